@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(graft VERSION 0.1.0 LANGUAGES CXX)
+
+option(GRAFT_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(GRAFT_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/Targets.cmake)
+
+find_package(Boost 1.81 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
+
+# Each folder depends only on those before it.
+foreach(folder engine dsl interp arch frontend prover view driver cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(GRAFT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

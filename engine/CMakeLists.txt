@@ -1,0 +1,5 @@
+graft_library(engine fmt::fmt TBB::tbb Boost::headers)
+
+file(GLOB patterns CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/patterns/*.rules
+     ${PROJECT_SOURCE_DIR}/patterns/*.table)
+graft_embed(graft_engine shipped_patterns ${patterns})

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/graph/graph.h"
+
+namespace graft {
+
+/// What is assumed of different array arguments.
+enum class Aliasing : uint8_t { distinct, may_overlap };
+
+/// A set of arrays, one bit each. Arrays past the 64th share bits, which only loses precision.
+using ArraySet = uint64_t;
+inline constexpr ArraySet kAnyArray = ~ArraySet{0};
+
+/// Which arrays each address can point into, in a graph of any form.
+class Arrays {
+ public:
+  Arrays(const Graph& graph, Aliasing aliasing);
+
+  ArraySet behind(Value address) const;
+  /// The arrays that a node can read or write; empty for one that does neither.
+  ArraySet touched_by(NodeId id) const;
+  /// Whether the two can name one array, and one of them writes.
+  bool conflict(NodeId a, NodeId b) const;
+
+ private:
+  const Graph& graph_;
+  Aliasing aliasing_;
+  std::vector<ArraySet> sets_;
+};
+
+}  // namespace graft

@@ -1,0 +1,146 @@
+// One function, as a flat array of nodes in program order.
+//
+// - A node has one value. The further results of an op are `result` nodes that follow it directly,
+//   each with the op as its operand.
+// - `prev(a, b, ...)` stands for a reserve and its ctrl_movs. Its operands may come later in the
+//   array. In dataflow forms every other operand comes before its user.
+// - Any operand may be an immediate, which is always valid. `legalize` turns those that the dialect
+//   cannot spell into wires. Attributes such as cmpType are keyword immediates among the operands.
+// - In control-flow form a `block` node and its `block_argument`s start each block, the entry block
+//   too (it has none: the function's arguments are immediates). A branch lists each target's
+//   `block` node and then what it passes: `cond_br(c, then, a..., else, b...)`.
+// - A store has type i1. Only steering form uses that value.
+#pragma once
+
+#include <array>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/graph/op_table.h"
+#include "engine/graph/value.h"
+
+namespace graft {
+
+/// Mapped form is predicate form with a Mapping beside it.
+enum class Form : uint8_t { control_flow, predicate, steering };
+
+std::string_view form_name(Form form);
+
+struct Node {
+  static constexpr size_t kInlineOperands = 4;
+  static constexpr size_t kMaxOperands = UINT16_MAX;
+
+  Op op = Op::dead;
+  uint16_t operand_count = 0;
+  Type type;
+  std::array<Value, kInlineOperands> storage;  // the operands, or where they start in the overflow
+  uint32_t line = 0;                           // in Graph::file; 0 if unknown
+  uint32_t kept : 31 = 0;                      // an index into Graph::kept; 0 for nothing
+  uint32_t runs_once : 1 = 0;                  // of a loop_control: it never starts again
+};
+
+/// Text of the input that graft carries along without understanding it.
+struct KeptText {
+  Op op = Op::dead;  // the attributes belong to this op; a node that became another drops them
+  std::string name;  // of an unknown op
+  std::string properties;
+  std::string attributes;
+  std::string location;
+};
+
+/// An array that the function owns: a global or a local of fixed size.
+struct Global {
+  std::string name;
+  Type element;
+  uint64_t count = 0;
+  std::vector<uint64_t> initial;  // as Immediate::bits; the elements after these are zero
+};
+
+class Graph {
+ public:
+  explicit Graph(std::shared_ptr<const OpTable> table = OpTable::shipped());
+
+  std::shared_ptr<const OpTable> ops;
+  Form form = Form::predicate;
+  bool older_dialect = false;  // it still needs the `upgrade` phase
+  std::string file;
+  std::string name = "kernel";
+  std::vector<Type> arguments;
+  Type result;  // none for void
+  std::vector<Global> globals;
+  std::vector<KeptText> kept{KeptText{}};
+  std::vector<Node> nodes;
+
+  /// A copy without nodes, in which this graph's immediates keep their meaning.
+  Graph empty_copy() const;
+
+  NodeId size() const { return static_cast<NodeId>(nodes.size()); }
+  const Node& operator[](NodeId id) const { return nodes[id]; }
+  Node& operator[](NodeId id) { return nodes[id]; }
+  const OpInfo& info(NodeId id) const { return (*ops)[nodes[id].op]; }
+
+  /// Adding nodes or setting operands invalidates these spans.
+  std::span<const Value> operands(NodeId id) const {
+    const Node& node = nodes[id];
+    return {node.operand_count <= Node::kInlineOperands ? node.storage.data()
+                                                        : &overflow_[node.storage[0].bits()],
+            node.operand_count};
+  }
+  std::span<Value> operands(NodeId id) {
+    const auto all = static_cast<const Graph&>(*this).operands(id);
+    return {const_cast<Value*>(all.data()), all.size()};
+  }
+  Value operand(NodeId id, size_t index) const { return operands(id)[index]; }
+  /// `values` must not point into this graph.
+  void set_operands(NodeId id, std::span<const Value> values);
+
+  /// Appends one node. The caller adds any `result` nodes.
+  Value add(Op op, Type type, std::span<const Value> values, uint32_t line = 0);
+  Value add(Op op, Type type, std::initializer_list<Value> values, uint32_t line = 0) {
+    return add(op, type, std::span(values.begin(), values.size()), line);
+  }
+  /// Appends a node like `model`, with other operands.
+  Value add_like(const Node& model, std::span<const Value> values);
+
+  Value intern(const Immediate& immediate);
+  Value integer(Type type, int64_t value) { return intern(Immediate::of_integer(type, value)); }
+  Value boolean(bool value) { return intern(Immediate::of_boolean(value)); }
+  Value keyword(std::string_view word) { return intern(Immediate::of_keyword(Symbol(word))); }
+  Value argument(uint32_t n) { return intern(Immediate::of_argument(arguments[n], n)); }
+  const Immediate& immediate(Value value) const { return immediates_[value.pool_index()]; }
+  size_t immediate_count() const { return immediates_.size(); }
+
+  Type type(Value value) const {
+    return value.is_wire() ? nodes[value.node()].type : immediate(value).type;
+  }
+  /// The op that makes a wire; `dead` for an immediate.
+  Op op(Value value) const { return value.is_wire() ? nodes[value.node()].op : Op::dead; }
+  /// The node itself, or for a `result` node its op.
+  NodeId owner(NodeId id) const { return nodes[id].op == Op::result ? operand(id, 0).node() : id; }
+  /// The immediate behind any constants and grant_always ops; no value if there is none.
+  Value constant_behind(Value value) const;
+
+  /// Leaves out wiring, as every report does.
+  size_t op_count() const;
+  /// "add", or the MLIR name of an unknown op.
+  std::string op_name(NodeId id) const;
+  /// "add on line 12", for messages.
+  std::string describe(NodeId id) const;
+  /// Throws an Error: "file:line: message".
+  [[noreturn]] void fail(NodeId id, std::string_view message) const;
+
+ private:
+  struct ImmediateHash {
+    size_t operator()(const Immediate& immediate) const;
+  };
+
+  std::vector<Value> overflow_;
+  std::vector<Immediate> immediates_;
+  std::unordered_map<Immediate, uint32_t, ImmediateHash> immediate_ids_;
+};
+
+}  // namespace graft

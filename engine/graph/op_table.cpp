@@ -1,0 +1,151 @@
+#include "engine/graph/op_table.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/support/embedded.h"
+#include "engine/support/error.h"
+
+namespace graft {
+namespace {
+
+constexpr std::string_view kCoreTable = "core_ops.table";
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find(separator), text.size());
+    if (end > 0) parts.push_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return parts;
+}
+
+template <typename T, size_t N>
+T look_up(const std::pair<std::string_view, T> (&entries)[N], std::string_view word) {
+  for (const auto& [name, entry] : entries) {
+    if (name == word) return entry;
+  }
+  throw Error("op table: unknown word '" + std::string(word) + "'");
+}
+
+Sort parse_sort(std::string_view word) {
+  static constexpr std::pair<std::string_view, Sort> kSorts[] = {
+      {"int", Sort::shared_int}, {"float", Sort::shared_float}, {"any", Sort::shared_any},
+      {"bool", Sort::boolean},   {"address", Sort::address},    {"index", Sort::index},
+      {"other", Sort::other},    {"given", Sort::given},        {"none", Sort::none}};
+  return look_up(kSorts, word);
+}
+
+void add_slot(OpInfo& info, std::string_view word) {
+  Slot& slot = info.slots.emplace_back();
+  if (word.starts_with('@')) {
+    const auto parts = split(word.substr(1), '=');
+    slot = {Sort::attribute, true, std::string(parts[0]),
+            std::string(parts.size() > 1 ? parts[1] : "")};
+    return;
+  }
+  info.variadic = word.ends_with('*');
+  slot.folds = word.find('?') != std::string_view::npos;
+  slot.sort = parse_sort(word.substr(0, word.find_first_of("?*")));
+}
+
+void add_property(OpInfo& info, std::string_view word) {
+  static constexpr std::pair<std::string_view, bool OpInfo::*> kFlags[] = {
+      {"commutes", &OpInfo::commutes}, {"reads", &OpInfo::reads},   {"writes", &OpInfo::writes},
+      {"faults", &OpInfo::faults},     {"pinned", &OpInfo::pinned}, {"lenient", &OpInfo::lenient},
+      {"wireless", &OpInfo::wireless}};
+  const std::string_view value = word.substr(word.find('=') + 1);
+  if (word.starts_with("unit=")) {
+    for (const std::string_view unit : split(value, '+')) info.units.emplace_back(unit);
+  } else if (word.starts_with("spelled=")) {
+    info.spelling = value;
+  } else if (word.starts_with("results=")) {
+    info.results = static_cast<unsigned>(std::stoul(std::string(value)));
+  } else {
+    info.*look_up(kFlags, word) = true;
+  }
+}
+
+std::optional<Op> find_in(const std::unordered_map<std::string, Op>& ops, std::string_view key) {
+  const auto found = ops.find(std::string(key));
+  return found == ops.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool is_internal(Op op) { return op == Op::unknown || is_wiring(op); }
+
+}  // namespace
+
+bool admits(Sort sort, Type type) {
+  switch (sort) {
+    case Sort::shared_int:
+    case Sort::index:
+      return type.is_integer();
+    case Sort::shared_float:
+      return type.is_float();
+    case Sort::boolean:
+      return type.is_boolean();
+    case Sort::address:
+      return type.is_address();
+    default:
+      return true;
+  }
+}
+
+const std::shared_ptr<const OpTable>& OpTable::shipped() {
+  static const std::shared_ptr<const OpTable> table = [] {
+    auto made = std::make_shared<OpTable>();
+    for (const bool core : {true, false}) {
+      for (const EmbeddedFile& file : shipped_patterns()) {
+        if (file.name.ends_with(".table") && (file.name == kCoreTable) == core) {
+          made->add_table(file.text);
+        }
+      }
+    }
+    return made;
+  }();
+  return table;
+}
+
+void OpTable::add_table(std::string_view text) {
+  for (const std::string_view line : split(text, '\n')) {
+    const auto words = split(line.substr(0, line.find("//")), ' ');
+    if (words.empty()) continue;
+    const auto arrow = std::find(words.begin(), words.end(), "->");
+    if (words.end() - arrow < 2) throw Error("op table: no result in: " + std::string(line));
+    OpInfo info;
+    info.name = words[0];
+    std::for_each(words.begin() + 1, arrow, [&](auto word) { add_slot(info, word); });
+    info.result = parse_sort(arrow[1]);
+    std::for_each(arrow + 2, words.end(), [&](auto word) { add_property(info, word); });
+    add(std::move(info));
+  }
+}
+
+Op OpTable::add(OpInfo info) {
+  if (ops_.size() >= UINT16_MAX) throw Error("more than 65,535 ops are declared");
+  const auto op = static_cast<Op>(ops_.size());
+  if (info.spelling.empty()) info.spelling = "neura." + info.name;
+  if (!is_internal(op)) {
+    by_name_.emplace(info.name, op);
+    by_spelling_.emplace(info.spelling, op);
+  }
+  ops_.push_back(std::move(info));
+  return op;
+}
+
+std::optional<Op> OpTable::find(std::string_view name) const { return find_in(by_name_, name); }
+
+std::optional<Op> OpTable::find_spelled(std::string_view spelling) const {
+  return find_in(by_spelling_, spelling);
+}
+
+std::vector<std::string> OpTable::names() const {
+  std::vector<std::string> all;
+  for (size_t op = 0; op < ops_.size(); ++op) {
+    if (!is_internal(static_cast<Op>(op))) all.push_back(ops_[op].name);
+  }
+  return all;
+}
+
+}  // namespace graft

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/graph/op.h"
+#include "engine/graph/value.h"
+
+namespace graft {
+
+/// What an operand or result may be. patterns/core_ops.table explains the words.
+enum class Sort : uint8_t {
+  // clang-format off
+  shared_int, shared_float, shared_any, boolean, address, index, other, given, none, attribute,
+  // clang-format on
+};
+
+constexpr bool is_shared(Sort sort) { return sort <= Sort::shared_any; }
+
+/// Whether a value of this type is of this sort, leaving aside that shared sorts must agree.
+bool admits(Sort sort, Type type);
+
+struct Slot {
+  Sort sort = Sort::other;
+  bool folds = false;  // it can be written as an immediate
+  std::string attribute;
+  std::string default_keyword;
+};
+
+/// One op in the body of an op that a rule file defines.
+struct BodyStep {
+  struct Input {
+    enum class Kind : uint8_t { parameter, step, literal } kind = Kind::literal;
+    uint32_t index = 0;
+    Immediate literal;  // a number without a type takes that of the operands beside it
+  };
+
+  Op op = Op::dead;
+  std::vector<Input> inputs;
+  Type type;  // none, unless the body states it
+};
+
+struct OpInfo {
+  std::string name;      // in rules
+  std::string spelling;  // in MLIR
+  std::vector<Slot> slots;
+  bool variadic = false;  // the last slot stands for any number of operands
+  Sort result = Sort::none;
+  unsigned results = 1;
+  bool commutes = false;
+  bool reads = false;
+  bool writes = false;
+  bool faults = false;
+  bool pinned = false;
+  bool lenient = false;
+  bool wireless = false;
+  std::vector<std::string> units;  // a tile needs all of them; none if no tile can run the op
+  std::vector<BodyStep> body;      // of a defined op; the last step gives the result
+
+  const Slot& slot(size_t operand) const { return slots[std::min(operand, slots.size() - 1)]; }
+  size_t min_operands() const { return slots.size() - (variadic ? 1 : 0); }
+  bool takes(size_t operands) const {
+    return variadic ? operands >= min_operands() : operands == slots.size();
+  }
+  bool accesses_memory() const { return reads || writes; }
+};
+
+/// The known ops. Rule files extend a copy of the shipped table, so ids agree between tables.
+class OpTable {
+ public:
+  /// The ops of patterns/*.table.
+  static const std::shared_ptr<const OpTable>& shipped();
+
+  const OpInfo& operator[](Op op) const { return ops_[static_cast<size_t>(op)]; }
+  size_t size() const { return ops_.size(); }
+  std::optional<Op> find(std::string_view name) const;
+  /// The first op with this MLIR name.
+  std::optional<Op> find_spelled(std::string_view spelling) const;
+  /// The names that rules can use.
+  std::vector<std::string> names() const;
+
+  Op add(OpInfo info);
+
+ private:
+  void add_table(std::string_view text);
+
+  std::vector<OpInfo> ops_;
+  std::unordered_map<std::string, Op> by_name_;
+  std::unordered_map<std::string, Op> by_spelling_;
+};
+
+}  // namespace graft

@@ -1,0 +1,81 @@
+#include "engine/graph/type.h"
+
+#include <charconv>
+
+namespace graft {
+namespace {
+
+constexpr std::string_view kMemref = "memref<";
+
+/// Takes the leading "4x?x" from the inside of a memref type, and leaves the element type.
+std::vector<int64_t> take_shape(std::string_view& text) {
+  std::vector<int64_t> sizes;
+  for (size_t cross = 0; (cross = text.find('x')) != std::string_view::npos;) {
+    int64_t size = -1;
+    const char* end = text.data() + cross;
+    const bool number = cross > 0 && std::from_chars(text.data(), end, size).ptr == end;
+    if (!(number && size >= 0) && !text.starts_with("?x")) break;
+    sizes.push_back(size);
+    text.remove_prefix(cross + 1);
+  }
+  return sizes;
+}
+
+std::string_view inside_memref(std::string_view text) {
+  return text.substr(kMemref.size(), text.size() - kMemref.size() - 1);
+}
+
+Type parse_number_type(std::string_view text) {
+  if (text == "index") return Type::index();
+  if (text == "f32") return Type::floating(32);
+  if (text == "f64") return Type::floating(64);
+  unsigned width = 0;
+  const char* end = text.data() + text.size();
+  if (!text.starts_with('i') || std::from_chars(text.data() + 1, end, width).ptr != end) return {};
+  return width >= 1 && width <= 64 ? Type::integer(width) : Type();
+}
+
+}  // namespace
+
+Type Type::parse(std::string_view text) {
+  if (const Type number = parse_number_type(text); !number.is_none()) return number;
+  if (text == "!llvm.ptr") return pointer();
+  if (text.starts_with(kMemref) && text.ends_with('>')) {
+    std::string_view rest = inside_memref(text);
+    take_shape(rest);
+    if (!parse_number_type(rest).is_none()) return {Kind::memref, Symbol(text).id()};
+  }
+  return {Kind::opaque, Symbol(text).id()};
+}
+
+std::string Type::text() const {
+  switch (kind()) {
+    case Kind::none:
+      return "none";
+    case Kind::integer:
+      return 'i' + std::to_string(width());
+    case Kind::index:
+      return "index";
+    case Kind::floating:
+      return 'f' + std::to_string(width());
+    case Kind::pointer:
+      return "!llvm.ptr";
+    default:
+      return std::string(Symbol::from_id(bits_ >> 3).text());
+  }
+}
+
+std::vector<int64_t> Type::shape() const {
+  if (kind() != Kind::memref) return {};
+  std::string_view rest = inside_memref(Symbol::from_id(bits_ >> 3).text());
+  return take_shape(rest);
+}
+
+Type Type::element() const {
+  if (kind() != Kind::memref) return {};
+  std::string_view rest = inside_memref(Symbol::from_id(bits_ >> 3).text());
+  take_shape(rest);
+  return parse_number_type(rest);
+}
+
+}  // namespace graft
