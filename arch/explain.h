@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "arch/mapper.h"
+
+namespace graft {
+
+/// One op of a recurrence, and the edge from it to the next; the last leads back to the first.
+struct RecurrenceStep {
+  enum class Edge : uint8_t { wire, memory, safe_return };
+
+  NodeId op = kNoNode;
+  Edge edge = Edge::wire;
+  int cycles = 0;
+  int rounds = 0;  // how many rounds later the next op is
+};
+
+/// One reason why II cannot be lower.
+struct IILimit {
+  enum class Kind : uint8_t { recurrence, memory, unit, tiles, fan_out, placement };
+
+  Kind kind = Kind::recurrence;
+  int ii = 0;                         // what this limit alone demands
+  int bound_without = 0;              // the lower bound with this limit taken away
+  int ii_without = 0;                 // the II then reached; 0 if none was
+  std::string summary;                // one sentence
+  std::string remedy;                 // what `ii_without` supposes: "without this dependence"
+  std::vector<RecurrenceStep> cycle;  // of a recurrence or a memory dependence
+  std::vector<NodeId> ops;            // the ops concerned
+};
+
+std::string_view kind_name(IILimit::Kind kind);
+
+struct IIExplanation {
+  int ii = 0;  // 0 if there is no mapping; `failure` then says why
+  int lower_bound = 0;
+  bool optimal = false;
+  IIBound bound;
+  std::vector<IILimit> limits;  // the tightest first
+  std::string failure;
+  std::string text;  // all of it, for people
+};
+
+/// Maps the graph, and says what limits its II.
+IIExplanation explain_ii(const Graph& graph, const Array& array, const MapOptions& options = {});
+
+/// The cycle with the most cycles for each round; empty if the graph has none. Needs no array.
+std::vector<RecurrenceStep> critical_recurrence(const Graph& graph, const Latencies& latencies = {},
+                                                Aliasing aliasing = Aliasing::distinct);
+
+}  // namespace graft
