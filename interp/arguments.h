@@ -1,0 +1,87 @@
+// What goes into a run and what comes out of it.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/graph/type.h"
+
+namespace graft {
+
+/// A number as a runs file gives it. The graph that takes it decides its width.
+struct Number {
+  enum class Kind : uint8_t { integer, large_unsigned, floating };
+
+  Kind kind = Kind::integer;
+  uint64_t bits = 0;  // of an int64_t, a uint64_t from 2^63 up, or a double
+
+  static constexpr Number of_integer(int64_t value) {
+    return {Kind::integer, static_cast<uint64_t>(value)};
+  }
+  static constexpr Number of_unsigned(uint64_t value) {
+    return {value >> 63 != 0 ? Kind::large_unsigned : Kind::integer, value};
+  }
+  static constexpr Number of_float(double value) {
+    return {Kind::floating, std::bit_cast<uint64_t>(value)};
+  }
+
+  constexpr bool is_float() const { return kind == Kind::floating; }
+  constexpr int64_t integer() const { return static_cast<int64_t>(bits); }
+  /// The value of any kind of number, as a double.
+  constexpr double floating() const {
+    if (is_float()) return std::bit_cast<double>(bits);
+    return kind == Kind::integer ? static_cast<double>(integer()) : static_cast<double>(bits);
+  }
+  /// Digits that read back as the same number, or NaN, Infinity or -Infinity.
+  std::string text() const;
+
+  friend constexpr bool operator==(const Number&, const Number&) = default;
+};
+
+/// A number, or an array of numbers.
+struct Argument {
+  bool is_array = false;
+  std::vector<Number> values;  // exactly one, unless it is an array
+  Type type;                   // of each value; none lets the graph decide
+  int inside = -1;             // the earlier array argument that this one points into, if any
+  size_t offset = 0;           // in elements of that array
+
+  static Argument integer(int64_t value) { return {false, {Number::of_integer(value)}}; }
+  static Argument floating(double value) { return {false, {Number::of_float(value)}}; }
+  static Argument array(std::vector<Number> values) { return {true, std::move(values)}; }
+  static Argument integers(const std::vector<int64_t>& values);
+  /// An array that overlaps argument `other`, starting at its element `offset`.
+  static Argument overlapping(int other, size_t offset) { return {true, {}, {}, other, offset}; }
+
+  friend bool operator==(const Argument&, const Argument&) = default;
+};
+
+using Arguments = std::vector<Argument>;
+
+struct Outcome {
+  std::optional<Number> returned;  // for an address, the element that it points to
+  Type returned_type;
+  Arguments arguments;         // as the run left them, with the types that it used
+  Arguments globals;           // likewise, one for each of Graph::globals
+  uint64_t steps = 0;          // blocks, rounds, or in mapped and steering form cycles
+  uint64_t firings = 0;        // of single ops; what RunOptions::step_limit counts
+  uint64_t deepest_queue = 0;  // in steering form, when every op fires as early as it can
+};
+
+/// Arguments, and what they should give.
+struct Run {
+  Arguments arguments;
+  std::optional<Outcome> expected;
+};
+
+/// "argument 1, element 3: got 5, expected 7", or nothing if the two agree. Integers are compared
+/// at the width that the run used and floats bit for bit, except that all NaNs are alike.
+std::optional<std::string> first_difference(const Outcome& outcome, const Outcome& expected);
+
+/// As JSON: `[[1, 2], 5]`.
+std::string to_json(const Arguments& arguments);
+
+}  // namespace graft

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/analysis/arrays.h"
+#include "engine/graph/graph.h"
+#include "interp/arguments.h"
+
+namespace graft {
+
+struct MadeUpOptions {
+  size_t count = 6;  // at most
+  uint64_t seed = 1;
+  Aliasing aliasing = Aliasing::distinct;  // with may_overlap, some runs have overlapping arrays
+};
+
+/// Seeded inputs on which `reference` returns without a fault, each with that outcome as what it
+/// expects. The first is a typical one. Empty if none was found. Throws an Error for a graph that
+/// has an op without a meaning.
+std::vector<Run> make_up_runs(const Graph& reference, const MadeUpOptions& options = {});
+
+}  // namespace graft

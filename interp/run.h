@@ -1,0 +1,82 @@
+// The interpreter, for graphs of every form, legalized or not.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "engine/graph/graph.h"
+#include "engine/graph/mapping.h"
+#include "engine/support/error.h"
+#include "interp/arguments.h"
+
+namespace graft {
+
+inline constexpr uint64_t kDefaultStepLimit = 400'000'000;
+
+struct RunOptions {
+  Latencies latencies;
+  uint64_t step_limit = kDefaultStepLimit;  // in firings of single ops
+  unsigned firing_orders = 8;  // seeded ones for steering form, besides the earliest possible
+  uint64_t seed = 1;
+};
+
+/// A run that started and gave no outcome. A plain Error means that the graph has an op without a
+/// meaning, or that the arguments do not suit it.
+class RunError : public Error {
+ public:
+  enum class Kind : uint8_t {
+    bounds,
+    division_by_zero,
+    two_valid_inputs,
+    starvation,
+    deadlock,
+    after_return,  // a store or a second return
+    race,          // the result depends on the firing order, or two stores collide
+    undefined,     // a value is read before it is made
+    step_limit,    // the only kind that need not be the graph's fault
+  };
+
+  RunError(Kind what, const std::string& message) : Error(message), kind(what) {}
+  bool is_fault() const { return kind != Kind::step_limit; }
+
+  Kind kind;
+  int argument = -1;    // for `bounds`: the array, if it is an argument
+  int64_t element = 0;  // and the element that was wanted
+};
+
+/// A graph compiled for running, to be used for many inputs and from any thread. The graph and the
+/// mapping must outlive it.
+class Interpreter {
+ public:
+  explicit Interpreter(const Graph& graph, const Mapping* mapping = nullptr);
+  ~Interpreter();
+
+  Outcome run(const Arguments& arguments, const RunOptions& options = {}) const;
+  /// The type of the elements of an array argument; none if the graph never touches them.
+  Type element_type(size_t argument) const;
+
+ private:
+  std::unique_ptr<const struct Program> program_;
+  const Mapping* mapping_;
+};
+
+/// Runs the graph once; cycle by cycle if there is a mapping, which is not checked for legality.
+Outcome run(const Graph& graph, const Mapping* mapping, const Arguments& arguments,
+            const RunOptions& options = {});
+
+/// Gives each run that expects nothing the outcome of `reference`. Throws if that fails.
+void complete_runs(const Graph& reference, std::span<Run> runs, const RunOptions& options = {});
+
+struct Verdict {
+  std::optional<std::string> failure;  // "run 2: " and a difference or a fault
+  std::vector<Outcome> outcomes;       // of the runs before any failure
+};
+
+/// Runs each input until one faults or differs from what it expects. A graph that takes far longer
+/// than the reference did fails early; reaching `options.step_limit` itself throws.
+Verdict check_runs(const Graph& graph, const Mapping* mapping, std::span<const Run> runs,
+                   const RunOptions& options = {});
+
+}  // namespace graft

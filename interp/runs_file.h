@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/support/source.h"
+#include "interp/arguments.h"
+
+namespace graft {
+
+/// Reads `[{"args": [...], "expect": {"return": ..., "args": [...]}}, ...]`. `expect` is optional.
+std::vector<Run> parse_runs(const Source& source);
+std::vector<Run> read_runs(const std::string& path);
+
+/// Reads `[[1, 2], 5]`. Nested arrays are flattened row by row.
+Arguments parse_arguments(const Source& source);
+
+}  // namespace graft
