@@ -50,6 +50,8 @@ struct KeptText {
   std::string properties;
   std::string attributes;
   std::string location;
+  std::string custom;           // the whole of an unknown op in custom form, less its operands
+  std::string feed_attributes;  // of the ctrl_movs of a prev
 };
 
 /// An array that the function owns: a global or a local of fixed size.

@@ -1,0 +1,426 @@
+#include "engine/mlir/body_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+
+#include "engine/mlir/dialect.h"
+#include "engine/mlir/mapping_text.h"
+#include "engine/mlir/neura_syntax.h"
+#include "engine/mlir/op_reader.h"
+
+namespace graft::mlir {
+namespace {
+
+constexpr size_t kSampleNodes = 4096;  // after these, the size of the graph is estimated
+constexpr size_t kMaxHops = size_t{1} << 24;
+
+/// The form of a function that does not state it. Neura gives control flow predicated types too,
+/// one pass before it turns it into dataflow.
+Form guess_form(Parser& in, const OpTable& ops) {
+  const Parser::Detour detour(in, in.position());
+  NeuraSyntax syntax(in, ops);
+  in.saw_predicated_type = false;
+  while (in.peek() != '}') {
+    if (in.peek() == '^' || is_branch(syntax.read().op)) return Form::control_flow;
+  }
+  return in.saw_predicated_type ? Form::predicate : Form::control_flow;
+}
+
+/// Whether `from` needs the value of `goal` within one round.
+bool depends_on(const Graph& graph, NodeId from, NodeId goal) {
+  std::vector<bool> seen(graph.size());
+  for (std::vector<NodeId> stack{from}; !stack.empty();) {
+    const NodeId id = stack.back();
+    stack.pop_back();
+    if (id == goal) return true;
+    if (seen[id] || graph[id].op == Op::prev) continue;
+    seen[id] = true;
+    for (const Value operand : graph.operands(id)) {
+      if (operand.is_wire()) stack.push_back(operand.node());
+    }
+  }
+  return false;
+}
+
+class BodyReader {
+ public:
+  BodyReader(Parser& in, Function& function)
+      : in_(in),
+        graph_(function.graph),
+        mapping_(function.mapping ? &*function.mapping : nullptr),
+        syntax_(in, *graph_.ops),
+        statement_(syntax_.statement),
+        ops_(in, statement_, names_, graph_),
+        start_(in.position()) {}
+
+  void run(const FunctionOutline& outline) {
+    syntax_.knows_steering = graph_.form != Form::control_flow;
+    for (uint32_t i = 0; i < outline.parameters.size(); ++i) {
+      const std::string_view name = outline.parameters[i].name;
+      if (!name.empty()) define(name, {graph_.argument(i)});
+    }
+    if (graph_.form == Form::control_flow) graph_.add(Op::block, {}, {}, in_.line());
+    while (in_.peek() != '}') {
+      in_.peek() == '^' ? read_block() : read_op();
+      if (graph_.nodes.capacity() == kSampleNodes) reserve_nodes();
+    }
+    require_terminator();
+    in_.expect('}');
+    graph_.older_dialect |= syntax_.saw_older_spelling;
+    resolve_later_uses();
+    resolve_targets();
+    attach_feeds();
+    if (mapping_ != nullptr) finish_mapping();
+  }
+
+ private:
+  /// An operand that is a value or a label.
+  struct Reference {
+    NodeId user;
+    uint32_t place;
+    Use use;
+  };
+  struct Target {
+    Reference reference;
+    size_t passed;
+  };
+  struct Feed {
+    Use value;
+    Use reserve;
+    uint32_t move;
+    NodeId prev = kNoNode;
+  };
+  struct Arrival {
+    NodeId user;
+    uint32_t place;
+    uint32_t move;
+  };
+
+  [[noreturn]] void fail(std::string_view message) const {
+    in_.fail(statement_.name.data(), fmt::format("{} {}", statement_.name, message));
+  }
+
+  void reserve_nodes() {
+    const size_t bytes_per_node = in_.since(start_).size() / graph_.size() + 1;
+    graph_.nodes.reserve(2 * kSampleNodes + in_.bytes_left() / bytes_per_node);
+  }
+
+  void define(std::string_view name, Binding binding) {
+    if (!names_.add(name, binding)) in_.fail(name.data(), fmt::format("{} is defined twice", name));
+  }
+
+  void read_block() {
+    if (graph_.form != Form::control_flow) {
+      in_.fail(in_.position(), fmt::format("{} form has only one block", form_name(graph_.form)));
+    }
+    require_terminator();
+    const Label label = read_label(in_);
+    if (!blocks_.emplace(label.name, graph_.add(Op::block, {}, {}, label.line).node()).second) {
+      in_.fail(label.name.data(), fmt::format("{} is defined twice", label.name));
+    }
+    for (const Use& argument : label.arguments) {
+      define(argument.name, {graph_.add(Op::block_argument, argument.type, {}, label.line)});
+    }
+  }
+
+  bool block_has_ended() const {
+    return graph_.form == Form::control_flow && is_terminator(graph_.nodes.back().op);
+  }
+
+  void require_terminator() {
+    if (graph_.form != Form::control_flow || block_has_ended()) return;
+    in_.fail(in_.position(), "the block before this does not end with a branch or a return");
+  }
+
+  void read_op() {
+    Meaning meaning = syntax_.read();
+    if (meaning.op == Op::constant && graph_.form == Form::steering) meaning.op = Op::initial;
+    const bool is_op = meaning.kind == Meaning::Kind::op;
+    if (!belongs_to(is_op ? meaning.op : Op::prev, graph_.form)) {
+      fail(fmt::format("does not belong in {} form", form_name(graph_.form)));
+    }
+    if (block_has_ended()) fail("comes after the end of its block");
+    if (has_yielded_) fail("comes after neura.yield, which ends the graph");
+    if (statement_.operands.size() > Node::kMaxOperands - 2) fail("has too many operands");
+    const size_t results = statement_.result_count();
+    if (results != statement_.result_types.size() && syntax_.custom_text.empty()) {
+      fail(fmt::format("has {}, but {}", count_of(statement_.result_types.size(), "result type"),
+                       count_of(results, "result")));
+    }
+    if (meaning.kind == Meaning::Kind::data_mov) return read_data_mov();
+    if (meaning.kind == Meaning::Kind::ctrl_mov) return read_ctrl_mov();
+    if (meaning.kind == Meaning::Kind::yield) {
+      has_yielded_ = true;
+      return require_counts(0, 0);
+    }
+    NodeId id = is_branch(meaning.op) ? add_branch(meaning.op) : add_op(meaning.op);
+    for (const Definition& result : statement_.results) {
+      define(result.name, {Value::wire(id), result.count});
+      id += result.count;
+    }
+  }
+
+  void require_counts(size_t operands, size_t results) const {
+    if (statement_.operands.size() == operands && statement_.result_count() == results) return;
+    fail(fmt::format("takes {} and has {}", count_of(operands, "operand"),
+                     count_of(results, "result")));
+  }
+
+  /// The value of a use, with its type checked; no value if the name is not yet defined.
+  Binding look_up(const Use& use) {
+    const Binding* found = names_.find(use.name);
+    if (found == nullptr) return {};
+    Binding binding = *found;
+    if (use.result >= binding.count) {
+      in_.fail(use.name.data(),
+               fmt::format("{} has only {}", use.name, count_of(binding.count, "result")));
+    }
+    if (use.result > 0) binding.value = Value::wire(binding.value.node() + use.result);
+    const Type type = graph_.type(binding.value);
+    if (type != use.type && !use.type.is_none() && !compatible(type, use.type)) {
+      if (type != OpReader::open_type() || !binding.value.is_wire()) {
+        in_.fail(use.name.data(), fmt::format("{} is {}, but is used as {}", use.name, type.text(),
+                                              use.type.text()));
+      }
+      graph_[binding.value.node()].type = use.type;
+    }
+    if (binding.value.is_immediate() && graph_.form == Form::steering) {
+      binding.value = token_of(binding.value);
+    }
+    return binding;
+  }
+
+  Binding require(const Use& use) {
+    const Binding binding = look_up(use);
+    if (!binding.value) in_.fail(use.name.data(), fmt::format("{} is not defined", use.name));
+    return binding;
+  }
+
+  /// In steering form an argument is one token, unlike a folded operand.
+  Value token_of(Value argument) {
+    Value& token = tokens_[argument.bits()];
+    if (!token) token = graph_.add(Op::initial, graph_.type(argument), {argument}, statement_.line);
+    return token;
+  }
+
+  NodeId add_op(Op op) {
+    if (op == Op::prev) require_counts(0, 1);
+    wires_.clear();
+    moves_.clear();
+    for (const Use& use : statement_.operands) {
+      const Binding binding = look_up(use);
+      wires_.push_back(binding.value);
+      if (mapping_ != nullptr) moves_.push_back(binding.move);
+    }
+    const NodeId id =
+        op == Op::unknown ? ops_.add_unknown(wires_, syntax_.custom_text) : ops_.add(op, wires_);
+    for (size_t i = 0; i < wires_.size(); ++i) {
+      if (!wires_[i]) later_.push_back({id, ops_.place_of(i), statement_.operands[i]});
+    }
+    if (op == Op::loop_control) graph_[id].runs_once = parent_means_once(graph_, wires_[0]) ? 1 : 0;
+    graph_.older_dialect |= op == Op::return_ && graph_.form != Form::control_flow;
+    if (mapping_ != nullptr && op != Op::prev) place(id);
+    return id;
+  }
+
+  NodeId add_branch(Op op) {
+    if (!statement_.results.empty()) fail("has no results");
+    if (op == Op::cond_br && !statement_.operands[0].type.is_boolean()) {
+      fail(fmt::format("needs i1 as its condition, not {}", statement_.operands[0].type.text()));
+    }
+    const NodeId id = graph_.size();
+    const auto& successors = statement_.successors;
+    wires_.clear();
+    for (size_t i = 0, next = 0; i <= statement_.operands.size(); ++i) {
+      for (; next < successors.size() && successors[next].first_operand == i; ++next) {
+        const size_t end = next + 1 < successors.size() ? successors[next + 1].first_operand
+                                                        : statement_.operands.size();
+        const auto place = static_cast<uint32_t>(wires_.size());
+        targets_.push_back({{id, place, {successors[next].label}}, end - i});
+        wires_.emplace_back();
+      }
+      if (i == statement_.operands.size()) break;
+      later_.push_back({id, static_cast<uint32_t>(wires_.size()), statement_.operands[i]});
+      wires_.emplace_back();
+    }
+    graph_.add(op, {}, wires_, statement_.line);
+    graph_[id].kept = ops_.keep_all(op) & INT32_MAX;
+    return id;
+  }
+
+  void read_data_mov() {
+    require_counts(1, 1);
+    const Use& use = statement_.operands[0];
+    if (!compatible(use.type, statement_.result_types[0])) fail("cannot change a type");
+    Binding binding = look_up(use);
+    if (!binding.value) {
+      // This stands in until the end of the function shows which fault it is.
+      binding.value = graph_.add(Op::phi, use.type, {Value()}, statement_.line);
+      later_.push_back({binding.value.node(), 0, use});
+    }
+    if (mapping_ != nullptr && (binding.move != kNoMove || graph_.op(binding.value) == Op::prev)) {
+      fail("must take its value straight from the op that makes it");
+    }
+    define(statement_.results[0].name, {binding.value, 1, read_move()});
+  }
+
+  void read_ctrl_mov() {
+    require_counts(2, 0);
+    const Use& reserve = statement_.operands[1];
+    if (!compatible(statement_.operands[0].type, reserve.type)) fail("cannot change a type");
+    feeds_.push_back({statement_.operands[0], reserve, read_move()});
+    if (statement_.attributes.empty()) return;
+    if (std::string text = ops_.unknown_attributes(); !text.empty()) {
+      feed_attributes_.emplace_back(reserve, std::move(text));
+    }
+  }
+
+  uint32_t read_move() {
+    if (mapping_ == nullptr) return kNoMove;
+    hops_.push_back(read_hops(in_, statement_, mapping_->ii));
+    return static_cast<uint32_t>(hops_.size() - 1);
+  }
+
+  void place(NodeId id) {
+    mapping_->placements.resize(graph_.size());
+    mapping_->placements[id] = read_placement(in_, statement_, mapping_->ii);
+    for (size_t i = 0; i < moves_.size(); ++i)
+      arrivals_.push_back({id, ops_.place_of(i), moves_[i]});
+  }
+
+  void resolve_later_uses() {
+    for (const Reference& later : later_) {
+      const Value value = require(later.use).value;
+      graph_.operands(later.user)[later.place] = value;
+    }
+    if (graph_.form == Form::control_flow || later_.empty()) return;
+    const auto& [user, place, use] = later_[0];
+    const Value value = graph_.operand(user, place);
+    in_.fail(use.name.data(),
+             value.is_wire() && depends_on(graph_, value.node(), user)
+                 ? fmt::format("{} closes a cycle without a reserve; a value reaches an earlier op "
+                               "only through neura.reserve and neura.ctrl_mov",
+                               use.name)
+                 : fmt::format("{} is used before it is defined", use.name));
+  }
+
+  void resolve_targets() {
+    for (const auto& [reference, passed] : targets_) {
+      const std::string_view label = reference.use.name;
+      const auto found = blocks_.find(label);
+      if (found == blocks_.end()) {
+        in_.fail(label.data(), fmt::format("there is no block {} to branch to", label));
+      }
+      const NodeId block = found->second;
+      size_t taken = 0;
+      while (graph_.nodes[block + 1 + taken].op == Op::block_argument) ++taken;
+      if (taken != passed) {
+        in_.fail(label.data(), fmt::format("{} takes {}, but is passed {}", label,
+                                           count_of(taken, "argument"), passed));
+      }
+      const auto operands = graph_.operands(reference.user).subspan(reference.place);
+      operands[0] = Value::wire(block);
+      for (uint32_t i = 1; i <= passed; ++i) {
+        if (compatible(graph_.type(operands[i]), graph_[block + i].type)) continue;
+        in_.fail(label.data(),
+                 fmt::format("argument {} of {} is {}, but is passed {}", i - 1, label,
+                             graph_[block + i].type.text(), graph_.type(operands[i]).text()));
+      }
+    }
+  }
+
+  void attach_feeds() {
+    for (Feed& feed : feeds_) {
+      const Value reserve = require(feed.reserve).value;
+      if (graph_.op(reserve) != Op::prev) {
+        in_.fail(feed.reserve.name.data(),
+                 fmt::format("a ctrl_mov must go to a reserve, and {} is none", feed.reserve.name));
+      }
+      feed.prev = reserve.node();
+    }
+    const auto by_prev = [](const Feed& a, const Feed& b) { return a.prev < b.prev; };
+    if (!std::is_sorted(feeds_.begin(), feeds_.end(), by_prev)) {
+      std::stable_sort(feeds_.begin(), feeds_.end(), by_prev);
+    }
+    for (auto feed = feeds_.begin(); feed != feeds_.end();) {
+      const NodeId prev = feed->prev;
+      wires_.clear();
+      for (; feed != feeds_.end() && feed->prev == prev; ++feed) {
+        const Binding binding = require(feed->value);
+        if (mapping_ != nullptr &&
+            (binding.move != kNoMove || graph_.op(binding.value) == Op::prev)) {
+          in_.fail(feed->value.name.data(),
+                   "a ctrl_mov must take its value straight from the op that makes it");
+        }
+        wires_.push_back(binding.value);
+      }
+      graph_.set_operands(prev, wires_);
+    }
+    for (auto& [reserve, text] : feed_attributes_) {
+      Node& prev = graph_[require(reserve).value.node()];
+      KeptText kept = graph_.kept[prev.kept];
+      kept.op = Op::prev;
+      kept.feed_attributes = std::move(text);
+      prev.kept = graph_.kept.size() & INT32_MAX;
+      graph_.kept.push_back(std::move(kept));
+    }
+  }
+
+  /// An operand that came through no move gets no route, which the array's check reports.
+  void finish_mapping() {
+    mapping_->placements.resize(graph_.size());
+    size_t total = 0;
+    const auto add_route = [&](const Arrival& arrival, uint32_t feed, uint32_t move) {
+      total += hops_[move].size() + 1;
+      if (total > kMaxHops) graph_.fail(arrival.user, "the routes are too long to hold");
+      mapping_->routes.push_back({arrival.user, arrival.place, feed, hops_[move]});
+    };
+    for (const Arrival& arrival : arrivals_) {
+      const Value value = graph_.operand(arrival.user, arrival.place);
+      if (graph_.op(value) != Op::prev) {
+        if (value.is_wire() && arrival.move != kNoMove) add_route(arrival, 0, arrival.move);
+        continue;
+      }
+      const auto first = std::partition_point(
+          feeds_.begin(), feeds_.end(), [&](const Feed& feed) { return feed.prev < value.node(); });
+      for (uint32_t i = 0; i < graph_[value.node()].operand_count; ++i) {
+        add_route(arrival, i, first[i].move);
+      }
+    }
+  }
+
+  Parser& in_;
+  Graph& graph_;
+  Mapping* mapping_;
+  NeuraSyntax syntax_;
+  const Statement& statement_;
+  ValueNames names_;
+  OpReader ops_;
+  const char* start_;
+  bool has_yielded_ = false;
+
+  std::vector<Value> wires_;     // of the current statement
+  std::vector<uint32_t> moves_;  // that its wires came through
+  std::unordered_map<std::string_view, NodeId> blocks_;
+  std::unordered_map<uint32_t, Value> tokens_;
+  std::vector<Reference> later_;
+  std::vector<Target> targets_;
+  std::vector<Feed> feeds_;
+  std::vector<std::pair<Use, std::string>> feed_attributes_;
+  std::vector<std::vector<Hop>> hops_;  // of each move
+  std::vector<Arrival> arrivals_;
+};
+
+}  // namespace
+
+void read_body(Parser& in, const FunctionOutline& outline, bool form_is_stated,
+               Function& function) {
+  in.go_to(outline.body);
+  if (!form_is_stated) function.graph.form = guess_form(in, *function.graph.ops);
+  BodyReader(in, function).run(outline);
+}
+
+}  // namespace graft::mlir

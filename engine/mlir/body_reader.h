@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/mlir/module.h"
+#include "engine/mlir/outline.h"
+
+namespace graft::mlir {
+
+/// Reads the ops of a function, up to and with its `}`. The graph has its signature and arrays
+/// already, and its form if `form_is_stated`. A mapping, if there is one, is filled in.
+void read_body(Parser& in, const FunctionOutline& outline, bool form_is_stated, Function& function);
+
+}  // namespace graft::mlir

@@ -1,0 +1,54 @@
+// What the reader and the writer must agree on about the Neura dialect.
+#pragma once
+
+#include <string_view>
+
+#include "engine/graph/graph.h"
+
+namespace graft::mlir {
+
+/// The attributes of a loop_control's operands from `kFirstBound` on.
+inline constexpr std::string_view kLoopBounds[] = {"start", "end", "step"};
+inline constexpr size_t kFirstBound = 2;
+
+/// How folded operands name an argument and one of the function's own arrays.
+inline constexpr std::string_view kArgumentPrefix = "%arg";
+inline constexpr std::string_view kArrayPrefix = "%array";
+
+constexpr bool is_steering_op(Op op) { return op >= Op::initial && op <= Op::order; }
+constexpr bool is_branch(Op op) { return op == Op::br || op == Op::cond_br; }
+constexpr bool is_terminator(Op op) { return is_branch(op) || op == Op::return_; }
+
+/// Dataflow forms allow a plain return, because older files end with one.
+constexpr bool belongs_to(Op op, Form form) {
+  if (is_branch(op) || op == Op::block || op == Op::block_argument) {
+    return form == Form::control_flow;
+  }
+  if (op >= Op::phi && op <= Op::grant_always) return form == Form::predicate;
+  if (is_steering_op(op)) return form == Form::steering;
+  if (op == Op::constant) return form != Form::steering;
+  const bool dataflow =
+      op == Op::prev || op == Op::loop_control || op == Op::return_value || op == Op::return_void;
+  return !dataflow || form != Form::control_flow;
+}
+
+/// The attribute that holds the only operand of a constant or a grant; empty for other ops.
+constexpr std::string_view value_attribute(Op op) {
+  if (op == Op::constant || op == Op::initial) return "value";
+  return op == Op::grant_once || op == Op::grant_always ? "constant_value" : "";
+}
+
+/// Whether the op is a store or ends with one, so that its result is written only if it is used.
+inline bool ends_with_store(const OpTable& ops, Op op) {
+  while (op >= Op::first_declared && !ops[op].body.empty()) op = ops[op].body.back().op;
+  return is_store(op);
+}
+
+/// Whether a loop_control with this parent runs only once.
+inline bool parent_means_once(const Graph& graph, Value parent) {
+  return graph.form == Form::predicate &&
+         (parent.is_immediate() || graph.op(parent) == Op::constant ||
+          graph.op(parent) == Op::grant_always);
+}
+
+}  // namespace graft::mlir

@@ -1,0 +1,22 @@
+// The attributes of mapped form: mapping_info on the function, and mapping_locs on each op.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/graph/mapping.h"
+#include "engine/mlir/statement.h"
+
+namespace graft::mlir {
+
+/// A mapping that has no placements or routes yet.
+Mapping read_mapping_info(Parser& in, const Attribute& info);
+Placement read_placement(Parser& in, const Statement& statement, int ii);
+std::vector<Hop> read_hops(Parser& in, const Statement& move, int ii);
+
+std::string mapping_info_text(const Mapping& mapping);
+std::string placement_text(const Placement& placement, int ii);
+std::string hops_text(std::span<const Hop> hops, int ii);
+
+}  // namespace graft::mlir

@@ -1,0 +1,57 @@
+// Reads and writes graphs as MLIR text in the Neura dialect. See docs/graph-files.md.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/graph/graph.h"
+#include "engine/graph/mapping.h"
+#include "engine/support/source.h"
+
+namespace graft {
+
+/// What a function's header says besides its name and types. Any of it may be left empty.
+struct KeptHeader {
+  std::string visibility;
+  std::vector<std::string> arguments;   // what follows each type: attributes and location
+  std::string result;                   // as written, if it has attributes or is !llvm.void
+  std::vector<std::string> attributes;  // each "name = value"
+  std::string location;
+};
+
+struct Function {
+  Graph graph;
+  std::optional<Mapping> mapping;
+  KeptHeader header;
+  std::string text_before;  // from the function before this one, or from the start of the file
+};
+
+struct Module {
+  std::vector<Function> functions;
+  std::string text_after;
+};
+
+struct ReadOptions {
+  std::shared_ptr<const OpTable> ops = OpTable::shipped();
+  /// Read only the function of this name. Otherwise those marked `accelerator = "neura"`, or the
+  /// only one.
+  std::string function;
+};
+
+/// Gives at least one function, or throws an Error with the place of the fault.
+Module read_module(const Source& source, const ReadOptions& options = {});
+
+using TextSink = std::function<void(std::string_view)>;
+
+/// Throws, before it writes anything, if the dialect cannot spell a graph: see `legalize`.
+void write_module(const Module& module, const TextSink& sink);
+
+std::string to_text(const Module& module);
+/// The graph as a module of its own.
+std::string to_text(const Graph& graph, const Mapping* mapping = nullptr);
+
+}  // namespace graft

@@ -1,0 +1,70 @@
+// Turns a statement into a node: puts folded operands and attributes in their places, checks
+// counts and types against the op table, and keeps the text that graft does not understand.
+#pragma once
+
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/graph/graph.h"
+#include "engine/mlir/statement.h"
+#include "engine/mlir/value_names.h"
+
+namespace graft::mlir {
+
+class OpReader {
+ public:
+  OpReader(Parser& in, const Statement& statement, const ValueNames& names, Graph& graph)
+      : in_(in), statement_(statement), names_(names), graph_(graph) {}
+
+  /// Adds the op and its `result` nodes. `wires` are the values of the statement's operands.
+  NodeId add(Op op, std::span<const Value> wires);
+  NodeId add_unknown(std::span<const Value> wires, const std::string& custom_text);
+  /// Where the last `add` put the statement's operand `wire`.
+  uint32_t place_of(size_t wire) const { return places_[wire]; }
+
+  /// The index in Graph::kept for a statement none of whose attributes are operands.
+  uint32_t keep_all(Op op);
+  /// Those attributes as text.
+  std::string unknown_attributes();
+
+  /// The type of a result of an unknown op in custom form, until a use states it.
+  static Type open_type();
+
+ private:
+  struct Folded {
+    size_t place;
+    const Attribute* attribute;
+  };
+
+  Op refine(Op op, size_t wires) const;
+  bool is_bookkeeping(const Attribute& attribute);
+  void sort_attributes(Op op);
+  void merge_operands(Op op, std::span<const Value> wires);
+  Type result_type(Op op) const;
+  Type shared_type(const OpInfo& info, Type result) const;
+  Value keyword(Op op, const Attribute& attribute);
+  Immediate folded_value(const Attribute& attribute);
+  Immediate named_value(const char* at, std::string_view name) const;
+  void check_operands(Op op, Type shared) const;
+  void check_meaning(Op op, Type result) const;
+  void check_indexed(Op op, Type result) const;
+  uint32_t keep(KeptText text);
+  uint32_t keep_unknown(Op op);
+  [[noreturn]] void fail(std::string_view message) const;
+
+  Parser& in_;
+  const Statement& statement_;
+  const ValueNames& names_;
+  Graph& graph_;
+
+  std::vector<Folded> folded_;
+  std::vector<const Attribute*> unknown_;
+  std::vector<Value> operands_;
+  std::vector<Type> types_;  // of `operands_`; none while a folded operand is not yet read
+  std::vector<uint32_t> places_;
+  std::unordered_map<std::string, uint32_t> kept_ids_;
+};
+
+}  // namespace graft::mlir

@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "engine/mlir/body_reader.h"
+#include "engine/mlir/constant_text.h"
+#include "engine/mlir/mapping_text.h"
+#include "engine/mlir/module.h"
+#include "engine/mlir/outline.h"
+
+namespace graft {
+namespace {
+
+using mlir::Attribute;
+using mlir::FunctionOutline;
+using mlir::Parser;
+
+void read_signature(Parser& in, const FunctionOutline& outline, Function& function) {
+  Graph& graph = function.graph;
+  KeptHeader& header = function.header;
+  graph.file = in.source().name;
+  graph.name = outline.name;
+  header.visibility = outline.visibility;
+  for (const mlir::Parameter& parameter : outline.parameters) {
+    graph.arguments.push_back(parameter.type);
+    std::string& text = header.arguments.emplace_back();
+    for (const std::string_view part : {parameter.attributes, parameter.location}) {
+      if (!part.empty()) text += ' ' + in.flatten(part);
+    }
+  }
+  if (outline.results.size() > 1) in.fail(outline.body.at, "a function can return only one value");
+  if (outline.results.empty()) return;
+  const std::string result = outline.results[0].text();
+  if (result == "!llvm.void") {
+    header.result = result;
+    return;
+  }
+  graph.result = outline.results[0];
+  if (!outline.result_attributes.empty()) {
+    header.result = fmt::format("({} {})", result, in.flatten(outline.result_attributes));
+  }
+}
+
+Form read_form(Parser& in, const Attribute& mode) {
+  const std::string_view word = in.string_value(mode);
+  if (word == "predicate") return Form::predicate;
+  if (word == "steering") return Form::steering;
+  in.fail(mode.value.data(), R"(dataflow_mode must be "predicate" or "steering")");
+}
+
+Function read_function(Parser& in, const FunctionOutline& outline, const ReadOptions& options) {
+  Function function{Graph(options.ops)};
+  Graph& graph = function.graph;
+  read_signature(in, outline, function);
+  const Attribute* mode = find_attribute(outline.attributes, "dataflow_mode");
+  if (mode != nullptr) graph.form = read_form(in, *mode);
+  for (const Attribute& attribute : outline.attributes) {
+    const std::string_view name = attribute.name;
+    if (name == "mapping_info") {
+      if (graph.form != Form::predicate) {
+        in.fail(attribute.whole.data(), "only predicate form can be mapped");
+      }
+      if (mode != nullptr) function.mapping = read_mapping_info(in, attribute);
+      graph.older_dialect |= mode == nullptr;
+    } else if (name == "CompiledII" || name == "RecMII" || name == "ResMII") {
+      graph.older_dialect = true;
+    } else if (name == mlir::kArraysAttribute) {
+      graph.globals = read_arrays(in, attribute);
+    } else if (name != "accelerator" && name != "dataflow_mode") {
+      function.header.attributes.push_back(in.flatten(attribute.whole));
+    }
+  }
+  read_body(in, outline, mode != nullptr, function);
+  return function;
+}
+
+}  // namespace
+
+Module read_module(const Source& source, const ReadOptions& options) {
+  Parser in(source);
+  std::map<size_t, Function> read_early;
+  const mlir::Outline outline =
+      read_outline(in, [&](const FunctionOutline& function, size_t index) {
+        const bool wanted =
+            options.function.empty() ? function.is_marked : function.name == options.function;
+        if (!wanted || function.is_llvm) return false;
+        read_early.emplace(index, read_function(in, function, options));
+        return true;
+      });
+  Module module;
+  const char* passed = source.text.data();
+  for (const size_t index : choose_functions(source, outline, options.function)) {
+    const FunctionOutline& found = outline.functions[index];
+    if (found.is_llvm) {
+      in.fail(found.text.data(), "this function is in the LLVM dialect, not in Neura's");
+    }
+    const auto early = read_early.find(index);
+    Function& function = module.functions.emplace_back(
+        early != read_early.end() ? std::move(early->second) : read_function(in, found, options));
+    function.header.location = in.flatten(found.location);
+    function.text_before.assign(passed, found.text.data());
+    passed = found.text.data() + found.text.size();
+  }
+  module.text_after.assign(passed, source.text.data() + source.text.size());
+  return module;
+}
+
+}  // namespace graft

@@ -1,0 +1,51 @@
+#include "engine/mlir/value_names.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "engine/mlir/scanner.h"
+
+namespace graft::mlir {
+namespace {
+
+constexpr size_t kNotANumber = SIZE_MAX;
+constexpr size_t kSpareNumbers = 256;
+
+size_t number_of(std::string_view name) {
+  if (name.size() > 10 || (name.size() > 2 && name[1] == '0')) return kNotANumber;
+  size_t number = 0;
+  for (const char c : name.substr(1)) {
+    if (!is_digit(c)) return kNotANumber;
+    number = number * 10 + static_cast<size_t>(c - '0');
+  }
+  return number;
+}
+
+}  // namespace
+
+struct ValueNames::Table
+    : boost::unordered_flat_map<std::string_view, Binding, std::hash<std::string_view>> {};
+
+ValueNames::ValueNames() : others_(std::make_unique<Table>()) {}
+ValueNames::~ValueNames() = default;
+
+const Binding* ValueNames::find(std::string_view name) const {
+  const size_t number = number_of(name);
+  if (number < numbered_.size() && numbered_[number].value) return &numbered_[number];
+  const auto found = others_->find(name);
+  return found == others_->end() ? nullptr : &found->second;
+}
+
+bool ValueNames::add(std::string_view name, Binding binding) {
+  const size_t number = number_of(name);
+  // A number far beyond the count of values would make the table large and empty.
+  if (number > 4 * ++count_ + kSpareNumbers) {
+    has_far_numbers_ |= number != kNotANumber;
+    return find(name) == nullptr && others_->emplace(name, binding).second;
+  }
+  if (number >= numbered_.size()) numbered_.resize(number + kSpareNumbers);
+  if (numbered_[number].value || (has_far_numbers_ && others_->contains(name))) return false;
+  numbered_[number] = binding;
+  return true;
+}
+
+}  // namespace graft::mlir

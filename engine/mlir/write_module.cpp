@@ -1,0 +1,137 @@
+#include <fmt/core.h>
+#include <tbb/parallel_pipeline.h>
+
+#include <algorithm>
+#include <array>
+#include <deque>
+
+#include "engine/mlir/body_writer.h"
+#include "engine/mlir/constant_text.h"
+#include "engine/mlir/mapping_text.h"
+#include "engine/mlir/module.h"
+
+namespace graft {
+namespace {
+
+using mlir::BodyPlan;
+
+constexpr NodeId kChunkNodes = 4096;
+constexpr size_t kChunksInFlight = 8;
+
+std::string symbol_text(const std::string& name) {
+  const bool bare = !name.empty() && mlir::is_letter(name[0]) &&
+                    std::all_of(name.begin(), name.end(), mlir::is_word_char);
+  return '@' + (bare ? name : mlir::quote(name));
+}
+
+std::string attributes_text(const BodyPlan& plan, const KeptHeader& header) {
+  const Graph& graph = plan.graph;
+  std::vector<std::string> attributes = header.attributes;
+  attributes.emplace_back("accelerator = \"neura\"");
+  if (graph.form != Form::control_flow) {
+    attributes.push_back(fmt::format("dataflow_mode = \"{}\"", form_name(graph.form)));
+  }
+  if (plan.mapping != nullptr) attributes.push_back(mlir::mapping_info_text(*plan.mapping));
+  if (!graph.globals.empty()) attributes.push_back(mlir::arrays_text(graph.globals));
+  std::sort(attributes.begin(), attributes.end());
+  std::string text;
+  for (const std::string& attribute : attributes) text += (text.empty() ? "" : ", ") + attribute;
+  return text;
+}
+
+std::string header_text(const BodyPlan& plan, const KeptHeader& header) {
+  const Graph& graph = plan.graph;
+  std::string text = "func.func ";
+  if (!header.visibility.empty()) text += header.visibility + ' ';
+  text += symbol_text(graph.name) + '(';
+  for (size_t i = 0; i < graph.arguments.size(); ++i) {
+    text += fmt::format("{}%arg{}: {}", i == 0 ? "" : ", ", i, graph.arguments[i].text());
+    if (i < header.arguments.size()) text += header.arguments[i];
+  }
+  text += ')';
+  if (!header.result.empty() || !graph.result.is_none()) {
+    text += " -> " + (header.result.empty() ? graph.result.text() : header.result);
+  }
+  return text + " attributes {" + attributes_text(plan, header) + "} {\n";
+}
+
+/// Threads format chunks of nodes, which reach the sink in order.
+void write_chunks(const BodyPlan& plan, std::string_view indent, const TextSink& sink) {
+  const NodeId size = plan.graph.size();
+  std::array<std::string, kChunksInFlight> texts;
+  NodeId next = 0;
+  const auto take = [&](tbb::flow_control& flow) {
+    if (next * kChunkNodes >= size) flow.stop();
+    return next++;
+  };
+  const auto format = [&](NodeId chunk) {
+    std::string& text = texts[chunk % kChunksInFlight];
+    write_nodes(plan, chunk * kChunkNodes, std::min(size, (chunk + 1) * kChunkNodes), indent, text);
+    return std::string_view(text);
+  };
+  tbb::parallel_pipeline(
+      kChunksInFlight,
+      tbb::make_filter<void, NodeId>(tbb::filter_mode::serial_in_order, take) &
+          tbb::make_filter<NodeId, std::string_view>(tbb::filter_mode::parallel, format) &
+          tbb::make_filter<std::string_view, void>(tbb::filter_mode::serial_in_order,
+                                                   [&](std::string_view text) { sink(text); }));
+}
+
+void write_function(const BodyPlan& plan, const KeptHeader& header, std::string_view indent,
+                    const TextSink& sink) {
+  sink(header_text(plan, header));
+  if (plan.graph.size() > 2 * kChunkNodes && plan.mapping == nullptr) {
+    write_chunks(plan, indent, sink);
+  } else {
+    std::string text;
+    write_nodes(plan, 0, plan.graph.size(), indent, text);
+    sink(text);
+  }
+  sink(fmt::format("{}}}{}{}", indent, header.location.empty() ? "" : " ", header.location));
+}
+
+/// Passes text through, with line breaks so that the functions beside it have their own lines.
+/// Returns the indent of what follows.
+std::string_view write_between(std::string_view text, bool after_function, bool before_function,
+                               const TextSink& sink) {
+  constexpr size_t kMaxIndent = 16;
+  const size_t first = text.find_first_not_of(" \t\r");
+  if (after_function && (first == std::string_view::npos || text[first] != '\n')) sink("\n");
+  if (!text.empty()) sink(text);
+  const std::string_view last_line = text.substr(text.rfind('\n') + 1);
+  if (last_line.find_first_not_of(" \t") == std::string_view::npos) {
+    return last_line.substr(0, kMaxIndent);
+  }
+  if (before_function) sink("\n");
+  return {};
+}
+
+}  // namespace
+
+void write_module(const Module& module, const TextSink& sink) {
+  std::deque<BodyPlan> plans;
+  for (const Function& function : module.functions) {
+    plans.emplace_back(function.graph, function.mapping ? &*function.mapping : nullptr);
+  }
+  for (size_t i = 0; i < plans.size(); ++i) {
+    const Function& function = module.functions[i];
+    const std::string_view indent = write_between(function.text_before, i > 0, true, sink);
+    write_function(plans[i], function.header, indent, sink);
+  }
+  write_between(module.text_after, !plans.empty(), false, sink);
+}
+
+std::string to_text(const Module& module) {
+  std::string text;
+  write_module(module, [&](std::string_view chunk) { text += chunk; });
+  return text;
+}
+
+std::string to_text(const Graph& graph, const Mapping* mapping) {
+  std::string text = "module {\n  ";
+  write_function(BodyPlan(graph, mapping), {}, "  ",
+                 [&](std::string_view chunk) { text += chunk; });
+  return text + "\n}\n";
+}
+
+}  // namespace graft

@@ -1,0 +1,1 @@
+graft_library(frontend graft_engine)

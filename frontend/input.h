@@ -1,0 +1,26 @@
+// Reads any file that graft takes as a program. See docs/c-input.md.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/mlir/module.h"
+
+namespace graft {
+
+struct InputOptions {
+  std::shared_ptr<const OpTable> ops = OpTable::shipped();
+  std::string function;                   // empty to let the file decide
+  std::vector<std::string> include_dirs;  // for clang's -I
+  std::vector<std::string> defines;       // for clang's -D: NAME or NAME=VALUE
+};
+
+/// Whether the name of the file says that it is C, C++ or LLVM IR, which need outside tools.
+bool is_source_file(const std::string& path);
+
+/// The graphs of a graph file, or of C, C++, LLVM IR or LLVM-dialect MLIR after lowering to
+/// control-flow form. "-" is MLIR on stdin. Gives at least one function, or throws an Error.
+Module load_input(const std::string& path, const InputOptions& options = {});
+
+}  // namespace graft
