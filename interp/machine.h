@@ -1,0 +1,84 @@
+// What the runners of all forms share: arithmetic, memory, loop counters and the step limit.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "interp/memory.h"
+#include "interp/program.h"
+
+namespace graft {
+
+class Machine {
+ public:
+  Machine(const Program& given, const Arguments& arguments, const RunOptions& run_options)
+      : program(given), options(run_options), memory(given, arguments) {}
+
+  /// A word for each slot, with the immediates filled in.
+  std::vector<Word> initial_slots() const;
+
+  /// Does an op that simply acts on all its operands, and returns its result.
+  Word apply(NodeId id, const Word* inputs);
+
+  /// Throws at the step limit.
+  void count_firings(uint64_t count) {
+    if ((firings_ += count) > options.step_limit) fail_step_limit();
+  }
+
+  /// Notes that a return fires. `inputs` are its operands.
+  void set_returned(NodeId id, const Word* inputs);
+  bool has_returned() const { return returned_by_ != kNoNode; }
+  Outcome finish(uint64_t steps) const;
+
+  const Program& program;
+  const RunOptions& options;
+  Memory memory;
+
+ private:
+  Word divide(NodeId id, Word a, Word b) const;
+  Word access(NodeId id, const Word* inputs);
+  [[noreturn]] void fail_step_limit() const;
+
+  uint64_t firings_ = 0;
+  NodeId returned_by_ = kNoNode;
+  Word returned_ = 0;
+};
+
+/// The state of one loop_control.
+class Counter {
+ public:
+  bool running() const { return running_; }
+
+  /// From start, end and step.
+  void start(const Word* bounds) {
+    index_ = bounds[0];
+    end_ = bounds[1];
+    stride_ =
+        bounds[2] < 0 ? 0 - static_cast<uint64_t>(bounds[2]) : static_cast<uint64_t>(bounds[2]);
+    running_ = true;
+  }
+
+  /// The next index, or nothing as the loop ends.
+  std::optional<Word> step(const Instruction& instruction) {
+    const bool rising = instruction.variant != 0;
+    const Word index = index_;
+    running_ = rising ? index < end_ : index > end_;
+    if (!running_) return std::nullopt;
+    index_ =
+        wrap(static_cast<uint64_t>(index) + (rising ? stride_ : 0 - stride_), instruction.width);
+    return index;
+  }
+
+ private:
+  Word index_ = 0;
+  Word end_ = 0;
+  uint64_t stride_ = 0;
+  bool running_ = false;
+};
+
+Outcome run_control_flow(Machine& machine);
+Outcome run_predicate(Machine& machine);
+Outcome run_mapped(Machine& machine, const Mapping& mapping);
+Outcome run_steering(const Program& program, const Arguments& arguments, const RunOptions& options);
+
+}  // namespace graft

@@ -1,0 +1,262 @@
+#include "interp/memory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+
+/// The type of one cell. Where floats may lie among integers, the given number tells which it is.
+Type cell_type(Type element, Number given) {
+  const bool float_width = element.width() == 32 || element.width() == 64;
+  return given.is_float() && float_width ? Type::floating(element.width()) : element;
+}
+
+/// Whether changed elements read better without a sign: a graph does not say.
+bool looks_unsigned(const Argument& given, Type element, const ElementUse& use) {
+  const uint64_t top_bit = uint64_t{1} << (element.width() - 1);
+  for (const Number& number : given.values) {
+    if (number.floating() < 0) return false;
+    if (!number.is_float() && number.bits >= top_bit) return true;
+  }
+  return !use.sign_extended && element.width() < 32 && (use.zero_extended || element.width() == 8);
+}
+
+Word number_word(Type type, uint64_t bits) {
+  return type.is_float() ? float_word(std::bit_cast<double>(bits), type.width())
+                         : wrap(bits, type.width());
+}
+
+}  // namespace
+
+Memory::Memory(const Program& program, const Arguments& arguments)
+    : program_(program), arguments_(arguments), blocks_(program.elements.size()) {
+  const Graph& graph = program.graph;
+  if (arguments.size() != graph.arguments.size()) {
+    graph.fail(kNoNode,
+               fmt::format("{} takes {} argument{}, but got {}", graph.name, graph.arguments.size(),
+                           graph.arguments.size() == 1 ? "" : "s", arguments.size()));
+  }
+  argument_words_.resize(arguments.size());
+  for (size_t a = 0; a < arguments.size(); ++a) {
+    if (graph.arguments[a].kind() == Type::Kind::opaque) continue;
+    if (!graph.arguments[a].is_address()) {
+      add_scalar(a);
+    } else if (arguments[a].inside >= 0) {
+      add_overlap(a);
+    } else {
+      add_array(a);
+    }
+  }
+  for (size_t g = 0; g < graph.globals.size(); ++g) add_global(g);
+}
+
+void Memory::reject(size_t argument, std::string_view why) const {
+  const Graph& graph = program_.graph;
+  graph.fail(kNoNode, fmt::format("argument {} of {} has type {}, but {}", argument, graph.name,
+                                  graph.arguments[argument].text(), why));
+}
+
+void Memory::add_scalar(size_t argument) {
+  const Argument& given = arguments_[argument];
+  if (given.is_array || given.values.size() != 1) reject(argument, "got an array");
+  const std::optional<Word> word = encode(given.values[0], program_.graph.arguments[argument]);
+  if (!word) reject(argument, "got " + given.values[0].text());
+  argument_words_[argument] = *word;
+}
+
+/// Returns the index of the first number that is not of this type.
+size_t Memory::fill(size_t argument, Type element) {
+  const Argument& given = arguments_[argument];
+  const bool mixed = program_.elements[argument].may_hold_floats || !given.type.is_none();
+  Block& block = blocks_[argument];
+  block.element = element;
+  block.stride = stride_of(element);
+  block.bytes.assign(given.values.size() * stride_of(element), 0);
+  for (size_t i = 0; i < given.values.size(); ++i) {
+    const Number number = given.values[i];
+    const std::optional<Word> word = encode(number, mixed ? cell_type(element, number) : element);
+    if (!word) return i;
+    const uint64_t bits = zero_extend(static_cast<uint64_t>(*word), element.width());
+    copy(&block.bytes[i * stride_of(element)], &bits, element.width());
+  }
+  return given.values.size();
+}
+
+void Memory::add_array(size_t argument) {
+  const Argument& given = arguments_[argument];
+  if (!given.is_array) reject(argument, "got a number in place of an array");
+  argument_words_[argument] = address_of(argument);
+  blocks_[argument].shape = program_.graph.arguments[argument].shape();
+  const std::vector<Type> types =
+      given.type.is_none() ? program_.elements[argument].types : std::vector{given.type};
+  size_t misfit = 0;
+  for (const Type element : types) {
+    if ((misfit = fill(argument, element)) == given.values.size()) return;
+  }
+  if (types.empty()) return;
+  reject(argument, fmt::format("its element {} is {}, which is no {}", misfit,
+                               given.values[misfit].text(), types.back().text()));
+}
+
+void Memory::add_overlap(size_t argument) {
+  const auto other = static_cast<size_t>(arguments_[argument].inside);
+  if (other >= argument || !arguments_[other].is_array || arguments_[other].inside >= 0) {
+    reject(argument, "it can overlap only an earlier array that has elements of its own");
+  }
+  const Type element = program_.elements[argument].narrowest();
+  if (blocks_[other].element.is_none() && !element.is_none()) fill(other, element);
+  argument_words_[argument] = advance(
+      address_of(other), static_cast<int64_t>(arguments_[argument].offset), blocks_[other].stride);
+}
+
+void Memory::add_global(size_t index) {
+  const Global& global = program_.graph.globals[index];
+  Block& block = blocks_[arguments_.size() + index];
+  const unsigned stride = stride_of(global.element);
+  if (global.count > kMaxArrayBytes / stride) {
+    program_.graph.fail(kNoNode, fmt::format("{} is larger than the limit of {} MiB", global.name,
+                                             kMaxArrayBytes >> 20));
+  }
+  block.element = global.element;
+  block.stride = stride;
+  block.bytes.resize(global.count * stride);
+  for (size_t i = 0; i < std::min<size_t>(global.initial.size(), global.count); ++i) {
+    const Word word = number_word(global.element, global.initial[i]);
+    copy(&block.bytes[i * stride], &word, global.element.width());
+  }
+}
+
+Word Memory::value_of(const Immediate& immediate) const {
+  switch (immediate.kind) {
+    case Immediate::Kind::argument:
+      return argument_words_.at(immediate.bits);
+    case Immediate::Kind::global:
+      return address_of(arguments_.size() + immediate.bits);
+    default:
+      return number_word(immediate.type, immediate.bits);
+  }
+}
+
+Word Memory::advance(Word address, int64_t count, int64_t stride) {
+  const int64_t from = offset_of(address);
+  const auto moved = static_cast<int64_t>(
+      static_cast<uint64_t>(count) * static_cast<uint64_t>(stride) + static_cast<uint64_t>(from));
+  const int64_t to = std::clamp(moved, -kFarthestOffset, kFarthestOffset);
+  return static_cast<Word>(static_cast<uint64_t>(address) + static_cast<uint64_t>(to - from));
+}
+
+Word Memory::element(NodeId id, std::span<const Word> base_and_indices) const {
+  const Word base = base_and_indices[0];
+  const auto indices = base_and_indices.subspan(1);
+  if (indices.empty() || array_of(base) >= blocks_.size()) return base;
+  const Block& block = blocks_[array_of(base)];
+  const uint32_t stated = program_.code[id].detail;
+  const std::vector<int64_t>& shape = stated == 0 ? block.shape : program_.shapes[stated - 1];
+  auto offset = static_cast<uint64_t>(indices[0]);
+  for (size_t d = 1; d < indices.size(); ++d) {
+    if (d >= shape.size() || shape[d] < 0) {
+      throw program_.error(RunError::Kind::bounds, id,
+                           fmt::format("{} indices, but dimension {} of {} has no known size",
+                                       indices.size(), d, name(array_of(base))));
+    }
+    offset = offset * static_cast<uint64_t>(shape[d]) + static_cast<uint64_t>(indices[d]);
+  }
+  // An index so large that its bytes wrap around must not land inside the array.
+  const int64_t count = std::clamp(static_cast<int64_t>(offset), -kFarthestOffset, kFarthestOffset);
+  return advance(base, count, block.stride);
+}
+
+Word Memory::allocate(NodeId id, std::span<const Word> sizes) {
+  const size_t array = program_.code[id].detail;
+  Block& block = blocks_[array];
+  block.element = program_.elements[array].narrowest();
+  block.stride = stride_of(block.element);
+  block.shape = program_.graph[id].type.shape();
+  if (block.shape.empty()) block.shape.assign(sizes.size(), -1);
+  auto bytes = static_cast<uint64_t>(block.stride);
+  size_t next = 0;
+  for (int64_t& size : block.shape) {
+    if (size < 0 && next < sizes.size()) size = sizes[next++];
+    if (size < 0 || static_cast<uint64_t>(size) > kMaxArrayBytes ||
+        (bytes *= static_cast<uint64_t>(size)) > kMaxArrayBytes) {
+      throw program_.error(RunError::Kind::bounds, id,
+                           fmt::format("a size of {} is negative or past the limit of {} MiB", size,
+                                       kMaxArrayBytes >> 20));
+    }
+  }
+  if (block.bytes.size() < bytes) block.bytes.resize(bytes);
+  return address_of(array);
+}
+
+std::string Memory::name(size_t array) const {
+  if (array < arguments_.size()) return fmt::format("argument {}", array);
+  const std::vector<Global>& globals = program_.graph.globals;
+  const size_t index = array - arguments_.size();
+  if (index < globals.size()) return "array " + globals[index].name;
+  return "the array of " + program_.describe(program_.allocas[index - globals.size()]);
+}
+
+void Memory::fail_bounds(NodeId id, Word address) const {
+  const size_t array = array_of(address);
+  if (array >= blocks_.size()) {
+    throw program_.error(RunError::Kind::bounds, id, "the address points into no array");
+  }
+  const Block& block = blocks_[array];
+  const int64_t offset = offset_of(address);
+  const int64_t last = offset + (program_.code[id].width + 7) / 8 - 1;
+  const int64_t element = offset < 0 ? (offset + 1) / block.stride - 1 : last / block.stride;
+  const size_t count = block.bytes.size() / static_cast<size_t>(block.stride);
+  RunError error = program_.error(
+      RunError::Kind::bounds, id,
+      fmt::format(
+          "{} is outside {}, which has {} element{}",
+          std::abs(offset) == kFarthestOffset ? "the address" : fmt::format("element {}", element),
+          name(array), count, count == 1 ? "" : "s"));
+  error.argument = array < arguments_.size() ? static_cast<int>(array) : -1;
+  error.element = element;
+  throw error;
+}
+
+Word Memory::word_at(size_t array, size_t element) const {
+  const Block& block = blocks_[array];
+  uint64_t bits = 0;
+  copy(&bits, &block.bytes[element * static_cast<size_t>(block.stride)], block.element.width());
+  return wrap(bits, block.element.width());
+}
+
+Argument Memory::final_array(size_t argument) const {
+  Argument array = arguments_[argument];
+  const Type element = blocks_[argument].element;
+  if (element.is_none()) return array;
+  const ElementUse& use = program_.elements[argument];
+  const bool mixed = use.may_hold_floats || !array.type.is_none();
+  const bool as_unsigned = looks_unsigned(array, element, use);
+  array.type = element;
+  for (size_t i = 0; i < array.values.size(); ++i) {
+    Number& number = array.values[i];
+    const Type type = mixed ? cell_type(element, number) : element;
+    const Word word = word_at(argument, i);
+    if (encode(number, type) != word) number = decode(word, type, as_unsigned);
+  }
+  return array;
+}
+
+void Memory::report(Outcome& outcome) const {
+  const Graph& graph = program_.graph;
+  for (size_t a = 0; a < arguments_.size(); ++a) {
+    outcome.arguments.push_back(final_array(a));
+    if (!arguments_[a].is_array) outcome.arguments.back().type = graph.arguments[a];
+  }
+  for (size_t g = 0; g < graph.globals.size(); ++g) {
+    Argument& global = outcome.globals.emplace_back(Argument::array({}));
+    global.type = graph.globals[g].element;
+    global.values.reserve(graph.globals[g].count);
+    for (size_t i = 0; i < graph.globals[g].count; ++i) {
+      global.values.push_back(decode(word_at(arguments_.size() + g, i), global.type));
+    }
+  }
+}
+
+}  // namespace graft

@@ -1,0 +1,95 @@
+// The arrays of one run, as bytes, and the way from arguments to them and back.
+#pragma once
+
+#include <cstring>
+#include <vector>
+
+#include "interp/program.h"
+
+namespace graft {
+
+inline constexpr uint64_t kMaxArrayBytes = uint64_t{1} << 30;  // of a global or a local array
+
+class Memory {
+ public:
+  /// Throws an Error if the arguments do not suit the graph. They must outlive this.
+  Memory(const Program& program, const Arguments& arguments);
+
+  /// The value of an immediate in this run.
+  Word value_of(const Immediate& immediate) const;
+
+  /// The address `count` steps of `stride` bytes further. It stays tied to its array.
+  static Word advance(Word address, int64_t count, int64_t stride);
+  /// The size of an element of the array that the address points into.
+  int64_t stride(Word address) const {
+    return array_of(address) < blocks_.size() ? blocks_[array_of(address)].stride : 1;
+  }
+  /// The address of a load's or store's element, from the base and the indices.
+  Word element(NodeId id, std::span<const Word> base_and_indices) const;
+
+  Word load(NodeId id, Word address) {
+    const unsigned width = program_.code[id].width;
+    uint64_t bits = 0;
+    copy(&bits, bytes_at(id, address, width), width);
+    return wrap(bits, width);
+  }
+  void store(NodeId id, Word address, Word value) {
+    const unsigned width = program_.code[id].width;
+    uint8_t* bytes = bytes_at(id, address, width);
+    const uint64_t bits = zero_extend(static_cast<uint64_t>(value), width);
+    uint64_t old = 0;
+    copy(&old, bytes, width);
+    changes_ += old != bits ? 1 : 0;
+    copy(bytes, &bits, width);
+  }
+  /// An alloca gives the same array each time it fires.
+  Word allocate(NodeId id, std::span<const Word> sizes);
+
+  /// How many stores have changed memory.
+  uint64_t changes() const { return changes_; }
+  /// "argument 1" and the like.
+  std::string name(size_t array) const;
+  /// Fills in the arguments and globals.
+  void report(Outcome& outcome) const;
+
+ private:
+  struct Block {
+    std::vector<uint8_t> bytes;
+    Type element;
+    int64_t stride = 1;
+    std::vector<int64_t> shape;
+  };
+
+  static_assert(std::endian::native == std::endian::little);
+  static void copy(void* to, const void* from, unsigned width) {
+    width == 32 ? std::memcpy(to, from, 4) : std::memcpy(to, from, (width + 7) / 8);
+  }
+
+  uint8_t* bytes_at(NodeId id, Word address, unsigned width) {
+    const size_t array = array_of(address);
+    const int64_t offset = offset_of(address);
+    if (array >= blocks_.size() || offset < 0 ||
+        static_cast<uint64_t>(offset) + (width + 7) / 8 > blocks_[array].bytes.size()) {
+      fail_bounds(id, address);
+    }
+    return blocks_[array].bytes.data() + offset;
+  }
+
+  [[noreturn]] void fail_bounds(NodeId id, Word address) const;
+  [[noreturn]] void reject(size_t argument, std::string_view why) const;
+  void add_scalar(size_t argument);
+  void add_array(size_t argument);
+  void add_overlap(size_t argument);
+  void add_global(size_t index);
+  size_t fill(size_t argument, Type element);
+  Word word_at(size_t array, size_t element) const;
+  Argument final_array(size_t argument) const;
+
+  const Program& program_;
+  const Arguments& arguments_;
+  std::vector<Block> blocks_;
+  std::vector<Word> argument_words_;
+  uint64_t changes_ = 0;
+};
+
+}  // namespace graft
