@@ -1,0 +1,53 @@
+#include "engine/analysis/analyses.h"
+
+#include <optional>
+
+#include "engine/analysis/affine.h"
+#include "engine/analysis/dependences.h"
+#include "engine/analysis/guards.h"
+#include "engine/analysis/recurrences.h"
+#include "engine/analysis/rounds.h"
+#include "engine/analysis/token_chains.h"
+#include "engine/analysis/users.h"
+
+namespace graft {
+namespace {
+
+template <typename T, typename... Inputs>
+T& made_once(std::optional<T>& slot, Inputs&&... inputs) {
+  return slot ? *slot : slot.emplace(std::forward<Inputs>(inputs)...);
+}
+
+}  // namespace
+
+struct Analyses::Made {
+  std::optional<Users> users;
+  std::optional<Arrays> arrays;
+  std::optional<Clocks> clocks;
+  std::optional<Rounds> rounds;
+  std::optional<Origins> origins;
+  std::optional<Affine> values;
+  std::optional<Affine> addresses;
+  std::optional<Dependences> dependences;
+  std::optional<Guards> guards;
+  std::optional<Recurrences> recurrences;
+  std::optional<TokenChains> token_chains;
+};
+
+Analyses::Analyses(const Graph& analysed, Aliasing assumed)
+    : graph(analysed), aliasing(assumed), made_(std::make_unique<Made>()) {}
+Analyses::~Analyses() = default;
+
+const Users& Analyses::users() { return made_once(made_->users, graph); }
+const Arrays& Analyses::arrays() { return made_once(made_->arrays, graph, aliasing); }
+Clocks& Analyses::clocks() { return made_once(made_->clocks, graph); }
+Rounds& Analyses::rounds() { return made_once(made_->rounds, clocks()); }
+const Origins& Analyses::origins() { return made_once(made_->origins, graph, clocks()); }
+Affine& Analyses::values() { return made_once(made_->values, graph, origins(), false); }
+Affine& Analyses::addresses() { return made_once(made_->addresses, graph, origins(), true); }
+Dependences& Analyses::dependences() { return made_once(made_->dependences, *this); }
+Guards& Analyses::guards() { return made_once(made_->guards, graph, clocks()); }
+const Recurrences& Analyses::recurrences() { return made_once(made_->recurrences, graph); }
+const TokenChains& Analyses::token_chains() { return made_once(made_->token_chains, *this); }
+
+}  // namespace graft

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/analysis/arrays.h"
+#include "engine/graph/graph.h"
+
+namespace graft {
+
+class Affine;
+class Clocks;
+class Dependences;
+class Guards;
+class Origins;
+class Recurrences;
+class Rounds;
+class TokenChains;
+class Users;
+
+/// The analyses of one unchanging graph, each made when it is first asked for. Not for sharing
+/// between threads. All but `users` and `arrays` need predicate form, in program order.
+class Analyses {
+ public:
+  Analyses(const Graph& analysed, Aliasing assumed);
+  ~Analyses();
+
+  const Graph& graph;
+  const Aliasing aliasing;
+
+  const Users& users();
+  const Arrays& arrays();
+  Clocks& clocks();
+  Rounds& rounds();
+  const Origins& origins();
+  /// Sums that are exact at the width of the value.
+  Affine& values();
+  /// Sums that see through casts, and may be right in their low bits only.
+  Affine& addresses();
+  Dependences& dependences();
+  Guards& guards();
+  const Recurrences& recurrences();
+  const TokenChains& token_chains();
+
+ private:
+  struct Made;
+  std::unique_ptr<Made> made_;
+};
+
+}  // namespace graft

@@ -1,0 +1,283 @@
+#include "engine/analysis/clocks.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "engine/analysis/comparison.h"
+
+namespace graft {
+
+/// Guesses that all states are one and all carried booleans true, and refines until that holds.
+class ClockBuilder {
+ public:
+  ClockBuilder(Clocks& clocks, bool stop_at_return)
+      : clocks_(clocks),
+        graph_(clocks.graph_),
+        logic_(clocks.logic),
+        stop_at_return_(stop_at_return),
+        source_(graph_.size()),
+        carrier_of_(graph_.size()) {
+    find_carriers();
+  }
+
+  void run() {
+    for (int pass = 0;; ++pass) {
+      if (pass == kMaxPasses) give_up_guessing();
+      evaluate();
+      if (!refine()) break;
+    }
+    prove_one_state();
+  }
+
+ private:
+  static constexpr int kMaxPasses = 12;
+
+  /// A node that remembers something of the round before: a `prev`, or a loop that runs once.
+  struct Carrier {
+    NodeId node = kNoNode;
+    uint32_t group = 0;
+    bool always_true = false;
+    bool only_paces_loops = false;  // so a false is as good as no value
+    Formula next = kNever;
+  };
+
+  void find_carriers() {
+    std::vector<bool> read_as_value(graph_.size());
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      const auto operands = graph_.operands(id);
+      const Op op = graph_[id].op;
+      for (size_t i = op == Op::loop_control ? 1 : 0; i < operands.size(); ++i) {
+        if (operands[i].is_wire()) read_as_value[operands[i].node()] = true;
+      }
+      const bool copies = op == Op::grant_predicate || op == Op::grant_once ||
+                          op == Op::grant_always || op == Op::constant;
+      source_[id] = copies ? source(operands[0]) : Value::wire(id);
+    }
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (graph_[id].op != Op::prev && !runs_once(id)) continue;
+      carrier_of_[id] = static_cast<uint32_t>(carriers_.size());
+      const bool boolean = graph_[id].op == Op::prev && graph_[id].type.is_boolean();
+      carriers_.push_back({id, 0, boolean, boolean && !read_as_value[id]});
+    }
+  }
+
+  bool runs_once(NodeId id) const {
+    return graph_[id].op == Op::loop_control && graph_[id].runs_once != 0;
+  }
+  Value source(Value value) const { return value.is_wire() ? source_[value.node()] : value; }
+
+  void give_up_guessing() {
+    group_count_ = 0;
+    for (Carrier& carrier : carriers_) {
+      carrier.group = group_count_++;
+      carrier.always_true = false;
+    }
+  }
+
+  void evaluate() {
+    logic_ = Logic();
+    comparisons_.clear();
+    state_of_group_.assign(group_count_, 0);
+    clocks_.valid_.assign(graph_.size(), kNever);
+    clocks_.truth_.assign(graph_.size(), kAlways);
+    clocks_.returning_ = kNever;
+    clocks_.argument_truth_.clear();
+    for (const Type type : graph_.arguments) {
+      clocks_.argument_truth_.push_back(type.is_boolean() ? logic_.new_condition() : kAlways);
+    }
+    clocks_.states_ = {{logic_.new_state(), kNever}};
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (graph_[id].type.is_boolean()) clocks_.truth_[id] = truth_of(id);
+      clocks_.valid_[id] = validity_of(id);
+      if (is_return(graph_[id].op)) {
+        clocks_.returning_ = logic_.either(clocks_.returning_, clocks_.valid_[id]);
+      }
+    }
+  }
+
+  Formula state_of(NodeId id) {
+    uint32_t& state = state_of_group_[carriers_[carrier_of_[id]].group];
+    if (state == 0) {
+      state = static_cast<uint32_t>(clocks_.states_.size());
+      clocks_.states_.push_back({logic_.new_state(), kNever});
+    }
+    return clocks_.states_[state].now;
+  }
+
+  Formula validity_of(NodeId id) {
+    const auto operands = graph_.operands(id);
+    const auto fold = [&](Formula start, Formula (Logic::*join)(Formula, Formula)) {
+      for (const Value value : operands) start = (logic_.*join)(start, clocks_.valid(value));
+      return start;
+    };
+    switch (graph_[id].op) {
+      case Op::dead:
+        return kNever;
+      case Op::prev: {
+        const Carrier& carrier = carriers_[carrier_of_[id]];
+        const bool hides_false = carrier.only_paces_loops && !carrier.always_true;
+        const Formula state = state_of(id);
+        return hides_false ? logic_.either(state, logic_.new_condition()) : state;
+      }
+      case Op::phi:
+      case Op::phi_start:
+        return fold(kNever, &Logic::either);
+      case Op::grant_predicate:
+        return logic_.both(clocks_.valid(operands[0]), clocks_.is_true(operands[1]));
+      case Op::grant_once:
+        return first_time(clocks_.valid(operands[0]));
+      case Op::loop_control: {
+        const Formula steps = steps_of(id);
+        more_ = logic_.new_condition();
+        return logic_.both(steps, more_);
+      }
+      case Op::result:
+        if (graph_.op(operands[0]) == Op::loop_control) return steps_of(operands[0].node());
+        return logic_.new_condition();
+      default:
+        return graph_.info(id).lenient ? logic_.new_condition() : fold(kAlways, &Logic::both);
+    }
+  }
+
+  Formula steps_of(NodeId loop) {
+    const Formula parent = clocks_.is_true(graph_.operand(loop, 0));
+    if (!runs_once(loop)) return parent;
+    return logic_.both(parent, logic_.either(clocks_.first_round(), state_of(loop)));
+  }
+
+  Formula first_time(Formula clock) {
+    const Formula first = clocks_.first_round();
+    if (logic_.without(first, clock) == kNever) return first;
+    if (logic_.without(clock, first) == kNever) return clock;
+    return logic_.both(clock, logic_.either(first, logic_.new_condition()));
+  }
+
+  Formula truth_of(NodeId id) {
+    const auto operands = graph_.operands(id);
+    const auto of = [&](size_t i) { return clocks_.truth(operands[i]); };
+    switch (graph_[id].op) {
+      case Op::constant:
+      case Op::grant_once:
+      case Op::grant_always:
+        return of(0);
+      case Op::grant_predicate:
+        return logic_.without(of(1), of(0)) == kNever ? kAlways : of(0);
+      case Op::not_:
+        return logic_.negate(of(0));
+      case Op::and_:
+        return logic_.both(of(0), of(1));
+      case Op::or_:
+        return logic_.either(of(0), of(1));
+      case Op::sel:
+        return logic_.choose(of(0), of(1), of(2));
+      case Op::icmp:
+      case Op::fcmp:
+        return comparison(id);
+      case Op::phi:
+      case Op::phi_start: {
+        Formula truth = operands.empty() ? kAlways : of(0);
+        for (size_t i = 1; i < operands.size(); ++i) {
+          truth = logic_.choose(clocks_.valid(operands[i]), of(i), truth);
+        }
+        return truth;
+      }
+      case Op::prev: {
+        const Carrier& carrier = carriers_[carrier_of_[id]];
+        if (carrier.always_true) return kAlways;
+        return carrier.only_paces_loops ? state_of(id) : logic_.new_condition();
+      }
+      case Op::result:
+        return graph_.op(operands[0]) == Op::loop_control ? more_ : logic_.new_condition();
+      default:
+        return logic_.new_condition();
+    }
+  }
+
+  /// Compares of the same two values share a variable, also when mirrored or inverted.
+  Formula comparison(NodeId id) {
+    Value left = source(graph_.operand(id, 0));
+    Value right = source(graph_.operand(id, 1));
+    Comparison test = Comparison::of(graph_, id);
+    if (left == right && graph_[id].op == Op::icmp) return test.holds_if_equal() ? kAlways : kNever;
+    if (right < left) {
+      std::swap(left, right);
+      test = test.mirrored();
+    }
+    const bool inverted = test.holds_if_equal();
+    const auto [entry, added] =
+        comparisons_.try_emplace({left, right, (inverted ? test.inverted() : test).bits()});
+    if (added) entry->second = logic_.new_condition();
+    return inverted ? logic_.negate(entry->second) : entry->second;
+  }
+
+  /// Returns whether a guess was wrong.
+  bool refine() {
+    bool changed = false;
+    std::map<std::pair<uint32_t, Formula>, uint32_t> groups;
+    for (Carrier& carrier : carriers_) {
+      carrier.next = runs_once(carrier.node) ? clocks_.valid(carrier.node) : kNever;
+      for (const Value feed : graph_.operands(carrier.node)) {
+        if (runs_once(carrier.node)) break;
+        if (carrier.always_true && clocks_.is_false(feed) != kNever) {
+          carrier.always_true = false;
+          changed = true;
+        }
+        carrier.next = logic_.either(
+            carrier.next, carrier.only_paces_loops ? clocks_.is_true(feed) : clocks_.valid(feed));
+      }
+      if (stop_at_return_) carrier.next = logic_.without(carrier.next, clocks_.returning_);
+      clocks_.states_[state_of_group_[carrier.group]].next = carrier.next;
+      const auto fresh = static_cast<uint32_t>(groups.size());
+      carrier.group = groups.try_emplace({carrier.group, carrier.next}, fresh).first->second;
+    }
+    if (groups.size() > group_count_) {
+      group_count_ = static_cast<uint32_t>(groups.size());
+      changed = true;
+    }
+    return changed;
+  }
+
+  void prove_one_state() {
+    clocks_.known_ = States::any;
+    Formula goes_on = kNever;
+    for (const Clocks::State& state : clocks_.states_) {
+      if (logic_.satisfiable(logic_.both(goes_on, state.next), States::at_most_one)) return;
+      goes_on = logic_.either(goes_on, state.next);
+    }
+    const Formula stalls = logic_.negate(logic_.either(goes_on, clocks_.returning_));
+    clocks_.known_ =
+        logic_.satisfiable(stalls, States::exactly_one) ? States::at_most_one : States::exactly_one;
+  }
+
+  Clocks& clocks_;
+  const Graph& graph_;
+  Logic& logic_;
+  bool stop_at_return_;
+  std::vector<Value> source_;  // each value without the grants around it
+  std::vector<uint32_t> carrier_of_;
+  std::vector<Carrier> carriers_;
+  uint32_t group_count_ = 1;
+  std::vector<uint32_t> state_of_group_;
+  std::map<std::tuple<Value, Value, unsigned>, Formula> comparisons_;
+  Formula more_ = kNever;  // whether the latest loop_control goes on
+};
+
+Clocks::Clocks(const Graph& graph) : graph_(graph) {
+  ClockBuilder(*this, false).run();
+  // A loop that the return cuts short is in step with the rest only until then. Saying so makes
+  // every state depend on the whole graph, so it is a second try, and for small graphs.
+  constexpr size_t kMaxStatesForSecondTry = 64;
+  if (!one_state_at_a_time() && states_.size() <= kMaxStatesForSecondTry) {
+    ClockBuilder(*this, true).run();
+  }
+}
+
+Formula Clocks::truth(Value value) const {
+  if (value.is_wire()) return truth_[value.node()];
+  const Immediate& immediate = graph_.immediate(value);
+  if (immediate.kind == Immediate::Kind::argument) return argument_truth_[immediate.bits];
+  return immediate.bits != 0 ? kAlways : kNever;
+}
+
+}  // namespace graft

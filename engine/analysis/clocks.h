@@ -1,0 +1,58 @@
+// When each value of a predicate graph is valid, in the rounds up to the return.
+//
+// A clock is a formula over the conditions of a round and its states. A state says that it is the
+// first round, or that some `prev` nodes are valid; those that are always fed together share one.
+// A graph that came from control flow is in one state at a time, and the analysis proves that by
+// induction where it can. Every answer errs towards "it can happen".
+#pragma once
+
+#include <vector>
+
+#include "engine/analysis/logic.h"
+#include "engine/graph/graph.h"
+
+namespace graft {
+
+class Clocks {
+ public:
+  explicit Clocks(const Graph& graph);
+
+  /// The rounds in which the value is valid. For a store or a return, those in which it acts.
+  Formula valid(Value value) const { return value.is_wire() ? valid_[value.node()] : kAlways; }
+  Formula valid(NodeId id) const { return valid_[id]; }
+  /// The rounds in which a boolean is valid and true, or valid and false.
+  Formula is_true(Value value) { return logic.both(valid(value), truth(value)); }
+  Formula is_false(Value value) { return logic.without(valid(value), truth(value)); }
+  Formula first_round() const { return states_[0].now; }
+  Formula returning() const { return returning_; }
+
+  bool possible(Formula clock) const { return logic.satisfiable(clock, known_); }
+  bool overlap(Formula a, Formula b) { return possible(logic.both(a, b)); }
+  bool implies(Formula a, Formula b) { return a == b || !possible(logic.without(a, b)); }
+  bool same(Formula a, Formula b) { return implies(a, b) && implies(b, a); }
+
+  struct State {
+    Formula now;
+    Formula next;  // the rounds that this state follows
+  };
+  /// The first is the first round.
+  const std::vector<State>& states() const { return states_; }
+  bool one_state_at_a_time() const { return known_ != States::any; }
+
+  Logic logic;
+
+ private:
+  friend class ClockBuilder;
+
+  Formula truth(Value value) const;
+
+  const Graph& graph_;
+  std::vector<Formula> valid_;
+  std::vector<Formula> truth_;  // of booleans, wherever they are valid
+  std::vector<State> states_;
+  std::vector<Formula> argument_truth_;
+  Formula returning_ = kNever;
+  States known_ = States::any;
+};
+
+}  // namespace graft

@@ -1,0 +1,85 @@
+// Boolean formulas as reduced, ordered decision diagrams, so that equal formulas have equal ids.
+// Debian's BuDDy keeps one global table, and graft analyses several graphs at once.
+//
+// Newer variables lie nearer the root, so narrowing a formula by a later condition takes constant
+// time. An operation that grows too large gives a fresh variable, which says nothing and is safe.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace graft {
+
+using Formula = uint32_t;
+inline constexpr Formula kNever = 0;
+inline constexpr Formula kAlways = 1;
+
+/// What is known of the state variables in every round.
+enum class States : uint8_t { any, at_most_one, exactly_one };
+
+class Logic {
+ public:
+  Logic();
+
+  Formula new_condition() { return new_variable(kNoState); }
+  Formula new_state();
+  uint32_t state_count() const { return state_count_; }
+
+  Formula choose(Formula condition, Formula then, Formula otherwise);
+  Formula both(Formula a, Formula b) { return choose(a, b, kNever); }
+  Formula either(Formula a, Formula b) { return choose(a, kAlways, b); }
+  Formula without(Formula a, Formula b) { return choose(b, kNever, a); }
+  Formula negate(Formula a) { return choose(a, kNever, kAlways); }
+
+  /// Whether some assignment that `known` allows makes the formula true. Takes constant time.
+  bool satisfiable(Formula formula, States known) const;
+
+  /// The states in which the formula can be true, where exactly one state holds at a time.
+  std::vector<uint32_t> states_of(Formula formula) const;
+
+ private:
+  static constexpr uint32_t kNoState = UINT32_MAX;
+  static constexpr uint32_t kImpossible = UINT32_MAX;
+
+  struct Decision {
+    uint32_t level;  // 0 for the two constants
+    Formula low;
+    Formula high;
+    uint32_t fewest_excluded;  // states set false on a path to true that sets none true
+    bool with_one_state;       // whether a path to true sets exactly one state true
+  };
+
+  /// Maps three ids to a formula, by open addressing.
+  class Memo {
+   public:
+    using Key = std::array<uint32_t, 3>;
+    static constexpr Formula kMissing = UINT32_MAX;
+    Formula find(const Key& key) const { return entries_[position(key)].value; }
+    void insert(const Key& key, Formula value);
+
+   private:
+    struct Entry {
+      Key key{};
+      Formula value = kMissing;
+    };
+    size_t position(const Key& key) const;
+
+    std::vector<Entry> entries_{256};
+    size_t used_ = 0;
+  };
+
+  Formula new_variable(uint32_t state);
+  Formula decision(uint32_t level, Formula low, Formula high);
+  Formula combine(Formula condition, Formula then, Formula otherwise, unsigned depth);
+
+  std::vector<Decision> decisions_;
+  std::vector<uint32_t> state_at_level_{kNoState};
+  uint32_t state_count_ = 0;
+  Memo unique_;
+  Memo combined_;
+  uint32_t steps_left_ = 0;
+};
+
+}  // namespace graft

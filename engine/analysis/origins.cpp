@@ -1,0 +1,126 @@
+#include "engine/analysis/origins.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/analysis/components.h"
+
+namespace graft {
+namespace {
+
+constexpr int kMaxNesting = 8;
+
+/// The operands whose value the node passes on.
+std::span<const Value> copied(const Graph& graph, NodeId id) {
+  const auto operands = graph.operands(id);
+  switch (graph[id].op) {
+    case Op::prev:
+    case Op::phi:
+    case Op::phi_start:
+      return operands;
+    case Op::constant:
+    case Op::grant_predicate:
+    case Op::grant_once:
+    case Op::grant_always:
+      return operands.first(1);
+    case Op::cast:
+      return operands.first(compatible(graph[id].type, graph.type(operands[0])) ? 1 : 0);
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+bool is_pure(const OpInfo& info) {
+  return !info.lenient && !info.pinned && !info.accesses_memory();
+}
+
+Origins::Origins(const Graph& graph, Clocks& clocks)
+    : graph_(graph),
+      clocks_(clocks),
+      origins_(graph.size()),
+      held_(graph.size(), kNever),
+      fixed_(graph.size()) {
+  std::vector<NodeId> copies;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (copied(graph, id).empty()) {
+      origins_[id] = Value::wire(id);
+    } else {
+      copies.push_back(id);
+    }
+  }
+  resolve(std::move(copies));
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const auto operands = graph.operands(id);
+    fixed_[id] =
+        is_pure(graph.info(id)) && graph[id].op != Op::dead &&
+        std::all_of(operands.begin(), operands.end(), [&](Value value) { return is_fixed(value); });
+  }
+}
+
+// A cycle of copies with one value coming in holds that value. One with several has real joins
+// where they come in, and may still contain smaller cycles that only hold one of those.
+void Origins::resolve(std::vector<NodeId> copies) {
+  for (int nesting = 0; !copies.empty() && nesting < kMaxNesting; ++nesting) {
+    Arcs arcs;
+    for (const NodeId id : copies) {
+      for (const Value value : copied(graph_, id)) {
+        if (!of(value)) arcs.emplace_back(id, value.node());
+      }
+    }
+    const std::vector<uint32_t> component = strong_components(graph_.size(), arcs);
+    std::stable_sort(copies.begin(), copies.end(),
+                     [&](NodeId a, NodeId b) { return component[a] < component[b]; });
+    std::vector<NodeId> unresolved;
+    for (auto begin = copies.begin(); begin != copies.end();) {
+      const auto end = std::find_if(begin, copies.end(),
+                                    [&](NodeId id) { return component[id] != component[*begin]; });
+      std::sort(begin, end);
+      resolve_component({begin, end}, unresolved);
+      begin = end;
+    }
+    copies = std::move(unresolved);
+  }
+  for (const NodeId id : copies) origins_[id] = Value::wire(id);
+}
+
+void Origins::resolve_component(std::span<const NodeId> members, std::vector<NodeId>& unresolved) {
+  Value origin;
+  bool several = false;
+  Formula held = kNever;
+  std::vector<NodeId> entries;
+  for (const NodeId id : members) {
+    if (graph_[id].op == Op::prev) held = clocks_.logic.either(held, clocks_.valid(id));
+    for (const Value value : copied(graph_, id)) {
+      if (value.is_wire() && std::binary_search(members.begin(), members.end(), value.node())) {
+        continue;
+      }
+      if (!of(value)) {
+        unresolved.insert(unresolved.end(), members.begin(), members.end());
+        return;
+      }
+      entries.push_back(id);
+      several = several || (origin && origin != of(value));
+      origin = of(value);
+      if (value.is_wire()) held = clocks_.logic.either(held, held_[value.node()]);
+    }
+  }
+  for (const NodeId id : members) {
+    if (origin && !several) {
+      origins_[id] = origin;
+      held_[id] = held;
+    } else if (!origin || std::binary_search(entries.begin(), entries.end(), id)) {
+      origins_[id] = Value::wire(id);
+    } else {
+      unresolved.push_back(id);
+    }
+  }
+}
+
+bool Origins::outlasts(Value other, Value copy) const {
+  return !is_held(copy) || is_fixed(other) ||
+         !clocks_.overlap(held_[copy.node()], clocks_.valid(other));
+}
+
+}  // namespace graft

@@ -1,0 +1,71 @@
+#include "engine/analysis/rounds.h"
+
+#include <set>
+
+namespace graft {
+
+Rounds::StateSet Rounds::states_after(Formula clock) {
+  const auto [entry, added] = after_.try_emplace(clock, 0);
+  for (size_t state = 0; added && state < clocks_.states().size(); ++state) {
+    if (clocks_.overlap(clock, clocks_.states()[state].next)) entry->second |= StateSet{1} << state;
+  }
+  return entry->second;
+}
+
+int Rounds::gap(Formula from, Formula to, Formula avoid) {
+  Logic& logic = clocks_.logic;
+  const auto& states = clocks_.states();
+  to = logic.without(to, avoid);
+  if (!clocks_.possible(from) || clocks_.implies(to, clocks_.first_round())) return kNoWay;
+  if (!clocks_.one_state_at_a_time() || states.size() > kMaxStates) return 1;
+  // What needs no state can happen in any round.
+  Formula no_state = kAlways;
+  for (const Clocks::State& state : states) no_state = logic.without(no_state, state.now);
+  if (clocks_.overlap(to, no_state)) return 1;
+  for (const Clocks::State& state : states) {
+    if (clocks_.overlap(state.next, no_state)) return 1;
+  }
+  StateSet seen = 0;
+  StateSet front = states_after(from);
+  for (int rounds = 1; front != 0; ++rounds) {
+    seen |= front;
+    StateSet next = 0;
+    for (size_t state = 0; state < states.size(); ++state) {
+      if ((front >> state & 1) == 0) continue;
+      if (clocks_.overlap(states[state].now, to)) return rounds;
+      next |= states_after(logic.without(states[state].now, avoid));
+    }
+    front = next & ~seen;
+  }
+  return kNoWay;
+}
+
+bool Rounds::once(Formula clock) { return gap(clock, clock) == kNoWay; }
+
+std::optional<Rounds::Pairing> Rounds::pair(Formula cause, Formula effect) {
+  if (clocks_.same(cause, effect)) return Pairing{};
+  Logic& logic = clocks_.logic;
+  if (!clocks_.one_state_at_a_time() && !clocks_.implies(effect, cause)) return std::nullopt;
+  // Walks back from the effect, through the states that it can be in without the cause.
+  Formula between = kNever;
+  Formula passed_on = kNever;
+  std::set<uint32_t> seen;
+  for (std::vector<Formula> pending{effect}; !pending.empty();) {
+    const Formula uncaused = logic.without(pending.back(), cause);
+    pending.pop_back();
+    if (!clocks_.possible(uncaused)) continue;
+    for (const uint32_t index : logic.states_of(uncaused)) {
+      if (index == 0) return std::nullopt;
+      if (!seen.insert(index).second) continue;
+      const Clocks::State& state = clocks_.states()[index];
+      between = logic.either(between, state.now);
+      passed_on = logic.either(passed_on, state.next);
+      pending.push_back(state.next);
+    }
+  }
+  if (clocks_.overlap(cause, between) || clocks_.overlap(effect, passed_on)) return std::nullopt;
+  const Formula lost = logic.without(logic.either(cause, between), logic.either(effect, passed_on));
+  return Pairing{between, !clocks_.possible(lost) || clocks_.implies(lost, clocks_.returning())};
+}
+
+}  // namespace graft

@@ -1,0 +1,96 @@
+#include "engine/analysis/token_chains.h"
+
+#include <algorithm>
+
+#include "engine/analysis/dependences.h"
+#include "engine/analysis/rounds.h"
+
+namespace graft {
+namespace {
+
+/// Past this many accesses to one array they are all ordered, to keep the analysis linear.
+constexpr size_t kMaxCompared = 64;
+constexpr size_t kMaxWalk = 256;
+
+struct Group {
+  ArraySet arrays = 0;
+  std::vector<NodeId> accesses;
+};
+
+std::vector<Group> group_by_array(Analyses& analyses) {
+  const Graph& graph = analyses.graph;
+  std::vector<Group> groups;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const ArraySet touched = analyses.arrays().touched_by(id);
+    if (touched == 0) continue;
+    ArraySet joined = touched;
+    const auto overlaps = [&](const Group& group) { return (group.arrays & touched) != 0; };
+    for (const Group& group : groups) joined |= overlaps(group) ? group.arrays : 0;
+    std::erase_if(groups, overlaps);
+    groups.push_back({joined, {}});
+  }
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    for (Group& group : groups) {
+      if ((group.arrays & analyses.arrays().touched_by(id)) != 0) group.accesses.push_back(id);
+    }
+  }
+  return groups;
+}
+
+/// Whether `later` cannot act in a round before `earlier` has, because it needs its result.
+bool waits_for(const Graph& graph, NodeId later, NodeId earlier) {
+  std::vector<NodeId> pending{later};
+  for (size_t next = 0; next < std::min(pending.size(), kMaxWalk); ++next) {
+    const NodeId id = pending[next];
+    if (id == earlier) return true;
+    if (graph.info(id).lenient && graph[id].op != Op::grant_predicate) continue;
+    for (const Value value : graph.operands(id)) {
+      if (value.is_wire() && value.node() >= earlier) pending.push_back(value.node());
+    }
+  }
+  return false;
+}
+
+bool needs_order(Analyses& analyses, NodeId first, NodeId second) {
+  Dependences& dependences = analyses.dependences();
+  return (dependences.within_round(first, second) && !waits_for(analyses.graph, second, first)) ||
+         dependences.across_rounds(first, second) < Rounds::kNoWay ||
+         dependences.across_rounds(second, first) < Rounds::kNoWay;
+}
+
+}  // namespace
+
+TokenChains::TokenChains(Analyses& analyses) : links_(analyses.graph.size()) {
+  const auto writes = [&](NodeId id) { return analyses.graph.info(id).writes; };
+  std::vector<NodeId> free_stores;
+  for (const Group& group : group_by_array(analyses)) {
+    const std::vector<NodeId>& accesses = group.accesses;
+    if (std::none_of(accesses.begin(), accesses.end(), writes)) continue;
+    std::vector<NodeId> ordered;
+    for (const NodeId id : accesses) {
+      if (accesses.size() > kMaxCompared ||
+          std::any_of(accesses.begin(), accesses.end(), [&](NodeId other) {
+            return other != id && needs_order(analyses, std::min(id, other), std::max(id, other));
+          })) {
+        ordered.push_back(id);
+      } else if (writes(id)) {
+        free_stores.push_back(id);
+      }
+    }
+    add_chain(ordered, true);
+  }
+  std::sort(free_stores.begin(), free_stores.end());
+  add_chain(free_stores, false);
+}
+
+void TokenChains::add_chain(const std::vector<NodeId>& accesses, bool ordered) {
+  if (accesses.empty()) return;
+  ends_.push_back(Value::wire(accesses.back()));
+  Value before;
+  for (const NodeId id : accesses) {
+    links_[id] = {ordered, before, ends_.back()};
+    before = Value::wire(id);
+  }
+}
+
+}  // namespace graft
