@@ -3,7 +3,7 @@ find_package(doctest REQUIRED)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(graft_test_support STATIC ${support})
 graft_options(graft_test_support)
-target_link_libraries(graft_test_support PUBLIC graft_engine doctest::doctest)
+target_link_libraries(graft_test_support PUBLIC graft_interp doctest::doctest)
 target_compile_definitions(graft_test_support PRIVATE GRAFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # Makes test_NAME from the sources of the current folder. The other arguments are its links.
