@@ -1,0 +1,260 @@
+#include "arch/explain.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "arch/search/search.h"
+
+namespace graft {
+namespace {
+
+using search::Dependence;
+using search::Kernel;
+using search::Problem;
+using Edge = RecurrenceStep::Edge;
+
+constexpr size_t kMaxRecurrences = 3;
+constexpr size_t kMaxListedOps = 12;
+
+std::string counted(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::vector<RecurrenceStep> steps_of(const Kernel& kernel, std::span<const Dependence> dependences,
+                                     const search::Recurrence& recurrence) {
+  std::vector<RecurrenceStep> steps;
+  for (const int i : recurrence.edges) {
+    const Dependence& edge = dependences[i];
+    const Edge kind = edge.is_wire()                          ? Edge::wire
+                      : edge.kind == Dependence::Kind::memory ? Edge::memory
+                                                              : Edge::safe_return;
+    steps.push_back({kernel.tasks[edge.from].node, kind, edge.delay, edge.rounds});
+  }
+  return steps;
+}
+
+class Explainer {
+ public:
+  Explainer(const Problem& problem, const MapOptions& options)
+      : problem_(problem),
+        kernel_(problem.kernel),
+        graph_(*kernel_.graph),
+        array_(*problem.fabric.array),
+        options_(options) {}
+
+  IIExplanation run() {
+    const MapResult result = search::find_mapping(problem_, array_.ctrl_mem_items, options_);
+    IIExplanation found{result.mapping.ii, result.lower_bound, result.optimal, problem_.bound};
+    if (!result.found()) {
+      found.failure = result.lower_bound > array_.ctrl_mem_items
+                          ? fmt::format("no II below {} is possible, and ctrl_mem_items is {}",
+                                        result.lower_bound, array_.ctrl_mem_items)
+                          : fmt::format("none was found with an II from {} to ctrl_mem_items, {}",
+                                        result.lower_bound, array_.ctrl_mem_items);
+    }
+    options_.prove = false;
+    add_recurrences();
+    add_shortage(problem_.shortage);
+    add_geometry(found);
+    std::stable_sort(limits_.begin(), limits_.end(), [](auto& a, auto& b) { return a.ii > b.ii; });
+    found.limits = std::move(limits_);
+    return found;
+  }
+
+ private:
+  /// Maps again with a limit taken away.
+  void suppose(IILimit& limit, const Kernel& kernel, const Array& array) const {
+    const Problem relaxed(kernel, array);
+    const MapResult result = search::find_mapping(relaxed, array.ctrl_mem_items, options_);
+    limit.bound_without = result.lower_bound;
+    limit.ii_without = result.mapping.ii;
+  }
+
+  /// The slowest recurrence, and those as slow that remain when it is cut.
+  void add_recurrences() {
+    Kernel cut = kernel_;
+    for (size_t count = 0; count < kMaxRecurrences; ++count) {
+      const Problem left(cut, array_);
+      if (left.recurrence.ii() < std::max(2, problem_.recurrence.ii())) break;
+      IILimit limit = describe_recurrence(left);
+      cut_recurrence(cut, left.recurrence, limit);
+      if (count > 0) limit.remedy += " and the above";
+      suppose(limit, cut, array_);
+      limits_.push_back(std::move(limit));
+    }
+  }
+
+  IILimit describe_recurrence(const Problem& problem) const {
+    const search::Recurrence& recurrence = problem.recurrence;
+    IILimit limit{IILimit::Kind::recurrence, recurrence.ii()};
+    limit.cycle = steps_of(problem.kernel, problem.dependences, recurrence);
+    for (const RecurrenceStep& step : limit.cycle) limit.ops.push_back(step.op);
+    limit.summary =
+        fmt::format("A recurrence of {} takes {} in {}", counted(std::ssize(limit.ops), "op"),
+                    counted(recurrence.cycles, "cycle"), counted(recurrence.rounds, "round"));
+    limit.remedy = "without this recurrence";
+    for (size_t i = limit.cycle.size(); i-- > 0;) {
+      if (limit.cycle[i].edge != Edge::memory) continue;
+      limit.kind = IILimit::Kind::memory;
+      limit.summary += fmt::format(
+          ", through a memory dependence: {} must follow {}, which can name the "
+          "same element",
+          graph_.describe(limit.ops[(i + 1) % limit.ops.size()]), graph_.describe(limit.ops[i]));
+      limit.remedy = "without this memory dependence";
+      break;
+    }
+    return limit;
+  }
+
+  /// Takes away the recurrence's memory order if it has any, or else its way into the next round.
+  static void cut_recurrence(Kernel& kernel, const search::Recurrence& recurrence,
+                             const IILimit& limit) {
+    int gone = recurrence.edges.back();
+    for (const int i : recurrence.edges) {
+      const bool in_memory = kernel.dependences[i].kind == Dependence::Kind::memory;
+      if (limit.kind == IILimit::Kind::memory && in_memory) gone = i;
+    }
+    kernel.dependences.erase(kernel.dependences.begin() + gone);
+    kernel.uses.clear();  // they index the dependences, and no route of this kernel is wanted
+  }
+
+  void add_shortage(const search::Shortage& shortage) {
+    if (shortage.ii < 2) return;
+    IILimit limit{IILimit::Kind::tiles, shortage.ii};
+    std::set<std::string> units;
+    for (const int task : shortage.tasks) {
+      limit.ops.push_back(kernel_.tasks[task].node);
+      for (const std::string& unit : graph_.info(limit.ops.back()).units) {
+        const auto lacks = [&](const Tile& tile) { return tile.exists && !tile.has(unit); };
+        if (std::any_of(array_.tiles.begin(), array_.tiles.end(), lacks)) units.insert(unit);
+      }
+    }
+    const std::string share = fmt::format("{} share {}", counted(std::ssize(limit.ops), "op"),
+                                          counted(shortage.tiles, "tile"));
+    if (shortage.tiles == array_.tile_count() || units.empty()) {
+      limit.summary = "The array is short of tiles: " + share;
+      limit.remedy = "with enough tiles";
+      limit.bound_without = problem_.recurrence.ii();
+    } else {
+      const std::string names = fmt::format("'{}'", fmt::join(units, "', '"));
+      limit.kind = IILimit::Kind::unit;
+      limit.summary = fmt::format("The array is short of the unit{} {}: {}",
+                                  units.size() == 1 ? "" : "s", names, share);
+      limit.remedy = fmt::format("with {} on every tile", names);
+      Array richer = array_;
+      for (Tile& tile : richer.tiles)
+        tile.units.insert(tile.units.end(), units.begin(), units.end());
+      suppose(limit, kernel_, richer);
+    }
+    limits_.push_back(std::move(limit));
+  }
+
+  /// What keeps II above both simple bounds.
+  void add_geometry(const IIExplanation& found) {
+    const int simple = std::max(problem_.recurrence.ii(), problem_.shortage.ii);
+    if (found.lower_bound <= simple) return;
+    IILimit limit{IILimit::Kind::placement, found.lower_bound};
+    const search::Crowding& crowding = problem_.crowding;
+    if (crowding.ii == found.lower_bound) {
+      limit.kind = IILimit::Kind::fan_out;
+      limit.ops = {kernel_.tasks[crowding.task].node};
+      limit.summary = fmt::format(
+          "At II {}, {} of {} must run within {} of it, and there is room for {}", crowding.ii - 1,
+          counted(crowding.users, "user"), graph_.describe(limit.ops[0]),
+          counted(crowding.cycles, "cycle"), crowding.places);
+    } else if (problem_.pin_shortage.ii == found.lower_bound) {
+      for (const int task : problem_.pin_shortage.tasks)
+        limit.ops.push_back(kernel_.tasks[task].node);
+      limit.summary = fmt::format(
+          "At II 1 each input needs a link of its own, and too few tiles have "
+          "enough links for {}",
+          counted(std::ssize(limit.ops), "op"));
+    } else {
+      limit.summary = fmt::format(
+          "At II {} the ops of the recurrences cannot all sit near enough to "
+          "each other, as a SAT solver has shown",
+          found.lower_bound - 1);
+    }
+    limit.remedy = "if any tile reached any other in one cycle";
+    limit.bound_without = std::max(problem_.bound.recurrence, problem_.shortage.ii);
+    limits_.push_back(std::move(limit));
+  }
+
+  const Problem& problem_;
+  const Kernel& kernel_;
+  const Graph& graph_;
+  const Array& array_;
+  MapOptions options_;
+  std::vector<IILimit> limits_;
+};
+
+std::string headline(const Graph& graph, const Array& array, const IIExplanation& found) {
+  if (found.ii == 0) {
+    return fmt::format("{} has no mapping on {}: {}.\n", graph.name, array.name, found.failure);
+  }
+  const std::string start = fmt::format("{} has II {} on {}", graph.name, found.ii, array.name);
+  if (found.ii == 1) return start + ": a round starts in every cycle, so nothing limits it.\n";
+  if (found.optimal) return start + ", and no lower II is possible.\n";
+  return fmt::format(
+      "{}. No II below {} is possible. In between, the search neither found a mapping nor ruled "
+      "one out; a higher --effort, or more links or registers, may help.\n",
+      start, found.lower_bound);
+}
+
+std::string step_text(const Graph& graph, const RecurrenceStep& step) {
+  const std::string_view how = step.edge == Edge::memory        ? ", memory order"
+                               : step.edge == Edge::safe_return ? ", safe return"
+                                                                : "";
+  const std::string when = step.rounds == 0   ? ""
+                           : step.rounds == 1 ? ", into the next round"
+                                              : fmt::format(", {} rounds on", step.rounds);
+  return fmt::format("    {:<32} {}{}{}\n", graph.describe(step.op), counted(step.cycles, "cycle"),
+                     how, when);
+}
+
+std::string limit_text(const Graph& graph, const IILimit& limit) {
+  std::string text = fmt::format("\nII >= {}: {}.\n", limit.ii, limit.summary);
+  for (const RecurrenceStep& step : limit.cycle) text += step_text(graph, step);
+  if (limit.kind == IILimit::Kind::unit || limit.kind == IILimit::Kind::placement) {
+    for (size_t i = 0; i < std::min(limit.ops.size(), kMaxListedOps); ++i) {
+      text += fmt::format("    {}\n", graph.describe(limit.ops[i]));
+    }
+    if (limit.ops.size() > kMaxListedOps) {
+      text += fmt::format("    and {} more\n", limit.ops.size() - kMaxListedOps);
+    }
+  }
+  return text + (limit.ii_without != 0
+                     ? fmt::format("  II would be {} {}.\n", limit.ii_without, limit.remedy)
+                     : fmt::format("  The lower bound would be {} {}.\n", limit.bound_without,
+                                   limit.remedy));
+}
+
+}  // namespace
+
+std::string_view kind_name(IILimit::Kind kind) {
+  static constexpr std::string_view kNames[] = {"recurrence", "memory",  "unit",
+                                                "tiles",      "fan_out", "placement"};
+  return kNames[static_cast<size_t>(kind)];
+}
+
+IIExplanation explain_ii(const Graph& graph, const Array& array, const MapOptions& options) {
+  const Kernel kernel = search::kernel_to_map(graph, array, options);
+  const Problem problem(kernel, array);
+  search::require_no_obstacle(problem);
+  IIExplanation found = Explainer(problem, options).run();
+  found.text = headline(graph, array, found);
+  for (const IILimit& limit : found.limits) found.text += limit_text(graph, limit);
+  return found;
+}
+
+std::vector<RecurrenceStep> critical_recurrence(const Graph& graph, const Latencies& latencies,
+                                                Aliasing aliasing) {
+  search::require_predicate_form(graph);
+  const Kernel kernel(graph, latencies, aliasing);
+  return steps_of(kernel, kernel.dependences,
+                  search::slowest_recurrence(kernel.size(), kernel.dependences));
+}
+
+}  // namespace graft

@@ -1,0 +1,54 @@
+// A graph as the mapper sees it: tasks, and the dependences between them.
+#pragma once
+
+#include <vector>
+
+#include "engine/analysis/arrays.h"
+#include "engine/graph/graph.h"
+#include "engine/graph/mapping.h"
+
+namespace graft::search {
+
+/// An op that needs a tile.
+struct Task {
+  NodeId node = kNoNode;
+  Op op = Op::dead;
+  int latency = 1;
+};
+
+/// time(to) + rounds * II >= time(from) + delay, in times of issue.
+struct Dependence {
+  enum class Kind : uint8_t { wire, memory, safe_return };
+
+  int from = 0;
+  int to = 0;
+  int rounds = 0;
+  int delay = 0;  // of a wire: the producer's latency, which holds between neighbours
+  Kind kind = Kind::wire;
+  NodeId value = kNoNode;  // that a wire carries
+
+  bool is_wire() const { return kind == Kind::wire; }
+};
+
+/// An operand that needs a route. Operands of one op that read the same value share a wire.
+struct Use {
+  NodeId user = kNoNode;
+  uint32_t operand = 0;
+  uint32_t feed = 0;
+  int wire = 0;  // an index into Kernel::dependences
+};
+
+struct Kernel {
+  Kernel(const Graph& source, const Latencies& latencies, Aliasing aliasing);
+
+  const Graph* graph;
+  std::vector<Task> tasks;              // in program order
+  std::vector<Dependence> dependences;  // sorted by `to`
+  std::vector<Use> uses;                // in the order of Mapping::routes
+
+  int size() const { return static_cast<int>(tasks.size()); }
+  /// The wires of each value that has any.
+  std::vector<std::vector<int>> nets() const;
+};
+
+}  // namespace graft::search

@@ -1,0 +1,274 @@
+#include "arch/search/placer.h"
+
+#include <algorithm>
+#include <bit>
+#include <climits>
+
+namespace graft::search {
+namespace {
+
+// Temperatures are in sixteenths of a unit of cost.
+constexpr int kHot = 200;
+constexpr int kCold = 30;
+constexpr int kPenaltyStep = 8;
+constexpr int kLeastPenalty = 40;
+constexpr int kMaxPenalty = 1 << 13;
+constexpr int kMaxCharged = 1 << 8;  // cycles of one edge; with kMaxPenalty it keeps sums in an int
+constexpr int kMovesPerTask = 4;
+constexpr int kMovesPerShift = 16;
+constexpr size_t kMaxGroup = 48;
+constexpr int kOpen = 1 << 28;
+constexpr int kSweepsPerRelent = 8;
+constexpr int kPenaltyGrowth = 32;
+constexpr int kPerCycleOfLength = 30;
+constexpr int kFocus = 6;
+
+}  // namespace
+
+int Placer::slack(const Edge& edge) const {
+  const Spot from = spots_[edge.from];
+  const Spot to = spots_[edge.to];
+  return to.time - from.time - edge.offset - (edge.wire ? fabric_.transit(from.site, to.site) : 0);
+}
+
+int Placer::cost(const Edge& edge) const {
+  const Spot from = spots_[edge.from];
+  const Spot to = spots_[edge.to];
+  const int given = to.time - from.time - edge.offset;
+  const int needed = edge.wire ? fabric_.transit(from.site, to.site) : 0;
+  return edge.per_cycle * std::max(given, needed) +
+         edge.per_link * (from.site == to.site ? 0 : needed) +
+         edge.penalty * std::clamp(needed - given, 0, kMaxCharged);
+}
+
+/// The earliest and latest time that the placed neighbours leave a task on this site.
+std::pair<int, int> Placer::window(int task, int site) const {
+  int earliest = -kOpen;
+  int latest = kOpen;
+  for (const int i : incident_[task]) {
+    const Edge& edge = edges_[i];
+    const Spot other = spots_[edge.from + edge.to - task];
+    if (edge.from == edge.to || other.site < 0) continue;
+    if (edge.to == task) {
+      const int transit = edge.wire ? fabric_.transit(other.site, site) : 0;
+      earliest = std::max(earliest, other.time + edge.offset + transit);
+    } else {
+      const int transit = edge.wire ? fabric_.transit(site, other.site) : 0;
+      latest = std::min(latest, other.time - edge.offset - transit);
+    }
+  }
+  return {earliest, latest};
+}
+
+/// Mostly a tile at or beside one of the task's neighbours.
+int Placer::pick_site(int task) {
+  const auto beside = [&](int site) {
+    const std::vector<int>& around = fabric_.sites[site].around;
+    return around[random_.below(around.size())];
+  };
+  const uint32_t kind = random_.below(16);
+  if (kind == 0 || incident_[task].empty()) return static_cast<int>(random_.below(fabric_.size()));
+  const Edge& edge = edges_[incident_[task][random_.below(incident_[task].size())]];
+  if (kind < 5 || !edge.wire) return beside(spots_[task].site);
+  const int site = beside(spots_[edge.from + edge.to - task].site);
+  return kind < 7 ? beside(site) : site;
+}
+
+int Placer::pick_time(int task, int site) {
+  const auto [earliest, latest] = window(task, site);
+  const int now = spots_[task].time;
+  const uint32_t kind = random_.below(16);
+  if (earliest > latest) return random_.between(latest, earliest);
+  if (kind < 2) return std::clamp(now, earliest, latest) + (kind == 0 ? 1 : -1);
+  if (kind < 6 && earliest != -kOpen) return earliest;
+  if (kind < 10 && latest != kOpen) return latest;
+  const int reach = kind < 14 ? 1 : ii_;
+  return std::clamp(now + random_.between(-reach, reach), earliest, latest);
+}
+
+/// The time in the slot of `spot` that suits the task best.
+int Placer::time_in_slot(int task, Spot spot) const {
+  const auto [earliest, latest] = window(task, spot.site);
+  const int wanted = std::min(std::max(spots_[task].time, earliest), std::max(earliest, latest));
+  const int after = wanted + slot(spot.time - wanted);
+  const int before = after - ii_;
+  const auto badness = [&, low = earliest, high = latest](int time) {
+    return (std::max(0, low - time) + std::max(0, time - high)) * 8 + std::abs(time - wanted);
+  };
+  return badness(before) < badness(after) ? before : after;
+}
+
+int Placer::change_around(int task, int skipped) const {
+  int change = 0;
+  for (const int i : incident_[task]) {
+    const Edge& edge = edges_[i];
+    if (edge.from != skipped && edge.to != skipped) change += cost(edge) - edge.cost;
+  }
+  return change;
+}
+
+void Placer::refresh(int task) {
+  for (const int i : incident_[task]) edges_[i].cost = cost(edges_[i]);
+}
+
+/// Moves the cycle in which a task finishes, and returns the change of cost.
+int Placer::finish_change(int task, Spot from, Spot to) {
+  if (!mixed_latencies_ || task < 0) return 0;
+  const int left = finish_cell(task, from);
+  const int entered = finish_cell(task, to);
+  const int saved = --finishing_[left] > 0 ? finish_penalty_[left] : 0;
+  return (finishing_[entered]++ > 0 ? finish_penalty_[entered] : 0) - saved;
+}
+
+/// The rise in cost to accept: exponentially distributed, in integers so that machines agree.
+int Placer::tolerance() {
+  const uint64_t bits = random_.next();
+  const int sixteenths = std::countl_zero(bits | 1 << 20) * 16 + static_cast<int>(bits & 15);
+  return temperature_ * sixteenths / 256;
+}
+
+/// Moves a task. One that is in its way takes its place.
+void Placer::try_move(int task) {
+  const Spot from = spots_[task];
+  const int site = pick_site(task);
+  if (!allowed(task, site)) return;
+  const Spot to{site, pick_time(task, site)};
+  if (to.site == from.site && to.time == from.time) return;
+  const int target = cell(to);
+  const int other = issuing_[target] == task ? -1 : issuing_[target];
+  if (other >= 0 && !allowed(other, from.site)) return;
+
+  spots_[task] = to;
+  Spot other_from;
+  Spot other_to;
+  int change = 0;
+  if (other >= 0) {
+    other_from = spots_[other];
+    spots_[other] = other_to = {from.site, time_in_slot(other, from)};
+    change = change_around(other, task);
+  }
+  change += change_around(task, -1);
+  change += finish_change(task, from, to);
+  change += finish_change(other, other_from, other_to);
+  if (change <= 0 || change <= tolerance()) {
+    issuing_[cell(from)] = other;
+    issuing_[target] = task;
+    refresh(task);
+    if (other >= 0) refresh(other);
+    return;
+  }
+  finish_change(task, to, from);
+  finish_change(other, other_to, other_from);
+  spots_[task] = from;
+  if (other >= 0) spots_[other] = other_from;
+}
+
+/// Collects the tasks that must move in time with this one. False if they are too many.
+bool Placer::gather(int task, int step) {
+  const auto join = [&](int member) {
+    if (member < 0 || in_group_[member] != 0) return;
+    in_group_[member] = 1;
+    group_.push_back(member);
+  };
+  join(task);
+  for (size_t next = 0; next < group_.size(); ++next) {
+    if (group_.size() > kMaxGroup || group_.size() == spots_.size()) return false;
+    const int member = group_[next];
+    join(issuing_[cell({spots_[member].site, spots_[member].time + step})]);
+    for (const int i : incident_[member]) {
+      const Edge& edge = edges_[i];
+      const int ahead = step > 0 ? edge.to : edge.from;
+      if (in_group_[ahead] == 0 && slack(edge) < std::abs(step)) join(ahead);
+    }
+  }
+  return true;
+}
+
+/// Moves a task in time, and pushes along all that it runs into.
+void Placer::try_shift(int task) {
+  const int size = mixed_latencies_ || random_.one_in(2) ? ii_ : 1;
+  const int step = random_.one_in(2) ? size : -size;
+  if (gather(task, step)) {
+    for (const int member : group_) spots_[member].time += step;
+    int change = 0;
+    for (const int member : group_) change += change_around(member, -1);
+    if (change <= tolerance()) {
+      for (const int member : group_) {
+        issuing_[cell({spots_[member].site, spots_[member].time - step})] = -1;
+      }
+      for (const int member : group_) {
+        issuing_[cell(spots_[member])] = member;
+        refresh(member);
+      }
+    } else {
+      for (const int member : group_) spots_[member].time -= step;
+    }
+  }
+  for (const int member : group_) in_group_[member] = 0;
+  group_.clear();
+}
+
+/// Raises the penalty of each broken constraint. Returns whether there was none.
+bool Placer::review() {
+  troubled_.clear();
+  const bool relent = random_.one_in(kSweepsPerRelent);
+  for (Edge& edge : edges_) {
+    if (slack(edge) < 0) {
+      edge.penalty =
+          std::min(kMaxPenalty, edge.penalty + kPenaltyStep + edge.penalty / kPenaltyGrowth);
+      troubled_.insert(troubled_.end(), {edge.from, edge.to});
+      edge.cost = cost(edge);
+    } else if (relent && edge.penalty > kLeastPenalty) {
+      edge.penalty -= (edge.penalty - kLeastPenalty) / 16;
+    }
+  }
+  for (int task = 0; mixed_latencies_ && task < std::ssize(spots_); ++task) {
+    const int shared = finish_cell(task, spots_[task]);
+    if (finishing_[shared] < 2) continue;
+    finish_penalty_[shared] = std::min(kMaxPenalty, finish_penalty_[shared] + kPenaltyStep);
+    troubled_.push_back(task);
+  }
+  return troubled_.empty();
+}
+
+void Placer::keep_if_best() {
+  int first = INT_MAX;
+  int returned = INT_MIN;
+  for (size_t task = 0; task < spots_.size(); ++task) {
+    first = std::min(first, spots_[task].time);
+    if (is_return(problem_.kernel.tasks[task].op)) returned = std::max(returned, spots_[task].time);
+  }
+  int64_t total = int64_t{std::max(returned, first) - first} * kPerCycleOfLength;
+  for (const Edge& edge : edges_) total += edge.cost;
+  if (total >= best_cost_) return;
+  best_cost_ = total;
+  best_.ii = ii_;
+  best_.sites.clear();
+  best_.times.clear();
+  for (const Spot spot : spots_) {
+    best_.sites.push_back(spot.site);
+    best_.times.push_back(spot.time - first);
+  }
+}
+
+bool Placer::anneal(int sweeps, int heat) {
+  best_cost_ = INT64_MAX;
+  const auto any_task = [&] { return static_cast<int>(random_.below(spots_.size())); };
+  const int moves = kMovesPerTask * static_cast<int>(spots_.size());
+  const int range = (kHot - kCold) * heat / 100;
+  for (Edge& edge : edges_) edge.cost = cost(edge);
+  if (review()) keep_if_best();
+  // Where the time was too short to mend every constraint, it goes on cold for as long again.
+  for (int sweep = 0; sweep < sweeps || (best_cost_ == INT64_MAX && sweep < 2 * sweeps); ++sweep) {
+    temperature_ = kCold + static_cast<int>(int64_t{range} * std::max(0, sweeps - sweep) / sweeps);
+    for (int move = 0; move < moves; ++move) {
+      const bool focus = !troubled_.empty() && random_.between(0, 15) < kFocus;
+      const int task = focus ? troubled_[random_.below(troubled_.size())] : any_task();
+      random_.one_in(kMovesPerShift) ? try_shift(task) : try_move(task);
+    }
+    if (review()) keep_if_best();
+  }
+  return best_cost_ != INT64_MAX;
+}
+
+}  // namespace graft::search

@@ -1,0 +1,304 @@
+#include "arch/search/router.h"
+
+#include <algorithm>
+#include <climits>
+#include <functional>
+
+namespace graft::search {
+namespace {
+
+constexpr int kLinkPrice = 8;
+constexpr int kPortPrice = 3;
+constexpr int kRegisterPrice = 1;
+constexpr int kHistoryStep = 4;
+constexpr int kFirstPressure = 12;
+constexpr int kMaxPressure = 200;
+constexpr int kMaxFiles = 16;  // of one tile; more would only slow the search
+
+}  // namespace
+
+Router::Router(const Problem& problem, const Schedule& schedule)
+    : problem_(problem),
+      schedule_(schedule),
+      ii_(schedule.ii),
+      trees_(problem.nets.size()),
+      ends_(problem.dependences.size()),
+      blame_(problem.nets.size()) {
+  for (const Fabric::Site& site : problem.fabric.sites) {
+    first_file_.push_back(static_cast<int>(file_sizes_.size()));
+    for (int file = 0; file < std::min(site.files(), kMaxFiles); ++file) {
+      const int size = std::min(kRegistersPerFile, site.registers - file * kRegistersPerFile);
+      file_sizes_.push_back(static_cast<uint8_t>(size));
+      free_registers_.insert(free_registers_.end(), ii_, static_cast<uint8_t>((1 << size) - 1));
+    }
+  }
+  const int files = static_cast<int>(file_sizes_.size());
+  first_file_.push_back(files);
+  first_write_ = static_cast<int>(problem.fabric.link_ids.size()) * ii_;
+  first_read_ = first_write_ + files * ii_;
+  first_register_ = first_read_ + files * ii_;
+  users_.resize(first_register_ + files * ii_ * kRegistersPerFile);
+  history_.resize(users_.size());
+  file_history_.resize(free_registers_.size());
+  on_path_.resize(first_register_);
+}
+
+bool Router::run(int passes) {
+  pressure_ = kFirstPressure;
+  int fewest = INT_MAX;
+  for (int pass = 0; pass < passes; ++pass) {
+    for (int net = 0; net < std::ssize(trees_); ++net) {
+      if (pass > 0 && !congested(net)) continue;
+      blame_[net] += pass > 0 ? 1 : 0;
+      if (route_net(net)) continue;
+      blame_[net] += passes;
+      return false;
+    }
+    const int overused = raise_prices();
+    if (overused == 0) return true;
+    // Give up as soon as the passes that are left are unlikely to clear the rest.
+    fewest = std::min(fewest, overused);
+    if (pass >= 3 && fewest * (pass - 2) > passes + problem_.kernel.size() / 2) break;
+  }
+  return false;
+}
+
+int Router::raise_prices() {
+  int overused = 0;
+  for (const Tree& tree : trees_) {
+    for (const int resource : tree.claims) {
+      if (users_[resource] < 2) continue;
+      ++overused;
+      history_[resource] += kHistoryStep / 2;
+      if (resource < first_register_) continue;
+      ++file_history_[(resource - first_register_) / kRegistersPerFile];
+    }
+  }
+  pressure_ = std::min(kMaxPressure, pressure_ + pressure_ / 6);
+  return (overused + 1) / 2;
+}
+
+bool Router::congested(int net) const {
+  const std::vector<int>& claims = trees_[net].claims;
+  return std::any_of(claims.begin(), claims.end(), [&](int held) { return users_[held] > 1; });
+}
+
+int Router::price(int resource, int base) const {
+  const int others = users_[resource] + (on_path_[resource] == path_ ? 1 : 0);
+  return base + history_[resource] + others * (pressure_ + 2 * history_[resource]);
+}
+
+void Router::count(int resource, int change) {
+  users_[resource] = static_cast<int16_t>(users_[resource] + change);
+  if (resource < first_register_) return;
+  uint8_t& free = free_registers_[(resource - first_register_) / kRegistersPerFile];
+  const int bit = 1 << (resource - first_register_) % kRegistersPerFile;
+  free = static_cast<uint8_t>(users_[resource] == 0 ? free | bit : free & ~bit);
+}
+
+void Router::claim(Tree& tree, int resource) {
+  tree.claims.push_back(resource);
+  count(resource, 1);
+}
+
+bool Router::route_net(int net) {
+  Tree& tree = trees_[net];
+  for (const int resource : tree.claims) count(resource, -1);
+  tree.claims.clear();
+  std::vector<int> wires = problem_.nets[net];
+  const int producer = problem_.dependences[wires[0]].from;
+  start_ = schedule_.times[producer] + problem_.kernel.tasks[producer].latency - 1;
+  tree.points.assign(1, {schedule_.sites[producer], start_});
+  // The latest user goes first, so that the others can read from its registers. Every other
+  // retry turns that round, since the most urgent user has the least choice.
+  const int direction = blame_[net] % 2 == 0 ? -1 : 1;
+  const auto rank = [&](int i) {
+    const Dependence& wire = problem_.dependences[i];
+    return std::pair(direction * (schedule_.times[wire.to] + wire.rounds * ii_), direction * i);
+  };
+  std::sort(wires.begin(), wires.end(), [&](int a, int b) { return rank(a) < rank(b); });
+  for (const int wire : wires) {
+    ends_[wire].first = net;
+    if (!route_wire(tree, wire)) return false;
+  }
+  return true;
+}
+
+/// A* through tiles and time, from everywhere that the value already is.
+bool Router::route_wire(Tree& tree, int wire) {
+  const Dependence& edge = problem_.dependences[wire];
+  goal_ = schedule_.sites[edge.to];
+  deadline_ = schedule_.times[edge.to] + edge.rounds * ii_;
+  labels_.resize(std::max<size_t>(labels_.size(), label_at(0, deadline_ + 1)));
+  queue_.clear();
+  ++search_;
+  ++path_;
+  for (int i = 0; i < std::ssize(tree.points); ++i) reach(tree.points[i], 0, i);
+  for (const Point& point : tree.points) {
+    if (point.file >= 0) tap_stay(tree, point);
+  }
+  while (!queue_.empty()) {
+    std::pop_heap(queue_.begin(), queue_.end(), std::greater<>());
+    const int label = INT_MAX - static_cast<int>(queue_.back() & INT_MAX);
+    queue_.pop_back();
+    if (labels_[label].point.time == deadline_) {
+      ends_[wire].second = keep_path(tree, label);
+      return true;
+    }
+    if (labels_[label].cost < 0) continue;
+    expand(label);
+    labels_[label].cost = -1;
+  }
+  return false;
+}
+
+void Router::reach(const Point& point, int cost, int in_tree) {
+  const int distance = problem_.fabric.distance(point.site, goal_);
+  const int wait = deadline_ - point.time - distance;
+  if (wait < 0 || distance == Fabric::kUnreachable) return;
+  const int index = label_at(point.site, point.time);
+  Label& label = labels_[index];
+  if (label.search == search_ && label.cost <= cost) return;
+  label = {point, cost, in_tree, search_};
+  const int stays = (wait + ii_ - 1) / ii_;
+  const int least = cost + distance * kLinkPrice + wait * kRegisterPrice + stays * 2 * kPortPrice;
+  // Among equals the latest comes first.
+  queue_.push_back(static_cast<uint64_t>(least) << 32 | static_cast<uint64_t>(INT_MAX - index));
+  std::push_heap(queue_.begin(), queue_.end(), std::greater<>());
+}
+
+int Router::stay_end(const Tree& tree, const Point& read) {
+  int end = tree.points[read.parent].time;
+  for (const Point& other : tree.points) {
+    if (other.parent == read.parent && other.file == read.file && other.reg == read.reg) {
+      end = std::max(end, other.time);
+    }
+  }
+  return end;
+}
+
+/// Reaches the times at which a stay of the tree could be read once more.
+void Router::tap_stay(const Tree& tree, const Point& read) {
+  if (read.time != stay_end(tree, read)) return;
+  const int since = tree.points[read.parent].time;
+  const int parent = label_at(read.site, since);
+  int held = 0;
+  for (int time = since; time < std::min(since + ii_, deadline_); ++time) {
+    if (time >= read.time) {
+      const int resource = register_at(read.file, read.reg, time);
+      held += kRegisterPrice + history_[resource] + users_[resource] * pressure_;
+    }
+    reach({read.site, time + 1, parent, -1, read.file, read.reg},
+          held + price(read_port(read.file, time), kPortPrice));
+  }
+}
+
+/// A route that takes longer than II can get in its own way.
+void Router::mark_path(int label) {
+  ++path_;
+  for (; labels_[label].in_tree < 0; label = labels_[label].point.parent) {
+    const Point& point = labels_[label].point;
+    if (point.link >= 0) {
+      on_path_[link_at(point.link, point.time - 1)] = path_;
+    } else {
+      on_path_[read_port(point.file, point.time - 1)] = path_;
+      on_path_[write_port(point.file, labels_[point.parent].point.time)] = path_;
+    }
+  }
+}
+
+void Router::expand(int label) {
+  mark_path(label);
+  const Point at = labels_[label].point;
+  for (const Fabric::Exit& exit : problem_.fabric.sites[at.site].exits) {
+    reach({exit.to, at.time + 1, label, exit.link},
+          labels_[label].cost + price(link_at(exit.link, at.time), kLinkPrice));
+  }
+  for (int file = first_file_[at.site]; file < first_file_[at.site + 1]; ++file) {
+    expand_stays(label, file);
+  }
+}
+
+void Router::expand_stays(int label, int file) {
+  const Point at = labels_[label].point;
+  const int last = std::min(at.time + ii_, deadline_ - problem_.fabric.distance(at.site, goal_));
+  if (last <= at.time) return;
+  int cost = labels_[label].cost + price(write_port(file, at.time), kPortPrice);
+  uint8_t free = UINT8_MAX;  // the registers that are free for the whole stay
+  for (int time = at.time, now = slot(time); time < last;
+       ++time, now = now + 1 == ii_ ? 0 : now + 1) {
+    const int cell = file * ii_ + now;
+    free &= free_registers_[cell];
+    cost += kRegisterPrice + file_history_[cell] + (free == 0 ? pressure_ : 0);
+    const int total = cost + price(first_read_ + cell, kPortPrice);
+    const Label& known = labels_[label_at(at.site, time + 1)];
+    if (known.search != search_ || total < known.cost)
+      reach({at.site, time + 1, label, -1, file}, total);
+  }
+}
+
+/// Adds the path that ends at a label to the tree, and returns its last point.
+int Router::keep_path(Tree& tree, int label) {
+  std::vector<int> path;
+  for (; labels_[label].in_tree < 0; label = labels_[label].point.parent) path.push_back(label);
+  int parent = labels_[label].in_tree;
+  for (auto step = path.rbegin(); step != path.rend(); ++step) {
+    Point point = labels_[*step].point;
+    point.parent = parent;
+    if (point.link >= 0) {
+      claim(tree, link_at(point.link, point.time - 1));
+    } else {
+      claim_stay(tree, point);
+    }
+    parent = static_cast<int>(tree.points.size());
+    tree.points.push_back(point);
+  }
+  return parent;
+}
+
+void Router::claim_stay(Tree& tree, Point& read) {
+  const int since = tree.points[read.parent].time;
+  if (read.reg < 0) read.reg = best_register(read.file, since, read.time);
+  const int end = stay_end(tree, read);
+  if (end == since) claim(tree, write_port(read.file, since));
+  for (int time = end; time < read.time; ++time)
+    claim(tree, register_at(read.file, read.reg, time));
+  claim(tree, read_port(read.file, read.time - 1));
+}
+
+int Router::best_register(int file, int from, int to) const {
+  int best = 0;
+  int lowest = INT_MAX;
+  for (int reg = 0; reg < file_sizes_[file] && lowest > 0; ++reg) {
+    int cost = 0;
+    for (int time = from; time < to && cost < lowest; ++time) {
+      const int resource = register_at(file, reg, time);
+      cost += users_[resource] * (pressure_ + history_[resource]);
+    }
+    if (cost >= lowest) continue;
+    lowest = cost;
+    best = reg;
+  }
+  return best;
+}
+
+std::vector<Hop> Router::hops(int wire) const {
+  const Fabric& fabric = problem_.fabric;
+  const std::vector<Point>& points = trees_[ends_[wire].first].points;
+  std::vector<Hop> found;
+  for (Point at = points[ends_[wire].second]; at.parent >= 0; at = points[at.parent]) {
+    if (at.link >= 0) {
+      found.push_back({Hop::Kind::link, fabric.link_ids[at.link], -1, at.time - 1});
+      continue;
+    }
+    const int reg = (at.file - first_file_[at.site]) * kRegistersPerFile + at.reg;
+    const int id = fabric.array->register_id(fabric.sites[at.site].id, reg);
+    for (int time = at.time - 1; time >= points[at.parent].time; --time) {
+      found.push_back({Hop::Kind::reg, id, reg, time});
+    }
+  }
+  std::reverse(found.begin(), found.end());
+  return found;
+}
+
+}  // namespace graft::search

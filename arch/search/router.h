@@ -1,0 +1,104 @@
+// Routes by negotiated congestion: values may share a resource at first, at a price that rises
+// until all but one of them give way.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "arch/search/problem.h"
+
+namespace graft::search {
+
+class Router {
+ public:
+  Router(const Problem& problem, const Schedule& schedule);
+
+  /// Whether every wire got a route of its own within so many passes over the nets.
+  bool run(int passes);
+
+  /// The route of a wire, after a run that succeeded. Its ids are those of the array.
+  std::vector<Hop> hops(int wire) const;
+
+  /// For each net, in how many passes it was in another's way.
+  const std::vector<int>& blame() const { return blame_; }
+
+ private:
+  /// A value is ready on `site` at `time`. It came from its parent by a link, or by a stay in a
+  /// register. Points with one parent and one register read the same stay.
+  struct Point {
+    int site = 0;
+    int time = 0;
+    int parent = -1;
+    int link = -1;
+    int file = -1;
+    int reg = -1;  // within the file; in a search, -1 until the stay is claimed
+  };
+  struct Tree {
+    std::vector<Point> points;
+    std::vector<int> claims;
+  };
+  /// A point that a search has reached. Its parent is a label.
+  struct Label {
+    Point point;
+    int cost = 0;
+    int in_tree = -1;
+    uint32_t search = 0;
+  };
+
+  int slot(int time) const { return time % ii_; }
+  int link_at(int link, int time) const { return link * ii_ + slot(time); }
+  int write_port(int file, int time) const { return first_write_ + file * ii_ + slot(time); }
+  int read_port(int file, int time) const { return first_read_ + file * ii_ + slot(time); }
+  int register_at(int file, int reg, int time) const {
+    return first_register_ + (file * ii_ + slot(time)) * kRegistersPerFile + reg;
+  }
+  int price(int resource, int base) const;
+  void count(int resource, int change);
+  void claim(Tree& tree, int resource);
+
+  bool route_net(int net);
+  bool route_wire(Tree& tree, int wire);
+  int label_at(int site, int time) const { return (time - start_) * problem_.fabric.size() + site; }
+  void reach(const Point& point, int cost, int in_tree = -1);
+  void tap_stay(const Tree& tree, const Point& read);
+  void mark_path(int label);
+  void expand(int label);
+  void expand_stays(int label, int file);
+  int keep_path(Tree& tree, int label);
+  void claim_stay(Tree& tree, Point& read);
+  int best_register(int file, int from, int to) const;
+  static int stay_end(const Tree& tree, const Point& read);
+  int raise_prices();
+  bool congested(int net) const;
+
+  const Problem& problem_;
+  const Schedule& schedule_;
+  int ii_;
+  std::vector<int> first_file_;  // by site, and one past the last
+  int first_write_ = 0;
+  int first_read_ = 0;
+  int first_register_ = 0;
+
+  std::vector<int16_t> users_;  // by resource
+  std::vector<int> history_;
+  std::vector<uint8_t> free_registers_;  // by file and slot, a bit each
+  std::vector<int> file_history_;
+  std::vector<uint8_t> file_sizes_;
+  int pressure_ = 0;
+
+  std::vector<Tree> trees_;                // by net
+  std::vector<std::pair<int, int>> ends_;  // by wire: its net, and its point there
+  std::vector<int> blame_;
+
+  // One search.
+  std::vector<Label> labels_;
+  std::vector<uint64_t> queue_;
+  std::vector<uint32_t> on_path_;  // by resource: the path being extended holds it
+  uint32_t search_ = 0;
+  uint32_t path_ = 0;
+  int start_ = 0;
+  int goal_ = 0;
+  int deadline_ = 0;
+};
+
+}  // namespace graft::search

@@ -1,0 +1,246 @@
+// Climbs from the lower bound with quick attempts until one succeeds, then works its way back down
+// with thorough ones.
+//
+// What an attempt finds depends only on the kernel, its window of the array, the II and its
+// number. An array also makes every attempt that the squares in its corner would make as arrays of
+// their own, so it never ends at a higher II than they do.
+#include "arch/search/search.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "arch/search/placer.h"
+#include "arch/search/refuter.h"
+#include "arch/search/router.h"
+
+namespace graft::search {
+namespace {
+
+constexpr int kQuickSweeps = 100;
+constexpr int kThoroughSweeps = 300;
+constexpr int kThoroughAttempts = 6;
+constexpr int kShorteningAttempts = 2;
+constexpr int kQuickRepairs = 2;
+constexpr int kThoroughRepairs = 6;
+constexpr int kRepairHeat = 60;
+constexpr int kRoutingPasses = 30;
+constexpr int kConflicts = 3000;
+constexpr int kShorteningSweeps = 200;
+
+struct Attempt {
+  const Problem* problem = nullptr;
+  int ii = 0;
+  int number = 0;
+  int sweeps = 0;
+  int repairs = 0;  // how often to place again after routing fails
+  const Schedule* core = nullptr;
+};
+
+MapResult describe(const Problem& problem, const Schedule& schedule, const Router& router) {
+  const Kernel& kernel = problem.kernel;
+  MapResult result;
+  Mapping& mapping = result.mapping;
+  mapping.ii = schedule.ii;
+  mapping.placements.resize(kernel.graph->size());
+  for (int task = 0; task < kernel.size(); ++task) {
+    const int site = schedule.sites[task];
+    const Tile& tile = problem.fabric.tile(site);
+    const int time = schedule.times[task];
+    mapping.placements[kernel.tasks[task].node] = {problem.fabric.sites[site].id, tile.x, tile.y,
+                                                   time};
+    if (is_return(kernel.tasks[task].op)) result.length = std::max(result.length, time + 1);
+  }
+  for (const Use& use : kernel.uses) {
+    mapping.routes.push_back({use.user, use.operand, use.feed, router.hops(use.wire)});
+  }
+  return result;
+}
+
+template <typename Cancelled>
+MapResult run(const Attempt& attempt, const Cancelled& cancelled) {
+  Placer placer(*attempt.problem, attempt.ii, mix_bits(attempt.ii) + attempt.number);
+  if (!placer.start(attempt.core)) return {};
+  for (int repair = 0; repair <= attempt.repairs && !cancelled(); ++repair) {
+    const bool placed = repair == 0 ? placer.anneal(attempt.sweeps, 100)
+                                    : placer.anneal(attempt.sweeps / 3 + 1, kRepairHeat);
+    if (!placed) break;
+    Router router(*attempt.problem, placer.schedule());
+    if (router.run(kRoutingPasses)) return describe(*attempt.problem, placer.schedule(), router);
+    placer.shorten(router.blame());
+  }
+  return {};
+}
+
+/// The result of the first attempt in the list that succeeds, however many threads run them.
+MapResult first_success(const std::vector<Attempt>& attempts) {
+  std::vector<MapResult> results(attempts.size());
+  std::atomic<size_t> next = 0;
+  std::atomic<size_t> winner = attempts.size();
+  tbb::parallel_for(size_t{0}, attempts.size(), [&](size_t) {
+    const size_t own = next++;  // in order, so that no thread starts on a late attempt
+    if (own > winner) return;
+    results[own] = run(attempts[own], [&] { return winner < own; });
+    size_t known = winner;
+    while (results[own].found() && own < known && !winner.compare_exchange_weak(known, own)) {
+    }
+  });
+  return winner < attempts.size() ? std::move(results[winner]) : MapResult();
+}
+
+class Search {
+ public:
+  Search(const Problem& whole, int limit, const MapOptions& options)
+      : whole_(whole), limit_(limit), options_(options) {
+    for (const Tile& tile : whole.fabric.array->tiles) {
+      if (tile.exists) side_ = std::max({side_, tile.x + 1, tile.y + 1});
+    }
+  }
+
+  MapResult run_all() {
+    MapResult best;
+    for (int ii = whole_.bound.ii; ii <= limit_ && !best.found(); ++ii) best = try_quickly(ii);
+    for (int ii = best.found() ? best.mapping.ii - 1 : limit_; ii >= whole_.bound.ii; --ii) {
+      MapResult lower = try_thoroughly(ii);
+      if (!lower.found()) break;
+      best = std::move(lower);
+    }
+    if (best.found()) shorten(best);
+    const int end = best.found() ? best.mapping.ii : limit_ + 1;
+    int& bound = best.lower_bound = whole_.bound.ii;
+    while (bound < end && (options_.prove || verdicts_.contains({&whole_, bound})) &&
+           refuted(bound)) {
+      ++bound;
+    }
+    best.optimal = bound == best.mapping.ii;
+    return best;
+  }
+
+ private:
+  int scaled(int steps) const {
+    return static_cast<int>(std::clamp(std::ceil(steps * options_.effort), 1.0, 1e8));
+  }
+
+  void report(std::string_view stage, int ii) const {
+    if (options_.progress) options_.progress({stage, ii, whole_.bound.ii});
+  }
+
+  const Problem& window(int side) {
+    if (side == side_) return whole_;
+    return windows_.try_emplace(side, whole_.kernel, *whole_.fabric.array, side).first->second;
+  }
+
+  /// The sides of the windows that have enough slots, the most promising first: a small one is
+  /// quicker to search, as long as it leaves room.
+  std::vector<int> sides(int ii) const {
+    const int tasks = whole_.kernel.size();
+    int first = std::min(side_, 4);
+    while (first < side_ && first * first * ii < 2 * tasks) ++first;
+    std::vector<int> found;
+    for (int side = first; side <= side_; ++side) found.push_back(side);
+    for (int side = first - 1; side > 0 && side * side * ii >= tasks; --side) found.push_back(side);
+    return found;
+  }
+
+  const Verdict& verdict(const Problem& problem, int ii) {
+    const auto [entry, fresh] = verdicts_.try_emplace({&problem, ii});
+    if (fresh) {
+      report("refuting", ii);
+      entry->second = place_recurrences(problem, ii, scaled(kConflicts));
+    }
+    return entry->second;
+  }
+  bool refuted(int ii) { return verdict(whole_, ii).kind == Verdict::Kind::impossible; }
+
+  /// Far above its bound a window skips ever more IIs, so that a hopeless search ends soon.
+  static bool on_ladder(const Problem& problem, int ii) {
+    int rung = problem.bound.ii;
+    while (rung < ii) rung += 1 + (rung - problem.bound.ii) / 3;
+    return rung == ii;
+  }
+
+  int sweeps(int base) const { return scaled(base + base * whole_.kernel.size() / 100); }
+  Attempt quick(const Problem& problem, int ii, int number) const {
+    return {&problem, ii, number, sweeps(kQuickSweeps), kQuickRepairs};
+  }
+
+  MapResult try_quickly(int ii) {
+    report("mapping", ii);
+    for (const int side : sides(ii)) {
+      const Problem& problem = window(side);
+      if (!problem.admits(ii) || !on_ladder(problem, ii)) continue;
+      MapResult result = run(quick(problem, ii, 0), [] { return false; });
+      if (result.found()) return note(quick(problem, ii, 0), std::move(result));
+    }
+    return {};
+  }
+
+  MapResult try_thoroughly(int ii) {
+    if (refuted(ii)) return {};
+    for (const int side : sides(ii)) {
+      const Problem& problem = window(side);
+      if (!problem.admits(ii)) continue;
+      const Verdict& known = verdict(problem, ii);
+      if (known.kind == Verdict::Kind::impossible) continue;
+      report("mapping", ii);
+      std::vector<Attempt> attempts;
+      for (int number = 1; number <= scaled(kThoroughAttempts); ++number) {
+        const bool seeded = known.kind == Verdict::Kind::placed && number % 2 == 1;
+        attempts.push_back({&problem, ii, number, sweeps(kThoroughSweeps), kThoroughRepairs,
+                            seeded ? &known.core : nullptr});
+      }
+      if (MapResult result = first_success(attempts); result.found()) {
+        return note(attempts[0], std::move(result));
+      }
+    }
+    return {};
+  }
+
+  MapResult note(const Attempt& attempt, MapResult result) {
+    last_success_ = attempt;
+    return result;
+  }
+
+  /// Looks for an earlier return at the same II.
+  void shorten(MapResult& best) const {
+    if (best.length <= whole_.least_length(best.mapping.ii)) return;
+    std::vector<MapResult> results(scaled(kShorteningAttempts));
+    tbb::parallel_for(size_t{0}, results.size(), [&](size_t i) {
+      Attempt attempt = last_success_;
+      attempt.number = -1 - static_cast<int>(i);
+      attempt.sweeps = sweeps(kShorteningSweeps);
+      attempt.repairs = kQuickRepairs;
+      results[i] = run(attempt, [] { return false; });
+    });
+    for (MapResult& result : results) {
+      if (result.found() && result.length < best.length) best = std::move(result);
+    }
+  }
+
+  const Problem& whole_;
+  int limit_;
+  const MapOptions& options_;
+  int side_ = 1;
+  std::map<int, Problem> windows_;
+  std::map<std::pair<const Problem*, int>, Verdict> verdicts_;
+  Attempt last_success_;
+};
+
+}  // namespace
+
+MapResult find_mapping(const Problem& whole, int limit, const MapOptions& options) {
+  MapResult result = Search(whole, limit, options).run_all();
+  result.mapping.recurrence_bound = whole.bound.recurrence;
+  result.mapping.resource_bound = whole.bound.resource;
+  result.mapping.columns = whole.fabric.array->columns;
+  result.mapping.rows = whole.fabric.array->rows;
+  return result;
+}
+
+}  // namespace graft::search
