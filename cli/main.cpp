@@ -1,0 +1,161 @@
+// Parses the command line and runs one command. This is the only file that includes CLI11.
+#include <tbb/global_control.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+#include <csignal>
+#include <optional>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "engine/support/error.h"
+#include "engine/support/nearest.h"
+
+namespace graft::cli {
+namespace {
+
+constexpr int kBadInput = 1;
+constexpr int kBadUsage = 2;
+constexpr uint64_t kMostThreads = 1024;
+
+template <typename Number>
+Number positive_number(const std::string& names, const std::string& text) {
+  Number number{};
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, number).ptr != end || !(number > 0) || std::isinf(number)) {
+    throw UsageError(names.substr(0, names.find(',')) + " takes a positive " +
+                     (std::is_integral_v<Number> ? "whole " : "") + "number, not '" + text + "'");
+  }
+  return number;
+}
+
+template <typename Target>
+CLI::Option* add_option(CLI::App& app, const Flag& flag, Target& target) {
+  if constexpr (std::is_same_v<Target, bool>) {
+    return app.add_flag(flag.names, target, flag.help);
+  } else if constexpr (std::is_arithmetic_v<Target>) {
+    const auto parse = [&target, names = flag.names](const std::string& text) {
+      target = positive_number<Target>(names, text);
+    };
+    return app.add_option_function<std::string>(flag.names, parse, flag.help);
+  } else {
+    return app.add_option(flag.names, target, flag.help);
+  }
+}
+
+void add_flag(CLI::App& app, const Flag& flag) {
+  CLI::Option* option =
+      std::visit([&](auto* target) { return add_option(app, flag, *target); }, flag.target);
+  const bool positional = !flag.names.starts_with('-');
+  const bool list = std::holds_alternative<std::vector<std::string>*>(flag.target);
+  option->required(flag.required);
+  if (list) option->allow_extra_args(positional || flag.takes_several);
+  if (!flag.choices.empty()) option->check(CLI::IsMember(flag.choices));
+  // An unset shell variable must not pass for a flag that was left out.
+  if (!std::holds_alternative<bool*>(flag.target)) {
+    option->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
+  }
+  if (!flag.value.empty()) option->option_text(flag.value + (list ? "..." : ""));
+  if (positional) option->option_text(" ");
+}
+
+void declare(CLI::App& app, Command& command, uint64_t& threads) {
+  Flags flags;
+  command.declare(flags);
+  flags.push_back({"--json", &command.json, "", "Print the report as JSON"});
+  flags.push_back({"-j,--threads", &threads, "N", "Use at most N threads (default: all cores)"});
+  for (const Flag& flag : flags) add_flag(app, flag);
+}
+
+void require_known_command(std::string_view word) {
+  std::vector<std::string> names;
+  for (const CommandInfo& info : all_commands()) names.emplace_back(info.name);
+  if (word.starts_with('-') || std::find(names.begin(), names.end(), word) != names.end()) return;
+  throw UsageError("unknown command '" + std::string(word) + "'" + did_you_mean(word, names));
+}
+
+std::string examples() {
+  std::string text = "Examples:";
+  for (const CommandInfo& info : all_commands()) text.append("\n  ").append(info.example);
+  return text + "\n\n'graft COMMAND --help' lists a command's flags.";
+}
+
+/// CLI11 would report a missing argument first, which hides a misspelt flag.
+void reject_unknown_flags(const CLI::App& app) {
+  std::vector<std::string> known;
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+  }
+  for (const std::string& word : app.remaining()) {
+    if (word.size() < 3 || !word.starts_with("--")) continue;
+    throw UsageError("unknown flag " + word + did_you_mean(word.substr(0, word.find('=')), known));
+  }
+}
+
+int parse_and_run(int count, char** words) {
+  std::sort(all_commands().begin(), all_commands().end(),
+            [](const CommandInfo& a, const CommandInfo& b) { return a.position < b.position; });
+  const std::string_view chosen = count > 1 ? words[1] : "-";
+  require_known_command(chosen);
+
+  CLI::App app("graft rewrites dataflow graphs by text rules, and maps them onto arrays.", "graft");
+  app.set_version_flag("--version", "graft " GRAFT_VERSION, "Print the version and exit");
+  app.get_formatter()->column_width(28);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  std::unique_ptr<Command> command;
+  const CLI::App* parser = &app;
+  uint64_t threads = 0;
+  for (const CommandInfo& info : all_commands()) {
+    CLI::App* own = app.add_subcommand(info.name, info.summary)->group("Commands");
+    if (chosen != info.name) continue;
+    own->footer(std::string("Example:\n  ") + info.example);
+    command = info.make();
+    declare(*own, *command, threads);
+    parser = own;
+  }
+  app.footer(examples());
+  app.require_subcommand(0, 1);
+  try {
+    app.parse(count, words);
+  } catch (const CLI::Success& request) {
+    const bool version = request.get_name() == "CallForVersion";
+    print(version ? std::string(request.what()) + '\n' : app.help());
+    return 0;
+  } catch (const CLI::ParseError& error) {
+    reject_unknown_flags(*parser);
+    throw UsageError(error.what());
+  }
+  if (!command) {
+    print_to_stderr(app.help());
+    return kBadUsage;
+  }
+  std::optional<tbb::global_control> limit;
+  if (threads != 0)
+    limit.emplace(tbb::global_control::max_allowed_parallelism, std::min(threads, kMostThreads));
+  return command->run();
+}
+
+}  // namespace
+}  // namespace graft::cli
+
+int main(int count, char** words) {
+  using namespace graft::cli;
+  // A closed pipe or a size limit is then an error that the write reports.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return parse_and_run(count, words);
+  } catch (const UsageError& error) {
+    print_error(error.what());
+    print_to_stderr("Run 'graft --help' or 'graft COMMAND --help' for the usage.\n");
+    return kBadUsage;
+  } catch (const graft::Error& error) {
+    print_error(error.what());
+  } catch (const std::bad_alloc&) {
+    print_error("out of memory");
+  } catch (const std::exception& error) {
+    print_error(std::string("a fault in graft itself: ") + error.what());
+  }
+  return kBadInput;
+}

@@ -1,0 +1,60 @@
+#include "driver/map.h"
+
+#include "cli/options.h"
+#include "cli/report.h"
+
+namespace graft::cli {
+namespace {
+
+class MapCommand : public Command {
+ public:
+  void declare(Flags& flags) override {
+    input_.declare(flags);
+    output_.declare(flags, "Write the mapped graph; - is stdout");
+    array_.declare(flags);
+    mapper_.declare(flags);
+    check_.declare(flags);
+  }
+
+  int run() override {
+    output_.check_usage(json);
+    const auto ops = OpTable::shipped();
+    const Array array = array_.read(*ops);
+    Module module = input_.read(ops);
+    const std::vector<Run> runs = check_.read(module);
+    std::vector<Report> reports;
+    for (Function& function : module.functions) reports.push_back(map(function, array, runs));
+    output_.write(module, [&] { return Report::join(reports, json); });
+    return 0;
+  }
+
+ private:
+  Report map(Function& function, const Array& array, const std::vector<Run>& runs) const {
+    Graph& graph = function.graph;
+    const size_t ops_before = graph.op_count();
+    const Progress progress;
+    const CheckedMapping checked =
+        map_and_check(graph, array, mapper_.options(progress), runs, check_.step_limit);
+    function.mapping = checked.result.mapping;
+
+    Report report(graph.name, "mapped onto " + array.name);
+    report.ops(ops_before, graph.op_count());
+    report.ii(checked.result);
+    report.runs(graph, true, checked.outcomes, check_.path);
+    report.aliasing(mapper_.aliasing());
+    return report;
+  }
+
+  InputFlags input_;
+  OutputFlags output_;
+  ArrayFlags array_;
+  MapFlags mapper_;
+  CheckFlags check_;
+};
+
+const RegisterCommand<MapCommand> registered(
+    30, "map", "Map a predicate graph as it is, without rewriting",
+    "graft map fir.predicate.mlir --arch mesh.yaml -o fir.mapped.mlir");
+
+}  // namespace
+}  // namespace graft::cli

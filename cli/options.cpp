@@ -1,0 +1,102 @@
+#include "cli/options.h"
+
+#include <fmt/core.h>
+
+#include "engine/support/output_file.h"
+#include "interp/runs_file.h"
+
+namespace graft::cli {
+namespace {
+
+constexpr size_t kMaxYamlBytes = 16 << 20;
+
+}  // namespace
+
+void SourceFlags::declare(Flags& flags) {
+  flags.push_back({"--function", &options.function, "NAME", "Work on this function alone"});
+  flags.push_back({"-I", &options.include_dirs, "DIR", "Search DIR for the headers of a C file"});
+  flags.push_back({"-D", &options.defines, "NAME[=VALUE]", "Define a macro for a C file"});
+}
+
+void InputFlags::declare(Flags& flags) {
+  flags.push_back({"IN", &path, "", "A graph in MLIR, or C, C++ or LLVM IR; - is stdin", true});
+  source.declare(flags);
+}
+
+Module InputFlags::read(std::shared_ptr<const OpTable> ops) const {
+  InputOptions options = source.options;
+  options.ops = std::move(ops);
+  return load_input(path, options);
+}
+
+Function& only_function(Module& module) {
+  if (module.functions.size() == 1) return module.functions[0];
+  std::string names;
+  for (const Function& function : module.functions) {
+    names += (names.empty() ? "" : ", ") + function.graph.name;
+  }
+  module.functions[0].graph.fail(
+      kNoNode, fmt::format("there are several kernels ({}); choose one with --function", names));
+}
+
+void ArrayFlags::declare(Flags& flags) {
+  flags.push_back({"--arch", &path, "A.yaml", "The array (default: a 4x4 mesh)"});
+  declare_latency(flags);
+}
+
+void ArrayFlags::declare_latency(Flags& flags) {
+  flags.push_back({"--latency", &latency, "L.yaml", "The cycles that ops take, such as 'mul: 3'"});
+}
+
+Array ArrayFlags::read(const OpTable& ops) const {
+  Array array = path.empty() ? default_array() : read_array(read_source(path, kMaxYamlBytes), ops);
+  if (!latency.empty()) array.latencies = read_latencies(read_source(latency, kMaxYamlBytes), ops);
+  for (const std::string& note : array.notes) print_note(note);
+  return array;
+}
+
+void MapFlags::declare(Flags& flags) {
+  flags.push_back({"--may-alias", &may_alias, "", "Allow for array arguments that overlap"});
+  flags.push_back({"--effort", &effort, "X", "Scale the mapper's step budgets (default: 1)"});
+}
+
+MapOptions MapFlags::options(const Progress& progress) const {
+  const auto show = [&progress](const MapProgress& state) {
+    progress.show(
+        fmt::format("{} II {} (lower bound {})", state.stage, state.ii, state.lower_bound));
+  };
+  return {.aliasing = aliasing(), .effort = effort, .progress = show};
+}
+
+void CheckFlags::declare(Flags& flags) {
+  flags.push_back({"--check", &path, "RUNS.json", "Run these inputs and compare the results"});
+  flags.push_back({"--step-limit", &step_limit, "N",
+                   fmt::format("Stop a run after N op firings (default: {})", kDefaultStepLimit)});
+}
+
+std::vector<Run> CheckFlags::read(Module& module) const {
+  if (path.empty()) return {};
+  only_function(module);
+  return read_runs(path);
+}
+
+void OutputFlags::declare(Flags& flags, const char* help) {
+  flags.push_back({"-o,--output", &path, "OUT", help});
+}
+
+void OutputFlags::check_usage(bool json) const {
+  if (json && is_stdout()) {
+    throw UsageError("the graph and the JSON report cannot both go to stdout; give -o a file");
+  }
+}
+
+void OutputFlags::write(const Module& module, const std::function<std::string()>& report) const {
+  if (path.empty()) return print(report());
+  print_to_stderr("");
+  write_file_atomically(path, [&](const TextSink& sink) {
+    write_module(module, sink);
+    is_stdout() ? print_to_stderr(report()) : print(report());
+  });
+}
+
+}  // namespace graft::cli

@@ -1,0 +1,80 @@
+// The flags that several commands share, and the files that they name.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "arch/mapper.h"
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "frontend/input.h"
+#include "interp/run.h"
+
+namespace graft::cli {
+
+/// --function, -I and -D.
+struct SourceFlags {
+  InputOptions options;
+
+  void declare(Flags& flags);
+};
+
+/// IN, and how to read it.
+struct InputFlags {
+  std::string path;
+  SourceFlags source;
+
+  void declare(Flags& flags);
+  /// The functions as the file has them.
+  Module read(std::shared_ptr<const OpTable> ops) const;
+};
+
+/// The one function of the module. Throws an Error that asks for --function if there are several.
+Function& only_function(Module& module);
+
+/// --arch and --latency.
+struct ArrayFlags {
+  std::string path;
+  std::string latency;
+
+  void declare(Flags& flags);
+  void declare_latency(Flags& flags);
+  /// Prints the array's notes.
+  Array read(const OpTable& ops) const;
+};
+
+/// --may-alias and --effort.
+struct MapFlags {
+  bool may_alias = false;
+  double effort = 1;
+
+  void declare(Flags& flags);
+  Aliasing aliasing() const { return may_alias ? Aliasing::may_overlap : Aliasing::distinct; }
+  /// `progress` must outlive the options.
+  MapOptions options(const Progress& progress) const;
+};
+
+/// --check and --step-limit.
+struct CheckFlags {
+  std::string path;
+  uint64_t step_limit = kDefaultStepLimit;
+
+  void declare(Flags& flags);
+  /// None without --check. With it, the module must have one function.
+  std::vector<Run> read(Module& module) const;
+};
+
+/// -o.
+struct OutputFlags {
+  std::string path;
+
+  void declare(Flags& flags, const char* help);
+  bool is_stdout() const { return path == "-" || path == "/dev/stdout"; }
+  /// Throws a UsageError if the graph and a JSON report would both go to stdout.
+  void check_usage(bool json) const;
+  /// Writes the graphs, if there is a path, and prints what `report` gives: on stderr if stdout
+  /// has the graphs. The file is replaced only if the report could be printed too.
+  void write(const Module& module, const std::function<std::string()>& report) const;
+};
+
+}  // namespace graft::cli

@@ -1,0 +1,122 @@
+#include "cli/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/terminal.h"
+
+namespace graft::cli {
+namespace {
+
+/// "array[32], 7": what a run was given, without the contents.
+std::string outline(const Arguments& arguments) {
+  std::string text;
+  for (const Argument& argument : arguments) {
+    if (!text.empty()) text += ", ";
+    if (argument.is_array) {
+      text += fmt::format("{}[{}]", argument.type.is_none() ? "array" : argument.type.text(),
+                          argument.values.size());
+    } else {
+      const Number number = argument.values[0];
+      text += number.is_float() ? fmt::format("{:.4g}", number.floating()) : number.text();
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+Report::Report(const std::string& function, std::string_view what)
+    : text_(fmt::format("{}: {}\n", styled(Style::bold, function), what)) {
+  key("function", function);
+}
+
+void Report::line(std::string_view label, std::string_view text) {
+  text_ += fmt::format("  {:8} {}\n", label, text);
+}
+
+void Report::ops(size_t before, size_t after) {
+  ops_before_ = before;
+  ops_after_ = after;
+  key("ops_before", before);
+  key("ops_after", after);
+  line("ops", before == after ? std::to_string(after) : fmt::format("{} -> {}", before, after));
+}
+
+void Report::ii(const MapResult& result, std::string_view remark) {
+  ii_ = result.mapping.ii;
+  lower_bound_ = result.lower_bound;
+  key("ii", ii_);
+  key("lower_bound", lower_bound_);
+  key("optimal", result.optimal);
+  key("schedule_length", result.length);
+  line("II", fmt::format("{} (lower bound {}, {}){}", styled(Style::bold, std::to_string(ii_)),
+                         lower_bound_, result.optimal ? "optimal" : "not proved optimal", remark));
+}
+
+void Report::aliasing(Aliasing aliasing) {
+  const bool overlap = aliasing == Aliasing::may_overlap;
+  key("may_alias", overlap);
+  line("memory", overlap ? "array arguments may overlap (--may-alias)"
+                         : "array arguments are assumed not to overlap (see --may-alias)");
+}
+
+void Report::runs(const Graph& graph, bool mapped, std::span<const Outcome> outcomes,
+                  const std::string& runs_file) {
+  key("runs", outcomes.size());
+  key("made_up_inputs", runs_file.empty());
+  if (outcomes.empty()) {
+    print_warning(
+        fmt::format("{}: no made-up input gave a full run, so the result was not compared "
+                    "with the input; give inputs with --check",
+                    graph.name));
+    return line("checked",
+                styled(Style::warning, "nothing") + ": no made-up input gave a full run");
+  }
+  const Outcome& first = outcomes[0];
+  const char* unit = mapped || graph.form == Form::steering ? "cycles" : "rounds";
+  key(unit, first.steps);
+  line(unit, fmt::format("{} in the first run", first.steps));
+  if (graph.form == Form::steering) {
+    key("deepest_queue", first.deepest_queue);
+    line("queues", fmt::format("the deepest holds {}", counted(first.deepest_queue, "token")));
+  }
+  const std::string right = styled(Style::good, "right");
+  line("checked", runs_file.empty() ? fmt::format("{} on {}, the first {}({})", right,
+                                                  counted(outcomes.size(), "made-up input"),
+                                                  graph.name, outline(first.arguments))
+                                    : fmt::format("{} on {} of {}", right,
+                                                  counted(outcomes.size(), "run"), runs_file));
+}
+
+std::string Report::join(std::span<const Report> reports, bool json) {
+  std::string text;
+  std::vector<Json> functions;
+  Report total("", "");
+  bool optimal = true;
+  for (const Report& report : reports) {
+    text += report.text_;
+    functions.push_back(Json::object(report.members_));
+    total.ops_before_ += report.ops_before_;
+    total.ops_after_ += report.ops_after_;
+    total.ii_ = std::max(total.ii_, report.ii_);
+    total.lower_bound_ = std::max(total.lower_bound_, report.lower_bound_);
+    optimal &= report.ii_ == report.lower_bound_;
+  }
+  if (!json) return text;
+  if (functions.size() == 1) return functions[0].text() + '\n';
+  Json::Members members{{"ops_before", total.ops_before_}, {"ops_after", total.ops_after_}};
+  if (total.ii_ != 0) {
+    members.insert(members.end(),
+                   {{"ii", total.ii_}, {"lower_bound", total.lower_bound_}, {"optimal", optimal}});
+  }
+  members.emplace_back("functions", Json::array(functions));
+  return Json::object(members).text() + '\n';
+}
+
+}  // namespace graft::cli

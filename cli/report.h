@@ -1,0 +1,48 @@
+// The report of `compile` and `map`, kept for people and as JSON at once.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "arch/mapper.h"
+#include "cli/json.h"
+#include "interp/arguments.h"
+
+namespace graft::cli {
+
+/// "1 run", "2 runs".
+std::string counted(size_t count, std::string_view noun);
+
+/// What happened to one function.
+class Report {
+ public:
+  /// `what` follows the name in the heading: "mapped onto mesh_4x4".
+  Report(const std::string& function, std::string_view what);
+
+  void line(std::string_view label, std::string_view text);
+  void key(std::string name, Json value) {
+    members_.emplace_back(std::move(name), std::move(value));
+  }
+
+  void ops(size_t before, size_t after);
+  /// `remark` follows on the same line.
+  void ii(const MapResult& result, std::string_view remark = {});
+  void aliasing(Aliasing aliasing);
+  /// The cycles of the first run, and what was checked. No `runs_file` means made-up inputs.
+  void runs(const Graph& graph, bool mapped, std::span<const Outcome> outcomes,
+            const std::string& runs_file);
+
+  /// For several functions, the JSON has their list, and beside it their total ops and highest II.
+  static std::string join(std::span<const Report> reports, bool json);
+
+ private:
+  std::string text_;
+  Json::Members members_;
+  size_t ops_before_ = 0;
+  size_t ops_after_ = 0;
+  int ii_ = 0;
+  int lower_bound_ = 0;
+};
+
+}  // namespace graft::cli

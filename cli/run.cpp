@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+
+#include "arch/legality.h"
+#include "cli/options.h"
+#include "cli/report.h"
+#include "engine/analysis/verifier.h"
+#include "interp/runs_file.h"
+
+namespace graft::cli {
+namespace {
+
+const char* step_name(const Function& function) {
+  if (function.graph.form == Form::control_flow) return "block";
+  return function.mapping || function.graph.form == Form::steering ? "cycle" : "round";
+}
+
+Json::Members result_of(const Outcome& outcome) {
+  return {{"return", outcome.returned ? Json::verbatim(outcome.returned->text()) : Json()},
+          {"args", Json::verbatim(to_json(outcome.arguments))}};
+}
+
+void add_cost(Json::Members& members, const Function& function, const Outcome& outcome) {
+  members.emplace_back(std::string(step_name(function)) + 's', outcome.steps);
+  if (function.graph.form == Form::steering)
+    members.emplace_back("deepest_queue", outcome.deepest_queue);
+}
+
+std::string cost_text(const Function& function, const Outcome& outcome) {
+  const std::string steps = counted(outcome.steps, step_name(function));
+  if (function.graph.form != Form::steering) return steps;
+  return fmt::format("{}, deepest queue {}", steps, outcome.deepest_queue);
+}
+
+class RunCommand : public Command {
+ public:
+  void declare(Flags& flags) override {
+    input_.declare(flags);
+    flags.push_back(
+        {"--args", &arguments_, "JSON", "Run on these arguments and print the results"});
+    check_.declare(flags);
+    array_.declare(flags);
+  }
+
+  int run() override {
+    if (arguments_.empty() == check_.path.empty())
+      throw UsageError("run takes one of --args and --check");
+    const auto ops = OpTable::shipped();
+    const Array array = array_.read(*ops);
+    Module module = input_.read(ops);
+    const Function& function = only_function(module);
+    if (function.mapping) check_mapping(function.graph, *function.mapping, array);
+    try {
+      verify_clocks(function.graph);
+    } catch (const Error& error) {
+      // The run decides: it may never reach that op.
+      print_warning(error.what());
+    }
+    const RunOptions options{.latencies = array.latencies, .step_limit = check_.step_limit};
+    return arguments_.empty() ? check(function, options) : run_once(function, options);
+  }
+
+ private:
+  int run_once(const Function& function, const RunOptions& options) const {
+    const Arguments arguments = parse_arguments({"--args", arguments_});
+    const Outcome outcome = graft::run(
+        function.graph, function.mapping ? &*function.mapping : nullptr, arguments, options);
+    Json::Members members = result_of(outcome);
+    if (json) add_cost(members, function, outcome);
+    print_json(Json::object(members));
+    if (!json && function.graph.form == Form::steering) print_note(cost_text(function, outcome));
+    return 0;
+  }
+
+  int check(const Function& function, const RunOptions& options) const {
+    const std::vector<Run> runs = read_runs(check_.path);
+    const Verdict verdict =
+        check_runs(function.graph, function.mapping ? &*function.mapping : nullptr, runs, options);
+    json ? print_json(json_report(function, verdict)) : print(text_report(function, runs, verdict));
+    if (verdict.failure) throw Error(fmt::format("{}: {}", check_.path, *verdict.failure));
+    return 0;
+  }
+
+  static Json json_report(const Function& function, const Verdict& verdict) {
+    Json::Members members{{"ok", !verdict.failure}};
+    if (verdict.failure) members.emplace_back("failure", *verdict.failure);
+    if (!verdict.outcomes.empty()) add_cost(members, function, verdict.outcomes[0]);
+    std::vector<Json> runs;
+    for (const Outcome& outcome : verdict.outcomes) {
+      Json::Members run = result_of(outcome);
+      add_cost(run, function, outcome);
+      runs.push_back(Json::object(run));
+    }
+    members.emplace_back("runs", Json::array(runs));
+    return Json::object(members);
+  }
+
+  static std::string text_report(const Function& function, const std::vector<Run>& runs,
+                                 const Verdict& verdict) {
+    std::string text;
+    for (size_t r = 0; r < verdict.outcomes.size(); ++r) {
+      const Outcome& outcome = verdict.outcomes[r];
+      const std::string cost = cost_text(function, outcome);
+      text += runs[r].expected
+                  ? fmt::format("run {}: {}, {}\n", r + 1, styled(Style::good, "right"), cost)
+                  : fmt::format("run {}: nothing to compare with, {}: {}\n", r + 1, cost,
+                                Json::object(result_of(outcome)).text());
+    }
+    return text;
+  }
+
+  InputFlags input_;
+  std::string arguments_;
+  CheckFlags check_;
+  ArrayFlags array_;
+};
+
+const RegisterCommand<RunCommand> registered(40, "run",
+                                             "Run a graph of any form in the interpreter",
+                                             "graft run sum.c --args '[[1, 2, 3], 3]'");
+
+}  // namespace
+}  // namespace graft::cli
