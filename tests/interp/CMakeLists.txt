@@ -1,0 +1,1 @@
+graft_test(interp graft_interp)
