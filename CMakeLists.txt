@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(graft VERSION 0.1.0 LANGUAGES CXX)
+project(graft VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "A graph-rewriting compiler for dataflow arrays")
 
 option(GRAFT_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(GRAFT_WERROR "Treat warnings as errors" OFF)
@@ -16,6 +17,10 @@ foreach(folder engine dsl interp arch frontend prover view driver cli)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+endif()
 
 if(GRAFT_TESTS)
   enable_testing()

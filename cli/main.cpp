@@ -60,12 +60,25 @@ void add_flag(CLI::App& app, const Flag& flag) {
   if (positional) option->option_text(" ");
 }
 
-void declare(CLI::App& app, Command& command, uint64_t& threads) {
+Flags declare(CLI::App& app, Command& command, uint64_t& threads) {
   Flags flags;
   command.declare(flags);
   flags.push_back({"--json", &command.json, "", "Print the report as JSON"});
   flags.push_back({"-j,--threads", &threads, "N", "Use at most N threads (default: all cores)"});
   for (const Flag& flag : flags) add_flag(app, flag);
+  return flags;
+}
+
+void require_one_stdin(const Flags& flags) {
+  ptrdiff_t readers = 0;
+  for (const Flag& flag : flags) {
+    if (flag.names.starts_with("-o")) continue;
+    if (const auto* one = std::get_if<std::string*>(&flag.target)) readers += **one == "-" ? 1 : 0;
+    if (const auto* list = std::get_if<std::vector<std::string>*>(&flag.target)) {
+      readers += std::count((*list)->begin(), (*list)->end(), "-");
+    }
+  }
+  if (readers > 1) throw UsageError("only one input can come from stdin");
 }
 
 void require_known_command(std::string_view word) {
@@ -105,13 +118,14 @@ int parse_and_run(int count, char** words) {
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   std::unique_ptr<Command> command;
   const CLI::App* parser = &app;
+  Flags flags;
   uint64_t threads = 0;
   for (const CommandInfo& info : all_commands()) {
     CLI::App* own = app.add_subcommand(info.name, info.summary)->group("Commands");
     if (chosen != info.name) continue;
     own->footer(std::string("Example:\n  ") + info.example);
     command = info.make();
-    declare(*own, *command, threads);
+    flags = declare(*own, *command, threads);
     parser = own;
   }
   app.footer(examples());
@@ -130,6 +144,7 @@ int parse_and_run(int count, char** words) {
     print_to_stderr(app.help());
     return kBadUsage;
   }
+  require_one_stdin(flags);
   std::optional<tbb::global_control> limit;
   if (threads != 0)
     limit.emplace(tbb::global_control::max_allowed_parallelism, std::min(threads, kMostThreads));

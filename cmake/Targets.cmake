@@ -3,6 +3,8 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
   endif()
   set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+  set(CMAKE_CXX_FLAGS_SANITIZE
+      "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS")
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   find_program(GRAFT_CCACHE ccache)
   if(GRAFT_CCACHE)
@@ -24,6 +26,7 @@ function(graft_library name)
   add_library(graft_${name} STATIC ${sources})
   graft_options(graft_${name})
   target_link_libraries(graft_${name} PUBLIC ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY GRAFT_LIBRARIES graft_${name})
 endfunction()
 
 # Adds to TARGET the function `std::span<const EmbeddedFile> graft::FUNCTION()` over the given files.

@@ -1,4 +1,4 @@
-graft_library(engine fmt::fmt TBB::tbb Boost::headers)
+graft_library(engine fmt::fmt TBB::tbb $<BUILD_INTERFACE:Boost::headers>)
 
 file(GLOB patterns CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/patterns/*.rules
      ${PROJECT_SOURCE_DIR}/patterns/*.table)
