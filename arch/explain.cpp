@@ -156,6 +156,7 @@ class Explainer {
     const int simple = std::max(problem_.recurrence.ii(), problem_.shortage.ii);
     if (found.lower_bound <= simple) return;
     IILimit limit{IILimit::Kind::placement, found.lower_bound};
+    limit.remedy = "if any tile reached any other in one cycle";
     const search::Crowding& crowding = problem_.crowding;
     if (crowding.ii == found.lower_bound) {
       limit.kind = IILimit::Kind::fan_out;
@@ -171,13 +172,18 @@ class Explainer {
           "At II 1 each input needs a link of its own, and too few tiles have "
           "enough links for {}",
           counted(std::ssize(limit.ops), "op"));
+    } else if (problem_.finishes_collide(found.lower_bound - 1)) {
+      limit.summary = fmt::format(
+          "At II {} every slot is taken, and with these latencies two ops would finish on one tile "
+          "in one cycle",
+          found.lower_bound - 1);
+      limit.remedy = "if two ops could finish together";
     } else {
       limit.summary = fmt::format(
           "At II {} the ops of the recurrences cannot all sit near enough to "
           "each other, as a SAT solver has shown",
           found.lower_bound - 1);
     }
-    limit.remedy = "if any tile reached any other in one cycle";
     limit.bound_without = std::max(problem_.bound.recurrence, problem_.shortage.ii);
     limits_.push_back(std::move(limit));
   }

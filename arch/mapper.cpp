@@ -30,7 +30,7 @@ std::string cause_of(const search::Problem& problem, int ii) {
   if (problem.shortage.ii == ii) {
     return ops_on_tiles(problem.shortage.tasks.size(), problem.shortage.tiles);
   }
-  if (problem.recurrence.ii() != ii) return "its ops cannot sit close enough together for less";
+  if (problem.recurrence.ii() != ii) return "`graft explain --ii` says why";
   const int first = problem.dependences[problem.recurrence.edges[0]].from;
   return fmt::format("a recurrence of {} ops through {}", problem.recurrence.edges.size(),
                      problem.kernel.graph->describe(problem.kernel.tasks[first].node));

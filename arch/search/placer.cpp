@@ -9,6 +9,10 @@ namespace {
 
 // Temperatures are in sixteenths of a unit of cost.
 constexpr int kHot = 200;
+constexpr int kWarm = 60;
+constexpr int kSurchargeStep = 20;
+constexpr int kLeastLooseningSweeps = 8;
+constexpr int kMostLooseningSweeps = 100;
 constexpr int kCold = 30;
 constexpr int kPenaltyStep = 8;
 constexpr int kLeastPenalty = 40;
@@ -120,6 +124,13 @@ int Placer::finish_change(int task, Spot from, Spot to) {
   return (finishing_[entered]++ > 0 ? finish_penalty_[entered] : 0) - saved;
 }
 
+int Placer::surcharge(int task, Spot spot) const {
+  for (const Surcharge& known : surcharges_[task]) {
+    if (known.cell == cell(spot)) return known.cost;
+  }
+  return 0;
+}
+
 /// The rise in cost to accept: exponentially distributed, in integers so that machines agree.
 int Placer::tolerance() {
   const uint64_t bits = random_.next();
@@ -145,9 +156,9 @@ void Placer::try_move(int task) {
   if (other >= 0) {
     other_from = spots_[other];
     spots_[other] = other_to = {from.site, time_in_slot(other, from)};
-    change = change_around(other, task);
+    change = change_around(other, task) + surcharge(other, other_to) - surcharge(other, other_from);
   }
-  change += change_around(task, -1);
+  change += change_around(task, -1) + surcharge(task, to) - surcharge(task, from);
   change += finish_change(task, from, to);
   change += finish_change(other, other_from, other_to);
   if (change <= 0 || change <= tolerance()) {
@@ -191,7 +202,11 @@ void Placer::try_shift(int task) {
   if (gather(task, step)) {
     for (const int member : group_) spots_[member].time += step;
     int change = 0;
-    for (const int member : group_) change += change_around(member, -1);
+    for (const int member : group_) {
+      const Spot spot = spots_[member];
+      change += change_around(member, -1) + surcharge(member, spot) -
+                surcharge(member, {spot.site, spot.time - step});
+    }
     if (change <= tolerance()) {
       for (const int member : group_) {
         issuing_[cell({spots_[member].site, spots_[member].time - step})] = -1;
@@ -231,7 +246,7 @@ bool Placer::review() {
   return troubled_.empty();
 }
 
-void Placer::keep_if_best() {
+int64_t Placer::total_cost() const {
   int first = INT_MAX;
   int returned = INT_MIN;
   for (size_t task = 0; task < spots_.size(); ++task) {
@@ -240,35 +255,79 @@ void Placer::keep_if_best() {
   }
   int64_t total = int64_t{std::max(returned, first) - first} * kPerCycleOfLength;
   for (const Edge& edge : edges_) total += edge.cost;
-  if (total >= best_cost_) return;
-  best_cost_ = total;
-  best_.ii = ii_;
-  best_.sites.clear();
-  best_.times.clear();
-  for (const Spot spot : spots_) {
-    best_.sites.push_back(spot.site);
-    best_.times.push_back(spot.time - first);
-  }
+  return total;
 }
 
-bool Placer::anneal(int sweeps, int heat) {
-  best_cost_ = INT64_MAX;
-  const auto any_task = [&] { return static_cast<int>(random_.below(spots_.size())); };
-  const int moves = kMovesPerTask * static_cast<int>(spots_.size());
-  const int range = (kHot - kCold) * heat / 100;
+void Placer::restore(const std::vector<Spot>& spots) {
+  for (int task = 0; task < std::ssize(spots_); ++task) occupy(task, -1);
+  spots_ = spots;
+  for (int task = 0; task < std::ssize(spots_); ++task) occupy(task, 1);
   for (Edge& edge : edges_) edge.cost = cost(edge);
-  if (review()) keep_if_best();
+}
+
+bool Placer::anneal(int sweeps) {
+  std::vector<Spot> best;
+  int64_t lowest = INT64_MAX;
+  const int moves = kMovesPerTask * static_cast<int>(spots_.size());
   // Where the time was too short to mend every constraint, it goes on cold for as long again.
-  for (int sweep = 0; sweep < sweeps || (best_cost_ == INT64_MAX && sweep < 2 * sweeps); ++sweep) {
-    temperature_ = kCold + static_cast<int>(int64_t{range} * std::max(0, sweeps - sweep) / sweeps);
+  for (int sweep = 0;; ++sweep) {
+    if (review() && total_cost() < lowest) {
+      lowest = total_cost();
+      best = spots_;
+    }
+    if (sweep >= (best.empty() ? 2 * sweeps : sweeps)) break;
+    temperature_ =
+        kCold + static_cast<int>(int64_t{kHot - kCold} * std::max(0, sweeps - sweep) / sweeps);
     for (int move = 0; move < moves; ++move) {
       const bool focus = !troubled_.empty() && random_.between(0, 15) < kFocus;
-      const int task = focus ? troubled_[random_.below(troubled_.size())] : any_task();
+      const int task = focus ? troubled_[random_.below(troubled_.size())]
+                             : static_cast<int>(random_.below(spots_.size()));
       random_.one_in(kMovesPerShift) ? try_shift(task) : try_move(task);
     }
-    if (review()) keep_if_best();
   }
-  return best_cost_ != INT64_MAX;
+  if (!best.empty()) restore(best);
+  return !best.empty();
+}
+
+void Placer::loosen(std::span<const int> wires) {
+  std::vector<int> active;
+  const auto activate = [&](int task) {
+    if (std::find(active.begin(), active.end(), task) == active.end()) active.push_back(task);
+  };
+  for (const int wire : wires) {
+    activate(edges_[wire].from);
+    activate(edges_[wire].to);
+  }
+  for (const int task : active) {
+    std::vector<Surcharge>& own = surcharges_[task];
+    const int here = cell(spots_[task]);
+    auto known = std::find_if(own.begin(), own.end(), [&](auto& one) { return one.cell == here; });
+    if (known == own.end()) known = own.insert(own.end(), {here, 0});
+    known->cost += random_.between(0, 2 * kSurchargeStep);
+  }
+  const std::vector<Spot> before = spots_;
+  temperature_ = kWarm;
+  for (int sweep = 0; sweep < kMostLooseningSweeps; ++sweep) {
+    for (size_t move = 0; move < active.size() * kMovesPerTask; ++move) {
+      const int task = active[random_.below(active.size())];
+      random_.one_in(kMovesPerShift) ? try_shift(task) : try_move(task);
+    }
+    if (review() && sweep >= kLeastLooseningSweeps) return;
+    for (const int task : troubled_) activate(task);
+    for (int task = 0; task < std::ssize(spots_); ++task) {
+      if (spots_[task].site != before[task].site) activate(task);
+    }
+  }
+  restore(before);
+}
+
+Schedule Placer::schedule() const {
+  Schedule schedule{ii_};
+  for (const Spot spot : spots_) {
+    schedule.sites.push_back(spot.site);
+    schedule.times.push_back(spot.time + static_cast<int>(origin_));
+  }
+  return schedule;
 }
 
 }  // namespace graft::search

@@ -22,15 +22,15 @@ class Placer {
   /// False if the tasks did not fit.
   bool start(const Schedule* core);
 
-  /// Cools from `heat`, in percent of the full temperature. Returns whether it came upon a
-  /// schedule that keeps every dependence.
-  bool anneal(int sweeps, int heat);
+  /// Returns whether it ends on a schedule that keeps every dependence.
+  bool anneal(int sweeps);
 
-  /// The best of the last `anneal`, starting at time 0.
-  const Schedule& schedule() const { return best_; }
+  /// Makes the present places of these wires' ends dearer, and lets the tasks there settle anew.
 
-  /// Makes the nets that were hard to route count for more.
-  void shorten(std::span<const int> blame);
+  void loosen(std::span<const int> wires);
+
+  /// Its times are positive, but do not start at 0.
+  Schedule schedule() const;
 
  private:
   struct Edge {
@@ -46,6 +46,11 @@ class Placer {
   struct Spot {
     int site = -1;
     int time = 0;
+  };
+
+  struct Surcharge {
+    int cell = 0;
+    int cost = 0;
   };
 
   int slot(int time) const {
@@ -73,12 +78,14 @@ class Placer {
   int change_around(int task, int skipped) const;
   int finish_change(int task, Spot from, Spot to);
   void refresh(int task);
+  int surcharge(int task, Spot spot) const;
   int tolerance();
   void try_move(int task);
   void try_shift(int task);
   bool gather(int task, int step);
   bool review();
-  void keep_if_best();
+  int64_t total_cost() const;
+  void restore(const std::vector<Spot>& spots);
 
   const Problem& problem_;
   const Fabric& fabric_;
@@ -94,13 +101,11 @@ class Placer {
   std::vector<int> issuing_;    // by cell: a task, or -1
   std::vector<int> finishing_;  // by cell: how many tasks
   std::vector<int> finish_penalty_;
+  std::vector<std::vector<Surcharge>> surcharges_;  // by task
   std::vector<int> troubled_;  // the tasks that broke a constraint at the last review
 
   std::vector<int> group_;  // the tasks of a shift
   std::vector<uint8_t> in_group_;
-
-  Schedule best_;
-  int64_t best_cost_ = 0;
 };
 
 }  // namespace graft::search

@@ -14,8 +14,6 @@ constexpr int kPerLink = 6;
 constexpr int kPerScarceLink = 24;
 constexpr int kFirstPenalty = 40;
 constexpr int kCorePenalty = 2000;
-constexpr int kBlamePerCycle = 3;
-constexpr int kBlamePerLink = 10;
 
 }  // namespace
 
@@ -30,6 +28,7 @@ Placer::Placer(const Problem& problem, int ii, uint64_t seed)
       issuing_(static_cast<size_t>(fabric_.size()) * ii, -1),
       finishing_(issuing_.size()),
       finish_penalty_(issuing_.size(), kFirstPenalty),
+      surcharges_(problem.kernel.size()),
       in_group_(problem.kernel.size()) {
   const std::vector<Task>& tasks = problem.kernel.tasks;
   for (const Task& task : tasks) mixed_latencies_ |= (task.latency - tasks[0].latency) % ii != 0;
@@ -66,16 +65,6 @@ void Placer::weigh_edges() {
     if (tails[edge.to] == kNoPath || edge.rounds > 0) continue;
     const int spare = longest - (heads[edge.from] + edge.delay + tails[edge.to]);
     edges_[i].per_cycle += std::max(1, kPerCriticalCycle >> std::min(spare, 8));
-  }
-}
-
-void Placer::shorten(std::span<const int> blame) {
-  const int most = std::max(1, *std::max_element(blame.begin(), blame.end()));
-  for (size_t net = 0; net < blame.size(); ++net) {
-    for (const int wire : problem_.nets[net]) {
-      edges_[wire].per_cycle += kBlamePerCycle * blame[net] / most;
-      edges_[wire].per_link += kBlamePerLink * blame[net] / most;
-    }
   }
 }
 

@@ -136,6 +136,7 @@ Problem::Problem(const Kernel& work, const Array& array, int side)
   bound.resource = shortage.ii;
   bound.ii = std::max(recurrence.ii(), shortage.ii);
   count_pins();
+  if (finishes_collide(bound.ii)) ++bound.ii;
   while (bound.ii <= Array::kMaxControlItems && crowded(bound.ii)) ++bound.ii;
 }
 
@@ -262,6 +263,14 @@ void Problem::count_pins() {
   }
   if (pin_shortage.ii == 1) pin_shortage = Sharing(allowed_at_one_, fabric.size()).run();
   bound.ii = pin_shortage.ii = std::min(pin_shortage.ii, 2);
+}
+
+/// On a tile whose slots are all taken, the finishing slots are the issue slots in another order.
+/// Both then have the same sum, so the extra cycles of its ops add up to a multiple of II.
+bool Problem::finishes_collide(int ii) const {
+  int extra = 0;
+  for (const Task& task : kernel.tasks) extra += task.latency - 1;
+  return kernel.size() == fabric.size() * ii && extra % ii != 0;
 }
 
 /// The most ops that can use a task's result within so many cycles.

@@ -12,18 +12,18 @@ constexpr int kPortPrice = 3;
 constexpr int kRegisterPrice = 1;
 constexpr int kHistoryStep = 4;
 constexpr int kFirstPressure = 12;
+constexpr int kPatience = 3;     // passes without progress
+constexpr int kHistoryKept = 4;  // in eighths
 constexpr int kMaxPressure = 200;
 constexpr int kMaxFiles = 16;  // of one tile; more would only slow the search
 
 }  // namespace
 
-Router::Router(const Problem& problem, const Schedule& schedule)
+Router::Router(const Problem& problem, int ii)
     : problem_(problem),
-      schedule_(schedule),
-      ii_(schedule.ii),
+      ii_(ii),
       trees_(problem.nets.size()),
-      ends_(problem.dependences.size()),
-      blame_(problem.nets.size()) {
+      ends_(problem.dependences.size(), {-1, -1}) {
   for (const Fabric::Site& site : problem.fabric.sites) {
     first_file_.push_back(static_cast<int>(file_sizes_.size()));
     for (int file = 0; file < std::min(site.files(), kMaxFiles); ++file) {
@@ -43,24 +43,68 @@ Router::Router(const Problem& problem, const Schedule& schedule)
   on_path_.resize(first_register_);
 }
 
-bool Router::run(int passes) {
+void Router::rip_up(Tree& tree) {
+  for (const int resource : tree.claims) count(resource, -1);
+  tree.claims.clear();
+  tree.complete = false;
+}
+
+void Router::adopt(Schedule schedule) {
+  const auto moved = [&](int task) {
+    return schedule.sites[task] != schedule_.sites[task] ||
+           schedule.times[task] != schedule_.times[task];
+  };
+  for (size_t net = 0; net < trees_.size() && !schedule_.sites.empty(); ++net) {
+    for (const int i : problem_.nets[net]) {
+      const Dependence& wire = problem_.dependences[i];
+      if (moved(wire.from) || moved(wire.to)) rip_up(trees_[net]);
+    }
+  }
+  // What was learnt of the old schedule holds only in part.
+  for (int& history : history_) history = history * kHistoryKept / 8;
+  for (int& history : file_history_) history = history * kHistoryKept / 8;
+  schedule_ = std::move(schedule);
+}
+
+bool Router::run(Schedule schedule, int passes) {
+  adopt(std::move(schedule));
   pressure_ = kFirstPressure;
   int fewest = INT_MAX;
-  for (int pass = 0; pass < passes; ++pass) {
+  for (int pass = 0, idle = 0; pass < passes && idle < kPatience; ++pass) {
+    bool complete = true;
     for (int net = 0; net < std::ssize(trees_); ++net) {
-      if (pass > 0 && !congested(net)) continue;
-      blame_[net] += pass > 0 ? 1 : 0;
-      if (route_net(net)) continue;
-      blame_[net] += passes;
-      return false;
+      if (!trees_[net].complete || congested(net)) route_net(net);
+      complete &= trees_[net].complete;
     }
     const int overused = raise_prices();
-    if (overused == 0) return true;
-    // Give up as soon as the passes that are left are unlikely to clear the rest.
+    if (overused == 0) return complete;
+    idle = overused < fewest ? 0 : idle + 1;
     fewest = std::min(fewest, overused);
-    if (pass >= 3 && fewest * (pass - 2) > passes + problem_.kernel.size() / 2) break;
   }
   return false;
+}
+
+bool Router::contested(const Tree& tree, const Point& point) const {
+  if (point.link >= 0) return users_[link_at(point.link, point.time - 1)] > 1;
+  const int since = tree.points[point.parent].time;
+  for (int time = since; time < point.time; ++time) {
+    if (users_[register_at(point.file, point.reg, time)] > 1) return true;
+  }
+  return users_[write_port(point.file, since)] > 1 ||
+         users_[read_port(point.file, point.time - 1)] > 1;
+}
+
+std::vector<int> Router::blocked_wires() const {
+  std::vector<int> blocked;
+  for (size_t net = 0; net < trees_.size(); ++net) {
+    const Tree& tree = trees_[net];
+    for (const int wire : problem_.nets[net]) {
+      int at = ends_[wire].second;
+      while (at > 0 && !contested(tree, tree.points[at])) at = tree.points[at].parent;
+      if (at != 0) blocked.push_back(wire);
+    }
+  }
+  return blocked;
 }
 
 int Router::raise_prices() {
@@ -101,27 +145,26 @@ void Router::claim(Tree& tree, int resource) {
   count(resource, 1);
 }
 
-bool Router::route_net(int net) {
+void Router::route_net(int net) {
   Tree& tree = trees_[net];
-  for (const int resource : tree.claims) count(resource, -1);
-  tree.claims.clear();
+  rip_up(tree);
   std::vector<int> wires = problem_.nets[net];
   const int producer = problem_.dependences[wires[0]].from;
   start_ = schedule_.times[producer] + problem_.kernel.tasks[producer].latency - 1;
   tree.points.assign(1, {schedule_.sites[producer], start_});
   // The latest user goes first, so that the others can read from its registers. Every other
   // retry turns that round, since the most urgent user has the least choice.
-  const int direction = blame_[net] % 2 == 0 ? -1 : 1;
+  const int direction = tree.attempts++ % 2 == 0 ? -1 : 1;
   const auto rank = [&](int i) {
     const Dependence& wire = problem_.dependences[i];
     return std::pair(direction * (schedule_.times[wire.to] + wire.rounds * ii_), direction * i);
   };
   std::sort(wires.begin(), wires.end(), [&](int a, int b) { return rank(a) < rank(b); });
+  tree.complete = true;
   for (const int wire : wires) {
-    ends_[wire].first = net;
-    if (!route_wire(tree, wire)) return false;
+    ends_[wire] = {net, -1};
+    tree.complete &= route_wire(tree, wire);
   }
-  return true;
 }
 
 /// A* through tiles and time, from everywhere that the value already is.

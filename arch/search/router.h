@@ -11,16 +11,17 @@ namespace graft::search {
 
 class Router {
  public:
-  Router(const Problem& problem, const Schedule& schedule);
+  Router(const Problem& problem, int ii);
 
-  /// Whether every wire got a route of its own within so many passes over the nets.
-  bool run(int passes);
+  /// Whether every wire got a route of its own within so many passes over the nets. Routes of an
+  /// earlier run are kept where their tasks have not moved. No time may be negative.
+  bool run(Schedule schedule, int passes);
 
   /// The route of a wire, after a run that succeeded. Its ids are those of the array.
   std::vector<Hop> hops(int wire) const;
 
-  /// For each net, in how many passes it was in another's way.
-  const std::vector<int>& blame() const { return blame_; }
+  /// The wires that the last run left without a route of their own.
+  std::vector<int> blocked_wires() const;
 
  private:
   /// A value is ready on `site` at `time`. It came from its parent by a link, or by a stay in a
@@ -36,6 +37,8 @@ class Router {
   struct Tree {
     std::vector<Point> points;
     std::vector<int> claims;
+    bool complete = false;  // it reaches each user where that now is
+    int attempts = 0;
   };
   /// A point that a search has reached. Its parent is a label.
   struct Label {
@@ -56,7 +59,9 @@ class Router {
   void count(int resource, int change);
   void claim(Tree& tree, int resource);
 
-  bool route_net(int net);
+  void adopt(Schedule schedule);
+  void rip_up(Tree& tree);
+  void route_net(int net);
   bool route_wire(Tree& tree, int wire);
   int label_at(int site, int time) const { return (time - start_) * problem_.fabric.size() + site; }
   void reach(const Point& point, int cost, int in_tree = -1);
@@ -70,9 +75,10 @@ class Router {
   static int stay_end(const Tree& tree, const Point& read);
   int raise_prices();
   bool congested(int net) const;
+  bool contested(const Tree& tree, const Point& point) const;
 
   const Problem& problem_;
-  const Schedule& schedule_;
+  Schedule schedule_;
   int ii_;
   std::vector<int> first_file_;  // by site, and one past the last
   int first_write_ = 0;
@@ -87,8 +93,7 @@ class Router {
   int pressure_ = 0;
 
   std::vector<Tree> trees_;                // by net
-  std::vector<std::pair<int, int>> ends_;  // by wire: its net, and its point there
-  std::vector<int> blame_;
+  std::vector<std::pair<int, int>> ends_;  // by wire: its net, and its point there or -1
 
   // One search.
   std::vector<Label> labels_;

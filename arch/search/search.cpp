@@ -27,9 +27,9 @@ constexpr int kQuickSweeps = 100;
 constexpr int kThoroughSweeps = 300;
 constexpr int kThoroughAttempts = 6;
 constexpr int kShorteningAttempts = 2;
-constexpr int kQuickRepairs = 2;
-constexpr int kThoroughRepairs = 6;
-constexpr int kRepairHeat = 60;
+constexpr int kQuickRepairs = 12;
+constexpr int kThoroughRepairs = 40;
+
 constexpr int kRoutingPasses = 30;
 constexpr int kConflicts = 3000;
 constexpr int kShorteningSweeps = 200;
@@ -45,6 +45,7 @@ struct Attempt {
 
 MapResult describe(const Problem& problem, const Schedule& schedule, const Router& router) {
   const Kernel& kernel = problem.kernel;
+  const int start = *std::min_element(schedule.times.begin(), schedule.times.end());
   MapResult result;
   Mapping& mapping = result.mapping;
   mapping.ii = schedule.ii;
@@ -52,13 +53,14 @@ MapResult describe(const Problem& problem, const Schedule& schedule, const Route
   for (int task = 0; task < kernel.size(); ++task) {
     const int site = schedule.sites[task];
     const Tile& tile = problem.fabric.tile(site);
-    const int time = schedule.times[task];
+    const int time = schedule.times[task] - start;
     mapping.placements[kernel.tasks[task].node] = {problem.fabric.sites[site].id, tile.x, tile.y,
                                                    time};
     if (is_return(kernel.tasks[task].op)) result.length = std::max(result.length, time + 1);
   }
   for (const Use& use : kernel.uses) {
     mapping.routes.push_back({use.user, use.operand, use.feed, router.hops(use.wire)});
+    for (Hop& hop : mapping.routes.back().hops) hop.time -= start;
   }
   return result;
 }
@@ -66,14 +68,13 @@ MapResult describe(const Problem& problem, const Schedule& schedule, const Route
 template <typename Cancelled>
 MapResult run(const Attempt& attempt, const Cancelled& cancelled) {
   Placer placer(*attempt.problem, attempt.ii, mix_bits(attempt.ii) + attempt.number);
-  if (!placer.start(attempt.core)) return {};
+  if (!placer.start(attempt.core) || !placer.anneal(attempt.sweeps)) return {};
+  Router router(*attempt.problem, attempt.ii);
   for (int repair = 0; repair <= attempt.repairs && !cancelled(); ++repair) {
-    const bool placed = repair == 0 ? placer.anneal(attempt.sweeps, 100)
-                                    : placer.anneal(attempt.sweeps / 3 + 1, kRepairHeat);
-    if (!placed) break;
-    Router router(*attempt.problem, placer.schedule());
-    if (router.run(kRoutingPasses)) return describe(*attempt.problem, placer.schedule(), router);
-    placer.shorten(router.blame());
+    if (repair > 0) placer.loosen(router.blocked_wires());
+    if (router.run(placer.schedule(), kRoutingPasses)) {
+      return describe(*attempt.problem, placer.schedule(), router);
+    }
   }
   return {};
 }

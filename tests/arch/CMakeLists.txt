@@ -1,0 +1,3 @@
+graft_test(arch graft_arch graft_interp)
+# This test does its own searching.
+set_source_files_properties(exhaustive_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
