@@ -1,17 +1,38 @@
 #include "frontend/input.h"
 
-#include <algorithm>
+#include "frontend/clang.h"
+#include "frontend/llvm_reader.h"
 
 namespace graft {
+namespace {
+
+Module lower(std::vector<Graph> graphs) {
+  Module module{.text_after = "\n}\n"};
+  for (Graph& graph : graphs) {
+    const bool is_first = module.functions.empty();
+    module.functions.push_back(
+        {.graph = std::move(graph), .text_before = is_first ? "module {\n  " : "\n  "});
+  }
+  return module;
+}
+
+}  // namespace
 
 bool is_source_file(const std::string& path) {
-  static constexpr std::string_view kEndings[] = {".c", ".cc", ".cpp", ".cxx", ".ll"};
-  return std::any_of(std::begin(kEndings), std::end(kEndings),
-                     [&](std::string_view ending) { return path.ends_with(ending); });
+  return frontend::language_of(path) != frontend::Language::mlir;
 }
 
 Module load_input(const std::string& path, const InputOptions& options) {
-  return read_module(read_source(path), {options.ops, options.function});
+  const Source source = read_source(path);
+  if (is_source_file(path)) {
+    const frontend::Imported imported = frontend::import_source(source, options);
+    return lower(frontend::read_llvm(imported.mlir, imported.symbol, options.ops, &source));
+  }
+  if (source.text.find("llvm.func") != std::string::npos) {
+    std::vector<Graph> graphs = frontend::read_llvm(source, options.function, options.ops);
+    if (!graphs.empty()) return lower(std::move(graphs));
+  }
+  return read_module(source, {options.ops, options.function});
 }
 
 }  // namespace graft

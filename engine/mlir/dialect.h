@@ -38,6 +38,30 @@ constexpr std::string_view value_attribute(Op op) {
   return op == Op::grant_once || op == Op::grant_always ? "constant_value" : "";
 }
 
+/// The words that an op's attribute may be, each between spaces; empty if any will do.
+constexpr std::string_view allowed_words(Op op) {
+  switch (op) {
+    case Op::icmp:
+      return " eq ne slt sle sgt sge ult ule ugt uge ";
+    case Op::fcmp:
+      return " oeq one olt ole ogt oge ord ueq une ult ule ugt uge uno ";
+    case Op::fmax:
+      return " maxnum maximum ";
+    case Op::fmin:
+      return " minnum minimum ";
+    case Op::loop_control:
+      return " increment decrement ";
+    default:
+      return {};
+  }
+}
+
+inline bool is_allowed_word(Op op, std::string_view word) {
+  const std::string_view allowed = allowed_words(op);
+  return allowed.empty() || (word.find(' ') == std::string_view::npos &&
+                             allowed.find(' ' + std::string(word) + ' ') != std::string_view::npos);
+}
+
 /// Whether the op is a store or ends with one, so that its result is written only if it is used.
 inline bool ends_with_store(const OpTable& ops, Op op) {
   while (op >= Op::first_declared && !ops[op].body.empty()) op = ops[op].body.back().op;

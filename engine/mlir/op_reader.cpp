@@ -35,24 +35,6 @@ std::optional<size_t> place_for(Op op, const OpInfo& info, std::string_view name
   return number_between(name, "operand_", "_value");
 }
 
-/// The words that an op's attribute may be, each between spaces; empty if any will do.
-std::string_view allowed_words(Op op) {
-  switch (op) {
-    case Op::icmp:
-      return " eq ne slt sle sgt sge ult ule ugt uge ";
-    case Op::fcmp:
-      return " oeq one olt ole ogt oge ord ueq une ult ule ugt uge uno ";
-    case Op::fmax:
-      return " maxnum maximum ";
-    case Op::fmin:
-      return " minnum minimum ";
-    case Op::loop_control:
-      return " increment decrement ";
-    default:
-      return {};
-  }
-}
-
 std::string_view sort_name(Sort sort) {
   switch (sort) {
     case Sort::shared_float:
@@ -67,6 +49,13 @@ std::string_view sort_name(Sort sort) {
 }
 
 bool is_number(Type type) { return type.is_integer() || type.is_float(); }
+
+bool can_cast(Type from, Type to) {
+  if (from.is_address() || to.is_address()) {
+    return compatible(from, to) || from.is_integer() || to.is_integer();
+  }
+  return is_number(from) && is_number(to);
+}
 
 }  // namespace
 
@@ -254,8 +243,7 @@ Value OpReader::keyword(Op op, const Attribute& attribute) {
   }
   const std::string_view word = in_.string_value(attribute);
   const std::string_view allowed = allowed_words(op);
-  const bool is_word = std::all_of(word.begin(), word.end(), is_word_char);
-  if (!allowed.empty() && (!is_word || allowed.find(fmt::format(" {} ", word)) == allowed.npos)) {
+  if (!is_allowed_word(op, word)) {
     in_.fail(attribute.value.data(), fmt::format("{} must be one of:{}", attribute.name,
                                                  allowed.substr(0, allowed.size() - 1)));
   }
@@ -310,7 +298,7 @@ void OpReader::check_meaning(Op op, Type result) const {
       if (result.is_integer() && result.width() >= types_[0].width()) return;
       fail(fmt::format("cannot extend {} to {}", types_[0].text(), result.text()));
     case Op::cast:
-      if (is_number(types_[0]) ? is_number(result) : compatible(types_[0], result)) return;
+      if (can_cast(types_[0], result)) return;
       fail(fmt::format("cannot turn {} into {}", types_[0].text(), result.text()));
     case Op::load_indexed:
     case Op::store_indexed:

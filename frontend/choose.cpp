@@ -1,0 +1,75 @@
+#include "frontend/choose.h"
+
+#include <cxxabi.h>
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <functional>
+#include <memory>
+
+#include "engine/support/error.h"
+#include "engine/support/nearest.h"
+
+namespace graft::frontend {
+namespace {
+
+constexpr size_t kListedNames = 8;
+constexpr size_t kMaxMangledLength = 1024;
+
+bool is_called(const std::string& symbol, const std::string& name) {
+  const std::string full = source_name(symbol);
+  const std::string bare = full.substr(0, full.find('<'));
+  return symbol == name || full == name || bare == name || bare.ends_with("::" + name);
+}
+
+}  // namespace
+
+std::string source_name(const std::string& symbol) {
+  if (!symbol.starts_with("_Z") || symbol.size() > kMaxMangledLength) return symbol;
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!plain) return symbol;
+  std::string name = plain.get();
+  constexpr std::string_view kAnonymous = "(anonymous namespace)::";
+  for (size_t at = 0; (at = name.find(kAnonymous)) != std::string::npos;) {
+    name.erase(at, kAnonymous.size());
+  }
+  name = name.substr(0, name.find('('));
+  // The name of a template comes after its result type.
+  return name.substr(name.rfind(' ', name.find('<')) + 1);
+}
+
+size_t choose_kernel(const std::string& file, const std::vector<Candidate>& candidates,
+                     const std::string& name) {
+  if (candidates.empty()) throw Error(fmt::format("{}: the file defines no function", file));
+  std::vector<size_t> found;
+  const auto search = [&](const std::function<bool(const Candidate&)>& suits) {
+    if (!found.empty()) return;
+    for (size_t i = 0; i < candidates.size(); ++i) {
+      if (suits(candidates[i])) found.push_back(i);
+    }
+  };
+  search([&](const Candidate& each) {
+    return is_called(each.symbol, name.empty() ? "kernel" : name);
+  });
+  if (found.empty() && !name.empty()) {
+    std::vector<std::string> names;
+    names.reserve(candidates.size());
+    for (const Candidate& each : candidates) names.push_back(source_name(each.symbol));
+    throw Error(
+        fmt::format("{}: there is no function '{}'{}", file, name, did_you_mean(name, names)));
+  }
+  const bool overloaded = found.size() > 1;
+  search([](const Candidate& each) { return each.is_exported && each.symbol != "main"; });
+  search([](const Candidate&) { return true; });
+  if (found.size() == 1) return found[0];
+  std::string list;
+  for (size_t i = 0; i < std::min(found.size(), kListedNames); ++i) {
+    const std::string& symbol = candidates[found[i]].symbol;
+    list += (i == 0 ? "" : ", ") + (overloaded ? symbol : source_name(symbol));
+  }
+  throw Error(fmt::format("{}: there are several functions ({}{}); choose one with --function",
+                          file, list, found.size() > kListedNames ? ", ..." : ""));
+}
+
+}  // namespace graft::frontend

@@ -1,0 +1,22 @@
+// Which function of an LLVM module is the kernel.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace graft::frontend {
+
+struct Candidate {
+  std::string symbol;
+  bool is_exported = true;  // neither static nor inline
+};
+
+/// The name that the source gives a function: without C++'s mangling and parameters.
+std::string source_name(const std::string& symbol);
+
+/// The function called `name`. Without a name: the one called `kernel`, else the only exported one
+/// besides `main`, else the only one. Throws an Error about `file` if that decides nothing.
+size_t choose_kernel(const std::string& file, const std::vector<Candidate>& candidates,
+                     const std::string& name);
+
+}  // namespace graft::frontend

@@ -1,0 +1,22 @@
+// From C, C++ or LLVM IR to MLIR's LLVM dialect, by way of clang and mlir-translate.
+#pragma once
+
+#include <string>
+
+#include "engine/support/source.h"
+#include "frontend/input.h"
+
+namespace graft::frontend {
+
+enum class Language : uint8_t { mlir, c, cpp, llvm_ir };
+
+Language language_of(const std::string& path);
+
+struct Imported {
+  Source mlir;
+  std::string symbol;  // of the kernel
+};
+
+Imported import_source(const Source& source, const InputOptions& options);
+
+}  // namespace graft::frontend

@@ -1,0 +1,105 @@
+// A function between LLVM's text and a Graph. Its blocks can still be split, and its addresses are
+// still in bytes.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/graph/graph.h"
+
+namespace graft::frontend {
+
+using BlockId = uint32_t;
+
+struct Edge {
+  BlockId target = 0;
+  std::vector<Value> passed;
+
+  friend auto operator<=>(const Edge&, const Edge&) = default;
+};
+
+struct Block {
+  std::vector<Value> arguments;
+  std::vector<NodeId> body;
+  std::vector<Edge> edges;  // two for a conditional branch, and none for a return
+  Value operand;            // the condition, or what is returned
+  uint32_t line = 0;        // of the branch or the return
+};
+
+/// A global, or a local of fixed size.
+struct OwnedArray {
+  std::string name;
+  uint64_t size = 0;
+  std::vector<uint8_t> initial;  // the bytes after these are zero
+  bool is_local = false;
+  bool is_constant = false;
+  Value address;
+};
+
+/// A byte offset of `index` times `stride`.
+struct Term {
+  Value index;
+  int64_t stride = 0;
+};
+
+struct Address {
+  Value base;
+  int64_t offset = 0;
+  std::vector<Term> terms;
+};
+
+inline constexpr Type kIndexType = Type::integer(64);
+
+class Draft {
+ public:
+  explicit Draft(std::shared_ptr<const OpTable> ops);
+
+  Graph pool;  // the signature, and the nodes in no particular order
+  std::vector<Block> blocks{1};
+  std::vector<OwnedArray> arrays;
+
+  /// The ops that only a draft has. patterns/llvm_ops.table describes them.
+  const Op address_op, fill_op, copy_op, move_op;
+
+  /// Where `add` appends, and the line that it gives.
+  BlockId current = 0;
+  uint32_t line = 0;
+
+  Value add(Op op, Type type, const std::vector<Value>& operands);
+  Value add_address(const Address& address);
+  Address address(NodeId id) const;
+  BlockId add_block();
+  Value add_argument(BlockId block, Type type);
+  /// Ends the current block.
+  void finish(Value operand, std::vector<Edge> edges);
+
+  Value add_array(OwnedArray array);
+  /// The address of an array without elements, which equals no other and cannot be accessed.
+  Value null_pointer();
+  bool is_null(Value value) const { return value == null_; }
+  Value zero(Type type);
+  bool is_integer(Value value) const;
+  /// The array whose address this is, if any.
+  OwnedArray* array_at(Value value);
+
+  /// The blocks that can be reached, each after those that dominate it.
+  std::vector<BlockId> block_order() const;
+
+ private:
+  Value null_;
+};
+
+/// The nodes that can be reached from node 0, in reverse postorder.
+std::vector<uint32_t> reverse_postorder(const std::vector<std::vector<uint32_t>>& successors);
+
+/// Removes the block arguments that only ever get one value, and all that no effect depends on.
+void simplify(Draft& draft);
+
+/// Turns memset, memcpy and memmove into initial values, stores or loops.
+void expand_transfers(Draft& draft);
+
+/// The control-flow graph, with addresses counted in elements wherever they can be.
+Graph finish_graph(Draft& draft);
+
+}  // namespace graft::frontend

@@ -1,0 +1,43 @@
+// The sizes and initial bytes of an LLVM module's globals, read only for those that are used.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "engine/mlir/outline.h"
+#include "frontend/draft.h"
+#include "frontend/layout.h"
+
+namespace graft::frontend {
+
+/// Of all the globals and locals of a kernel.
+inline constexpr uint64_t kMaxOwnedBytes = uint64_t{1} << 26;
+
+class Globals {
+ public:
+  Globals(mlir::Parser& in, const mlir::Outline& outline, Layouts& layouts);
+
+  struct Result {
+    OwnedArray array;
+    std::string refusal;  // why graft cannot hold it; empty if it can
+  };
+
+  Result read(const std::string& symbol);
+
+ private:
+  struct Declaration {
+    bool is_constant = false;
+    std::string_view type;
+    std::string_view value;
+    mlir::Scanner::Mark region{};  // of the ops that build the value, if there are any
+  };
+
+  void read_custom();
+  void read_generic();
+
+  mlir::Parser& in_;
+  Layouts& layouts_;
+  std::unordered_map<std::string, Declaration> declarations_;
+};
+
+}  // namespace graft::frontend

@@ -1,0 +1,85 @@
+#include "frontend/places.h"
+
+#include <fmt/core.h>
+
+#include "engine/support/error.h"
+
+namespace graft::frontend {
+namespace {
+
+constexpr int kMaxLocationDepth = 64;
+
+}  // namespace
+
+Places::Places(mlir::Parser& in, const mlir::FunctionOutline& kernel, const Source* original)
+    : in_(in), kernel_(kernel), original_(original) {
+  // The first place that is found names the file, which may be a header or the C behind LLVM IR.
+  if (original != nullptr) kernel_line_ = line_in(kernel.location, 0);
+  if (file_.empty()) file_ = original != nullptr ? original->name : in.source().name;
+}
+
+uint32_t Places::line_of(const Instruction& instruction) {
+  return original_ == nullptr ? instruction.line : line_in(instruction.location, 0);
+}
+
+/// The first line of the kernel's file in a location. Inlined code lists the callee first.
+uint32_t Places::line_in(std::string_view location, int depth) {
+  if (location.empty() || depth > kMaxLocationDepth) return 0;
+  const mlir::Parser::Detour detour(in_, location.data());
+  while (in_.next() < location.data() + location.size()) {
+    uint32_t line = 0;
+    if (in_.peek() == '<') {
+      in_.group();
+    } else if (in_.peek() == '#') {
+      const std::string_view name = in_.name('#', "a location");
+      const auto [entry, added] = alias_lines_.try_emplace(name);
+      line = added ? line_in(in_.alias(name), depth + 1) : entry->second;
+      alias_lines_[name] = line;
+    } else if (in_.peek() == '"') {
+      const std::string file = mlir::unescape(in_.string());
+      if (in_.accept(':')) line = static_cast<uint32_t>(in_.integer());
+      if (line != 0 && file_.empty()) file_ = file;
+      if (file != file_) line = 0;
+    } else if (!in_.accept('(') && !in_.accept('[')) {
+      in_.skip_token();
+    }
+    if (line != 0) return line;
+  }
+  return 0;
+}
+
+/// LLVM IR without debug information gives no lines, so the first like op has to do.
+uint32_t Places::search_original(const Instruction& instruction) const {
+  const std::string_view text = original_->text;
+  const std::string_view op = instruction.name.substr(instruction.name.find('.') + 1);
+  const bool has_symbol = op == "call" || op == "mlir.addressof";
+  const std::string sought = has_symbol                ? '@' + instruction.word
+                             : op.starts_with("intr.") ? fmt::format("@llvm.{}", op.substr(5))
+                                                       : fmt::format(" {} ", op);
+  for (size_t at = 0; (at = text.find(sought, at)) != std::string_view::npos; at += sought.size()) {
+    const bool is_whole = !has_symbol || !mlir::is_word_char(original_->text[at + sought.size()]);
+    const char first = text[text.rfind('\n', at) + 1];
+    if (is_whole && (first == ' ' || first == '\t')) return original_->line_of(at);
+  }
+  return 0;
+}
+
+void Places::refuse(const Instruction& instruction, uint32_t nearby_line,
+                    std::string_view message) {
+  if (original_ == nullptr) in_.fail(instruction.name.data(), message);
+  if (kernel_line_ == 0) fail(search_original(instruction), message);
+  const uint32_t line = line_of(instruction);
+  fail(line != 0 ? line : nearby_line != 0 ? nearby_line : kernel_line_, message);
+}
+
+void Places::refuse_kernel(std::string_view message) const {
+  if (original_ == nullptr) in_.fail(kernel_.text.data(), message);
+  fail(kernel_line_, message);
+}
+
+void Places::fail(uint32_t line, std::string_view message) const {
+  throw Error(line == 0 ? fmt::format("{}: {}", file_, message)
+                        : fmt::format("{}:{}: {}", file_, line, message));
+}
+
+}  // namespace graft::frontend
