@@ -16,10 +16,21 @@ namespace {
 constexpr size_t kListedNames = 8;
 constexpr size_t kMaxMangledLength = 1024;
 
+/// Drops all that stands in round or angle brackets, and the brackets.
+std::string without_brackets(std::string_view text) {
+  std::string rest;
+  int depth = 0;
+  for (const char c : text) {
+    if (c == '(' || c == '<') ++depth;
+    if (depth == 0) rest += c;
+    if (depth > 0 && (c == ')' || c == '>')) --depth;
+  }
+  return rest;
+}
+
 bool is_called(const std::string& symbol, const std::string& name) {
-  const std::string full = source_name(symbol);
-  const std::string bare = full.substr(0, full.find('<'));
-  return symbol == name || full == name || bare == name || bare.ends_with("::" + name);
+  const std::string plain = source_name(symbol);
+  return symbol == name || plain == name || plain.ends_with("::" + name);
 }
 
 }  // namespace
@@ -29,14 +40,10 @@ std::string source_name(const std::string& symbol) {
   const std::unique_ptr<char, void (*)(void*)> plain(
       abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
   if (!plain) return symbol;
-  std::string name = plain.get();
-  constexpr std::string_view kAnonymous = "(anonymous namespace)::";
-  for (size_t at = 0; (at = name.find(kAnonymous)) != std::string::npos;) {
-    name.erase(at, kAnonymous.size());
-  }
-  name = name.substr(0, name.find('('));
-  // The name of a template comes after its result type.
-  return name.substr(name.rfind(' ', name.find('<')) + 1);
+  std::string name = without_brackets(plain.get());
+  if (name.ends_with(" const")) name.erase(name.rfind(' '));
+  name.erase(0, name.rfind(' ') + 1);  // the result type of a template
+  return name.starts_with("::") ? name.substr(2) : name;
 }
 
 size_t choose_kernel(const std::string& file, const std::vector<Candidate>& candidates,

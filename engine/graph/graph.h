@@ -50,8 +50,8 @@ struct KeptText {
   std::string properties;
   std::string attributes;
   std::string location;
-  std::string custom;           // the whole of an unknown op in custom form, less its operands
-  std::string feed_attributes;  // of the ctrl_movs of a prev
+  std::string custom;  // the whole of an unknown op in custom form, less its operands
+  uint32_t feeds = 0;  // of a prev: the index of the kept text of its ctrl_movs
 };
 
 /// An array that the function owns: a global or a local of fixed size.

@@ -33,8 +33,8 @@ bool is_direct_argument(const Graph& graph, NodeId user, Value operand) {
          graph.immediate(operand).kind == Immediate::Kind::argument;
 }
 
-BodyPlan::BodyPlan(const Graph& written, const Mapping* placed)
-    : graph(written), mapping(placed), used_stores_(written.size()) {
+BodyPlan::BodyPlan(const Graph& written, const Mapping* placed, KeptText kept_yield)
+    : graph(written), mapping(placed), yield(std::move(kept_yield)), used_stores_(written.size()) {
   if (mapping != nullptr && (graph.form != Form::predicate || mapping->ii < 1 ||
                              mapping->placements.size() != graph.size())) {
     graph.fail(kNoNode, "cannot write the graph: the mapping is not one of this graph");

@@ -25,10 +25,11 @@ class BodyPlan {
   };
 
   /// Throws if the dialect cannot spell the graph.
-  BodyPlan(const Graph& graph, const Mapping* mapping);
+  BodyPlan(const Graph& graph, const Mapping* mapping, KeptText yield = {});
 
   const Graph& graph;
   const Mapping* const mapping;
+  const KeptText yield;
   /// The N of each node's %N, or of a block's ^bbN. In mapped form the moves and reserves of an
   /// op's wires have the numbers just before its own.
   std::vector<uint32_t> numbers;

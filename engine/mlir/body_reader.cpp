@@ -50,6 +50,7 @@ class BodyReader {
   BodyReader(Parser& in, Function& function)
       : in_(in),
         graph_(function.graph),
+        header_(function.header),
         mapping_(function.mapping ? &*function.mapping : nullptr),
         syntax_(in, *graph_.ops),
         statement_(syntax_.statement),
@@ -91,6 +92,7 @@ class BodyReader {
     Use value;
     Use reserve;
     uint32_t move;
+    uint32_t kept;
     NodeId prev = kNoNode;
   };
   struct Arrival {
@@ -154,6 +156,7 @@ class BodyReader {
     if (meaning.kind == Meaning::Kind::ctrl_mov) return read_ctrl_mov();
     if (meaning.kind == Meaning::Kind::yield) {
       has_yielded_ = true;
+      header_.yield = graph_.kept[ops_.keep_all(Op::dead)];
       return require_counts(0, 0);
     }
     NodeId id = is_branch(meaning.op) ? add_branch(meaning.op) : add_op(meaning.op);
@@ -271,11 +274,7 @@ class BodyReader {
     require_counts(2, 0);
     const Use& reserve = statement_.operands[1];
     if (!compatible(statement_.operands[0].type, reserve.type)) fail("cannot change a type");
-    feeds_.push_back({statement_.operands[0], reserve, read_move()});
-    if (statement_.attributes.empty()) return;
-    if (std::string text = ops_.unknown_attributes(); !text.empty()) {
-      feed_attributes_.emplace_back(reserve, std::move(text));
-    }
+    feeds_.push_back({statement_.operands[0], reserve, read_move(), ops_.keep_all(Op::prev)});
   }
 
   uint32_t read_move() {
@@ -340,6 +339,7 @@ class BodyReader {
                  fmt::format("a ctrl_mov must go to a reserve, and {} is none", feed.reserve.name));
       }
       feed.prev = reserve.node();
+      keep_feed_text(feed);
     }
     const auto by_prev = [](const Feed& a, const Feed& b) { return a.prev < b.prev; };
     if (!std::is_sorted(feeds_.begin(), feeds_.end(), by_prev)) {
@@ -359,14 +359,17 @@ class BodyReader {
       }
       graph_.set_operands(prev, wires_);
     }
-    for (auto& [reserve, text] : feed_attributes_) {
-      Node& prev = graph_[require(reserve).value.node()];
-      KeptText kept = graph_.kept[prev.kept];
-      kept.op = Op::prev;
-      kept.feed_attributes = std::move(text);
-      prev.kept = graph_.kept.size() & INT32_MAX;
-      graph_.kept.push_back(std::move(kept));
-    }
+  }
+
+  /// The ctrl_movs of one reserve are written with the attributes of the first that had any.
+  void keep_feed_text(const Feed& feed) {
+    Node& prev = graph_[feed.prev];
+    if (feed.kept == 0 || graph_.kept[prev.kept].feeds != 0) return;
+    KeptText kept = graph_.kept[prev.kept];
+    kept.op = Op::prev;
+    kept.feeds = feed.kept;
+    prev.kept = graph_.kept.size() & INT32_MAX;
+    graph_.kept.push_back(std::move(kept));
   }
 
   /// An operand that came through no move gets no route, which the array's check reports.
@@ -394,6 +397,7 @@ class BodyReader {
 
   Parser& in_;
   Graph& graph_;
+  KeptHeader& header_;
   Mapping* mapping_;
   NeuraSyntax syntax_;
   const Statement& statement_;
@@ -409,7 +413,6 @@ class BodyReader {
   std::vector<Reference> later_;
   std::vector<Target> targets_;
   std::vector<Feed> feeds_;
-  std::vector<std::pair<Use, std::string>> feed_attributes_;
   std::vector<std::vector<Hop>> hops_;  // of each move
   std::vector<Arrival> arrivals_;
 };

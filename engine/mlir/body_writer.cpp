@@ -74,8 +74,8 @@ class NodeWriter {
     }
     if (end == graph_.size() && graph_.form != Form::control_flow) {
       start_line() << "neura.yield";
-      write_move_attributes(nullptr, {});
-      out_ << "\n";
+      write_move_attributes(nullptr, plan_.yield.attributes);
+      end_line(plan_.yield);
     }
     out_.finish();
   }
@@ -91,9 +91,8 @@ class NodeWriter {
 
   Output& start_line() { return out_ << indent_ << "  "; }
 
-  void end_line(const Node& node) {
-    const std::string& location = graph_.kept[node.kept].location;
-    if (node.kept != 0 && !location.empty()) out_ << " " << location;
+  void end_line(const KeptText& kept) {
+    if (!kept.location.empty()) out_ << " " << kept.location;
     out_ << "\n";
   }
 
@@ -115,7 +114,7 @@ class NodeWriter {
     for (size_t i = 0; i < results_; ++i) out_ << (i == 0 ? "%" : ", %") << plan_.numbers[id_] + i;
     if (results_ > 0) out_ << " = ";
     if (!write_custom(node.op)) write_generic(node.op);
-    end_line(node);
+    end_line(graph_.kept[node.kept]);
   }
 
   void collect_wires() {
@@ -159,16 +158,17 @@ class NodeWriter {
     start_line() << "%" << number << " = neura.reserve";
     write_move_attributes(nullptr, kept_of(prev).attributes);
     out_ << " : " << plan_.wire_text(graph_[prev].type);
-    end_line(graph_[prev]);
+    end_line(graph_.kept[graph_[prev].kept]);
   }
 
   void write_ctrl_mov(const BodyPlan::CtrlMov& move) {
     const NodeId feed = graph_.operand(move.prev, move.feed).node();
     start_line() << "neura.ctrl_mov %" << plan_.numbers[feed] << " -> %" << move.reserve;
-    write_move_attributes(move.route, kept_of(move.prev).feed_attributes);
+    const KeptText& kept = graph_.kept[kept_of(move.prev).feeds];
+    write_move_attributes(move.route, kept.attributes);
     out_ << " : " << plan_.wire_text(graph_[feed].type) << " "
          << plan_.wire_text(graph_[move.prev].type);
-    end_line(graph_[move.prev]);
+    end_line(kept);
   }
 
   /// Gives each wire a data_mov or a reserve of its own.

@@ -21,6 +21,7 @@ struct KeptHeader {
   std::string result;                   // as written, if it has attributes or is !llvm.void
   std::vector<std::string> attributes;  // each "name = value"
   std::string location;
+  KeptText yield;
 };
 
 struct Function {

@@ -339,15 +339,6 @@ uint32_t OpReader::keep_all(Op op) {
   return keep_unknown(op);
 }
 
-std::string OpReader::unknown_attributes() {
-  std::string text;
-  for (const Attribute& attribute : statement_.attributes) {
-    if (!is_bookkeeping(attribute))
-      text += (text.empty() ? "" : ", ") + in_.flatten(attribute.whole);
-  }
-  return text;
-}
-
 uint32_t OpReader::keep_unknown(Op op) {
   return unknown_.empty() && statement_.location.empty() ? 0 : keep({.op = op});
 }

@@ -26,8 +26,6 @@ class OpReader {
 
   /// The index in Graph::kept for a statement none of whose attributes are operands.
   uint32_t keep_all(Op op);
-  /// Those attributes as text.
-  std::string unknown_attributes();
 
   /// The type of a result of an unknown op in custom form, until a use states it.
   static Type open_type();

@@ -142,6 +142,9 @@ class OutlineReader {
   void entry_label(FunctionOutline& function) {
     in_.name('^', "a label");
     if (in_.peek() == '(') {
+      if (!function.parameters.empty() && !function.parameters[0].name.empty()) {
+        in_.fail(in_.position(), "the first block takes the function's arguments, and no others");
+      }
       function.parameters.clear();
       parameters(function);
     }

@@ -111,7 +111,8 @@ std::string_view write_between(std::string_view text, bool after_function, bool 
 void write_module(const Module& module, const TextSink& sink) {
   std::deque<BodyPlan> plans;
   for (const Function& function : module.functions) {
-    plans.emplace_back(function.graph, function.mapping ? &*function.mapping : nullptr);
+    plans.emplace_back(function.graph, function.mapping ? &*function.mapping : nullptr,
+                       function.header.yield);
   }
   for (size_t i = 0; i < plans.size(); ++i) {
     const Function& function = module.functions[i];

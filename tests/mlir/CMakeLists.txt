@@ -1,0 +1,1 @@
+graft_test(mlir graft_interp)
