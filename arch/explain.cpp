@@ -251,7 +251,12 @@ IIExplanation explain_ii(const Graph& graph, const Array& array, const MapOption
   search::require_no_obstacle(problem);
   IIExplanation found = Explainer(problem, options).run();
   found.text = headline(graph, array, found);
-  for (const IILimit& limit : found.limits) found.text += limit_text(graph, limit);
+  for (const IILimit& limit : found.limits) {
+    const bool binding = limit.ii >= std::max(problem.recurrence.ii(), problem.shortage.ii);
+    found.text += binding
+                      ? limit_text(graph, limit)
+                      : fmt::format("\nThe next limit is II >= {}. {}.\n", limit.ii, limit.summary);
+  }
   return found;
 }
 

@@ -21,3 +21,5 @@ endforeach()
 
 target_compile_definitions(bench PRIVATE GRAFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                          GRAFT_BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+target_sources(bench_mapper PRIVATE ${PROJECT_SOURCE_DIR}/tests/support/loop_kernel.cpp)

@@ -1,0 +1,92 @@
+// Times the mapper alone, on one thread, on the test kernels and on large made-up loops.
+#include "arch/mapper.h"
+
+#include <fmt/core.h>
+#include <tbb/global_control.h>
+
+#include <algorithm>
+#include <ctime>
+#include <filesystem>
+
+#include "arch/legality.h"
+#include "engine/graph/legalize.h"
+#include "engine/mlir/module.h"
+#include "engine/support/error.h"
+#include "tests/support/loop_kernel.h"
+
+namespace {
+
+using namespace graft;
+
+constexpr int kRepeats = 3;
+constexpr int kSeeds = 20;
+
+/// The figures of a group of graphs.
+class Tally {
+ public:
+  /// Maps the graph, and prints a row for it if it has a name.
+  void add(const Graph& graph, const Array& array, const std::string& name = "") {
+    MapResult result;
+    double best = 1e9;
+    for (int repeat = 0; repeat < kRepeats; ++repeat) {
+      const std::clock_t start = std::clock();
+      result = map_graph(graph, array);
+      best = std::min(best, 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+    }
+    check_mapping(graph, result.mapping, array);
+    times_.push_back(best);
+    proven_ += result.optimal ? 1 : 0;
+    if (name.empty()) return;
+    fmt::print("{:<36} {:>4} ops  II {:>2}  bound {:>2}  {:>7.1f} ms\n", name, graph.op_count(),
+               result.mapping.ii, result.lower_bound, best);
+  }
+
+  void print(const std::string& name) {
+    std::sort(times_.begin(), times_.end());
+    fmt::print("{:<36} {} of {} proven optimal; median {:.1f} ms, slowest {:.1f} ms\n", name,
+               proven_, times_.size(), times_[times_.size() / 2], times_.back());
+  }
+
+ private:
+  std::vector<double> times_;
+  int proven_ = 0;
+};
+
+void time_cases() {
+  const std::filesystem::path folder = GRAFT_SOURCE_DIR "/tests/data/cases";
+  std::vector<std::filesystem::path> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+    if (entry.path().string().ends_with(".folded.mlir")) files.push_back(entry.path());
+  }
+  std::sort(files.begin(), files.end());
+  Tally tally;
+  for (const std::filesystem::path& path : files) {
+    Graph graph = read_module(read_source(path)).functions.front().graph;
+    legalize(graph);
+    tally.add(graph, default_array(), path.parent_path().filename() / path.stem().stem());
+  }
+  tally.print("test kernels on 4x4");
+}
+
+void time_loops(int ops, int side, int seeds) {
+  Tally tally;
+  for (int seed = 0; seed < seeds; ++seed) {
+    tally.add(test::random_loop_kernel(seed, ops), standard_mesh(side, side));
+  }
+  tally.print(fmt::format("made-up loops of {0} ops on {1}x{1}", ops, side));
+}
+
+}  // namespace
+
+int main() {
+  const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
+  try {
+    fmt::print("CPU time on one thread, the least of {} runs\n", kRepeats);
+    time_cases();
+    for (const int ops : {16, 32, 48, 64}) time_loops(ops, 4, kSeeds);
+    time_loops(500, 8, 3);
+  } catch (const Error& error) {
+    fmt::print(stderr, "bench_mapper: {}\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,69 @@
+#include "cli/explain_ii.h"
+
+#include "arch/explain.h"
+#include "cli/json.h"
+#include "engine/graph/legalize.h"
+
+namespace graft::cli {
+namespace {
+
+Json or_null(int value) { return value != 0 ? Json(value) : Json(); }
+
+Json limit_json(const Graph& graph, const IILimit& limit) {
+  static constexpr const char* kEdges[] = {"wire", "memory", "safe_return"};
+  std::vector<Json> ops;
+  for (size_t i = 0; i < limit.ops.size(); ++i) {
+    const NodeId id = limit.ops[i];
+    Json::Members op{{"op", graph.op_name(id)},
+                     {"line", or_null(static_cast<int>(graph[id].line))}};
+    if (!limit.cycle.empty()) {
+      const RecurrenceStep& step = limit.cycle[i];
+      op.insert(op.end(), {{"edge", kEdges[static_cast<size_t>(step.edge)]},
+                           {"cycles", step.cycles},
+                           {"rounds", step.rounds}});
+    }
+    ops.push_back(Json::object(op));
+  }
+  return Json::object({{"kind", kind_name(limit.kind)},
+                       {"ii", limit.ii},
+                       {"summary", limit.summary},
+                       {"ops", Json::array(ops)},
+                       {"bound_without", limit.bound_without},
+                       {"ii_without", or_null(limit.ii_without)}});
+}
+
+Json explanation_json(const Graph& graph, const IIExplanation& found) {
+  std::vector<Json> limits;
+  for (const IILimit& limit : found.limits) limits.push_back(limit_json(graph, limit));
+  return Json::object({{"function", graph.name},
+                       {"ii", or_null(found.ii)},
+                       {"lower_bound", found.lower_bound},
+                       {"optimal", found.optimal},
+                       {"recurrence_bound", found.bound.recurrence},
+                       {"resource_bound", found.bound.resource},
+                       {"failure", found.ii == 0 ? Json(found.failure) : Json()},
+                       {"limits", Json::array(limits)}});
+}
+
+}  // namespace
+
+int print_ii_limits(Module& module, const Array& array, const MapFlags& flags, bool json) {
+  std::string text;
+  std::vector<Json> reports;
+  for (Function& function : module.functions) {
+    const Progress progress;
+    legalize(function.graph);
+    const IIExplanation found = explain_ii(function.graph, array, flags.options(progress));
+    text += (text.empty() ? "" : "\n") + found.text;
+    reports.push_back(explanation_json(function.graph, found));
+  }
+  if (!json) {
+    print(text);
+  } else {
+    print_json(reports.size() == 1 ? reports[0]
+                                   : Json::object({{"functions", Json::array(reports)}}));
+  }
+  return 0;
+}
+
+}  // namespace graft::cli

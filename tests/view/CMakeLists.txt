@@ -1,0 +1,1 @@
+graft_test(view graft_view)

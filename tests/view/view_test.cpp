@@ -1,0 +1,154 @@
+#include <doctest/doctest.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "engine/mlir/module.h"
+#include "engine/support/output_file.h"
+#include "frontend/tools.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/loop_kernel.h"
+#include "view/infer_array.h"
+#include "view/labels.h"
+#include "view/page.h"
+
+using namespace graft;
+using namespace graft::test;
+using namespace graft::view;
+
+namespace {
+
+Function function_of(const std::string& relative) {
+  return read_module(read_source(data_path(relative))).functions.front();
+}
+
+size_t occurrences(std::string_view text, std::string_view part) {
+  size_t count = 0;
+  for (size_t at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1))
+    ++count;
+  return count;
+}
+
+std::string page_of(const Function& function) {
+  std::string warning;
+  std::string page =
+      to_html(function.graph, {&*function.mapping, critical_recurrence(function.graph)},
+              default_array(), warning);
+  CHECK(warning == "");
+  return page;
+}
+
+/// The page's title after headless Chromium has run its scripts.
+std::string title_in_browser(const std::string& page) {
+  const std::optional<std::string> chromium = frontend::find_tool("chromium", 0);
+  REQUIRE_MESSAGE(chromium.has_value(), "this test needs the package chromium");
+  std::string folder = std::filesystem::temp_directory_path() / "graft-view-XXXXXX";
+  REQUIRE(mkdtemp(folder.data()) != nullptr);
+  write_file_atomically(folder + "/page.html", page);
+  std::vector<std::string> command{*chromium,
+                                   "--headless",
+                                   "--disable-gpu",
+                                   "--disable-quic",
+                                   "--no-first-run",
+                                   "--disable-background-networking",
+                                   "--disable-component-update",
+                                   "--disable-sync",
+                                   "--user-data-dir=" + folder + "/profile",
+                                   "--virtual-time-budget=10000",
+                                   "--dump-dom"};
+  if (geteuid() == 0) command.emplace_back("--no-sandbox");  // it does not start as root otherwise
+  command.push_back("file://" + folder + "/page.html");
+  const frontend::ToolResult result = frontend::run_tool(command);
+  std::error_code ignored;
+  std::filesystem::remove_all(folder, ignored);
+  REQUIRE_MESSAGE(result.succeeded, result.errors);
+  const size_t start = result.output.find("<title>");
+  REQUIRE(start != std::string::npos);
+  return result.output.substr(start, result.output.find("</title>") - start);
+}
+
+}  // namespace
+
+TEST_CASE("DOT marks back edges, the critical recurrence and fused ops") {
+  const Graph fir = function_of("cases/fir/rotated.folded.mlir").graph;
+  const std::string dot = to_dot(fir, {nullptr, critical_recurrence(fir)});
+  CHECK(occurrences(dot, "fillcolor") == 17);
+  CHECK(occurrences(dot, "style=dashed") == 2);
+  CHECK(occurrences(dot, "#d92d20") == 10);  // five ops and five wires
+  CHECK(contains(dot, "label=\"icmp eq _, 32\""));
+  CHECK_FALSE(contains(dot, "peripheries"));
+  CHECK(contains(to_dot(random_loop_kernel(1, 8)),
+                 "loop_control increment _, 0, 6, 1\", fillcolor=\"#e6d9fb\", peripheries=2"));
+}
+
+TEST_CASE("in control flow only the branches that close a loop are back edges") {
+  const std::string dot = to_dot(function_of("cases/fir/top_tested.cfg.mlir").graph);
+  CHECK(occurrences(dot, "subgraph cluster") == 4);
+  CHECK(occurrences(dot, "\", style=dashed") == 1);
+}
+
+TEST_CASE("Graphviz draws every op of every form") {
+  for (const char* file : {"cases/gemm/rotated.cfg.mlir", "forms/triangular.predicate.mlir",
+                           "forms/histogram.steering.mlir", "forms/fir.mapped.mlir"}) {
+    CAPTURE(file);
+    const Function function = function_of(file);
+    const std::string svg =
+        to_svg(function.graph, {function.mapping ? &*function.mapping : nullptr});
+    for (NodeId id = 0; id < function.graph.size(); ++id) {
+      if (!is_wiring(function.graph[id].op))
+        CHECK(contains(svg, "id=\"n" + std::to_string(id) + '"'));
+    }
+  }
+}
+
+TEST_CASE("a graph that is too large to lay out is refused at once") {
+  CHECK(contains(error_of([] { to_svg(random_loop_kernel(1, 2000)); }), "2000 ops are too many"));
+}
+
+TEST_CASE("names stay text") {
+  Graph graph = random_loop_kernel(1, 8);
+  graph.name = "a\"]; <b>&lt;\\N\n\xff\xc3\xa9";
+  CHECK(contains(to_svg(graph), ">a&quot;]; &lt;b&gt;&amp;lt;\\N??\xc3\xa9: 8 ops"));
+  CHECK(escape_markup("<'&\">") == "&#60;&#39;&#38;&#34;&#62;");
+}
+
+TEST_CASE("the array of a mapping is inferred from its routes") {
+  const Graph graph = function_of("cases/gemm/rotated.folded.mlir").graph;
+  for (const char* name : {"mesh_4x4", "mesh_2x2", "king_4x4", "sparse_4x4"}) {
+    CAPTURE(name);
+    Array array =
+        read_array(read_source(data_path(std::string("arch/") + name + ".yaml")), *graph.ops);
+    array.latencies = read_latencies({"l", "load: 2"}, *graph.ops);
+    const std::optional<Array> inferred = infer_array(graph, map_graph(graph, array).mapping);
+    REQUIRE(inferred.has_value());
+    CHECK(inferred->links == array.links);
+    CHECK(inferred->latencies.of(Op::load) == 2);
+  }
+  Function fir = function_of("forms/fir.mapped.mlir");
+  fir.mapping->routes[0].hops[0].id = 999;
+  CHECK_FALSE(infer_array(fir.graph, *fir.mapping).has_value());
+}
+
+TEST_CASE("the page loads nothing from elsewhere") {
+  const std::string page = page_of(function_of("forms/fir.mapped.mlir"));
+  for (const char* reference : {"src=", "href=", "@import", "url(http"})
+    CHECK_FALSE(contains(page, reference));
+  CHECK(occurrences(page, "class=\"tile\"") == 16);
+  CHECK(occurrences(page, "class=\"link\"") == 48);
+}
+
+TEST_CASE("in a browser the slider chooses the slot, and the two pictures are linked") {
+  Function fir = function_of("forms/fir.mapped.mlir");
+  fir.graph.name = "<img src=x>{{script}}";
+  const std::string script = read_source(source_path("tests/view/use_page.js")).text;
+  const std::string seen = title_in_browser(page_of(fir) + "<script>" + script + "</script>");
+  CAPTURE(seen);
+  for (const std::string part :
+       {"slot 0: grant_once grant_predicate mul", "slot 1: add phi_start", "graph ops now: 2",
+        "pointing: mul on line 21: tile (3, 1), time 5, slot 0", "lit routes: 3", "lit edges: 3",
+        "ringed tiles: 1", "lit after leaving: 0", "slot after click: 3", "kept: icmp eq _, 32",
+        "lit after escape: 0", "slot after playing: 0", "heading: &lt;img src=x&gt;{{script}}",
+        "images: 0"}) {
+    CHECK_MESSAGE(contains(seen, '|' + part + '|'), part);
+  }
+}

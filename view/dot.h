@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "arch/explain.h"
+#include "engine/graph/graph.h"
+#include "engine/graph/mapping.h"
+
+namespace graft::view {
+
+inline constexpr size_t kMaxDrawnOps = 1500;
+
+struct DotOptions {
+  const Mapping* mapping = nullptr;        // adds each op's tile and time
+  std::vector<RecurrenceStep> recurrence;  // to mark
+  bool caption = true;                     // the name and a legend
+};
+
+/// A graph of any form. Node N has the id "nN", and an edge from A to B an id "eA_B_...".
+std::string to_dot(const Graph& graph, const DotOptions& options = {});
+
+/// Lays the graph out with Graphviz. Throws an Error if that is missing, or for a graph of more
+/// than kMaxDrawnOps ops.
+std::string to_svg(const Graph& graph, const DotOptions& options = {});
+
+}  // namespace graft::view

@@ -1,0 +1,90 @@
+#include "view/labels.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace graft::view {
+namespace {
+
+std::string immediate_text(const Graph& graph, const Immediate& immediate) {
+  if (immediate.kind == Immediate::Kind::global) return "@" + graph.globals[immediate.bits].name;
+  return immediate.text();
+}
+
+/// The bytes of the well-formed character that starts the text, or 0.
+size_t character_length(std::string_view text) {
+  const auto byte = [&](size_t i) { return i < text.size() ? static_cast<uint8_t>(text[i]) : 0; };
+  if (byte(0) < 0x80) return byte(0) >= ' ' && byte(0) != 0x7f ? 1 : 0;
+  const size_t length = byte(0) >= 0xf0 ? 4 : byte(0) >= 0xe0 ? 3 : 2;
+  uint32_t code = byte(0) & (0xff >> length);
+  for (size_t i = 1; i < length; ++i) {
+    if ((byte(i) & 0xc0) != 0x80) return 0;
+    code = code << 6 | (byte(i) & 0x3f);
+  }
+  const uint32_t least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
+  const bool reserved = (code >= 0xd800 && code < 0xe000) || (code & 0xfffe) == 0xfffe;
+  return byte(0) >= 0xc0 && code >= least && code <= 0x10ffff && !reserved ? length : 0;
+}
+
+}  // namespace
+
+std::string op_label(const Graph& graph, NodeId id) {
+  std::string label = graph.op_name(id);
+  std::vector<std::string> operands;
+  bool folded = false;
+  for (const Value value : graph.operands(id)) {
+    if (value.is_wire()) {
+      if (graph.op(value) != Op::block) operands.emplace_back("_");
+    } else if (const Immediate& immediate = graph.immediate(value);
+               immediate.kind == Immediate::Kind::keyword) {
+      label.append(" ").append(immediate.keyword().text());
+    } else {
+      operands.push_back(immediate_text(graph, immediate));
+      folded = true;
+    }
+  }
+  if (folded) label += fmt::format(" {}", fmt::join(operands, ", "));
+  return printable(label, 60);
+}
+
+std::string_view op_colour(const Graph& graph, NodeId id) {
+  const Op op = graph[id].op;
+  if (op == Op::unknown) return "#e5e7eb";
+  if (graph.info(id).accesses_memory()) return "#fde6b8";
+  if (op == Op::loop_control || is_return(op)) return "#e6d9fb";
+  const bool control = graph.info(id).lenient || op == Op::constant || op == Op::grant_always ||
+                       op == Op::br || op == Op::cond_br || op == Op::order;
+  return control ? "#d9f0e1" : "#d8e8fd";
+}
+
+bool is_fused(const Graph& graph, NodeId id) {
+  const Op op = graph[id].op;
+  return op == Op::mul_add || op == Op::fmul_fadd || op == Op::fadd_fadd ||
+         op == Op::loop_control || op == Op::load_indexed || op == Op::store_indexed ||
+         !graph.info(id).body.empty();
+}
+
+std::string printable(std::string_view text, size_t most) {
+  std::string clean;
+  while (!text.empty() && clean.size() < most) {
+    const size_t length = character_length(text);
+    clean += length == 0 ? "?" : text.substr(0, length);
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return text.empty() ? clean : clean + "...";
+}
+
+std::string escape_markup(std::string_view text) {
+  std::string escaped;
+  for (const char c : printable(text, std::string::npos)) {
+    if (std::string_view("&<>\"'").find(c) != std::string_view::npos) {
+      escaped += fmt::format("&#{};", static_cast<int>(c));
+    } else {
+      escaped += c;
+    }
+  }
+  return escaped;
+}
+
+}  // namespace graft::view
