@@ -9,9 +9,9 @@ namespace graft::search {
 namespace {
 
 constexpr int kPerCycle = 6;
-constexpr int kPerCriticalCycle = 10;
+constexpr int kPerCriticalCycle = 16;
 constexpr int kPerLink = 6;
-constexpr int kPerScarceLink = 24;
+constexpr int kPerScarceLink = 18;
 constexpr int kFirstPenalty = 40;
 constexpr int kCorePenalty = 2000;
 

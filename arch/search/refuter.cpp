@@ -12,7 +12,8 @@ namespace {
 constexpr int kTrue = 1;
 constexpr int kSatisfiable = 10;
 constexpr int kUnsatisfiable = 20;
-constexpr int kMaxCyclicTasks = 400;
+constexpr int kMaxTasks = 3000;
+constexpr int kTight = 1;              // cycles to spare
 constexpr int64_t kMaxCells = 60'000;  // tasks by tiles by slots, in one formula
 constexpr int kSmallKernel = 12;
 
@@ -292,7 +293,7 @@ std::vector<int> by_urgency(const Problem& problem, const Paths& paths) {
 
 Verdict place_recurrences(const Problem& problem, int ii, int conflicts) {
   const int size = problem.kernel.size();
-  if (size > kMaxCyclicTasks * 8) return {};
+  if (size > kMaxTasks) return {};
   const std::vector<int> components = strong_components(size, problem.dependences);
   const Paths paths(problem, components, ii);
   const std::vector<int> urgent = by_urgency(problem, paths);
@@ -312,6 +313,10 @@ Verdict place_recurrences(const Problem& problem, int ii, int conflicts) {
     if (next.kind == Verdict::Kind::undecided) break;
     if (tried == urgent.size() || paths.spare(urgent[tried]) == Paths::kLoose)
       verdict = std::move(next);
+  }
+  // The solver takes any slack that there is, which would make for long routes.
+  for (int task = 0; task < std::ssize(verdict.core.sites); ++task) {
+    if (paths.spare(task) > kTight) verdict.core.sites[task] = -1;
   }
   return verdict;
 }

@@ -12,7 +12,7 @@ namespace graft::search {
 
 struct Verdict {
   enum class Kind : uint8_t { undecided, impossible, placed } kind = Kind::undecided;
-  Schedule core;  // if placed; the tasks that it leaves out have site -1
+  Schedule core;  // if placed: the tasks on tight recurrences; the others have site -1
 };
 
 /// Spends at most about `conflicts` of the solver's conflicts.

@@ -102,6 +102,10 @@ class Search {
     for (const Tile& tile : whole.fabric.array->tiles) {
       if (tile.exists) side_ = std::max({side_, tile.x + 1, tile.y + 1});
     }
+    // Well before this the ops could run one after another, so more slots would not help.
+    int ample = 2 * whole.bound.ii + 4 * Array::kMaxSide;
+    for (const Task& task : whole.kernel.tasks) ample += task.latency;
+    limit_ = std::min(limit_, ample);
   }
 
   MapResult run_all() {
@@ -167,44 +171,52 @@ class Search {
   }
 
   int sweeps(int base) const { return scaled(base + base * whole_.kernel.size() / 100); }
-  Attempt quick(const Problem& problem, int ii, int number) const {
-    return {&problem, ii, number, sweeps(kQuickSweeps), kQuickRepairs};
-  }
 
   MapResult try_quickly(int ii) {
     report("mapping", ii);
     for (const int side : sides(ii)) {
       const Problem& problem = window(side);
       if (!problem.admits(ii) || !on_ladder(problem, ii)) continue;
-      MapResult result = run(quick(problem, ii, 0), [] { return false; });
-      if (result.found()) return note(quick(problem, ii, 0), std::move(result));
+      if (MapResult result = try_once(problem, ii, 0); result.found()) return result;
     }
     return {};
   }
 
   MapResult try_thoroughly(int ii) {
     if (refuted(ii)) return {};
-    for (const int side : sides(ii)) {
+    const std::vector<int> order = sides(ii);
+    int roomy = 0;
+    for (const int side : order) {
       const Problem& problem = window(side);
       if (!problem.admits(ii)) continue;
-      const Verdict& known = verdict(problem, ii);
-      if (known.kind == Verdict::Kind::impossible) continue;
-      report("mapping", ii);
-      std::vector<Attempt> attempts;
-      for (int number = 1; number <= scaled(kThoroughAttempts); ++number) {
-        const bool seeded = known.kind == Verdict::Kind::placed && number % 2 == 1;
-        attempts.push_back({&problem, ii, number, sweeps(kThoroughSweeps), kThoroughRepairs,
-                            seeded ? &known.core : nullptr});
-      }
-      if (MapResult result = first_success(attempts); result.found()) {
-        return note(attempts[0], std::move(result));
-      }
+      // Where two windows with room to spare have failed, a still larger one seldom helps.
+      const bool glance = side >= order[0] && ++roomy > 2;
+      MapResult result = glance ? try_once(problem, ii, 1) : try_window(problem, ii);
+      if (result.found()) return result;
     }
     return {};
   }
 
+  MapResult try_window(const Problem& problem, int ii) {
+    const Verdict& known = verdict(problem, ii);
+    if (known.kind == Verdict::Kind::impossible) return {};
+    report("mapping", ii);
+    std::vector<Attempt> attempts;
+    for (int number = 1; number <= scaled(kThoroughAttempts); ++number) {
+      const bool seeded = known.kind == Verdict::Kind::placed && number % 2 == 1;
+      attempts.push_back({&problem, ii, number, sweeps(kThoroughSweeps), kThoroughRepairs,
+                          seeded ? &known.core : nullptr});
+    }
+    return note(attempts[0], first_success(attempts));
+  }
+
+  MapResult try_once(const Problem& problem, int ii, int number) {
+    const Attempt attempt{&problem, ii, number, sweeps(kQuickSweeps), kQuickRepairs};
+    return note(attempt, run(attempt, [] { return false; }));
+  }
+
   MapResult note(const Attempt& attempt, MapResult result) {
-    last_success_ = attempt;
+    if (result.found()) last_success_ = attempt;
     return result;
   }
 
