@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "engine/analysis/affine.h"
+#include "engine/analysis/afterlife.h"
 #include "engine/analysis/dependences.h"
 #include "engine/analysis/guards.h"
 #include "engine/analysis/recurrences.h"
@@ -29,6 +30,7 @@ struct Analyses::Made {
   std::optional<Affine> values;
   std::optional<Affine> addresses;
   std::optional<Dependences> dependences;
+  std::optional<Afterlife> afterlife;
   std::optional<Guards> guards;
   std::optional<Recurrences> recurrences;
   std::optional<TokenChains> token_chains;
@@ -46,6 +48,7 @@ const Origins& Analyses::origins() { return made_once(made_->origins, graph, clo
 Affine& Analyses::values() { return made_once(made_->values, graph, origins(), false); }
 Affine& Analyses::addresses() { return made_once(made_->addresses, graph, origins(), true); }
 Dependences& Analyses::dependences() { return made_once(made_->dependences, *this); }
+Afterlife& Analyses::afterlife() { return made_once(made_->afterlife, *this); }
 Guards& Analyses::guards() { return made_once(made_->guards, graph, clocks()); }
 const Recurrences& Analyses::recurrences() { return made_once(made_->recurrences, graph); }
 const TokenChains& Analyses::token_chains() { return made_once(made_->token_chains, *this); }

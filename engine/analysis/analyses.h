@@ -8,6 +8,7 @@
 namespace graft {
 
 class Affine;
+class Afterlife;
 class Clocks;
 class Dependences;
 class Guards;
@@ -37,6 +38,7 @@ class Analyses {
   /// Sums that see through casts, and may be right in their low bits only.
   Affine& addresses();
   Dependences& dependences();
+  Afterlife& afterlife();
   Guards& guards();
   const Recurrences& recurrences();
   const TokenChains& token_chains();

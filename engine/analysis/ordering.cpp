@@ -1,7 +1,6 @@
 #include "engine/analysis/ordering.h"
 
-#include <algorithm>
-
+#include "engine/analysis/afterlife.h"
 #include "engine/analysis/dependences.h"
 #include "engine/analysis/rounds.h"
 #include "engine/analysis/users.h"
@@ -9,100 +8,6 @@
 
 namespace graft {
 namespace {
-
-/// Finds the values that can be valid in the rounds that overlap the return and come after it.
-class Afterlife {
- public:
-  explicit Afterlife(Analyses& analyses)
-      : graph_(analyses.graph), clocks_(analyses.clocks()), alive_(graph_.size()) {
-    std::vector<NodeId> pending(graph_.size());
-    for (NodeId id = 0; id < graph_.size(); ++id) pending[id] = graph_.size() - 1 - id;
-    while (!pending.empty()) {
-      const NodeId id = pending.back();
-      pending.pop_back();
-      if (alive_[id] || !lives_on(id)) continue;
-      alive_[id] = true;
-      const auto users = analyses.users().of(id);
-      pending.insert(pending.end(), users.begin(), users.end());
-      // A loop looks through its parent at the feeds.
-      for (const NodeId user : users) {
-        if (graph_[user].op != Op::prev) continue;
-        const auto readers = analyses.users().of(user);
-        pending.insert(pending.end(), readers.begin(), readers.end());
-      }
-    }
-  }
-
-  /// Whether it could store, return or end the run with an error then.
-  bool is_hazard(NodeId id) {
-    const auto operands = graph_.operands(id);
-    const Op op = graph_[id].op;
-    if (is_phi(op)) return count(operands, [&](Value value) { return alive(value); }) > 1;
-    if (op == Op::loop_control) {
-      return alive_[id] && count(operands, [&](Value value) { return !alive(value); }) > 0;
-    }
-    if (op == Op::prev) {
-      return count(operands, [&](Value value) { return alive(value); }) > 1 ||
-             collide_at_return(operands);
-    }
-    return alive_[id] && (is_return(op) || (graph_.info(id).faults && !divides_safely(id)));
-  }
-
- private:
-  template <typename Test>
-  static ptrdiff_t count(std::span<const Value> values, Test test) {
-    return std::count_if(values.begin(), values.end(), test);
-  }
-
-  bool alive(Value value) const { return !value.is_wire() || alive_[value.node()]; }
-  bool at_return(Formula clock) { return clocks_.overlap(clock, clocks_.returning()); }
-
-  bool collide_at_return(std::span<const Value> feeds) {
-    Formula earlier = kNever;
-    for (const Value feed : feeds) {
-      if (at_return(clocks_.logic.both(earlier, clocks_.valid(feed)))) return true;
-      earlier = clocks_.logic.either(earlier, clocks_.valid(feed));
-    }
-    return false;
-  }
-
-  bool divides_safely(NodeId id) const {
-    if (graph_.info(id).accesses_memory()) return false;
-    const Value divisor = graph_.constant_behind(graph_.operand(id, 1));
-    return divisor && graph_.immediate(divisor).is_number() && graph_.immediate(divisor).bits != 0;
-  }
-
-  bool steps_on(NodeId loop) {
-    const Value parent = graph_.operand(loop, 0);
-    if (graph_[loop].runs_once != 0) return at_return(clocks_.valid(loop));
-    if (graph_.op(parent) != Op::prev) return alive(parent);
-    return count(graph_.operands(parent.node()),
-                 [&](Value feed) { return alive(feed) || at_return(clocks_.is_true(feed)); }) > 0;
-  }
-
-  bool lives_on(NodeId id) {
-    const auto operands = graph_.operands(id);
-    const auto living = static_cast<size_t>(count(operands, [&](Value v) { return alive(v); }));
-    switch (graph_[id].op) {
-      case Op::prev:
-        return living > 0 ||
-               count(operands, [&](Value feed) { return at_return(clocks_.valid(feed)); }) > 0;
-      case Op::phi:
-      case Op::phi_start:
-        return living > 0;
-      case Op::grant_once:
-        return living > 0 && !clocks_.implies(clocks_.first_round(), clocks_.valid(id));
-      case Op::loop_control:
-        return steps_on(id);
-      default:
-        return living == operands.size();
-    }
-  }
-
-  const Graph& graph_;
-  Clocks& clocks_;
-  std::vector<bool> alive_;
-};
 
 void add_memory_edges(Analyses& analyses, std::vector<OrderEdge>& edges) {
   const Graph& graph = analyses.graph;
@@ -127,7 +32,7 @@ void add_memory_edges(Analyses& analyses, std::vector<OrderEdge>& edges) {
 void add_return_edges(Analyses& analyses, std::vector<OrderEdge>& edges) {
   const Graph& graph = analyses.graph;
   Clocks& clocks = analyses.clocks();
-  Afterlife afterlife(analyses);
+  Afterlife& afterlife = analyses.afterlife();
   for (NodeId exit = 0; exit < graph.size(); ++exit) {
     if (!is_return(graph[exit].op)) continue;
     for (NodeId id = 0; id < graph.size(); ++id) {

@@ -1,16 +1,14 @@
 #include "engine/graph/legalize.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <atomic>
 #include <functional>
 #include <map>
 
+#include "engine/support/parallel.h"
+
 namespace graft {
 namespace {
-
-constexpr NodeId kParallelGrain = 1 << 15;
 
 bool is_constant(const Graph& graph, Value value) {
   return value.is_immediate() || graph.op(value) == Op::constant ||
@@ -54,14 +52,11 @@ bool is_legal(const Graph& graph, NodeId id) {
 
 bool is_legal(const Graph& graph) {
   std::atomic<bool> legal = true;
-  const auto check = [&](NodeId part) {
-    const NodeId end = std::min(graph.size(), (part + 1) * kParallelGrain);
-    for (NodeId id = part * kParallelGrain; id < end && legal; ++id) {
+  for_each_run(graph.size(), [&](size_t, NodeId begin, NodeId end) {
+    for (NodeId id = begin; id < end; ++id) {
       if (!is_legal(graph, id)) legal = false;
     }
-  };
-  const NodeId parts = graph.size() / kParallelGrain + 1;
-  parts == 1 ? check(0) : tbb::parallel_for(NodeId{0}, parts, check);
+  });
   return legal;
 }
 

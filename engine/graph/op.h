@@ -15,7 +15,7 @@ enum class Op : uint16_t {
   gep, gep_typed, alloca_, load, store, load_indexed, store_indexed,
   phi, phi_start, grant_predicate, grant_once, grant_always, loop_control,
   return_value, return_void,
-  initial, true_steer, false_steer, merge, carry, invariant, order,
+  initial, true_steer, false_steer, merge, carry, invariant, order, input,
   first_declared,
   // clang-format on
 };

@@ -37,11 +37,15 @@ struct BodyStep {
     enum class Kind : uint8_t { parameter, step, literal } kind = Kind::literal;
     uint32_t index = 0;
     Immediate literal;  // a number without a type takes that of the operands beside it
+
+    friend bool operator==(const Input&, const Input&) = default;
   };
 
   Op op = Op::dead;
   std::vector<Input> inputs;
   Type type;  // none, unless the body states it
+
+  friend bool operator==(const BodyStep&, const BodyStep&) = default;
 };
 
 struct OpInfo {

@@ -1,0 +1,1 @@
+graft_library(dsl graft_engine)

@@ -1,0 +1,172 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "dsl/compile.h"
+#include "dsl/netlist_builder.h"
+#include "dsl/typing.h"
+#include "engine/match/plan.h"
+#include "engine/rules/traits.h"
+
+namespace graft {
+namespace {
+
+using Kind = Syntax::Kind;
+using Role = NetlistBuilder::Role;
+
+std::span<const Syntax> targets_of(const Syntax& assignment) {
+  return std::span(assignment.children).first(assignment.children.size() - 1);
+}
+
+const Syntax& name_of(const Syntax& target) {
+  return target.kind == Kind::wire ? target[0] : target;
+}
+
+class RuleCompiler {
+ public:
+  RuleCompiler(const Scope& scope, const Syntax& syntax)
+      : scope_(scope),
+        syntax_(syntax),
+        rule_{.name = std::string(syntax[0].text), .place = scope.place(syntax[0])},
+        left_(scope, rule_, Role::pattern, rule_.pattern),
+        right_(scope, rule_, Role::result, rule_.made) {}
+
+  Rule run() {
+    // Ops first, so that a condition may stand before the op that binds its names.
+    for (const Syntax& statement : syntax_[1].children) {
+      if (statement.kind == Kind::assignment || NetlistBuilder::is_op(statement)) {
+        match(left_, rule_.pattern, statement);
+      }
+    }
+    if (rule_.pattern.empty()) rule_.place.fail("a rule must match at least one op");
+    for (const Syntax& statement : syntax_[1].children) add_condition(statement);
+    make_right_side(syntax_[2]);
+    infer_types(rule_, *scope_.ops);
+    plan_rule(rule_, *scope_.ops);  // throws if the pattern falls apart
+    return std::move(rule_);
+  }
+
+ private:
+  void match(NetlistBuilder& builder, const std::vector<OpForm>& forms, const Syntax& statement) {
+    if (statement.kind != Kind::assignment) {
+      builder.add_op(statement);
+      return;
+    }
+    std::vector<VariableId> results;
+    for (const Syntax& target : targets_of(statement)) {
+      results.push_back(builder.variable(target));
+      if (definition_of(results.back(), forms) != nullptr) defined_twice(target);
+      if (rule_.variables[results.back()].kind == Variable::Kind::immediate) {
+        scope_.fail(target, "an immediate is not the result of an op");
+      }
+    }
+    builder.add_op(statement.children.back(), results);
+  }
+
+  [[noreturn]] void defined_twice(const Syntax& target) const {
+    scope_.fail(target, fmt::format("'{}' is defined twice", name_of(target).text));
+  }
+
+  void add_condition(const Syntax& statement) {
+    Condition condition{.offset = statement.offset};
+    if (statement.kind == Kind::if_) {
+      condition.expression = left_.expression(statement[0]);
+    } else if (statement.kind == Kind::let) {
+      condition.kind = Condition::Kind::binds;
+      condition.expression = left_.expression(statement[1]);
+      condition.variable = left_.variable(statement[0]);
+    } else if (statement.kind == Kind::unless && statement[0].kind == Kind::assignment) {
+      condition.kind = Condition::Kind::absent;
+      NetlistBuilder inner(scope_, rule_, Role::pattern, condition.ops);
+      inner.names = left_.names;
+      inner.classes = left_.classes;
+      const size_t conditions = rule_.conditions.size();
+      match(inner, condition.ops, statement[0]);
+      if (rule_.conditions.size() != conditions) scope_.fail(statement, "'unless' takes no types");
+    } else if (statement.kind == Kind::unless) {
+      condition.expression = {.kind = Expression::Kind::logical_not,
+                              .inputs = {left_.expression(statement[0])}};
+    } else {
+      if (statement.kind == Kind::typed && !NetlistBuilder::is_op(statement))
+        left_.operand(statement);
+      return;
+    }
+    rule_.conditions.push_back(std::move(condition));
+  }
+
+  void make_right_side(const Syntax& side) {
+    right_.names = left_.names;
+    right_.classes = left_.classes;
+    const auto first_new = static_cast<VariableId>(rule_.variables.size());
+    for (const Syntax& statement : side.children) {
+      if (statement.kind != Kind::assignment) {
+        scope_.fail(statement,
+                    "after '=>' each line is 'name = value'; conditions stand before it");
+      }
+      for (const Syntax& target : targets_of(statement)) define(name_of(target), first_new);
+    }
+    std::map<VariableId, Operand> aliases;
+    for (const Syntax& statement : side.children) {
+      std::vector<VariableId> results;
+      for (const Syntax& target : targets_of(statement)) {
+        const std::string_view name = name_of(target).text;
+        results.push_back(name == "_" ? right_.new_variable("", Variable::Kind::wire)
+                                      : right_.names.at(name));
+      }
+      const Syntax& value = statement.children.back();
+      if (NetlistBuilder::is_op(value) || results.size() > 1) {
+        right_.add_op(value, results);
+      } else if (const Operand alias = right_.operand(value); alias.kind != Operand::Kind::list) {
+        aliases[results[0]] = alias;
+      } else {
+        scope_.fail(value, "a list cannot replace one value");
+      }
+    }
+    if (rule_.replacements.empty()) {
+      scope_.fail(side, "the rule replaces nothing: define a name of its pattern again after '=>'");
+    }
+    for (Replacement& replacement : rule_.replacements) resolve(replacement.new_value, aliases);
+    for (OpForm& form : rule_.made) {
+      for (Operand& operand : form.operands) resolve(operand, aliases);
+    }
+    right_.sort_forms();
+  }
+
+  void define(const Syntax& name, VariableId first_new) {
+    if (name.text == "_") return;
+    const VariableId made = right_.new_variable(name.text, Variable::Kind::wire);
+    const auto [entry, added] = right_.names.try_emplace(name.text, made);
+    if (added) return;
+    if (entry->second >= first_new) defined_twice(name);
+    if (definition_of(entry->second, rule_.pattern) == nullptr) {
+      scope_.fail(name, fmt::format("'{}' is an input of the pattern; only the result of a matched "
+                                    "op can be replaced",
+                                    name.text));
+    }
+    rule_.replacements.push_back({entry->second, {.variable = made, .offset = name.offset}});
+    entry->second = made;
+  }
+
+  void resolve(Operand& operand, const std::map<VariableId, Operand>& aliases) const {
+    for (size_t steps = 0; aliases.contains(operand.variable); ++steps) {
+      if (steps > aliases.size()) {
+        scope_.source->fail(operand.offset, "this name is defined as itself");
+      }
+      operand = aliases.at(operand.variable);
+    }
+  }
+
+  const Scope& scope_;
+  const Syntax& syntax_;
+  Rule rule_;
+  NetlistBuilder left_;
+  NetlistBuilder right_;
+};
+
+}  // namespace
+
+Rule compile_rule(const Scope& scope, const Syntax& syntax) {
+  return RuleCompiler(scope, syntax).run();
+}
+
+}  // namespace graft

@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "dsl/netlist_builder.h"
+#include "engine/rules/term.h"
+#include "engine/support/nearest.h"
+
+namespace graft {
+namespace {
+
+using Kind = Syntax::Kind;
+using Made = Expression::Kind;
+constexpr size_t kMaxChain = 2 * kMaxRuleNesting + 1;
+
+struct BinaryOperator {
+  std::string_view word;
+  Made kind;
+  int strength;
+};
+
+// As in C, except that the bit operators bind more tightly than the comparisons.
+constexpr BinaryOperator kOperators[] = {
+    {"||", Made::logical_or, 0}, {"&&", Made::logical_and, 1},
+    {"==", Made::equal, 2},      {"!=", Made::not_equal, 2},
+    {"<", Made::less, 2},        {"<=", Made::less_equal, 2},
+    {">", Made::greater, 2},     {">=", Made::greater_equal, 2},
+    {"|", Made::bit_or, 3},      {"^", Made::bit_xor, 4},
+    {"&", Made::bit_and, 5},     {"<<", Made::shl, 6},
+    {">>", Made::shr, 6},        {"+", Made::add, 7},
+    {"-", Made::sub, 7},         {"*", Made::mul, 8},
+    {"/", Made::div, 8},         {"%", Made::rem, 8}};
+
+const BinaryOperator& operator_of(const Syntax& word) {
+  return *std::find_if(std::begin(kOperators), std::end(kOperators),
+                       [&](const BinaryOperator& known) { return known.word == word.text; });
+}
+
+/// Splits at the last of the weakest operators, so that operators group to the left.
+Expression chain(NetlistBuilder& builder, std::span<const Syntax> parts) {
+  if (parts.size() == 1) return builder.expression(parts[0]);
+  size_t split = 1;
+  for (size_t i = 3; i < parts.size(); i += 2) {
+    if (operator_of(parts[i]).strength <= operator_of(parts[split]).strength) split = i;
+  }
+  Expression made{.kind = operator_of(parts[split]).kind};
+  made.inputs.push_back(chain(builder, parts.first(split)));
+  made.inputs.push_back(chain(builder, parts.subspan(split + 1)));
+  return made;
+}
+
+Expression callee(const Scope& scope, const Syntax& call) {
+  const std::string_view name = call[0].text;
+  Expression made{.kind = Made::term, .term = find_term(name)};
+  if (const auto table = scope.tables.find(name); table != scope.tables.end()) {
+    made = {.kind = Made::table, .table = table->second};
+  } else if (made.term == nullptr) {
+    std::vector<std::string> known = term_names();
+    for (const auto& entry : scope.tables) known.push_back(entry.first);
+    scope.fail(call, fmt::format("unknown term '{}'{}", name, did_you_mean(name, known)));
+  }
+  const size_t arity = made.term != nullptr ? made.term->arity : 1;
+  if (call.children.size() - 1 != arity) {
+    scope.fail(call, fmt::format("{} takes {} argument{}, not {}", name, arity,
+                                 arity == 1 ? "" : "s", call.children.size() - 1));
+  }
+  return made;
+}
+
+}  // namespace
+
+Expression NetlistBuilder::expression(const Syntax& syntax) {
+  if (const std::optional<Immediate> literal = scope_.literal(syntax)) return {.literal = *literal};
+  switch (syntax.kind) {
+    case Kind::name:
+      return {.kind = Made::variable, .variable = bound(syntax)};
+    case Kind::wire:
+    case Kind::immediate:
+    case Kind::computed:
+      return expression(syntax[0]);
+    case Kind::unary:
+      return {.kind = syntax[0].text == "-" ? Made::negate : Made::logical_not,
+              .inputs = {expression(syntax[1])}};
+    case Kind::chain:
+      if (syntax.children.size() > kMaxChain)
+        scope_.fail(syntax, "more than 32 operators in a row");
+      return chain(*this, syntax.children);
+    case Kind::call: {
+      Expression made = callee(scope_, syntax);
+      for (size_t i = 1; i < syntax.children.size(); ++i)
+        made.inputs.push_back(expression(syntax[i]));
+      return made;
+    }
+    default:
+      scope_.fail(syntax, "expected a name, a number or a term");
+  }
+}
+
+}  // namespace graft

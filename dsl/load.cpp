@@ -1,0 +1,208 @@
+#include "dsl/load.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "dsl/compile.h"
+#include "engine/support/embedded.h"
+#include "engine/support/error.h"
+#include "engine/support/nearest.h"
+
+namespace graft {
+namespace {
+
+using Kind = Syntax::Kind;
+constexpr std::string_view kExtension = ".rules";
+constexpr size_t kMaxImportDepth = 16;
+
+const EmbeddedFile* find_shipped(const std::string& name) {
+  for (const EmbeddedFile& file : shipped_patterns()) {
+    if (file.name == name + std::string(kExtension)) return &file;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+struct RuleLoader::State {
+  Scope scope;
+  std::set<std::string> loaded;
+  std::map<std::string, std::vector<std::shared_ptr<const Rule>>, std::less<>> rules_of_phase;
+  size_t import_depth = 0;
+  bool with_examples = true;
+
+  RuleSet load(const std::string& name, const std::filesystem::path& folder) {
+    if (const EmbeddedFile* file = find_shipped(name)) {
+      if (!loaded.insert(name).second) return {scope.ops};
+      return parse({"patterns/" + std::string(file->name), std::string(file->text)}, true,
+                   with_examples);
+    }
+    const std::filesystem::path path = folder / name;
+    std::error_code ignored;
+    if (name.find_first_of("/.") == std::string::npos && name != "-" && !exists(path, ignored)) {
+      throw Error(fmt::format("'{}' is neither a file nor a shipped rule set ({}){}", name,
+                              fmt::join(shipped_sets(), ", "), did_you_mean(name, shipped_sets())));
+    }
+    const std::filesystem::path identity = weakly_canonical(path, ignored);
+    if (!loaded.insert(identity.empty() ? path : identity).second) return {scope.ops};
+    return parse(read_source(path, kMaxRuleFileBytes), false, true);
+  }
+
+  RuleSet parse(Source text, bool shipped, bool examples) {
+    const auto source = std::make_shared<const Source>(std::move(text));
+    RuleSet rules{scope.ops};
+    const Syntax file = parse_syntax(*source);
+    for (const Syntax& item : file.children) {
+      scope.source = source;
+      if (item.kind == Kind::import) {
+        merge_rules(rules, imported(item));
+      } else if (item.kind == Kind::phase) {
+        merge_rules(rules, {scope.ops, {phase(item, shipped, examples)}});
+      } else if (item.kind != Kind::example) {
+        declare(item);
+      } else if (examples) {
+        rules.examples.push_back(
+            std::make_shared<Example>(compile_example(scope, item, Form::predicate)));
+      }
+    }
+    return rules;
+  }
+
+  RuleSet imported(const Syntax& item) {
+    if (import_depth == kMaxImportDepth) scope.fail(item, "imports are nested more than 16 deep");
+    std::string name(item[0].text);
+    if (item[0].kind == Kind::string) {
+      name = name.substr(1, name.size() - 2);
+    } else if (find_shipped(name) == nullptr) {
+      scope.fail(item[0], fmt::format("no shipped rule set is named '{}'{}", name,
+                                      did_you_mean(name, shipped_sets())));
+    }
+    ++import_depth;
+    RuleSet rules = load(name, std::filesystem::path(scope.source->name).parent_path());
+    --import_depth;
+    return rules;
+  }
+
+  void declare(const Syntax& item) {
+    if (item.kind == Kind::version) {
+      if (item[0].text != "1") scope.fail(item[0], "this graft reads rule files of version 1");
+    } else if (item.kind == Kind::op_class) {
+      if (scope.ops->find(item[0].text)) scope.fail(item[0], "an op already has this name");
+      std::vector<Op> members;
+      for (const Syntax& member : std::span(item.children).subspan(1)) {
+        for (const Op op : scope.ops_named(member)) {
+          if (std::count(members.begin(), members.end(), op) == 0) members.push_back(op);
+          if (item.children.size() > 2 && (op == Op::prev || (*scope.ops)[op].results != 1)) {
+            scope.fail(member, "prev and ops of several results cannot be in a class");
+          }
+        }
+      }
+      scope.classes[std::string(item[0].text)] = std::move(members);
+    } else if (item.kind == Kind::table) {
+      auto table = std::make_shared<KeywordTable>();
+      table->name = item[0].text;
+      for (size_t i = 1; i < item.children.size(); i += 2) {
+        table->entries.emplace_back(scope.literal(item[i])->keyword(),
+                                    scope.literal(item[i + 1])->keyword());
+      }
+      scope.tables[table->name] = table;
+    } else {
+      declare_op(item);
+    }
+  }
+
+  void declare_op(const Syntax& item) {
+    OpInfo info = compile_op(scope, item);
+    const std::optional<Op> known = scope.ops->find(info.name);
+    // Two files may define an op alike, so that each works alone.
+    if (known && !info.body.empty() && (*scope.ops)[*known].body == info.body) return;
+    static const std::set<std::string> kReserved{"prev", "reserve", "ctrl_mov", "data_mov",
+                                                 "yield"};
+    if (known || kReserved.contains(info.name)) {
+      scope.fail(item[0], fmt::format("there is already an op named '{}'", info.name));
+    }
+    scope.classes.erase(info.name);
+    scope.ops->add(std::move(info));
+  }
+
+  void set_option(Phase& made, const Syntax& option) const {
+    const std::string_view word = option[0].text;
+    if (word == "once") {
+      made.once = true;
+    } else if (word == "before" || word == "after") {
+      (word == "before" ? made.before : made.after) = option[1].text;
+    } else if (option[1].text == "predicate" || option[1].text == "steering") {
+      (word == "on" ? made.on : made.makes) =
+          option[1].text == "predicate" ? Form::predicate : Form::steering;
+    } else {
+      scope.fail(option[1], "expected 'predicate' or 'steering'");
+    }
+  }
+
+  Phase phase(const Syntax& syntax, bool shipped, bool examples) {
+    Phase made{std::string(syntax[0].text), scope.place(syntax[0])};
+    std::set<std::string_view> rule_names;
+    for (const Syntax& item : std::span(syntax.children).subspan(1)) {
+      if (item.kind == Kind::option) {
+        set_option(made, item);
+      } else if (item.kind == Kind::rule) {
+        if (!rule_names.insert(item[0].text).second) {
+          scope.fail(item[0], fmt::format("this phase already has a rule '{}'", item[0].text));
+        }
+        auto rule = std::make_shared<Rule>(compile_rule(scope, item));
+        rule->shipped = shipped;
+        made.rules.push_back(std::move(rule));
+      } else if (item.kind == Kind::use) {
+        const auto used = rules_of_phase.find(item[0].text);
+        if (used == rules_of_phase.end()) {
+          scope.fail(item[0], fmt::format("no phase '{}' comes before this one; import its set",
+                                          item[0].text));
+        }
+        made.rules.insert(made.rules.end(), used->second.begin(), used->second.end());
+      } else if (item.kind == Kind::forbid) {
+        for (const Syntax& name : item.children) {
+          for (const Op op : scope.ops_named(name))
+            made.forbidden.push_back({op, scope.place(name)});
+        }
+      } else if (examples) {
+        made.examples.push_back(std::make_shared<Example>(
+            compile_example(scope, item, made.on.value_or(Form::predicate))));
+      }
+    }
+    rules_of_phase.try_emplace(made.name, made.rules);
+    return made;
+  }
+};
+
+std::vector<std::string> shipped_sets() {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : shipped_patterns()) {
+    if (!file.name.ends_with(kExtension)) continue;
+    names.emplace_back(file.name.substr(0, file.name.size() - kExtension.size()));
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+RuleLoader::RuleLoader(ShippedExamples examples) : state_(std::make_unique<State>()) {
+  state_->with_examples = examples == ShippedExamples::read;
+}
+RuleLoader::~RuleLoader() = default;
+
+RuleSet RuleLoader::load(const std::string& name) { return state_->load(name, {}); }
+RuleSet RuleLoader::parse(Source source) { return state_->parse(std::move(source), false, true); }
+std::shared_ptr<const OpTable> RuleLoader::ops() const { return state_->scope.ops; }
+
+RuleSet load_rules(std::span<const std::string> names, ShippedExamples examples) {
+  RuleLoader loader(examples);
+  RuleSet rules{loader.ops()};
+  for (const std::string& name : names) merge_rules(rules, loader.load(name));
+  return rules;
+}
+
+RuleSet parse_rules(Source source) { return RuleLoader().parse(std::move(source)); }
+
+}  // namespace graft

@@ -1,0 +1,229 @@
+#include "dsl/netlist_builder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/rules/traits.h"
+#include "engine/support/nearest.h"
+
+namespace graft {
+namespace {
+
+using Kind = Syntax::Kind;
+constexpr size_t kMaxVariables = 1000;
+
+/// The words that an attribute can be, or nothing if it is free.
+std::vector<std::string> keywords_for(const OpInfo& info, const Slot& slot) {
+  if (slot.attribute == "iterationType") return {"increment", "decrement"};
+  if (info.name == "icmp")
+    return {"eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"};
+  if (info.name != "fcmp") return {};
+  return {"oeq", "one", "olt", "ole", "ogt", "oge", "ord",  "ueq",   "une", "ult", "ule",
+          "ugt", "uge", "uno", "eq",  "ne",  "lt",  "true", "false", "le",  "gt",  "ge"};
+}
+
+bool is_list(const Operand& operand) { return operand.kind == Operand::Kind::list; }
+
+}  // namespace
+
+VariableId NetlistBuilder::new_variable(std::string_view name, Variable::Kind kind) {
+  if (rule_.variables.size() == kMaxVariables) rule_.place.fail("more than 1,000 values in a rule");
+  rule_.variables.push_back({std::string(name), kind});
+  return static_cast<VariableId>(rule_.variables.size() - 1);
+}
+
+VariableId NetlistBuilder::bound(const Syntax& name) const {
+  const auto found = names.find(name.text);
+  if (found == names.end())
+    scope_.fail(name, fmt::format("the name '{}' is never bound", name.text));
+  return found->second;
+}
+
+VariableId NetlistBuilder::variable(const Syntax& syntax) {
+  const Variable::Kind kind = syntax.kind == Kind::wire        ? Variable::Kind::wire
+                              : syntax.kind == Kind::immediate ? Variable::Kind::immediate
+                              : syntax.kind == Kind::spread    ? Variable::Kind::list
+                                                               : Variable::Kind::any;
+  const Syntax& name = kind == Variable::Kind::any ? syntax : syntax[0];
+  if (name.kind != Kind::name) scope_.fail(syntax, "expected a name, an op or a literal");
+  if (role_ == Role::pattern && name.text == "_") return new_variable("", kind);
+  if (role_ != Role::result && !names.contains(name.text)) {
+    return names[name.text] = new_variable(name.text, kind);
+  }
+  const VariableId id = bound(name);
+  Variable::Kind& known = rule_.variables[id].kind;
+  if (known == Variable::Kind::any && kind != Variable::Kind::list) {
+    if (role_ == Role::pattern) known = kind;
+  } else if (known != kind && (kind != Variable::Kind::any || known == Variable::Kind::list)) {
+    static constexpr const char* kWords[] = {"one value", "a wire", "an immediate", "a list"};
+    scope_.fail(syntax,
+                fmt::format("'{}' is {} here, but {} elsewhere", name.text,
+                            kWords[static_cast<size_t>(kind)], kWords[static_cast<size_t>(known)]));
+  }
+  return id;
+}
+
+bool NetlistBuilder::is_op(const Syntax& syntax) {
+  if (syntax.kind == Kind::typed) return is_op(syntax[0]);
+  return syntax.kind == Kind::call || syntax.kind == Kind::prev || syntax.kind == Kind::unshared;
+}
+
+TypeNote NetlistBuilder::type_note(const Syntax& syntax) {
+  if (syntax.kind == Kind::name) return {scope_.type_named(syntax)};
+  if (syntax[0].text != "type" || syntax.children.size() != 2) {
+    scope_.fail(syntax, "expected a type such as i32, or type(x)");
+  }
+  return {{}, bound(syntax[1].kind == Kind::immediate ? syntax[1][0] : syntax[1])};
+}
+
+void NetlistBuilder::note_type(VariableId variable, const Syntax& type) {
+  if (role_ == Role::result) scope_.fail(type, "only a new op or a literal takes a type here");
+  rule_.conditions.push_back({.kind = Condition::Kind::has_type,
+                              .variable = variable,
+                              .type = type_note(type),
+                              .offset = type.offset});
+}
+
+VariableId NetlistBuilder::add_op(const Syntax& value, std::vector<VariableId> results) {
+  if (value.kind == Kind::typed || value.kind == Kind::unshared) {
+    if (value.kind == Kind::unshared && role_ != Role::pattern) {
+      scope_.fail(value, "'unshared' belongs in a pattern, before '=>'");
+    }
+    const VariableId first = add_op(value[0], std::move(results));
+    if (value.kind == Kind::unshared) {
+      forms_.back().unshared = true;
+    } else if (role_ == Role::pattern) {
+      note_type(first, value[1]);
+    } else {
+      forms_.back().type = type_note(value[1]);
+    }
+    return first;
+  }
+  if (!is_op(value)) scope_.fail(value, "expected an op, such as add(a, b)");
+  const bool call = value.kind == Kind::call;
+  OpForm form{.ops = call ? scope_.ops_named(value[0]) : std::vector{Op::prev},
+              .results = std::move(results),
+              .offset = value.offset};
+  const OpInfo& info = (*scope_.ops)[form.ops[0]];
+  if (form.results.size() > info.results) {
+    scope_.fail(value, fmt::format("{} has {} result{}", info.name, info.results,
+                                   info.results == 1 ? "" : "s"));
+  }
+  while (form.results.size() < info.results) {
+    form.results.push_back(new_variable("", Variable::Kind::wire));
+  }
+  if (form.ops.size() > 1) {
+    const auto [first_use, added] = classes.try_emplace(value[0].text, form.results[0]);
+    if (added && role_ != Role::pattern) {
+      scope_.fail(value, fmt::format("the class '{}' must be matched before '=>' to be made",
+                                     value[0].text));
+    }
+    if (!added) form.same_op_as = first_use->second;
+  }
+  for (size_t i = call ? 1 : 0; i < value.children.size(); ++i) {
+    form.operands.push_back(operand(value[i]));
+  }
+  check_operands(form, value);
+  forms_.push_back(std::move(form));
+  return forms_.back().results[0];
+}
+
+void NetlistBuilder::check_operands(OpForm& form, const Syntax& call) {
+  const auto lists = std::count_if(form.operands.begin(), form.operands.end(), is_list);
+  if (lists > 2 && role_ == Role::pattern) scope_.fail(call, "an op can match at most two lists");
+  if (lists > 0) return;
+  const OpInfo& first = (*scope_.ops)[form.ops[0]];
+  if (form.ops.size() == 1 && form.operands.size() + 1 == first.slots.size() &&
+      !first.slots.back().default_keyword.empty()) {
+    const Symbol word(first.slots.back().default_keyword);
+    form.operands.push_back(
+        {.kind = Operand::Kind::computed, .computed = {.literal = Immediate::of_keyword(word)}});
+  }
+  for (const Op op : form.ops) {
+    const OpInfo& info = (*scope_.ops)[op];
+    if (!info.takes(form.operands.size())) {
+      scope_.fail(call, fmt::format("{} takes {}{} operand{}, not {}", info.name,
+                                    info.variadic ? "at least " : "", info.min_operands(),
+                                    info.min_operands() == 1 ? "" : "s", form.operands.size()));
+    }
+    for (size_t i = 0; i < form.operands.size(); ++i) check_operand(info, i, form.operands[i]);
+  }
+}
+
+void NetlistBuilder::check_operand(const OpInfo& info, size_t index, const Operand& operand) const {
+  const Slot& slot = info.slot(index);
+  const auto fail = [&](const std::string& message) {
+    scope_.source->fail(operand.offset, message);
+  };
+  const bool attribute = slot.sort == Sort::attribute;
+  if (operand.kind != Operand::Kind::computed) {
+    if (attribute && rule_.variables[operand.variable].kind == Variable::Kind::wire) {
+      fail(fmt::format("the {} of {} is a quoted word, not a wire", slot.attribute, info.name));
+    }
+    return;
+  }
+  if (operand.computed.kind != Expression::Kind::literal) return;
+  const Immediate& literal = operand.computed.literal;
+  if (attribute != (literal.kind == Immediate::Kind::keyword)) {
+    fail(attribute ? fmt::format("the {} of {} is a quoted word", slot.attribute, info.name)
+                   : fmt::format("operand {} of {} is a value, not a word", index + 1, info.name));
+  }
+  if (!attribute) return;
+  const std::vector<std::string> known = keywords_for(info, slot);
+  const std::string_view word = literal.keyword().text();
+  if (!known.empty() && std::find(known.begin(), known.end(), word) == known.end()) {
+    fail(fmt::format("unknown {} '{}'{}", slot.attribute, word, did_you_mean(word, known)));
+  }
+}
+
+Operand NetlistBuilder::operand(const Syntax& syntax) {
+  Operand made{.offset = syntax.offset};
+  if (const std::optional<Immediate> literal = scope_.literal(syntax)) {
+    made.kind = Operand::Kind::computed;
+    made.computed.literal = *literal;
+  } else if (syntax.kind == Kind::computed) {
+    if (role_ != Role::result) scope_.fail(syntax, "only the right side of a rule can compute");
+    made.kind = Operand::Kind::computed;
+    made.computed = expression(syntax[0]);
+  } else if (is_op(syntax)) {
+    made.variable = add_op(syntax);
+  } else if (syntax.kind == Kind::typed) {
+    made.variable = variable(syntax[0]);
+    note_type(made.variable, syntax[1]);
+  } else if (syntax.kind != Kind::spread) {
+    made.variable = variable(syntax);
+  } else if (role_ == Role::example) {
+    scope_.fail(syntax, "only a rule can have a list");
+  } else {
+    made.kind = Operand::Kind::list;
+    made.variable = variable(syntax);
+  }
+  return made;
+}
+
+void NetlistBuilder::sort_forms() {
+  std::vector<OpForm> sorted;
+  const auto waits = [&](const OpForm& form) {
+    return std::any_of(form.operands.begin(), form.operands.end(), [&](const Operand& operand) {
+      return definition_of(operand.variable, forms_) != nullptr;
+    });
+  };
+  while (!forms_.empty()) {
+    auto next = std::find_if_not(forms_.begin(), forms_.end(), waits);
+    if (next == forms_.end()) {
+      next = std::find_if(forms_.begin(), forms_.end(),
+                          [](const OpForm& form) { return form.ops[0] == Op::prev; });
+    }
+    if (next == forms_.end()) {
+      scope_.source->fail(forms_.back().offset,
+                          "this op needs its own result; a cycle must pass through 'prev', and a "
+                          "name that is defined after '=>' means its new value");
+    }
+    sorted.push_back(std::move(*next));
+    forms_.erase(next);
+  }
+  forms_ = std::move(sorted);
+}
+
+}  // namespace graft

@@ -1,0 +1,173 @@
+// The grammar of rule files. This is the only file that includes Spirit.
+#include <boost/spirit/home/x3.hpp>
+
+#include "dsl/syntax.h"
+
+namespace graft {
+namespace {
+
+namespace x3 = boost::spirit::x3;
+using Kind = Syntax::Kind;
+using Iterator = const char*;
+
+/// The nodes that are being parsed, outermost first.
+struct OpenNodes {
+  const Source& source;
+  std::vector<Syntax> stack{1};
+  size_t nesting = 0;
+};
+
+/// Makes a node of what its subject parses, and gives it the nodes made meanwhile as children.
+template <typename Subject>
+struct NodeParser : x3::unary_parser<Subject, NodeParser<Subject>> {
+  using attribute_type = x3::unused_type;
+  static constexpr bool has_attribute = false;
+
+  constexpr NodeParser(Kind made, const Subject& inner)
+      : x3::unary_parser<Subject, NodeParser>(inner), kind(made) {}
+
+  template <typename Context, typename RuleContext, typename Attribute>
+  bool parse(Iterator& first, const Iterator& last, const Context& context, RuleContext& rule,
+             Attribute&) const {
+    OpenNodes& open = x3::get<OpenNodes>(context);
+    x3::skip_over(first, last, context);
+    const Iterator begin = first;
+    const auto offset = static_cast<size_t>(begin - open.source.text.data());
+    if (kind == Kind::spread && ++open.nesting > kMaxRuleNesting) {
+      open.source.fail(offset, "nested more than 32 deep");
+    }
+    open.stack.push_back({kind, {}, offset, {}});
+    const bool parsed = this->subject.parse(first, last, context, rule, x3::unused);
+    Syntax made = std::move(open.stack.back());
+    open.stack.pop_back();
+    if (kind == Kind::spread) --open.nesting;
+    if (!parsed) return false;
+    made.text = {begin, first};
+    // These wrap every value, and stay only where the text gave them more than that.
+    const bool bare = kind >= Kind::typed && made.children.size() == 1;
+    open.stack.back().children.push_back(std::move(bare ? made.children[0] : made));
+    return true;
+  }
+
+  Kind kind;
+};
+
+template <typename Subject>
+constexpr auto node(Kind kind, const Subject& subject) {
+  return NodeParser<std::decay_t<decltype(x3::as_parser(subject))>>(kind, x3::as_parser(subject));
+}
+
+/// Parses its subject, or stops with "expected WHAT".
+template <typename Subject>
+constexpr auto need(const char* what, const Subject& subject) {
+  const auto stop = [what](auto& context) {
+    const Source& source = x3::get<OpenNodes>(context).source;
+    const auto offset = static_cast<size_t>(x3::_where(context).begin() - source.text.data());
+    const bool at_end = offset == source.text.size();
+    source.fail(offset, std::string("expected ") + what + (at_end ? ", but the file ends" : ""));
+  };
+  return x3::omit[x3::as_parser(subject) | x3::eps[stop]];
+}
+
+// Spirit's character classes assert on bytes past ASCII, so these are spelled out.
+const auto digit = x3::char_('0', '9');
+const auto letter = x3::char_('a', 'z') | x3::char_('A', 'Z') | x3::char_('_');
+const auto identifier = x3::lexeme[letter >> *(letter | digit)];
+const auto blank = x3::lit(' ') | '\t' | '\r' | '\n' | ("//" >> *(x3::char_ - '\n')) |
+                   ("/*" >> *(x3::char_ - "*/") >> "*/");
+
+auto keyword(const char* word) { return x3::lexeme[x3::lit(word) >> !(letter | digit)]; }
+
+const x3::rule<struct Name> name;
+const x3::rule<struct Number> number;
+const x3::rule<struct String> string;
+const x3::rule<struct Call> call;
+const x3::rule<struct Primary> primary;
+const x3::rule<struct Operand> operand;
+const x3::rule<struct Value> value;
+const x3::rule<struct Assignment> assignment;
+const x3::rule<struct Side> side;
+const x3::rule<struct Sides> sides;
+const x3::rule<struct Example> example;
+const x3::rule<struct Phase> phase;
+const x3::rule<struct Declaration> declaration;
+
+const auto a_name = need("a name", name);
+const auto a_value = need("a value", value);
+const auto an_operand = need("a value", operand);
+const auto equals = x3::lexeme[x3::lit('=') >> !(x3::lit('=') | '>')];
+
+const auto name_def = node(Kind::name, identifier);
+const auto number_def = node(
+    Kind::number, x3::lexeme[-x3::lit('-') >> digit >> *((x3::lit('e') >> (x3::lit('-') | '+')) |
+                                                         digit | letter | ('.' >> !x3::lit('.')))]);
+const auto string_def = node(
+    Kind::string, x3::lexeme['"' >> *(x3::char_ - '"' - '\n') >> need("a closing quote", '"')]);
+const auto call_def =
+    node(Kind::call, name >> '(' >> -(value >> *(',' >> a_value)) >> need("',' or ')'", ')'));
+const auto wire = node(Kind::wire, '%' >> a_name);
+const auto primary_def =
+    number | string | wire | ('(' >> a_value >> need("')'", ')')) |
+    node(Kind::computed, x3::lit('#') >> '(' >> a_value >> need("')'", ')')) |
+    node(Kind::immediate, '#' >> need("a name, a number or '('", name | number)) |
+    node(Kind::prev, keyword("prev") >> !x3::lit('(') >> an_operand) |
+    node(Kind::unshared, keyword("unshared") >> an_operand) |
+    node(Kind::unary, node(Kind::word, x3::lit('-') | '!') >> an_operand) | call | name;
+const auto operand_def =
+    node(Kind::spread, node(Kind::typed, primary >> -(':' >> need("a type", call | name))) >>
+                           -node(Kind::word, "..."));
+const auto binary_operator =
+    node(Kind::word, x3::lit("==") | "!=" | "<=" | ">=" | "<<" | ">>" | "&&" | "||" | '<' | '>' |
+                         '+' | '-' | '*' | '/' | '&' | '|' | '^' | x3::lexeme['%' >> !letter]);
+const auto value_def = node(Kind::chain, operand >> *(binary_operator >> an_operand));
+
+const auto assignment_def = node(Kind::assignment, (wire | name) % ',' >> equals >> a_value);
+const auto side_def = node(
+    Kind::side, *((node(Kind::if_, keyword("if") >> a_value) |
+                   node(Kind::unless, keyword("unless") >> (assignment | a_value)) |
+                   node(Kind::let, keyword("let") >> an_operand >> need("'='", equals) >> a_value) |
+                   assignment | (&(identifier >> (x3::lit('(') | ':')) >> operand)) >>
+                  -x3::lit(';')));
+const auto sides_def = a_name >> need("'{'", '{') >> side >>
+                       need("'name = op(...)', a condition or '=>'", "=>") >> side >>
+                       need("'name = ...' or '}'", '}');
+const auto example_def = node(Kind::example, keyword("example") >> sides);
+const auto option = node(Kind::option, (node(Kind::word, keyword("before") | keyword("after") |
+                                                             keyword("on") | keyword("makes")) >>
+                                        a_name) |
+                                           node(Kind::word, keyword("once")));
+const auto phase_def = node(
+    Kind::phase,
+    keyword("phase") >> a_name >> *option >> need("'{'", '{') >>
+        *(node(Kind::rule, keyword("rule") >> sides) | example |
+          node(Kind::use, keyword("use") >> a_name) |
+          node(Kind::forbid, keyword("forbid") >> name >> *((x3::lit(',') | '|') >> a_name))) >>
+        need("'rule', 'example', 'forbid', 'use' or '}'", '}'));
+const auto declaration_def =
+    phase | example |
+    node(Kind::import, keyword("import") >> need("a set's name or a quoted path", name | string)) |
+    node(Kind::op,
+         keyword("op") >> need("a name and its operands", call) >> need("'='", equals) >> a_value) |
+    node(Kind::helper, keyword("helper") >> an_operand) |
+    node(Kind::op_class, keyword("class") >> a_name >> need("'='", equals) >> a_name % '|') |
+    node(Kind::table,
+         keyword("table") >> a_name >> need("'{'", '{') >>
+             *(string >> need("':'", ':') >> need("a string", string) >> -x3::lit(',')) >>
+             need("a string or '}'", '}'));
+
+BOOST_SPIRIT_DEFINE(name, number, string, call, primary, operand, value, assignment, side, sides,
+                    example, phase, declaration)
+
+}  // namespace
+
+Syntax parse_syntax(const Source& source) {
+  OpenNodes open{source};
+  Iterator first = source.text.data();
+  const auto file =
+      -node(Kind::version, keyword("version") >> need("a number", number)) >> *declaration >>
+      need("'phase', 'op', 'class', 'table', 'helper', 'import' or 'example'", x3::eoi);
+  x3::phrase_parse(first, first + source.text.size(), x3::with<OpenNodes>(open)[file], blank);
+  return std::move(open.stack[0]);
+}
+
+}  // namespace graft

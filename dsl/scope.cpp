@@ -1,0 +1,75 @@
+#include "dsl/scope.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "engine/support/nearest.h"
+
+namespace graft {
+namespace {
+
+using Kind = Syntax::Kind;
+
+template <typename Number, typename... Base>
+bool parse_whole(std::string_view text, Number& number, Base... base) {
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number, base...);
+  return stop == end && error == std::errc();
+}
+
+std::optional<Immediate> parse_number(std::string_view text) {
+  if (int64_t integer = 0; parse_whole(text, integer)) return Immediate::of_integer({}, integer);
+  if (uint64_t bits = 0; text.starts_with("0x") && parse_whole(text.substr(2), bits, 16)) {
+    return Immediate::of_integer({}, static_cast<int64_t>(bits));
+  }
+  double real = 0;
+  if (text.find_first_of(".e") == std::string_view::npos || !parse_whole(text, real)) return {};
+  return Immediate::of_float({}, real);
+}
+
+}  // namespace
+
+std::vector<Op> Scope::ops_named(const Syntax& name) const {
+  if (const auto found = classes.find(name.text); found != classes.end()) return found->second;
+  if (name.text == "prev") return {Op::prev};
+  if (const std::optional<Op> op = ops->find(name.text)) return {*op};
+  std::vector<std::string> known = ops->names();
+  for (const auto& entry : classes) known.push_back(entry.first);
+  fail(name, fmt::format("unknown op '{}'{}", name.text, did_you_mean(name.text, known)));
+}
+
+Type Scope::type_named(const Syntax& name) const {
+  const Type type = name.text == "ptr" ? Type::pointer() : Type::parse(name.text);
+  if (type.kind() == Type::Kind::opaque) {
+    fail(name, fmt::format("unknown type '{}'; the types are i1 to i64, index, f32, f64 and ptr",
+                           name.text));
+  }
+  return type;
+}
+
+std::optional<Immediate> Scope::literal(const Syntax& syntax) const {
+  switch (syntax.kind) {
+    case Kind::immediate:
+      return literal(syntax[0]);
+    case Kind::string:
+      return Immediate::of_keyword(Symbol(syntax.text.substr(1, syntax.text.size() - 2)));
+    case Kind::name:
+      if (syntax.text != "true" && syntax.text != "false") return {};
+      return Immediate::of_boolean(syntax.text == "true");
+    case Kind::number:
+      if (const std::optional<Immediate> number = parse_number(syntax.text)) return number;
+      fail(syntax, fmt::format("'{}' is not a number that fits 64 bits", syntax.text));
+    case Kind::typed: {
+      const std::optional<Immediate> untyped = literal(syntax[0]);
+      if (!untyped) return {};
+      const Type type = type_named(syntax[1]);
+      if (untyped->as(type).type != type) fail(syntax, "this is no value of type " + type.text());
+      return untyped->as(type);
+    }
+    default:
+      return {};
+  }
+}
+
+}  // namespace graft

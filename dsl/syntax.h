@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "engine/support/source.h"
+
+namespace graft {
+
+/// A node of a rule file's syntax tree. The comments give its children.
+struct Syntax {
+  enum class Kind : uint8_t {
+    file,        // declarations
+    version,     // number
+    import,      // name or string
+    op,          // call, body
+    helper,      // call, or typed call
+    op_class,    // name, members
+    table,       // name, strings in pairs
+    phase,       // name, options, then rules, examples and forbids
+    option,      // word, perhaps a name
+    rule,        // name, side, side
+    example,     // name, side, side
+    forbid,      // names
+    use,         // name
+    side,        // statements, or values that get no name
+    if_,         // value
+    unless,      // assignment or value
+    let,         // target, value
+    assignment,  // targets, value
+    name,
+    word,
+    number,
+    string,
+    wire,       // name
+    immediate,  // name or number
+    computed,   // value
+    call,       // name, values
+    prev,       // value
+    unshared,   // value
+    unary,      // word, value
+    typed,      // value, name or call
+    spread,     // value, word
+    chain,      // values with a word between each two
+  };
+
+  Kind kind = Kind::file;
+  std::string_view text;
+  size_t offset = 0;
+  std::vector<Syntax> children;
+
+  const Syntax& operator[](size_t index) const { return children[index]; }
+};
+
+inline constexpr size_t kMaxRuleNesting = 32;
+
+/// The tree points into the source's text.
+Syntax parse_syntax(const Source& source);
+
+}  // namespace graft

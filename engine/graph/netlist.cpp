@@ -1,0 +1,45 @@
+#include "engine/graph/netlist.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <utility>
+
+namespace graft {
+
+std::string netlist_name(const Graph& graph, Value value) {
+  if (!value.is_wire()) return graph.immediate(value).text();
+  if (graph.op(value) != Op::input) return fmt::format("v{}", value.node());
+  return std::string(graph.immediate(graph.operand(value.node(), 0)).keyword().text());
+}
+
+std::string netlist_text(const Graph& graph, std::span<const NodeId> ids, std::string_view indent) {
+  std::string text;
+  for (const NodeId id : ids) {
+    const Op op = graph[id].op;
+    if (op == Op::result || op == Op::input || op == Op::dead) continue;
+    text += indent;
+    if (graph.info(id).result != Sort::none || op == Op::block) {
+      text += netlist_name(graph, Value::wire(id));
+      for (NodeId next = id + 1; next < graph.size() && graph[next].op == Op::result; ++next) {
+        text += ", " + netlist_name(graph, Value::wire(next));
+      }
+      text += " = ";
+    }
+    text += graph.op_name(id) + "(";
+    const char* separator = "";
+    for (const Value value : graph.operands(id)) {
+      text += std::exchange(separator, ", ") + netlist_name(graph, value);
+    }
+    text += ")\n";
+  }
+  return text;
+}
+
+std::string netlist_text(const Graph& graph, std::string_view indent) {
+  std::vector<NodeId> all(graph.size());
+  std::iota(all.begin(), all.end(), 0);
+  return netlist_text(graph, all, indent);
+}
+
+}  // namespace graft

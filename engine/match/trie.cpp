@@ -1,0 +1,70 @@
+#include "engine/match/trie.h"
+
+#include <algorithm>
+
+namespace graft {
+namespace {
+
+bool by_key(const Trie::Branch& a, const Trie::Branch& b) { return a.key < b.key; }
+
+bool has_user_step(const Step& step) {
+  return step.kind == Step::Kind::user ||
+         std::any_of(step.absent.begin(), step.absent.end(), has_user_step);
+}
+
+/// A small integer literal is the same number at every width from 32 bits up.
+bool is_keyed(const Immediate& literal) {
+  return literal.kind == Immediate::Kind::integer && literal.integer() == wrap(literal.bits, 32) &&
+         literal.type.width() >= 32;
+}
+
+}  // namespace
+
+std::span<const Trie::Branch> Trie::Switch::find(uint64_t key) const {
+  if ((filter >> (key % 64) & 1) == 0) return {};
+  const auto [begin, end] =
+      std::equal_range(branches.begin(), branches.end(), Branch{nullptr, 0, 0, key}, by_key);
+  return {begin, end};
+}
+
+uint32_t Trie::follow(uint32_t state, const Step& step, uint32_t rule) {
+  std::vector<uint64_t> keys;
+  for (const Op op : step.ops) keys.push_back(static_cast<uint64_t>(op));
+  if (step.kind == Step::Kind::literal && is_keyed(step.literal)) keys = {step.literal.bits};
+
+  State& from = states_[state];
+  auto choice = std::find_if(from.switches.begin(), from.switches.end(), [&](const Switch& known) {
+    return known.kind == step.kind && known.in == step.in;
+  });
+  if (!keys.empty() && choice == from.switches.end()) {
+    choice = from.switches.insert(choice, {step.kind, step.in});
+  }
+  for (const Branch& known :
+       keys.empty() ? std::span<const Branch>(from.others) : choice->find(keys[0])) {
+    if (known.step->same_test(step)) return known.state;
+  }
+  Branch added{&step, static_cast<uint32_t>(states_.size()), rule};
+  if (keys.empty()) from.others.push_back(added);
+  for (const uint64_t key : keys) {
+    added.key = key;
+    auto& branches = choice->branches;
+    branches.insert(std::upper_bound(branches.begin(), branches.end(), added, by_key), added);
+    choice->filter |= uint64_t{1} << (key % 64);
+    if (state != 0) continue;
+    starts_.resize(std::max<size_t>(starts_.size(), key + 1));
+    starts_[key].push_back(added);
+  }
+  states_.emplace_back();
+  return added.state;
+}
+
+void Trie::add(std::span<const Step> steps, uint32_t rule) {
+  uint32_t state = 0;
+  for (const Step& step : steps) {
+    state = follow(state, step, rule);
+    looks_at_users_ |= has_user_step(step);
+  }
+  states_[state].rules.push_back(rule);
+}
+
+}  // namespace graft

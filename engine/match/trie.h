@@ -1,0 +1,58 @@
+// The plans of a phase, with their common first steps merged. Where plans part ways on the op or
+// the number in one register, a look-up picks the branch, so rules that cannot match cost nothing.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/match/plan.h"
+
+namespace graft {
+
+class Trie {
+ public:
+  static constexpr uint32_t kNoRule = UINT32_MAX;
+
+  struct Branch {
+    const Step* step;
+    uint32_t state;       // where it leads
+    uint32_t first_rule;  // the earliest rule behind it
+    uint64_t key = 0;
+  };
+
+  /// The branches that test one register for an op, or for a number, sorted by that key.
+  struct Switch {
+    Step::Kind kind;
+    Register in;
+    uint64_t filter = 0;  // bit key % 64 of each branch
+    std::vector<Branch> branches;
+
+    std::span<const Branch> find(uint64_t key) const;
+  };
+
+  struct State {
+    std::vector<uint32_t> rules;  // that match here, in order
+    std::vector<Switch> switches;
+    std::vector<Branch> others;
+  };
+
+  /// Rules must be added in their order. The steps must outlive the trie.
+  void add(std::span<const Step> steps, uint32_t rule);
+
+  const State& operator[](uint32_t state) const { return states_[state]; }
+  /// The first branches for an op.
+  std::span<const Branch> start(Op op) const {
+    const auto index = static_cast<size_t>(op);
+    return index < starts_.size() ? starts_[index] : std::span<const Branch>();
+  }
+  bool looks_at_users() const { return looks_at_users_; }
+
+ private:
+  uint32_t follow(uint32_t state, const Step& step, uint32_t rule);
+
+  std::vector<State> states_{1};
+  std::vector<std::vector<Branch>> starts_;
+  bool looks_at_users_ = false;
+};
+
+}  // namespace graft

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/match/user_lists.h"
+#include "engine/rewrite/patch.h"
+#include "engine/rewrite/program_order.h"
+#include "engine/rewrite/use_counts.h"
+
+namespace graft {
+
+/// Commits patches to a graph, and keeps the books that matching needs.
+class Editor {
+ public:
+  explicit Editor(Graph& graph) : graph_(graph), uses_(graph), positions_{graph.size(), {}} {}
+
+  std::span<const uint32_t> uses() const { return uses_.all(); }
+  const UserLists& users();
+
+  /// Commits by passes over the whole graph, which suits many patches. Call `sweep` next.
+  void commit_all(std::span<const PatchRef> patches);
+  /// Commits in time that depends only on the patches. Returns the ops at which a pattern of the
+  /// given depth may now match, in order.
+  std::vector<NodeId> commit_few(std::span<const PatchRef> patches, unsigned depth);
+
+  /// Removes what is unused, dead cycles too, and counts uses anew.
+  void sweep();
+  /// Puts the nodes in program order, without dead ones, after a `sweep`. With `aliasing`, also
+  /// keeps conflicting accesses in order and looks for cycles. Returns false if there is one.
+  bool arrange(std::optional<Aliasing> aliasing = {});
+
+  /// Goes back to nodes that were saved after an `arrange`.
+  void restore(std::vector<Node> nodes);
+
+ private:
+  void apply(PatchRef patch);
+  Value resolved(Value value);
+  void forward_everywhere();
+
+  Graph& graph_;
+  UseCounts uses_;
+  Positions positions_;
+  std::optional<UserLists> users_;
+  bool counted_ = false;
+  std::vector<Value> forward_;     // for each replaced node, its new value
+  std::vector<NodeId> forwarded_;  // those nodes
+  std::vector<NodeId> new_ids_;    // of the patch that is being applied
+};
+
+}  // namespace graft

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "engine/rewrite/rewrite.h"
+
+namespace graft {
+
+struct ExampleResult {
+  std::optional<std::string> fault;  // with its place, and the graph that came out
+  RewriteStats stats;
+};
+
+/// Rewrites the example's first graph with `phase`, or with all phases if that is null, and
+/// compares the result with its second.
+ExampleResult run_example(const Example& example, const RuleSet& rules, const Phase* phase);
+
+}  // namespace graft

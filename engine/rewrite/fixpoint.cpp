@@ -1,0 +1,234 @@
+#include "engine/rewrite/fixpoint.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/analysis/analyses.h"
+#include "engine/analysis/twins.h"
+#include "engine/rewrite/trace.h"
+#include "engine/support/parallel.h"
+
+namespace graft {
+namespace {
+
+/// With fewer than one change in this many nodes, following users beats scanning the graph.
+constexpr size_t kNodesPerChange = 64;
+constexpr uint64_t kSpareRewrites = 2'000;
+constexpr uint64_t kRewritesPerNode = 16;
+/// Rounds that look at the whole graph may together look at this many nodes, and some more rounds.
+constexpr uint64_t kScannedNodes = 4'000'000;
+constexpr uint64_t kSpareScans = 100;
+
+class Fixpoint {
+ public:
+  Fixpoint(RewriteRun& run, const Phase& phase, std::span<const Recipe> recipes)
+      : run_(run),
+        graph_(run.graph),
+        phase_(phase),
+        recipes_(recipes),
+        careful_(phase.once),
+        fired_(recipes.size()),
+        fired_late_(recipes.size()),
+        rewrite_limit_(kSpareRewrites + kRewritesPerNode * graph_.size()),
+        scan_limit_(kScannedNodes + kSpareScans * graph_.size()) {
+    for (uint32_t rule = 0; rule < recipes.size(); ++rule) {
+      const Plan& plan = *recipes[rule].plan;
+      trie_.add(plan.steps, rule);
+      depth_ = std::max(depth_, plan.depth);
+      careful_ |= plan.traits.needs_dataflow();
+      if (!plan.traits.finds_twins) continue;
+      for (const OpForm& form : plan.rule.pattern) {
+        twin_ops_.insert(twin_ops_.end(), form.ops.begin(), form.ops.end());
+      }
+    }
+  }
+
+  std::vector<uint64_t> run() {
+    careful_ ? run_carefully() : run_quickly();
+    return std::move(fired_);
+  }
+
+ private:
+  /// For rules that need no analysis and keep the order of the program by their form.
+  void run_quickly() {
+    std::optional<std::vector<NodeId>> worklist;
+    while (!run_.stopped()) {
+      if (!worklist) run_.editor.sweep();
+      match(worklist, nullptr);
+      select();
+      if (chosen_.empty() && !worklist) break;
+      record();
+      if (chosen_.empty()) {
+        worklist.reset();
+      } else if (chosen_.size() * kNodesPerChange < graph_.size()) {
+        worklist = run_.editor.commit_few(chosen_, depth_);
+        add_deferred(*worklist);
+      } else {
+        run_.editor.commit_all(chosen_);
+        worklist.reset();
+      }
+    }
+  }
+
+  /// Analyses a graph that is in order before each round, and checks it for cycles afterwards.
+  void run_carefully() {
+    run_.editor.arrange();
+    while (!run_.stopped()) {
+      run_.editor.sweep();
+      Analyses analyses(graph_, run_.options.aliasing);
+      match({}, &analyses);
+      select();
+      if (chosen_.empty()) break;
+      if (phase_.once) return commit_once();
+      const std::vector<Node> saved = graph_.nodes;
+      const std::vector<RewriteEvent> events = describe();
+      while (!chosen_.empty() && !commit_checked()) {
+        run_.editor.restore(saved);
+        if (chosen_.size() == 1) refusals_.emplace(chosen_[0]->root, chosen_[0]->rule);
+        chosen_.resize(chosen_.size() / 2);
+      }
+      if (!chosen_.empty()) refusals_.clear();
+      record(events);
+    }
+  }
+
+  bool commit_checked() {
+    run_.editor.commit_all(chosen_);
+    return run_.editor.arrange(run_.options.aliasing);
+  }
+
+  void commit_once() {
+    record();
+    if (!commit_checked()) {
+      phase_.place.fail(fmt::format("the rules of '{}' close a cycle without 'prev'", phase_.name));
+    }
+  }
+
+  /// Without a worklist, matches at every op.
+  void match(const std::optional<std::vector<NodeId>>& worklist, Analyses* analyses) {
+    std::vector<NodeId> twins;
+    if (!worklist) {
+      scanned_ += graph_.size();
+      if (!twin_ops_.empty()) twins = find_twins(graph_, twin_ops_);
+    }
+    const Snapshot snapshot{graph_, run_.editor.uses(), twins, analyses};
+    const UserLists* users = trie_.looks_at_users() ? &run_.editor.users() : nullptr;
+    const size_t count = worklist ? worklist->size() : graph_.size();
+    const auto work = [&](size_t part, uint32_t begin, uint32_t end) {
+      run_.patches[part].clear();
+      PatchBuilder builder(trie_, recipes_, snapshot, users, refusals_, run_.patches[part]);
+      for (uint32_t i = begin; i < end; ++i) builder.try_at(worklist ? (*worklist)[i] : i);
+    };
+    // Analyses are made on demand, and so cannot be shared between threads.
+    parts_ = analyses != nullptr ? 1 : run_count(count);
+    run_.patches.resize(std::max(run_.patches.size(), parts_));
+    analyses != nullptr ? work(0, 0, graph_.size()) : for_each_run(count, work);
+  }
+
+  void select() {
+    enum : uint8_t { unclaimed, read, written };
+    claims_.resize(std::max<size_t>(claims_.size(), graph_.size()));
+    chosen_.clear();
+    deferred_.clear();
+    const uint64_t room = run_.options.stop_after - run_.stats.rewrites;
+    // In a single sweep every rule reads the graph as it came in, so only replacing conflicts.
+    const auto clashes = [&](Patches::Claim claim) {
+      const uint8_t held = claims_[claim.node];
+      return phase_.once ? claim.writes != 0 && held == written
+                         : held == written || (claim.writes != 0 && held == read);
+    };
+    for (const Patches& part : std::span(run_.patches).first(parts_)) {
+      for (uint32_t i = 0; i < part.patches.size() && chosen_.size() < room; ++i) {
+        const auto claims = part.claims_of(i);
+        if (std::any_of(claims.begin(), claims.end(), clashes)) {
+          deferred_.push_back(part.patches[i].root);
+          continue;
+        }
+        for (const Patches::Claim claim : claims) {
+          claims_[claim.node] =
+              std::max<uint8_t>(claims_[claim.node], claim.writes ? written : read);
+        }
+        chosen_.push_back({&part, i});
+      }
+    }
+    if (chosen_.size() * kNodesPerChange >= graph_.size()) return claims_.clear();
+    for (const PatchRef patch : chosen_) {
+      for (const Patches::Claim claim : patch.all->claims_of(patch.index))
+        claims_[claim.node] = unclaimed;
+    }
+  }
+
+  void add_deferred(std::vector<NodeId>& worklist) const {
+    const auto middle = worklist.insert(worklist.end(), deferred_.begin(), deferred_.end());
+    std::inplace_merge(worklist.begin(), middle, worklist.end());
+    worklist.erase(std::unique(worklist.begin(), worklist.end()), worklist.end());
+  }
+
+  /// The chosen patches for a trace, if there is one. They must not be committed yet.
+  std::vector<RewriteEvent> describe() const {
+    std::vector<RewriteEvent> events;
+    for (size_t i = 0; run_.options.trace && i < chosen_.size(); ++i) {
+      events.push_back(describe_patch(graph_, chosen_[i], *recipes_[chosen_[i]->rule].rule));
+    }
+    return events;
+  }
+
+  void record() { record(describe()); }
+
+  void record(const std::vector<RewriteEvent>& events) {
+    for (size_t i = 0; i < std::min(events.size(), chosen_.size()); ++i)
+      run_.options.trace(events[i]);
+    rewrites_ += chosen_.size();
+    run_.stats.rewrites += chosen_.size();
+    const bool late = rewrites_ > rewrite_limit_ / 2 || scanned_ > scan_limit_ / 2;
+    for (const PatchRef patch : chosen_) {
+      ++fired_[patch->rule];
+      if (late) fired_late_[patch->rule] = true;
+    }
+    if (!chosen_.empty()) run_.stats.last = recipes_[chosen_.back()->rule].rule;
+    if (rewrites_ > rewrite_limit_ || scanned_ > scan_limit_) fail_endless();
+  }
+
+  [[noreturn]] void fail_endless() const {
+    std::vector<std::string> names;
+    for (size_t i = 0; i < recipes_.size(); ++i) {
+      const Rule& rule = *recipes_[i].rule;
+      if (fired_late_[i]) names.push_back(fmt::format("{} ({})", rule.name, rule.place.text()));
+    }
+    throw EndlessRules(fmt::format(
+        "{}: the rules of phase '{}' never reach a fixpoint; at the step limit, after {} "
+        "rewrites, these still fire: {}",
+        graph_.file.empty() ? graph_.name : graph_.file, phase_.name, rewrites_,
+        fmt::join(names, ", ")));
+  }
+
+  RewriteRun& run_;
+  Graph& graph_;
+  const Phase& phase_;
+  std::span<const Recipe> recipes_;
+  Trie trie_;
+  unsigned depth_ = 0;
+  bool careful_;
+  std::vector<Op> twin_ops_;
+  Refusals refusals_;
+  size_t parts_ = 0;
+  std::vector<uint8_t> claims_;
+  std::vector<PatchRef> chosen_;
+  std::vector<NodeId> deferred_;  // the roots of the matches that lost a conflict
+  std::vector<uint64_t> fired_;
+  std::vector<bool> fired_late_;
+  uint64_t rewrites_ = 0;
+  uint64_t scanned_ = 0;
+  uint64_t rewrite_limit_;
+  uint64_t scan_limit_;
+};
+
+}  // namespace
+
+std::vector<uint64_t> run_to_fixpoint(RewriteRun& run, const Phase& phase,
+                                      std::span<const Recipe> recipes) {
+  return Fixpoint(run, phase, recipes).run();
+}
+
+}  // namespace graft

@@ -1,0 +1,83 @@
+// What matches would do to the graph, worked out while the graph is still read-only.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/graph/graph.h"
+
+namespace graft {
+
+/// The patches of one run of ops, in program order. Each part of a patch starts where that of the
+/// patch before it ends.
+struct Patches {
+  /// From here up, a wire names a new node of the same patch and an immediate one of `computed`.
+  static constexpr uint32_t kLocal = 1U << 30;
+
+  struct NewNode {
+    Node node;              // more than four operands are in `long_operands`
+    NodeId slot = kNoNode;  // the node that it overwrites, if any
+    NodeId position = 0;    // the node at whose place in the program it stands
+  };
+  struct Forward {
+    NodeId from;
+    Value to;
+  };
+  struct Claim {
+    NodeId node : 31;
+    NodeId writes : 1;
+  };
+  struct Patch {
+    NodeId root = kNoNode;
+    uint32_t rule = 0;
+    uint32_t claims_end = 0;
+    uint32_t nodes_end = 0;
+    uint32_t forwards_end = 0;
+  };
+
+  std::vector<Patch> patches;
+  std::vector<Claim> claims;
+  std::vector<NewNode> nodes;
+  std::vector<Forward> forwards;
+  std::vector<Value> long_operands;
+  std::vector<Immediate> computed;
+
+  void clear() {
+    patches.clear();
+    claims.clear();
+    nodes.clear();
+    forwards.clear();
+    long_operands.clear();
+    computed.clear();
+  }
+
+  Patch before(size_t index) const { return index == 0 ? Patch() : patches[index - 1]; }
+  std::span<const Claim> claims_of(size_t index) const {
+    return {claims.data() + before(index).claims_end, claims.data() + patches[index].claims_end};
+  }
+  std::span<const NewNode> nodes_of(size_t index) const {
+    return {nodes.data() + before(index).nodes_end, nodes.data() + patches[index].nodes_end};
+  }
+  std::span<const Forward> forwards_of(size_t index) const {
+    return {forwards.data() + before(index).forwards_end,
+            forwards.data() + patches[index].forwards_end};
+  }
+  std::span<const Value> operands_of(const Node& node) const {
+    return {node.operand_count <= Node::kInlineOperands ? node.storage.data()
+                                                        : &long_operands[node.storage[0].bits()],
+            node.operand_count};
+  }
+
+  static bool is_new_node(Value value) { return value.is_wire() && value.node() >= kLocal; }
+  static bool is_computed(Value value) { return !value.is_wire() && value.pool_index() >= kLocal; }
+};
+
+struct PatchRef {
+  const Patches* all;
+  uint32_t index;
+
+  const Patches::Patch& operator*() const { return all->patches[index]; }
+  const Patches::Patch* operator->() const { return &all->patches[index]; }
+};
+
+}  // namespace graft

@@ -1,0 +1,248 @@
+#include "engine/rewrite/patch_builder.h"
+
+#include <algorithm>
+
+#include "engine/analysis/analyses.h"
+#include "engine/graph/expand.h"
+
+namespace graft {
+namespace {
+
+/// Removes the elements from `begin` to `end`.
+template <typename T>
+void cut(std::vector<T>& items, size_t begin, size_t end) {
+  items.erase(items.begin() + static_cast<ptrdiff_t>(begin),
+              items.begin() + static_cast<ptrdiff_t>(end));
+}
+
+}  // namespace
+
+bool PatchBuilder::accept(uint32_t rule) {
+  if (!refusals_.empty() && refusals_.contains({root_, rule})) return false;
+  recipe_ = &recipes_[rule];
+  read_as(*recipe_->plan);
+  const Patches::Patch last = out_.before(out_.patches.size());
+  first_node_ = last.nodes_end;
+  if (!build()) {
+    out_.nodes.resize(last.nodes_end);
+    out_.forwards.resize(last.forwards_end);
+    return false;
+  }
+  // A count of uses stays true only if no other rewrite touches the ops that it is about.
+  const bool exclusive = recipe_->plan->traits.counts_uses;
+  for (const NodeId id : matched_ops()) out_.claims.push_back({id, exclusive || is_replaced(id)});
+  if (last.root == root_) drop_last_patch();
+  out_.patches.push_back({root_, rule, static_cast<uint32_t>(out_.claims.size()),
+                          static_cast<uint32_t>(out_.nodes.size()),
+                          static_cast<uint32_t>(out_.forwards.size())});
+  return true;
+}
+
+void PatchBuilder::drop_last_patch() {
+  const Patches::Patch last = out_.patches.back();
+  const Patches::Patch before = out_.before(out_.patches.size() - 1);
+  cut(out_.claims, before.claims_end, last.claims_end);
+  cut(out_.nodes, before.nodes_end, last.nodes_end);
+  cut(out_.forwards, before.forwards_end, last.forwards_end);
+  out_.patches.pop_back();
+}
+
+bool PatchBuilder::is_replaced(NodeId id) const {
+  for (const Replacement& replacement : recipe_->rule->replacements) {
+    if (graph_.owner(bound(replacement.old_value).node()) == id) return true;
+  }
+  return false;
+}
+
+bool PatchBuilder::build() {
+  const Rule& rule = *recipe_->rule;
+  for (uint32_t i = 0; i < recipe_->node_count; ++i) {
+    out_.nodes.push_back({{.line = graph_[root_].line}, kNoNode, root_});
+  }
+  for (size_t index = 0; index < rule.made.size(); ++index) {
+    if (!make_op(index)) return false;
+  }
+  if (recipe_->plan->traits.moves_memory && !place_accesses()) return false;
+  return std::all_of(rule.replacements.begin(), rule.replacements.end(),
+                     [&](const Replacement& replacement) { return replace(replacement); });
+}
+
+Value PatchBuilder::keep(const Datum& datum) {
+  if (datum.value || datum.kind != Datum::Kind::immediate) return datum.value;
+  out_.computed.push_back(datum.immediate);
+  return Value::immediate(Patches::kLocal + static_cast<uint32_t>(out_.computed.size() - 1));
+}
+
+Value PatchBuilder::value_for(const Operand& operand) {
+  if (operand.kind == Operand::Kind::computed) {
+    const Datum datum = evaluate(operand.computed, *this, snapshot());
+    return datum.kind == Datum::Kind::immediate ? keep(datum) : Value();
+  }
+  const uint32_t made = recipe_->new_node[operand.variable];
+  if (made != Recipe::kMatched) return Value::wire(Patches::kLocal + made);
+  const Value value = bound(operand.variable);
+  return value ? value : keep(value_of(operand.variable));
+}
+
+Type PatchBuilder::type_of(Value value) const {
+  if (Patches::is_new_node(value)) {
+    return out_.nodes[first_node_ + value.node() - Patches::kLocal].node.type;
+  }
+  if (Patches::is_computed(value)) return out_.computed[value.pool_index() - Patches::kLocal].type;
+  return graph_.type(value);
+}
+
+void PatchBuilder::store_operands(Node& node, std::span<const Value> operands) {
+  node.operand_count = static_cast<uint16_t>(operands.size());
+  if (operands.size() <= Node::kInlineOperands) {
+    for (size_t i = 0; i < operands.size(); ++i) node.storage[i] = operands[i];
+    return;
+  }
+  node.storage[0] = Value::wire(static_cast<uint32_t>(out_.long_operands.size()));
+  out_.long_operands.insert(out_.long_operands.end(), operands.begin(), operands.end());
+}
+
+bool PatchBuilder::gather_operands(const OpForm& form) {
+  operands_.clear();
+  for (const Operand& operand : form.operands) {
+    if (operand.kind != Operand::Kind::list) {
+      operands_.push_back(value_for(operand));
+      if (!operands_.back()) return false;
+      continue;
+    }
+    const auto values = list(operand.variable);
+    operands_.insert(operands_.end(), values.begin(), values.end());
+  }
+  return operands_.size() <= Node::kMaxOperands;
+}
+
+/// Gives computed numbers the type that their place needs, and checks every operand's type.
+bool PatchBuilder::fit_operands(const OpInfo& info, Type result) {
+  Type shared = is_shared(info.result) ? result : Type();
+  for (const bool computed : {false, true}) {
+    for (size_t i = 0; i < operands_.size() && shared.is_none(); ++i) {
+      if (is_shared(info.slot(i).sort) && Patches::is_computed(operands_[i]) == computed) {
+        shared = type_of(operands_[i]);
+      }
+    }
+  }
+  for (size_t i = 0; i < operands_.size(); ++i) {
+    const Sort sort = info.slot(i).sort;
+    if (Patches::is_computed(operands_[i])) {
+      Immediate& number = out_.computed[operands_[i].pool_index() - Patches::kLocal];
+      if (is_shared(sort) && number.type.is_none()) number = number.as(shared);
+      if (sort == Sort::boolean && number.type.is_none()) number = number.as(Type::boolean());
+      if (number.is_number() && number.type.is_none()) {
+        if (info.writes && i == 0) return false;  // nothing says how wide the element is
+        const bool whole = number.kind == Immediate::Kind::integer;
+        number = number.as(whole ? Type::integer(64) : Type::floating(64));
+      }
+    }
+    const Type type = type_of(operands_[i]);
+    if (type.is_none() && Patches::is_new_node(operands_[i])) continue;  // made later, for a `prev`
+    if (type.is_none() != (sort == Sort::attribute) || !admits(sort, type)) return false;
+    if (is_shared(sort) && !shared.is_none() && !compatible(type, shared)) return false;
+  }
+  return true;
+}
+
+bool PatchBuilder::make_op(size_t index) {
+  const Rule& rule = *recipe_->rule;
+  const OpForm& form = rule.made[index];
+  const Recipe::Made& layout = recipe_->made[index];
+  const NodeId old = layout.replaces != kNoVariable ? bound(layout.replaces).node() : kNoNode;
+  const NodeId twin = form.same_op_as != kNoVariable ? bound(form.same_op_as).node() : kNoNode;
+  const Op op = twin != kNoNode ? graph_[twin].op : form.ops[0];
+  const OpInfo& info = (*graph_.ops)[op];
+  if (!gather_operands(form) || !info.takes(operands_.size())) return false;
+
+  Node node = old != kNoNode    ? graph_[old]
+              : twin != kNoNode ? graph_[twin]
+                                : Node{.line = graph_[root_].line};
+  node.op = op;
+  node.type = rule.variables[form.results[0]].type;
+  if (layout.type_source != kNoVariable) {
+    const Value source = bound(layout.type_source);
+    node.type = source ? graph_.type(source) : node.type;
+  }
+  if (node.type.is_none() || !info.body.empty()) {
+    types_.clear();
+    for (const Value value : operands_) types_.push_back(type_of(value));
+    const bool as_before = node.type.is_none() && twin != kNoNode && info.result == Sort::given;
+    node.type = result_type(*graph_.ops, op, types_, as_before ? graph_[twin].type : node.type);
+  }
+  if (node.type.is_none() != (info.result == Sort::none) || !admits(info.result, node.type) ||
+      !fit_operands(info, node.type)) {
+    return false;
+  }
+  store_operands(node, operands_);
+  node.runs_once = op == Op::loop_control && runs_once(operands_[0]) ? 1 : 0;
+
+  const uint32_t place = recipe_->new_node[form.results[0]];
+  out_.nodes[first_node_ + place] = {node, old, old != kNoNode ? old : root_};
+  for (size_t i = 1; i < form.results.size(); ++i) {
+    Node& result = out_.nodes[first_node_ + place + i].node;
+    result.op = Op::result;
+    result.type = Type::boolean();
+    const Value owner = Value::wire(Patches::kLocal + place);
+    store_operands(result, {&owner, 1});
+  }
+  return true;
+}
+
+/// A constant parent makes a loop run once, unless it only came from folding that of a matched one.
+bool PatchBuilder::runs_once(Value parent) const {
+  if (graph_.form != Form::predicate) return false;
+  if (Patches::is_new_node(parent)) {
+    const Op op = out_.nodes[first_node_ + parent.node() - Patches::kLocal].node.op;
+    if (op != Op::constant && op != Op::grant_always) return false;
+  } else if (parent.is_wire() && !graph_.constant_behind(parent)) {
+    return false;
+  }
+  const auto matched = matched_ops();
+  return std::none_of(matched.begin(), matched.end(), [&](NodeId id) {
+    return graph_[id].op == Op::loop_control && graph_[id].runs_once == 0 &&
+           graph_.constant_behind(graph_.operand(id, 0));
+  });
+}
+
+/// New accesses stand where the last matched one did. No access may pass one that it conflicts
+/// with.
+bool PatchBuilder::place_accesses() {
+  const Arrays& arrays = snapshot().analyses->arrays();
+  NodeId last = 0;
+  for (const NodeId id : matched_ops()) {
+    if (graph_.info(id).accesses_memory()) last = std::max(last, id);
+  }
+  const bool anywhere = recipe_->plan->traits.crosses_rounds;
+  for (const NodeId moved : matched_ops()) {
+    if (!graph_.info(moved).accesses_memory()) continue;
+    for (NodeId id = anywhere ? 0 : moved + 1; id < (anywhere ? graph_.size() : last + 1); ++id) {
+      if (id != moved && arrays.conflict(moved, id) && !is_replaced(id)) return false;
+    }
+  }
+  for (Patches::NewNode& made : std::span(out_.nodes).subspan(first_node_)) {
+    if (!(*graph_.ops)[made.node.op].accesses_memory() || made.slot == last) continue;
+    made.slot = kNoNode;
+    made.position = last;
+  }
+  return true;
+}
+
+bool PatchBuilder::replace(const Replacement& replacement) {
+  const NodeId old = bound(replacement.old_value).node();
+  const Value value = value_for(replacement.new_value);
+  if (!value) return false;
+  if (Patches::is_computed(value)) {
+    Immediate& number = out_.computed[value.pool_index() - Patches::kLocal];
+    if (number.type.is_none()) number = number.as(graph_[old].type);
+  }
+  if (!compatible(type_of(value), graph_[old].type)) return false;
+  if (!Patches::is_new_node(value) ||
+      out_.nodes[first_node_ + value.node() - Patches::kLocal].slot != old) {
+    out_.forwards.push_back({old, value});
+  }
+  return true;
+}
+
+}  // namespace graft

@@ -1,0 +1,134 @@
+#include "engine/rewrite/program_order.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <unordered_map>
+#include <utility>
+
+#include "engine/support/parallel.h"
+
+namespace graft {
+namespace {
+
+using Waits = std::unordered_map<NodeId, std::vector<NodeId>>;
+
+std::vector<NodeId> by_position(const Graph& graph, const Positions& positions) {
+  std::vector<NodeId> appended(graph.size() - positions.first_appended);
+  std::iota(appended.begin(), appended.end(), positions.first_appended);
+  std::stable_sort(appended.begin(), appended.end(),
+                   [&](NodeId a, NodeId b) { return positions.of(a) < positions.of(b); });
+  std::vector<NodeId> order;
+  order.reserve(graph.size());
+  auto next = appended.begin();
+  for (NodeId id = 0; id < positions.first_appended; ++id) {
+    for (; next != appended.end() && positions.of(*next) == id; ++next) order.push_back(*next);
+    order.push_back(id);
+  }
+  return order;
+}
+
+Waits memory_waits(const Graph& graph, std::span<const NodeId> order, const Arrays& arrays) {
+  struct History {
+    NodeId write = kNoNode;
+    std::vector<NodeId> reads;  // since then
+  };
+  std::array<History, 64> histories;
+  Waits waits;
+  for (const NodeId id : order) {
+    for (ArraySet set = arrays.touched_by(id); set != 0; set &= set - 1) {
+      History& history = histories[static_cast<size_t>(std::countr_zero(set))];
+      std::vector<NodeId>& earlier = waits[id];
+      if (history.write != kNoNode) earlier.push_back(history.write);
+      if (graph.info(id).writes) {
+        earlier.insert(earlier.end(), history.reads.begin(), history.reads.end());
+        history = {id, {}};
+      } else {
+        history.reads.push_back(id);
+      }
+    }
+  }
+  return waits;
+}
+
+void renumber_operands(Graph& graph, NodeId id, std::span<const NodeId> new_ids) {
+  for (Value& value : graph.operands(id)) {
+    if (value.is_wire()) value = Value::wire(new_ids[value.node()]);
+  }
+}
+
+}  // namespace
+
+std::optional<std::vector<NodeId>> program_order(const Graph& graph, const Positions& positions,
+                                                 const Arrays* arrays) {
+  enum Mark : uint8_t { unseen, entered, placed };
+  const std::vector<NodeId> wanted = by_position(graph, positions);
+  const Waits waits = arrays != nullptr ? memory_waits(graph, wanted, *arrays) : Waits();
+  std::vector<Mark> marks(graph.size(), unseen);
+  std::vector<NodeId> order;
+  order.reserve(graph.size());
+  std::vector<NodeId> stack;
+  bool cyclic = false;
+  const auto wait_for = [&](NodeId id) {
+    id = graph.owner(id);
+    cyclic |= marks[id] == entered;
+    if (marks[id] == unseen) stack.push_back(id);
+  };
+  for (const NodeId start : wanted) {
+    if (graph[start].op != Op::dead) wait_for(start);
+    while (!stack.empty() && !cyclic) {
+      NodeId id = stack.back();
+      if (marks[id] != unseen) {
+        stack.pop_back();
+        if (std::exchange(marks[id], placed) == placed) continue;
+        do {
+          order.push_back(id);
+        } while (++id < graph.size() && graph[id].op == Op::result);
+        continue;
+      }
+      marks[id] = entered;
+      const auto operands = graph.operands(id);
+      for (size_t i = graph[id].op == Op::prev ? 0 : operands.size(); i-- > 0;) {
+        // Blocks may stand in any order, so there an op waits only for its own rewrite's ops.
+        if (operands[i].is_wire() && (graph.form != Form::control_flow ||
+                                      positions.of(operands[i].node()) == positions.of(id))) {
+          wait_for(operands[i].node());
+        }
+      }
+      if (graph.info(id).accesses_memory() && waits.contains(id)) {
+        for (const NodeId earlier : waits.at(id)) wait_for(earlier);
+      }
+    }
+    if (cyclic) return std::nullopt;
+  }
+  return order;
+}
+
+void reorder(Graph& graph, std::span<const NodeId> order) {
+  std::vector<NodeId> new_ids(graph.size());
+  for (NodeId id = 0; id < order.size(); ++id) new_ids[order[id]] = id;
+  std::vector<Node> nodes(order.size());
+  for_each_run(order.size(), [&](size_t, NodeId begin, NodeId end) {
+    for (NodeId id = begin; id < end; ++id) {
+      renumber_operands(graph, order[id], new_ids);
+      nodes[id] = graph[order[id]];
+    }
+  });
+  graph.nodes = std::move(nodes);
+}
+
+void compact(Graph& graph) {
+  std::vector<NodeId> new_ids(graph.size());
+  NodeId living = 0;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    new_ids[id] = living;
+    living += graph[id].op != Op::dead ? 1 : 0;
+  }
+  if (living == graph.size()) return;
+  for_each_run(graph.size(), [&](size_t, NodeId begin, NodeId end) {
+    for (NodeId id = begin; id < end; ++id) renumber_operands(graph, id, new_ids);
+  });
+  std::erase_if(graph.nodes, [](const Node& node) { return node.op == Op::dead; });
+}
+
+}  // namespace graft

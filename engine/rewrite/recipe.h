@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "engine/match/plan.h"
+
+namespace graft {
+
+/// A rule made ready for the engine: how to match it, and how to lay out what it makes.
+struct Recipe {
+  static constexpr uint32_t kMatched = UINT32_MAX;
+
+  Recipe(std::shared_ptr<const Rule> source, const OpTable& ops);
+
+  struct Made {
+    VariableId replaces = kNoVariable;     // a matched op whose node this one can take over
+    VariableId type_source = kNoVariable;  // a matched value of the same type
+  };
+
+  std::shared_ptr<const Rule> rule;
+  std::unique_ptr<Plan> plan;
+  std::vector<Made> made;          // for each made op
+  std::vector<uint32_t> new_node;  // for each variable: its place among the new nodes, or kMatched
+  uint32_t node_count = 0;
+};
+
+}  // namespace graft

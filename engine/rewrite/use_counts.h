@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/graph/graph.h"
+
+namespace graft {
+
+/// How often each value is used. A `result` node uses its op only while it is used itself.
+/// An op that nothing needs becomes a `dead` node.
+class UseCounts {
+ public:
+  explicit UseCounts(Graph& graph) : graph_(graph) {}
+
+  std::span<const uint32_t> all() const { return counts_; }
+
+  /// Counts from the pinned ops, so that unused cycles die too.
+  void recount();
+
+  void grow() { counts_.resize(graph_.size()); }
+  void add(Value value);
+  /// Appends to `thinned` each value that is left with few users.
+  void remove(Value value, std::vector<NodeId>& thinned);
+  /// Removes an op whose values have no users, even a pinned one.
+  void kill(NodeId id, std::vector<NodeId>& thinned);
+
+ private:
+  void release(std::vector<NodeId>& thinned);
+  void erase(NodeId id);
+
+  Graph& graph_;
+  std::vector<uint32_t> counts_;
+  std::vector<Value> pending_;  // uses that are about to end
+};
+
+}  // namespace graft

@@ -1,0 +1,167 @@
+#include "engine/rules/expression.h"
+
+#include <array>
+#include <cmath>
+
+namespace graft {
+namespace {
+
+using Kind = Expression::Kind;
+constexpr size_t kMaxTermArguments = 4;
+
+template <typename Number>
+Datum compare(Kind kind, Number a, Number b) {
+  switch (kind) {
+    case Kind::equal:
+      return Datum::of(a == b);
+    case Kind::not_equal:
+      return Datum::of(a != b);
+    case Kind::less:
+      return Datum::of(a < b);
+    case Kind::less_equal:
+      return Datum::of(a <= b);
+    case Kind::greater:
+      return Datum::of(a > b);
+    case Kind::greater_equal:
+      return Datum::of(a >= b);
+    default:
+      return Datum::undefined();
+  }
+}
+
+Datum integer_result(Kind kind, Type type, int64_t a, int64_t b) {
+  const auto x = static_cast<uint64_t>(a);
+  const auto y = static_cast<uint64_t>(b);
+  const auto number = [&](auto value) {
+    return Datum::of(Immediate::of_integer(type, static_cast<int64_t>(value)));
+  };
+  const uint64_t shift = zero_extend(y, type.width()) % type.width();
+  switch (kind) {
+    case Kind::add:
+      return number(x + y);
+    case Kind::sub:
+      return number(x - y);
+    case Kind::mul:
+      return number(x * y);
+    case Kind::div:
+      return b == 0 ? Datum::undefined() : b == -1 ? number(-x) : number(a / b);
+    case Kind::rem:
+      return b == 0 ? Datum::undefined() : number(b == -1 ? 0 : a % b);
+    case Kind::shl:
+      return number(x << shift);
+    case Kind::shr:
+      return number(a >> shift);
+    case Kind::bit_and:
+      return number(x & y);
+    case Kind::bit_or:
+      return number(x | y);
+    case Kind::bit_xor:
+      return number(x ^ y);
+    default:
+      return compare(kind, a, b);
+  }
+}
+
+// A double holds the exact result closely enough that rounding it again to f32 is right.
+Datum float_result(Kind kind, Type type, double a, double b) {
+  const auto number = [&](double value) { return Datum::of(Immediate::of_float(type, value)); };
+  switch (kind) {
+    case Kind::add:
+      return number(a + b);
+    case Kind::sub:
+      return number(a - b);
+    case Kind::mul:
+      return number(a * b);
+    case Kind::div:
+      return number(a / b);
+    default:
+      return compare(kind, a, b);
+  }
+}
+
+Datum binary(Kind kind, const Datum& left, const Datum& right) {
+  if (left.is_number() && right.is_number()) {
+    const Type type = left.immediate.type.is_none() ? right.immediate.type : left.immediate.type;
+    const auto typed = [&](const Immediate& x) { return x.type.is_none() ? x.as(type) : x; };
+    const Immediate a = typed(left.immediate);
+    const Immediate b = typed(right.immediate);
+    if (a.kind != b.kind) return Datum::undefined();
+    return a.kind == Immediate::Kind::integer
+               ? integer_result(kind, type, a.integer(), b.integer())
+               : float_result(kind, type, a.floating(), b.floating());
+  }
+  if (left.kind <= Datum::Kind::nothing || right.kind <= Datum::Kind::nothing ||
+      (kind != Kind::equal && kind != Kind::not_equal)) {
+    return Datum::undefined();
+  }
+  if (left.kind != Datum::Kind::immediate || right.kind != Datum::Kind::immediate) {
+    return compare(kind, left.value, right.value);
+  }
+  // Two different arguments may still be equal.
+  const bool same = left.immediate == right.immediate;
+  if (!same && left.immediate.kind != Immediate::Kind::keyword) return Datum::undefined();
+  return Datum::of(same == (kind == Kind::equal));
+}
+
+Datum negated(const Datum& operand) {
+  if (!operand.is_number()) return Datum::undefined();
+  const Immediate& number = operand.immediate;
+  return Datum::of(number.kind == Immediate::Kind::integer
+                       ? Immediate::of_integer(number.type, static_cast<int64_t>(-number.bits))
+                       : Immediate::of_float(number.type, -number.floating()));
+}
+
+Datum looked_up(const KeywordTable& table, const Datum& key) {
+  for (const auto& [from, to] : table.entries) {
+    if (key.kind == Datum::Kind::immediate && key.immediate == Immediate::of_keyword(from)) {
+      return Datum::of(Immediate::of_keyword(to));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Datum evaluate(const Expression& expression, const Bindings& bindings, const Snapshot& snapshot) {
+  const auto input = [&](size_t i) { return evaluate(expression.inputs[i], bindings, snapshot); };
+  const auto as_truth = [](const Datum& datum, bool wanted) {
+    return datum.kind == Datum::Kind::undefined ? datum : Datum::of(datum.is_true() == wanted);
+  };
+  switch (expression.kind) {
+    case Kind::literal:
+      return Datum::of(expression.literal);
+    case Kind::variable:
+      return bindings.value_of(expression.variable);
+    case Kind::term: {
+      std::array<Datum, kMaxTermArguments> arguments;
+      for (size_t i = 0; i < expression.inputs.size(); ++i) {
+        arguments[i] = input(i);
+        if (arguments[i].kind <= Datum::Kind::nothing) return arguments[i];
+      }
+      return expression.term->evaluate(snapshot, arguments);
+    }
+    case Kind::table:
+      return looked_up(*expression.table, input(0));
+    case Kind::negate:
+      return negated(input(0));
+    case Kind::logical_not:
+      return as_truth(input(0), false);
+    case Kind::logical_and:
+    case Kind::logical_or: {
+      const Datum left = input(0);
+      const bool decided = left.kind == Datum::Kind::undefined ||
+                           left.is_true() == (expression.kind == Kind::logical_or);
+      return as_truth(decided ? left : input(1), true);
+    }
+    default:
+      return binary(expression.kind, input(0), input(1));
+  }
+}
+
+bool equals_literal(const Immediate& immediate, const Immediate& literal) {
+  if (!literal.type.is_none() && !compatible(literal.type, immediate.type)) return false;
+  const Immediate typed = literal.as(immediate.type);
+  return typed.kind == immediate.kind && typed.bits == immediate.bits;
+}
+
+}  // namespace graft

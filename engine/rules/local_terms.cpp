@@ -1,0 +1,106 @@
+// The terms that need no analysis of the whole graph.
+#include "engine/analysis/afterlife.h"
+#include "engine/rules/term.h"
+
+namespace graft {
+namespace {
+
+using Arguments = std::span<const Datum>;
+
+Type type_of(const Snapshot& snapshot, const Datum& datum) {
+  return datum.value ? snapshot.graph.type(datum.value) : datum.immediate.type;
+}
+
+Datum count(uint64_t number) {
+  return Datum::of(Immediate::of_integer({}, static_cast<int64_t>(number)));
+}
+
+Datum uses(const Snapshot& snapshot, Arguments of) {
+  return of[0].value.is_wire() ? count(snapshot.use_count(of[0].value.node())) : Datum::undefined();
+}
+
+Datum twin(const Snapshot& snapshot, Arguments of) {
+  const Value value = of[0].value;
+  if (!value.is_wire() || snapshot.twins.empty()) return Datum::undefined();
+  const NodeId first = snapshot.twins[value.node()];
+  // In control-flow form the first need not run before this one.
+  if (first >= value.node() || snapshot.graph.form == Form::control_flow) return {};
+  return Datum::of(snapshot.graph, Value::wire(first));
+}
+
+Datum width(const Snapshot& snapshot, Arguments of) {
+  return count(type_of(snapshot, of[0]).width());
+}
+
+Datum is_integer(const Snapshot& snapshot, Arguments of) {
+  return Datum::of(type_of(snapshot, of[0]).is_integer());
+}
+
+Datum is_wire(const Snapshot&, Arguments of) { return Datum::of(of[0].value.is_wire()); }
+
+Datum is_number(const Snapshot&, Arguments of) { return Datum::of(of[0].is_number()); }
+
+Datum smallest(const Snapshot& snapshot, Arguments of) {
+  const Type type = type_of(snapshot, of[0]);
+  if (!type.is_integer()) return Datum::undefined();
+  return Datum::of(Immediate::of_integer(type, static_cast<int64_t>(1ULL << (type.width() - 1))));
+}
+
+Datum largest(const Snapshot& snapshot, Arguments of) {
+  Datum bound = smallest(snapshot, of);
+  bound.immediate.bits = ~bound.immediate.bits;
+  return bound;
+}
+
+Datum resized(const Snapshot& snapshot, Arguments of) {
+  const Type type = type_of(snapshot, of[1]);
+  if (!of[0].is_number() || of[0].immediate.kind != Immediate::Kind::integer ||
+      !type.is_integer()) {
+    return Datum::undefined();
+  }
+  return Datum::of(of[0].immediate.as(type));
+}
+
+Datum folds_into(const Snapshot& snapshot, Arguments of) {
+  if (!of[1].value.is_wire()) return Datum::of(false);
+  const OpInfo& info = snapshot.graph.info(of[1].value.node());
+  const auto operands = snapshot.graph.operands(of[1].value.node());
+  size_t wires = info.wireless ? 1 : 0;
+  bool folds = true;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    wires += operands[i].is_wire() ? 1 : 0;
+    folds &= operands[i] != of[0].value || info.slot(i).folds;
+  }
+  return Datum::of(folds && wires > 1);
+}
+
+Datum runs_once(const Snapshot& snapshot, Arguments of) {
+  const Graph& graph = snapshot.graph;
+  return Datum::of(of[0].value.is_wire() && graph[graph.owner(of[0].value.node())].runs_once != 0);
+}
+
+Datum cannot_fault(const Snapshot& snapshot, Arguments of) {
+  const Graph& graph = snapshot.graph;
+  return Datum::of(!of[0].value.is_wire() || !can_fault(graph, of[0].value.node()));
+}
+
+constexpr Term kTerms[] = {
+    {"uses", 1, Term::Reach::use_counts, uses},
+    {"twin", 1, Term::Reach::twins, twin},
+    {"width", 1, Term::Reach::local, width},
+    {"is_integer", 1, Term::Reach::local, is_integer},
+    {"is_wire", 1, Term::Reach::local, is_wire},
+    {"is_number", 1, Term::Reach::local, is_number},
+    {"smallest", 1, Term::Reach::local, smallest},
+    {"largest", 1, Term::Reach::local, largest},
+    {"resized", 2, Term::Reach::local, resized},
+    {"folds_into", 2, Term::Reach::local, folds_into},
+    {"runs_once", 1, Term::Reach::local, runs_once},
+    {"cannot_fault", 1, Term::Reach::local, cannot_fault},
+};
+
+}  // namespace
+
+std::span<const Term> local_terms() { return kTerms; }
+
+}  // namespace graft
