@@ -1,0 +1,137 @@
+#include "driver/candidates.h"
+
+#include <algorithm>
+#include <climits>
+
+#include "engine/graph/expand.h"
+#include "engine/graph/legalize.h"
+
+namespace graft {
+namespace {
+
+constexpr int kNoBound = INT_MAX;
+
+bool same_nodes(const Graph& a, const Graph& b) {
+  const auto same_value = [&](Value x, Value y) {
+    return x.is_wire() || y.is_wire() ? x == y : a.immediate(x) == b.immediate(y);
+  };
+  for (NodeId id = 0; id < a.size() && a.size() == b.size(); ++id) {
+    const auto ours = a.operands(id);
+    const auto theirs = b.operands(id);
+    if (a[id].op != b[id].op ||
+        !std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end(), same_value)) {
+      return false;
+    }
+  }
+  return a.size() == b.size();
+}
+
+/// Steering has no meaning for an op whose body gates or joins, so such ops are taken apart.
+void expand_lenient_ops(Graph& graph) {
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph.info(id).lenient && !graph.info(id).body.empty()) {
+      graph = expand_defined_ops(graph).graph;
+      return;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Candidate::Recipe> Workshop::recipes() const {
+  using Sets = std::vector<std::string>;
+  const Sets all = rules_.fusion_sets();
+  std::vector<Sets> choices{{}};
+  if (options_.target == Target::mapped) choices = {{}, {"speculate"}, {"loops"}};
+  if (options_.target == Target::steering) {
+    choices = {{"gates", "speculate"}, {"loops", "gates", "speculate"}, {}, {"loops"}};
+  }
+  // Longer runs buy a lower II, which only a fused modulo schedule has a use for.
+  const bool delays =
+      input_.form == Form::control_flow && !all.empty() && options_.target == Target::mapped;
+  std::vector<Candidate::Recipe> made;
+  for (const Sets& left_out : choices) {
+    made.push_back({RoundEnds::at_back_edges, left_out});
+    if (delays) made.push_back({RoundEnds::at_loop_headers, left_out});
+  }
+  if (options_.target == Target::mapped) made.push_back({RoundEnds::at_back_edges, all});
+  return made;
+}
+
+Candidate Workshop::fuse(const Candidate::Recipe& recipe, uint64_t rewrites,
+                         const Trace& trace) const {
+  Candidate made{
+      recipe, input_.form == Form::control_flow ? lower_control_flow(input_, recipe.ends) : input_};
+  made.unfused = recipe.left_out == rules_.fusion_sets();
+  made.stats = rewrite(made.graph, rules_.fusions(recipe.left_out),
+                       {options_.map.aliasing, [&](const OpInfo& op) { return array_.offers(op); },
+                        trace, rewrites});
+  return made;
+}
+
+Candidate Workshop::build(const Candidate::Recipe& recipe, const Trace& trace) const {
+  Candidate made = fuse(recipe, UINT64_MAX, trace);
+  if (options_.target == Target::steering) {
+    expand_lenient_ops(made.graph);
+    const RewriteStats steered =
+        rewrite(made.graph, rules_.steering(), {.aliasing = options_.map.aliasing, .trace = trace});
+    made.stats.fired.insert(made.stats.fired.end(), steered.fired.begin(), steered.fired.end());
+    made.stats.rewrites += steered.rewrites;
+  }
+  legalize(made.graph);
+  made.ops = made.graph.op_count();
+  return made;
+}
+
+int Workshop::bound_of(const Graph& graph) const {
+  // No array holds a graph of this size, and the bound compares all pairs of accesses.
+  const auto slots = static_cast<size_t>(array_.tile_count()) * array_.ctrl_mem_items;
+  if (graph.form != Form::predicate || graph.op_count() > slots) return kNoBound;
+  try {
+    return ii_bound(graph, array_, options_.map).ii;
+  } catch (const Error&) {
+    return kNoBound;  // mapping it will say why
+  }
+}
+
+std::vector<Candidate> Workshop::candidates() const {
+  std::vector<Candidate> made;
+  for (const Candidate::Recipe& recipe : recipes()) {
+    Candidate next = build(recipe);
+    const auto known = std::find_if(made.begin(), made.end(), [&](const Candidate& earlier) {
+      return same_nodes(earlier.graph, next.graph);
+    });
+    if (known != made.end()) {
+      known->unfused |= next.unfused;
+      continue;
+    }
+    next.ii_bound = options_.target == Target::mapped ? bound_of(next.graph) : 0;
+    made.push_back(std::move(next));
+  }
+  std::stable_sort(made.begin(), made.end(), [](const Candidate& a, const Candidate& b) {
+    return std::pair(a.ii_bound, a.ops) < std::pair(b.ii_bound, b.ops);
+  });
+  return made;
+}
+
+std::vector<SetReport> Workshop::report_sets(const Candidate::Recipe& recipe) const {
+  Candidate::Recipe partial{recipe.ends, rules_.fusion_sets()};
+  const auto measure = [&] {
+    Graph graph = fuse(partial).graph;
+    legalize(graph);
+    return std::pair(bound_of(graph), graph.op_count());
+  };
+  std::vector<SetReport> reports;
+  std::pair before = measure();
+  for (const std::string& name : rules_.fusion_sets()) {
+    if (std::count(recipe.left_out.begin(), recipe.left_out.end(), name) != 0) continue;
+    std::erase(partial.left_out, name);
+    const std::pair after = measure();
+    reports.push_back(
+        {name, after.second, after.first == kNoBound ? 0 : after.first, after < before});
+    before = after;
+  }
+  return reports;
+}
+
+}  // namespace graft

@@ -1,0 +1,127 @@
+#include "driver/compile.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "arch/legality.h"
+#include "driver/candidates.h"
+#include "driver/rewrite.h"
+#include "engine/analysis/verifier.h"
+#include "interp/made_up.h"
+
+namespace graft {
+namespace {
+
+/// Maps the candidates from the most promising on, each only if it can still beat the best.
+size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOptions options,
+                Compiled& compiled) {
+  options.prove = false;
+  std::optional<Error> first_failure;
+  size_t best = 0;
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    const Candidate& candidate = candidates[i];
+    if (compiled.mapped) {
+      const bool smaller = candidate.ops < candidates[best].ops;
+      options.max_ii = candidate.unfused ? 0 : compiled.mapped->mapping.ii - (smaller ? 0 : 1);
+      if (!candidate.unfused && candidate.ii_bound > options.max_ii) continue;
+    }
+    try {
+      MapResult result = map_graph(candidate.graph, array, options);
+      if (!result.found()) continue;
+      if (candidate.unfused) compiled.unfused_ii = result.mapping.ii;
+      if (!compiled.mapped || std::pair(result.mapping.ii, candidate.ops) <
+                                  std::pair(compiled.mapped->mapping.ii, candidates[best].ops)) {
+        compiled.mapped = std::move(result);
+        best = i;
+      }
+    } catch (const Error& error) {
+      if (!first_failure) first_failure = error;
+    }
+  }
+  if (!compiled.mapped) throw Error(*first_failure);
+  return best;
+}
+
+/// Spends the effort of a proof only on the graph that was chosen.
+void prove_ii(const Graph& graph, const Array& array, MapOptions options, MapResult& mapped) {
+  if (mapped.optimal || !options.prove) return;
+  options.max_ii = mapped.mapping.ii;
+  if (MapResult proved = map_graph(graph, array, options); proved.found())
+    mapped = std::move(proved);
+}
+
+/// Says which step first made the graph differ from its runs.
+[[noreturn]] void blame(const Graph& input, const Workshop& workshop, const Candidate& chosen,
+                        std::span<const Run> runs, const RunOptions& options,
+                        const std::string& failure) {
+  const auto fault_of = [&](const Graph& graph) {
+    return check_runs(graph, nullptr, runs, options).failure;
+  };
+  if (const auto own = fault_of(input)) input.fail(kNoNode, "the input fails the check: " + *own);
+  const auto after = [&](uint64_t rewrites) { return workshop.fuse(chosen.recipe, rewrites); };
+  const uint64_t all = after(UINT64_MAX).stats.rewrites;
+  std::string culprit = "graft's own conversion of the fused graph is at fault";
+  if (fault_of(after(0).graph)) {
+    culprit = "graft's conversion to predicate form is at fault";
+  } else if (fault_of(after(all).graph)) {
+    uint64_t right = 0;
+    uint64_t wrong = all;
+    while (wrong - right > 1) {
+      const uint64_t middle = right + (wrong - right) / 2;
+      (fault_of(after(middle).graph) ? wrong : right) = middle;
+    }
+    std::string shown;
+    workshop.fuse(chosen.recipe, wrong, [&](const RewriteEvent& event) {
+      shown = fmt::format("rule '{}' ({}), at line {}:\n{}=>\n{}", event.rule.name,
+                          event.rule.place.text(), event.line, event.before, event.after);
+    });
+    shown.pop_back();
+    culprit =
+        fmt::format("the first rewrite at fault is number {} of {}, by {}", wrong, all, shown);
+  }
+  input.fail(kNoNode, fmt::format("the result differs from the input: {}\n{}", failure, culprit));
+}
+
+}  // namespace
+
+Compiled compile(Graph input, const Rulebook& rules, const Array& array,
+                 const CompileOptions& options) {
+  Compiled compiled{.graph = Graph(), .ops_before = input.op_count()};
+  if (std::string note = upgrade(input); !note.empty()) compiled.notes.push_back(std::move(note));
+  if (input.form == Form::steering && options.target != Target::steering) {
+    input.fail(kNoNode,
+               "this graph is in steering form, which graft cannot turn back; modulo "
+               "mapping needs predicate form");
+  }
+  verify_clocks(input);
+
+  const Workshop workshop(input, rules, array, options);
+  std::vector<Candidate> candidates = workshop.candidates();
+
+  const RunOptions run_options{array.latencies, options.step_limit};
+  std::vector<Run> runs = options.runs;
+  if (runs.empty()) runs = make_up_runs(input, {.aliasing = options.map.aliasing});
+  complete_runs(input, runs, run_options);
+
+  const bool maps = options.target == Target::mapped;
+  Candidate& chosen = candidates[maps ? map_best(candidates, array, options.map, compiled) : 0];
+  if (maps) {
+    prove_ii(chosen.graph, array, options.map, *compiled.mapped);
+    check_mapping(chosen.graph, compiled.mapped->mapping, array);
+  }
+  if (options.trace) workshop.build(chosen.recipe, options.trace);
+
+  Verdict verdict =
+      check_runs(chosen.graph, maps ? &compiled.mapped->mapping : nullptr, runs, run_options);
+  if (verdict.failure) blame(input, workshop, chosen, runs, run_options, *verdict.failure);
+
+  compiled.outcomes = std::move(verdict.outcomes);
+  compiled.sets = workshop.report_sets(chosen.recipe);
+  compiled.ops_after = chosen.ops;
+  compiled.stats = std::move(chosen.stats);
+  compiled.graph = std::move(chosen.graph);
+  return compiled;
+}
+
+}  // namespace graft

@@ -1,0 +1,50 @@
+// The main job: bring any form to predicate form, fuse, map, and compare the result with the input.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "arch/mapper.h"
+#include "driver/rulebook.h"
+#include "engine/rewrite/rewrite.h"
+#include "interp/run.h"
+
+namespace graft {
+
+enum class Target : uint8_t { predicate, steering, mapped };
+
+struct CompileOptions {
+  Target target = Target::mapped;
+  MapOptions map;         // its `aliasing` holds for every step
+  std::vector<Run> runs;  // if empty, inputs are made up
+  uint64_t step_limit = kDefaultStepLimit;
+  std::function<void(const RewriteEvent&)> trace;  // of the rewrites that led to the result
+};
+
+/// The graph after one shipped set, and those before it.
+struct SetReport {
+  std::string name;
+  size_t ops = 0;
+  int ii_bound = 0;   // 0 if the array cannot run the graph
+  bool paid = false;  // it lowered the bound, or at an equal bound the number of ops
+};
+
+struct Compiled {
+  Graph graph;
+  std::optional<MapResult> mapped;
+  size_t ops_before = 0;  // of the input, in its own form
+  size_t ops_after = 0;
+  std::optional<int> unfused_ii;  // without the shipped fusions, if that maps
+  RewriteStats stats;
+  std::vector<SetReport> sets;     // those that the result uses, in order
+  std::vector<Outcome> outcomes;   // of the result, for each run; none if no input gave a full run
+  std::vector<std::string> notes;  // for stderr
+};
+
+/// The result agrees with the runs, and a mapping has passed the legality check. Otherwise throws
+/// an Error, which names the first rewrite at fault if there is one.
+Compiled compile(Graph input, const Rulebook& rules, const Array& array,
+                 const CompileOptions& options = {});
+
+}  // namespace graft

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/mlir/module.h"
+#include "engine/rewrite/rewrite.h"
+
+namespace graft {
+
+/// Brings a graph in an older dialect up to date. Returns a note for the user, or "" if the graph
+/// needed nothing.
+std::string upgrade(Graph& graph);
+
+struct RewriteReport {
+  size_t ops_before = 0;
+  size_t ops_after = 0;
+  RewriteStats stats;
+  std::vector<std::string> notes;  // for stderr
+};
+
+/// Applies only these rules, and leaves a graph that can be written. Control-flow form is first
+/// made predicate form if the rules need that. A mapping is dropped if the graph changes.
+RewriteReport rewrite_function(Function& function, const RuleSet& rules,
+                               const RewriteOptions& options = {});
+
+}  // namespace graft

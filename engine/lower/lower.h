@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/graph/graph.h"
+
+namespace graft {
+
+/// Where one round ends and the next begins.
+enum class RoundEnds : uint8_t {
+  /// At back edges only. A loop's header is a phi, and a run takes the fewest rounds.
+  at_back_edges,
+  /// At every edge into a loop's header. The header is then a reserve with several feeds, which
+  /// takes no cycle, and the recurrence of an outer loop is spread over several rounds.
+  at_loop_headers,
+};
+
+/// Turns control-flow form into predicate form. Throws if a value is used where its definition
+/// may not have run.
+Graph lower_control_flow(const Graph& graph, RoundEnds ends = RoundEnds::at_back_edges);
+
+}  // namespace graft

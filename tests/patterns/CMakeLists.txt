@@ -1,0 +1,1 @@
+graft_test(patterns graft_driver)

@@ -1,0 +1,33 @@
+// Every shipped rule is tested from its own file: adding a rule needs no new test here.
+#include <doctest/doctest.h>
+
+#include <set>
+
+#include "dsl/load.h"
+#include "engine/rewrite/example.h"
+
+namespace graft {
+
+TEST_CASE("every shipped example holds, and every shipped rule fires in one") {
+  for (const std::string& set : shipped_sets()) {
+    const RuleSet rules = load_rules({&set, 1}, ShippedExamples::read);
+    std::set<const Rule*> fired;
+    const auto run = [&](const Example& example, const Phase* phase) {
+      const ExampleResult result = run_example(example, rules, phase);
+      CHECK_MESSAGE(!result.fault, result.fault.value_or(""));
+      for (const auto& entry : result.stats.fired) fired.insert(entry.rule.get());
+    };
+    for (const auto& example : rules.examples) run(*example, nullptr);
+    for (const Phase& phase : rules.phases) {
+      for (const auto& example : phase.examples) run(*example, &phase);
+    }
+    for (const Phase& phase : rules.phases) {
+      for (const auto& rule : phase.rules) {
+        CHECK_MESSAGE(fired.contains(rule.get()), rule->place.text(), ": no example for ",
+                      rule->name);
+      }
+    }
+  }
+}
+
+}  // namespace graft
