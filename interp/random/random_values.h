@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "tests/support/program_builder.h"
+#include "interp/random/program_builder.h"
 
-namespace graft::test {
+namespace graft {
 
 inline constexpr Type kI32 = Type::integer(32);
 inline constexpr Type kI64 = Type::integer(64);
@@ -64,4 +64,4 @@ class RandomValues {
   ProgramBuilder::Variable pointer_;
 };
 
-}  // namespace graft::test
+}  // namespace graft

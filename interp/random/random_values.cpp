@@ -1,7 +1,7 @@
 // No call here has two arguments that draw numbers, since C++ leaves their order open.
-#include "tests/support/random_values.h"
+#include "interp/random/random_values.h"
 
-namespace graft::test {
+namespace graft {
 
 RandomValues::RandomValues(Graph& graph, ProgramBuilder& builder, Random& random)
     : graph_(graph),
@@ -208,4 +208,4 @@ void RandomValues::plain_statement() {
   }
 }
 
-}  // namespace graft::test
+}  // namespace graft

@@ -7,7 +7,7 @@
 #include "engine/graph/graph.h"
 #include "engine/support/random.h"
 
-namespace graft::test {
+namespace graft {
 
 class ProgramBuilder {
  public:
@@ -70,4 +70,4 @@ class ProgramBuilder {
   Block current_ = 0;
 };
 
-}  // namespace graft::test
+}  // namespace graft

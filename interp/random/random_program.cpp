@@ -1,10 +1,10 @@
-#include "tests/support/random_program.h"
+#include "interp/random/random_program.h"
 
 #include "engine/graph/legalize.h"
+#include "interp/random/random_values.h"
 #include "interp/run.h"
-#include "tests/support/random_values.h"
 
-namespace graft::test {
+namespace graft {
 namespace {
 
 using Block = ProgramBuilder::Block;
@@ -318,4 +318,4 @@ RandomProgram random_program(uint64_t seed, int size) {
   }
 }
 
-}  // namespace graft::test
+}  // namespace graft

@@ -1,10 +1,10 @@
-#include "tests/support/program_builder.h"
+#include "interp/random/program_builder.h"
 
 #include <algorithm>
 #include <numeric>
 #include <set>
 
-namespace graft::test {
+namespace graft {
 
 ProgramBuilder::ProgramBuilder(Graph& graph) : graph_(graph), blocks_(1) {}
 
@@ -148,4 +148,4 @@ void ProgramBuilder::finish(Random& random, bool shuffle_blocks) {
   }
 }
 
-}  // namespace graft::test
+}  // namespace graft
