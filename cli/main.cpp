@@ -9,6 +9,7 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "dsl/load.h"
 #include "engine/support/error.h"
 #include "engine/support/nearest.h"
 
@@ -94,6 +95,13 @@ std::string examples() {
   return text + "\n\n'graft COMMAND --help' lists a command's flags.";
 }
 
+std::string footer(const CLI::App& parser, const CommandInfo& info) {
+  const bool takes_rules = parser.get_option_no_throw("--rules") != nullptr;
+  return (takes_rules ? "Shipped rule sets: " + CLI::detail::join(shipped_sets(), ", ") + "\n\n"
+                      : "") +
+         "Example:\n  " + info.example;
+}
+
 /// CLI11 would report a missing argument first, which hides a misspelt flag.
 void reject_unknown_flags(const CLI::App& app) {
   std::vector<std::string> known;
@@ -123,9 +131,9 @@ int parse_and_run(int count, char** words) {
   for (const CommandInfo& info : all_commands()) {
     CLI::App* own = app.add_subcommand(info.name, info.summary)->group("Commands");
     if (chosen != info.name) continue;
-    own->footer(std::string("Example:\n  ") + info.example);
     command = info.make();
     flags = declare(*own, *command, threads);
+    own->footer(footer(*own, info));
     parser = own;
   }
   app.footer(examples());

@@ -12,15 +12,16 @@ class MapCommand : public Command {
     input_.declare(flags);
     output_.declare(flags, "Write the mapped graph; - is stdout");
     array_.declare(flags);
+    rules_.declare(flags);
     mapper_.declare(flags);
     check_.declare(flags);
   }
 
   int run() override {
     output_.check_usage(json);
-    const auto ops = OpTable::shipped();
+    const auto ops = rules_.ops();
     const Array array = array_.read(*ops);
-    Module module = input_.read(ops);
+    Module module = input_.read_upgraded(ops);
     const std::vector<Run> runs = check_.read(module);
     std::vector<Report> reports;
     for (Function& function : module.functions) reports.push_back(map(function, array, runs));
@@ -48,6 +49,7 @@ class MapCommand : public Command {
   InputFlags input_;
   OutputFlags output_;
   ArrayFlags array_;
+  RuleFlags rules_;
   MapFlags mapper_;
   CheckFlags check_;
 };

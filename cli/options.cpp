@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "driver/rewrite.h"
+#include "dsl/load.h"
 #include "engine/support/output_file.h"
 #include "interp/runs_file.h"
 
@@ -27,6 +29,40 @@ Module InputFlags::read(std::shared_ptr<const OpTable> ops) const {
   InputOptions options = source.options;
   options.ops = std::move(ops);
   return load_input(path, options);
+}
+
+Module InputFlags::read_upgraded(std::shared_ptr<const OpTable> ops) const {
+  Module module = read(std::move(ops));
+  for (Function& function : module.functions) {
+    if (!function.graph.older_dialect) continue;
+    print_note(upgrade(function.graph));
+    if (function.mapping) print_note("a mapping in the older dialect is left out");
+    function.mapping.reset();
+  }
+  return module;
+}
+
+void RuleFlags::declare(Flags& flags, const char* help) {
+  flags.push_back({"--rules", &names, "R", help});
+}
+
+std::shared_ptr<const OpTable> RuleFlags::ops() const {
+  RuleLoader loader;
+  for (const std::string& name : names) loader.load(name);
+  return loader.ops();
+}
+
+void TraceFlags::declare(Flags& flags) {
+  flags.push_back({"--trace", &on, "", "Show each rewrite on stderr"});
+}
+
+std::function<void(const RewriteEvent&)> TraceFlags::printer(const std::string& file) const {
+  if (!on) return {};
+  return [file, number = uint64_t{0}](const RewriteEvent& event) mutable {
+    print_to_stderr(fmt::format(
+        "{}. {} ({}) at {}{}\n{}=>\n{}\n", ++number, event.rule.name, event.rule.place.text(), file,
+        event.line == 0 ? "" : fmt::format(":{}", event.line), event.before, event.after));
+  };
 }
 
 Function& only_function(Module& module) {
@@ -55,8 +91,12 @@ Array ArrayFlags::read(const OpTable& ops) const {
   return array;
 }
 
-void MapFlags::declare(Flags& flags) {
+void MapFlags::declare_aliasing(Flags& flags) {
   flags.push_back({"--may-alias", &may_alias, "", "Allow for array arguments that overlap"});
+}
+
+void MapFlags::declare(Flags& flags) {
+  declare_aliasing(flags);
   flags.push_back({"--effort", &effort, "X", "Scale the mapper's step budgets (default: 1)"});
 }
 

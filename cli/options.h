@@ -7,6 +7,7 @@
 #include "arch/mapper.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "engine/rewrite/rewrite.h"
 #include "frontend/input.h"
 #include "interp/run.h"
 
@@ -27,6 +28,25 @@ struct InputFlags {
   void declare(Flags& flags);
   /// The functions as the file has them.
   Module read(std::shared_ptr<const OpTable> ops) const;
+  /// The same, but a graph in an older dialect is brought up to date, with a note.
+  Module read_upgraded(std::shared_ptr<const OpTable> ops) const;
+};
+
+/// --rules.
+struct RuleFlags {
+  std::vector<std::string> names;
+
+  void declare(Flags& flags, const char* help = "Learn the ops that this rule file defines");
+  std::shared_ptr<const OpTable> ops() const;
+};
+
+/// --trace.
+struct TraceFlags {
+  bool on = false;
+
+  void declare(Flags& flags);
+  /// Prints each rewrite on stderr; empty without the flag.
+  std::function<void(const RewriteEvent&)> printer(const std::string& file) const;
 };
 
 /// The one function of the module. Throws an Error that asks for --function if there are several.
@@ -49,6 +69,7 @@ struct MapFlags {
   double effort = 1;
 
   void declare(Flags& flags);
+  void declare_aliasing(Flags& flags);
   Aliasing aliasing() const { return may_alias ? Aliasing::may_overlap : Aliasing::distinct; }
   /// `progress` must outlive the options.
   MapOptions options(const Progress& progress) const;

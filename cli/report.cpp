@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/terminal.h"
 
 namespace graft::cli {
 namespace {
+
+constexpr size_t kListColumns = 76;
 
 /// "array[32], 7": what a run was given, without the contents.
 std::string outline(const Arguments& arguments) {
@@ -31,6 +34,17 @@ std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+Json fired_rules(const RewriteStats& stats) {
+  std::vector<Json> rules;
+  for (const RewriteStats::Fired& fired : stats.fired) {
+    rules.push_back(Json::object({{"rule", fired.rule->name},
+                                  {"phase", fired.phase},
+                                  {"place", fired.rule->place.text()},
+                                  {"times", fired.times}}));
+  }
+  return Json::array(rules);
+}
+
 Report::Report(const std::string& function, std::string_view what)
     : text_(fmt::format("{}: {}\n", styled(Style::bold, function), what)) {
   key("function", function);
@@ -38,6 +52,31 @@ Report::Report(const std::string& function, std::string_view what)
 
 void Report::line(std::string_view label, std::string_view text) {
   text_ += fmt::format("  {:8} {}\n", label, text);
+}
+
+void Report::list(std::string_view label, const std::vector<std::string>& items) {
+  std::string text;
+  for (const std::string& item : items) {
+    if (!text.empty() && text.size() + item.size() > kListColumns) {
+      line(std::exchange(label, ""), std::exchange(text, "") + ',');
+    }
+    text += (text.empty() ? "" : ", ") + item;
+  }
+  line(label, items.empty() ? "none" : text);
+}
+
+void Report::rules(const RewriteStats& stats) {
+  key("rewrites", stats.rewrites);
+  key("rules", fired_rules(stats));
+  std::vector<std::pair<std::string, uint64_t>> times;  // a rule can be in several phases
+  for (const RewriteStats::Fired& fired : stats.fired) {
+    const auto same = [&](const auto& entry) { return entry.first == fired.rule->name; };
+    const auto known = std::find_if(times.begin(), times.end(), same);
+    (known == times.end() ? times.emplace_back(fired.rule->name, 0) : *known).second += fired.times;
+  }
+  std::vector<std::string> items;
+  for (const auto& [name, count] : times) items.push_back(fmt::format("{} x{}", name, count));
+  list("rules", items);
 }
 
 void Report::ops(size_t before, size_t after) {

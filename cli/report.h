@@ -7,12 +7,16 @@
 
 #include "arch/mapper.h"
 #include "cli/json.h"
+#include "engine/rewrite/rewrite.h"
 #include "interp/arguments.h"
 
 namespace graft::cli {
 
 /// "1 run", "2 runs".
 std::string counted(size_t count, std::string_view noun);
+
+/// `{"rule": ..., "phase": ..., "place": ..., "times": ...}` for each rule that fired.
+Json fired_rules(const RewriteStats& stats);
 
 /// What happened to one function.
 class Report {
@@ -21,6 +25,8 @@ class Report {
   Report(const std::string& function, std::string_view what);
 
   void line(std::string_view label, std::string_view text);
+  /// Fills lines with the items, separated by commas.
+  void list(std::string_view label, const std::vector<std::string>& items);
   void key(std::string name, Json value) {
     members_.emplace_back(std::move(name), std::move(value));
   }
@@ -28,6 +34,8 @@ class Report {
   void ops(size_t before, size_t after);
   /// `remark` follows on the same line.
   void ii(const MapResult& result, std::string_view remark = {});
+  /// How often each rule fired.
+  void rules(const RewriteStats& stats);
   void aliasing(Aliasing aliasing);
   /// The cycles of the first run, and what was checked. No `runs_file` means made-up inputs.
   void runs(const Graph& graph, bool mapped, std::span<const Outcome> outcomes,

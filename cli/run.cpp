@@ -39,14 +39,15 @@ class RunCommand : public Command {
         {"--args", &arguments_, "JSON", "Run on these arguments and print the results"});
     check_.declare(flags);
     array_.declare(flags);
+    rules_.declare(flags);
   }
 
   int run() override {
     if (arguments_.empty() == check_.path.empty())
       throw UsageError("run takes one of --args and --check");
-    const auto ops = OpTable::shipped();
+    const auto ops = rules_.ops();
     const Array array = array_.read(*ops);
-    Module module = input_.read(ops);
+    Module module = input_.read_upgraded(ops);
     const Function& function = only_function(module);
     if (function.mapping) check_mapping(function.graph, *function.mapping, array);
     try {
@@ -112,6 +113,7 @@ class RunCommand : public Command {
   std::string arguments_;
   CheckFlags check_;
   ArrayFlags array_;
+  RuleFlags rules_;
 };
 
 const RegisterCommand<RunCommand> registered(40, "run",

@@ -30,16 +30,16 @@ class ViewCommand : public Command {
                      .help = "The format, where OUT's name does not say (for stdout: dot)",
                      .choices = {"dot", "svg", "html"}});
     array_.declare(flags);
-    flags.push_back(
-        {"--may-alias", &aliasing_.may_alias, "", "Allow for array arguments that overlap"});
+    rules_.declare(flags);
+    aliasing_.declare_aliasing(flags);
   }
 
   int run() override {
     output_.check_usage(json);
     const std::string format = chosen_format();
-    const auto ops = OpTable::shipped();
+    const auto ops = rules_.ops();
     Array array = array_.read(*ops);
-    Module module = input_.read(ops);
+    Module module = input_.read_upgraded(ops);
     Function& function = only_function(module);
     Graph& graph = function.graph;
 
@@ -105,6 +105,7 @@ class ViewCommand : public Command {
   InputFlags input_;
   OutputFlags output_;
   ArrayFlags array_;
+  RuleFlags rules_;
   MapFlags aliasing_;
   std::string format_;
 };

@@ -23,7 +23,6 @@ class Rules {
   Rules();
   /// Each name is the path of a .rules file or a shipped set, such as "constants".
   static Rules load(const std::vector<std::string>& names);
-  static Rules parse(std::string text, std::string name = "<rules>");
 
  private:
   friend class Kernel;

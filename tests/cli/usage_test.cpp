@@ -31,7 +31,7 @@ TEST_CASE("every command has help with an example, and takes -j and --json") {
       echo $command
     done)");
   CHECK(reply.code == 0);
-  CHECK(contains(reply.out, "map\nrun\n"));
+  CHECK(reply.out.starts_with("compile\nrewrite\nmap\nrun\n"));
 }
 
 TEST_CASE("colour shows only on a terminal, and not with NO_COLOR") {
@@ -53,6 +53,7 @@ TEST_CASE("bash completes commands and flags") {
   CHECK(complete("graft ma") == "map");
   CHECK(complete("graft map x --la") == "--latency");
   CHECK(complete("graft compile x --to s") == "steering");
+  CHECK(complete("graft run x --rules ari") == "arithmetic");
 }
 
 }  // namespace

@@ -1,0 +1,107 @@
+#include "driver/compile.h"
+
+#include <fmt/core.h>
+
+#include "cli/options.h"
+#include "cli/report.h"
+
+namespace graft::cli {
+namespace {
+
+/// What each shipped set did to the bound on II and to the number of ops.
+void report_sets(Report& report, const std::vector<SetReport>& sets) {
+  std::vector<Json> all;
+  std::vector<std::string> paid;
+  for (const SetReport& set : sets) {
+    all.push_back(Json::object({{"set", set.name},
+                                {"ops", set.ops},
+                                {"ii_bound", set.ii_bound == 0 ? Json() : Json(set.ii_bound)},
+                                {"paid", set.paid}}));
+    if (!set.paid) continue;
+    paid.push_back(fmt::format("{} ({} ops{})", set.name, set.ops,
+                               set.ii_bound == 0 ? "" : fmt::format(", II >= {}", set.ii_bound)));
+  }
+  report.key("sets", Json::array(all));
+  if (!sets.empty()) report.list("paid off", paid);
+}
+
+class CompileCommand : public Command {
+ public:
+  void declare(Flags& flags) override {
+    input_.declare(flags);
+    output_.declare(flags, "Write the graph; - is stdout");
+    flags.push_back({.names = "--to",
+                     .target = &form_,
+                     .value = "FORM",
+                     .help = "predicate, steering or mapped (the default)",
+                     .choices = {"predicate", "steering", "mapped"}});
+    array_.declare(flags);
+    rules_.declare(flags, "Add this rule file to the shipped sets");
+    flags.push_back(
+        {"--no-default-rules", &no_default_rules_, "", "Leave out the shipped fusions"});
+    check_.declare(flags);
+    mapper_.declare(flags);
+    trace_.declare(flags);
+  }
+
+  int run() override {
+    output_.check_usage(json);
+    const Rulebook rulebook(rules_.names, !no_default_rules_);
+    const Array array = array_.read(*rulebook.ops());
+    Module module = input_.read(rulebook.ops());
+    const std::vector<Run> runs = check_.read(module);
+    std::vector<Report> reports;
+    for (Function& function : module.functions) {
+      const Progress progress;
+      const CompileOptions options{target(), mapper_.options(progress), runs, check_.step_limit,
+                                   trace_.printer(function.graph.file)};
+      Compiled compiled = compile(std::move(function.graph), rulebook, array, options);
+      for (const std::string& note : compiled.notes) print_note(note);
+      reports.push_back(report(compiled, array));
+      function.graph = std::move(compiled.graph);
+      function.mapping = compiled.mapped ? std::optional(compiled.mapped->mapping) : std::nullopt;
+    }
+    output_.write(module, [&] { return Report::join(reports, json); });
+    return 0;
+  }
+
+ private:
+  Target target() const {
+    if (form_ == "mapped") return Target::mapped;
+    return form_ == "steering" ? Target::steering : Target::predicate;
+  }
+
+  Report report(const Compiled& compiled, const Array& array) const {
+    Report report(compiled.graph.name,
+                  compiled.mapped ? "mapped onto " + array.name : form_ + " form");
+    report.key("form", form_);
+    report.ops(compiled.ops_before, compiled.ops_after);
+    report.rules(compiled.stats);
+    report_sets(report, compiled.sets);
+    if (compiled.mapped) {
+      const std::optional<int> unfused = compiled.unfused_ii;
+      report.ii(*compiled.mapped, unfused ? fmt::format("; {} without fusion", *unfused) : "");
+      report.key("unfused_ii", unfused ? Json(*unfused) : Json());
+    }
+    report.runs(compiled.graph, compiled.mapped.has_value(), compiled.outcomes, check_.path);
+    report.aliasing(mapper_.aliasing());
+    return report;
+  }
+
+  InputFlags input_;
+  OutputFlags output_;
+  std::string form_ = "mapped";
+  ArrayFlags array_;
+  RuleFlags rules_;
+  bool no_default_rules_ = false;
+  CheckFlags check_;
+  MapFlags mapper_;
+  TraceFlags trace_;
+};
+
+const RegisterCommand<CompileCommand> registered(
+    10, "compile", "Fuse and map a kernel, and check the result by running it",
+    "graft compile fir.c --check runs.json -o fir.mapped.mlir");
+
+}  // namespace
+}  // namespace graft::cli

@@ -1,0 +1,246 @@
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+#include <set>
+#include <sstream>
+
+#include "cli/options.h"
+#include "cli/sweep_table.h"
+#include "driver/compile.h"
+
+namespace graft::cli {
+namespace {
+
+/// What could be loaded, or else why not.
+template <typename T>
+struct Loaded {
+  std::optional<T> value;
+  std::string error;
+
+  template <typename Load>
+  void attempt(const Load& load) {
+    try {
+      value = load();
+    } catch (const Error& failure) {
+      error = failure.what();
+    }
+  }
+};
+
+struct Variant {
+  std::string name;
+  Rulebook rulebook;
+  std::vector<Loaded<Array>> arrays;  // latencies go by op, so each variant has its own
+};
+
+struct Kernel {
+  Module module;
+  std::vector<Run> runs;
+};
+
+/// One row to fill in.
+struct Job {
+  const Graph* graph;
+  const Kernel* kernel;
+  const Variant* variant;
+  const Array* array;
+  size_t row;
+};
+
+/// A variant's ops, followed by those that only others define: an array may list their units.
+OpTable ops_for_arrays(const Variant& own, const std::vector<Variant>& all) {
+  OpTable table = *own.rulebook.ops();
+  for (const Variant& other : all) {
+    const OpTable& ops = *other.rulebook.ops();
+    for (size_t op = OpTable::shipped()->size(); op < ops.size(); ++op) {
+      const OpInfo& info = ops[static_cast<Op>(op)];
+      if (!table.find(info.name)) table.add(info);
+    }
+  }
+  return table;
+}
+
+class SweepCommand : public Command {
+ public:
+  void declare(Flags& flags) override {
+    flags.push_back({"IN", &paths_, "", "The kernels: graphs in MLIR, or C, C++ or LLVM IR", true});
+    flags.push_back({.names = "--arch",
+                     .target = &arch_paths_,
+                     .value = "A.yaml",
+                     .help = "The arrays (default: a 4x4 mesh)",
+                     .takes_several = true});
+    rules_.declare(flags, "Add this rule file to every variant");
+    flags.push_back(
+        {"--variant", &variant_texts_, "NAME=R,R", "Compare this list of rules with the others"});
+    flags.push_back(
+        {"--no-default-rules", &no_default_rules_, "", "Leave out the shipped fusions"});
+    flags.push_back({"--csv", &csv_, "", "Print CSV in place of a table"});
+    flags.push_back(
+        {"--no-header", &no_header_, "", "Leave out the first line, so that outputs concatenate"});
+    source_.declare(flags);
+    latency_.declare_latency(flags);
+    check_.declare(flags);
+    mapper_.declare(flags);
+  }
+
+  int run() override {
+    if (json && csv_) throw UsageError("--json and --csv do not go together");
+    if (arch_paths_.empty()) arch_paths_.emplace_back();
+    load_variants();
+    load_arrays();
+    load_kernels();
+    for (size_t k = 0; k < paths_.size(); ++k) plan_rows(k);
+    run_jobs();
+
+    print(json   ? sweep_json(rows_)
+          : csv_ ? sweep_csv(rows_, !no_header_)
+                 : sweep_table(rows_, !no_header_));
+    const auto failed = std::count_if(rows_.begin(), rows_.end(),
+                                      [](const SweepRow& row) { return !row.error.empty(); });
+    if (failed != 0) throw Error(fmt::format("{} of {} rows failed", failed, rows_.size()));
+    return 0;
+  }
+
+ private:
+  void load_variants() {
+    if (variant_texts_.empty()) variant_texts_.emplace_back("default=");
+    std::set<std::string> names;
+    for (const std::string& text : variant_texts_) {
+      const size_t equals = text.find('=');
+      if (equals == 0 || equals == std::string::npos) {
+        throw UsageError(fmt::format("--variant takes NAME=R,R, not '{}'", text));
+      }
+      const std::string name = text.substr(0, equals);
+      if (!names.insert(name).second)
+        throw UsageError(fmt::format("two variants are called '{}'", name));
+      std::vector<std::string> rules = rules_.names;
+      std::istringstream list(text.substr(equals + 1));
+      for (std::string file; std::getline(list, file, ',');) {
+        if (!file.empty()) rules.push_back(file);
+      }
+      variants_.push_back({name, Rulebook(rules, !no_default_rules_)});
+    }
+    // A pipe can be read only once.
+    const auto piped = [](const auto& paths) {
+      return std::count(paths.begin(), paths.end(), "-") != 0;
+    };
+    if (variants_.size() > 1 && (piped(paths_) || piped(arch_paths_))) {
+      throw UsageError("a sweep of several variants cannot read stdin");
+    }
+  }
+
+  void load_arrays() {
+    for (Variant& variant : variants_) {
+      const OpTable ops = ops_for_arrays(variant, variants_);
+      const Latencies latencies = latency_.read(ops).latencies;
+      for (const std::string& path : arch_paths_) {
+        variant.arrays.emplace_back().attempt([&] {
+          Array array = path.empty() ? default_array() : read_array(read_source(path), ops);
+          array.latencies = latencies;
+          if (&variant == variants_.data())
+            std::for_each(array.notes.begin(), array.notes.end(), print_note);
+          return array;
+        });
+      }
+    }
+  }
+
+  /// A bare file name is first looked for beside the kernel.
+  std::string runs_path(const std::string& kernel) const {
+    if (check_.path.empty() || check_.path.find('/') != std::string::npos) return check_.path;
+    const auto beside = std::filesystem::path(kernel).replace_filename(check_.path);
+    std::error_code unreadable;
+    return std::filesystem::exists(beside, unreadable) ? beside.string() : check_.path;
+  }
+
+  void load_kernels() {
+    kernels_.resize(paths_.size() * variants_.size());
+    tbb::parallel_for(size_t{0}, kernels_.size(), [&](size_t n) {
+      const InputFlags input{paths_[n / variants_.size()], source_};
+      progress_.show("reading " + input.path);
+      kernels_[n].attempt([&] {
+        Kernel kernel{input.read(variants_[n % variants_.size()].rulebook.ops())};
+        kernel.runs = CheckFlags{runs_path(input.path)}.read(kernel.module);
+        return kernel;
+      });
+    });
+  }
+
+  void plan_rows(size_t k) {
+    for (size_t a = 0; a < arch_paths_.size(); ++a) {
+      for (size_t v = 0; v < variants_.size(); ++v) {
+        const Loaded<Kernel>& kernel = kernels_[k * variants_.size() + v];
+        const Loaded<Array>& array = variants_[v].arrays[a];
+        SweepRow row{paths_[k], "", arch_paths_[a].empty() ? default_array().name : arch_paths_[a],
+                     variants_[v].name, kernel.value ? array.error : kernel.error};
+        if (!kernel.value) {
+          rows_.push_back(row);
+          continue;
+        }
+        for (const Function& function : kernel.value->module.functions) {
+          if (array.value)
+            jobs_.push_back(
+                {&function.graph, &*kernel.value, &variants_[v], &*array.value, rows_.size()});
+          row.function = function.graph.name;
+          rows_.push_back(row);
+        }
+      }
+    }
+  }
+
+  void run_jobs() {
+    std::atomic<size_t> done = 0;
+    tbb::parallel_for(
+        size_t{0}, jobs_.size(),
+        [&](size_t n) {
+          try {
+            fill(rows_[jobs_[n].row], jobs_[n]);
+          } catch (const std::exception& error) {
+            rows_[jobs_[n].row].error = error.what();
+          }
+          progress_.show(fmt::format("{} of {} rows", ++done, jobs_.size()));
+        },
+        tbb::simple_partitioner());
+  }
+
+  void fill(SweepRow& row, const Job& job) const {
+    const CompileOptions options{.map = {mapper_.aliasing(), mapper_.effort},
+                                 .runs = job.kernel->runs,
+                                 .step_limit = check_.step_limit};
+    const Compiled compiled = compile(*job.graph, job.variant->rulebook, *job.array, options);
+    row.ii = compiled.mapped->mapping.ii;
+    row.lower_bound = compiled.mapped->lower_bound;
+    row.optimal = compiled.mapped->optimal;
+    row.cycles = compiled.outcomes.empty() ? 0 : compiled.outcomes[0].steps;
+    row.ops_before = compiled.ops_before;
+    row.ops_after = compiled.ops_after;
+  }
+
+  std::vector<std::string> paths_;
+  std::vector<std::string> arch_paths_;
+  std::vector<std::string> variant_texts_;
+  RuleFlags rules_;
+  bool no_default_rules_ = false;
+  bool csv_ = false;
+  bool no_header_ = false;
+  SourceFlags source_;
+  ArrayFlags latency_;
+  CheckFlags check_;
+  MapFlags mapper_;
+
+  Progress progress_;
+  std::vector<Variant> variants_;
+  std::vector<Loaded<Kernel>> kernels_;  // for each path, one for each variant's ops
+  std::vector<SweepRow> rows_;
+  std::vector<Job> jobs_;
+};
+
+const RegisterCommand<SweepCommand> registered(
+    80, "sweep", "Compare kernels, arrays and rule sets in one table",
+    "graft sweep *.c --arch small.yaml large.yaml --variant plain= --variant new=mine.rules");
+
+}  // namespace
+}  // namespace graft::cli

@@ -1,0 +1,1 @@
+graft_test(api graft_api)

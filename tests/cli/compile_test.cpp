@@ -1,0 +1,115 @@
+#include <doctest/doctest.h>
+
+#include "tests/cli/shell.h"
+
+namespace graft::test {
+namespace {
+
+constexpr const char* kFir = " $CASES/fir/rotated.predicate.mlir";
+constexpr const char* kCheckFir = " --check $CASES/fir/runs.json";
+
+/// (a - b) * c, under this name.
+std::string difference_times(const std::string& name) {
+  return "func.func @" + name +
+         R"((%arg0: i32, %arg1: i32, %arg2: i32) -> i32 attributes {accelerator = "neura"} {
+  %0 = "neura.sub"(%arg0, %arg1) : (i32, i32) -> i32
+  %1 = "neura.mul"(%0, %arg2) : (i32, i32) -> i32
+  "neura.return"(%1) : (i32) -> ()
+}
+)";
+}
+
+TEST_CASE("compile reports ops, rules, II and cycles, and writes a mapping that runs") {
+  const Shell sh;
+  const std::string command = std::string("graft compile") + kFir + kCheckFir;
+  const Reply reply = sh(command + " -o m.mlir");
+  for (const char* part :
+       {"kernel: mapped onto mesh_4x4\n", "  ops ", "  rules ", "(lower bound ", "without fusion",
+        "  cycles ", "right on 2 runs of", "assumed not to overlap"}) {
+    CHECK_MESSAGE(contains(reply.out, part), reply.out, reply.err);
+  }
+  const Reply json = sh(command + " --json");
+  CHECK(std::stoi(json.json("ii")) < std::stoi(json.json("unfused_ii")));
+  CHECK(std::stoi(json.json("ops_after")) < std::stoi(json.json("ops_before")));
+  CHECK(sh(std::string("graft run m.mlir --json") + kCheckFir).json("cycles") ==
+        json.json("cycles"));
+  CHECK(sh(command + " --json --no-default-rules").json("ii") == json.json("unfused_ii"));
+}
+
+TEST_CASE("compile writes each form, the same for any number of threads") {
+  const Shell sh;
+  for (const std::string form : {"predicate", "steering", "mapped"}) {
+    INFO(form);
+    const std::string command = "graft compile $CASES/histogram/rotated.cfg.mlir --to " + form;
+    CHECK(sh(command + " -j 1 -o g.mlir --json").json("form") == '"' + form + '"');
+    CHECK(sh(command + " -j 2 -o - | cmp - g.mlir").code == 0);
+    CHECK(sh("graft run g.mlir --check $CASES/histogram/runs.json").code == 0);
+  }
+  CHECK(sh("graft compile g.mlir --to verilog").failed(2, "--to"));
+}
+
+TEST_CASE("compile says what it ran, or that it could run nothing") {
+  const Shell sh;
+  CHECK(contains(sh("graft compile $ROOT/examples/fir.c").out,
+                 "made-up inputs, the first fir(i32[32], i32[32])"));
+  CHECK(sh("graft compile $ROOT/examples/fir.c --check $ROOT/examples/fir.runs.json").code == 0);
+  sh.write("far.c", "int far(int *a) { return a[-INDEX]; }");
+  CHECK(sh("graft compile far.c -D INDEX=1").failed(0, "no made-up input gave a full run"));
+}
+
+TEST_CASE("compile names the rule that makes the result differ, and writes nothing") {
+  const Shell sh;
+  sh.write("g.mlir", difference_times("f"));
+  sh.write("wrong.rules",
+           "phase mine {\n  rule minus_is_plus { r = sub(a, b) => r = add(a, b) }\n}");
+  sh.write("r.json", R"([{"args": [5, 2, 3]}])");
+  const Reply reply = sh("graft compile g.mlir --rules wrong.rules --check r.json -o out");
+  CHECK(reply.failed(1, "got 21, expected 9"));
+  CHECK(reply.failed(1, "'minus_is_plus' (wrong.rules:2)"));
+  CHECK(sh("test -e out").code == 1);
+}
+
+TEST_CASE("every kernel of a file is compiled") {
+  const Shell sh;
+  sh.write("g.mlir", difference_times("f") + difference_times("g"));
+  CHECK(contains(sh("graft compile g.mlir -o m.mlir --json").out,
+                 R"("functions": [{"function": "f")"));
+  CHECK(sh("grep -c compiled_ii m.mlir").out == "2\n");
+  CHECK(sh("graft run m.mlir --args '[5, 2, 3]'").failed(1, "(f, g); choose one with --function"));
+  CHECK(sh("graft run m.mlir --args '[5, 2, 3]' --function g").json("return") == "9");
+}
+
+TEST_CASE("rewrite prints the graph, or with a file its report") {
+  const Shell sh;
+  const std::string command =
+      std::string("graft rewrite --rules constants --rules arithmetic") + kFir;
+  CHECK(sh(command + " | graft run -" + kCheckFir).code == 0);
+  const Reply reply = sh(command + " -o g.mlir --json");
+  CHECK(std::stoi(reply.json("rewrites")) > 0);
+  for (const char* key : {"read", "rewrite", "write"}) CHECK(std::stod(reply.json(key)) > 0);
+  CHECK(sh("graft rewrite g.mlir --rules arithmetic -o g.mlir --json").json("rewrites") == "0");
+  CHECK(sh(command + " --json").failed(2, "cannot both go to stdout"));
+  CHECK(sh("graft rewrite g.mlir").failed(2, "--rules is required"));
+  CHECK(sh("graft rewrite g.mlir --rules constnts").failed(1, "constants"));
+}
+
+TEST_CASE("a rule file takes effect at once, and the other commands learn its ops") {
+  const Shell sh;
+  sh.write("g.mlir", difference_times("f"));
+  const Reply reply = sh("graft rewrite g.mlir --rules $RULES/sub_mul.rules --trace -o fused.mlir");
+  CHECK(contains(reply.out, "sub_mul x1"));
+  CHECK(reply.err.starts_with("1. sub_mul ("));
+  CHECK(contains(reply.err, ") at g.mlir:3\n"));
+  CHECK(sh("graft run fused.mlir --args '[5, 2, 3]'").failed(1, "cannot run neura.sub_mul"));
+  CHECK(sh("graft run fused.mlir --args '[5, 2, 3]' --rules $RULES/sub_mul.rules").json("return") ==
+        "9");
+}
+
+TEST_CASE("explain --ii takes control flow too") {
+  const Shell sh;
+  const std::string input = " $CASES/gcd/rotated.cfg.mlir --json";
+  CHECK(sh("graft explain --ii" + input).json("ii") == sh("graft compile" + input).json("ii"));
+}
+
+}  // namespace
+}  // namespace graft::test

@@ -1,0 +1,59 @@
+#include <doctest/doctest.h>
+
+#include "tests/cli/shell.h"
+
+namespace graft::test {
+namespace {
+
+constexpr const char* kKernels = " $CASES/{fir,gcd}/rotated.cfg.mlir";
+constexpr const char* kArrays = " $ARCH/mesh_{2x2,4x4}.yaml";
+
+TEST_CASE("a sweep has the figures of compile, in the order of its command line") {
+  const Shell sh;
+  const Reply compiled =
+      sh("graft compile $CASES/fir/rotated.cfg.mlir --check $CASES/fir/runs.json --json");
+  const Reply swept = sh(std::string("graft sweep") + kKernels + " --check runs.json --json");
+  for (const char* key : {"ii", "lower_bound", "optimal", "cycles", "ops_before", "ops_after"}) {
+    CHECK(swept.json(key) == compiled.json(key));
+  }
+  CHECK(sh(std::string("graft sweep") + kKernels +
+           " --variant a= --variant b=loops --csv | cut -d, -f4,5")
+            .out == "variant,status\na,ok\nb,ok\na,ok\nb,ok\n");
+}
+
+TEST_CASE("variants differ in their rules, and an array may list a unit of only one") {
+  const Shell sh;
+  const Reply reply = sh(R"(
+    sed 's/"add"/"add", "sub_mul"/' $ARCH/mesh_4x4.yaml > a.yaml
+    echo 'int f(int a, int b, int c) { return (a - b) * c; }' > f.c
+    graft sweep f.c --arch a.yaml --variant plain= --variant new=$RULES/sub_mul.rules --csv --no-header > rows &&
+      cut -d, -f4,5 rows && test "$(cut -d, -f11 rows | uniq | wc -l)" = 2) ");
+      CHECK(reply.failed(0, ""));
+  CHECK(reply.out == "plain,ok\nnew,ok\n");
+  CHECK(sh("graft sweep f.c --variant loops").failed(2, "--variant takes NAME=R,R"));
+  CHECK(sh("graft sweep f.c --variant a= --variant a=").failed(2, "two variants are called 'a'"));
+}
+
+TEST_CASE("one failure is one row, and names stay text") {
+  const Shell sh;
+  const Reply reply = sh(R"(graft sweep '=a,"b' $CASES/fir/rotated.cfg.mlir --csv --no-header)");
+  CHECK(reply.failed(1, "1 of 2 rows failed"));
+  CHECK(reply.out.starts_with(
+      R"("'=a,""b",,mesh_4x4,default,failed,,,,,,,"'=a,""b: cannot read it)"));
+  CHECK(contains(reply.out, "rotated.cfg.mlir,kernel,mesh_4x4,default,ok,"));
+}
+
+TEST_CASE("rows from GNU Parallel concatenate to those of one sweep") {
+  const Shell sh;
+  const Reply whole =
+      sh(std::string("graft sweep") + kKernels + " --arch" + kArrays + " --csv --no-header");
+  const Reply spread = sh(std::string("PARALLEL_HOME=. parallel --keep-order graft sweep {1} "
+                                      "--arch {2} --csv --no-header -j 1 :::") +
+                          kKernels + " :::" + kArrays);
+  CHECK(whole.failed(0, ""));
+  CHECK(contains(whole.out, "mesh_2x2.yaml,default,ok,"));
+  CHECK(spread.out == whole.out);
+}
+
+}  // namespace
+}  // namespace graft::test
