@@ -27,9 +27,9 @@ TEST_CASE("variants differ in their rules, and an array may list a unit of only 
     sed 's/"add"/"add", "sub_mul"/' $ARCH/mesh_4x4.yaml > a.yaml
     echo 'int f(int a, int b, int c) { return (a - b) * c; }' > f.c
     graft sweep f.c --arch a.yaml --variant plain= --variant new=$RULES/sub_mul.rules --csv --no-header > rows &&
-      cut -d, -f4,5 rows && test "$(cut -d, -f11 rows | uniq | wc -l)" = 2) ");
-      CHECK(reply.failed(0, ""));
-  CHECK(reply.out == "plain,ok\nnew,ok\n");
+      cut -d, -f4,5 rows && cut -d, -f11 rows | uniq | wc -l)");
+  CHECK(reply.failed(0, ""));
+  CHECK(reply.out == "plain,ok\nnew,ok\n2\n");
   CHECK(sh("graft sweep f.c --variant loops").failed(2, "--variant takes NAME=R,R"));
   CHECK(sh("graft sweep f.c --variant a= --variant a=").failed(2, "two variants are called 'a'"));
 }
