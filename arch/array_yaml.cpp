@@ -41,9 +41,15 @@ class Document {
     if (source_.text.size() > kMaxYamlBytes) {
       throw Error(fmt::format("{}: larger than the limit of 1 MiB", source_.name));
     }
+    // To the parser such a file is one line, which a comment at its start would hide.
+    const std::string& text = source_.text;
+    if (const size_t at = text.find('\r');
+        at != std::string::npos && text.find('\n') == std::string::npos) {
+      source_.fail(at, "the lines end in a carriage return alone; save the file with LF or CRLF");
+    }
     try {
       // LoadAll never ends on some malformed text, so a second document is looked for by hand.
-      const YAML::Node node = YAML::Load(source_.text);
+      const YAML::Node node = YAML::Load(text);
       if (!node.IsNull()) refuse_second_document(node.Mark());
       return {"the file", node.IsNull() ? YAML::Mark() : node.Mark(), node};
     } catch (const YAML::DeepRecursion& error) {

@@ -128,6 +128,7 @@ TEST_CASE("a malformed array file is refused with the cause") {
       {"", "a.yaml: the file describes no array"},
       {"hello", "the file must hold lines such as"},
       {"a: [1,", "bad YAML"},
+      {"# old\rcgra_defaults: {}\r", "the lines end in a carriage return alone"},
       {"per_cgra_defaults: {rows: 17}", "rows must be a whole number from 1 to 16"},
       {"per_cgra_defaults: {rows: 2.5}", "rows must be a whole number"},
       {"per_cgra_defaults:\n  rows:\n", "a.yaml:2:3: rows must be a whole number"},
