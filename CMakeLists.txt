@@ -3,6 +3,7 @@ project(graft VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A graph-rewriting compiler for dataflow arrays")
 
 option(GRAFT_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(GRAFT_FUZZ "Build the libFuzzer targets; see fuzz/run.sh" OFF)
 option(GRAFT_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/Targets.cmake)
@@ -26,4 +27,8 @@ if(GRAFT_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+endif()
+
+if(GRAFT_FUZZ)
+  add_subdirectory(fuzz)
 endif()
