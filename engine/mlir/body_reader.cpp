@@ -10,6 +10,7 @@
 #include "engine/mlir/mapping_text.h"
 #include "engine/mlir/neura_syntax.h"
 #include "engine/mlir/op_reader.h"
+#include "engine/support/huge_pages.h"
 
 namespace graft::mlir {
 namespace {
@@ -108,6 +109,7 @@ class BodyReader {
   void reserve_nodes() {
     const size_t bytes_per_node = in_.since(start_).size() / graph_.size() + 1;
     graph_.nodes.reserve(2 * kSampleNodes + in_.bytes_left() / bytes_per_node);
+    prefer_huge_pages(graph_.nodes.data(), graph_.nodes.capacity() * sizeof(Node));
   }
 
   void define(std::string_view name, Binding binding) {

@@ -9,6 +9,9 @@
 namespace graft::mlir {
 namespace {
 
+constexpr size_t kMaxExpansion = 16;
+constexpr size_t kSpareExpansion = size_t{1} << 24;
+
 bool is_builtin_type(std::string_view word) {
   static constexpr std::string_view kNames[] = {"bf16",   "complex", "f128",  "f16",    "f32",
                                                 "f64",    "f80",     "index", "memref", "none",
@@ -47,8 +50,15 @@ Parser::Detour::Detour(Parser& parser, const Attribute& attribute)
     if (value.empty()) {
       parser.fail(attribute.value.data(), fmt::format("{} is not defined", attribute.value));
     }
+    parser.count_expansion(attribute.value.data(), value.size());
   }
   parser.go_to({value.data(), back_.line});
+}
+
+void Parser::count_expansion(const char* at, size_t bytes) {
+  expanded_ += bytes;
+  if (expanded_ <= kMaxExpansion * source().text.size() + kSpareExpansion) return;
+  fail(at, "aliases expand to more than the limit of 16 times the file's size");
 }
 
 void Parser::alias_definition() {
@@ -95,7 +105,9 @@ Type Parser::other_type() {
   const std::string_view text = type_text();
   const auto [entry, added] = types_.try_emplace(text);
   if (!added) {
-    saw_predicated_type |= text[0] == '!' && alias(text).starts_with("!neura.data");
+    const std::string_view meaning = text[0] == '!' ? alias(text) : std::string_view();
+    saw_predicated_type |= meaning.starts_with("!neura.data");
+    count_expansion(text.data(), meaning.size());
     return entry->second;
   }
   if (text[0] == '!' && is_alias(text)) fail(text.data(), fmt::format("{} is not defined", text));

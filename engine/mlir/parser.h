@@ -75,6 +75,8 @@ class Parser : public Scanner {
   std::vector<int64_t> integers_value(const Attribute& attribute);
 
  private:
+  /// Keeps the time linear, although each use of an alias reads it again.
+  void count_expansion(const char* at, size_t bytes);
   Attribute attribute(bool is_property);
   std::string_view location_text();
   Type plain_type();
@@ -85,6 +87,7 @@ class Parser : public Scanner {
 
   std::unordered_map<std::string_view, std::string_view> aliases_;
   std::unordered_map<std::string_view, Type> types_;  // by their text, and by their aliases
+  size_t expanded_ = 0;
 };
 
 }  // namespace graft::mlir

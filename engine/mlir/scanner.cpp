@@ -94,7 +94,7 @@ std::string_view Scanner::group() {
 
 void Scanner::skip_token() {
   const char c = peek();
-  if (c == '\0') expected("more text");
+  if (c < ' ' || c > '~') expected("MLIR text");
   if (c == '"') {
     string();
   } else if (c == '(' || c == '[' || c == '{') {
@@ -146,9 +146,10 @@ void Scanner::fail(const char* at, std::string_view message) const {
 
 void Scanner::expected(std::string_view what) {
   if (at_end()) fail(at_, fmt::format("expected {}, but the file ends here", what));
+  if (looking_at("\xC2\xA0")) fail(at_, "this is a no-break space; type a plain one");
   if (*at_ < ' ' || *at_ > '~') {
-    fail(at_, fmt::format("expected {}, but found the byte 0x{:02X}", what,
-                          static_cast<unsigned char>(*at_)));
+    fail(at_, fmt::format("expected {}, but found the byte 0x{:02X}, which is not printable ASCII",
+                          what, static_cast<unsigned char>(*at_)));
   }
   size_t length = 1;
   while (length < kShownTokenLength && is_word_char(at_[length])) ++length;

@@ -98,7 +98,7 @@ std::string_view write_between(std::string_view text, bool after_function, bool 
   const size_t first = text.find_first_not_of(" \t\r");
   if (after_function && (first == std::string_view::npos || text[first] != '\n')) sink("\n");
   if (!text.empty()) sink(text);
-  const std::string_view last_line = text.substr(text.rfind('\n') + 1);
+  const std::string_view last_line = text.substr(text.find_last_of("\r\n") + 1);
   if (last_line.find_first_not_of(" \t") == std::string_view::npos) {
     return last_line.substr(0, kMaxIndent);
   }

@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "engine/support/error.h"
+#include "engine/support/huge_pages.h"
 
 namespace graft {
 namespace {
@@ -72,6 +73,7 @@ Source read_source(const std::string& path, size_t max_bytes) {
   if (fstat(fileno(file.get()), &status) == 0 && S_ISREG(status.st_mode)) {
     check_size(static_cast<size_t>(status.st_size));
     source.text.reserve(static_cast<size_t>(status.st_size));
+    prefer_huge_pages(source.text.data(), source.text.capacity());
   }
   char block[1 << 16];
   while (const size_t count = std::fread(block, 1, sizeof block, file.get())) {

@@ -123,9 +123,19 @@ TEST_CASE("text that is no MLIR is refused") {
   CHECK(fault_in("") == "g.mlir:1: the file holds no function with a body");
   CHECK(fault_in("int main() {}") ==
         "g.mlir:1:1: expected MLIR text, such as 'module' or 'func.func', but found 'int'");
+  CHECK(fault_in("module {\xC2\xA0}") == "g.mlir:1:9: this is a no-break space; type a plain one");
+  CHECK(
+      contains(fault_in("module { \xE2\x9C\x85 }"), "the byte 0xE2, which is not printable ASCII"));
   CHECK(contains(fault_in("module " + std::string(100000, '{')), "deeper than the limit of 256"));
   CHECK(contains(fault_of_op("%0 = neura.reserve {a = " + std::string(100000, '[')),
                  "deeper than the limit of 256"));
+}
+
+TEST_CASE("a long alias cannot be used without end") {
+  std::string body;
+  for (int i = 0; i < 400; ++i) body += "%" + std::to_string(i) + " = neura.reserve : !long\n";
+  const std::string alias = "!long = !vendor.type<" + std::string(100000, 'x') + ">\n";
+  CHECK(contains(fault_in(alias + predicate(body)), "aliases expand to more than the limit"));
 }
 
 TEST_CASE("a file that is cut off anywhere gets a message with a place") {
