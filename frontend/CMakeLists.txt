@@ -1,1 +1,1 @@
-graft_library(frontend graft_engine)
+graft_library(frontend graft_dsl)

@@ -52,7 +52,9 @@ std::string output_of(ToolResult result, const Source& source, std::string_view 
   std::string errors = result.errors.substr(0, kShownErrorBytes);
   errors.erase(errors.find_last_not_of('\n') + 1);
   constexpr std::string_view kStdin = "<stdin>";
-  if (errors.starts_with(kStdin)) errors.replace(0, kStdin.size(), source.name);
+  if (const size_t at = errors.find(kStdin); at != std::string::npos) {
+    errors.replace(at, kStdin.size(), source.name);
+  }
   throw Error(fmt::format("{}: {} rejects it:\n{}", source.name, tool, errors));
 }
 
@@ -104,7 +106,10 @@ class Importer {
     const std::string translate =
         require_tool(source_, "mlir-translate", kMlirVersion, "mlir-19-tools");
     const std::string ir = is_ir ? source_.text : compile();
-    ToolResult result = run_tool({translate, "--import-llvm", "--mlir-print-debuginfo"}, ir);
+    const Command import = {translate, "--import-llvm", "--mlir-print-debuginfo"};
+    ToolResult result = run_tool(import, ir);
+    // What MLIR cannot take, such as inline assembly, may be in host code only.
+    if (!result.succeeded && !is_ir) result = run_tool(import, without_host_code(ir));
     return {{source_.name + " (as MLIR)", output_of(std::move(result), source_, "mlir-translate")},
             symbol_};
   }
@@ -140,6 +145,17 @@ class Importer {
     const Definition kernel = choose_definition(source_, ir, options_.function);
     symbol_ = kernel.candidate.symbol;
     export_definition(ir, kernel);
+    return clang({"-x", "ir", "-"}, ir);
+  }
+
+  std::string without_host_code(std::string ir) const {
+    constexpr std::string_view kExported = "dso_local ";
+    for (const Definition& definition : definitions_in(ir)) {
+      if (definition.candidate.symbol != symbol_ &&
+          ir.compare(definition.words, kExported.size(), kExported) == 0) {
+        ir.replace(definition.words, kExported.size(), "internal  ");  // of the same length
+      }
+    }
     return clang({"-x", "ir", "-"}, ir);
   }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,7 @@ struct Edge {
   BlockId target = 0;
   std::vector<Value> passed;
 
-  friend auto operator<=>(const Edge&, const Edge&) = default;
+  friend bool operator==(const Edge&, const Edge&) = default;
 };
 
 struct Block {
@@ -58,6 +59,7 @@ class Draft {
   Graph pool;  // the signature, and the nodes in no particular order
   std::vector<Block> blocks{1};
   std::vector<OwnedArray> arrays;
+  std::map<Value, Type> declared;  // the numbers that an address's type says it points among
 
   /// The ops that only a draft has. patterns/llvm_ops.table describes them.
   const Op address_op, fill_op, copy_op, move_op;
@@ -95,6 +97,9 @@ std::vector<uint32_t> reverse_postorder(const std::vector<std::vector<uint32_t>>
 
 /// Removes the block arguments that only ever get one value, and all that no effect depends on.
 void simplify(Draft& draft);
+
+/// Splits the wide loads and stores with which clang copies small structs into their fields.
+void split_wide_accesses(Draft& draft);
 
 /// Turns memset, memcpy and memmove into initial values, stores or loops.
 void expand_transfers(Draft& draft);

@@ -34,6 +34,7 @@ ElementFinder::ElementFinder(const Draft& draft)
     const bool is_argument = pool.immediate(Value::immediate(i)).kind == Immediate::Kind::argument;
     elements_[find(nodes_ + i)].has_argument |= is_argument;
   }
+  for (const auto& [pointer, type] : draft.declared) note_declared(pointer, type);
   for (const NodeId id : accesses) {
     const Value data = pool[id].op == Op::load ? Value::wire(id) : pool.operand(id, 0);
     note_access(pool.operands(id).back(), pool.type(data));
@@ -46,6 +47,11 @@ void ElementFinder::join_operands(NodeId id) {
   if (pool[id].op == Op::store) return join(pool.operand(id, 0), in_memory_);
   if (!pool[id].type.is_address()) return;
   for (const Value operand : pool.operands(id)) join(operand, id);
+}
+
+void ElementFinder::note_declared(Value pointer, Type type) {
+  Type& known = elements_[find(index_of(pointer))].declared;
+  if (known.is_none() || (!type.is_none() && type.width() > known.width())) known = type;
 }
 
 void ElementFinder::note_access(Value pointer, Type type) {

@@ -12,6 +12,7 @@ struct Elements {
   Type type;              // of the narrowest access; a float only if all of that size are
   bool is_mixed = false;  // accesses differ in size
   bool has_argument = false;
+  Type declared;  // the widest that the types of its addresses name
 
   /// The size of an element; 0 if the accesses give no single size.
   int64_t stride() const;
@@ -22,6 +23,7 @@ class ElementFinder {
   explicit ElementFinder(const Draft& draft);
 
   const Elements& behind(Value pointer) { return elements_[find(index_of(pointer))]; }
+  void note_declared(Value pointer, Type type);
   /// Counts one more access through this pointer.
   void note_access(Value pointer, Type type);
 

@@ -178,6 +178,31 @@ Globals::Globals(Parser& in, const mlir::Outline& outline, Layouts& layouts)
     in.skip_token();
     *start.at == '"' ? read_generic() : read_custom();
   }
+  find_constructed(outline);
+}
+
+void Globals::find_constructed(const mlir::Outline& outline) {
+  std::vector<std::string_view> pending;
+  for (const mlir::Scanner::Mark start : outline.constructors) {
+    in_.go_to(start);
+    while (in_.peek() != '{') in_.skip_token();
+    pending.push_back(in_.group());
+  }
+  if (pending.empty()) return;
+  std::unordered_map<std::string, std::string_view> texts;
+  for (const mlir::FunctionOutline& function : outline.functions)
+    texts[function.name] = function.text;
+  while (!pending.empty()) {
+    const std::string_view text = pending.back();
+    pending.pop_back();
+    for (in_.go_to({text.data()}); in_.next() < text.data() + text.size();) {
+      if (in_.peek() != '@') {
+        if (!in_.accept('(') && !in_.accept('[') && !in_.accept('{')) in_.skip_token();
+      } else if (const auto [symbol, added] = constructed_.insert(in_.symbol()); added) {
+        if (texts.contains(*symbol)) pending.push_back(texts[*symbol]);
+      }
+    }
+  }
 }
 
 /// `private constant @name(value) {...} : type { ops }`. A string's type is left out.
@@ -228,6 +253,10 @@ Globals::Result Globals::read(const std::string& symbol) {
   const Declaration& declaration = found->second;
   if (declaration.value.empty() && declaration.region.at == nullptr) {
     return {{}, "is declared but not defined in this file; define it, or pass it as an argument"};
+  }
+  if (!declaration.is_constant && constructed_.contains(symbol)) {
+    return {{},
+            "is set by code that runs before main; make it constexpr, or pass it as an argument"};
   }
   Layout text;
   if (declaration.type.empty() && !declaration.value.empty()) {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "engine/mlir/outline.h"
 #include "frontend/draft.h"
@@ -34,10 +35,12 @@ class Globals {
 
   void read_custom();
   void read_generic();
+  void find_constructed(const mlir::Outline& outline);
 
   mlir::Parser& in_;
   Layouts& layouts_;
   std::unordered_map<std::string, Declaration> declarations_;
+  std::unordered_set<std::string> constructed_;  // what the code that runs before main can reach
 };
 
 }  // namespace graft::frontend

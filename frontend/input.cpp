@@ -1,5 +1,7 @@
 #include "frontend/input.h"
 
+#include "dsl/load.h"
+#include "engine/rewrite/rewrite.h"
 #include "frontend/clang.h"
 #include "frontend/llvm_reader.h"
 
@@ -7,8 +9,10 @@ namespace graft {
 namespace {
 
 Module lower(std::vector<Graph> graphs) {
+  const RuleSet rules = load_rules(std::vector<std::string>{"llvm"});
   Module module{.text_after = "\n}\n"};
   for (Graph& graph : graphs) {
+    rewrite(graph, rules);
     const bool is_first = module.functions.empty();
     module.functions.push_back(
         {.graph = std::move(graph), .text_before = is_first ? "module {\n  " : "\n  "});

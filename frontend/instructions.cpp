@@ -183,7 +183,14 @@ void Translator::translate_address() {
     }
   }
   address.offset = static_cast<int64_t>(offset);
-  define(now_->result, draft_.add_address(address));
+  const Value result = draft_.add_address(address);
+  // Steps over single bytes are address arithmetic, and say nothing about the array.
+  const Layout& stepped = layouts_.of(now_->text);
+  if (stepped.size > 1 && !stepped.leaf.is_none() &&
+      stepped.leaf.width() == 8 * size_of(stepped.leaf)) {
+    draft_.declared.emplace(result, stepped.leaf);
+  }
+  define(now_->result, result);
 }
 
 void Translator::translate_load() {

@@ -15,6 +15,18 @@ uint64_t align_up(uint64_t offset, uint64_t alignment) {
   return (offset + alignment - 1) / alignment * alignment;
 }
 
+Type leaf_of(const Layout& layout) {
+  if (layout.element != nullptr) return layout.element->leaf;
+  if (layout.scalar.is_float() || layout.scalar.is_integer()) return layout.scalar;
+  Type leaf = layout.fields.empty() ? Type() : layout.fields[0].layout->leaf;
+  for (const Layout::Field& field : layout.fields) {
+    const Type other = field.layout->leaf;
+    if (other.is_none() || other.width() != leaf.width()) return {};
+    if (other.is_integer()) leaf = other;
+  }
+  return leaf;
+}
+
 }  // namespace
 
 Layout::Field Layout::part(int64_t index) const {
@@ -45,6 +57,7 @@ const Layout& Layouts::read(size_t depth) {
   Layout layout = in_.accept_word("array")    ? read_array(depth)
                   : in_.accept_word("struct") ? read_struct(depth)
                                               : read_scalar();
+  layout.leaf = leaf_of(layout);
   if (layout.size > kMaxTypeBytes) in_.fail(start, "this type is too large");
   return known_.emplace(in_.since(start), std::move(layout)).first->second;
 }

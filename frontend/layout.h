@@ -21,6 +21,7 @@ struct Layout {
   Type scalar;                      // none for an array or a struct
   const Layout* element = nullptr;  // of an array
   uint64_t count = 0;
+  Type leaf;                  // of all its numbers if they have one size; a float only if all are
   std::vector<Field> fields;  // of a struct
 
   /// An element or a field; without a layout if there is no such part.

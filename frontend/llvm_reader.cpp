@@ -66,6 +66,8 @@ std::vector<Graph> read_llvm(const Source& source, const std::string& function,
     Draft draft(ops);
     Translator(in, outline, *kernel, original, draft).run();
     simplify(draft);
+    split_wide_accesses(draft);
+    simplify(draft);
     expand_transfers(draft);
     graphs.push_back(finish_graph(draft));
   }

@@ -132,7 +132,8 @@ class Transfers {
     Type element;
     bool is_fixed = false;
     for (const Value pointer : pointers) {
-      const Elements& known = finder.behind(pointer);
+      Elements known = finder.behind(pointer);
+      if (known.type.is_none()) known.type = known.declared;
       if (known.type.is_none()) continue;
       const bool divides = size_of(known.type) <= uint64_t{1} << alignment;
       if (known.has_argument && (!divides || (is_fixed && known.type.width() != element.width()))) {

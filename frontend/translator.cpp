@@ -230,7 +230,7 @@ void Translator::translate_switch(Value selector) {
   if (!type.is_integer()) refuse("a switch needs an integer");
   const Edge otherwise = edge(now_->jumps[0]);
   std::vector<std::pair<Edge, Value>> choices;  // with the condition of each
-  std::map<Edge, size_t> places;
+  std::map<std::pair<BlockId, std::vector<Value>>, size_t> places;
   for (size_t i = 0; i < now_->numbers.size(); ++i) {
     const Jump& jump = now_->jumps[i + 1];
     Edge taken = edge(jump);
@@ -238,7 +238,7 @@ void Translator::translate_switch(Value selector) {
     const Value matches =
         draft_.add(Op::icmp, Type::boolean(),
                    {selector, pool_.integer(type, now_->numbers[i]), pool_.keyword("eq")});
-    const auto [place, added] = places.try_emplace(taken, choices.size());
+    const auto [place, added] = places.try_emplace({taken.target, taken.passed}, choices.size());
     if (added) {
       choices.emplace_back(std::move(taken), matches);
     } else {
@@ -272,6 +272,7 @@ void Translator::inline_call() {
   if (now_->word.empty()) refuse("graft cannot compile a call through a pointer");
   const std::string name = source_name(now_->word);
   const auto found = functions_.find(now_->word);
+  if (name == "__assert_fail") refuse("graft cannot compile assert; turn it off with -D NDEBUG");
   if (found == functions_.end()) {
     refuse(
         fmt::format("graft cannot compile the call to {}, which this file does not define", name));

@@ -1,0 +1,1 @@
+graft_test(frontend graft_frontend graft_interp)

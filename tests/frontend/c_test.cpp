@@ -1,0 +1,137 @@
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+
+#include "engine/graph/legalize.h"
+#include "tests/frontend/scratch.h"
+
+using namespace graft;
+using namespace graft::test;
+namespace fs = std::filesystem;
+
+TEST_CASE("C kernels give their native results, also after writing and reading") {
+  int kernels = 0;
+  for (const fs::directory_entry& entry : fs::directory_iterator(data_path("c"))) {
+    const fs::path& path = entry.path();
+    if (!is_source_file(path)) continue;
+    CAPTURE(path.filename());
+    ++kernels;
+    Module module = load_input(path);
+    legalize(module.functions.at(0).graph);
+    const std::string text = to_text(module);
+    const auto runs = read_runs(fs::path(path).replace_extension("json"));
+    const Graph graph = read_module({"lowered", text}).functions.at(0).graph;
+    CHECK(check_runs(graph, nullptr, runs).failure.value_or("") == "");
+    // Only structs with fields of several sizes need addresses in bytes.
+    CHECK(contains(text, "elem_type") ==
+          (path.stem() == "mixed_fields" || path.stem() == "tables"));
+  }
+  CHECK(kernels >= 22);
+}
+
+TEST_CASE_FIXTURE(Scratch, "ops have the lines of the C source") {
+  const Graph graph = load("a.c",
+                           "static int half(int x, int y) {\n return x / y;\n}\n"
+                           "int kernel(int *a) {\n return half(\na[0], 3) ^ 1;\n}\n");
+  CHECK(graph.file == folder + "a.c");
+  CHECK(error_of([&] { answer(graph, "[[]]"); }).starts_with(folder + "a.c:6: "));
+}
+
+TEST_CASE_FIXTURE(Scratch, "include folders and defines reach clang as they are") {
+  write("scale.h", "#define SCALE 7\n");
+  const InputOptions options{.include_dirs = {folder}, .defines = {"OFFSET=(1 > 0 ? 2 : 3)"}};
+  const Graph graph =
+      load("$(a) b.c", "#include <scale.h>\nint f(int x) { return SCALE * x + OFFSET; }", options);
+  CHECK(answer(graph, "[3]") == "23");
+}
+
+TEST_CASE_FIXTURE(Scratch, "the kernel is the named function, or the only one besides main") {
+  const std::string two =
+      "int twice(int x) { return 2 * x; }\nint thrice(int x) { return 3 * x; }\n";
+  CHECK(answer(load("a.c", two, {.function = "thrice"}), "[5]") == "15");
+  CHECK(refusal("a.c", two) ==
+        "a.c: there are several functions (twice, thrice); choose one with --function");
+  CHECK(refusal("a.c", two, {.function = "twise"}) ==
+        "a.c: there is no function 'twise'; did you mean 'twice'?");
+  CHECK(load("a.c", "int f(int x) { return x; } int main() { return f(0); }").name == "f");
+  CHECK(answer(load("a.cc", "namespace { int f(int x) { return -x; } }", {.function = "f"}),
+               "[5]") == "-5");
+  CHECK(refusal("a.cc", "int f(int) { return 1; } int f(long) { return 2; }", {.function = "f"}) ==
+        "a.cc: there are several functions (_Z1fi, _Z1fl); choose one with --function");
+  CHECK(refusal("a.c", "int x;") == "a.c: the file defines no function");
+}
+
+TEST_CASE_FIXTURE(Scratch, "what the array cannot do is refused with its source line") {
+  const auto second_line = [&](const std::string& first, const std::string& second) {
+    const std::string message = refusal("a.c", first + "\n" + second + "\n}");
+    CHECK(message.starts_with("a.c:2: "));
+    return message.substr(message.find(' ') + 1);
+  };
+  CHECK(second_line("int g(int); int f(int x) {", "return g(x);") ==
+        "graft cannot compile the call to g, which this file does not define");
+  CHECK(second_line("int f(int n) {", "return n < 2 ? 1 : n * f(n - 1);") ==
+        "graft cannot compile recursion: this call to f is inside f");
+  CHECK(second_line("int f(int (*g)(int)) {", "return g(1);") ==
+        "graft cannot compile a call through a pointer");
+  CHECK(second_line("double f(double x) {", "return __builtin_sqrt(x);") ==
+        "graft cannot compile sqrt: the array has no op for it");
+  CHECK(contains(second_line("double f(double x) {", "return x * 1.1L + 3;"),
+                 "cannot compute with f80"));
+  CHECK(contains(second_line("int f(int n, int k) {", "volatile int a[n]; return a[k];"),
+                 "the size of a local array must be a constant"));
+  CHECK(contains(second_line("extern int t[9]; int f(void) {", "return t[3];"),
+                 "t is declared but not defined"));
+  CHECK(contains(second_line("int f(int **rows) {", "return rows[1][2];"),
+                 "reads a pointer out of an argument"));
+  CHECK(contains(second_line("int f(int *a, long n) {", "__builtin_memset(a, 1, n); return a[1];"),
+                 "cannot tell that this memset moves whole elements"));
+  CHECK(
+      contains(second_line("int f(int *a) {", "return __sync_fetch_and_add(a, 1);"), "atomicrmw"));
+}
+
+TEST_CASE_FIXTURE(Scratch, "a global that a constructor sets is not taken for zero") {
+  const std::string start = "int outside(); int early = outside(), plain = 4;\n";
+  CHECK(contains(refusal("a.cc", start + "int kernel() { return early; }"),
+                 "a.cc:2: early is set by code that runs before main"));
+  CHECK(answer(load("a.cc", start + "int kernel() { return plain; }"), "[]") == "4");
+}
+
+TEST_CASE_FIXTURE(Scratch, "host code may hold what MLIR cannot") {
+  const Graph graph = load("a.c",
+                           "int kernel(int x) { return x + 1; }\n"
+                           "int main() { __asm__ volatile(\"\" ::: \"memory\"); }");
+  CHECK(answer(graph, "[1]") == "2");
+}
+
+TEST_CASE_FIXTURE(Scratch, "clang's own message is passed on") {
+  const std::string message = error_of([&] { load("a.c", "int f() {\n return y;\n}"); });
+  CHECK(contains(message, "a.c: clang rejects it:\n"));
+  CHECK(contains(message, "a.c:2:9: error: use of undeclared identifier 'y'"));
+}
+
+TEST_CASE_FIXTURE(Scratch, "LLVM IR needs no optimising, and its own lines are named") {
+  const std::string start =
+      "define i32 @f(i32 %x) {\n  %p = alloca i32\n  store i32 %x, ptr %p\n"
+      "  %y = load i32, ptr %p\n";
+  const Graph graph = load("a.ll", start + "  %z = mul i32 %y, %y\n  ret i32 %z\n}");
+  CHECK(answer(graph, "[9]") == "81");
+  CHECK(graph.op_count() == 2);
+  CHECK(
+      refusal("a.ll", start + "  %z = call i32 @g(i32 %y)\n  ret i32 %z\n}\ndeclare i32 @g(i32)") ==
+      "a.ll:5: graft cannot compile the call to g, which this file does not define");
+  CHECK(contains(error_of([&] { load("a.ll", start + "  ret i32 %z\n}"); }), "a.ll:5:11: error"));
+  CHECK(contains(refusal("a.ll", "target datalayout = \"e-p:32:32\"\n" + start + "  ret i32 %y\n}"),
+                 "32-bit or big-endian"));
+}
+
+TEST_CASE_FIXTURE(Scratch, "a missing tool is named with its package, and MLIR needs none") {
+  const char* found = std::getenv("PATH");
+  const std::string path = found != nullptr ? found : "";
+  setenv("PATH", folder.c_str(), 1);
+  CHECK(refusal("a.c", "") ==
+        "a.c: reading this needs clang, which is not on PATH; install the package clang");
+  CHECK(contains(refusal("a.ll", ""), "install the package mlir-19-tools"));
+  CHECK(error_of([] { load_input(data_path("cases/fir/rotated.llvm.mlir")); }) == "no error");
+  CHECK(error_of([] { load_input(data_path("forms/fir.whole_program.mlir")); }) == "no error");
+  setenv("PATH", path.c_str(), 1);
+}

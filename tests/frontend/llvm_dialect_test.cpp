@@ -1,0 +1,142 @@
+#include <doctest/doctest.h>
+
+#include <set>
+
+#include "dsl/load.h"
+#include "engine/graph/legalize.h"
+#include "engine/rewrite/rewrite.h"
+#include "frontend/clang.h"
+#include "frontend/llvm_reader.h"
+#include "frontend/tools.h"
+#include "tests/frontend/scratch.h"
+
+using namespace graft;
+using namespace graft::test;
+
+namespace {
+
+std::string lowered_text(Graph graph) {
+  legalize(graph);
+  return to_text(graph);
+}
+
+/// A function of (%p: !llvm.ptr, %x: i32) -> i32 whose body starts on line 2.
+std::string function(const std::string& body) {
+  return "llvm.func @f(%p: !llvm.ptr, %x: i32) -> i32 {\n" + body + "\n}\n";
+}
+
+}  // namespace
+
+TEST_CASE("every test kernel in the LLVM dialect gives its native results, with plain geps") {
+  for (const std::string& path : case_files(".llvm.mlir")) {
+    CAPTURE(path);
+    const Graph graph = load_input(path).functions.at(0).graph;
+    CHECK(check_runs(graph, nullptr, read_runs(runs_beside(path))).failure.value_or("") == "");
+    CHECK_FALSE(contains(lowered_text(graph), "elem_type"));
+  }
+}
+
+TEST_CASE("every lowering rule fires on some test kernel") {
+  const RuleSet rules = load_rules(std::vector<std::string>{"llvm"});
+  std::set<std::string> fired;
+  for (const auto& entry : std::filesystem::directory_iterator(data_path("c"))) {
+    if (!is_source_file(entry.path())) continue;
+    const Source source = read_source(entry.path());
+    const frontend::Imported imported = frontend::import_source(source, {});
+    Graph graph = frontend::read_llvm(imported.mlir, imported.symbol, rules.ops, &source).at(0);
+    for (const auto& each : rewrite(graph, rules).fired) fired.insert(each.rule->name);
+  }
+  for (const auto& rule : rules.phases.at(0).rules) {
+    CHECK_MESSAGE(fired.contains(rule->name), rule->name);
+  }
+}
+
+TEST_CASE_FIXTURE(Scratch, "generic form gives the same graph as custom form") {
+  for (const char* name : {"c/tables.c", "c/states.c", "c/calls.c", "c/floats.c"}) {
+    CAPTURE(name);
+    const std::string custom = frontend::import_source(read_source(data_path(name)), {}).mlir.text;
+    const std::string generic =
+        frontend::run_tool({frontend::find_tool("mlir-opt", 19).value(), "--mlir-print-op-generic"},
+                           custom)
+            .output;
+    REQUIRE(contains(generic, "\"llvm.func\""));
+    CHECK(lowered_text(load("a.mlir", generic)) == lowered_text(load("a.mlir", custom)));
+  }
+}
+
+TEST_CASE_FIXTURE(Scratch, "an address that is no whole number of elements is counted in bytes") {
+  const Graph graph = load("a.mlir", function(R"(
+    %a = llvm.getelementptr %p[%x] : (!llvm.ptr, i32) -> !llvm.ptr, i8
+    %b = llvm.getelementptr %a[8] : (!llvm.ptr) -> !llvm.ptr, i8
+    %v = llvm.load %b : !llvm.ptr -> i32
+    llvm.return %v : i32)"));
+  CHECK(answer(graph, "[[10, 11, 12, 13], 4]") == "13");
+  CHECK(contains(lowered_text(graph), "operand_1_value = 2 : i64"));
+}
+
+TEST_CASE_FIXTURE(Scratch, "a narrow index is widened before it is scaled") {
+  const Graph graph = load("a.mlir", function(R"(
+    %i = llvm.trunc %x : i32 to i8
+    %a = llvm.getelementptr %p[%i, -297] : (!llvm.ptr, i8) -> !llvm.ptr, !llvm.array<3 x i32>
+    %v = llvm.load %a : !llvm.ptr -> i32
+    llvm.return %v : i32)"));
+  CHECK(answer(graph, "[[10, 11, 12, 13], 100]") == "13");
+}
+
+TEST_CASE_FIXTURE(Scratch, "hints, undefined values and unreachable blocks leave nothing behind") {
+  const Graph graph = load("a.mlir", function(R"(
+    %u = llvm.mlir.poison : i32
+    %f = llvm.freeze %x : i32
+    %c = llvm.icmp "sgt" %f, %u : i32
+    "llvm.intr.assume"(%c) : (i1) -> ()
+    llvm.switch %f : i32, ^never [ 4294967295: ^end(%f, %u : i32, i32) ]
+  ^never:
+    llvm.unreachable
+  ^end(%r: i32, %unused: i32):
+    llvm.return %r : i32)"));
+  CHECK(answer(graph, "[[], -1]") == "-1");
+  CHECK(graph.op_count() == 2);
+}
+
+TEST_CASE_FIXTURE(Scratch,
+                  "a local's first contents are its initial values only if nothing came before") {
+  const std::string start = R"(
+    %one = llvm.mlir.constant(1 : i8) : i8
+    %size = llvm.mlir.constant(8 : i64) : i64
+    %a = llvm.alloca %one x !llvm.array<2 x i32> : (i8) -> !llvm.ptr )";
+  const std::string end = R"(
+    "llvm.intr.memset"(%a, %one, %size) <{isVolatile = false}> : (!llvm.ptr, i8, i64) -> ()
+    %v = llvm.load %a : !llvm.ptr -> i32
+    llvm.return %v : i32)";
+  const Graph folded = load("a.mlir", function(start + end));
+  CHECK(folded.globals.at(0).initial == std::vector<uint64_t>{0x01010101, 0x01010101});
+  const Graph stored = load("a.mlir", function(start + "llvm.store %x, %a : i32, !llvm.ptr" + end));
+  CHECK(answer(stored, "[[], 5]") == "16843009");
+}
+
+TEST_CASE_FIXTURE(Scratch, "a long table is read from hexadecimal") {
+  const Graph graph = load("a.mlir", R"(
+    llvm.mlir.global constant @t(dense<"0x0100FEFF"> : tensor<2xi16>) : !llvm.array<2 x i16>
+    )" + function(R"(
+    %t = llvm.mlir.addressof @t : !llvm.ptr
+    %a = llvm.getelementptr %t[%x] : (!llvm.ptr, i32) -> !llvm.ptr, i16
+    %v = llvm.load %a : !llvm.ptr -> i16
+    %w = llvm.sext %v : i16 to i32
+    llvm.return %w : i32)"));
+  CHECK(answer(graph, "[[], 1]") == "-2");
+}
+
+TEST_CASE_FIXTURE(Scratch, "faults in LLVM-dialect text get their place") {
+  const auto fault = [&](const std::string& body) { return refusal("a.mlir", function(body)); };
+  CHECK(fault("llvm.return %y : i32") == "a.mlir:2:13: %y is not defined before this use");
+  CHECK(fault("%y = llvm.add %x, %p : i32\nllvm.return %y : i32") ==
+        "a.mlir:2:6: the operands and the result of llvm.add do not suit it");
+  CHECK(fault("%y = llvm.add %x, %x : i32") ==
+        "a.mlir:2:6: a block must end with a branch or a return, and have no other");
+  CHECK(fault("llvm.br ^next\n^next(%y: i32):\nllvm.return %y : i32") ==
+        "a.mlir:2:1: ^next takes 1 argument, but is passed 0");
+  CHECK(fault("llvm.return %p : !llvm.ptr") ==
+        "a.mlir:2:1: this is not the type that the function returns");
+  CHECK(fault("%y = llvm.call @g(%x) : (i32) -> i32\nllvm.return %y : i32") ==
+        "a.mlir:2:6: graft cannot compile the call to g, which this file does not define");
+}
