@@ -36,7 +36,6 @@ Module InputFlags::read_upgraded(std::shared_ptr<const OpTable> ops) const {
   for (Function& function : module.functions) {
     if (!function.graph.older_dialect) continue;
     print_note(upgrade(function.graph));
-    if (function.mapping) print_note("a mapping in the older dialect is left out");
     function.mapping.reset();
   }
   return module;

@@ -14,8 +14,13 @@ const char* step_name(const Function& function) {
   return function.mapping || function.graph.form == Form::steering ? "cycle" : "round";
 }
 
-Json::Members result_of(const Outcome& outcome) {
-  return {{"return", outcome.returned ? Json::verbatim(outcome.returned->text()) : Json()},
+Json::Members result_of(const Function& function, const Outcome& outcome) {
+  std::optional<Number> value = outcome.returned;
+  // Clang marks narrow unsigned results, which is all that a graph keeps of signedness.
+  if (value && !value->is_float() && function.header.result.find("zeroext") != std::string::npos) {
+    value = Number::of_unsigned(zero_extend(value->bits, outcome.returned_type.width()));
+  }
+  return {{"return", value ? Json::verbatim(value->text()) : Json()},
           {"args", Json::verbatim(to_json(outcome.arguments))}};
 }
 
@@ -65,7 +70,7 @@ class RunCommand : public Command {
     const Arguments arguments = parse_arguments({"--args", arguments_});
     const Outcome outcome = graft::run(
         function.graph, function.mapping ? &*function.mapping : nullptr, arguments, options);
-    Json::Members members = result_of(outcome);
+    Json::Members members = result_of(function, outcome);
     if (json) add_cost(members, function, outcome);
     print_json(Json::object(members));
     if (!json && function.graph.form == Form::steering) print_note(cost_text(function, outcome));
@@ -87,7 +92,7 @@ class RunCommand : public Command {
     if (!verdict.outcomes.empty()) add_cost(members, function, verdict.outcomes[0]);
     std::vector<Json> runs;
     for (const Outcome& outcome : verdict.outcomes) {
-      Json::Members run = result_of(outcome);
+      Json::Members run = result_of(function, outcome);
       add_cost(run, function, outcome);
       runs.push_back(Json::object(run));
     }
@@ -104,7 +109,7 @@ class RunCommand : public Command {
       text += runs[r].expected
                   ? fmt::format("run {}: {}, {}\n", r + 1, styled(Style::good, "right"), cost)
                   : fmt::format("run {}: nothing to compare with, {}: {}\n", r + 1, cost,
-                                Json::object(result_of(outcome)).text());
+                                Json::object(result_of(function, outcome)).text());
     }
     return text;
   }

@@ -4,8 +4,7 @@
 #include <array>
 
 #include "engine/support/random.h"
-#include "interp/run.h"
-#include "interp/word.h"
+#include "interp/memory.h"
 
 namespace graft {
 namespace {
@@ -197,7 +196,12 @@ class Maker {
 }  // namespace
 
 std::vector<Run> make_up_runs(const Graph& reference, const MadeUpOptions& options) {
-  return Maker(reference, options).run();
+  MadeUpOptions fitted = options;
+  // Every outcome holds all the globals, so large ones get a single run.
+  const uint64_t held = global_elements(reference);
+  if (held > kMaxGlobalElements) return {};
+  if (held > kMaxLength) fitted.count = std::min<size_t>(options.count, 1);
+  return Maker(reference, fitted).run();
 }
 
 }  // namespace graft

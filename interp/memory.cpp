@@ -30,6 +30,13 @@ Word number_word(Type type, uint64_t bits) {
 
 }  // namespace
 
+uint64_t global_elements(const Graph& graph) {
+  uint64_t total = 0;
+  for (const Global& global : graph.globals)
+    total += std::min(global.count, kMaxGlobalElements + 1);
+  return total;
+}
+
 Memory::Memory(const Program& program, const Arguments& arguments)
     : program_(program), arguments_(arguments), blocks_(program.elements.size()) {
   const Graph& graph = program.graph;
@@ -48,6 +55,10 @@ Memory::Memory(const Program& program, const Arguments& arguments)
     } else {
       add_array(a);
     }
+  }
+  if (global_elements(graph) > kMaxGlobalElements) {
+    graph.fail(kNoNode, fmt::format("cannot run {}: its own arrays have more than {} elements",
+                                    graph.name, kMaxGlobalElements));
   }
   for (size_t g = 0; g < graph.globals.size(); ++g) add_global(g);
 }
@@ -115,10 +126,6 @@ void Memory::add_global(size_t index) {
   const Global& global = program_.graph.globals[index];
   Block& block = blocks_[arguments_.size() + index];
   const unsigned stride = stride_of(global.element);
-  if (global.count > kMaxArrayBytes / stride) {
-    program_.graph.fail(kNoNode, fmt::format("{} is larger than the limit of {} MiB", global.name,
-                                             kMaxArrayBytes >> 20));
-  }
   block.element = global.element;
   block.stride = stride;
   block.bytes.resize(global.count * stride);

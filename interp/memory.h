@@ -8,7 +8,11 @@
 
 namespace graft {
 
-inline constexpr uint64_t kMaxArrayBytes = uint64_t{1} << 30;  // of a global or a local array
+inline constexpr uint64_t kMaxArrayBytes = uint64_t{1} << 30;      // of an alloca
+inline constexpr uint64_t kMaxGlobalElements = uint64_t{1} << 25;  // together; outcomes hold them
+
+/// Of all the globals together; exact up to the limit.
+uint64_t global_elements(const Graph& graph);
 
 class Memory {
  public:

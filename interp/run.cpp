@@ -54,6 +54,8 @@ void complete_runs(const Graph& reference, std::span<Run> runs, const RunOptions
       run.expected = interpreter->run(run.arguments, options);
     } catch (const RunError& error) {
       throw RunError(error.kind, fmt::format("run {}: {}", r + 1, error.what()));
+    } catch (const Error& error) {
+      throw Error(fmt::format("run {}: {}", r + 1, error.what()));
     }
     // A rewrite may remove the access that showed an array's type.
     for (size_t a = 0; a < run.arguments.size(); ++a) {
@@ -84,6 +86,9 @@ Verdict check_runs(const Graph& graph, const Mapping* mapping, std::span<const R
       if (bounded.step_limit == options.step_limit) throw;
       return failed(fmt::format("still running after {} op firings, where the reference took {}",
                                 bounded.step_limit, run.expected->firings));
+    } catch (const Error& error) {
+      if (!interpreter) throw;
+      throw Error(fmt::format("run {}: {}", verdict.outcomes.size() + 1, error.what()));
     }
     if (run.expected) {
       if (const auto difference = first_difference(outcome, *run.expected))

@@ -12,6 +12,14 @@ TEST_CASE("run prints the results as a runs file has them") {
   CHECK(reply.err.empty());
 }
 
+TEST_CASE("run prints a result that is marked unsigned without a sign") {
+  const Shell sh;
+  sh.write("g.mlir", R"(func.func @f(%arg0: i8) -> (i8 {llvm.zeroext}) {
+    "neura.return"(%arg0) : (i8) -> () })");
+  CHECK(sh("graft run g.mlir --args [-1]").json("return") == "255");
+  CHECK(sh("sed s/zeroext/signext/ g.mlir | graft run - --args [255]").json("return") == "-1");
+}
+
 TEST_CASE("run accepts a graph of each form, and rejects it once an op is changed") {
   const Shell sh;
   for (const std::string name :
@@ -138,6 +146,19 @@ TEST_CASE("a failed command leaves its output as it was") {
   CHECK(sh("ulimit -f 1; " + map + "-o out").failed(1, "out: cannot write it"));
   CHECK(sh(map + "-o nowhere/out").failed(1, "nowhere/out: cannot write it"));
   CHECK(sh("cat out; ls -A").out == "oldout\n");
+}
+
+TEST_CASE("an interrupt while writing leaves the old file and no other") {
+  const Shell sh;
+  sh.write("out", "old");
+  // The report goes to a full pipe, which holds the program just before it replaces the file.
+  const Reply reply = sh(R"(
+    set -m; mkfifo ../pipe; exec 3<>../pipe
+    dd if=/dev/zero of=../pipe oflag=nonblock bs=4096 2>/dev/null
+    graft map $CASES/fir/rotated.folded.mlir -o out >&3 &
+    while [[ $(ls -A) == out ]] && kill -0 $!; do sleep 0.01; done
+    kill -INT $!; wait $!; echo -n "$? "; cat out; ls -A)");
+  CHECK(reply.out == "130 oldout\n");
 }
 
 TEST_CASE("a closed pipe is an error, not a crash") {

@@ -93,6 +93,10 @@ TEST_CASE("a check names the run that differs") {
   Sketch changed = reference;
   changed[0].op = Op::add;
   CHECK(check_runs(changed, nullptr, runs).failure == "run 2: the return value: got 5, expected 6");
+  runs[1].arguments.clear();
+  changed[0].op = Op::mul;
+  CHECK(error_of([&] { check_runs(changed, nullptr, runs); }) ==
+        "run 2: g: kernel takes 1 argument, but got 0");
 }
 
 TEST_CASE("random programs vary, and keep their meaning as text") {
