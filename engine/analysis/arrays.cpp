@@ -49,6 +49,9 @@ Arrays::Arrays(const Graph& graph, Aliasing aliasing)
     pending.pop_back();
     for (const NodeId user : users.of(id)) pass_on(user);
   }
+  for (NodeId id = 0; id < graph.size(); ++id) {
+ if (graph.info(id).writes) written_ |= touched_by(id);
+ }
 }
 
 ArraySet Arrays::behind(Value address) const {

@@ -24,11 +24,15 @@ class Arrays {
   ArraySet touched_by(NodeId id) const;
   /// Whether the two can name one array, and one of them writes.
   bool conflict(NodeId a, NodeId b) const;
+  /// Whether it is a load from arrays that nothing writes.
+  bool reads_constant_memory(NodeId id) const {
+ return is_load(graph_[id].op) && (touched_by(id) & written_) == 0; }
 
  private:
   const Graph& graph_;
   Aliasing aliasing_;
   std::vector<ArraySet> sets_;
+  ArraySet written_ = 0;
 };
 
 }  // namespace graft

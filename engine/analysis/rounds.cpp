@@ -42,6 +42,10 @@ int Rounds::gap(Formula from, Formula to, Formula avoid) {
 
 bool Rounds::once(Formula clock) { return gap(clock, clock) == kNoWay; }
 
+bool Rounds::only_at_return(Formula clock) {
+  return !clocks_.possible(clock) || clocks_.implies(clock, clocks_.returning());
+}
+
 std::optional<Rounds::Pairing> Rounds::pair(Formula cause, Formula effect) {
   if (clocks_.same(cause, effect)) return Pairing{};
   Logic& logic = clocks_.logic;
@@ -65,7 +69,7 @@ std::optional<Rounds::Pairing> Rounds::pair(Formula cause, Formula effect) {
   }
   if (clocks_.overlap(cause, between) || clocks_.overlap(effect, passed_on)) return std::nullopt;
   const Formula lost = logic.without(logic.either(cause, between), logic.either(effect, passed_on));
-  return Pairing{between, !clocks_.possible(lost) || clocks_.implies(lost, clocks_.returning())};
+  return Pairing{between, lost};
 }
 
 }  // namespace graft

@@ -23,10 +23,11 @@ class Rounds {
   int distance(Formula from, Formula to) { return clocks_.overlap(from, to) ? 0 : gap(from, to); }
   /// Whether the clock ticks at most once in a run.
   bool once(Formula clock);
+  bool only_at_return(Formula clock);
 
   struct Pairing {
     Formula between = kNever;  // the rounds after the cause, up to and with the effect
-    bool complete = true;      // every cause gets its effect, unless the run returns first
+    Formula lost = kNever;  // the rounds in which a cause loses the way to its effect
   };
   /// Succeeds if each tick of `effect` follows a tick of `cause` of its own, in the same round or
   /// a later one, with no other cause between them.

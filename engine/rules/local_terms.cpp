@@ -1,4 +1,6 @@
 // The terms that need no analysis of the whole graph.
+#include <algorithm>
+
 #include "engine/analysis/afterlife.h"
 #include "engine/rules/term.h"
 
@@ -37,6 +39,12 @@ Datum is_integer(const Snapshot& snapshot, Arguments of) {
 }
 
 Datum is_wire(const Snapshot&, Arguments of) { return Datum::of(of[0].value.is_wire()); }
+
+Datum has_wire(const Snapshot& snapshot, Arguments of) {
+  if (!of[0].value.is_wire()) return Datum::of(false);
+  const auto operands = snapshot.graph.operands(of[0].value.node());
+  return Datum::of(std::any_of(operands.begin(), operands.end(), [](Value v) { return v.is_wire(); }));
+}
 
 Datum is_number(const Snapshot&, Arguments of) { return Datum::of(of[0].is_number()); }
 
@@ -84,12 +92,32 @@ Datum cannot_fault(const Snapshot& snapshot, Arguments of) {
   return Datum::of(!of[0].value.is_wire() || !can_fault(graph, of[0].value.node()));
 }
 
+Datum next_return(const Snapshot& snapshot, Arguments of) {
+  const Graph& graph = snapshot.graph;
+  if (!of[0].value.is_wire()) return {};
+  for (NodeId id = of[0].value.node() + 1; id < graph.size(); ++id) {
+    if (is_return(graph[id].op)) return Datum::of(graph, Value::wire(id));
+  }
+  return {};
+}
+
+Datum returned(const Snapshot& snapshot, Arguments) {
+  const Graph& graph = snapshot.graph;
+  for (NodeId id = graph.size(); id-- > 0;) {
+    if (is_return(graph[id].op) && graph[id].operand_count > 0) {
+      return Datum::of(graph, graph.operand(id, 0));
+    }
+  }
+  return {};
+}
+
 constexpr Term kTerms[] = {
     {"uses", 1, Term::Reach::use_counts, uses},
     {"twin", 1, Term::Reach::twins, twin},
     {"width", 1, Term::Reach::local, width},
     {"is_integer", 1, Term::Reach::local, is_integer},
     {"is_wire", 1, Term::Reach::local, is_wire},
+    {"has_wire", 1, Term::Reach::local, has_wire},
     {"is_number", 1, Term::Reach::local, is_number},
     {"smallest", 1, Term::Reach::local, smallest},
     {"largest", 1, Term::Reach::local, largest},
@@ -97,6 +125,8 @@ constexpr Term kTerms[] = {
     {"folds_into", 2, Term::Reach::local, folds_into},
     {"runs_once", 1, Term::Reach::local, runs_once},
     {"cannot_fault", 1, Term::Reach::local, cannot_fault},
+    {"next_return", 1, Term::Reach::local, next_return},
+    {"returned", 0, Term::Reach::local, returned},
 };
 
 }  // namespace

@@ -69,5 +69,6 @@ std::vector<std::string> term_names();
 std::span<const Term> local_terms();
 std::span<const Term> clock_terms();
 std::span<const Term> loop_terms();
+std::span<const Term> token_terms();
 
 }  // namespace graft

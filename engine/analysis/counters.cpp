@@ -1,0 +1,93 @@
+#include "engine/analysis/counters.h"
+
+#include <algorithm>
+
+#include "engine/analysis/rounds.h"
+
+namespace graft {
+
+std::optional<Counter> Counter::behind(Analyses& analyses, Value value) {
+  const Type type = analyses.graph.type(value);
+  if (!type.is_integer()) return std::nullopt;
+  const Sum sum = analyses.values().of(value);
+  if (sum.factors.size() != 1 || sum.factors.begin()->second != 1) return std::nullopt;
+  Counter counter(analyses);
+  counter.header = sum.factors.begin()->first;
+  counter.offset = wrap(sum.constant, type.width());
+  std::optional<Induction> induction = analyses.values().induction(counter.header);
+  if (!induction) return std::nullopt;
+  counter.induction = std::move(*induction);
+  return counter;
+}
+
+Formula Counter::stepping() const {
+  Clocks& clocks = analyses_->clocks();
+  Formula any = kNever;
+  for (const Value step : induction.steps) any = clocks.logic.either(any, clocks.valid(step));
+  return any;
+}
+
+/// The rounds in which the loop is left by another way than the test.
+std::optional<Formula> Counter::lost(Formula tested, Formula goes_on) const {
+  Clocks& clocks = analyses_->clocks();
+  if (!clocks.possible(stepping())) return std::nullopt;
+  const auto to_step = analyses_->rounds().pair(goes_on, stepping());
+  const auto to_test = to_step ? analyses_->rounds().pair(clocks.valid(header), tested) : to_step;
+  if (!to_test) return std::nullopt;
+  return clocks.logic.either(to_test->lost, to_step->lost);
+}
+
+bool Counter::follows(Formula tested, Formula goes_on) const {
+  const std::optional<Formula> left = lost(tested, goes_on);
+  if (!left) return false;
+  Rounds& rounds = analyses_->rounds();
+  if (rounds.only_at_return(*left)) return true;
+  return std::all_of(
+      induction.starts.begin(), induction.starts.end(), [&](const Induction::Input& start) {
+        const Formula clock = analyses_->clocks().valid(start.value);
+        return (start.delayed ? rounds.distance(*left, clock) : rounds.gap(*left, clock)) ==
+               Rounds::kNoWay;
+      });
+}
+
+bool Counter::ends_only_by(Formula tested, Formula goes_on) const {
+  Clocks& clocks = analyses_->clocks();
+  const std::optional<Formula> left = lost(tested, goes_on);
+  return left && !clocks.possible(*left) && !clocks.overlap(stepping(), clocks.returning());
+}
+
+bool Counter::outlasted_by(Value value) const {
+  if (analyses_->origins().is_fixed(value)) return true;
+  const Graph& graph = analyses_->graph;
+  Clocks& clocks = analyses_->clocks();
+  const auto turn = analyses_->rounds().pair(clocks.valid(header), stepping());
+  if (!turn) return false;
+  // The rounds of the loop, leaving out a first one that it shares with what comes before it.
+  Formula inside = turn->between;
+  if (graph.op(header) == Op::prev) inside = clocks.logic.either(inside, clocks.valid(header));
+  for (const Value input : graph.operands(header.node())) {
+    if (graph.op(header) != Op::prev && graph.op(input) == Op::prev) {
+      inside = clocks.logic.either(inside, clocks.valid(input));
+    }
+  }
+  constexpr int kMaxDepth = 4;
+  return is_steady(value, inside, kMaxDepth);
+}
+
+bool Counter::is_steady(Value value, Formula inside, int depth) const {
+  const Graph& graph = analyses_->graph;
+  const Origins& origins = analyses_->origins();
+  if (origins.is_fixed(value)) return true;
+  const Value origin = origins.of(value);
+  if (!analyses_->clocks().overlap(analyses_->clocks().valid(origin), inside)) {
+    return origins.outlasts(origin, value);
+  }
+  const NodeId id = origin.node();
+  const auto operands = graph.operands(id);
+  return depth > 0 && !origins.is_held(value) &&
+         (is_pure(graph.info(id)) || analyses_->arrays().reads_constant_memory(id)) &&
+         std::all_of(operands.begin(), operands.end(),
+                     [&](Value operand) { return is_steady(operand, inside, depth - 1); });
+}
+
+}  // namespace graft

@@ -1,0 +1,39 @@
+// Loop counters of a predicate graph, however their values are gated, held and joined on the way.
+#pragma once
+
+#include <optional>
+
+#include "engine/analysis/affine.h"
+#include "engine/analysis/analyses.h"
+
+namespace graft {
+
+/// A value that is a constant away from a loop header which moves by a constant step.
+class Counter {
+ public:
+  static std::optional<Counter> behind(Analyses& analyses, Value value);
+
+  Value header;
+  int64_t offset = 0;  // the value minus the header
+  Induction induction;
+
+  /// Whether a test on the clock `tested` controls the counter: it is made once for each value, the
+  /// counter steps only after the test came out on the clock `goes_on`, and then it is not set anew
+  /// before the next test.
+  bool follows(Formula tested, Formula goes_on) const;
+  /// Whether, besides, nothing else ends the loop.
+  bool ends_only_by(Formula tested, Formula goes_on) const;
+  /// Whether `value` stays the same from when the counter is set until it is set again.
+  bool outlasted_by(Value value) const;
+
+ private:
+  explicit Counter(Analyses& analyses) : analyses_(&analyses) {}
+
+  Formula stepping() const;
+  std::optional<Formula> lost(Formula tested, Formula goes_on) const;
+  bool is_steady(Value value, Formula inside, int depth) const;
+
+  Analyses* analyses_;
+};
+
+}  // namespace graft

@@ -1,0 +1,150 @@
+// The terms on when values are valid, where they come from and which cycles they lie on.
+#include "engine/analysis/guards.h"
+#include "engine/analysis/origins.h"
+#include "engine/analysis/recurrences.h"
+#include "engine/analysis/users.h"
+#include "engine/rules/graph_term.h"
+
+namespace graft {
+namespace {
+
+/// Holds in the rounds after the return too, so a rule that leans on it wakes no op up there.
+bool follows(Clocks& clocks, Formula a, Formula b) {
+  return a == b || clocks.logic.without(a, b) == kNever;
+}
+
+bool only_when(Analyses& analyses, Value a, Value b) {
+  Clocks& clocks = analyses.clocks();
+  return follows(clocks, clocks.valid(a), clocks.valid(b));
+}
+
+bool only_if(Analyses& analyses, Value a, Value condition) {
+  Clocks& clocks = analyses.clocks();
+  return analyses.graph.type(condition).is_boolean() &&
+         follows(clocks, clocks.valid(a), clocks.is_true(condition));
+}
+
+bool true_only_if(Analyses& analyses, Value a, Value b) {
+  Clocks& clocks = analyses.clocks();
+  return analyses.graph.type(b).is_boolean() &&
+         follows(clocks, clocks.is_true(a), clocks.is_true(b));
+}
+
+bool same_clock(Analyses& analyses, Value a, Value b) {
+  return analyses.clocks().valid(a) == analyses.clocks().valid(b);
+}
+
+bool always(Analyses& analyses, Value value) {
+  return analyses.clocks().implies(kAlways, analyses.clocks().valid(value));
+}
+
+bool never(Analyses& analyses, Value value) { return analyses.clocks().valid(value) == kNever; }
+
+bool only_first(Analyses& analyses, Value value) {
+  Clocks& clocks = analyses.clocks();
+  return follows(clocks, clocks.valid(value), clocks.first_round());
+}
+
+bool just_first(Analyses& analyses, Value value) {
+  return analyses.clocks().valid(value) == analyses.clocks().first_round();
+}
+
+bool apart(Analyses& analyses, Value a, Value b) {
+  Clocks& clocks = analyses.clocks();
+  return !clocks.overlap(clocks.valid(a), clocks.valid(b));
+}
+
+bool opposite(Analyses& analyses, Value a, Value b) {
+  Clocks& clocks = analyses.clocks();
+  return clocks.valid(a) == clocks.valid(b) && clocks.is_true(a) == clocks.is_false(b);
+}
+
+Value guard(Analyses& analyses, Value value) {
+  const Value found = analyses.guards().true_on(analyses.clocks().valid(value));
+  return found == value ? Value() : found;
+}
+
+bool redundant(Analyses& analyses, Value user, Value operand) {
+  const Graph& graph = analyses.graph;
+  const bool gate = graph.op(user) == Op::grant_predicate;
+  if (!user.is_wire() || (graph.info(user.node()).lenient && !gate)) return false;
+  Clocks& clocks = analyses.clocks();
+  const auto operands = graph.operands(user.node());
+  // Each rule changes one place, so another place with the same value still counts.
+  const auto own = std::find(operands.begin(), operands.end(), operand);
+  const bool twice = std::count(operands.begin(), operands.end(), operand) > 1;
+  Formula others = kAlways;
+  for (auto other = operands.begin(); other != operands.end(); ++other) {
+    if (other == own) continue;
+    const bool condition = gate && other != operands.begin() && !twice;
+    others = clocks.logic.both(others, condition ? clocks.is_true(*other) : clocks.valid(*other));
+  }
+  return follows(clocks, others, clocks.valid(operand));
+}
+
+Value origin(Analyses& analyses, Value value) {
+  const Value found = analyses.origins().of(value);
+  const bool lasting = analyses.origins().is_fixed(value) && analyses.clocks().valid(found) == kAlways;
+  return lasting ? found : Value();
+}
+
+Value source(Analyses& analyses, Value value) {
+  const Value found = analyses.origins().of(value);
+  return found != value && !analyses.origins().is_held(value) ? found : Value();
+}
+
+bool on_one_cycle(Analyses& analyses, Value a, Value b) {
+  return analyses.recurrences().on_one_cycle(a, b);
+}
+
+Datum depth(Analyses& analyses, Value value) {
+  return Datum::of(Immediate::of_integer({}, analyses.recurrences().depth(value)));
+}
+
+bool feeds_join(Analyses& analyses, Value value) {
+  constexpr int kMaxOps = 4;
+  const Graph& graph = analyses.graph;
+  for (int ops = 0; ops < kMaxOps && value.is_wire(); ++ops) {
+    const auto users = analyses.users().of(value.node());
+    if (users.size() != 1) return false;
+    if (graph[users[0]].op == Op::phi) {
+      const auto inputs = graph.operands(users[0]);
+      return std::none_of(inputs.begin(), inputs.end(),
+                          [&](Value input) { return graph.op(input) == Op::prev; });
+    }
+    if (!is_pure(graph.info(users[0]))) return false;
+    value = Value::wire(users[0]);
+  }
+  return false;
+}
+
+bool reads_constant_memory(Analyses& analyses, Value value) {
+  return value.is_wire() && analyses.arrays().reads_constant_memory(value.node());
+}
+
+constexpr Term kTerms[] = {
+    graph_term<only_when>("only_when"),
+    graph_term<only_if>("only_if"),
+    graph_term<true_only_if>("true_only_if"),
+    graph_term<same_clock>("same_clock"),
+    graph_term<always>("always"),
+    graph_term<never>("never"),
+    graph_term<only_first>("only_first"),
+    graph_term<just_first>("just_first"),
+    graph_term<apart>("apart"),
+    graph_term<opposite>("opposite"),
+    graph_term<guard>("guard"),
+    graph_term<redundant>("redundant"),
+    graph_term<origin>("origin"),
+    graph_term<source>("source"),
+    graph_term<on_one_cycle>("on_one_cycle"),
+    graph_term<depth>("depth"),
+    graph_term<feeds_join>("feeds_join"),
+    graph_term<reads_constant_memory>("reads_constant_memory"),
+};
+
+}  // namespace
+
+std::span<const Term> clock_terms() { return kTerms; }
+
+}  // namespace graft
