@@ -4,6 +4,7 @@
 #include "driver/map.h"
 #include "driver/rewrite.h"
 #include "dsl/load.h"
+#include "engine/lower/lower.h"
 #include "frontend/input.h"
 
 namespace graft::api {
@@ -123,6 +124,7 @@ MapReport Kernel::map(const Target& target) {
   State next = *state_;
   Function& function = next.function();
   const Array array = array_of(target, *function.graph.ops);
+  if (form() == Form::control_flow) function.graph = lower_control_flow(function.graph);
   const CheckedMapping checked = map_and_check(function.graph, array, options_of(target));
   function.mapping = checked.result.mapping;
   next.latencies = array.latencies;

@@ -74,7 +74,7 @@ class Kernel {
   /// Applies the rules that the kernel was loaded with, and only those, as `graft rewrite` does.
   /// Returns the number of rewrites.
   uint64_t rewrite(bool may_alias = false);
-  /// Maps the kernel as it is, as `graft map` does.
+  /// Maps the kernel without rewriting, as `graft map` does. Control flow is first made dataflow.
   MapReport map(const Target& target = {});
   /// Lowers, fuses with its rules and the shipped ones, and maps, as `graft compile` does.
   MapReport compile(const Target& target = {});

@@ -37,8 +37,15 @@ TEST_CASE("compile takes control flow, and a run gives the arrays back") {
   CHECK(std::get<Integers>(result.arguments[0]) == Integers{3, 2, 1});
 }
 
-TEST_CASE("a call that fails throws the program's message and changes nothing") {
+TEST_CASE("map takes control flow too") {
   Kernel kernel = Kernel::load(data_path("cases/fir/rotated.cfg.mlir"));
+  kernel.map();
+  CHECK(kernel.form() == Form::mapped);
+  CHECK(fir_of(kernel) == -192);
+}
+
+TEST_CASE("a call that fails throws the program's message and changes nothing") {
+  Kernel kernel = Kernel::load(data_path("forms/histogram.steering.mlir"));
   const std::string before = kernel.text();
   CHECK(contains(test::error_of([&] { kernel.map(); }), "modulo mapping needs predicate form"));
   CHECK(contains(test::error_of([&] { kernel.run({1}); }), "takes 2 arguments, but got 1"));
