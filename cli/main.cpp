@@ -57,7 +57,8 @@ void add_flag(CLI::App& app, const Flag& flag) {
   if (!std::holds_alternative<bool*>(flag.target)) {
     option->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
   }
-  if (!flag.value.empty()) option->option_text(flag.value + (list ? "..." : ""));
+  if (!flag.value.empty()) option->option_text(flag.value + (flag.takes_several ? "..." : ""));
+  if (list && !positional) option->description(flag.help + "; may be repeated");
   if (positional) option->option_text(" ");
 }
 
@@ -85,7 +86,9 @@ void require_one_stdin(const Flags& flags) {
 void require_known_command(std::string_view word) {
   std::vector<std::string> names;
   for (const CommandInfo& info : all_commands()) names.emplace_back(info.name);
-  if (word.starts_with('-') || std::find(names.begin(), names.end(), word) != names.end()) return;
+  if (word == "-h" || word == "--help" || word == "--version") return;
+  if (std::find(names.begin(), names.end(), word) != names.end()) return;
+  if (word.starts_with('-')) throw UsageError("the command must come before " + std::string(word));
   throw UsageError("unknown command '" + std::string(word) + "'" + did_you_mean(word, names));
 }
 
@@ -117,7 +120,12 @@ void reject_unknown_flags(const CLI::App& app) {
 int parse_and_run(int count, char** words) {
   std::sort(all_commands().begin(), all_commands().end(),
             [](const CommandInfo& a, const CommandInfo& b) { return a.position < b.position; });
-  const std::string_view chosen = count > 1 ? words[1] : "-";
+  std::string help_flag = "--help";
+  if (count > 1 && words[1] == std::string_view("help")) {
+    words[1] = help_flag.data();
+    if (count > 2) std::swap(words[1], words[2]);
+  }
+  const std::string_view chosen = count > 1 ? words[1] : "--help";
   require_known_command(chosen);
 
   CLI::App app("graft rewrites dataflow graphs by text rules, and maps them onto arrays.", "graft");

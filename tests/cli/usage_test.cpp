@@ -9,6 +9,7 @@ TEST_CASE("bad usage exits with 2 and names the mistake") {
   const Shell sh;
   CHECK(sh("graft").failed(2, "Commands:"));
   CHECK(sh("graft mapp x").failed(2, "unknown command 'mapp'; did you mean 'map'?"));
+  CHECK(sh("graft -j 2 map x").failed(2, "the command must come before -j"));
   CHECK(sh("graft map").failed(2, "IN is required"));
   CHECK(sh("graft map x y").failed(2, "not expected: y"));
   CHECK(sh("graft map --arc a.yaml x").failed(2, "unknown flag --arc; did you mean '--arch'?"));
@@ -24,6 +25,7 @@ TEST_CASE("bad usage exits with 2 and names the mistake") {
 TEST_CASE("every command has help with an example, and takes -j and --json") {
   const Shell sh;
   CHECK(sh("graft --version").out.starts_with("graft 0."));
+  CHECK(contains(sh("graft help map").out, "Usage: graft map"));
   const Reply reply = sh(R"(
     for command in $(graft --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'); do
       help=$(graft $command --help) || exit 1
