@@ -24,7 +24,9 @@ const Command kOptimize = {
     "-O2", "-S", "-emit-llvm", "-o", "-", "-w", "-fno-color-diagnostics", "-fno-crash-diagnostics",
     "-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize",
     // Loops stay loops: no memset in their place, and no closed forms in 65 bits.
-    "-mllvm", "-disable-loop-idiom-all", "-mllvm", "-replexitval=never"};
+    "-mllvm", "-disable-loop-idiom-all", "-mllvm", "-replexitval=never",
+    // They keep the source's test at the top, which is what a loop_control does.
+    "-mllvm", "-rotation-max-header-size=0", "-mllvm", "-disable-lftr"};
 
 const Command kParse = {
     "-gline-tables-only", "-fdebug-compilation-dir=.", "-ffp-contract=off", "-fno-math-errno",

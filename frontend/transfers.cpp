@@ -185,15 +185,14 @@ class Transfers {
       for (size_t i = 0; i < values.size(); ++i) write(number(static_cast<int64_t>(i)), values[i]);
       return;
     }
-    const BlockId loop = draft_.add_block();
+    const BlockId head = draft_.add_block();
+    const BlockId body = draft_.add_block();
     const BlockId after = draft_.add_block();
-    const Value step = draft_.add_argument(loop, kIndexType);
-    if (draft_.is_integer(count)) {
-      draft_.finish({}, {{loop, {number(0)}}});
-    } else {
-      draft_.finish(compare(count, number(0), "sgt"), {{loop, {number(0)}}, {after}});
-    }
-    draft_.current = loop;
+    const Value step = draft_.add_argument(head, kIndexType);
+    draft_.finish({}, {{head, {number(0)}}});
+    draft_.current = head;
+    draft_.finish(compare(step, count, "slt"), {{body}, {after}});
+    draft_.current = body;
     const Value next = draft_.add(Op::add, kIndexType, {step, number(1)});
     Value index = step;
     if (op == draft_.move_op) {
@@ -201,7 +200,7 @@ class Transfers {
       index = draft_.add(Op::sel, kIndexType, {compare(to, from, "ugt"), from_the_end, step});
     }
     write(index, read(index));
-    draft_.finish(compare(next, count, "slt"), {{loop, {next}}, {after}});
+    draft_.finish({}, {{head, {next}}});
     draft_.current = after;
   }
 
