@@ -10,7 +10,7 @@ namespace {
 // Temperatures are in sixteenths of a unit of cost.
 constexpr int kHot = 200;
 constexpr int kWarm = 60;
-constexpr int kSurchargeStep = 20;
+constexpr int kSurchargeStep = 30;
 constexpr int kLeastLooseningSweeps = 8;
 constexpr int kMostLooseningSweeps = 100;
 constexpr int kCold = 30;

@@ -16,7 +16,8 @@ namespace graft::search {
 
 class Placer {
  public:
-  Placer(const Problem& problem, int ii, uint64_t seed);
+  /// One that is `sparing` of links finds routable schedules more often, and longer ones.
+  Placer(const Problem& problem, int ii, uint64_t seed, bool sparing);
 
   /// Makes a first placement, around the tasks that have a site in `core` if that is given.
   /// False if the tasks did not fit.
@@ -63,7 +64,7 @@ class Placer {
   bool allowed(int task, int site) const { return problem_.tiles_for(task, ii_)[site]; }
   int slack(const Edge& edge) const;
   int cost(const Edge& edge) const;
-  void weigh_edges();
+  void weigh_edges(bool sparing);
 
   std::vector<int> target_times() const;
   void adopt(const Schedule& core, std::vector<int>& targets);

@@ -12,12 +12,13 @@ constexpr int kPerCycle = 6;
 constexpr int kPerCriticalCycle = 16;
 constexpr int kPerLink = 6;
 constexpr int kPerScarceLink = 18;
+constexpr int kSparingFactor = 5;
 constexpr int kFirstPenalty = 40;
 constexpr int kCorePenalty = 2000;
 
 }  // namespace
 
-Placer::Placer(const Problem& problem, int ii, uint64_t seed)
+Placer::Placer(const Problem& problem, int ii, uint64_t seed, bool sparing)
     : problem_(problem),
       fabric_(problem.fabric),
       ii_(ii),
@@ -39,16 +40,17 @@ Placer::Placer(const Problem& problem, int ii, uint64_t seed)
     const int offset = edge.delay - (edge.is_wire() ? 1 : 0) - edge.rounds * ii;
     edges_.push_back({edge.from, edge.to, offset, edge.is_wire(), 0, 0, kFirstPenalty});
   }
-  weigh_edges();
+  weigh_edges(sparing);
 }
 
-void Placer::weigh_edges() {
+void Placer::weigh_edges(bool sparing) {
   for (const std::vector<int>& net : problem_.nets) {
     // The wires of one value share links and registers.
     const int shares = 3 + std::min(static_cast<int>(net.size()), 9);
     for (const int wire : net) {
       edges_[wire].per_cycle = kPerCycle * 4 / shares;
-      edges_[wire].per_link = (kPerLink + kPerScarceLink / ii_) * 4 / shares;
+      edges_[wire].per_link =
+          (kPerLink + kPerScarceLink * (sparing ? kSparingFactor : 1) / ii_) * 4 / shares;
     }
   }
   const Kernel& kernel = problem_.kernel;

@@ -13,7 +13,7 @@ constexpr int kRegisterPrice = 1;
 constexpr int kHistoryStep = 4;
 constexpr int kFirstPressure = 12;
 constexpr int kPatience = 3;     // passes without progress
-constexpr int kHistoryKept = 4;  // in eighths
+constexpr int kHistoryKept = 2;  // in eighths
 constexpr int kMaxPressure = 200;
 constexpr int kMaxFiles = 16;  // of one tile; more would only slow the search
 

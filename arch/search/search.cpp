@@ -26,9 +26,10 @@ namespace {
 constexpr int kQuickSweeps = 100;
 constexpr int kThoroughSweeps = 300;
 constexpr int kThoroughAttempts = 6;
+constexpr int kAttemptsAtLowII = 12;
 constexpr int kShorteningAttempts = 2;
 constexpr int kQuickRepairs = 12;
-constexpr int kThoroughRepairs = 40;
+constexpr int kThoroughRepairs = 60;
 
 constexpr int kRoutingPasses = 30;
 constexpr int kConflicts = 3000;
@@ -37,7 +38,7 @@ constexpr int kShorteningSweeps = 200;
 struct Attempt {
   const Problem* problem = nullptr;
   int ii = 0;
-  int number = 0;
+  int number = 0;  // 0 for the quick one, above that thorough, below that for a shorter schedule
   int sweeps = 0;
   int repairs = 0;  // how often to place again after routing fails
   const Schedule* core = nullptr;
@@ -67,7 +68,8 @@ MapResult describe(const Problem& problem, const Schedule& schedule, const Route
 
 template <typename Cancelled>
 MapResult run(const Attempt& attempt, const Cancelled& cancelled) {
-  Placer placer(*attempt.problem, attempt.ii, mix_bits(attempt.ii) + attempt.number);
+  Placer placer(*attempt.problem, attempt.ii, mix_bits(attempt.ii) + attempt.number,
+                attempt.number > 0);
   if (!placer.start(attempt.core) || !placer.anneal(attempt.sweeps)) return {};
   Router router(*attempt.problem, attempt.ii);
   for (int repair = 0; repair <= attempt.repairs && !cancelled(); ++repair) {
@@ -202,7 +204,9 @@ class Search {
     if (known.kind == Verdict::Kind::impossible) return {};
     report("mapping", ii);
     std::vector<Attempt> attempts;
-    for (int number = 1; number <= scaled(kThoroughAttempts); ++number) {
+    // One cycle less is worth the most, and costs the least to look for, at the lowest IIs.
+    const int count = scaled(kThoroughAttempts + kAttemptsAtLowII / (ii * ii));
+    for (int number = 1; number <= count; ++number) {
       const bool seeded = known.kind == Verdict::Kind::placed && number % 2 == 1;
       attempts.push_back({&problem, ii, number, sweeps(kThoroughSweeps), kThoroughRepairs,
                           seeded ? &known.core : nullptr});
