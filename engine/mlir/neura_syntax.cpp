@@ -40,7 +40,7 @@ Meaning NeuraSyntax::meaning_of(std::string_view name) {
     saw_older_spelling = true;
   } else if (name.find('.') == std::string_view::npos) {
     in_.fail(name.data(), fmt::format("expected an op, but found '{:.40}'", name));
-  } else {
+  } else if (name != ops_[Op::input].spelling) {  // which only the examples of rules have
     meaning.op = ops_.find_spelled(name).value_or(Op::unknown);
   }
   return meaning;

@@ -89,7 +89,7 @@ TEST_CASE("unknown ops and attributes are kept") {
       R"(%0 = "neura.constant"() <{value = 1 : i32}> {note = "a, }", flag} : () -> $i32 loc("a.c":1:2)
 %1, %2 = "vendor.split"(%0, %arg0) <{ways = [1, 2]}> {x = {y = 1.0}} : ($i32, i32) -> ($i32, $vector<4xf32>)
 %3 = vendor.less lt, %1, %0 {fast} : $i32
-"vendor.log"(%2) : ($vector<4xf32>) -> ()
+"neura.input"(%2) : ($vector<4xf32>) -> ()
 %4 = neura.reserve {depth = 2} : $i1
 neura.ctrl_mov %3 -> %4 {priority = 1 : i8} : $i1 $i1
 neura.yield {last})");
