@@ -52,9 +52,11 @@ std::vector<Candidate::Recipe> Workshop::recipes() const {
   std::vector<Candidate::Recipe> made;
   for (const Sets& left_out : choices) {
     made.push_back({RoundEnds::at_back_edges, left_out});
-    if (delays) made.push_back({RoundEnds::at_loop_headers, left_out});
+    if (!delays) continue;
+    made.push_back({RoundEnds::at_loop_headers, left_out});
+    made.push_back({RoundEnds::at_loop_joins, left_out});
   }
-  if (options_.target == Target::mapped) made.push_back({RoundEnds::at_back_edges, all});
+  made.push_back({RoundEnds::at_back_edges, all});
   return made;
 }
 
@@ -94,10 +96,22 @@ int Workshop::bound_of(const Graph& graph) const {
   }
 }
 
-std::vector<Candidate> Workshop::candidates() const {
+std::vector<Candidate> Workshop::candidates(std::vector<std::string>& notes) const {
   std::vector<Candidate> made;
   for (const Candidate::Recipe& recipe : recipes()) {
-    Candidate next = build(recipe);
+    // Without a mapping to compare, the unfused graph is only a last resort.
+    if (options_.target != Target::mapped && !made.empty() &&
+        recipe.left_out == rules_.fusion_sets())
+      break;
+    Candidate next{recipe, Graph()};
+    try {
+      next = build(recipe);
+    } catch (const EndlessRules& error) {
+      // That is graft's own fault, and the graph can still be compiled with fewer fusions.
+      if (rules_.has_user_rules() || recipe.left_out == rules_.fusion_sets()) throw;
+      notes.push_back(std::string("some fusions were left out: ") + error.what());
+      continue;
+    }
     const auto known = std::find_if(made.begin(), made.end(), [&](const Candidate& earlier) {
       return same_nodes(earlier.graph, next.graph);
     });

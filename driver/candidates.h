@@ -32,7 +32,7 @@ class Workshop {
       : input_(input), rules_(rules), array_(array), options_(options) {}
 
   /// The graphs worth trying for the target, the most promising first.
-  std::vector<Candidate> candidates() const;
+  std::vector<Candidate> candidates(std::vector<std::string>& notes) const;
 
   /// The input in predicate form after at most this many rewrites; not legalized.
   Candidate fuse(const Candidate::Recipe& recipe, uint64_t rewrites = UINT64_MAX,

@@ -97,7 +97,7 @@ Compiled compile(Graph input, const Rulebook& rules, const Array& array,
   verify_clocks(input);
 
   const Workshop workshop(input, rules, array, options);
-  std::vector<Candidate> candidates = workshop.candidates();
+  std::vector<Candidate> candidates = workshop.candidates(compiled.notes);
 
   const RunOptions run_options{array.latencies, options.step_limit};
   std::vector<Run> runs = options.runs;

@@ -29,7 +29,8 @@ void require_known_neighbours(const Phase& phase, std::span<const std::string> k
 
 }  // namespace
 
-Rulebook::Rulebook(std::span<const std::string> user_rules, bool default_rules) {
+Rulebook::Rulebook(std::span<const std::string> user_rules, bool default_rules)
+    : has_user_rules_(!user_rules.empty()) {
   RuleLoader loader;
   std::vector<std::string> known;
   for (const char* name : kFusionSets) {

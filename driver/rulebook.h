@@ -21,6 +21,7 @@ class Rulebook {
   std::vector<std::string> fusion_sets() const;
   /// The user's rules merged with the shipped fusions, except the sets in `left_out`.
   RuleSet fusions(std::span<const std::string> left_out = {}) const;
+  bool has_user_rules() const { return has_user_rules_; }
   /// The conversion to steering form, with the user's phases that belong to it.
   const RuleSet& steering() const { return steering_; }
 
@@ -33,6 +34,7 @@ class Rulebook {
 
   std::shared_ptr<const OpTable> ops_;
   std::vector<Set> shipped_;
+  bool has_user_rules_;
   RuleSet user_;
   RuleSet steering_;
 };

@@ -148,6 +148,8 @@ Word Memory::value_of(const Immediate& immediate) const {
 
 Word Memory::advance(Word address, int64_t count, int64_t stride) {
   const int64_t from = offset_of(address);
+  // An index so large that its bytes wrap around must not land inside the array.
+  count = std::clamp(count, -kFarthestOffset, kFarthestOffset);
   const auto moved = static_cast<int64_t>(
       static_cast<uint64_t>(count) * static_cast<uint64_t>(stride) + static_cast<uint64_t>(from));
   const int64_t to = std::clamp(moved, -kFarthestOffset, kFarthestOffset);
@@ -170,9 +172,7 @@ Word Memory::element(NodeId id, std::span<const Word> base_and_indices) const {
     }
     offset = offset * static_cast<uint64_t>(shape[d]) + static_cast<uint64_t>(indices[d]);
   }
-  // An index so large that its bytes wrap around must not land inside the array.
-  const int64_t count = std::clamp(static_cast<int64_t>(offset), -kFarthestOffset, kFarthestOffset);
-  return advance(base, count, block.stride);
+  return advance(base, static_cast<int64_t>(offset), block.stride);
 }
 
 Word Memory::allocate(NodeId id, std::span<const Word> sizes) {

@@ -122,19 +122,24 @@ std::optional<int64_t> Affine::difference(Value a, Value b) {
   return wrap(sum.constant, width);
 }
 
-std::optional<Induction> Affine::induction(Value symbol) {
-  const Op op = graph_.op(symbol);
-  if ((op != Op::prev && !is_phi(op)) || origins_.of(symbol) != symbol) return std::nullopt;
+std::vector<Induction::Input> header_inputs(const Graph& graph, Value header) {
+  const Op op = graph.op(header);
   std::vector<Induction::Input> inputs;
-  for (const Value value : graph_.operands(symbol.node())) {
-    if (op == Op::prev || graph_.op(value) != Op::prev) {
+  if (op != Op::prev && !is_phi(op)) return inputs;
+  for (const Value value : graph.operands(header.node())) {
+    if (op == Op::prev || graph.op(value) != Op::prev) {
       inputs.push_back({value, op == Op::prev});
       continue;
     }
-    for (const Value feed : graph_.operands(value.node())) inputs.push_back({feed, true});
+    for (const Value feed : graph.operands(value.node())) inputs.push_back({feed, true});
   }
+  return inputs;
+}
+
+std::optional<Induction> Affine::induction(Value symbol) {
+  if (origins_.of(symbol) != symbol) return std::nullopt;
   Induction induction;
-  for (const Induction::Input& input : inputs) {
+  for (const Induction::Input& input : header_inputs(graph_, symbol)) {
     const auto step = input.delayed ? difference(input.value, symbol) : std::nullopt;
     if (step && *step != 0 && (induction.step == 0 || induction.step == *step)) {
       induction.step = *step;

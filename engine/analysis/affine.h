@@ -31,6 +31,9 @@ struct Induction {
   std::vector<Value> steps;  // each arrives in the round after
 };
 
+/// What flows into a phi or a `prev`; nothing for another op.
+std::vector<Induction::Input> header_inputs(const Graph& graph, Value header);
+
 class Affine {
  public:
   /// With `through_casts`, a change of width keeps the sum and narrows it.

@@ -44,6 +44,7 @@ class ClockBuilder {
 
   void find_carriers() {
     std::vector<bool> read_as_value(graph_.size());
+    std::map<std::vector<Value>, Value> reserves;
     for (NodeId id = 0; id < graph_.size(); ++id) {
       const auto operands = graph_.operands(id);
       const Op op = graph_[id].op;
@@ -53,6 +54,11 @@ class ClockBuilder {
       const bool copies = op == Op::grant_predicate || op == Op::grant_once ||
                           op == Op::grant_always || op == Op::constant;
       source_[id] = copies ? source(operands[0]) : Value::wire(id);
+      // A mapped graph has a reserve of its own for each reader.
+      if (op == Op::prev) {
+        source_[id] =
+            reserves.try_emplace({operands.begin(), operands.end()}, source_[id]).first->second;
+      }
     }
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (graph_[id].op != Op::prev && !runs_once(id)) continue;

@@ -90,4 +90,52 @@ bool Counter::is_steady(Value value, Formula inside, int depth) const {
                      [&](Value operand) { return is_steady(operand, inside, depth - 1); });
 }
 
+std::optional<int64_t> step_of_loop(const Graph& graph, NodeId loop) {
+  const Value step = graph.operand(loop, 4);
+  if (!step.is_immediate() || !graph.immediate(step).is_number()) return std::nullopt;
+  const Immediate& size = graph.immediate(step);
+  const bool rising = graph.immediate(graph.operand(loop, 1)).keyword().text() == "increment";
+  return static_cast<int64_t>(rising == (size.integer() < 0) ? -size.bits : size.bits);
+}
+
+std::optional<Induction> induction_by_index(Analyses& analyses, Value header) {
+  const Graph& graph = analyses.graph;
+  const Origins& origins = analyses.origins();
+  Clocks& clocks = analyses.clocks();
+  std::vector<Induction::Input> inputs = header_inputs(graph, header);
+  if (inputs.size() != 2) return std::nullopt;
+  const auto loop_behind = [&](const Induction::Input& input) {
+    const Sum sum = analyses.values().of(input.value);
+    const Value index = sum.factors.size() == 1 ? sum.factors.begin()->first : Value();
+    const bool fits = input.delayed && graph.op(index) == Op::loop_control &&
+                      sum.factors.begin()->second == 1 &&
+                      clocks.implies(clocks.valid(input.value), clocks.valid(index));
+    return fits ? index : Value();
+  };
+  if (!loop_behind(inputs[1])) std::swap(inputs[0], inputs[1]);
+  const Value index = loop_behind(inputs[1]);
+  const std::optional<int64_t> step = index ? step_of_loop(graph, index.node()) : std::nullopt;
+  if (!step) return std::nullopt;
+
+  // The first value that comes back must be one step from the value that came in.
+  const Value start = graph.operand(index.node(), 2);
+  const Value first = inputs[0].value;
+  const bool of_this_entry =
+      origins.is_fixed(start) ||
+      (clocks.valid(origins.of(start)) == clocks.valid(first) && origins.outlasts(first, start));
+  const auto ahead = analyses.values().difference(start, first);
+  const auto offset = analyses.values().difference(inputs[1].value, index);
+  if (!of_this_entry || !ahead || !offset ||
+      wrap(static_cast<uint64_t>(*ahead) + static_cast<uint64_t>(*offset),
+           graph.type(header).width()) != *step) {
+    return std::nullopt;
+  }
+  Counter counter(analyses);
+  counter.header = header;
+  counter.induction = {*step, {inputs[0]}, {inputs[1].value}};
+  // The loop_control must be at rest at each entry, so no index may go missing on its way back.
+  if (!counter.follows(clocks.valid(index.node() + 1), clocks.valid(index))) return std::nullopt;
+  return counter.induction;
+}
+
 }  // namespace graft

@@ -27,6 +27,8 @@ class Counter {
   bool outlasted_by(Value value) const;
 
  private:
+  friend std::optional<Induction> induction_by_index(Analyses& analyses, Value header);
+
   explicit Counter(Analyses& analyses) : analyses_(&analyses) {}
 
   Formula stepping() const;
@@ -35,5 +37,12 @@ class Counter {
 
   Analyses* analyses_;
 };
+
+/// What a loop_control adds to its index, if that is a number.
+std::optional<int64_t> step_of_loop(const Graph& graph, NodeId loop);
+
+/// The induction of a header whose next value is the index of a loop_control that runs one step
+/// ahead of it, as in a fused loop that tests at the bottom.
+std::optional<Induction> induction_by_index(Analyses& analyses, Value header);
 
 }  // namespace graft

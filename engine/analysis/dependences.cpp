@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "engine/analysis/counters.h"
 #include "engine/analysis/rounds.h"
 
 namespace graft {
@@ -70,21 +71,17 @@ std::optional<Dependences::Stepping> Dependences::stepping(Value symbol, Formula
                    : rounds.gap(from, restart) + rounds.distance(restart, to);
   };
   if (graph.op(symbol) == Op::loop_control) {
-    const Value step = graph.operand(symbol.node(), 4);
-    if (!step.is_immediate() || !graph.immediate(step).is_number()) return std::nullopt;
-    const uint64_t bits = graph.immediate(step).bits;
-    const bool rising =
-        graph.immediate(graph.operand(symbol.node(), 1)).keyword().text() == "increment";
-    const bool flip = rising == (static_cast<int64_t>(bits) < 0);
+    const std::optional<int64_t> step = step_of_loop(graph, symbol.node());
+    if (!step) return std::nullopt;
     const Formula ends = clocks.is_false(Value::wire(symbol.node() + 1));
     const bool outlives_loop = clocks.overlap(from, ends) ||
                                rounds.gap(ends, from, clocks.valid(symbol)) != Rounds::kNoWay;
-    return Stepping{static_cast<int64_t>(flip ? -bits : bits), graph[symbol.node()].runs_once != 0
-                                                                   ? Rounds::kNoWay
-                                                               : outlives_loop ? 1
-                                                                               : over(ends, true)};
+    return Stepping{*step, graph[symbol.node()].runs_once != 0 ? Rounds::kNoWay
+                           : outlives_loop                     ? 1
+                                                               : over(ends, true)};
   }
-  const std::optional<Induction> induction = analyses_.values().induction(symbol);
+  std::optional<Induction> induction = analyses_.values().induction(symbol);
+  if (!induction) induction = induction_by_index(analyses_, symbol);
   if (!induction) return std::nullopt;
   Stepping found{induction->step, Rounds::kNoWay};
   for (const Induction::Input& start : induction->starts) {

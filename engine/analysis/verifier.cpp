@@ -38,6 +38,7 @@ void verify_clocks(const Graph& graph) {
       continue;
     }
     const auto operands = graph.operands(id);
+    if (op == Op::grant_predicate && !clocks.possible(clocks.is_true(operands[1]))) continue;
     for (size_t second = 1; second < std::min(operands.size(), kMaxComparedInputs); ++second) {
       for (size_t first = 0; first < second; ++first) {
         const Formula a = clocks.valid(operands[first]);

@@ -26,6 +26,7 @@ class Lowering {
         out_(graph.empty_copy()),
         ends_(ends),
         flow_(graph),
+        starts_round_(flow_.blocks.size()),
         fixed_(graph.size()),
         versions_(flow_.blocks.size()),
         edge_clocks_(flow_.edges.size()) {
@@ -38,6 +39,7 @@ class Lowering {
       for (NodeId id = block.label; id < block.terminator; ++id) is_fixed[id] = emit_if_fixed(id);
     }
     flow_.find_live_values(in_, is_fixed);
+    find_round_starts();
     signals_[entry_clock_] =
         add(Op::grant_once, Type::boolean(), {out_.boolean(true)}, entry_clock_);
     for (uint32_t block = 0; block < flow_.blocks.size(); ++block) lower_block(block);
@@ -104,18 +106,33 @@ class Lowering {
 
   Value token(Formula clock) { return gated(signals_.at(clock), clock); }
 
+  void find_round_starts() {
+    std::vector<uint32_t> round_of(flow_.blocks.size());  // the block at which its round starts
+    for (uint32_t index = 1; index < flow_.blocks.size(); ++index) {
+      const Blocks::Block& block = flow_.blocks[index];
+      const auto round_before = [&](uint32_t edge) { return round_of[flow_.edges[edge].from]; };
+      const uint32_t first = round_before(block.in[0]);
+      starts_round_[index] =
+          block.heads_loop || (ends_ == RoundEnds::at_loop_joins &&
+                               std::any_of(block.in.begin(), block.in.end(), [&](uint32_t edge) {
+                                 return round_before(edge) != first;
+                               }));
+      round_of[index] = starts_round_[index] ? index : first;
+    }
+  }
+
   bool ends_round(uint32_t edge) const {
     const Blocks::Edge& taken = flow_.edges[edge];
-    return ends_ == RoundEnds::at_loop_headers ? flow_.blocks[taken.to].heads_loop
-                                               : taken.goes_back();
+    return ends_ == RoundEnds::at_back_edges ? taken.goes_back() : starts_round_[taken.to];
   }
 
   /// The one value that the edges into a block give.
   Value join(uint32_t block, Formula clock, const Incoming& incoming) {
     const Blocks::Block& target = flow_.blocks[block];
     const Value first = incoming(target.in[0]);
-    if (!target.heads_loop && std::all_of(target.in.begin(), target.in.end(),
-                                          [&](uint32_t edge) { return incoming(edge) == first; })) {
+    if (!starts_round_[block] &&
+        std::all_of(target.in.begin(), target.in.end(),
+                    [&](uint32_t edge) { return incoming(edge) == first; })) {
       return first;
     }
     std::vector<Value> inputs;
@@ -123,7 +140,7 @@ class Lowering {
       if (!ends_round(edge)) inputs.push_back(gated(incoming(edge), edge_clocks_[edge]));
     }
     const Type type = out_.type(first);
-    if (!target.heads_loop) return add(Op::phi, type, inputs, clock);
+    if (!starts_round_[block]) return add(Op::phi, type, inputs, clock);
     const bool starts = inputs.size() == 1 && out_.op(inputs[0]) == Op::grant_once;
     inputs.push_back(add(Op::prev, type, {}, clock));
     carried_.push_back({inputs.back().node(), block, incoming});
@@ -145,9 +162,9 @@ class Lowering {
     const Blocks::Block& block = flow_.blocks[index];
     if (index == 0) return entry_clock_;
     line_ = in_[block.label].line;
-    Formula clock = block.heads_loop ? logic_.new_condition() : kNever;
+    Formula clock = starts_round_[index] ? logic_.new_condition() : kNever;
     for (const uint32_t edge : block.in) {
-      if (!block.heads_loop) clock = logic_.either(clock, edge_clocks_[edge]);
+      if (!starts_round_[index]) clock = logic_.either(clock, edge_clocks_[edge]);
     }
     if (!signals_.contains(clock)) {
       const Value signal =
@@ -226,6 +243,7 @@ class Lowering {
   Graph out_;
   RoundEnds ends_;
   Blocks flow_;
+  std::vector<bool> starts_round_;  // whether some edge into the block ends a round
   Logic logic_;
   const Formula entry_clock_ = logic_.new_condition();
   std::vector<Value> fixed_;  // for each node of the input that is valid in every round, its copy

@@ -11,6 +11,9 @@ enum class RoundEnds : uint8_t {
   /// At every edge into a loop's header. The header is then a reserve with several feeds, which
   /// takes no cycle, and the recurrence of an outer loop is spread over several rounds.
   at_loop_headers,
+  /// Also where the way through a loop meets a way around it, which would otherwise put a whole
+  /// turn of the outer loop in one round.
+  at_loop_joins,
 };
 
 /// Turns control-flow form into predicate form. Throws if a value is used where its definition

@@ -1,0 +1,1 @@
+graft_test(properties graft_driver)

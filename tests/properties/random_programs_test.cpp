@@ -1,0 +1,91 @@
+// GRAFT_SEEDS=FIRST:COUNT tries other seeds. A failure prints its seed and its program.
+#include <doctest/doctest.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+
+#include "driver/candidates.h"
+#include "engine/analysis/verifier.h"
+#include "engine/graph/legalize.h"
+#include "engine/graph/netlist.h"
+#include "engine/mlir/module.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/random_graph.h"
+
+namespace graft {
+namespace {
+
+void for_each_seed(unsigned long long count, const std::function<void(uint64_t)>& check) {
+  unsigned long long first = 1;
+  if (const char* chosen = std::getenv("GRAFT_SEEDS")) {
+    REQUIRE(std::sscanf(chosen, "%llu:%llu", &first, &count) == 2);
+  }
+  for (uint64_t seed = first; seed < first + count; ++seed) check(seed);
+}
+
+const Array& roomy_array() {
+  static const Array array = [] {
+    Array mesh = standard_mesh(6, 6);
+    mesh.ctrl_mem_items = 256;
+    return mesh;
+  }();
+  return array;
+}
+
+Graph written_and_read(const Graph& graph) {
+  return read_module({"written.mlir", to_text(graph)}).functions[0].graph;
+}
+
+/// Throws unless every graph that `compile` could choose gives the program's results.
+void check_every_form(const RandomProgram& program) {
+  static const Rulebook rules;
+  CompileOptions options{.map = {.effort = 0.2, .prove = false}};
+  for (const Arguments& input : program.inputs) options.runs.push_back({input});
+  complete_runs(program.graph, options.runs);
+  const auto check = [&](const Candidate& candidate, const Graph& graph, const Mapping* mapping) {
+    const Verdict verdict = check_runs(graph, mapping, options.runs, {.firing_orders = 3});
+    if (!verdict.failure) return;
+    throw Error(*verdict.failure + (mapping != nullptr ? "\nmapped, " : "\n") + "without " +
+                std::to_string(candidate.recipe.left_out.size()) + " sets:\n" +
+                netlist_text(graph));
+  };
+  for (const Target target : {Target::mapped, Target::steering}) {
+    options.target = target;
+    std::vector<std::string> notes;
+    const std::vector<Candidate> candidates =
+        Workshop(program.graph, rules, roomy_array(), options).candidates(notes);
+    if (!notes.empty()) throw Error(notes[0]);
+    for (const Candidate& candidate : candidates) {
+      check(candidate, candidate.graph, nullptr);
+      if (program.graph.form == Form::control_flow) verify_clocks(candidate.graph);
+    }
+    const Candidate& best = candidates[0];
+    check(best, written_and_read(best.graph), nullptr);
+    if (target == Target::steering) continue;
+    const Mapping mapping = map_graph(best.graph, roomy_array(), options.map).mapping;
+    check(best, best.graph, &mapping);
+  }
+}
+
+void require_agreement(uint64_t seed, RandomProgram program) {
+  const std::string error = test::error_of([&] { check_every_form(program); });
+  const bool agrees = error == "no error";
+  if (!agrees) legalize(program.graph);
+  CHECK_MESSAGE(agrees, "seed ", seed, ": ", error, "\nthe program:\n", to_text(program.graph),
+                "its first input: ", to_json(program.inputs[0]));
+}
+
+}  // namespace
+
+TEST_CASE("random programs agree in control-flow, predicate, mapped and steering form") {
+  for_each_seed(200, [](uint64_t seed) { require_agreement(seed, random_program(seed)); });
+}
+
+TEST_CASE("random predicate graphs agree when fused, mapped and steered") {
+  for_each_seed(1000, [](uint64_t seed) {
+    if (auto program = test::random_predicate_graph(seed)) require_agreement(seed, *program);
+  });
+}
+
+}  // namespace graft
