@@ -17,7 +17,7 @@ class ClockBuilder {
         logic_(clocks.logic),
         stop_at_return_(stop_at_return),
         source_(graph_.size()),
-        carrier_of_(graph_.size()) {
+        carrier_of_(graph_.size(), kNoCarrier) {
     find_carriers();
   }
 
@@ -32,6 +32,7 @@ class ClockBuilder {
 
  private:
   static constexpr int kMaxPasses = 12;
+  static constexpr uint32_t kNoCarrier = UINT32_MAX;
 
   /// A node that remembers something of the round before: a `prev`, or a loop that runs once.
   struct Carrier {
@@ -43,13 +44,17 @@ class ClockBuilder {
   };
 
   void find_carriers() {
-    std::vector<bool> read_as_value(graph_.size());
+    enum : uint8_t { as_value = 1, as_parent = 2, as_bound = 4 };
+    std::vector<uint8_t> readers(graph_.size());
     std::map<std::vector<Value>, Value> reserves;
     for (NodeId id = 0; id < graph_.size(); ++id) {
       const auto operands = graph_.operands(id);
       const Op op = graph_[id].op;
-      for (size_t i = op == Op::loop_control ? 1 : 0; i < operands.size(); ++i) {
-        if (operands[i].is_wire()) read_as_value[operands[i].node()] = true;
+      for (size_t i = 0; i < operands.size(); ++i) {
+        if (!operands[i].is_wire()) continue;
+        readers[operands[i].node()] |= op != Op::loop_control ? as_value
+                                       : i == 0               ? as_parent
+                                                              : as_bound;
       }
       const bool copies = op == Op::grant_predicate || op == Op::grant_once ||
                           op == Op::grant_always || op == Op::constant;
@@ -61,10 +66,11 @@ class ClockBuilder {
       }
     }
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (graph_[id].op != Op::prev && !runs_once(id)) continue;
+      // No clock depends on a bound, whose state would only overlap that of its loop.
+      if (graph_[id].op == Op::prev ? readers[id] == as_bound : !runs_once(id)) continue;
       carrier_of_[id] = static_cast<uint32_t>(carriers_.size());
       const bool boolean = graph_[id].op == Op::prev && graph_[id].type.is_boolean();
-      carriers_.push_back({id, 0, boolean, boolean && !read_as_value[id]});
+      carriers_.push_back({id, 0, boolean, boolean && readers[id] == as_parent});
     }
   }
 
@@ -121,6 +127,7 @@ class ClockBuilder {
       case Op::dead:
         return kNever;
       case Op::prev: {
+        if (carrier_of_[id] == kNoCarrier) return logic_.new_condition();
         const Carrier& carrier = carriers_[carrier_of_[id]];
         const bool hides_false = carrier.only_paces_loops && !carrier.always_true;
         const Formula state = state_of(id);
@@ -189,6 +196,7 @@ class ClockBuilder {
         return truth;
       }
       case Op::prev: {
+        if (carrier_of_[id] == kNoCarrier) return logic_.new_condition();
         const Carrier& carrier = carriers_[carrier_of_[id]];
         if (carrier.always_true) return kAlways;
         return carrier.only_paces_loops ? state_of(id) : logic_.new_condition();

@@ -54,7 +54,7 @@ Origins::Origins(const Graph& graph, Clocks& clocks)
   for (NodeId id = 0; id < graph.size(); ++id) {
     const auto operands = graph.operands(id);
     fixed_[id] =
-        is_pure(graph.info(id)) && graph[id].op != Op::dead &&
+        is_pure(graph.info(id)) && graph[id].op != Op::dead && graph[id].op != Op::input &&
         std::all_of(operands.begin(), operands.end(), [&](Value value) { return is_fixed(value); });
   }
 }

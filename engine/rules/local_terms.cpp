@@ -43,7 +43,8 @@ Datum is_wire(const Snapshot&, Arguments of) { return Datum::of(of[0].value.is_w
 Datum has_wire(const Snapshot& snapshot, Arguments of) {
   if (!of[0].value.is_wire()) return Datum::of(false);
   const auto operands = snapshot.graph.operands(of[0].value.node());
-  return Datum::of(std::any_of(operands.begin(), operands.end(), [](Value v) { return v.is_wire(); }));
+  return Datum::of(
+      std::any_of(operands.begin(), operands.end(), [](Value v) { return v.is_wire(); }));
 }
 
 Datum is_number(const Snapshot&, Arguments of) { return Datum::of(of[0].is_number()); }
@@ -101,6 +102,12 @@ Datum next_return(const Snapshot& snapshot, Arguments of) {
   return {};
 }
 
+Datum return_count(const Snapshot& snapshot, Arguments) {
+  const std::vector<Node>& nodes = snapshot.graph.nodes;
+  return count(static_cast<uint64_t>(std::count_if(
+      nodes.begin(), nodes.end(), [](const Node& node) { return is_return(node.op); })));
+}
+
 Datum returned(const Snapshot& snapshot, Arguments) {
   const Graph& graph = snapshot.graph;
   for (NodeId id = graph.size(); id-- > 0;) {
@@ -126,6 +133,7 @@ constexpr Term kTerms[] = {
     {"runs_once", 1, Term::Reach::local, runs_once},
     {"cannot_fault", 1, Term::Reach::local, cannot_fault},
     {"next_return", 1, Term::Reach::local, next_return},
+    {"return_count", 0, Term::Reach::local, return_count},
     {"returned", 0, Term::Reach::local, returned},
 };
 
