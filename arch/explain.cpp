@@ -174,7 +174,7 @@ class Explainer {
           counted(std::ssize(limit.ops), "op"));
     } else if (problem_.finishes_collide(found.lower_bound - 1)) {
       limit.summary = fmt::format(
-          "At II {} every slot is taken, and with these latencies two ops would finish on one tile "
+          "At II {} some tiles are full, and with these latencies two ops would finish on one tile "
           "in one cycle",
           found.lower_bound - 1);
       limit.remedy = "if two ops could finish together";

@@ -9,6 +9,7 @@ namespace {
 
 // Temperatures are in sixteenths of a unit of cost.
 constexpr int kHot = 200;
+constexpr int kFinishStep = 100;
 constexpr int kWarm = 60;
 constexpr int kSurchargeStep = 30;
 constexpr int kLeastLooseningSweeps = 8;
@@ -240,7 +241,7 @@ bool Placer::review() {
   for (int task = 0; mixed_latencies_ && task < std::ssize(spots_); ++task) {
     const int shared = finish_cell(task, spots_[task]);
     if (finishing_[shared] < 2) continue;
-    finish_penalty_[shared] = std::min(kMaxPenalty, finish_penalty_[shared] + kPenaltyStep);
+    finish_penalty_[shared] = std::min(kMaxPenalty, finish_penalty_[shared] + kFinishStep);
     troubled_.push_back(task);
   }
   return troubled_.empty();

@@ -16,7 +16,8 @@ namespace graft::search {
 
 class Placer {
  public:
-  /// One that is `sparing` of links finds routable schedules more often, and longer ones.
+  /// One that is `sparing` of links and registers finds routable schedules more often, and longer
+  /// ones.
   Placer(const Problem& problem, int ii, uint64_t seed, bool sparing);
 
   /// Makes a first placement, around the tasks that have a site in `core` if that is given.

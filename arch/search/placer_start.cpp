@@ -13,6 +13,7 @@ constexpr int kPerCriticalCycle = 16;
 constexpr int kPerLink = 6;
 constexpr int kPerScarceLink = 18;
 constexpr int kSparingFactor = 5;
+constexpr int kSparingShift = 3;
 constexpr int kFirstPenalty = 40;
 constexpr int kCorePenalty = 2000;
 
@@ -66,7 +67,8 @@ void Placer::weigh_edges(bool sparing) {
     const Dependence& edge = problem_.dependences[i];
     if (tails[edge.to] == kNoPath || edge.rounds > 0) continue;
     const int spare = longest - (heads[edge.from] + edge.delay + tails[edge.to]);
-    edges_[i].per_cycle += std::max(1, kPerCriticalCycle >> std::min(spare, 8));
+    edges_[i].per_cycle +=
+        std::max(1, kPerCriticalCycle >> std::min(spare + (sparing ? kSparingShift : 0), 8));
   }
 }
 

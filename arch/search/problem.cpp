@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 
 namespace graft::search {
@@ -268,9 +269,14 @@ void Problem::count_pins() {
 /// On a tile whose slots are all taken, the finishing slots are the issue slots in another order.
 /// Both then have the same sum, so the extra cycles of its ops add up to a multiple of II.
 bool Problem::finishes_collide(int ii) const {
-  int extra = 0;
-  for (const Task& task : kernel.tasks) extra += task.latency - 1;
-  return kernel.size() == fabric.size() * ii && extra % ii != 0;
+  const auto collide = [&](const std::vector<int>& tasks, int tiles) {
+    int extra = 0;
+    for (const int task : tasks) extra += kernel.tasks[task].latency - 1;
+    return std::ssize(tasks) == int64_t{tiles} * ii && extra % ii != 0;
+  };
+  std::vector<int> all(kernel.size());
+  std::iota(all.begin(), all.end(), 0);
+  return collide(all, fabric.size()) || collide(shortage.tasks, shortage.tiles);
 }
 
 /// The most ops that can use a task's result within so many cycles.

@@ -50,7 +50,7 @@ class Problem {
   const TileSet& tiles_for(int task, int ii) const {
     return ii == 1 ? allowed_at_one_[task] : allowed_[task];
   }
-  /// Whether this II would fill every slot, and the latencies do not allow that.
+  /// Whether this II would fill every slot of some tiles, and the latencies do not allow that.
   bool finishes_collide(int ii) const;
   /// No schedule at this II returns in fewer cycles.
   int least_length(int ii) const;

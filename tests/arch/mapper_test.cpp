@@ -151,6 +151,17 @@ TEST_CASE("latencies that cannot share a full tile raise the bound") {
   CHECK(result.optimal);
 }
 
+TEST_CASE("latencies that cannot share the only tile with their unit raise the bound") {
+  Array array = default_array();
+  for (size_t id = 1; id < array.tiles.size(); ++id) std::erase(array.tiles[id].units, "grant");
+  Graph graph;
+  graph.add(Op::grant_once, Type::boolean(), {graph.boolean(true)});
+  graph.add(Op::grant_always, Type::boolean(), {graph.boolean(true)});
+  CHECK(ii_bound(graph, array).ii == 2);
+  array.latencies = read_latencies({"l", "grant_once: 2"}, *graph.ops);
+  CHECK(ii_bound(graph, array).ii == 3);
+}
+
 TEST_CASE("above max_ii the mapper gives up without throwing") {
   const Graph fir = case_graph("fir/rotated.folded.mlir");
   MapOptions options;
