@@ -226,6 +226,7 @@ void Placer::try_shift(int task) {
 
 /// Raises the penalty of each broken constraint. Returns whether there was none.
 bool Placer::review() {
+  if (saving_registers_) weigh_lifetimes();
   troubled_.clear();
   const bool relent = random_.one_in(kSweepsPerRelent);
   for (Edge& edge : edges_) {

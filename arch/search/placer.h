@@ -27,6 +27,9 @@ class Placer {
   /// Returns whether it ends on a schedule that keeps every dependence.
   bool anneal(int sweeps);
 
+  /// From now on little counts but how long each value lives.
+  void save_registers() { saving_registers_ = true; }
+
   /// Makes the present places of these wires' ends dearer, and lets the tasks there settle anew.
 
   void loosen(std::span<const int> wires);
@@ -85,6 +88,7 @@ class Placer {
   void try_move(int task);
   void try_shift(int task);
   bool gather(int task, int step);
+  void weigh_lifetimes();
   bool review();
   int64_t total_cost() const;
   void restore(const std::vector<Spot>& spots);
@@ -95,6 +99,7 @@ class Placer {
   unsigned origin_;  // a multiple of II that makes every time positive
   Random random_;
   bool mixed_latencies_ = false;
+  bool saving_registers_ = false;
   int temperature_ = 0;
 
   std::vector<Edge> edges_;  // as Problem::dependences

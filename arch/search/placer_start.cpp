@@ -14,6 +14,8 @@ constexpr int kPerLink = 6;
 constexpr int kPerScarceLink = 18;
 constexpr int kSparingFactor = 5;
 constexpr int kSparingShift = 3;
+constexpr int kPerCycleOfLife = 10;
+constexpr int kPerCycleOfEarlyUse = 1;
 constexpr int kFirstPenalty = 40;
 constexpr int kCorePenalty = 2000;
 
@@ -70,6 +72,20 @@ void Placer::weigh_edges(bool sparing) {
     edges_[i].per_cycle +=
         std::max(1, kPerCriticalCycle >> std::min(spare + (sparing ? kSparingShift : 0), 8));
   }
+}
+
+/// A value lives until its last use, so only that wire has much weight.
+void Placer::weigh_lifetimes() {
+  for (Edge& edge : edges_) edge.per_cycle = edge.wire ? kPerCycleOfEarlyUse : 0;
+  for (const std::vector<int>& net : problem_.nets) {
+    const auto arrival = [&](int wire) {
+      return spots_[edges_[wire].to].time - edges_[wire].offset;
+    };
+    const int last = *std::max_element(net.begin(), net.end(),
+                                       [&](int a, int b) { return arrival(a) < arrival(b); });
+    edges_[last].per_cycle = kPerCycleOfLife;
+  }
+  for (Edge& edge : edges_) edge.cost = cost(edge);
 }
 
 /// As early as possible, but a task that holds no more values by waiting goes as late as it can.

@@ -332,4 +332,23 @@ int Problem::least_length(int ii) const {
   return length;
 }
 
+int excess_values(const Problem& problem, const Schedule& schedule) {
+  const int ii = schedule.ii;
+  int excess = -static_cast<int>(problem.fabric.link_ids.size());
+  for (const Fabric::Site& site : problem.fabric.sites) excess -= site.registers;
+  std::vector<int> live(ii);
+  for (const std::vector<int>& net : problem.nets) {
+    const int producer = problem.dependences[net[0]].from;
+    const int born = schedule.times[producer] + problem.kernel.tasks[producer].latency - 1;
+    int life = 0;
+    for (const int i : net) {
+      const Dependence& wire = problem.dependences[i];
+      life = std::max(life, schedule.times[wire.to] + wire.rounds * ii - born);
+    }
+    excess += life / ii;
+    for (int cycle = 0; cycle < life % ii; ++cycle) ++live[(born + cycle) % ii];
+  }
+  return excess + *std::max_element(live.begin(), live.end());
+}
+
 }  // namespace graft::search

@@ -76,4 +76,7 @@ struct Schedule {
   std::vector<int> times;
 };
 
+/// How many more values are under way in the busiest slot than there are links and registers.
+int excess_values(const Problem& problem, const Schedule& schedule);
+
 }  // namespace graft::search

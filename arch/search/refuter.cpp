@@ -13,8 +13,9 @@ constexpr int kTrue = 1;
 constexpr int kSatisfiable = 10;
 constexpr int kUnsatisfiable = 20;
 constexpr int kMaxTasks = 3000;
-constexpr int kTight = 1;              // cycles to spare
-constexpr int64_t kMaxCells = 60'000;  // tasks by tiles by slots, in one formula
+constexpr int kTight = 1;                 // cycles to spare
+constexpr int64_t kMaxCells = 60'000;     // tasks by tiles by slots, in one formula
+constexpr int64_t kMaxLooseSlots = 1500;  // tasks by slots, where times range widely
 constexpr int kSmallKernel = 12;
 
 /// The longest paths between the tasks of each strong component.
@@ -308,6 +309,7 @@ Verdict place_recurrences(const Problem& problem, int ii, int conflicts) {
     if (tasks.size() == tried) continue;
     tried = tasks.size();
     if (std::ssize(tasks) * problem.fabric.size() * ii > kMaxCells) break;
+    if (spare > kTight && std::ssize(tasks) * ii > kMaxLooseSlots) break;
     Verdict next = Formula(problem, components, paths, ii, tasks).solve(conflicts);
     if (next.kind == Verdict::Kind::impossible) return next;
     if (next.kind == Verdict::Kind::undecided) break;

@@ -266,6 +266,7 @@ void Router::expand_stays(int label, int file) {
   const Point at = labels_[label].point;
   const int last = std::min(at.time + ii_, deadline_ - problem_.fabric.distance(at.site, goal_));
   if (last <= at.time) return;
+  work_ += last - at.time;
   int cost = labels_[label].cost + price(write_port(file, at.time), kPortPrice);
   uint8_t free = UINT8_MAX;  // the registers that are free for the whole stay
   for (int time = at.time, now = slot(time); time < last;

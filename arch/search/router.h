@@ -20,6 +20,9 @@ class Router {
   /// The route of a wire, after a run that succeeded. Its ids are those of the array.
   std::vector<Hop> hops(int wire) const;
 
+  /// The steps of search that all runs have taken.
+  int64_t work() const { return work_; }
+
   /// The wires that the last run left without a route of their own.
   std::vector<int> blocked_wires() const;
 
@@ -91,6 +94,7 @@ class Router {
   std::vector<int> file_history_;
   std::vector<uint8_t> file_sizes_;
   int pressure_ = 0;
+  int64_t work_ = 0;
 
   std::vector<Tree> trees_;                // by net
   std::vector<std::pair<int, int>> ends_;  // by wire: its net, and its point there or -1

@@ -31,6 +31,8 @@ constexpr int kShorteningAttempts = 2;
 constexpr int kQuickRepairs = 12;
 constexpr int kThoroughRepairs = 60;
 
+constexpr int kRoutingWork = 5000;  // for each task and repair
+constexpr int kSpareRegisters = 3;  // with fewer, ports and fragments make routing hard
 constexpr int kRoutingPasses = 30;
 constexpr int kConflicts = 3000;
 constexpr int kShorteningSweeps = 200;
@@ -71,8 +73,15 @@ MapResult run(const Attempt& attempt, const Cancelled& cancelled) {
   Placer placer(*attempt.problem, attempt.ii, mix_bits(attempt.ii) + attempt.number,
                 attempt.number > 0);
   if (!placer.start(attempt.core) || !placer.anneal(attempt.sweeps)) return {};
+  if (excess_values(*attempt.problem, placer.schedule()) > -kSpareRegisters) {
+    placer.save_registers();
+    if (!placer.anneal(attempt.sweeps) || excess_values(*attempt.problem, placer.schedule()) > 0)
+      return {};
+  }
   Router router(*attempt.problem, attempt.ii);
-  for (int repair = 0; repair <= attempt.repairs && !cancelled(); ++repair) {
+  const int64_t budget = int64_t{kRoutingWork} * attempt.repairs * attempt.problem->kernel.size();
+  for (int repair = 0; repair <= attempt.repairs && router.work() < budget && !cancelled();
+       ++repair) {
     if (repair > 0) placer.loosen(router.blocked_wires());
     if (router.run(placer.schedule(), kRoutingPasses)) {
       return describe(*attempt.problem, placer.schedule(), router);

@@ -162,6 +162,17 @@ TEST_CASE("latencies that cannot share the only tile with their unit raise the b
   CHECK(ii_bound(graph, array).ii == 3);
 }
 
+TEST_CASE("where registers are the limit, values are kept short-lived or the search ends") {
+  const std::string path = data_path("cases/around_inner_loop/top_tested.predicate.mlir");
+  const Graph graph = case_graph(path);
+  Array single = named_array("mesh_1x1");
+  CHECK(map_and_run(graph, single, read_runs(runs_beside(path))).mapping.ii == 118);
+  single.tiles[0].registers = 17;
+  single.ctrl_mem_items = 119;
+  CHECK_CONTAINS(fault_of(graph, single),
+                 "found no mapping of kernel with an II from its lower bound, 118");
+}
+
 TEST_CASE("above max_ii the mapper gives up without throwing") {
   const Graph fir = case_graph("fir/rotated.folded.mlir");
   MapOptions options;
