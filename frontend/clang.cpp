@@ -97,6 +97,10 @@ void export_definition(std::string& ir, const Definition& definition) {
   ir.erase(definition.words, ir.find(' ', definition.words) + 1 - definition.words);
 }
 
+bool declares_kernel(std::string_view text) {
+  return text.find("kernel(") != text.npos || text.find("kernel (") != text.npos;
+}
+
 class Importer {
  public:
   Importer(const Source& source, const InputOptions& options)
@@ -166,9 +170,8 @@ class Importer {
       const Candidate kernel = choose_definition(source_, ir, options_.function).candidate;
       symbol_ = kernel.symbol;
       // A static function called `kernel` would have been the first choice.
-      const bool is_certain =
-          !options_.function.empty() || source_name(symbol_) == "kernel" ||
-          (symbol_ != "main" && source_.text.find("kernel") == std::string::npos);
+      const bool is_certain = !options_.function.empty() || source_name(symbol_) == "kernel" ||
+                              (symbol_ != "main" && !declares_kernel(source_.text));
       return kernel.is_exported && is_certain;
     } catch (const Error&) {
       return false;

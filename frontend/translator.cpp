@@ -11,7 +11,7 @@ namespace graft::frontend {
 namespace {
 
 constexpr size_t kMaxCallDepth = 64;
-constexpr size_t kMaxWork = 4'000'000;  // ops and passed values, with every call inlined
+constexpr size_t kMaxWork = 2'000'000;  // ops and passed values, with every call inlined
 
 bool is_terminator(std::string_view name) {
   return name == "llvm.br" || name == "llvm.cond_br" || name == "llvm.switch" ||
@@ -150,7 +150,7 @@ std::vector<uint32_t> Translator::order_blocks() {
     for (const Value held : frame_->held) draft_.add_argument(block, pool_.type(held));
   }
   if (work_ > kMaxWork)
-    refuse("with its calls inlined, the kernel is past the limit of 4,000,000 ops");
+    refuse("with its calls inlined, the kernel is past the limit of 2,000,000 ops");
   return order;
 }
 
@@ -190,7 +190,7 @@ Edge Translator::edge(const Jump& jump) {
   }
   made.passed.insert(made.passed.end(), frame_->held.begin(), frame_->held.end());
   if ((work_ += frame_->held.size()) > kMaxWork)
-    refuse("the kernel is past the limit of 4,000,000 ops");
+    refuse("the kernel is past the limit of 2,000,000 ops");
   return made;
 }
 
