@@ -1,4 +1,5 @@
 #include "cli/explain_ii.h"
+#include "cli/explain_rule.h"
 #include "cli/options.h"
 #include "driver/compile.h"
 
@@ -9,14 +10,22 @@ class ExplainCommand : public Command {
  public:
   void declare(Flags& flags) override {
     input_.declare(flags);
+    flags.push_back({"--rule", &rule_, "NAME", "Say where this rule fires, and why not elsewhere"});
     flags.push_back({"--ii", &ii_, "", "Say what limits the II"});
     array_.declare(flags);
-    rules_.declare(flags);
+    rules_.declare(flags, "Add this rule file to the shipped sets");
     mapper_.declare(flags);
   }
 
   int run() override {
-    if (!ii_) throw UsageError("explain needs --ii");
+    if (ii_ == !rule_.empty()) throw UsageError("explain needs either --rule NAME or --ii");
+    if (!ii_) {
+      const Rulebook rulebook(rules_.names);
+      const Array array = array_.read(*rulebook.ops());
+      print_rule_explanation(input_.read_upgraded(rulebook.ops()), rule_, rulebook, array,
+                             mapper_.aliasing(), json);
+      return 0;
+    }
     const auto ops = rules_.ops();
     const Array array = array_.read(*ops);
     Module module = input_.read_upgraded(ops);
@@ -43,13 +52,15 @@ class ExplainCommand : public Command {
   }
 
   InputFlags input_;
+  std::string rule_;
   bool ii_ = false;
   ArrayFlags array_;
   RuleFlags rules_;
   MapFlags mapper_;
 };
 
-const RegisterCommand<ExplainCommand> registered(60, "explain", "Say what limits II",
+const RegisterCommand<ExplainCommand> registered(60, "explain",
+                                                 "Say why a rule did not fire, or what limits II",
                                                  "graft explain fir.predicate.mlir --ii");
 
 }  // namespace

@@ -128,21 +128,21 @@ class Pipeline {
     history_.resize(total);
   }
 
-  Datum& held(NodeId id, int64_t round) {
+  Sample& held(NodeId id, int64_t round) {
     return history_[timing_[id].history + (static_cast<size_t>(round) & timing_[id].mask)];
   }
 
-  Datum read_direct(SlotId slot, int64_t round) {
-    return program_.is_immediate(slot) ? Datum{immediates_[slot], true} : held(slot, round);
+  Sample read_direct(SlotId slot, int64_t round) {
+    return program_.is_immediate(slot) ? Sample{immediates_[slot], true} : held(slot, round);
   }
 
-  Datum read(SlotId slot, int64_t round) {
+  Sample read(SlotId slot, int64_t round) {
     if (op(slot) != Op::prev) return read_direct(slot, round);
     if (round == 0) return {};
-    const Datum datum =
+    const Sample sample =
         rounds_.only_valid(slot, [&](SlotId feed) { return read_direct(feed, round - 1); });
-    if (datum.valid) last_valid_[slot] = static_cast<uint64_t>(round) + 1;
-    return datum;
+    if (sample.valid) last_valid_[slot] = static_cast<uint64_t>(round) + 1;
+    return sample;
   }
 
   void run_cycle(const std::vector<NodeId>& slot, int64_t period) {
@@ -159,25 +159,25 @@ class Pipeline {
 
   void fire(NodeId id, int64_t round) {
     const auto operand = [&](SlotId slot) { return read(slot, round); };
-    Datum datum;
+    Sample sample;
     if (is_store(op(id))) {
-      if (rounds_.gather(id, operand)) datum = start_store(id);
+      if (rounds_.gather(id, operand)) sample = start_store(id);
     } else if (is_return(op(id))) {
       if (rounds_.gather(id, operand) && !machine_.has_returned()) start_return(id, round);
     } else {
       if (is_load(op(id))) finish_own_stores(id);
-      datum = rounds_.fire(id, operand);
+      sample = rounds_.fire(id, operand);
     }
-    if (datum.valid) {
+    if (sample.valid) {
       last_valid_[id] = static_cast<uint64_t>(round) + 1;
     } else {
-      datum = {};
+      sample = {};
     }
-    if (datum != held(id, round - 1)) last_change_ = cycle_;
-    held(id, round) = datum;
+    if (sample != held(id, round - 1)) last_change_ = cycle_;
+    held(id, round) = sample;
   }
 
-  Datum start_store(NodeId id) {
+  Sample start_store(NodeId id) {
     if (machine_.has_returned()) {
       throw program_.error(
           RunError::Kind::after_return, id,
@@ -218,13 +218,13 @@ class Pipeline {
 
   Machine& machine_;
   const Program& program_;
-  Rounds rounds_;
+  RoundOps rounds_;
   const int64_t ii_;
   std::vector<Word> immediates_;
   std::vector<uint64_t> last_valid_;
   std::vector<Timing> timing_;
   std::vector<std::vector<NodeId>> slots_;
-  std::vector<Datum> history_;
+  std::vector<Sample> history_;
   std::vector<Store> stores_;  // of this cycle
   int64_t length_ = 0;         // the latest time of any op
   int64_t cycle_ = 0;

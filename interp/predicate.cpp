@@ -46,12 +46,12 @@ class LockStep {
     const uint64_t* last_valid;
     uint64_t round;
 
-    Datum operator()(SlotId slot) const { return {values[slot], last_valid[slot] >= round}; }
+    Sample operator()(SlotId slot) const { return {values[slot], last_valid[slot] >= round}; }
   };
 
-  void write(NodeId id, Datum datum, uint64_t round) {
-    if (!datum.valid) return;
-    values_[id] = datum.word;
+  void write(NodeId id, Sample sample, uint64_t round) {
+    if (!sample.valid) return;
+    values_[id] = sample.word;
     last_valid_[id] = round;
   }
 
@@ -59,9 +59,9 @@ class LockStep {
   bool send_back(const Reader& read) {
     bool changed = false;
     for (size_t i = 0; i < prevs_.size(); ++i) {
-      const Datum datum = rounds_.only_valid(prevs_[i], read);
-      changed |= datum != sent_[i];
-      sent_[i] = datum;
+      const Sample sample = rounds_.only_valid(prevs_[i], read);
+      changed |= sample != sent_[i];
+      sent_[i] = sample;
     }
     for (size_t i = 0; i < prevs_.size(); ++i) write(prevs_[i], sent_[i], round_ + 1);
     return changed;
@@ -69,13 +69,13 @@ class LockStep {
 
   Machine& machine_;
   const Program& program_;
-  Rounds rounds_;
+  RoundOps rounds_;
   std::vector<Word> values_;
   std::vector<uint64_t> last_valid_;  // a value is valid while this is not in the past
   std::vector<NodeId> ops_;
   std::vector<NodeId> prevs_;
   std::vector<NodeId> returns_;
-  std::vector<Datum> sent_;
+  std::vector<Sample> sent_;
   uint64_t firings_ = 0;  // in each round
   uint64_t round_ = 1;
 };

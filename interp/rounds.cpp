@@ -58,7 +58,7 @@ NodeId first_never_valid(const Program& program, LastValid last_valid, NodeId fr
 
 }  // namespace
 
-Rounds::Rounds(Machine& machine)
+RoundOps::RoundOps(Machine& machine)
     : machine_(machine),
       program_(machine.program),
       inputs_(program_.most_operands + 1),
@@ -74,14 +74,14 @@ Rounds::Rounds(Machine& machine)
   }
 }
 
-Datum Rounds::grant_once(NodeId id) {
+Sample RoundOps::grant_once(NodeId id) {
   if (state_[id] != 0) return {};
   state_[id] = 1;
   ++changes_;
   return {inputs_[0], true};
 }
 
-Datum Rounds::loop_control(NodeId id, bool enabled, bool bounds_valid) {
+Sample RoundOps::loop_control(NodeId id, bool enabled, bool bounds_valid) {
   Loop& loop = loop_of(id);
   loop.goes_on = {};
   if (!enabled || loop.finished) return {};
@@ -99,14 +99,14 @@ Datum Rounds::loop_control(NodeId id, bool enabled, bool bounds_valid) {
   return {index.value_or(0), index.has_value()};
 }
 
-void Rounds::fail_two_valid(NodeId id, SlotId first, SlotId second) const {
+void RoundOps::fail_two_valid(NodeId id, SlotId first, SlotId second) const {
   throw program_.error(
       RunError::Kind::two_valid_inputs, id,
       fmt::format("two inputs are valid in one round: {} and {}", describe_slot(program_, first),
                   describe_slot(program_, second)));
 }
 
-void Rounds::fail_starved(LastValid last_valid, uint64_t now) const {
+void RoundOps::fail_starved(LastValid last_valid, uint64_t now) const {
   const auto fail = [&](NodeId id, std::string_view why) {
     return program_.error(RunError::Kind::starvation, id,
                           fmt::format("{}, so the graph never returns", why));

@@ -8,44 +8,44 @@
 
 namespace graft {
 
-struct Datum {
+struct Sample {
   Word word = 0;
   bool valid = false;
 
-  friend bool operator==(const Datum&, const Datum&) = default;
+  friend bool operator==(const Sample&, const Sample&) = default;
 };
 
 /// For each slot, the last round in which it was valid. Rounds count from 1; 0 is never.
 using LastValid = std::span<const uint64_t>;
 inline constexpr uint64_t kAlways = UINT64_MAX;
 
-class Rounds {
+class RoundOps {
  public:
-  explicit Rounds(Machine& machine);
+  explicit RoundOps(Machine& machine);
 
-  /// Fires any op but a prev or a return. `read(slot)` gives an operand's Datum in this round.
+  /// Fires any op but a prev or a return. `read(slot)` gives an operand's Sample in this round.
   template <typename Read>
-  Datum fire(NodeId id, const Read& read) {
+  Sample fire(NodeId id, const Read& read) {
     const auto slots = program_.inputs(id);
     switch (program_.code[id].op) {
       case Op::phi:
       case Op::phi_start:
         return only_valid(id, read);
       case Op::grant_predicate: {
-        const Datum value = read(slots[0]);
-        const Datum condition = read(slots[1]);
+        const Sample value = read(slots[0]);
+        const Sample condition = read(slots[1]);
         return {value.word, value.valid && condition.valid && condition.word != 0};
       }
       case Op::grant_once:
-        return gather(id, read) ? grant_once(id) : Datum();
+        return gather(id, read) ? grant_once(id) : Sample();
       case Op::loop_control: {
-        const Datum parent = read(slots[0]);
+        const Sample parent = read(slots[0]);
         return loop_control(id, parent.valid && parent.word != 0, gather(id, read));
       }
       case Op::result:
         return loop_of(slots[0]).goes_on;
       default:
-        return gather(id, read) ? Datum{machine_.apply(id, inputs()), true} : Datum();
+        return gather(id, read) ? Sample{machine_.apply(id, inputs()), true} : Sample();
     }
   }
 
@@ -55,23 +55,23 @@ class Rounds {
     bool valid = true;
     Word* next = inputs_.data();
     for (const SlotId slot : program_.inputs(id)) {
-      const Datum datum = read(slot);
-      *next++ = datum.word;
-      valid &= datum.valid;
+      const Sample sample = read(slot);
+      *next++ = sample.word;
+      valid &= sample.valid;
     }
     return valid;
   }
   const Word* inputs() const { return inputs_.data(); }
 
   template <typename Read>
-  Datum only_valid(NodeId id, const Read& read) const {
-    Datum found;
+  Sample only_valid(NodeId id, const Read& read) const {
+    Sample found;
     SlotId from = 0;
     for (const SlotId slot : program_.inputs(id)) {
-      const Datum datum = read(slot);
-      if (!datum.valid) continue;
+      const Sample sample = read(slot);
+      if (!sample.valid) continue;
       if (found.valid) fail_two_valid(id, from, slot);
-      found = datum;
+      found = sample;
       from = slot;
     }
     return found;
@@ -87,12 +87,12 @@ class Rounds {
   struct Loop {
     Counter counter;
     bool finished = false;
-    Datum goes_on;
+    Sample goes_on;
   };
 
   Loop& loop_of(NodeId id) { return loops_[state_[id]]; }
-  Datum grant_once(NodeId id);
-  Datum loop_control(NodeId id, bool enabled, bool bounds_valid);
+  Sample grant_once(NodeId id);
+  Sample loop_control(NodeId id, bool enabled, bool bounds_valid);
   [[noreturn]] void fail_two_valid(NodeId id, SlotId first, SlotId second) const;
 
   Machine& machine_;

@@ -161,6 +161,11 @@ Datum evaluate(const Expression& expression, const Bindings& bindings, const Sna
 bool equals_literal(const Immediate& immediate, const Immediate& literal) {
   if (!literal.type.is_none() && !compatible(literal.type, immediate.type)) return false;
   const Immediate typed = literal.as(immediate.type);
+  // A number that the type cannot hold, with or without a sign, is not what it would wrap to.
+  if (typed.kind == Immediate::Kind::integer && typed.bits != literal.bits &&
+      zero_extend(typed.bits, typed.type.width()) != literal.bits) {
+    return false;
+  }
   return typed.kind == immediate.kind && typed.bits == immediate.bits;
 }
 

@@ -1,0 +1,57 @@
+#include "driver/check.h"
+
+#include <algorithm>
+
+#include "driver/rulebook.h"
+#include "engine/support/error.h"
+
+namespace graft {
+namespace {
+
+RuleSet load_after(const std::string& name, std::span<const std::string> earlier) {
+  try {
+    return RuleLoader(ShippedExamples::read).load(name);
+  } catch (const Error& alone) {
+    if (earlier.empty() || name == "-") throw;
+    RuleLoader loader(ShippedExamples::read);
+    try {
+      for (const std::string& other : earlier) loader.load(other);
+      return loader.load(name);
+    } catch (const Error&) {
+      throw alone;
+    }
+  }
+}
+
+/// A shipped set NAME_PART is a part of the set NAME, and can run only with the rest of it.
+std::string whole_of(const std::string& set) {
+  const std::vector<std::string> sets = shipped_sets();
+  std::string stem = set.substr(0, set.find('_'));
+  return std::find(sets.begin(), sets.end(), stem) != sets.end() ? stem : set;
+}
+
+}  // namespace
+
+std::vector<std::string> whole_shipped_sets() {
+  std::vector<std::string> sets = shipped_sets();
+  std::erase_if(sets, [](const std::string& set) { return whole_of(set) != set; });
+  return sets;
+}
+
+prover::CheckOptions default_check_options() { return {Rulebook().fusions().phases}; }
+
+prover::CheckReport check_rule_file(const std::string& name, std::span<const std::string> earlier,
+                                    const prover::CheckOptions& options) {
+  std::vector<std::string> sets = shipped_sets();
+  const bool shipped = std::find(sets.begin(), sets.end(), name) != sets.end();
+  RuleSet rules;
+  try {
+    rules = load_after(shipped ? whole_of(name) : name, earlier);
+  } catch (const Error& error) {
+    return {.faults = {{prover::Finding::Kind::unreadable, error.what()}}};
+  }
+  std::erase_if(sets, [&](const std::string& set) { return set != name && whole_of(set) != name; });
+  return prover::check_rules(rules, options, sets);
+}
+
+}  // namespace graft

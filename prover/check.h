@@ -1,0 +1,57 @@
+// Judges rules without any graph of the user's. docs/checking-rules.md says what each verdict
+// means.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/rules/rule.h"
+
+namespace graft::prover {
+
+/// From the worst to the best.
+enum class Verdict : uint8_t { unsound, unknown, tested, checked, proved };
+
+struct Judgement {
+  std::string rule;
+  std::string place;
+  Verdict verdict = Verdict::unknown;
+  int depth = 0;  // the rounds that were checked
+  std::string note;
+
+  /// "proved", "checked to depth 8" and so on.
+  std::string verdict_text() const;
+};
+
+struct Finding {
+  enum class Kind : uint8_t { unreadable, example, shadowed, endless, unsound, weak };
+
+  Kind kind;
+  std::string message;  // its first line has the place and the cause
+};
+
+std::string_view name_of(Verdict verdict);
+std::string_view name_of(Finding::Kind kind);
+
+struct CheckOptions {
+  /// The shipped phases among which `compile` would put the rules. They may use no op of a rule
+  /// file.
+  std::vector<Phase> fusions;
+  double effort = 1;                    // scales the solver's steps and the number of test programs
+  Verdict required = Verdict::unknown;  // a weaker one is a fault
+};
+
+struct CheckReport {
+  std::vector<Judgement> rules;
+  size_t examples = 0;
+  size_t failed_examples = 0;
+  std::vector<Finding> faults;
+  std::vector<Finding> warnings;
+};
+
+/// Judges the rules and examples that come from users' files, or from the named shipped sets.
+CheckReport check_rules(const RuleSet& rules, const CheckOptions& options = {},
+                        std::span<const std::string> sets = {});
+
+}  // namespace graft::prover

@@ -1,0 +1,301 @@
+#include "prover/instance.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/rules/term.h"
+#include "prover/instance_types.h"
+
+namespace graft::prover {
+namespace {
+
+using Kind = Item::Kind;
+constexpr size_t kAttemptsPerInstance = 16;
+
+bool has(const std::vector<ItemId>& items, ItemId item) {
+  return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+/// Whether a `let` of this expression names a value of the graph, and not one that it computes.
+bool finds_a_value(const Expression& expression) {
+  return expression.term != nullptr && expression.term->reach >= Term::Reach::twins;
+}
+
+/// Makes the instance that the current choices stand for.
+class Builder {
+ public:
+  Builder(const Rule& rule, std::shared_ptr<const OpTable> ops, Choices& choices)
+      : instance{&rule, std::move(ops)}, rule_(rule), choices_(choices) {}
+
+  bool build() {
+    for (const Variable& variable : rule_.variables) {
+      const bool immediate = variable.kind == Variable::Kind::immediate;
+      instance.items.push_back({.name = immediate ? "#" + variable.name : variable.name,
+                                .is_wire = variable.kind == Variable::Kind::wire});
+    }
+    for (const OpForm& form : rule_.pattern) {
+      if (!match(form)) return false;
+    }
+    for (const Condition& condition : rule_.conditions) {
+      if (condition.kind == Condition::Kind::binds && !bind(condition)) return false;
+    }
+    for (const OpForm& form : rule_.made) {
+      if (!make(form)) return false;
+    }
+    for (const Replacement& replacement : rule_.replacements) {
+      instance.replacements.emplace_back(replacement.old_value, item_for(replacement.new_value));
+    }
+    return choose_words() && choose_order() && choose_types(instance, choices_);
+  }
+
+  Instance instance;
+  bool bounded_lists = false;
+
+ private:
+  ItemId add(Item item) {
+    instance.items.push_back(std::move(item));
+    return static_cast<ItemId>(instance.items.size() - 1);
+  }
+
+  ItemId item_for(const Operand& operand) {
+    if (operand.kind == Operand::Kind::variable) return operand.variable;
+    const bool literal = operand.computed.kind == Expression::Kind::literal;
+    return add({.kind = literal ? Kind::literal : Kind::computed, .expression = &operand.computed});
+  }
+
+  Op op_for(const OpForm& form) {
+    const InstanceOp* first =
+        form.same_op_as != kNoVariable ? instance.definition(form.same_op_as) : nullptr;
+    return first != nullptr ? first->op : form.ops[choices_.pick(form.ops.size())];
+  }
+
+  void use(ItemId id) {
+    Item& item = instance.items[id];
+    if (item.kind != Kind::unused) return;
+    item.kind =
+        rule_.variables[id].kind == Variable::Kind::immediate ? Kind::immediate : Kind::input;
+  }
+
+  /// How many operands the lists of the form share.
+  std::optional<size_t> choose_spare(const OpInfo& info, size_t single, size_t lists) {
+    if (lists == 0) return info.takes(single) ? std::optional<size_t>(0) : std::nullopt;
+    const size_t fewest = std::max<size_t>({single, info.min_operands(), 1});
+    if (!info.takes(fewest)) return std::nullopt;
+    bounded_lists |= info.variadic;
+    return fewest - single + (info.variadic ? choices_.pick(kSpareOperands + 1) : 0);
+  }
+
+  bool match(const OpForm& form) {
+    InstanceOp op{op_for(form), {}, form.results, &form};
+    auto lists = static_cast<size_t>(
+        std::count_if(form.operands.begin(), form.operands.end(),
+                      [](const Operand& operand) { return operand.kind == Operand::Kind::list; }));
+    auto spare = choose_spare(instance.info(op), form.operands.size() - lists, lists);
+    if (!spare) return false;
+    for (const Operand& operand : form.operands) {
+      if (operand.kind != Operand::Kind::list) {
+        op.operands.push_back(item_for(operand));
+        use(op.operands.back());
+        continue;
+      }
+      const size_t length = --lists == 0 ? *spare : choices_.pick(*spare + 1);
+      *spare -= length;
+      for (size_t i = 0; i < length; ++i) {
+        const std::string& name = rule_.variables[operand.variable].name;
+        op.operands.push_back(add({Kind::input, fmt::format("{}[{}]", name, i)}));
+        lists_[operand.variable].push_back(op.operands.back());
+      }
+    }
+    for (const ItemId id : op.operands) instance.items[id].matched = true;
+    for (const ItemId id : op.results) {
+      instance.items[id].kind = Kind::result;
+      instance.items[id].matched = true;
+    }
+    instance.matched.push_back(std::move(op));
+    return true;
+  }
+
+  bool bind(const Condition& condition) {
+    Item& item = instance.items[condition.variable];
+    if (rule_.variables[condition.variable].kind == Variable::Kind::list) return false;
+    if (finds_a_value(condition.expression)) {
+      use(condition.variable);
+      item.matched = true;
+      if (item.kind != Kind::result) item.expression = &condition.expression;
+    } else if (item.kind == Kind::unused) {
+      item.kind = Kind::computed;
+      item.expression = &condition.expression;
+    }
+    return true;
+  }
+
+  bool make(const OpForm& form) {
+    InstanceOp op{op_for(form), {}, form.results, &form};
+    for (const Operand& operand : form.operands) {
+      if (operand.kind != Operand::Kind::list) {
+        op.operands.push_back(item_for(operand));
+        continue;
+      }
+      const std::vector<ItemId>& list = lists_[operand.variable];
+      op.operands.insert(op.operands.end(), list.begin(), list.end());
+    }
+    for (const ItemId id : op.results) instance.items[id].kind = Kind::result;
+    instance.made.push_back(std::move(op));
+    return instance.info(instance.made.back()).takes(instance.made.back().operands.size());
+  }
+
+  bool choose_words() {
+    for (const auto* ops : {&instance.matched, &instance.made}) {
+      for (const InstanceOp& op : *ops) {
+        for (size_t i = 0; i < op.operands.size(); ++i) {
+          Item& item = instance.items[op.operands[i]];
+          const bool attribute = instance.info(op).slot(i).sort == Sort::attribute;
+          if (attribute ? !choose_word(item, op.op) : item.kind == Kind::keyword) return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  bool choose_word(Item& item, Op op) {
+    if (item.kind == Kind::keyword) return true;
+    std::optional<Symbol> word;
+    if (item.kind == Kind::literal || item.kind == Kind::computed) {
+      word = instance.word_of(*item.expression);
+    } else if (item.kind != Kind::result && item.matched && !item.is_wire) {
+      const std::vector<std::string_view> words = words_for(op);
+      word = Symbol(words[choices_.pick(words.size())]);
+    }
+    item.kind = Kind::keyword;
+    item.word = word.value_or(Symbol());
+    return word.has_value();
+  }
+
+  /// A pattern does not say which of two independent accesses comes first in the program.
+  bool choose_order() {
+    std::vector<InstanceOp> waiting = std::exchange(instance.matched, {});
+    const auto is_ready = [&](const InstanceOp& op) {
+      return op.op == Op::prev ||
+             std::none_of(waiting.begin(), waiting.end(), [&](const auto& other) {
+               return std::any_of(other.results.begin(), other.results.end(),
+                                  [&](ItemId result) { return has(op.operands, result); });
+             });
+    };
+    while (!waiting.empty()) {
+      std::vector<std::vector<InstanceOp>::iterator> ready;
+      for (auto op = waiting.begin(); op != waiting.end(); ++op) {
+        if (!is_ready(*op)) continue;
+        const bool access = instance.info(*op).accesses_memory();
+        if (!access) ready.clear();
+        ready.push_back(op);
+        if (!access) break;
+      }
+      if (ready.empty()) return false;
+      const auto next = ready[choices_.pick(ready.size())];
+      instance.matched.push_back(std::move(*next));
+      waiting.erase(next);
+    }
+    return true;
+  }
+
+  const Rule& rule_;
+  Choices& choices_;
+  std::map<VariableId, std::vector<ItemId>> lists_;
+};
+
+}  // namespace
+
+const InstanceOp* Instance::definition(ItemId item) const {
+  const auto found = std::find_if(matched.begin(), matched.end(),
+                                  [&](const InstanceOp& op) { return has(op.results, item); });
+  return found != matched.end() ? &*found : nullptr;
+}
+
+ItemId Instance::named(VariableId variable) const {
+  if (items[variable].matched || items[variable].kind == Kind::computed) return variable;
+  for (const auto& replacement : replacements) {
+    if (items[replacement.first].name == items[variable].name) return replacement.first;
+  }
+  return variable;
+}
+
+bool Instance::is_replaced(const InstanceOp& op) const {
+  return std::any_of(replacements.begin(), replacements.end(),
+                     [&](const auto& pair) { return has(op.results, pair.first); });
+}
+
+std::optional<Symbol> Instance::word_of(const Expression& expression) const {
+  if (expression.kind == Expression::Kind::variable) {
+    const Item& item = items[expression.variable];
+    if (item.kind == Kind::computed) return word_of(*item.expression);
+    return item.kind == Kind::keyword ? std::optional(item.word) : std::nullopt;
+  }
+  if (expression.kind == Expression::Kind::table) {
+    const std::optional<Symbol> key = word_of(expression.inputs[0]);
+    for (const auto& [from, to] : expression.table->entries) {
+      if (from == key) return to;
+    }
+  }
+  if (expression.literal.kind != Immediate::Kind::keyword) return std::nullopt;
+  return expression.literal.keyword();
+}
+
+std::string Instance::type_text() const {
+  std::vector<std::string> names;
+  for (const Item& item : items) {
+    if (item.type.is_none() || item.type.is_boolean() || item.type.is_address()) continue;
+    const std::string name = item.type.text();
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+  }
+  return names.empty() ? "i1" : fmt::format("{}", fmt::join(names, ", "));
+}
+
+Instances instances_of(const Rule& rule, std::shared_ptr<const OpTable> ops, size_t limit) {
+  Instances instances;
+  Choices choices;
+  size_t attempts = 0;
+  do {
+    if (instances.all.size() == limit || ++attempts > limit * kAttemptsPerInstance) {
+      instances.complete = false;
+      break;
+    }
+    Builder builder(rule, ops, choices);
+    if (!builder.build()) continue;
+    instances.bounded_lists |= builder.bounded_lists;
+    instances.all.push_back(std::move(builder.instance));
+  } while (choices.advance());
+  return instances;
+}
+
+void append_ops(const Instance& instance, std::span<const InstanceOp> ops,
+                std::span<const std::pair<ItemId, ItemId>> forwards, Graph& graph,
+                std::vector<Value>& values) {
+  for (ItemId id = 0; id < instance.items.size(); ++id) {
+    const Item& item = instance.items[id];
+    if (item.kind == Kind::keyword) values[id] = graph.intern(Immediate::of_keyword(item.word));
+    if (item.kind == Kind::literal)
+      values[id] = graph.intern(item.expression->literal.as(item.type));
+  }
+  NodeId next = graph.size();
+  for (const InstanceOp& op : ops) {
+    for (const ItemId result : op.results) values[result] = Value::wire(next++);
+  }
+  for (const auto& [from, to] : forwards) values[from] = values[to];
+  std::vector<Value> operands;
+  for (const InstanceOp& op : ops) {
+    operands.clear();
+    for (const ItemId id : op.operands) operands.push_back(values[id]);
+    const Value first = graph.add(op.op, instance.items[op.results[0]].type, operands);
+    for (size_t i = 1; i < op.results.size(); ++i) graph.add(Op::result, Type::boolean(), {first});
+  }
+}
+
+bool has_round_meaning(Op op, const OpTable& ops) {
+  if (op >= Op::first_declared) return !ops[op].body.empty();
+  return op == Op::prev || op == Op::order || op == Op::true_steer || op == Op::false_steer ||
+         (op >= Op::constant && op <= Op::return_void && op != Op::alloca_);
+}
+
+}  // namespace graft::prover

@@ -1,0 +1,86 @@
+// A rule with every choice made: an op for each class, a length for each list, a word for each
+// attribute, a type for each value, and an order for the accesses that it matches.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/rules/rule.h"
+
+namespace graft::prover {
+
+/// The first items are the rule's variables, under their own ids.
+using ItemId = uint32_t;
+
+struct Item {
+  enum class Kind : uint8_t {
+    unused,
+    input,      // a wire, or unless `is_wire` an immediate
+    immediate,  // a number or an argument
+    literal,
+    computed,
+    keyword,
+    result,
+  };
+
+  Kind kind = Kind::unused;
+  std::string name;
+  Type type;
+  bool is_wire = false;
+  bool matched = false;                    // it is part of the pattern
+  const Expression* expression = nullptr;  // of a literal, or of what is computed
+  Symbol word;
+};
+
+struct InstanceOp {
+  Op op = Op::dead;
+  std::vector<ItemId> operands;
+  std::vector<ItemId> results;
+  const OpForm* form = nullptr;
+};
+
+struct Instance {
+  const Rule* rule = nullptr;
+  std::shared_ptr<const OpTable> ops;
+  std::vector<Item> items;
+  std::vector<InstanceOp> matched;  // in program order
+  std::vector<InstanceOp> made;
+  std::vector<std::pair<ItemId, ItemId>> replacements;  // old and new
+
+  const OpInfo& info(const InstanceOp& op) const { return (*ops)[op.op]; }
+  /// The matched op that gives this item, or null.
+  const InstanceOp* definition(ItemId item) const;
+  /// The item that a name in an expression stands for. A replaced name still means the old value.
+  ItemId named(VariableId variable) const;
+  bool is_replaced(const InstanceOp& op) const;
+  /// The word that an expression gives, if it gives one.
+  std::optional<Symbol> word_of(const Expression& expression) const;
+  /// The types that were chosen: "i32", or "i8, f32".
+  std::string type_text() const;
+};
+
+/// Ops that take any number of operands are given up to this many more than they need.
+inline constexpr size_t kSpareOperands = 2;
+
+struct Instances {
+  std::vector<Instance> all;   // the first has the most common types
+  bool complete = true;        // false if there were more than the limit
+  bool bounded_lists = false;  // longer lists than these could match too
+};
+
+/// Leaves out the choices that no well-formed graph has, and those that the engine would refuse.
+Instances instances_of(const Rule& rule, std::shared_ptr<const OpTable> ops, size_t limit);
+
+/// Appends the ops to the graph. `values` has those of the items that the ops do not give, and
+/// gets the others. Each use of the first item of a pair in `forwards` becomes one of the second.
+void append_ops(const Instance& instance, std::span<const InstanceOp> ops,
+                std::span<const std::pair<ItemId, ItemId>> forwards, Graph& graph,
+                std::vector<Value>& values);
+
+/// Whether the op can be given a meaning in the rounds of predicate form.
+bool has_round_meaning(Op op, const OpTable& ops);
+
+}  // namespace graft::prover

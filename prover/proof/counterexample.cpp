@@ -1,0 +1,171 @@
+#include "prover/proof/counterexample.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace graft::prover {
+namespace {
+
+class Describer {
+ public:
+  Describer(const Comparison& comparison, const smt::Model& model)
+      : comparison_(comparison), program_(comparison.matched_program()), model_(model) {}
+
+  Counterexample describe(std::span<const ComparedRound> rounds) {
+    const auto last = std::find_if(rounds.begin(), rounds.end(),
+                                   [&](const auto& round) { return model_.holds(round.differs); });
+    const Difference& difference =
+        *std::find_if(last->differences.begin(), last->differences.end(),
+                      [&](const Difference& one) { return model_.holds(one.happens); });
+    rounds = rounds.first(static_cast<size_t>(last - rounds.begin()) + 1);
+    add_line(fmt::format("counterexample in {}:", comparison_.instance.type_text()), 2);
+    add_choices();
+    if (rounds.size() > 1) add_line(inputs(rounds[0], true, false));
+    for (const ComparedRound& round : rounds) {
+      const std::string given = inputs(round, rounds.size() == 1, true);
+      if (rounds.size() == 1 || given.empty()) {
+        add_line(given);
+      } else {
+        add_line(fmt::format("round {}: {}", round.before.number + 1, given));
+      }
+    }
+    const std::string when = rounds.size() > 1 ? fmt::format(" in round {}", rounds.size()) : "";
+    add_line(fmt::format("before{}: {}", when, outcome(difference, false)));
+    add_line(fmt::format("after{}:  {}", when, outcome(difference, true)));
+    lines_.pop_back();
+    return {cause(difference, rounds), std::move(lines_)};
+  }
+
+ private:
+  void add_line(const std::string& text, size_t indent = 4) {
+    if (!text.empty()) lines_ += std::string(indent, ' ') + text + "\n";
+  }
+
+  std::string number(smt::Expr value, Type type) const {
+    const Immediate found = model_.number(value, type);
+    if (type.is_float() && std::isnan(found.floating())) return "NaN";
+    return type.is_address() ? "address " + found.text() : found.text();
+  }
+
+  std::string signal(const std::string& name, const Signal& of, Type type) const {
+    if (!model_.holds(of.valid)) return name + " is invalid";
+    return type.is_none() ? name + " is valid" : name + " = " + number(of.value, type);
+  }
+
+  /// The op that stands for each class, and the word for each attribute.
+  void add_choices() {
+    const Instance& instance = comparison_.instance;
+    std::vector<std::string> parts;
+    for (const InstanceOp& op : instance.matched) {
+      if (op.form->ops.size() > 1) parts.push_back("the op is " + instance.info(op).name);
+    }
+    for (const Item& item : instance.items) {
+      if (item.kind != Item::Kind::keyword || item.name.empty()) continue;
+      parts.push_back(fmt::format("{} = \"{}\"", item.name, item.word.text()));
+    }
+    add_line(fmt::format("{}", fmt::join(parts, ", ")));
+  }
+
+  std::string inputs(const ComparedRound& round, bool immediates, bool wires) const {
+    std::vector<std::string> parts;
+    for (size_t i = 0; i < round.arguments.size(); ++i) {
+      const Item& item = comparison_.instance.items[comparison_.sides.arguments[i]];
+      if (item.kind == Item::Kind::computed ||
+          !(item.kind == Item::Kind::input ? wires : immediates)) {
+        continue;
+      }
+      const bool unnamed = item.name.empty() || item.name == "#";
+      parts.push_back(signal(unnamed ? item.name + "_" : item.name, round.arguments[i], item.type));
+    }
+    for (const Round::Access& access : round.before.accesses) {
+      if (!wires || access.writes || !model_.holds(access.acts)) continue;
+      parts.push_back(fmt::format("the load from {} gives {}",
+                                  number(access.address, Type::pointer()),
+                                  number(access.value, access.type)));
+    }
+    return fmt::format("{}", fmt::join(parts, ", "));
+  }
+
+  std::string outcome(const Difference& difference, bool after) const {
+    if (difference.kind == Difference::Kind::fault) return after ? difference.what : "no fault";
+    const std::string name = difference.address.exists()
+                                 ? "memory at " + number(difference.address, Type::pointer())
+                                 : difference.what;
+    return signal(name, after ? difference.after : difference.before, difference.type);
+  }
+
+  std::string cause(const Difference& difference, std::span<const ComparedRound> rounds) const {
+    if (difference.kind == Difference::Kind::fault) {
+      return fmt::format("it makes a fault that was not there: {}", difference.what);
+    }
+    const bool valid = model_.holds(difference.after.valid);
+    if (valid != model_.holds(difference.before.valid)) {
+      return fmt::format("it changes validity: {} {}", difference.what,
+                         valid ? "becomes valid in a round in which it was not"
+                               : "is no longer valid in a round in which it was");
+    }
+    const std::string changed = difference.address.exists()
+                                    ? "it changes what is left in memory"
+                                    : "it changes the value of " + difference.what;
+    const std::string why = hint(difference, rounds);
+    return why.empty() ? changed : fmt::format("{} ({})", changed, why);
+  }
+
+  /// What is unusual about these values, which is often what the author overlooked.
+  std::string hint(const Difference& difference, std::span<const ComparedRound> rounds) const {
+    for (const ComparedRound& round : rounds) {
+      for (SlotId slot = 0; slot < program_.slot_count(); ++slot) {
+        const Signal& of = round.before.slots[slot];
+        if (!of.value.exists() || !model_.holds(of.valid)) continue;
+        const Immediate found = model_.number(of.value, program_.type(slot));
+        if (found.type.is_float() && !std::isfinite(found.floating())) {
+          return std::isnan(found.floating()) ? "with a NaN" : "with an infinity";
+        }
+        if (!program_.is_immediate(slot) && wraps(round.before, slot, found)) {
+          return program_.graph.op_name(slot) + " overflows and wraps around";
+        }
+      }
+    }
+    if (!difference.type.is_float()) return "";
+    const double before = model_.number(difference.before.value, difference.type).floating();
+    const double after = model_.number(difference.after.value, difference.type).floating();
+    if (before == after) return "the sign of a zero differs";
+    return std::abs(before - after) <= 1e-3 * std::abs(before)
+               ? "floats round after each op, so their arithmetic is not associative"
+               : "";
+  }
+
+  bool wraps(const Round& round, NodeId id, const Immediate& result) const {
+    const Op op = program_.code[id].op;
+    if ((op < Op::add || op > Op::mul) && op != Op::shl) return false;
+    const auto operand = [&](size_t i) {
+      return model_.number(round.slots[program_.inputs(id)[i]].value, result.type).integer();
+    };
+    const int64_t a = operand(0);
+    const int64_t b = operand(1);
+    if (op == Op::shl)
+      return result.integer() >> (static_cast<uint64_t>(b) % result.type.width()) != a;
+    int64_t exact = 0;
+    const bool overflow = op == Op::add   ? __builtin_add_overflow(a, b, &exact)
+                          : op == Op::sub ? __builtin_sub_overflow(a, b, &exact)
+                                          : __builtin_mul_overflow(a, b, &exact);
+    return overflow || exact != result.integer();
+  }
+
+  const Comparison& comparison_;
+  const Program& program_;
+  const smt::Model& model_;
+  std::string lines_;
+};
+
+}  // namespace
+
+Counterexample describe_counterexample(const Comparison& comparison,
+                                       std::span<const ComparedRound> rounds,
+                                       const smt::Model& model) {
+  return Describer(comparison, model).describe(rounds);
+}
+
+}  // namespace graft::prover

@@ -1,0 +1,248 @@
+#include "prover/proof/premises.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/rules/expression.h"
+#include "engine/rules/traits.h"
+
+namespace graft::prover {
+
+using smt::Expr;
+using Kind = Item::Kind;
+
+Expr agree(const Signal& a, const Signal& b) {
+  return same(a.valid, b.valid) && implies(a.valid, same(a.value, b.value));
+}
+
+Premises::Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic& arithmetic)
+    : instance_(instance),
+      unknowns_(unknowns),
+      context_(unknowns.context),
+      arithmetic_(arithmetic),
+      fixed_(context_.truth(true)) {
+  for (const InstanceOp& op : instance.matched) {
+    if (!op.form->unshared) continue;
+    const ItemId id = op.results[0];
+    if (op.results.size() == 1 && inside_uses(id) == 1) {
+      hidden_.insert(id);
+      continue;
+    }
+    if (op.results.size() == 1 && inside_uses(id) == 0) continue;
+    const Expr count = uses(id);
+    fixed_ = fixed_ && same(count, number_like(count, 1));
+  }
+  for (const Condition& condition : instance.rule->conditions) assume(condition);
+  for (ItemId id = 0; id < instance.items.size(); ++id) {
+    const Item& item = instance.items[id];
+    if (item.kind != Kind::computed) continue;
+    const Quantity quantity = typed(evaluate(*item.expression), item.type);
+    const bool known = quantity.value.exists() && quantity.is_float == item.type.is_float();
+    computed_[id] = known ? quantity.value : unknowns_.value(fmt::format("v{}", id), item.type);
+    // A name for another value needs no number, and a value that is only tested needs no type.
+    const bool alias = quantity.item != kNoVariable;
+    approximate_ |= alias && instance.items[quantity.item].kind != Kind::immediate;
+    if (alias && instance.items[quantity.item].kind != Kind::immediate) computed_[id] = {};
+    if (quantity.opaque || alias || quantity.word) continue;
+    fixed_ = fixed_ && quantity.defined &&
+             (quantity.found.exists() ? quantity.found : quantity.is_number);
+    if (!known && id >= instance.rule->variables.size()) fixed_ = context_.truth(false);
+  }
+}
+
+Expr Premises::flag(std::string_view what, ItemId item) {
+  return unknowns_.flag(fmt::format("{}{}", what, item));
+}
+
+Expr Premises::free_flag() { return flag("free", free_count_++); }
+
+Expr Premises::is_immediate(ItemId item) {
+  const Item& of = instance_.items[item];
+  if (of.kind != Kind::input || of.is_wire)
+    return context_.truth(of.kind != Kind::result && !of.is_wire);
+  may_be_constant_.insert(item);
+  return !flag("wire", item);
+}
+
+Expr Premises::is_made_by(Op op, ItemId input) {
+  may_be_constant_.insert(input);
+  return !flag(op == Op::constant ? "no_constant" : "no_grant", input);
+}
+
+Expr Premises::is_constant(ItemId item) {
+  const Kind kind = instance_.items[item].kind;
+  if (kind == Kind::input) {
+    return is_immediate(item) || is_made_by(Op::constant, item) ||
+           is_made_by(Op::grant_always, item);
+  }
+  if (kind != Kind::result) return context_.truth(true);
+  for (const auto* ops : {&instance_.matched, &instance_.made}) {
+    for (const InstanceOp& op : *ops) {
+      if (op.results[0] == item && (op.op == Op::constant || op.op == Op::grant_always)) {
+        return is_constant(op.operands[0]);
+      }
+    }
+  }
+  return context_.truth(false);
+}
+
+Expr Premises::runs_once(ItemId item) {
+  const InstanceOp* loop = instance_.definition(item);
+  if (loop == nullptr) return flag("once", item);
+  if (loop->op != Op::loop_control) return context_.truth(false);
+  return flag("once", loop->results[0]) && is_constant(loop->operands[0]);
+}
+
+// Counted in two flags and a byte, so that samples often have none or one.
+Expr Premises::outside_uses(ItemId item) {
+  if (hidden_.contains(item)) return context_.zero(Type::integer(64));
+  counted_.insert(item);
+  const Expr more =
+      resize(unknowns_.value(fmt::format("uses{}", item), Type::integer(8)), 64, false);
+  return choose(flag("private", item), number_like(more, 0),
+                choose(flag("used_once", item), number_like(more, 1), more));
+}
+
+int64_t Premises::inside_uses(ItemId item) const {
+  int64_t count = 0;
+  for (const InstanceOp& op : instance_.matched) {
+    count += std::count(op.operands.begin(), op.operands.end(), item);
+  }
+  return count;
+}
+
+Expr Premises::uses(ItemId item) {
+  Expr count = outside_uses(item);
+  count = apply(smt::Fn::add, count, number_like(count, inside_uses(item)));
+  const InstanceOp* op = instance_.definition(item);
+  for (size_t i = 1; op != nullptr && op->results[0] == item && i < op->results.size(); ++i) {
+    const Expr used =
+        context_.truth(inside_uses(op->results[i]) > 0) || nonzero(outside_uses(op->results[i]));
+    count = apply(smt::Fn::add, count, resize(as_bit(used), 64, false));
+  }
+  return count;
+}
+
+Expr Premises::is_seen(ItemId item) {
+  if (counted_.contains(item)) return nonzero(outside_uses(item));
+  return context_.truth(!hidden_.contains(item));
+}
+
+Signal Premises::input(ItemId item, int round) {
+  const Item& of = instance_.items[item];
+  const Expr always = context_.truth(true);
+  if (of.kind == Kind::immediate)
+    return {unknowns_.value(fmt::format("v{}", item), of.type), always};
+  if (of.kind == Kind::computed && computed_.at(item).exists()) return {computed_.at(item), always};
+  return {unknowns_.value(fmt::format("v{}@{}", item, round), of.type),
+          unknowns_.flag(fmt::format("valid{}@{}", item, round))};
+}
+
+Expr Premises::in_round(const Signals& signals) {
+  Expr all = context_.truth(true);
+  for (const Fact& fact : facts_) all = all && fact(signals);
+  for (const ItemId item : may_be_constant_) {
+    const Signal constant{unknowns_.value(fmt::format("v{}", item), instance_.items[item].type),
+                          context_.truth(true)};
+    all = all && implies(is_constant(item), agree(signals(item), constant));
+  }
+  return all;
+}
+
+void Premises::assume(const Condition& condition) {
+  Expr holds = context_.truth(true);
+  if (condition.kind == Condition::Kind::holds) {
+    const Quantity quantity = evaluate(condition.expression);
+    holds = quantity.defined && quantity.truth;
+  } else if (condition.kind == Condition::Kind::absent) {
+    holds = !surely_matches(condition.ops.back(), condition);
+  } else if (condition.kind == Condition::Kind::binds) {
+    bind(condition);
+  }
+  fixed_ = fixed_ && holds;
+}
+
+void Premises::bind(const Condition& condition) {
+  const ItemId bound = condition.variable;
+  const Item& item = instance_.items[bound];
+  const Expression& expression = condition.expression;
+  const bool defines = item.kind == Kind::computed || item.kind == Kind::keyword;
+  if (defines && item.expression == &expression) return;
+  const std::string_view name = expression.term != nullptr ? expression.term->name : "";
+  const ItemId of = name.empty() ? kNoVariable : expression.inputs[0].variable;
+  if (const Fact fact = of != kNoVariable ? finding(name, bound, of) : nullptr) {
+    facts_.push_back(fact);
+    return;
+  }
+  const Quantity found = typed(evaluate(expression), item.type);
+  if (item.kind == Kind::keyword && found.word) {
+    fixed_ = fixed_ && context_.truth(found.word == item.word);
+  } else if (found.value.exists() && found.type == item.type && found.item == kNoVariable) {
+    fixed_ = fixed_ && found.defined && (found.found.exists() ? found.found : found.is_number);
+    const Signal constant{found.value, context_.truth(true)};
+    facts_.push_back([=](const Signals& signal) { return agree(signal(bound), constant); });
+  } else {
+    approximate_ = true;
+  }
+}
+
+/// When the op of an `unless` is there in every graph that the pattern matches.
+Expr Premises::surely_matches(const OpForm& form, const Condition& condition) {
+  const ItemId id = form.results[0];
+  if (instance_.definition(id) != nullptr) return surely_is({.variable = id}, id, condition);
+  Expr matches = context_.truth(false);
+  if (instance_.items[id].kind != Kind::input || condition.ops.size() > 1) return matches;
+  for (const Op op : form.ops) {
+    if (op != Op::constant && op != Op::grant_always) continue;
+    const ItemId operand = form.operands[0].variable;
+    if (operand != kNoVariable && instance_.items[operand].kind == Kind::unused &&
+        instance_.rule->variables[operand].kind == Variable::Kind::any) {
+      matches = matches || is_made_by(op, id);
+    }
+  }
+  return matches;
+}
+
+Expr Premises::surely_is(const Operand& operand, ItemId id, const Condition& condition) {
+  const Item& item = instance_.items[id];
+  const Expr no = context_.truth(false);
+  if (operand.kind == Operand::Kind::list) return no;
+  if (operand.kind == Operand::Kind::computed) {
+    const Immediate& literal = operand.computed.literal;
+    if (item.kind == Kind::keyword)
+      return context_.truth(literal == Immediate::of_keyword(item.word));
+    const Quantity given = of_item(id);
+    const Immediate wanted = literal.as(item.type);
+    if (!given.value.exists() || wanted.type != item.type || !equals_literal(wanted, literal))
+      return no;
+    return given.is_number && same(given.value, context_.number(wanted));
+  }
+  const OpForm* form = definition_of(operand.variable, condition.ops);
+  const bool known = instance_.items[operand.variable].kind != Kind::unused;
+  if (known && operand.variable != id) return no;
+  if (form == nullptr) {
+    const Variable& variable = instance_.rule->variables[operand.variable];
+    return context_.truth(known ||
+                          (variable.name.empty() && variable.kind == Variable::Kind::any) ||
+                          (variable.name.empty() && variable.kind == Variable::Kind::immediate &&
+                           (item.kind == Kind::immediate || item.kind == Kind::literal)));
+  }
+  const InstanceOp* op = instance_.definition(id);
+  if (op == nullptr || op->results[0] != id || op->op == Op::prev || form->unshared ||
+      form->same_op_as != kNoVariable || form->operands.size() != op->operands.size() ||
+      std::count(form->ops.begin(), form->ops.end(), op->op) == 0) {
+    return no;
+  }
+  const auto in_order = [&](size_t swap) {
+    Expr all = context_.truth(true);
+    for (size_t i = 0; i < op->operands.size(); ++i) {
+      all = all && surely_is(form->operands[i], op->operands[i < 2 ? i ^ swap : i], condition);
+    }
+    return all;
+  };
+  const bool commutes = instance_.info(*op).commutes && op->operands.size() >= 2;
+  return commutes ? in_order(0) || in_order(1) : in_order(0);
+}
+
+}  // namespace graft::prover

@@ -1,0 +1,111 @@
+#include "prover/proof/sides.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace graft::prover {
+namespace {
+
+ItemId forwarded(const Instance& instance, ItemId item) {
+  for (const auto& [from, to] : instance.replacements) {
+    if (from == item) return to;
+  }
+  return item;
+}
+
+/// The ops after the rewrite, in the order that the engine gives them: new accesses stand where
+/// the last matched one did.
+std::optional<std::vector<InstanceOp>> ops_after(const Instance& instance) {
+  std::vector<InstanceOp> waiting;
+  ItemId last_access = kNoVariable;
+  for (const InstanceOp& op : instance.matched) {
+    if (instance.info(op).accesses_memory()) last_access = forwarded(instance, op.results[0]);
+    if (op.results.size() > 1 || !instance.is_replaced(op)) waiting.push_back(op);
+  }
+  waiting.insert(waiting.end(), instance.made.begin(), instance.made.end());
+  std::stable_partition(waiting.begin(), waiting.end(),
+                        [&](const InstanceOp& op) { return op.results[0] != last_access; });
+  std::erase_if(waiting, [&](const InstanceOp& op) {
+    return std::all_of(op.results.begin(), op.results.end(),
+                       [&](ItemId result) { return forwarded(instance, result) != result; });
+  });
+  std::set<ItemId> missing;
+  for (const InstanceOp& op : waiting) missing.insert(op.results.begin(), op.results.end());
+  std::vector<InstanceOp> ordered;
+  while (!waiting.empty()) {
+    const auto next = std::find_if(waiting.begin(), waiting.end(), [&](const InstanceOp& op) {
+      return op.op == Op::prev ||
+             std::none_of(op.operands.begin(), op.operands.end(),
+                          [&](ItemId id) { return missing.contains(forwarded(instance, id)); });
+    });
+    if (next == waiting.end()) return std::nullopt;
+    for (const ItemId result : next->results) missing.erase(result);
+    ordered.push_back(std::move(*next));
+    waiting.erase(next);
+  }
+  return ordered;
+}
+
+/// The results that are new, or that depend on a replaced value or on memory.
+std::set<ItemId> touched_items(const Instance& instance) {
+  std::set<ItemId> touched;
+  for (const auto& replacement : instance.replacements) touched.insert(replacement.first);
+  for (const InstanceOp& op : instance.made) touched.insert(op.results.begin(), op.results.end());
+  for (size_t known = 0; std::exchange(known, touched.size()) != touched.size();) {
+    for (const InstanceOp& op : instance.matched) {
+      if (instance.info(op).accesses_memory() ||
+          std::any_of(op.operands.begin(), op.operands.end(),
+                      [&](ItemId id) { return touched.contains(id); })) {
+        touched.insert(op.results.begin(), op.results.end());
+      }
+    }
+  }
+  return touched;
+}
+
+Side make_side(const Instance& instance, std::span<const ItemId> arguments,
+               std::vector<InstanceOp> ops, bool after) {
+  Side side{Graph(instance.ops), std::vector<Value>(instance.items.size()), std::move(ops)};
+  for (const ItemId id : arguments) {
+    side.graph.arguments.push_back(instance.items[id].type);
+    side.values[id] = side.graph.argument(static_cast<uint32_t>(side.graph.arguments.size() - 1));
+  }
+  append_ops(instance, side.ops,
+             std::span(instance.replacements).first(after ? instance.replacements.size() : 0),
+             side.graph, side.values);
+  for (NodeId id = 0; id < side.graph.size(); ++id) {
+    Op& op = side.graph[id].op;
+    if (op != Op::true_steer && op != Op::false_steer) continue;
+    side.steers[id] = std::exchange(op, Op::grant_predicate) == Op::true_steer;
+  }
+  const std::set<ItemId> touched = after ? touched_items(instance) : std::set<ItemId>();
+  for (size_t index = 0; index < side.ops.size(); ++index) {
+    for (const ItemId result : side.ops[index].results) {
+      side.op_of_node.push_back(index);
+      side.names.push_back(fmt::format("{}{}", touched.contains(result) ? "new" : "old", result));
+    }
+  }
+  return side;
+}
+
+}  // namespace
+
+std::optional<Sides> sides_of(const Instance& instance) {
+  std::optional<std::vector<InstanceOp>> after = ops_after(instance);
+  if (!after) return std::nullopt;
+  std::vector<ItemId> arguments;
+  for (ItemId id = 0; id < instance.items.size(); ++id) {
+    const Item::Kind kind = instance.items[id].kind;
+    if (kind == Item::Kind::input || kind == Item::Kind::immediate ||
+        kind == Item::Kind::computed) {
+      arguments.push_back(id);
+    }
+  }
+  return Sides{arguments, make_side(instance, arguments, instance.matched, false),
+               make_side(instance, arguments, std::move(*after), true)};
+}
+
+}  // namespace graft::prover

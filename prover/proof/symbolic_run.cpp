@@ -1,0 +1,245 @@
+#include "prover/proof/symbolic_run.h"
+
+#include <fmt/core.h>
+
+namespace graft::prover {
+namespace {
+
+using smt::Expr;
+using smt::Fn;
+
+/// The registers of a loop_control. Those for the end and the step exist only if they can change.
+enum LoopRegister : size_t { kRunning, kFinished, kIndex, kFirstBound };
+
+}  // namespace
+
+SymbolicRun::SymbolicRun(const Graph& graph, smt::Unknowns& unknowns, Arithmetic& arithmetic)
+    : program(graph),
+      unknowns_(unknowns),
+      context_(unknowns.context),
+      arithmetic_(arithmetic),
+      last_step_(graph.size()) {
+  for (NodeId id = 0; id < program.size(); ++id) last_step_[program.origin(id)] = id;
+}
+
+bool SymbolicRun::is_steady(SlotId slot) const {
+  if (!program.is_immediate(slot)) return false;
+  const Immediate& immediate = program.immediates[slot - program.size()];
+  return immediate.kind != Immediate::Kind::argument || steady[immediate.bits];
+}
+
+std::vector<Type> SymbolicRun::register_types(NodeId id) const {
+  const Op op = program.code[id].op;
+  const Type type = program.type(id);
+  if (op == Op::prev) return {Type(), type};
+  if (op == Op::grant_once) return {Type()};
+  if (op != Op::loop_control) return {};
+  std::vector<Type> types{Type(), Type(), type};
+  for (const SlotId bound : program.inputs(id).subspan(2)) {
+    if (!is_steady(bound)) types.push_back(type);
+  }
+  return types;
+}
+
+Registers SymbolicRun::first_registers() const {
+  Registers registers;
+  for (NodeId id = 0; id < program.size(); ++id) {
+    for (const Type type : register_types(id)) {
+      registers.push_back({type.is_none() ? context_.truth(false) : context_.zero(type), type});
+    }
+  }
+  return registers;
+}
+
+Registers SymbolicRun::any_registers(std::span<const std::string> names) const {
+  Registers registers;
+  for (NodeId id = 0; id < program.size(); ++id) {
+    size_t index = 0;
+    for (const Type type : register_types(id)) {
+      const std::string name = fmt::format("{}.{}", names[program.origin(id)], index++);
+      registers.push_back({unknowns_.value(name, type), type});
+    }
+  }
+  return registers;
+}
+
+Signal SymbolicRun::constant(const Immediate& immediate, std::span<const Signal> arguments) const {
+  if (immediate.kind == Immediate::Kind::argument) return arguments[immediate.bits];
+  return {immediate.is_number() ? context_.number(immediate) : Expr(), context_.truth(true)};
+}
+
+Signal SymbolicRun::signal(const Round& round, std::span<const Signal> arguments,
+                           Value value) const {
+  return value.is_wire() ? round.slots[last_step_[value.node()]]
+                         : constant(program.source.immediate(value), arguments);
+}
+
+Round SymbolicRun::step(int number, std::span<const Signal> arguments, Registers& registers) {
+  Round round{number, std::vector<Signal>(program.size())};
+  for (const Immediate& immediate : program.immediates) {
+    round.slots.push_back(constant(immediate, arguments));
+  }
+  std::vector<std::pair<NodeId, size_t>> prevs;
+  size_t first = 0;
+  for (NodeId id = 0; id < program.size(); ++id) {
+    const size_t count = register_types(id).size();
+    if (program.code[id].op == Op::prev) prevs.emplace_back(id, first);
+    if (program.code[id].op != Op::result) {
+      round.slots[id] = fire(id, round, std::span(registers).subspan(first, count));
+    }
+    first += count;
+  }
+  for (const auto& [id, place] : prevs) {
+    const Signal sent = only_valid(id, round);
+    registers[place].value = sent.valid;
+    registers[place + 1].value = sent.value;
+  }
+  return round;
+}
+
+Signal SymbolicRun::fire(NodeId id, Round& round, std::span<Register> own) {
+  const auto input = [&](size_t i) { return round.slots[program.inputs(id)[i]]; };
+  switch (program.code[id].op) {
+    case Op::prev:
+      return {own[1].value, own[0].value};
+    case Op::phi:
+    case Op::phi_start:
+      return only_valid(id, round);
+    case Op::grant_predicate: {
+      const Expr is_true = nonzero(input(1).value);
+      const Expr open = inverted.contains(program.origin(id)) ? !is_true : is_true;
+      return {input(0).value, input(0).valid && input(1).valid && open};
+    }
+    case Op::grant_once: {
+      const Expr fired = std::exchange(own[0].value, own[0].value || input(0).valid);
+      return {input(0).value, input(0).valid && !fired};
+    }
+    case Op::grant_always:
+      fault(round, id, !grants_constant.at(program.origin(id)), "has an input that is no constant");
+      return input(0);
+    case Op::loop_control:
+      return count(id, round, own);
+    case Op::return_value:
+      round.returns.push_back({input(0), program.type(program.inputs(id)[0])});
+      return {{}, input(0).valid};
+    case Op::return_void:
+      round.returns.push_back({input(0), Type()});
+      return {{}, input(0).valid};
+    default:
+      return act(id, round);
+  }
+}
+
+Signal SymbolicRun::act(NodeId id, Round& round) {
+  const Instruction& instruction = program.code[id];
+  std::vector<Expr> in;
+  Expr acts = context_.truth(true);
+  for (const SlotId slot : program.inputs(id)) {
+    in.push_back(round.slots[slot].value);
+    acts = acts && round.slots[slot].valid;
+  }
+  if (instruction.op == Op::order) return {in[1], acts};
+  if (instruction.op >= Op::gep) return access(id, round, in, acts);
+  if (instruction.op >= Op::div && instruction.op <= Op::urem) {
+    fault(round, id, acts && !nonzero(in[1]), "divides by zero");
+  }
+  return {
+      arithmetic_.result(instruction, in, program.type(program.inputs(id)[0]), program.type(id)),
+      acts};
+}
+
+Signal SymbolicRun::only_valid(NodeId id, Round& round) const {
+  Signal found{context_.zero(program.type(id)), context_.truth(false)};
+  Expr two = context_.truth(false);
+  for (const SlotId slot : program.inputs(id)) {
+    const Signal& input = round.slots[slot];
+    two = two || (found.valid && input.valid);
+    found = {choose(found.valid, found.value, input.value), found.valid || input.valid};
+  }
+  fault(round, id, two, "has two valid inputs");
+  return found;
+}
+
+Signal SymbolicRun::count(NodeId id, Round& round, std::span<Register> own) const {
+  const auto slots = program.inputs(id);
+  const Signal parent = round.slots[slots[0]];
+  const Expr running = own[kRunning].value;
+  const Expr steps = parent.valid && nonzero(parent.value) && !own[kFinished].value;
+  Expr bounds_valid = context_.truth(true);
+  std::vector<Expr> bounds;
+  size_t held = kIndex;
+  for (const SlotId slot : slots.subspan(1)) {
+    bounds_valid = bounds_valid && round.slots[slot].valid;
+    bounds.push_back(round.slots[slot].value);
+    if (held >= kFirstBound && is_steady(slot)) continue;
+    bounds.back() = choose(running, own[held].value, bounds.back());
+    own[held++].value = bounds.back();
+  }
+  fault(round, id, steps && !running && !bounds_valid, "starts with an invalid bound");
+  const bool rising = program.code[id].variant != 0;
+  const Expr index = bounds[0];
+  const Expr inside =
+      apply(Fn::signed_less, rising ? index : bounds[1], rising ? bounds[1] : index);
+  const Expr negative = apply(Fn::signed_less, bounds[2], number_like(index, 0));
+  const Expr next = choose(rising ? negative : !negative, apply(Fn::sub, index, bounds[2]),
+                           apply(Fn::add, index, bounds[2]));
+  own[kRunning].value = choose(steps, inside, running);
+  own[kFinished].value =
+      own[kFinished].value || (steps && !inside && runs_once.at(program.origin(id)));
+  own[kIndex].value = choose(steps, next, index);
+  round.slots[id + 1] = {as_bit(inside), steps};
+  return {index, steps && inside};
+}
+
+Expr SymbolicRun::element(std::span<const Expr> base_and_indices) const {
+  const Expr base = base_and_indices[0];
+  if (base_and_indices.size() == 1) return base;
+  Expr offset = resize(base_and_indices[1], 64);
+  for (size_t d = 2; d < base_and_indices.size(); ++d) {
+    const Expr size = unknowns_.function(fmt::format("size{}", d), {base}, Type::integer(64));
+    offset = apply(Fn::add, arithmetic_.binary(Fn::mul, offset, size, Type::integer(64)),
+                   resize(base_and_indices[d], 64));
+  }
+  return apply(Fn::add, base, offset);
+}
+
+Signal SymbolicRun::access(NodeId id, Round& round, std::span<const Expr> in, Expr acts) {
+  const Instruction& instruction = program.code[id];
+  if (instruction.op == Op::gep) {
+    Expr address = in[0];
+    for (const Expr index : in.subspan(1)) address = apply(Fn::add, address, resize(index, 64));
+    return {address, acts};
+  }
+  if (instruction.op == Op::gep_typed) {
+    approximate_ = true;
+    return {unknowns_.function(fmt::format("step{}", instruction.detail),
+                               {in[0], resize(in[1], 64)}, Type::pointer()),
+            acts};
+  }
+  const bool writes = is_store(instruction.op);
+  const Expr address = element(in.subspan(writes ? 1 : 0));
+  const Type type = program.type(writes ? program.inputs(id)[0] : id);
+  const Expr value = writes ? in[0] : read(round, address, type);
+  fault(round, id, acts && !unknowns_.function("inside", {address}, {}),
+        "acts on an address that may be outside its array");
+  round.accesses.push_back({id, writes, acts, address, value, type});
+  return {writes ? as_bit(context_.truth(true)) : value, acts};
+}
+
+Expr SymbolicRun::read(const Round& round, Expr address, Type type) const {
+  Expr value =
+      unknowns_.function(fmt::format("memory@{}.{}", round.number, type.text()), {address}, type);
+  for (const Round::Access& earlier : round.accesses) {
+    if (!earlier.writes || earlier.type != type) continue;
+    value = choose(earlier.acts && same(earlier.address, address), earlier.value, value);
+  }
+  return value;
+}
+
+void SymbolicRun::fault(Round& round, NodeId id, Expr happens, std::string_view what) const {
+  if (happens.is_false()) return;
+  round.faults.push_back(
+      {happens, fmt::format("{} {}", program.source.op_name(program.origin(id)), what)});
+}
+
+}  // namespace graft::prover

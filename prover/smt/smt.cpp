@@ -1,0 +1,325 @@
+#include "prover/smt/smt.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <z3.h>
+
+#include <array>
+#include <cmath>
+#include <mutex>
+
+#include "engine/support/error.h"
+
+namespace graft::smt {
+namespace {
+
+void* find_function(const char* name) {
+  static void* const library = dlopen("libz3.so.4", RTLD_LAZY | RTLD_LOCAL);
+  void* const function = library != nullptr ? dlsym(library, name) : nullptr;
+  if (function == nullptr) {
+    throw Error("proving rules needs Z3 4.8 or later (libz3.so.4): install the package libz3-4");
+  }
+  return function;
+}
+
+/// The function Z3_name, looked up once.
+#define Z3(name)                                                                                  \
+  ([] {                                                                                           \
+    static const auto found = reinterpret_cast<decltype(&Z3_##name)>(find_function("Z3_" #name)); \
+    return found;                                                                                 \
+  }())
+
+Expr made(Z3_context context, Z3_ast ast) {
+  if (ast != nullptr) return {context, ast};
+  throw Error(fmt::format("Z3 refuses a formula: {}",
+                          Z3(get_error_msg)(context, Z3(get_error_code)(context))));
+}
+
+Z3_sort float_sort(Z3_context context, unsigned width) {
+  return width == 32 ? Z3(mk_fpa_sort_32)(context) : Z3(mk_fpa_sort_64)(context);
+}
+
+Expr bits(Z3_context context, uint64_t value, unsigned width) {
+  return made(context, Z3(mk_unsigned_int64)(context, zero_extend(value, width),
+                                             Z3(mk_bv_sort)(context, width)));
+}
+
+Expr truth_in(Z3_context context, bool value) {
+  return {context, value ? Z3(mk_true)(context) : Z3(mk_false)(context)};
+}
+
+class Parameters {
+ public:
+  explicit Parameters(Z3_context context) : context_(context), all_(Z3(mk_params)(context)) {
+    Z3(params_inc_ref)(context_, all_);
+  }
+  Parameters(const Parameters&) = delete;
+  Parameters& operator=(const Parameters&) = delete;
+  ~Parameters() { Z3(params_dec_ref)(context_, all_); }
+
+  void enable(const char* name) { Z3(params_set_bool)(context_, all_, symbol(name), true); }
+  void set(const char* name, unsigned value) {
+    Z3(params_set_uint)(context_, all_, symbol(name), value);
+  }
+  Z3_params all() const { return all_; }
+
+ private:
+  Z3_symbol symbol(const char* name) const { return Z3(mk_string_symbol)(context_, name); }
+
+  Z3_context context_;
+  Z3_params all_;
+};
+
+/// Turns everything into clauses. Z3's own choice of tactics has time limits in it.
+Z3_solver bit_blasting_solver(Z3_context context) {
+  Z3_tactic chain = nullptr;
+  for (const char* name :
+       {"simplify", "propagate-values", "solve-eqs", "fpa2bv", "simplify", "propagate-values",
+        "ackermannize_bv", "max-bv-sharing", "bit-blast", "sat"}) {
+    Z3_tactic next = Z3(mk_tactic)(context, name);
+    Z3(tactic_inc_ref)(context, next);
+    if (chain != nullptr) {
+      Z3_tactic both = Z3(tactic_and_then)(context, chain, next);
+      Z3(tactic_inc_ref)(context, both);
+      Z3(tactic_dec_ref)(context, chain);
+      Z3(tactic_dec_ref)(context, std::exchange(next, both));
+    }
+    chain = next;
+  }
+  Z3_solver solver = Z3(mk_solver_from_tactic)(context, chain);
+  Z3(solver_inc_ref)(context, solver);
+  Z3(tactic_dec_ref)(context, chain);
+  return solver;
+}
+
+Z3_solver plain_solver(Z3_context context) {
+  Z3_solver solver = Z3(mk_simple_solver)(context);
+  Z3(solver_inc_ref)(context, solver);
+  return solver;
+}
+
+/// The context's count of steps, which only grows.
+uint64_t steps_so_far(Z3_context context, Z3_solver solver) {
+  Z3_stats statistics = Z3(solver_get_statistics)(context, solver);
+  Z3(stats_inc_ref)(context, statistics);
+  uint64_t steps = 0;
+  for (unsigned i = 0; i < Z3(stats_size)(context, statistics); ++i) {
+    if (std::string_view(Z3(stats_get_key)(context, statistics, i)) != "rlimit count") continue;
+    steps = Z3(stats_is_uint)(context, statistics, i)
+                ? Z3(stats_get_uint_value)(context, statistics, i)
+                : static_cast<uint64_t>(Z3(stats_get_double_value)(context, statistics, i));
+  }
+  Z3(stats_dec_ref)(context, statistics);
+  return steps;
+}
+
+/// Takes over the reference to the solver.
+Answer ask(Z3_solver solver, Expr formula, unsigned steps, uint64_t& spent) {
+  Z3_context context = formula.context();
+  Parameters parameters(context);
+  parameters.set("rlimit", steps);
+  Z3(solver_set_params)(context, solver, parameters.all());
+  Z3(solver_assert)(context, solver, formula.ast());
+  const uint64_t before = steps_so_far(context, solver);
+  const Z3_lbool result = Z3(solver_check)(context, solver);
+  spent += steps_so_far(context, solver) - before;
+  Answer answer;
+  if (result == Z3_L_FALSE) answer.kind = Answer::Kind::impossible;
+  if (result == Z3_L_TRUE) {
+    answer = {Answer::Kind::found, Model(context, Z3(solver_get_model)(context, solver))};
+  }
+  Z3(solver_dec_ref)(context, solver);
+  return answer;
+}
+
+// In the order of Fn.
+constexpr std::array kFunctions = {
+    "bvneg",  "fpa_neg", "fpa_is_nan", "fpa_is_zero", "fpa_is_negative", "fpa_to_ieee_bv", "bvadd",
+    "bvsub",  "bvmul",   "bvsdiv",     "bvsrem",      "bvudiv",          "bvurem",         "bvand",
+    "bvor",   "bvxor",   "bvshl",      "bvashr",      "bvlshr",          "bvslt",          "bvult",
+    "fpa_lt", "fpa_eq",  "fpa_add",    "fpa_sub",     "fpa_mul",         "fpa_div"};
+
+}  // namespace
+
+bool Expr::is_true() const { return Z3(get_bool_value)(context_, ast_) == Z3_L_TRUE; }
+bool Expr::is_false() const { return Z3(get_bool_value)(context_, ast_) == Z3_L_FALSE; }
+unsigned Expr::id() const { return Z3(get_ast_id)(context_, ast_); }
+unsigned Expr::width() const {
+  return Z3(get_bv_sort_size)(context_, Z3(get_sort)(context_, ast_));
+}
+
+Expr operator!(Expr a) {
+  if (a.is_true() || a.is_false()) return truth_in(a.context(), a.is_false());
+  return made(a.context(), Z3(mk_not)(a.context(), a.ast()));
+}
+
+Expr operator&&(Expr a, Expr b) {
+  if (a.is_true() || b.is_false() || a.is(b)) return b;
+  if (b.is_true() || a.is_false()) return a;
+  const std::array both{a.ast(), b.ast()};
+  return made(a.context(), Z3(mk_and)(a.context(), 2, both.data()));
+}
+
+Expr operator||(Expr a, Expr b) {
+  if (a.is_false() || b.is_true() || a.is(b)) return b;
+  if (b.is_false() || a.is_true()) return a;
+  const std::array both{a.ast(), b.ast()};
+  return made(a.context(), Z3(mk_or)(a.context(), 2, both.data()));
+}
+
+Expr implies(Expr a, Expr b) { return !a || b; }
+
+Expr same(Expr a, Expr b) {
+  if (a.is(b)) return truth_in(a.context(), true);
+  return made(a.context(), Z3(mk_eq)(a.context(), a.ast(), b.ast()));
+}
+
+Expr choose(Expr condition, Expr a, Expr b) {
+  if (condition.is_true() || a.is(b)) return a;
+  if (condition.is_false()) return b;
+  return made(a.context(), Z3(mk_ite)(a.context(), condition.ast(), a.ast(), b.ast()));
+}
+
+Expr apply(Fn function, Expr a, Expr b) {
+  static const auto functions = [] {
+    std::array<void*, kFunctions.size()> found{};
+    for (size_t i = 0; i < found.size(); ++i) {
+      found[i] = find_function(fmt::format("Z3_mk_{}", kFunctions[i]).c_str());
+    }
+    return found;
+  }();
+  void* const make = functions[static_cast<size_t>(function)];
+  Z3_context context = a.context();
+  if (function < Fn::add) {
+    return made(context, reinterpret_cast<decltype(&Z3_mk_bvneg)>(make)(context, a.ast()));
+  }
+  if (function < Fn::fadd) {
+    return made(context, reinterpret_cast<decltype(&Z3_mk_bvadd)>(make)(context, a.ast(), b.ast()));
+  }
+  return made(context, reinterpret_cast<decltype(&Z3_mk_fpa_add)>(make)(
+                           context, Z3(mk_fpa_rne)(context), a.ast(), b.ast()));
+}
+
+Expr convert(Conversion conversion, Expr a, unsigned width) {
+  Z3_context context = a.context();
+  if (conversion >= Conversion::float_to_signed) {
+    const auto make =
+        conversion == Conversion::float_to_signed ? Z3(mk_fpa_to_sbv) : Z3(mk_fpa_to_ubv);
+    return made(context, make(context, Z3(mk_fpa_rtz)(context), a.ast(), width));
+  }
+  Z3_sort sort = float_sort(context, width);
+  if (conversion == Conversion::bits_to_float) {
+    return made(context, Z3(mk_fpa_to_fp_bv)(context, a.ast(), sort));
+  }
+  const auto make = conversion == Conversion::float_to_float    ? Z3(mk_fpa_to_fp_float)
+                    : conversion == Conversion::signed_to_float ? Z3(mk_fpa_to_fp_signed)
+                                                                : Z3(mk_fpa_to_fp_unsigned);
+  return made(context, make(context, Z3(mk_fpa_rne)(context), a.ast(), sort));
+}
+
+Expr resize(Expr a, unsigned width, bool is_signed) {
+  const unsigned from = a.width();
+  if (width == from) return a;
+  if (width < from) return made(a.context(), Z3(mk_extract)(a.context(), width - 1, 0, a.ast()));
+  const auto extend = is_signed ? Z3(mk_sign_ext) : Z3(mk_zero_ext);
+  return made(a.context(), extend(a.context(), width - from, a.ast()));
+}
+
+Expr number_like(Expr model, int64_t value) {
+  return bits(model.context(), static_cast<uint64_t>(value), model.width());
+}
+
+Expr nonzero(Expr a) { return !same(a, number_like(a, 0)); }
+
+Expr as_bit(Expr truth) {
+  return choose(truth, bits(truth.context(), 1, 1), bits(truth.context(), 0, 1));
+}
+
+Expr simplify(Expr a) {
+  if (a.is_true() || a.is_false()) return a;
+  Parameters parameters(a.context());
+  parameters.enable("som");
+  parameters.enable("bv_sort_ac");
+  return made(a.context(), Z3(simplify_ex)(a.context(), a.ast(), parameters.all()));
+}
+
+Model::Model(Z3_context context, Z3_model model)
+    : model_(model, [context](Z3_model old) { Z3(model_dec_ref)
+                                              (context, old); }) {
+  Z3(model_inc_ref)(context, model);
+}
+
+Expr Model::evaluate(Expr expr) const {
+  Z3_ast value = nullptr;
+  Z3(model_eval)(expr.context(), model_.get(), expr.ast(), true, &value);
+  return made(expr.context(), value);
+}
+
+bool Model::holds(Expr truth) const { return evaluate(truth).is_true(); }
+
+Immediate Model::number(Expr value, Type type) const {
+  if (type.is_float() && holds(apply(Fn::is_nan, value))) return Immediate::of_float(type, NAN);
+  uint64_t word = 0;
+  const Expr known = evaluate(type.is_float() ? apply(Fn::float_bits, value) : value);
+  Z3(get_numeral_uint64)(value.context(), known.ast(), &word);
+  if (!type.is_float()) return Immediate::of_integer(type, static_cast<int64_t>(word));
+  return Immediate::of_float(type, type.width() == 32
+                                       ? std::bit_cast<float>(static_cast<uint32_t>(word))
+                                       : std::bit_cast<double>(word));
+}
+
+Context::Context() {
+  // Z3 sets up its global tables when the first context is made.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  Z3_config config = Z3(mk_config)();
+  context_ = Z3(mk_context)(config);
+  Z3(del_config)(config);
+  Z3(set_error_handler)(context_, nullptr);
+}
+
+Context::~Context() { Z3(del_context)(context_); }
+
+Expr Context::truth(bool value) const { return truth_in(context_, value); }
+
+Expr Context::number(const Immediate& number) const {
+  const unsigned width = number.type.width();
+  if (number.kind != Immediate::Kind::floating) return bits(context_, number.bits, width);
+  const uint64_t word =
+      width == 32 ? std::bit_cast<uint32_t>(static_cast<float>(number.floating())) : number.bits;
+  const Expr value = convert(Conversion::bits_to_float, bits(context_, word, width), width);
+  return made(context_, Z3(simplify)(context_, value.ast()));
+}
+
+Expr Context::zero(Type type) const {
+  return number(type.is_float() ? Immediate::of_float(type, 0) : Immediate::of_integer(type, 0));
+}
+
+Expr Context::unknown(const std::string& name, Type type) const {
+  Z3_sort sort = type.is_none()    ? Z3(mk_bool_sort)(context_)
+                 : type.is_float() ? float_sort(context_, type.width())
+                                   : Z3(mk_bv_sort)(context_, type.width());
+  return made(context_, Z3(mk_const)(context_, Z3(mk_string_symbol)(context_, name.c_str()), sort));
+}
+
+Model Context::model(std::span<const std::pair<Expr, Expr>> values) const {
+  Z3_model raw = Z3(mk_model)(context_);
+  Model model(context_, raw);
+  for (const auto& [unknown, value] : values) {
+    Z3_func_decl name = Z3(get_app_decl)(context_, Z3(to_app)(context_, unknown.ast()));
+    Z3(add_const_interp)(context_, raw, name, value.ast());
+  }
+  return model;
+}
+
+Answer Context::solve(Expr formula, unsigned steps, unsigned plain_steps) const {
+  if (formula.is_false()) return {Answer::Kind::impossible};
+  Answer answer = ask(plain_solver(context_), formula, std::min(steps, plain_steps), spent_);
+  if (answer.kind == Answer::Kind::gave_up && steps > plain_steps) {
+    answer = ask(bit_blasting_solver(context_), formula, steps, spent_);
+  }
+  // Z3 leaves a few float results unspecified, and its model need not agree with its search there.
+  return answer.kind == Answer::Kind::found && !answer.model.holds(formula) ? Answer() : answer;
+}
+
+}  // namespace graft::smt

@@ -1,0 +1,125 @@
+// Formulas over truth values, bit vectors and IEEE floats. Only smt.cpp sees Z3.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "engine/graph/value.h"
+
+struct _Z3_ast;
+struct _Z3_context;
+struct _Z3_model;
+
+namespace graft::smt {
+
+/// Functions of one or two arguments. Those from `fadd` on round to nearest.
+enum class Fn : uint8_t {
+  // clang-format off
+  neg, fneg, is_nan, is_zero, is_negative, float_bits,
+  add, sub, mul, sdiv, srem, udiv, urem, bit_and, bit_or, bit_xor, shl, ashr, lshr,
+  signed_less, unsigned_less, float_less, float_equal,
+  fadd, fsub, fmul, fdiv,
+  // clang-format on
+};
+
+enum class Conversion : uint8_t {
+  // clang-format off
+  signed_to_float, unsigned_to_float, float_to_float, bits_to_float,
+  float_to_signed, float_to_unsigned,  // towards zero; unspecified out of range
+  // clang-format on
+};
+
+/// A formula, which lives as long as its Context. Formulas that are built alike are one object.
+class Expr {
+ public:
+  Expr() = default;
+  Expr(_Z3_context* context, _Z3_ast* ast) : context_(context), ast_(ast) {}
+
+  bool exists() const { return ast_ != nullptr; }
+  bool is(Expr other) const { return ast_ == other.ast_; }
+  bool is_true() const;
+  bool is_false() const;
+  /// The same on every run.
+  unsigned id() const;
+  /// Of a bit vector.
+  unsigned width() const;
+
+  _Z3_context* context() const { return context_; }
+  _Z3_ast* ast() const { return ast_; }
+
+ private:
+  _Z3_context* context_ = nullptr;
+  _Z3_ast* ast_ = nullptr;
+};
+
+Expr operator!(Expr a);
+Expr operator&&(Expr a, Expr b);
+Expr operator||(Expr a, Expr b);
+Expr implies(Expr a, Expr b);
+/// For floats this tells -0 from +0, and takes all NaNs as one.
+Expr same(Expr a, Expr b);
+Expr choose(Expr condition, Expr a, Expr b);
+Expr apply(Fn function, Expr a, Expr b = {});
+Expr convert(Conversion conversion, Expr a, unsigned width);
+/// Cuts or extends a bit vector.
+Expr resize(Expr a, unsigned width, bool is_signed = true);
+/// A bit vector with the width of `model`.
+Expr number_like(Expr model, int64_t value);
+Expr nonzero(Expr a);
+/// A truth value as an i1.
+Expr as_bit(Expr truth);
+/// Also multiplies sums out, which settles most identities of products without a search.
+Expr simplify(Expr a);
+
+/// Values for the unknowns of a formula.
+class Model {
+ public:
+  Model() = default;
+  Model(_Z3_context* context, _Z3_model* model);
+
+  bool holds(Expr truth) const;
+  Immediate number(Expr value, Type type) const;
+
+ private:
+  Expr evaluate(Expr expr) const;
+
+  std::shared_ptr<_Z3_model> model_;
+};
+
+struct Answer {
+  enum class Kind : uint8_t { impossible, found, gave_up } kind = Kind::gave_up;
+  Model model;
+};
+
+/// For one thread. The first one loads Z3, or throws an Error that names its package.
+class Context {
+ public:
+  Context();
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  Expr truth(bool value) const;
+  /// Addresses, and integers without a type, are 64 bits wide.
+  Expr number(const Immediate& number) const;
+  Expr zero(Type type) const;
+  /// A truth value if the type is none. One name and type give one unknown.
+  Expr unknown(const std::string& name, Type type) const;
+
+  Model model(std::span<const std::pair<Expr, Expr>> values) const;
+  /// `steps` bounds Z3's own count of its work, so the answer does not depend on the machine.
+  /// The first `plain_steps` go to a solver that starts at once and is good with equalities; the
+  /// rest to one that is good with arithmetic.
+  Answer solve(Expr formula, unsigned steps, unsigned plain_steps = 30'000) const;
+  /// The steps of all questions so far.
+  uint64_t spent() const { return spent_; }
+
+ private:
+  _Z3_context* context_;
+  mutable uint64_t spent_ = 0;
+};
+
+}  // namespace graft::smt

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/support/random.h"
+#include "prover/smt/smt.h"
+
+namespace graft::smt {
+
+/// A seeded number of this type: a small ordinary one, or with `corners` also one at the edge of
+/// the type, a NaN, an infinity or a signed zero.
+Immediate draw_number(Random& random, Type type, bool corners);
+
+/// The unknowns of one question, so that values can be tried before the solver is asked.
+class Unknowns {
+ public:
+  explicit Unknowns(const Context& owner) : context(owner) {}
+
+  Expr value(const std::string& name, Type type);
+  /// Most samples make it true.
+  Expr flag(const std::string& name) { return value(name, {}); }
+  /// The result of a function of which nothing is known but that it is one. With `commutes`, the
+  /// order of its two arguments does not matter.
+  Expr function(const std::string& name, std::vector<Expr> arguments, Type result,
+                bool commutes = false);
+
+  Model sample(Random& random, bool corners) const;
+
+  const Context& context;
+
+ private:
+  struct Call {
+    std::vector<Expr> arguments;
+    Expr result;
+  };
+
+  std::vector<std::pair<Expr, Type>> all_;
+  std::set<unsigned> ids_;
+  std::map<std::string, std::vector<Call>> calls_;
+};
+
+}  // namespace graft::smt

@@ -1,0 +1,194 @@
+#include "prover/trial/differential.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/lower/lower.h"
+#include "engine/rewrite/rewrite.h"
+#include "interp/made_up.h"
+#include "interp/random/random_program.h"
+#include "interp/run.h"
+#include "prover/trial/closed_example.h"
+#include "prover/trial/counted_loops.h"
+
+namespace graft::prover {
+namespace {
+
+constexpr uint64_t kFewestPrograms = 40;
+constexpr double kMostPrograms = 400;
+constexpr uint64_t kEnoughGraphs = 20;
+const RunOptions kRunOptions{.step_limit = 20'000'000, .firing_orders = 3};
+
+bool can_run(const Graph& graph) {
+  try {
+    const Interpreter interpreter(graph);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+/// A graph, the runs that it must keep passing, and what has been done to it since it last did.
+class Subject {
+ public:
+  using Finish = std::function<Graph(const Graph&)>;
+
+  /// `finish` makes a runnable graph of a rewritten one.
+  Subject(Graph graph, std::vector<Run> runs, std::string name, Trial& trial, Finish finish)
+      : checked_(std::move(graph)),
+        runs_(std::move(runs)),
+        name_(std::move(name)),
+        trial_(trial),
+        finish_(std::move(finish)) {}
+
+  void go_through(const RuleSet& rules) {
+    RuleSet pending{rules.ops};
+    for (const Phase& phase : rules.phases) {
+      pending.phases.push_back(phase);
+      Graph graph = checked_;
+      RewriteStats stats;
+      try {
+        stats = rewrite(graph, pending);
+      } catch (const Error&) {
+        return;  // a refusal is no wrong result
+      }
+      // Helper ops mean nothing until a later phase has taken them away.
+      if (!can_run(finish_(graph)) || has_unfinished_steering(graph, rules, phase)) continue;
+      if (const auto failure = stats.rewrites > 0 ? fault_of(graph) : std::nullopt) {
+        return blame(pending, stats, *failure);
+      }
+      credit(stats);
+      checked_ = std::move(graph);
+      pending.phases.clear();
+    }
+  }
+
+ private:
+  static bool has_unfinished_steering(const Graph& graph, const RuleSet& rules,
+                                      const Phase& phase) {
+    return graph.form == Form::steering && &phase != &rules.phases.back();
+  }
+
+  std::optional<std::string> fault_of(const Graph& graph) const {
+    try {
+      return check_runs(finish_(graph), nullptr, runs_, kRunOptions).failure;
+    } catch (const Error& error) {
+      return error.what();
+    }
+  }
+
+  void credit(const RewriteStats& stats) {
+    for (const RewriteStats::Fired& fired : stats.fired) {
+      const std::string key = rule_key(*fired.rule);
+      trial_.records[key].rewrites += fired.times;
+      trial_.records[key].graphs += credited_.insert(key).second ? 1 : 0;
+    }
+  }
+
+  void blame(const RuleSet& pending, const RewriteStats& stats, const std::string& failure) {
+    const std::string evidence = fmt::format("  on {}, {}", name_, failure);
+    if (pending.phases.size() > 1 || pending.phases[0].once || pending.phases[0].makes) {
+      // The graphs between such rewrites need not mean anything, so all share the blame.
+      const auto rarest =
+          std::min_element(stats.fired.begin(), stats.fired.end(), [&](auto& a, auto& b) {
+            return trial_.records[rule_key(*a.rule)].graphs <
+                   trial_.records[rule_key(*b.rule)].graphs;
+          });
+      std::vector<std::string> names;
+      for (const RewriteStats::Fired& fired : stats.fired) names.push_back(fired.rule->name);
+      return note(*rarest->rule,
+                  fmt::format("{}\n  it is the least tried of the rules that fired together: {}",
+                              evidence, fmt::join(names, ", ")));
+    }
+    uint64_t right = 0;
+    for (uint64_t wrong = stats.rewrites; wrong - right > 1;) {
+      const uint64_t middle = right + (wrong - right) / 2;
+      Graph graph = checked_;
+      rewrite(graph, pending, {.stop_after = middle});
+      (fault_of(graph) ? wrong : right) = middle;
+    }
+    std::string shown;
+    const auto keep = [&](const RewriteEvent& event) {
+      shown = event.before + "  =>\n" + event.after;
+    };
+    Graph graph = checked_;
+    const RewriteStats last = rewrite(graph, pending, {.trace = keep, .stop_after = right + 1});
+    shown.pop_back();
+    note(*last.last, fmt::format("{}\n  the first rewrite at fault:\n{}", evidence, shown));
+  }
+
+  void note(const Rule& rule, std::string failure) {
+    std::string& known = trial_.records[rule_key(rule)].failure;
+    if (known.empty()) known = std::move(failure);
+  }
+
+  Graph checked_;
+  const std::vector<Run> runs_;
+  const std::string name_;
+  Trial& trial_;
+  const Finish finish_;
+  std::set<std::string> credited_;
+};
+
+void try_example(const Example& example, const RuleSet& rules, Trial& trial) {
+  if (example.before.form != Form::predicate || example.after.form != Form::predicate) return;
+  const auto close = [&](const Graph& graph) { return close_example(graph, example.before); };
+  const Graph reference = close(example.before);
+  std::vector<Run> runs = can_run(reference) ? make_up_runs(reference) : std::vector<Run>();
+  if (runs.empty()) return;
+  Subject(example.before, std::move(runs), fmt::format("the example '{}'", example.name), trial,
+          close)
+      .go_through(rules);
+}
+
+/// Without what follows the last phase that has a wanted rule, unless the graph needs it to run.
+RuleSet as_far_as_needed(RuleSet rules, const std::set<std::string>& wanted) {
+  const auto needed = [&](const Phase& phase) {
+    return phase.makes || phase.on == Form::steering || !phase.forbidden.empty() ||
+           std::any_of(phase.rules.begin(), phase.rules.end(),
+                       [&](const auto& rule) { return wanted.contains(rule_key(*rule)); });
+  };
+  while (!rules.phases.empty() && !needed(rules.phases.back())) rules.phases.pop_back();
+  return rules;
+}
+
+}  // namespace
+
+std::string rule_key(const Rule& rule) {
+  return fmt::format("{}:{}", rule.place.source->name, rule.place.offset);
+}
+
+void try_examples(const RuleSet& rules, Trial& trial) {
+  const auto steers = [](const Phase& phase) { return phase.makes == Form::steering; };
+  for (const Phase& phase : rules.phases) {
+    if (steers(phase) || phase.name == kUpgradePhase) continue;
+    for (const auto& example : phase.examples) try_example(*example, {rules.ops, {phase}}, trial);
+  }
+  if (std::any_of(rules.phases.begin(), rules.phases.end(), steers)) return;
+  for (const auto& example : rules.examples) try_example(*example, rules, trial);
+}
+
+void try_programs(const RuleSet& rules, const RuleSet& pipeline,
+                  const std::set<std::string>& wanted, double effort, Trial& trial) {
+  const std::array routes{as_far_as_needed(pipeline, wanted), as_far_as_needed(rules, wanted)};
+  const auto is_settled = [&](const std::string& key) {
+    const Trial::Record& record = trial.records[key];
+    return record.graphs >= kEnoughGraphs || !record.failure.empty();
+  };
+  for (uint64_t seed = 1; static_cast<double>(seed) <= kMostPrograms * effort; ++seed) {
+    if (seed > kFewestPrograms && std::all_of(wanted.begin(), wanted.end(), is_settled)) break;
+    const bool counted = seed % 2 == 0;
+    const RandomProgram program =
+        counted ? counted_loops(seed) : random_program(seed, 2 + seed % 5);
+    std::vector<Run> runs;
+    for (const Arguments& arguments : program.inputs) runs.push_back({arguments});
+    complete_runs(program.graph, runs, kRunOptions);
+    const RoundEnds ends = seed % 4 < 2 ? RoundEnds::at_back_edges : RoundEnds::at_loop_headers;
+    Subject(lower_control_flow(program.graph, ends), std::move(runs),
+            fmt::format("test program {}", seed), trial, [](const Graph& graph) { return graph; })
+        .go_through(routes[seed % 5 == 0 ? 1 : 0]);
+  }
+}
+
+}  // namespace graft::prover

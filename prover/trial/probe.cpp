@@ -1,0 +1,47 @@
+#include "prover/trial/probe.h"
+
+#include "engine/analysis/twins.h"
+#include "engine/rewrite/patch_builder.h"
+#include "engine/rewrite/use_counts.h"
+
+namespace graft::prover {
+namespace {
+
+std::vector<uint32_t> count_uses(Graph& graph) {
+  UseCounts counts(graph);
+  counts.recount();
+  return {counts.all().begin(), counts.all().end()};
+}
+
+std::vector<NodeId> twins_of_every_op(const Graph& graph) {
+  std::vector<Op> ops;
+  for (size_t op = 1; op < graph.ops->size(); ++op) ops.push_back(static_cast<Op>(op));
+  return find_twins(graph, ops);
+}
+
+}  // namespace
+
+Ground::Ground(Graph& graph, Aliasing aliasing)
+    : graph_(graph),
+      uses_(count_uses(graph)),
+      twins_(twins_of_every_op(graph)),
+      users_(graph),
+      analyses_(graph, aliasing) {}
+
+Probe::Probe(std::span<const std::shared_ptr<const Rule>> rules, const OpTable& ops) {
+  for (const auto& rule : rules) {
+    recipes_.emplace_back(rule, ops);
+    trie_.add(recipes_.back().plan->steps, static_cast<uint32_t>(recipes_.size() - 1));
+  }
+}
+
+std::optional<size_t> Probe::first_at(Ground& ground, NodeId root) const {
+  const Snapshot snapshot = ground.snapshot();
+  const Refusals none;
+  Patches found;
+  PatchBuilder(trie_, recipes_, snapshot, &ground.users(), none, found).try_at(root);
+  if (found.patches.empty()) return std::nullopt;
+  return found.patches.back().rule;
+}
+
+}  // namespace graft::prover

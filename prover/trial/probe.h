@@ -1,0 +1,44 @@
+// Asks the engine what it would do to a graph, without letting it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "engine/analysis/analyses.h"
+#include "engine/match/trie.h"
+#include "engine/match/user_lists.h"
+#include "engine/rewrite/recipe.h"
+#include "engine/rules/term.h"
+
+namespace graft::prover {
+
+/// A graph in program order with all that matching reads. Unused ops become dead.
+class Ground {
+ public:
+  explicit Ground(Graph& graph, Aliasing aliasing = Aliasing::distinct);
+
+  Snapshot snapshot() { return {graph_, uses_, twins_, &analyses_}; }
+  const UserLists& users() const { return users_; }
+
+ private:
+  Graph& graph_;
+  std::vector<uint32_t> uses_;
+  std::vector<NodeId> twins_;
+  UserLists users_;
+  Analyses analyses_;
+};
+
+class Probe {
+ public:
+  Probe(std::span<const std::shared_ptr<const Rule>> rules, const OpTable& ops);
+
+  /// The index of the earliest rule that would rewrite this op.
+  std::optional<size_t> first_at(Ground& ground, NodeId root) const;
+
+ private:
+  std::vector<Recipe> recipes_;
+  Trie trie_;
+};
+
+}  // namespace graft::prover
