@@ -73,6 +73,7 @@ class BodyReader {
     in_.expect('}');
     graph_.older_dialect |= syntax_.saw_older_spelling;
     resolve_later_uses();
+    for (const NodeId id : indexed_) check_memref_access(graph_, id);
     resolve_targets();
     attach_feeds();
     if (mapping_ != nullptr) finish_mapping();
@@ -225,6 +226,7 @@ class BodyReader {
     for (size_t i = 0; i < wires_.size(); ++i) {
       if (!wires_[i]) later_.push_back({id, ops_.place_of(i), statement_.operands[i]});
     }
+    if (op == Op::load_indexed || op == Op::store_indexed) indexed_.push_back(id);
     if (op == Op::loop_control) graph_[id].runs_once = parent_means_once(graph_, wires_[0]) ? 1 : 0;
     graph_.older_dialect |= op == Op::return_ && graph_.form != Form::control_flow;
     if (mapping_ != nullptr && op != Op::prev) place(id);
@@ -413,6 +415,7 @@ class BodyReader {
   std::unordered_map<std::string_view, NodeId> blocks_;
   std::unordered_map<uint32_t, Value> tokens_;
   std::vector<Reference> later_;
+  std::vector<NodeId> indexed_;
   std::vector<Target> targets_;
   std::vector<Feed> feeds_;
   std::vector<std::vector<Hop>> hops_;  // of each move

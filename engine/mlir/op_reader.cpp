@@ -300,9 +300,6 @@ void OpReader::check_meaning(Op op, Type result) const {
     case Op::cast:
       if (can_cast(types_[0], result)) return;
       fail(fmt::format("cannot turn {} into {}", types_[0].text(), result.text()));
-    case Op::load_indexed:
-    case Op::store_indexed:
-      return check_indexed(op, result);
     case Op::return_:
     case Op::return_value:
     case Op::return_void: {
@@ -317,17 +314,18 @@ void OpReader::check_meaning(Op op, Type result) const {
   }
 }
 
-void OpReader::check_indexed(Op op, Type result) const {
-  const size_t base = op == Op::load_indexed ? 0 : 1;
-  const Type memref = types_[base];
+void check_memref_access(const Graph& graph, NodeId id) {
+  const size_t base = graph[id].op == Op::load_indexed ? 0 : 1;
+  const Type memref = graph.type(graph.operand(id, base));
   if (memref.kind() != Type::Kind::memref) return;
-  const Type element = op == Op::load_indexed ? result : types_[0];
+  const std::string& name = graph.info(id).spelling;
+  const Type element = base == 0 ? graph[id].type : graph.type(graph.operand(id, 0));
   if (!compatible(element, memref.element())) {
-    fail(fmt::format("accesses {} in a {}", element.text(), memref.text()));
+    graph.fail(id, fmt::format("{} accesses {} in a {}", name, element.text(), memref.text()));
   }
-  const size_t indices = types_.size() - base - 1;
+  const size_t indices = graph[id].operand_count - base - 1;
   if (indices > std::max<size_t>(memref.shape().size(), 1)) {
-    fail(fmt::format("has {} indices for a {}", indices, memref.text()));
+    graph.fail(id, fmt::format("{} has {} indices for a {}", name, indices, memref.text()));
   }
 }
 

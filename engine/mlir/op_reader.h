@@ -47,7 +47,6 @@ class OpReader {
   Immediate named_value(const char* at, std::string_view name) const;
   void check_operands(Op op, Type shared) const;
   void check_meaning(Op op, Type result) const;
-  void check_indexed(Op op, Type result) const;
   uint32_t keep(KeptText text);
   uint32_t keep_unknown(Op op);
   [[noreturn]] void fail(std::string_view message) const;
@@ -64,5 +63,9 @@ class OpReader {
   std::vector<uint32_t> places_;
   std::unordered_map<std::string, uint32_t> kept_ids_;
 };
+
+/// Checks a load_indexed or store_indexed against its base's own type, which a use may state
+/// loosely.
+void check_memref_access(const Graph& graph, NodeId id);
 
 }  // namespace graft::mlir

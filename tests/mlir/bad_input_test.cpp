@@ -58,6 +58,13 @@ TEST_CASE("wrong types are refused") {
   CHECK(fault_of_op("%0 = neura.reserve : int") == "expected a type, but found 'int'");
 }
 
+TEST_CASE("an access is checked against the memref itself, whatever type its use states") {
+  CHECK(fault_in(R"(func.func @f(%m: memref<4xf64>, %i: index) {
+    %0 = neura.load_indexed %m[%i : index] memref<4xf32> : f32
+    return
+  })") == "g.mlir:2: neura.load_indexed accesses f32 in a memref<4xf64>");
+}
+
 TEST_CASE("wrong attributes are refused") {
   CHECK(fault_of_op(R"(%0 = "neura.icmp"(%x, %x) <{cmpType = "olt"}> : ($i32, $i32) -> $i1)") ==
         "cmpType must be one of: eq ne slt sle sgt sge ult ule ugt uge");
