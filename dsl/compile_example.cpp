@@ -153,7 +153,7 @@ class SideBuilder {
 
   const Scope& scope_;
   Rule netlist_;
-  uint32_t first_line_ = scope_.source->line_of(netlist_.place.offset);
+  uint32_t first_line_ = scope_.line_of(netlist_.place.offset);
   Graph& graph_;
   Inputs& inputs_;
   bool first_;

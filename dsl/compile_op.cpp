@@ -73,6 +73,26 @@ Sort sort_in_table(const Variable& variable, uint32_t shared_group) {
   return variable.sort == Sort::shared_int ? Sort::index : Sort::other;
 }
 
+/// Fixes the types that neither an operand nor the result of the new op decides, as that of the
+/// load in `store(load(p), q)`.
+void settle_inner_types(const Scope& scope, Rule& netlist, size_t parameters, VariableId result) {
+  for (OpForm& form : netlist.made) {
+    const OpInfo& info = (*scope.ops)[form.ops[0]];
+    const Variable& made = netlist.variables[form.results[0]];
+    if (info.result != Sort::given || !made.type.is_none() || made.type_group < parameters ||
+        made.type_group == netlist.variables[result].type_group) {
+      continue;
+    }
+    if (form.ops[0] == Op::cast) {
+      scope.source->fail(form.offset, "nothing says the type of this cast; write 'cast(...): i64'");
+    }
+    form.type.type = made.sort == Sort::address        ? Type::pointer()
+                     : made.sort == Sort::shared_float ? Type::floating(32)
+                                                       : Type::integer(info.reads ? 32 : 64);
+    infer_types(netlist, *scope.ops);
+  }
+}
+
 /// Whether the first two parameters meet only in one op that commutes.
 bool commutes(const Rule& netlist, const OpTable& ops) {
   size_t uses = 0;
@@ -107,6 +127,7 @@ OpInfo compile_op(const Scope& scope, const Syntax& syntax) {
   if (parameters.empty()) scope.fail(syntax[0], "an op needs at least one operand");
   const VariableId result = builder.add_op(syntax[1]);
   infer_types(netlist, *scope.ops);
+  settle_inner_types(scope, netlist, parameters.size(), result);
 
   OpInfo info{.name = std::string(syntax[0][0].text)};
   info.units = {info.name};
@@ -124,7 +145,8 @@ OpInfo compile_op(const Scope& scope, const Syntax& syntax) {
         scope.source->fail(operand.offset, "an op's body cannot compute an immediate");
       }
     }
-    const Type type = netlist.variables[form.results[0]].type;
+    const Type type =
+        form.type.type.is_none() ? netlist.variables[form.results[0]].type : form.type.type;
     places[form.results[0]] = append_step(scope, form, std::move(inputs), type, info.body);
     const OpInfo& inner = (*scope.ops)[form.ops[0]];
     for (const auto flag :

@@ -42,6 +42,9 @@ class RuleCompiler {
     for (const Syntax& statement : syntax_[1].children) add_condition(statement);
     make_right_side(syntax_[2]);
     infer_types(rule_, *scope_.ops);
+    const size_t conditions = rule_.conditions.size();
+    demand_inner_types();
+    if (rule_.conditions.size() != conditions) infer_types(rule_, *scope_.ops);
     plan_rule(rule_, *scope_.ops);  // throws if the pattern falls apart
     return std::move(rule_);
   }
@@ -130,6 +133,43 @@ class RuleCompiler {
       for (Operand& operand : form.operands) resolve(operand, aliases);
     }
     right_.sort_forms();
+  }
+
+  /// A new op fixes the types of the loads and casts inside it. Those of the pattern that it
+  /// swallows must have the same, or the rule would change their width unseen.
+  void demand_inner_types() {
+    const OpTable& ops = *scope_.ops;
+    std::vector<BodyStep> typed;
+    for (const OpForm& form : rule_.made) {
+      for (const BodyStep& step : ops[form.ops[0]].body) {
+        if (ops[step.op].result == Sort::given && !step.type.is_none()) typed.push_back(step);
+      }
+    }
+    for (const OpForm& form : rule_.pattern) {
+      const auto step = std::find_if(typed.begin(), typed.end(), [&](const BodyStep& inner) {
+        return inner.op == form.ops[0] || (ops[inner.op].reads && ops[form.ops[0]].reads);
+      });
+      if (step == typed.end() || !is_swallowed(form.results[0])) continue;
+      rule_.conditions.push_back({.kind = Condition::Kind::has_type,
+                                  .variable = form.results[0],
+                                  .type = {step->type},
+                                  .offset = form.offset});
+      typed.erase(step);
+    }
+  }
+
+  /// Whether nothing after `=>` has the type of this value.
+  bool is_swallowed(VariableId id) const {
+    const auto alike = [&](VariableId other) {
+      return other != kNoVariable &&
+             rule_.variables[other].type_group == rule_.variables[id].type_group;
+    };
+    return rule_.variables[id].type.is_none() &&
+           std::none_of(rule_.made.begin(), rule_.made.end(), [&](const OpForm& form) {
+             return alike(form.results[0]) ||
+                    std::any_of(form.operands.begin(), form.operands.end(),
+                                [&](const Operand& operand) { return alike(operand.variable); });
+           });
   }
 
   void define(const Syntax& name, VariableId first_new) {

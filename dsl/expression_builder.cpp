@@ -52,8 +52,8 @@ Expression chain(NetlistBuilder& builder, std::span<const Syntax> parts) {
 Expression callee(const Scope& scope, const Syntax& call) {
   const std::string_view name = call[0].text;
   Expression made{.kind = Made::term, .term = find_term(name)};
-  if (const auto table = scope.tables.find(name); table != scope.tables.end()) {
-    made = {.kind = Made::table, .table = table->second};
+  if (const auto table = scope.table_named(name)) {
+    made = {.kind = Made::table, .table = table};
   } else if (made.term == nullptr) {
     std::vector<std::string> known = term_names();
     for (const auto& entry : scope.tables) known.push_back(entry.first);

@@ -17,6 +17,7 @@ namespace {
 using Kind = Syntax::Kind;
 constexpr std::string_view kExtension = ".rules";
 constexpr size_t kMaxImportDepth = 16;
+constexpr size_t kMaxPhases = 1000;
 
 const EmbeddedFile* find_shipped(const std::string& name) {
   for (const EmbeddedFile& file : shipped_patterns()) {
@@ -28,15 +29,18 @@ const EmbeddedFile* find_shipped(const std::string& name) {
 }  // namespace
 
 struct RuleLoader::State {
-  Scope scope;
+  Scope shipped_scope;
+  Scope user_scope{.ops = shipped_scope.ops, .outer = &shipped_scope};
   std::set<std::string> loaded;
-  std::map<std::string, std::vector<std::shared_ptr<const Rule>>, std::less<>> rules_of_phase;
+  std::vector<std::string> imported_by_users;
+  size_t phases = 0;
+
   size_t import_depth = 0;
   bool with_examples = true;
 
   RuleSet load(const std::string& name, const std::filesystem::path& folder) {
     if (const EmbeddedFile* file = find_shipped(name)) {
-      if (!loaded.insert(name).second) return {scope.ops};
+      if (!loaded.insert(name).second) return {user_scope.ops};
       return parse({"patterns/" + std::string(file->name), std::string(file->text)}, true,
                    with_examples);
     }
@@ -47,22 +51,23 @@ struct RuleLoader::State {
                               fmt::join(shipped_sets(), ", "), did_you_mean(name, shipped_sets())));
     }
     const std::filesystem::path identity = weakly_canonical(path, ignored);
-    if (!loaded.insert(identity.empty() ? path : identity).second) return {scope.ops};
+    if (!loaded.insert(identity.empty() ? path : identity).second) return {user_scope.ops};
     return parse(read_source(path, kMaxRuleFileBytes), false, true);
   }
 
   RuleSet parse(Source text, bool shipped, bool examples) {
     const auto source = std::make_shared<const Source>(std::move(text));
+    Scope& scope = shipped ? shipped_scope : user_scope;
     RuleSet rules{scope.ops};
     const Syntax file = parse_syntax(*source);
     for (const Syntax& item : file.children) {
       scope.source = source;
       if (item.kind == Kind::import) {
-        merge_rules(rules, imported(item));
+        merge_rules(rules, imported(scope, item));
       } else if (item.kind == Kind::phase) {
-        merge_rules(rules, {scope.ops, {phase(item, shipped, examples)}});
+        merge_rules(rules, {scope.ops, {phase(scope, item, examples)}});
       } else if (item.kind != Kind::example) {
-        declare(item);
+        declare(scope, item);
       } else if (examples) {
         rules.examples.push_back(
             std::make_shared<Example>(compile_example(scope, item, Form::predicate)));
@@ -71,26 +76,34 @@ struct RuleLoader::State {
     return rules;
   }
 
-  RuleSet imported(const Syntax& item) {
+  RuleSet imported(const Scope& scope, const Syntax& item) {
     if (import_depth == kMaxImportDepth) scope.fail(item, "imports are nested more than 16 deep");
+    const std::filesystem::path folder = std::filesystem::path(scope.source->name).parent_path();
     std::string name(item[0].text);
     if (item[0].kind == Kind::string) {
       name = name.substr(1, name.size() - 2);
+      std::error_code ignored;
+      if (find_shipped(name) == nullptr && !is_regular_file(folder / name, ignored)) {
+        scope.fail(item[0], fmt::format("there is no file '{}'", (folder / name).string()));
+      }
     } else if (find_shipped(name) == nullptr) {
       scope.fail(item[0], fmt::format("no shipped rule set is named '{}'{}", name,
                                       did_you_mean(name, shipped_sets())));
     }
+    if (!scope.is_shipped() && find_shipped(name) != nullptr) imported_by_users.push_back(name);
     ++import_depth;
-    RuleSet rules = load(name, std::filesystem::path(scope.source->name).parent_path());
+    RuleSet rules = load(name, folder);
     --import_depth;
     return rules;
   }
 
-  void declare(const Syntax& item) {
+  static void declare(Scope& scope, const Syntax& item) {
     if (item.kind == Kind::version) {
       if (item[0].text != "1") scope.fail(item[0], "this graft reads rule files of version 1");
     } else if (item.kind == Kind::op_class) {
-      if (scope.ops->find(item[0].text)) scope.fail(item[0], "an op already has this name");
+      if (!scope.is_shipped() && scope.ops->find(item[0].text)) {
+        scope.fail(item[0], "an op already has this name");
+      }
       std::vector<Op> members;
       for (const Syntax& member : std::span(item.children).subspan(1)) {
         for (const Op op : scope.ops_named(member)) {
@@ -110,29 +123,37 @@ struct RuleLoader::State {
       }
       scope.tables[table->name] = table;
     } else {
-      declare_op(item);
+      declare_op(scope, item);
     }
   }
 
-  void declare_op(const Syntax& item) {
+  static void declare_op(Scope& scope, const Syntax& item) {
     OpInfo info = compile_op(scope, item);
-    const std::optional<Op> known = scope.ops->find(info.name);
+    const std::string name = info.name;
+    const std::optional<Op> known = scope.ops->find(name);
     // Two files may define an op alike, so that each works alone.
     if (known && !info.body.empty() && (*scope.ops)[*known].body == info.body) return;
     static const std::set<std::string> kReserved{"prev", "reserve", "ctrl_mov", "data_mov",
                                                  "yield"};
-    if (known || kReserved.contains(info.name)) {
-      scope.fail(item[0], fmt::format("there is already an op named '{}'", info.name));
+    const bool taken = known && !scope.is_shipped() && !is_helper_of(*scope.outer, name, *known);
+    if (taken || kReserved.contains(name)) {
+      scope.fail(item[0], fmt::format("there is already an op named '{}'", name));
     }
-    scope.classes.erase(info.name);
-    scope.ops->add(std::move(info));
+    // As a class of one, the name keeps its meaning in this scope whatever the other declares.
+    scope.classes[name] = {scope.ops->add(std::move(info))};
   }
 
-  void set_option(Phase& made, const Syntax& option) const {
+  static bool is_helper_of(const Scope& scope, const std::string& name, Op op) {
+    const auto found = scope.classes.find(name);
+    return found != scope.classes.end() && found->second == std::vector{op};
+  }
+
+  static void set_option(const Scope& scope, Phase& made, const Syntax& option) {
     const std::string_view word = option[0].text;
     if (word == "once") {
       made.once = true;
     } else if (word == "before" || word == "after") {
+      if (option[1].text == made.name) scope.fail(option, "a phase cannot be placed by itself");
       (word == "before" ? made.before : made.after) = option[1].text;
     } else if (option[1].text == "predicate" || option[1].text == "steering") {
       (word == "on" ? made.on : made.makes) =
@@ -142,22 +163,24 @@ struct RuleLoader::State {
     }
   }
 
-  Phase phase(const Syntax& syntax, bool shipped, bool examples) {
+  Phase phase(Scope& scope, const Syntax& syntax, bool examples) {
+    if (++phases > kMaxPhases) scope.fail(syntax, "more than 1,000 phases");
     Phase made{std::string(syntax[0].text), scope.place(syntax[0])};
     std::set<std::string_view> rule_names;
     for (const Syntax& item : std::span(syntax.children).subspan(1)) {
       if (item.kind == Kind::option) {
-        set_option(made, item);
+        set_option(scope, made, item);
       } else if (item.kind == Kind::rule) {
         if (!rule_names.insert(item[0].text).second) {
           scope.fail(item[0], fmt::format("this phase already has a rule '{}'", item[0].text));
         }
         auto rule = std::make_shared<Rule>(compile_rule(scope, item));
-        rule->shipped = shipped;
+        rule->shipped = scope.is_shipped();
         made.rules.push_back(std::move(rule));
       } else if (item.kind == Kind::use) {
-        const auto used = rules_of_phase.find(item[0].text);
-        if (used == rules_of_phase.end()) {
+        const Scope& owner = scope.phases.contains(item[0].text) ? scope : shipped_scope;
+        const auto used = owner.phases.find(item[0].text);
+        if (used == owner.phases.end()) {
           scope.fail(item[0], fmt::format("no phase '{}' comes before this one; import its set",
                                           item[0].text));
         }
@@ -172,7 +195,7 @@ struct RuleLoader::State {
             compile_example(scope, item, made.on.value_or(Form::predicate))));
       }
     }
-    rules_of_phase.try_emplace(made.name, made.rules);
+    scope.phases.try_emplace(made.name, made.rules);
     return made;
   }
 };
@@ -194,7 +217,9 @@ RuleLoader::~RuleLoader() = default;
 
 RuleSet RuleLoader::load(const std::string& name) { return state_->load(name, {}); }
 RuleSet RuleLoader::parse(Source source) { return state_->parse(std::move(source), false, true); }
-std::shared_ptr<const OpTable> RuleLoader::ops() const { return state_->scope.ops; }
+std::shared_ptr<const OpTable> RuleLoader::ops() const { return state_->user_scope.ops; }
+
+std::span<const std::string> RuleLoader::imported_sets() const { return state_->imported_by_users; }
 
 RuleSet load_rules(std::span<const std::string> names, ShippedExamples examples) {
   RuleLoader loader(examples);

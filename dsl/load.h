@@ -28,6 +28,8 @@ class RuleLoader {
 
   /// Knows the ops of everything loaded so far, and of whatever is loaded later.
   std::shared_ptr<const OpTable> ops() const;
+  /// The shipped sets that users' files have imported.
+  std::span<const std::string> imported_sets() const;
 
  private:
   struct State;

@@ -26,11 +26,22 @@ void merge_phase(Phase& into, const Phase& added) {
   if (!into.makes) into.makes = added.makes;
 }
 
+/// A shipped set may have several phases. Its name stands for them all.
+bool goes_by(const Phase& phase, const std::string& name) {
+  const Source* source = phase.place.source.get();
+  return phase.name == name || (source != nullptr && source->name.starts_with("patterns/" + name));
+}
+
 /// Where a phase of a new name goes. Those that ask for the same place keep their order.
 std::vector<Phase>::iterator place_for(const Phase& phase, std::vector<Phase>& phases) {
-  if (const auto next = find_phase(phases, phase.before); next != phases.end()) return next;
-  if (auto at = find_phase(phases, phase.after); at != phases.end()) {
-    return std::find_if(at + 1, phases.end(),
+  if (find_phase(phases, phase.before) != phases.end()) {
+    return std::find_if(phases.begin(), phases.end(),
+                        [&](const Phase& other) { return goes_by(other, phase.before); });
+  }
+  if (find_phase(phases, phase.after) != phases.end()) {
+    const auto last = std::find_if(phases.rbegin(), phases.rend(),
+                                   [&](const Phase& other) { return goes_by(other, phase.after); });
+    return std::find_if(last.base(), phases.end(),
                         [&](const Phase& other) { return other.after != phase.after; });
   }
   return std::find_if(phases.begin(), phases.end(),

@@ -133,6 +133,9 @@ void NetlistBuilder::check_operands(OpForm& form, const Syntax& call) {
   const auto lists = std::count_if(form.operands.begin(), form.operands.end(), is_list);
   if (lists > 2 && role_ == Role::pattern) scope_.fail(call, "an op can match at most two lists");
   if (lists > 0) return;
+  if (form.operands.empty() && form.ops[0] == Op::phi && role_ != Role::pattern) {
+    scope_.fail(call, "phi takes at least 1 operand, not 0");
+  }
   const OpInfo& first = (*scope_.ops)[form.ops[0]];
   if (form.ops.size() == 1 && form.operands.size() + 1 == first.slots.size() &&
       !first.slots.back().default_keyword.empty()) {
@@ -163,18 +166,22 @@ void NetlistBuilder::check_operand(const OpInfo& info, size_t index, const Opera
     }
     return;
   }
+  const std::vector<std::string> known = keywords_for(info, slot);
+  const auto require_known = [&](std::string_view word) {
+    if (attribute && !known.empty() && std::count(known.begin(), known.end(), word) == 0) {
+      fail(fmt::format("unknown {} '{}'{}", slot.attribute, word, did_you_mean(word, known)));
+    }
+  };
+  if (operand.computed.kind == Expression::Kind::table) {
+    for (const auto& entry : operand.computed.table->entries) require_known(entry.second.text());
+  }
   if (operand.computed.kind != Expression::Kind::literal) return;
   const Immediate& literal = operand.computed.literal;
   if (attribute != (literal.kind == Immediate::Kind::keyword)) {
     fail(attribute ? fmt::format("the {} of {} is a quoted word", slot.attribute, info.name)
                    : fmt::format("operand {} of {} is a value, not a word", index + 1, info.name));
   }
-  if (!attribute) return;
-  const std::vector<std::string> known = keywords_for(info, slot);
-  const std::string_view word = literal.keyword().text();
-  if (!known.empty() && std::find(known.begin(), known.end(), word) == known.end()) {
-    fail(fmt::format("unknown {} '{}'{}", slot.attribute, word, did_you_mean(word, known)));
-  }
+  if (attribute) require_known(literal.keyword().text());
 }
 
 Operand NetlistBuilder::operand(const Syntax& syntax) {

@@ -57,14 +57,30 @@ constexpr auto node(Kind kind, const Subject& subject) {
   return NodeParser<std::decay_t<decltype(x3::as_parser(subject))>>(kind, x3::as_parser(subject));
 }
 
+/// What to add to "expected ..." for the slips that people often make.
+const char* hint_at(std::string_view text, size_t offset) {
+  const std::string_view rest = text.substr(offset);
+  if (rest.empty()) return ", but the file ends";
+  if (rest.starts_with("/*")) return "; this comment is never closed";
+  if (rest.starts_with("->") || (offset > 0 && text.substr(offset - 1).starts_with("->"))) {
+    return "; the arrow of a rule is '=>'";
+  }
+  if (rest.starts_with('.') && text.substr(0, offset).ends_with("neura")) {
+    return "; rules name ops without 'neura.'";
+  }
+  if (rest.starts_with("rule ") || rest.starts_with("forbid ")) {
+    return "; this belongs directly inside 'phase NAME { ... }'";
+  }
+  return "";
+}
+
 /// Parses its subject, or stops with "expected WHAT".
 template <typename Subject>
 constexpr auto need(const char* what, const Subject& subject) {
   const auto stop = [what](auto& context) {
     const Source& source = x3::get<OpenNodes>(context).source;
     const auto offset = static_cast<size_t>(x3::_where(context).begin() - source.text.data());
-    const bool at_end = offset == source.text.size();
-    source.fail(offset, std::string("expected ") + what + (at_end ? ", but the file ends" : ""));
+    source.fail(offset, std::string("expected ") + what + hint_at(source.text, offset));
   };
   return x3::omit[x3::as_parser(subject) | x3::eps[stop]];
 }
@@ -73,7 +89,7 @@ constexpr auto need(const char* what, const Subject& subject) {
 const auto digit = x3::char_('0', '9');
 const auto letter = x3::char_('a', 'z') | x3::char_('A', 'Z') | x3::char_('_');
 const auto identifier = x3::lexeme[letter >> *(letter | digit)];
-const auto blank = x3::lit(' ') | '\t' | '\r' | '\n' | ("//" >> *(x3::char_ - '\n')) |
+const auto blank = x3::lit(' ') | '\t' | '\r' | '\n' | ("//" >> *(x3::char_ - '\n' - '\r')) |
                    ("/*" >> *(x3::char_ - "*/") >> "*/");
 
 auto keyword(const char* word) { return x3::lexeme[x3::lit(word) >> !(letter | digit)]; }

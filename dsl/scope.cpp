@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "engine/support/nearest.h"
@@ -34,9 +35,30 @@ std::vector<Op> Scope::ops_named(const Syntax& name) const {
   if (const auto found = classes.find(name.text); found != classes.end()) return found->second;
   if (name.text == "prev") return {Op::prev};
   if (const std::optional<Op> op = ops->find(name.text)) return {*op};
+  if (outer != nullptr && outer->classes.contains(name.text)) return outer->ops_named(name);
+  if (name.text == "reserve" || name.text == "ctrl_mov" || name.text == "data_mov") {
+    fail(name, fmt::format("rules never see {}; write 'prev x' for the x of the round before",
+                           name.text));
+  }
   std::vector<std::string> known = ops->names();
   for (const auto& entry : classes) known.push_back(entry.first);
   fail(name, fmt::format("unknown op '{}'{}", name.text, did_you_mean(name.text, known)));
+}
+
+std::shared_ptr<const KeywordTable> Scope::table_named(std::string_view name) const {
+  if (const auto found = tables.find(name); found != tables.end()) return found->second;
+  return outer != nullptr ? outer->table_named(name) : nullptr;
+}
+
+uint32_t Scope::line_of(size_t offset) const {
+  if (counted_to.source != source || counted_to.offset > offset) {
+    counted_to = {source, 0};
+    counted_lines = 1;
+  }
+  const char* text = source->text.data();
+  counted_lines += static_cast<uint32_t>(std::count(text + counted_to.offset, text + offset, '\n'));
+  counted_to.offset = offset;
+  return counted_lines;
 }
 
 Type Scope::type_named(const Syntax& name) const {

@@ -15,8 +15,12 @@ struct Scope {
   std::shared_ptr<OpTable> ops = std::make_shared<OpTable>(*OpTable::shipped());
   std::map<std::string, std::vector<Op>, std::less<>> classes;
   std::map<std::string, std::shared_ptr<const KeywordTable>, std::less<>> tables;
+  std::map<std::string, std::vector<std::shared_ptr<const Rule>>, std::less<>> phases;
+  /// The scope of the shipped sets, whose names users can use, or hide with their own.
+  const Scope* outer = nullptr;
   std::shared_ptr<const Source> source;
 
+  bool is_shipped() const { return outer == nullptr; }
   Place place(const Syntax& syntax) const { return {source, syntax.offset}; }
   [[noreturn]] void fail(const Syntax& syntax, std::string_view message) const {
     source->fail(syntax.offset, message);
@@ -24,9 +28,16 @@ struct Scope {
 
   /// The op of this name, or the members of the class.
   std::vector<Op> ops_named(const Syntax& name) const;
+  /// Null if there is none.
+  std::shared_ptr<const KeywordTable> table_named(std::string_view name) const;
   Type type_named(const Syntax& name) const;
   /// A number, a string, true or false, perhaps with `#` or a type; otherwise nothing.
   std::optional<Immediate> literal(const Syntax& syntax) const;
+
+  /// Counts on from the last call, so that a file of many examples is not read again for each.
+  uint32_t line_of(size_t offset) const;
+  mutable Place counted_to;
+  mutable uint32_t counted_lines = 1;
 };
 
 }  // namespace graft

@@ -127,6 +127,11 @@ Op OpTable::add(OpInfo info) {
   const auto op = static_cast<Op>(ops_.size());
   if (info.spelling.empty()) info.spelling = "neura." + info.name;
   if (!is_internal(op)) {
+    // Only a helper of the shipped sets can have the name already. It gives way to a defined op.
+    if (!info.body.empty()) {
+      by_name_.erase(info.name);
+      by_spelling_.erase(info.spelling);
+    }
     by_name_.emplace(info.name, op);
     by_spelling_.emplace(info.spelling, op);
   }

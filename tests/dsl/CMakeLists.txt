@@ -1,0 +1,1 @@
+graft_test(dsl graft_dsl)
