@@ -1,1 +1,1 @@
-graft_test(engine)
+graft_test(engine graft_dsl TBB::tbb)
