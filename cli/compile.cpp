@@ -8,6 +8,13 @@
 namespace graft::cli {
 namespace {
 
+std::string gain_of(const SetReport& set) {
+  if (set.ii_bound == set.ii_bound_before)
+    return counted(set.ops_before - set.ops, "op") + " fewer";
+  if (set.ii_bound_before == 0) return "made it fit the array";
+  return fmt::format("II bound {} -> {}", set.ii_bound_before, set.ii_bound);
+}
+
 /// What each shipped set did to the bound on II and to the number of ops.
 void report_sets(Report& report, const std::vector<SetReport>& sets) {
   std::vector<Json> all;
@@ -17,9 +24,7 @@ void report_sets(Report& report, const std::vector<SetReport>& sets) {
                                 {"ops", set.ops},
                                 {"ii_bound", set.ii_bound == 0 ? Json() : Json(set.ii_bound)},
                                 {"paid", set.paid}}));
-    if (!set.paid) continue;
-    paid.push_back(fmt::format("{} ({} ops{})", set.name, set.ops,
-                               set.ii_bound == 0 ? "" : fmt::format(", II >= {}", set.ii_bound)));
+    if (set.paid) paid.push_back(fmt::format("{} ({})", set.name, gain_of(set)));
   }
   report.key("sets", Json::array(all));
   if (!sets.empty()) report.list("paid off", paid);
@@ -75,7 +80,8 @@ class CompileCommand : public Command {
     Report report(compiled.graph.name,
                   compiled.mapped ? "mapped onto " + array.name : form_ + " form");
     report.key("form", form_);
-    report.ops(compiled.ops_before, compiled.ops_after);
+    report.ops(compiled.ops_before, compiled.ops_after, compiled.unfused_ops);
+    report.key("unfused_ops", compiled.unfused_ops);
     report.rules(compiled.stats);
     report_sets(report, compiled.sets);
     if (compiled.mapped) {

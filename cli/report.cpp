@@ -79,12 +79,15 @@ void Report::rules(const RewriteStats& stats) {
   list("rules", items);
 }
 
-void Report::ops(size_t before, size_t after) {
+void Report::ops(size_t before, size_t after, std::optional<size_t> lowered) {
   ops_before_ = before;
   ops_after_ = after;
   key("ops_before", before);
   key("ops_after", after);
-  line("ops", before == after ? std::to_string(after) : fmt::format("{} -> {}", before, after));
+  const size_t start = lowered.value_or(before);
+  std::string text = start == after ? std::to_string(after) : fmt::format("{} -> {}", start, after);
+  if (start != before) text += fmt::format(" (the input has {} as control flow)", before);
+  line("ops", text);
 }
 
 void Report::ii(const MapResult& result, std::string_view remark) {

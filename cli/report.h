@@ -1,6 +1,7 @@
 // The report of `compile` and `map`, kept for people and as JSON at once.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,7 +32,8 @@ class Report {
     members_.emplace_back(std::move(name), std::move(value));
   }
 
-  void ops(size_t before, size_t after);
+  /// Control flow has no gates, so for such input the text starts from its `lowered` count.
+  void ops(size_t before, size_t after, std::optional<size_t> lowered = {});
   /// `remark` follows on the same line.
   void ii(const MapResult& result, std::string_view remark = {});
   /// How often each rule fired.

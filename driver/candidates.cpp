@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <climits>
 
-#include "engine/graph/expand.h"
+#include "driver/rewrite.h"
 #include "engine/graph/legalize.h"
 
 namespace graft {
@@ -24,16 +24,6 @@ bool same_nodes(const Graph& a, const Graph& b) {
     }
   }
   return a.size() == b.size();
-}
-
-/// Steering has no meaning for an op whose body gates or joins, so such ops are taken apart.
-void expand_lenient_ops(Graph& graph) {
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    if (graph.info(id).lenient && !graph.info(id).body.empty()) {
-      graph = expand_defined_ops(graph).graph;
-      return;
-    }
-  }
 }
 
 }  // namespace
@@ -65,7 +55,11 @@ Candidate Workshop::fuse(const Candidate::Recipe& recipe, uint64_t rewrites,
   Candidate made{
       recipe, input_.form == Form::control_flow ? lower_control_flow(input_, recipe.ends) : input_};
   made.unfused = recipe.left_out == rules_.fusion_sets();
-  made.stats = rewrite(made.graph, rules_.fusions(recipe.left_out),
+  RuleSet fusions = rules_.fusions(recipe.left_out);
+  for (Phase& phase : fusions.phases) {
+    if (!recipe.forbids) phase.forbidden.clear();
+  }
+  made.stats = rewrite(made.graph, fusions,
                        {options_.map.aliasing, [&](const OpInfo& op) { return array_.offers(op); },
                         trace, rewrites});
   return made;
@@ -74,9 +68,8 @@ Candidate Workshop::fuse(const Candidate::Recipe& recipe, uint64_t rewrites,
 Candidate Workshop::build(const Candidate::Recipe& recipe, const Trace& trace) const {
   Candidate made = fuse(recipe, UINT64_MAX, trace);
   if (options_.target == Target::steering) {
-    expand_lenient_ops(made.graph);
-    const RewriteStats steered =
-        rewrite(made.graph, rules_.steering(), {.aliasing = options_.map.aliasing, .trace = trace});
+    const RewriteStats steered = rewrite_and_steer(
+        made.graph, rules_.steering(), {.aliasing = options_.map.aliasing, .trace = trace});
     made.stats.fired.insert(made.stats.fired.end(), steered.fired.begin(), steered.fired.end());
     made.stats.rewrites += steered.rewrites;
   }
@@ -98,6 +91,7 @@ int Workshop::bound_of(const Graph& graph) const {
 
 std::vector<Candidate> Workshop::candidates(std::vector<std::string>& notes) const {
   std::vector<Candidate> made;
+  std::optional<Error> first_failure;
   for (const Candidate::Recipe& recipe : recipes()) {
     // Without a mapping to compare, the unfused graph is only a last resort.
     if (options_.target != Target::mapped && !made.empty() &&
@@ -111,6 +105,11 @@ std::vector<Candidate> Workshop::candidates(std::vector<std::string>& notes) con
       if (rules_.has_user_rules() || recipe.left_out == rules_.fusion_sets()) throw;
       notes.push_back(std::string("some fusions were left out: ") + error.what());
       continue;
+    } catch (const Error& error) {
+      // What the user forbids may be left by some recipes only.
+      if (!rules_.has_user_rules()) throw;
+      if (!first_failure) first_failure = error;
+      continue;
     }
     const auto known = std::find_if(made.begin(), made.end(), [&](const Candidate& earlier) {
       return same_nodes(earlier.graph, next.graph);
@@ -122,6 +121,7 @@ std::vector<Candidate> Workshop::candidates(std::vector<std::string>& notes) con
     next.ii_bound = options_.target == Target::mapped ? bound_of(next.graph) : 0;
     made.push_back(std::move(next));
   }
+  if (made.empty()) throw Error(first_failure.value());
   std::stable_sort(made.begin(), made.end(), [](const Candidate& a, const Candidate& b) {
     return std::pair(a.ii_bound, a.ops) < std::pair(b.ii_bound, b.ops);
   });
@@ -129,7 +129,7 @@ std::vector<Candidate> Workshop::candidates(std::vector<std::string>& notes) con
 }
 
 std::vector<SetReport> Workshop::report_sets(const Candidate::Recipe& recipe) const {
-  Candidate::Recipe partial{recipe.ends, rules_.fusion_sets()};
+  Candidate::Recipe partial{recipe.ends, rules_.fusion_sets(), false};
   const auto measure = [&] {
     Graph graph = fuse(partial).graph;
     legalize(graph);
@@ -141,8 +141,9 @@ std::vector<SetReport> Workshop::report_sets(const Candidate::Recipe& recipe) co
     if (std::count(recipe.left_out.begin(), recipe.left_out.end(), name) != 0) continue;
     std::erase(partial.left_out, name);
     const std::pair after = measure();
-    reports.push_back(
-        {name, after.second, after.first == kNoBound ? 0 : after.first, after < before});
+    const auto shown = [](int bound) { return bound == kNoBound ? 0 : bound; };
+    reports.push_back({name, after.second, shown(after.first), after < before, before.second,
+                       shown(before.first)});
     before = after;
   }
   return reports;

@@ -13,6 +13,7 @@ struct Candidate {
   struct Recipe {
     RoundEnds ends = RoundEnds::at_back_edges;
     std::vector<std::string> left_out;  // of the shipped sets
+    bool forbids = true;                // false for a graph that is only measured
   };
 
   Recipe recipe;

@@ -8,6 +8,7 @@
 #include "driver/candidates.h"
 #include "driver/rewrite.h"
 #include "engine/analysis/verifier.h"
+#include "engine/graph/legalize.h"
 #include "interp/made_up.h"
 
 namespace graft {
@@ -51,6 +52,13 @@ void prove_ii(const Graph& graph, const Array& array, MapOptions options, MapRes
     mapped = std::move(proved);
 }
 
+size_t lowered_ops(const Graph& input) {
+  Graph lowered = lower_control_flow(input);
+  rewrite(lowered, {input.ops});  // drops what nothing uses
+  legalize(lowered);
+  return lowered.op_count();
+}
+
 /// Says which step first made the graph differ from its runs.
 [[noreturn]] void blame(const Graph& input, const Workshop& workshop, const Candidate& chosen,
                         std::span<const Run> runs, const RunOptions& options,
@@ -88,7 +96,8 @@ void prove_ii(const Graph& graph, const Array& array, MapOptions options, MapRes
 Compiled compile(Graph input, const Rulebook& rules, const Array& array,
                  const CompileOptions& options) {
   Compiled compiled{.graph = Graph(), .ops_before = input.op_count()};
-  if (std::string note = upgrade(input); !note.empty()) compiled.notes.push_back(std::move(note));
+  if (std::string note = upgrade(input, rules.user_rules()); !note.empty())
+    compiled.notes.push_back(std::move(note));
   if (input.form == Form::steering && options.target != Target::steering) {
     input.fail(kNoNode,
                "this graph is in steering form, which graft cannot turn back; modulo "
@@ -118,6 +127,8 @@ Compiled compile(Graph input, const Rulebook& rules, const Array& array,
 
   compiled.outcomes = std::move(verdict.outcomes);
   compiled.sets = workshop.report_sets(chosen.recipe);
+  compiled.unfused_ops =
+      input.form == Form::control_flow ? lowered_ops(input) : compiled.ops_before;
   compiled.ops_after = chosen.ops;
   compiled.stats = std::move(chosen.stats);
   compiled.graph = std::move(chosen.graph);

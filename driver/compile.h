@@ -28,12 +28,15 @@ struct SetReport {
   size_t ops = 0;
   int ii_bound = 0;   // 0 if the array cannot run the graph
   bool paid = false;  // it lowered the bound, or at an equal bound the number of ops
+  size_t ops_before = 0;
+  int ii_bound_before = 0;
 };
 
 struct Compiled {
   Graph graph;
   std::optional<MapResult> mapped;
-  size_t ops_before = 0;  // of the input, in its own form
+  size_t ops_before = 0;   // of the input, in its own form
+  size_t unfused_ops = 0;  // of the input in predicate form, before any rule
   size_t ops_after = 0;
   std::optional<int> unfused_ii;  // without the shipped fusions, if that maps
   RewriteStats stats;

@@ -9,8 +9,12 @@
 namespace graft {
 
 /// Brings a graph in an older dialect up to date. Returns a note for the user, or "" if the graph
-/// needed nothing.
-std::string upgrade(Graph& graph);
+/// needed nothing. The user's rules in an `upgrade` phase of `added` come first.
+std::string upgrade(Graph& graph, const RuleSet& added = {}, const RewriteOptions& options = {});
+
+/// As `rewrite`. Before the shipped conversion to steering form, it takes apart those of the user's
+/// ops that gate, join or must wait their turn at memory, which the conversion cannot see into.
+RewriteStats rewrite_and_steer(Graph& graph, const RuleSet& rules, const RewriteOptions& options);
 
 struct RewriteReport {
   size_t ops_before = 0;

@@ -36,21 +36,23 @@ Rulebook::Rulebook(std::span<const std::string> user_rules, bool default_rules)
   for (const char* name : kFusionSets) {
     Set set{name, loader.load(name), contains(user_rules, name)};
     add_phase_names(set.rules, known);
-    if (default_rules || set.asked_for) shipped_.push_back(std::move(set));
+    shipped_.push_back(std::move(set));
   }
   steering_ = loader.load("steering");
   std::vector<std::string> steering_phases;
   add_phase_names(steering_, steering_phases);
   add_phase_names(steering_, known);
 
-  std::vector<Phase> phases;
-  for (const std::string& name : user_rules) {
-    const RuleSet added = loader.load(name);
-    add_phase_names(added, known);
-    phases.insert(phases.end(), added.phases.begin(), added.phases.end());
+  RuleSet added{loader.ops()};
+  for (const std::string& name : user_rules) merge_rules(added, loader.load(name));
+  add_phase_names(added, known);
+  if (!default_rules) {
+    for (Set& set : shipped_) {
+      set.used = set.asked_for = set.asked_for || contains(loader.imported_sets(), set.name);
+    }
   }
   user_.ops = ops_ = loader.ops();
-  for (const Phase& phase : phases) {
+  for (const Phase& phase : added.phases) {
     require_known_neighbours(phase, known);
     const bool steers = phase.on == Form::steering || contains(steering_phases, phase.name) ||
                         contains(steering_phases, phase.after) ||
@@ -61,17 +63,19 @@ Rulebook::Rulebook(std::span<const std::string> user_rules, bool default_rules)
 
 std::vector<std::string> Rulebook::fusion_sets() const {
   std::vector<std::string> names;
-  for (const Set& set : shipped_) names.push_back(set.name);
+  for (const Set& set : shipped_) {
+    if (set.used) names.push_back(set.name);
+  }
   return names;
 }
 
 RuleSet Rulebook::fusions(std::span<const std::string> left_out) const {
   // A set that is left out still lends its empty phases, by which the user's find their places.
-  RuleSet rules{ops_, {Phase{kFusionSets[0]}}};
+  RuleSet rules{ops_};
   for (const Set& set : shipped_) {
     RuleSet added = set.rules;
-    for (Phase& phase : added.phases) {
-      if (contains(left_out, set.name) && !set.asked_for) phase = Phase{phase.name, phase.place};
+    if (!set.used || (contains(left_out, set.name) && !set.asked_for)) {
+      for (Phase& phase : added.phases) phase = Phase{phase.name, phase.place};
     }
     merge_rules(rules, added);
   }

@@ -21,6 +21,8 @@ class Rulebook {
   std::vector<std::string> fusion_sets() const;
   /// The user's rules merged with the shipped fusions, except the sets in `left_out`.
   RuleSet fusions(std::span<const std::string> left_out = {}) const;
+  /// The user's phases, except those that belong to steering.
+  const RuleSet& user_rules() const { return user_; }
   bool has_user_rules() const { return has_user_rules_; }
   /// The conversion to steering form, with the user's phases that belong to it.
   const RuleSet& steering() const { return steering_; }
@@ -29,7 +31,8 @@ class Rulebook {
   struct Set {
     std::string name;
     RuleSet rules;
-    bool asked_for = false;
+    bool asked_for = false;  // so it is never left out
+    bool used = true;
   };
 
   std::shared_ptr<const OpTable> ops_;

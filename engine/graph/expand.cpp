@@ -1,7 +1,5 @@
 #include "engine/graph/expand.h"
 
-#include <algorithm>
-
 namespace graft {
 namespace {
 
@@ -96,11 +94,14 @@ Type result_type(const OpTable& ops, Op op, std::span<const Type> operands, Type
   return is_shared(info.result) ? shared_type(info, operands) : Type();
 }
 
-Expansion expand_defined_ops(const Graph& graph) {
+Expansion expand_defined_ops(const Graph& graph, const std::function<bool(NodeId)>& wanted) {
+  const auto stays = [&](NodeId id) {
+    return graph.info(id).body.empty() || (wanted && !wanted(id));
+  };
   std::vector<NodeId> moved(graph.size());
   NodeId count = 0;
   for (NodeId id = 0; id < graph.size(); ++id) {
-    count += static_cast<NodeId>(std::max<size_t>(1, graph.info(id).body.size()));
+    count += stays(id) ? 1 : static_cast<NodeId>(graph.info(id).body.size());
     moved[id] = count - 1;
   }
   Expansion expansion{graph.empty_copy(), {}};
@@ -111,7 +112,7 @@ Expansion expand_defined_ops(const Graph& graph) {
     for (const Value value : graph.operands(id)) {
       operands.push_back(value.is_wire() ? Value::wire(moved[value.node()]) : value);
     }
-    if (graph.info(id).body.empty()) {
+    if (stays(id)) {
       expansion.graph.add_like(graph[id], operands);
     } else {
       append_body(graph, id, operands, expansion.graph);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct Expansion {
   std::vector<NodeId> origin;  // for each node, the node of the given graph that it came from
 };
 
-Expansion expand_defined_ops(const Graph& graph);
+/// Takes apart the nodes for which `wanted` is true, or without it all.
+Expansion expand_defined_ops(const Graph& graph, const std::function<bool(NodeId)>& wanted = {});
 
 }  // namespace graft

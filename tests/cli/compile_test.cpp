@@ -36,6 +36,18 @@ TEST_CASE("compile reports ops, rules, II and cycles, and writes a mapping that 
   CHECK(sh(command + " --json --no-default-rules").json("ii") == json.json("unfused_ii"));
 }
 
+TEST_CASE("compile counts the ops of control flow from its predicate form, and says what paid") {
+  const Shell sh;
+  const std::string command = "graft compile $CASES/fir/top_tested.cfg.mlir";
+  const Reply json = sh(command + " --json");
+  const Reply text = sh(command);
+  CHECK(contains(text.out, "  ops      " + json.json("unfused_ops") + " -> " +
+                               json.json("ops_after") + " (the input has " +
+                               json.json("ops_before") + " as control flow)\n"));
+  CHECK(contains(text.out, "loops (II bound 4 -> 2)"));
+  CHECK(contains(text.out, "arithmetic (3 ops fewer)"));
+}
+
 TEST_CASE("compile writes each form, the same for any number of threads") {
   const Shell sh;
   for (const std::string form : {"predicate", "steering", "mapped"}) {

@@ -1,0 +1,1 @@
+graft_test(driver graft_driver)
