@@ -71,7 +71,15 @@ Expr Arithmetic::binary(Fn function, Expr a, Expr b, Type type) {
 
 Expr Arithmetic::result(const Instruction& instruction, std::span<const Expr> in, Type from,
                         Type to) {
-  switch (instruction.op) {
+  const Op op = instruction.op;
+  if (op == Op::fmax || op == Op::fmin || op == Op::fcmp ||
+      (op == Op::cast && (from.is_float() || to.is_float()))) {
+    met_hard_op_ = true;
+    const std::string name = fmt::format("op{}.{}.{}.{}", static_cast<int>(op), instruction.variant,
+                                         from.text(), to.text());
+    if (abstract_) return unknowns_.function(name, {in.begin(), in.end()}, to);
+  }
+  switch (op) {
     case Op::constant:
       return in[0];
     case Op::not_:

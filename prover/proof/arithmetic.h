@@ -11,7 +11,7 @@ namespace graft::prover {
 
 class Arithmetic {
  public:
-  /// With `abstract`, products, quotients and float sums are functions of which nothing is known.
+  /// With `abstract`, products, quotients and float ops are functions of which nothing is known.
   /// What holds then holds for the real ones, and is far cheaper to show.
   Arithmetic(smt::Unknowns& unknowns, bool abstract) : unknowns_(unknowns), abstract_(abstract) {}
 

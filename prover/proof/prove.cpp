@@ -21,6 +21,8 @@ constexpr int kDepth = 8;
 constexpr double kSolverSteps = 1'500'000;
 /// All questions about one rule may take as many steps as this many of the hardest.
 constexpr unsigned kQuestionsPerRule = 2;
+/// And this many more for each case without state, as a class can have thousands of easy ones.
+constexpr unsigned kStepsPerCase = 20'000;
 constexpr const char* kLeansOnAnalysis = "it leans on an analysis of the whole graph";
 /// Each instance gets its share of the samples, within these bounds.
 constexpr size_t kSamples = 1'000;
@@ -133,7 +135,7 @@ class Prover {
 
   /// For the next question. Once one has been too hard, the others get less.
   unsigned steps() const {
-    const uint64_t all = uint64_t{steps_} * kQuestionsPerRule;
+    const uint64_t all = uint64_t{steps_} * kQuestionsPerRule + allowance_;
     const uint64_t left = all - std::min(all, context_.spent() - spent_before_);
     return static_cast<unsigned>(std::min<uint64_t>(left, hardest_.empty() ? steps_ : steps_ / 8));
   }
@@ -150,6 +152,7 @@ class Prover {
   void solve(const Instance& instance, const Sides& sides) {
     Comparison abstract(instance, sides, context_, true);
     const Unrolled outline(abstract, kShallowDepth);
+    if (!outline.stateful && hardest_.empty()) allowance_ += kStepsPerCase;
     if (abstract.met_hard_op() && !outline.stateful &&
         ask(outline.wrong, steps() / 4).kind == Answer::Kind::impossible) {
       return;
@@ -198,6 +201,7 @@ class Prover {
   std::set<unsigned> sampled_;
   std::set<unsigned> impossible_;
   uint64_t spent_before_ = 0;  // unrolling has a budget of its own
+  uint64_t allowance_ = 0;
   size_t compared_ = 0;
   std::vector<std::pair<const Instance*, const Sides*>> not_inductive_;
   std::string hardest_;

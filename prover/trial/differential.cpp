@@ -131,14 +131,18 @@ class Subject {
   std::set<std::string> credited_;
 };
 
-void try_example(const Example& example, const RuleSet& rules, Trial& trial) {
-  if (example.before.form != Form::predicate || example.after.form != Form::predicate) return;
-  const auto close = [&](const Graph& graph) { return close_example(graph, example.before); };
-  const Graph reference = close(example.before);
+/// Closing adds ops that could hide what the example is about, so it is done after the rewrites,
+/// unless those change the form.
+void try_example(const Example& example, const RuleSet& rules, bool close_first, Trial& trial) {
+  if (example.before.form != Form::predicate) return;
+  const Graph reference = close_example(example.before, example.before);
   std::vector<Run> runs = can_run(reference) ? make_up_runs(reference) : std::vector<Run>();
   if (runs.empty()) return;
-  Subject(example.before, std::move(runs), fmt::format("the example '{}'", example.name), trial,
-          close)
+  const auto finish = [&](const Graph& graph) {
+    return close_first ? graph : close_example(graph, example.before);
+  };
+  Subject(close_first ? reference : example.before, std::move(runs),
+          fmt::format("the example '{}'", example.name), trial, finish)
       .go_through(rules);
 }
 
@@ -160,13 +164,16 @@ std::string rule_key(const Rule& rule) {
 }
 
 void try_examples(const RuleSet& rules, Trial& trial) {
-  const auto steers = [](const Phase& phase) { return phase.makes == Form::steering; };
+  const bool steers = std::any_of(rules.phases.begin(), rules.phases.end(),
+                                  [](const Phase& phase) { return phase.makes == Form::steering; });
+  const auto try_one = [&](const Example& example, const RuleSet& own) {
+    try_example(example, steers ? rules : own, steers, trial);
+  };
   for (const Phase& phase : rules.phases) {
-    if (steers(phase) || phase.name == kUpgradePhase) continue;
-    for (const auto& example : phase.examples) try_example(*example, {rules.ops, {phase}}, trial);
+    if (phase.name == kUpgradePhase) continue;
+    for (const auto& example : phase.examples) try_one(*example, {rules.ops, {phase}});
   }
-  if (std::any_of(rules.phases.begin(), rules.phases.end(), steers)) return;
-  for (const auto& example : rules.examples) try_example(*example, rules, trial);
+  for (const auto& example : rules.examples) try_one(*example, rules);
 }
 
 void try_programs(const RuleSet& rules, const RuleSet& pipeline,

@@ -1,0 +1,91 @@
+#include <doctest/doctest.h>
+
+#include "tests/cli/shell.h"
+
+namespace graft::test {
+namespace {
+
+TEST_CASE("check names the cause in each faulty rule file") {
+  const Shell shell;
+  for (const auto& [name, cause] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"endless", "never reach a fixpoint"},
+           {"example", "example 'difference' fails"},
+           {"float_order", "not associative"},
+           {"overflow", "wraps around"},
+           {"shadowed", "can never fire"},
+           {"typo", "did you mean 'grant_once'"},
+           {"unbound", "'d' is never bound"},
+           {"validity", "becomes valid in a round in which it was not"}}) {
+    const Reply reply = shell(std::string("graft check $RULES/bad_") + name + ".rules");
+    const std::string first_line = reply.err.substr(0, reply.err.find('\n'));
+    INFO(reply.err);
+    CHECK(reply.code == 1);
+    CHECK(contains(first_line, cause));
+  }
+}
+
+TEST_CASE("check judges every file, as text or JSON, alike for any number of threads") {
+  const Shell shell;
+  CHECK(contains(shell("graft check $RULES/sub_mul.rules").out, "sub_mul  proved"));
+  const std::string all = "graft check --json $RULES/*.rules";
+  const Reply reply = shell(all);
+  CHECK(reply.code == 1);
+  CHECK(reply.json("ok") == "false");
+  CHECK(contains(reply.out, "\"shadowed\""));
+  CHECK(contains(reply.out, "\"unreadable\""));
+  CHECK(shell(all + " -j 1").out == reply.out);
+  CHECK(shell("graft check").failed(2, "needs a rule file"));
+  CHECK(shell("graft check missing.rules").failed(1, "missing.rules"));
+  CHECK(shell("graft check upgrade --require proved").failed(1, "is only tested"));
+}
+
+TEST_CASE("every shipped rule of the sets without loops is proved") {
+  const Reply reply = Shell()("graft check constants arithmetic gates --require proved");
+  INFO(reply.err);
+  CHECK(reply.code == 0);
+}
+
+TEST_CASE("explain names what fails, with its line in both files") {
+  const Shell shell;
+  const std::string fir = "graft explain $CASES/fir/rotated.predicate.mlir ";
+  const std::string missed = shell(fir + "--rule sub_mul --rules $RULES/sub_mul.rules").out;
+  CHECK(contains(missed, "did not fire"));
+  CHECK(contains(missed, "rotated.predicate.mlir:31: at this mul"));
+  CHECK(contains(missed, "sub_mul.rules:5:35: operand 1 of mul on line 31 is load on line 30"));
+  CHECK(contains(missed, "no tile of mesh_4x4 has the unit for sub_mul"));
+  CHECK(contains(shell(fir + "--rule load_indexed").out, "fired 2 times"));
+  CHECK(shell(fir + "--rule load_indexed --json").json("fired") == "2");
+  CHECK(contains(
+      shell("graft explain $CASES/product_escapes/rotated.predicate.mlir --rule mul_add").out,
+      "must be unshared, but has 3 uses"));
+  CHECK(shell(fir + "--rule mul_ad").failed(1, "did you mean 'mul_add'"));
+  CHECK(shell(fir + "--rule mul_add --ii").failed(2, "either"));
+}
+
+TEST_CASE("explain shows a false side condition, and the rule that came first") {
+  const Shell shell;
+  const std::string fir = "graft explain $CASES/fir/rotated.cfg.mlir --rules my.rules --rule mine";
+  shell.write(
+      "my.rules",
+      "phase mine { rule mine { r = mul(a, b)\nif width(a) == 8 => r = mul_add(a, b, 0) } }");
+  CHECK(contains(shell(fir).out, "my.rules:2:1: the side condition is false: width(a) is 32"));
+  shell.write("my.rules",
+              "phase late after arithmetic { rule mine { r = load(gep(p, i)) => r = "
+              "load_indexed(p, i) } }");
+  CHECK(contains(shell(fir).out, "rule 'load_indexed' (patterns/arithmetic.rules"));
+}
+
+TEST_CASE("suggest finds the fusion that lowers II, and its files pass the check and fire") {
+  const Shell shell;
+  const Reply reply =
+      shell("graft suggest $ROOT/examples/smooth.c $CASES/gcd/rotated.cfg.mlir -o ideas");
+  CHECK(reply.out.starts_with("// 1. sub_mul saves 1 in II"));
+  shell.write("all.rules", reply.out);
+  CHECK(shell("graft check --require proved all.rules ideas/*.rules").code == 0);
+  CHECK(shell("graft compile $ROOT/examples/smooth.c --rules ideas/sub_mul.rules --json "
+              "--arch $ROOT/examples/sub_mul_mesh.yaml")
+            .json("ii") == "1");
+}
+
+}  // namespace
+}  // namespace graft::test
