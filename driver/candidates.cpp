@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <utility>
 
 #include "driver/rewrite.h"
 #include "engine/graph/legalize.h"
@@ -129,7 +130,7 @@ std::vector<Candidate> Workshop::candidates(std::vector<std::string>& notes) con
 }
 
 std::vector<SetReport> Workshop::report_sets(const Candidate::Recipe& recipe) const {
-  Candidate::Recipe partial{recipe.ends, rules_.fusion_sets(), false};
+  Candidate::Recipe partial{RoundEnds::at_back_edges, rules_.fusion_sets(), false};
   const auto measure = [&] {
     Graph graph = fuse(partial).graph;
     legalize(graph);
@@ -137,14 +138,18 @@ std::vector<SetReport> Workshop::report_sets(const Candidate::Recipe& recipe) co
   };
   std::vector<SetReport> reports;
   std::pair before = measure();
-  for (const std::string& name : rules_.fusion_sets()) {
-    if (std::count(recipe.left_out.begin(), recipe.left_out.end(), name) != 0) continue;
-    std::erase(partial.left_out, name);
+  const auto add_report = [&](const std::string& name) {
     const std::pair after = measure();
     const auto shown = [](int bound) { return bound == kNoBound ? 0 : bound; };
     reports.push_back({name, after.second, shown(after.first), after < before, before.second,
                        shown(before.first)});
     before = after;
+  };
+  if (std::exchange(partial.ends, recipe.ends) != recipe.ends) add_report("shorter rounds");
+  for (const std::string& name : rules_.fusion_sets()) {
+    if (std::count(recipe.left_out.begin(), recipe.left_out.end(), name) != 0) continue;
+    std::erase(partial.left_out, name);
+    add_report(name);
   }
   return reports;
 }
