@@ -64,7 +64,7 @@ Expr Arithmetic::binary(Fn function, Expr a, Expr b, Type type) {
     return apply(Fn::shl, a, exponents_[b.id()]);
   const bool hard = function >= Fn::fadd || (function >= Fn::mul && function <= Fn::urem);
   met_hard_op_ |= hard;
-  if (!hard || !abstract_) return apply(function, a, b);
+  if (!hard || abstraction_ == Abstraction::none) return apply(function, a, b);
   return unknowns_.function(fmt::format("op{}.{}", static_cast<int>(function), type.text()), {a, b},
                             type, commutes);
 }
@@ -72,12 +72,15 @@ Expr Arithmetic::binary(Fn function, Expr a, Expr b, Type type) {
 Expr Arithmetic::result(const Instruction& instruction, std::span<const Expr> in, Type from,
                         Type to) {
   const Op op = instruction.op;
-  if (op == Op::fmax || op == Op::fmin || op == Op::fcmp ||
-      (op == Op::cast && (from.is_float() || to.is_float()))) {
+  const bool hard = op == Op::fmax || op == Op::fmin || op == Op::fcmp ||
+                    (op == Op::cast && (from.is_float() || to.is_float()));
+  const bool decides = op == Op::constant || op == Op::not_ || op == Op::sel;
+  if (hard || (abstraction_ == Abstraction::all_ops && !decides)) {
     met_hard_op_ = true;
     const std::string name = fmt::format("op{}.{}.{}.{}", static_cast<int>(op), instruction.variant,
                                          from.text(), to.text());
-    if (abstract_) return unknowns_.function(name, {in.begin(), in.end()}, to);
+    if (abstraction_ != Abstraction::none)
+      return unknowns_.function(name, {in.begin(), in.end()}, to);
   }
   switch (op) {
     case Op::constant:

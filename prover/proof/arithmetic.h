@@ -9,17 +9,24 @@
 
 namespace graft::prover {
 
+/// Which ops are taken for functions of which nothing is known. What holds then holds for the real
+/// ones, and is far cheaper to show.
+enum class Abstraction : uint8_t {
+  none,
+  hard_ops,  // products, quotients and float ops
+  all_ops,
+};
+
 class Arithmetic {
  public:
-  /// With `abstract`, products, quotients and float ops are functions of which nothing is known.
-  /// What holds then holds for the real ones, and is far cheaper to show.
-  Arithmetic(smt::Unknowns& unknowns, bool abstract) : unknowns_(unknowns), abstract_(abstract) {}
+  Arithmetic(smt::Unknowns& unknowns, Abstraction abstraction)
+      : unknowns_(unknowns), abstraction_(abstraction) {}
 
   /// For the ops from constant to fadd_fadd. `from` is the type of the first operand.
   smt::Expr result(const Instruction& instruction, std::span<const smt::Expr> in, Type from,
                    Type to);
   smt::Expr binary(smt::Fn function, smt::Expr a, smt::Expr b, Type type);
-  /// Whether `abstract` made a difference, or would have.
+  /// Whether abstraction made a difference, or would have.
   bool met_hard_op() const { return met_hard_op_; }
 
  private:
@@ -28,7 +35,7 @@ class Arithmetic {
 
   smt::Unknowns& unknowns_;
   std::map<unsigned, smt::Expr> exponents_;  // of each `1 << n`, by its id
-  bool abstract_;
+  Abstraction abstraction_;
   bool met_hard_op_ = false;
 };
 

@@ -34,11 +34,11 @@ Signal returned(const smt::Context& context, const Round& round, Type type) {
 }  // namespace
 
 Comparison::Comparison(const Instance& compared, const Sides& both, const smt::Context& context,
-                       bool abstract)
+                       Abstraction abstraction)
     : instance(compared),
       sides(both),
       unknowns(context),
-      arithmetic_(unknowns, abstract),
+      arithmetic_(unknowns, abstraction),
       premises_(instance, unknowns, arithmetic_),
       before_(sides.before.graph, unknowns, arithmetic_),
       after_(sides.after.graph, unknowns, arithmetic_) {

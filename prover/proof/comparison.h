@@ -34,7 +34,7 @@ class Comparison {
  public:
   /// Throws an Error if an op of either side has no meaning with these attributes or types.
   Comparison(const Instance& compared, const Sides& both, const smt::Context& context,
-             bool abstract);
+             Abstraction abstraction);
 
   /// Those of both sides, and if the premises ask, one that is true in the first round.
   Registers first_registers() const;

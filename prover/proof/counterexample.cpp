@@ -4,9 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace graft::prover {
 namespace {
+
+/// Of a longer run, only the rounds in which an input changes are shown.
+constexpr size_t kMostRoundsShown = 8;
 
 class Describer {
  public:
@@ -23,8 +27,10 @@ class Describer {
     add_line(fmt::format("counterexample in {}:", comparison_.instance.type_text()), 2);
     add_choices();
     if (rounds.size() > 1) add_line(inputs(rounds[0], true, false));
+    std::string earlier;
     for (const ComparedRound& round : rounds) {
       const std::string given = inputs(round, rounds.size() == 1, true);
+      if (std::exchange(earlier, given) == given && rounds.size() > kMostRoundsShown) continue;
       if (rounds.size() == 1 || given.empty()) {
         add_line(given);
       } else {

@@ -16,6 +16,8 @@ using smt::Expr;
 using Result = Proof::Result;
 
 constexpr size_t kMostInstances = 20'000;
+constexpr size_t kLargeClass = 100;  // in instances
+constexpr int kLongRun = 1'100;      // rounds, for a loop whose bounds are literals
 constexpr int kShallowDepth = 3;
 constexpr int kDepth = 8;
 constexpr double kSolverSteps = 1'500'000;
@@ -90,6 +92,7 @@ class Prover {
       solve(*instance, sides);
       if (stopped_) return proof_;
     }
+    if (!not_inductive_.empty() && differs_in_long_run()) return proof_;
     spent_before_ = context_.spent();
     for (const int depth : {1, 2, kShallowDepth, 5, kDepth}) {
       const auto holds = [&](const auto& one) { return holds_to(depth, *one.first, *one.second); };
@@ -107,7 +110,7 @@ class Prover {
       proof_ = {Result::refuted, 0, "", {{"it makes an op without a meaning", "  " + *lack}}};
       return stopped_ = true;
     }
-    Comparison comparison(instance, sides, context_, false);
+    Comparison comparison(instance, sides, context_, Abstraction::none);
     ++compared_;
     steers_ |= !sides.before.steers.empty() || !sides.after.steers.empty();
     const Unrolled first(comparison, kShallowDepth);
@@ -129,7 +132,9 @@ class Prover {
   bool refute(const Comparison& comparison, const Unrolled& unrolled, const smt::Model& model) {
     proof_.counterexample = describe_counterexample(comparison, unrolled.rounds, model);
     proof_.result = comparison.approximate() ? Result::open : Result::refuted;
-    proof_.note = kLeansOnAnalysis;
+    const bool analysed =
+        traits_of(*comparison.instance.rule, *comparison.instance.ops).whole_graph;
+    proof_.note = analysed ? kLeansOnAnalysis : "the formulas leave a part of it open";
     return stopped_ = true;
   }
 
@@ -150,9 +155,16 @@ class Prover {
   }
 
   void solve(const Instance& instance, const Sides& sides) {
-    Comparison abstract(instance, sides, context_, true);
+    // What holds for a large class of ops seldom depends on what they compute.
+    if (instances_.all.size() > kLargeClass) {
+      Comparison opaque(instance, sides, context_, Abstraction::all_ops);
+      const Unrolled shape(opaque, 1);
+      allowance_ += shape.stateful || !hardest_.empty() ? 0 : kStepsPerCase;
+      if (!shape.stateful && ask(shape.wrong, steps() / 4).kind == Answer::Kind::impossible) return;
+    }
+    Comparison abstract(instance, sides, context_, Abstraction::hard_ops);
     const Unrolled outline(abstract, kShallowDepth);
-    if (!outline.stateful && hardest_.empty()) allowance_ += kStepsPerCase;
+
     if (abstract.met_hard_op() && !outline.stateful &&
         ask(outline.wrong, steps() / 4).kind == Answer::Kind::impossible) {
       return;
@@ -161,14 +173,43 @@ class Prover {
       if (!holds_to(1, instance, sides)) gave_up_ = true;
       return;
     }
-    Comparison inductive(instance, sides, context_, true);
+    Comparison inductive(instance, sides, context_, Abstraction::hard_ops);
     by_induction_ =
         not_inductive_.empty() && steps() >= 4 && induction_.holds(inductive, steps() / 2);
     if (!by_induction_) not_inductive_.emplace_back(&instance, &sides);
   }
 
+  /// Follows one sample for far more rounds than the solver could.
+  bool differs_in_long_run() {
+    const auto& [instance, sides] = *std::min_element(not_inductive_.begin(), not_inductive_.end());
+    Comparison comparison(*instance, *sides, context_, Abstraction::none);
+    Unrolled run(comparison, 1);
+    Random random(1);
+    smt::Model model = comparison.unknowns.sample(random, false);
+    for (size_t i = 0; i < kMostSamples && !model.holds(run.possible); ++i) {
+      model = comparison.unknowns.sample(random, false);
+    }
+    if (!model.holds(run.possible)) return false;
+    run.rounds.clear();
+    Registers registers = comparison.first_registers();
+    for (int number = 0; number < kLongRun; ++number) {
+      const Registers before = registers;
+      ComparedRound& round = run.rounds.emplace_back(comparison.step(0, registers));
+      round.before.number = number;
+      if (!model.holds(round.assumed)) return false;
+      if (model.holds(round.differs)) return refute(comparison, run, model);
+      bool changed = false;
+      for (size_t i = 0; i < registers.size(); ++i) {
+        registers[i].value = model.evaluate(registers[i].value);
+        changed |= !registers[i].value.is(before[i].value);
+      }
+      if (!changed) break;
+    }
+    return false;
+  }
+
   bool holds_to(int depth, const Instance& instance, const Sides& sides) {
-    Comparison exact(instance, sides, context_, false);
+    Comparison exact(instance, sides, context_, Abstraction::none);
     const Unrolled unrolled(exact, depth);
     const Answer answer = ask(unrolled.wrong, steps());
     if (answer.kind == Answer::Kind::found) refute(exact, unrolled, answer.model);

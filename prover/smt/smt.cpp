@@ -244,8 +244,10 @@ Expr simplify(Expr a) {
 }
 
 Model::Model(Z3_context context, Z3_model model)
-    : model_(model, [context](Z3_model old) { Z3(model_dec_ref)
-                                              (context, old); }) {
+    : model_(model, [context](Z3_model old) {
+        Z3(model_dec_ref)
+        (context, old);
+      }) {
   Z3(model_inc_ref)(context, model);
 }
 

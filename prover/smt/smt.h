@@ -83,9 +83,9 @@ class Model {
   bool holds(Expr truth) const;
   Immediate number(Expr value, Type type) const;
 
- private:
   Expr evaluate(Expr expr) const;
 
+ private:
   std::shared_ptr<_Z3_model> model_;
 };
 

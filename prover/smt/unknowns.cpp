@@ -63,7 +63,9 @@ Expr Unknowns::value(const std::string& name, Type type) {
 // Each call gives what the first earlier one with equal arguments gave, or else a new unknown.
 Expr Unknowns::function(const std::string& name, std::vector<Expr> arguments, Type result,
                         bool commutes) {
-  std::vector<Call>& calls = calls_[name];
+  // Numbered functions make questions that differ only in their ops one formula.
+  auto& [number, calls] =
+      calls_.try_emplace(name, calls_.size(), std::vector<Call>()).first->second;
   const auto equal = [&](const Call& call, size_t swap) {
     Expr all = context.truth(true);
     for (size_t i = 0; i < arguments.size(); ++i) {
@@ -76,7 +78,7 @@ Expr Unknowns::function(const std::string& name, std::vector<Expr> arguments, Ty
     equal_to.push_back(commutes ? equal(call, 0) || equal(call, 1) : equal(call, 0));
     if (equal_to.back().is_true()) return call.result;
   }
-  Expr answer = value(fmt::format("{}.{}", name, calls.size()), result);
+  Expr answer = value(fmt::format("f{}.{}", number, calls.size()), result);
   for (size_t i = calls.size(); i-- > 0;) answer = choose(equal_to[i], calls[i].result, answer);
   calls.push_back({std::move(arguments), answer});
   return answer;

@@ -39,7 +39,7 @@ class Unknowns {
 
   std::vector<std::pair<Expr, Type>> all_;
   std::set<unsigned> ids_;
-  std::map<std::string, std::vector<Call>> calls_;
+  std::map<std::string, std::pair<size_t, std::vector<Call>>> calls_;
 };
 
 }  // namespace graft::smt

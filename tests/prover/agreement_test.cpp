@@ -25,7 +25,7 @@ int compare_on_corners(const Instance& instance, const smt::Context& context, Ra
   const Type type = graph.result = graph.type(result);
   graph.add(Op::return_value, {}, {result});
   smt::Unknowns unknowns(context);
-  Arithmetic arithmetic(unknowns, false);
+  Arithmetic arithmetic(unknowns, Abstraction::none);
   SymbolicRun symbolic(graph, unknowns, arithmetic);
   const Interpreter interpreter(graph);
   int compared = 0;

@@ -110,6 +110,14 @@ TEST_CASE("a counted loop is proved by induction, and only with the right bounds
                  "#end = 2147483647");
 }
 
+TEST_CASE("a literal bound that is off by one is found beyond the solver's depth") {
+  expect_refuted(
+      "i = phi_start(grant_once(0), prev add(body, 1)); go = icmp(i, 100, \"sle\");"
+      "body = grant_predicate(i, go); if uses(i) == 2"
+      " => i, go = loop_control(grant_always(true), \"increment\", 0, 100, 1); body = i",
+      "in round 101");
+}
+
 TEST_CASE("what the solver cannot finish is called tested") {
   const auto report =
       checked("phase p { rule it { r = sub(a, mul(div(a, b), b)) => r = rem(a, b) } }");
