@@ -118,6 +118,23 @@ Expr Arithmetic::result(const Instruction& instruction, std::span<const Expr> in
   }
 }
 
+Expr Arithmetic::element(std::span<const Expr> base_and_indices) {
+  std::vector<Expr> parts;
+  for (const Expr part : base_and_indices) parts.push_back(resize(part, 64));
+  if (parts.size() == 1) return parts[0];
+  const bool hard = parts.size() > 2;
+  met_hard_op_ |= hard;
+  if (abstraction_ == Abstraction::all_ops || (hard && abstraction_ == Abstraction::hard_ops)) {
+    return unknowns_.function(fmt::format("element{}", parts.size()), parts, Type::pointer());
+  }
+  Expr offset = parts[1];
+  for (size_t d = 2; d < parts.size(); ++d) {
+    const Expr size = unknowns_.function(fmt::format("size{}", d), {parts[0]}, Type::integer(64));
+    offset = apply(Fn::add, apply(Fn::mul, offset, size), parts[d]);
+  }
+  return apply(Fn::add, parts[0], offset);
+}
+
 Expr Arithmetic::converted(Conversion conversion, Expr value, Type from, Type to) const {
   const auto from_bits = [&](Expr bits, bool is_signed) {
     bits = resize(bits, to.width(), is_signed);

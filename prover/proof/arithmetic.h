@@ -26,6 +26,8 @@ class Arithmetic {
   smt::Expr result(const Instruction& instruction, std::span<const smt::Expr> in, Type from,
                    Type to);
   smt::Expr binary(smt::Fn function, smt::Expr a, smt::Expr b, Type type);
+  /// The address that an indexed access means. The sizes of an array are unknown.
+  smt::Expr element(std::span<const smt::Expr> base_and_indices);
   /// Whether abstraction made a difference, or would have.
   bool met_hard_op() const { return met_hard_op_; }
 

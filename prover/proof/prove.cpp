@@ -17,7 +17,8 @@ using Result = Proof::Result;
 
 constexpr size_t kMostInstances = 20'000;
 constexpr size_t kLargeClass = 100;  // in instances
-constexpr int kLongRun = 1'100;      // rounds, for a loop whose bounds are literals
+constexpr size_t kMostFailedShapes = 10;
+constexpr int kLongRun = 1'100;  // rounds, for a loop whose bounds are literals
 constexpr int kShallowDepth = 3;
 constexpr int kDepth = 8;
 constexpr double kSolverSteps = 1'500'000;
@@ -160,7 +161,10 @@ class Prover {
       Comparison opaque(instance, sides, context_, Abstraction::all_ops);
       const Unrolled shape(opaque, 1);
       allowance_ += shape.stateful || !hardest_.empty() ? 0 : kStepsPerCase;
-      if (!shape.stateful && ask(shape.wrong, steps() / 4).kind == Answer::Kind::impossible) return;
+      if (!shape.stateful && shapes_failed_ < kMostFailedShapes) {
+        if (ask(shape.wrong, steps() / 4).kind == Answer::Kind::impossible) return;
+        ++shapes_failed_;
+      }
     }
     Comparison abstract(instance, sides, context_, Abstraction::hard_ops);
     const Unrolled outline(abstract, kShallowDepth);
@@ -249,6 +253,7 @@ class Prover {
   int depth_ = 0;
   bool stopped_ = false;
   bool steers_ = false;
+  size_t shapes_failed_ = 0;
   bool gave_up_ = false;
   bool by_induction_ = false;
   bool met_premises_ = false;

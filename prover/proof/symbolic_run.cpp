@@ -191,18 +191,6 @@ Signal SymbolicRun::count(NodeId id, Round& round, std::span<Register> own) cons
   return {index, steps && inside};
 }
 
-Expr SymbolicRun::element(std::span<const Expr> base_and_indices) const {
-  const Expr base = base_and_indices[0];
-  if (base_and_indices.size() == 1) return base;
-  Expr offset = resize(base_and_indices[1], 64);
-  for (size_t d = 2; d < base_and_indices.size(); ++d) {
-    const Expr size = unknowns_.function(fmt::format("size{}", d), {base}, Type::integer(64));
-    offset = apply(Fn::add, arithmetic_.binary(Fn::mul, offset, size, Type::integer(64)),
-                   resize(base_and_indices[d], 64));
-  }
-  return apply(Fn::add, base, offset);
-}
-
 Signal SymbolicRun::access(NodeId id, Round& round, std::span<const Expr> in, Expr acts) {
   const Instruction& instruction = program.code[id];
   if (instruction.op == Op::gep) {
@@ -217,7 +205,7 @@ Signal SymbolicRun::access(NodeId id, Round& round, std::span<const Expr> in, Ex
             acts};
   }
   const bool writes = is_store(instruction.op);
-  const Expr address = element(in.subspan(writes ? 1 : 0));
+  const Expr address = arithmetic_.element(in.subspan(writes ? 1 : 0));
   const Type type = program.type(writes ? program.inputs(id)[0] : id);
   const Expr value = writes ? in[0] : read(round, address, type);
   fault(round, id, acts && !unknowns_.function("inside", {address}, {}),

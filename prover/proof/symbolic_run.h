@@ -82,7 +82,6 @@ class SymbolicRun {
   Signal only_valid(NodeId id, Round& round) const;
   Signal count(NodeId id, Round& round, std::span<Register> own) const;
   Signal access(NodeId id, Round& round, std::span<const smt::Expr> in, smt::Expr acts);
-  smt::Expr element(std::span<const smt::Expr> base_and_indices) const;
   std::vector<Type> register_types(NodeId id) const;
   bool is_steady(SlotId slot) const;
   void fault(Round& round, NodeId id, smt::Expr happens, std::string_view what) const;

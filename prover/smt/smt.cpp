@@ -221,6 +221,12 @@ Expr resize(Expr a, unsigned width, bool is_signed) {
   const unsigned from = a.width();
   if (width == from) return a;
   if (width < from) return made(a.context(), Z3(mk_extract)(a.context(), width - 1, 0, a.ast()));
+  // Two sign extensions in a row are one, which Z3 finds only by searching.
+  Z3_app given = Z3(to_app)(a.context(), a.ast());
+  if (is_signed &&
+      Z3(get_decl_kind)(a.context(), Z3(get_app_decl)(a.context(), given)) == Z3_OP_SIGN_EXT) {
+    return resize({a.context(), Z3(get_app_arg)(a.context(), given, 0)}, width);
+  }
   const auto extend = is_signed ? Z3(mk_sign_ext) : Z3(mk_zero_ext);
   return made(a.context(), extend(a.context(), width - from, a.ast()));
 }

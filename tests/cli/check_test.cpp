@@ -40,7 +40,8 @@ TEST_CASE("check judges every file, as text or JSON, alike for any number of thr
 }
 
 TEST_CASE("every shipped rule of the sets without loops is proved") {
-  const Reply reply = Shell()("graft check constants arithmetic gates --require proved");
+  const Reply reply =
+      Shell()("graft check constants tidy invariants gates speculate arithmetic --require proved");
   INFO(reply.err);
   CHECK(reply.code == 0);
 }
