@@ -175,6 +175,10 @@ class Builder {
 
   /// A pattern does not say which of two independent accesses comes first in the program.
   bool choose_order() {
+    const auto writes = [&](const InstanceOp& op) { return instance.info(op).writes; };
+    const bool order_matters =
+        std::any_of(instance.matched.begin(), instance.matched.end(), writes) ||
+        std::any_of(instance.made.begin(), instance.made.end(), writes);
     std::vector<InstanceOp> waiting = std::exchange(instance.matched, {});
     const auto is_ready = [&](const InstanceOp& op) {
       return op.op == Op::prev ||
@@ -187,7 +191,7 @@ class Builder {
       std::vector<std::vector<InstanceOp>::iterator> ready;
       for (auto op = waiting.begin(); op != waiting.end(); ++op) {
         if (!is_ready(*op)) continue;
-        const bool access = instance.info(*op).accesses_memory();
+        const bool access = order_matters && instance.info(*op).accesses_memory();
         if (!access) ready.clear();
         ready.push_back(op);
         if (!access) break;

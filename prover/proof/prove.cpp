@@ -119,6 +119,7 @@ class Prover {
       proof_.note = kLeansOnAnalysis;
       return stopped_ = true;
     }
+    met_premises_ |= first.possible.is_true();
     if (first.wrong.is_false()) return !first.stateful;
     if (!sampled_.insert(first.wrong.id()).second) return false;
     Random random(1);

@@ -92,6 +92,13 @@ TEST_CASE("memory is compared after the round") {
   expect_proved("a = load(p); b = load(p) => b = a");
 }
 
+TEST_CASE("the order of many loads does not multiply the cases") {
+  const std::string rest =
+      "add(load(c), add(load(d), add(load(e), add(load(f), add(load(g), load(h))))))";
+  expect_proved("r = add(load(a), add(load(b), " + rest + ")) => r = add(add(load(a), load(b)), " +
+                rest + ")");
+}
+
 TEST_CASE("side conditions narrow what must be proved") {
   expect_refuted("r = div(x, #k) => r = sub(0, x)", "#k = ");
   expect_proved("r = div(x, #k); if #k == -1 => r = sub(0, x)");
