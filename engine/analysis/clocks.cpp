@@ -285,6 +285,12 @@ Clocks::Clocks(const Graph& graph) : graph_(graph) {
   if (!one_state_at_a_time() && states_.size() <= kMaxStatesForSecondTry) {
     ClockBuilder(*this, true).run();
   }
+  Formula sending = kNever;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].op != Op::prev) continue;
+    for (const Value feed : graph.operands(id)) sending = logic.either(sending, valid(feed));
+  }
+  sends_at_return_ = overlap(sending, returning_);
 }
 
 Formula Clocks::truth(Value value) const {

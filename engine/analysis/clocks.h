@@ -31,6 +31,11 @@ class Clocks {
   bool implies(Formula a, Formula b) { return a == b || !possible(logic.without(a, b)); }
   bool same(Formula a, Formula b) { return implies(a, b) && implies(b, a); }
 
+  /// Whether the operand of a `prev` can be valid in the round of the return.
+  bool feeds_past_return(Value feed) {
+    return sends_at_return_ && overlap(valid(feed), returning_);
+  }
+
   struct State {
     Formula now;
     Formula next;  // the rounds that this state follows
@@ -53,6 +58,7 @@ class Clocks {
   std::vector<Formula> argument_truth_;
   Formula returning_ = kNever;
   States known_ = States::any;
+  bool sends_at_return_ = true;  // asked once, as each single question spans the whole graph
 };
 
 }  // namespace graft

@@ -1,5 +1,6 @@
 #include "engine/analysis/rounds.h"
 
+#include <algorithm>
 #include <set>
 
 namespace graft {
@@ -58,16 +59,21 @@ std::optional<Rounds::Pairing> Rounds::pair(Formula cause, Formula effect) {
     const Formula uncaused = logic.without(pending.back(), cause);
     pending.pop_back();
     if (!clocks_.possible(uncaused)) continue;
-    for (const uint32_t index : logic.states_of(uncaused)) {
+    if (clocks_.overlap(uncaused, clocks_.first_round())) return std::nullopt;
+    // The latest states lie nearest, and so fail soonest.
+    std::vector<uint32_t> states = logic.states_of(uncaused);
+    std::reverse(states.begin(), states.end());
+    for (const uint32_t index : states) {
       if (index == 0) return std::nullopt;
       if (!seen.insert(index).second) continue;
       const Clocks::State& state = clocks_.states()[index];
+      if (clocks_.overlap(cause, state.now)) return std::nullopt;
       between = logic.either(between, state.now);
       passed_on = logic.either(passed_on, state.next);
       pending.push_back(state.next);
     }
   }
-  if (clocks_.overlap(cause, between) || clocks_.overlap(effect, passed_on)) return std::nullopt;
+  if (clocks_.overlap(effect, passed_on)) return std::nullopt;
   const Formula lost = logic.without(logic.either(cause, between), logic.either(effect, passed_on));
   return Pairing{between, lost};
 }

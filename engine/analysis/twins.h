@@ -1,15 +1,27 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "engine/graph/graph.h"
 
 namespace graft {
 
-/// For each node whose op is listed, the first node with the same op, type and operands, which may
-/// be itself. Operands that are twins count as the same, unless they access memory. kNoNode for the
-/// other nodes.
-std::vector<NodeId> find_twins(const Graph& graph, std::span<const Op> ops);
+/// The nodes that repeat an earlier one: the same op and type, on the same operands. Operands that
+/// are twins count as the same, unless they access memory.
+class Twins {
+ public:
+  /// Looks only at the nodes whose ops are listed.
+  Twins(const Graph& graph, std::span<const Op> ops);
+
+  /// The first node like this one, which may be itself.
+  NodeId first_like(NodeId id) const;
+
+ private:
+  void describe(const Graph& graph, NodeId id, std::vector<Value>& key) const;
+
+  std::vector<std::pair<NodeId, NodeId>> repeats_;  // sorted
+};
 
 }  // namespace graft

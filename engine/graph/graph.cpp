@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "engine/support/error.h"
+#include "engine/support/parallel.h"
 #include "engine/support/random.h"
 
 namespace graft {
@@ -27,7 +29,7 @@ Graph Graph::empty_copy() const {
   copy.globals = globals;
   copy.kept = kept;
   copy.immediates_ = immediates_;
-  copy.immediate_ids_ = immediate_ids_;
+  copy.immediate_slots_ = immediate_slots_;
   return copy;
 }
 
@@ -54,16 +56,26 @@ Value Graph::add_like(const Node& model, std::span<const Value> values) {
   return Value::wire(id);
 }
 
-size_t Graph::ImmediateHash::operator()(const Immediate& immediate) const {
-  const uint64_t tag = uint64_t{immediate.type.bits()} << 3 | static_cast<uint64_t>(immediate.kind);
-  return mix_bits(immediate.bits ^ tag << 32);
+Value& Graph::slot_for(const Immediate& wanted) {
+  const uint64_t tag = uint64_t{wanted.type.bits()} << 3 | static_cast<uint64_t>(wanted.kind);
+  for (size_t at = mix_bits(wanted.bits ^ tag << 32);; ++at) {
+    Value& slot = immediate_slots_[at & (immediate_slots_.size() - 1)];
+    if (!slot || immediate(slot) == wanted) return slot;
+  }
 }
 
 Value Graph::intern(const Immediate& immediate) {
-  const auto [entry, added] =
-      immediate_ids_.try_emplace(immediate, static_cast<uint32_t>(immediates_.size()));
-  if (added) immediates_.push_back(entry->first);
-  return Value::immediate(entry->second);
+  if (immediates_.size() * 2 >= immediate_slots_.size()) {
+    immediate_slots_.assign(std::max<size_t>(64, immediate_slots_.size() * 4), Value());
+    for (uint32_t i = 0; i < immediates_.size(); ++i)
+      slot_for(immediates_[i]) = Value::immediate(i);
+  }
+  Value& slot = slot_for(immediate);
+  if (!slot) {
+    slot = Value::immediate(static_cast<uint32_t>(immediates_.size()));
+    immediates_.push_back(immediate);
+  }
+  return slot;
 }
 
 Value Graph::constant_behind(Value value) const {
@@ -74,8 +86,12 @@ Value Graph::constant_behind(Value value) const {
 }
 
 size_t Graph::op_count() const {
-  return static_cast<size_t>(std::count_if(nodes.begin(), nodes.end(),
-                                           [](const Node& node) { return !is_wiring(node.op); }));
+  std::atomic<ptrdiff_t> count = 0;
+  for_each_run(size(), [&](size_t, NodeId begin, NodeId end) {
+    count += std::count_if(nodes.begin() + begin, nodes.begin() + end,
+                           [](const Node& node) { return !is_wiring(node.op); });
+  });
+  return static_cast<size_t>(count);
 }
 
 std::string Graph::op_name(NodeId id) const {

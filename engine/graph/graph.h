@@ -136,13 +136,11 @@ class Graph {
   [[noreturn]] void fail(NodeId id, std::string_view message) const;
 
  private:
-  struct ImmediateHash {
-    size_t operator()(const Immediate& immediate) const;
-  };
+  Value& slot_for(const Immediate& immediate);
 
   std::vector<Value> overflow_;
   std::vector<Immediate> immediates_;
-  std::unordered_map<Immediate, uint32_t, ImmediateHash> immediate_ids_;
+  std::vector<Value> immediate_slots_;  // a hash table with open addressing, at most half full
 };
 
 }  // namespace graft

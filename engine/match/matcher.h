@@ -19,6 +19,7 @@ class Matcher : public Bindings {
 
   /// Returns the earliest rule that matches at `root` and is accepted, or Trie::kNoRule.
   uint32_t match(NodeId root) {
+    if (!trie_.may_match(graph_, root)) return Trie::kNoRule;
     const auto branches = trie_.start(graph_[root].op);
     best_ = Trie::kNoRule;
     values_[0] = Value::wire(root);

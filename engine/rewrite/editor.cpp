@@ -10,13 +10,40 @@ namespace graft {
 
 const UserLists& Editor::users() { return users_ ? *users_ : users_.emplace(graph_); }
 
-void Editor::apply(PatchRef patch) {
+/// Applies a patch that only overwrites one node with known values, which any thread can do.
+bool Editor::overwrite(PatchRef patch, UseChanges& changes) {
+  const auto nodes = patch.all->nodes_of(patch.index);
+  if (nodes.size() != 1 || nodes[0].slot == kNoNode ||
+      !patch.all->forwards_of(patch.index).empty() ||
+      nodes[0].node.operand_count > Node::kInlineOperands) {
+    return false;
+  }
+  for (const Value value : patch.all->operands_of(nodes[0].node)) {
+    if (Patches::is_new_node(value) || Patches::is_computed(value)) return false;
+  }
+  const auto before = graph_.operands(nodes[0].slot);
+  const auto after = patch.all->operands_of(nodes[0].node);
+  for (size_t i = 0; i < std::max(before.size(), after.size()); ++i) {
+    const Value from = i < before.size() ? before[i] : Value();
+    const Value to = i < after.size() ? after[i] : Value();
+    if (from != to && from.is_wire()) changes.ended.push_back(from);
+    if (from != to && to.is_wire()) changes.begun.push_back(to);
+  }
+  graph_[nodes[0].slot] = nodes[0].node;
+  return true;
+}
+
+void Editor::apply(PatchRef patch, UseChanges& changes) {
   const Patches& all = *patch.all;
   const auto nodes = all.nodes_of(patch.index);
   new_ids_.clear();
   for (const Patches::NewNode& made : nodes) {
     new_ids_.push_back(made.slot != kNoNode ? made.slot : graph_.size());
-    if (made.slot != kNoNode) continue;
+    if (made.slot != kNoNode) {
+      const auto before = graph_.operands(made.slot);
+      changes.ended.insert(changes.ended.end(), before.begin(), before.end());
+      continue;
+    }
     positions_.of_appended.push_back(positions_.of(made.position));
     graph_.nodes.emplace_back();
   }
@@ -31,7 +58,10 @@ void Editor::apply(PatchRef patch) {
     if (node.operand_count > Node::kInlineOperands) {
       graph_.set_operands(new_ids_[i], all.operands_of(node));
     }
-    for (Value& value : graph_.operands(new_ids_[i])) value = placed(value);
+    for (Value& value : graph_.operands(new_ids_[i])) {
+      value = placed(value);
+      if (node.op != Op::result) changes.begun.push_back(value);
+    }
   }
   for (const Patches::Forward& forward : all.forwards_of(patch.index)) {
     forward_.resize(std::max<size_t>(forward_.size(), graph_.size()));
@@ -52,52 +82,73 @@ Value Editor::resolved(Value value) {
   return end;
 }
 
-void Editor::forward_everywhere() {
+void Editor::forward_everywhere(std::span<UseChanges> changes) {
   if (forwarded_.empty()) return;
   forward_.resize(graph_.size());
   for (const NodeId id : forwarded_) resolved(Value::wire(id));
-  for_each_run(graph_.size(), [&](size_t, NodeId begin, NodeId end) {
+  for_each_run(graph_.size(), [&](size_t run, NodeId begin, NodeId end) {
     for (NodeId id = begin; id < end; ++id) {
       if (graph_[id].op == Op::result) continue;
       for (Value& value : graph_.operands(id)) {
-        if (value.is_wire() && forward_[value.node()]) value = forward_[value.node()];
+        if (!value.is_wire() || !forward_[value.node()]) continue;
+        changes[run].ended.push_back(std::exchange(value, forward_[value.node()]));
+        changes[run].begun.push_back(value);
       }
     }
   });
+}
+
+/// A replaced op that is pinned would not go by itself.
+void Editor::drop_replaced(std::vector<NodeId>* thinned) {
   for (const NodeId id : std::exchange(forwarded_, {})) {
     forward_[id] = {};
-    if (graph_.info(id).pinned) graph_[id] = {};
+    if (!graph_.info(id).pinned) continue;
+    if (counted_ || thinned != nullptr) {
+      uses_.kill(id, thinned);
+    } else {
+      graph_[id] = {};
+    }
   }
 }
 
-void Editor::commit_all(std::span<const PatchRef> patches) {
-  for (const PatchRef patch : patches) apply(patch);
-  forward_everywhere();
+void Editor::commit_all(std::span<const PatchRef> patches, bool keep_inputs) {
+  std::vector<UseChanges> changes(run_count(patches.size()));
+  std::vector<std::vector<PatchRef>> others(changes.size());
+  for_each_run(patches.size(), [&](size_t run, uint32_t begin, uint32_t end) {
+    for (const PatchRef patch : patches.subspan(begin, end - begin)) {
+      if (!overwrite(patch, changes[run])) others[run].push_back(patch);
+    }
+  });
+  for (size_t run = 0; run < others.size(); ++run) {
+    for (const PatchRef patch : others[run]) apply(patch, changes[run]);
+  }
+  changes.resize(std::max(changes.size(), run_count(graph_.size())));
+  forward_everywhere(changes);
+  counted_ &= keep_inputs;
+  if (counted_) {
+    // Old uses end last, since a patch may have bound a value that another one lets go of.
+    uses_.grow();
+    for (const UseChanges& run : changes) {
+      for (const Value value : run.begun) uses_.add(value);
+    }
+    for (const UseChanges& run : changes) uses_.remove(run.ended, nullptr);
+  }
+  drop_replaced(nullptr);
   users_.reset();
-  counted_ = false;
+  arranged_ = false;
 }
 
 std::vector<NodeId> Editor::commit_few(std::span<const PatchRef> patches, unsigned depth) {
   users();
+  UseChanges changes;
   std::vector<NodeId> changed;
-  // Old uses end last, since a patch may have bound a value that another one lets go of.
-  std::vector<Value> ended;
-  const auto use = [&](Value value, NodeId user) {
-    uses_.add(value);
-    if (value.is_wire()) users_->add(value.node(), user);
-  };
   for (const PatchRef patch : patches) {
-    for (const Patches::NewNode& made : patch.all->nodes_of(patch.index)) {
-      if (made.slot == kNoNode) continue;
-      const auto old = graph_.operands(made.slot);
-      ended.insert(ended.end(), old.begin(), old.end());
-    }
-    apply(patch);
-    uses_.grow();
+    apply(patch, changes);
     for (const NodeId id : new_ids_) {
       changed.push_back(id);
-      if (graph_[id].op == Op::result) continue;
-      for (const Value value : graph_.operands(id)) use(value, id);
+      for (const Value value : graph_.operands(id)) {
+        if (value.is_wire()) users_->add(value.node(), id);
+      }
     }
   }
   std::vector<NodeId> readers;
@@ -108,18 +159,19 @@ std::vector<NodeId> Editor::commit_few(std::span<const PatchRef> patches, unsign
     for (const NodeId user : readers) {
       for (Value& value : graph_.operands(user)) {
         if (value != Value::wire(from) || graph_[user].op == Op::result) continue;
-        ended.push_back(std::exchange(value, to));
-        use(to, user);
+        changes.ended.push_back(std::exchange(value, to));
+        changes.begun.push_back(to);
+        if (to.is_wire()) users_->add(to.node(), user);
         changed.push_back(user);
       }
     }
   }
-  for (const Value value : ended) uses_.remove(value, changed);
-  for (const NodeId id : std::exchange(forwarded_, {})) {
-    forward_[id] = {};
-    if (graph_.info(id).pinned) uses_.kill(id, changed);
-  }
-  counted_ = false;
+  uses_.grow();
+  for (const Value value : changes.begun) uses_.add(value);
+  uses_.remove(changes.ended, &changed);
+  drop_replaced(&changed);
+  counted_ = false;  // there may be dead cycles
+  arranged_ = false;
 
   std::unordered_set<NodeId> seen;
   std::erase_if(changed, [&](NodeId id) { return !seen.insert(id).second; });
@@ -139,8 +191,8 @@ void Editor::sweep() {
 }
 
 bool Editor::arrange(std::optional<Aliasing> aliasing) {
+  if (arranged_) return true;
   sweep();
-  const NodeId size = graph_.size();
   if (aliasing || !positions_.of_appended.empty()) {
     std::optional<Arrays> arrays;
     if (aliasing && graph_.form == Form::predicate) arrays.emplace(graph_, *aliasing);
@@ -148,8 +200,7 @@ bool Editor::arrange(std::optional<Aliasing> aliasing) {
     if (!order) return false;
     reorder(graph_, *order);
   } else {
-    compact(graph_);
-    if (graph_.size() == size) return true;
+    compact(graph_, uses_.give_up());
   }
   restore(std::move(graph_.nodes));
   return true;
@@ -158,6 +209,7 @@ bool Editor::arrange(std::optional<Aliasing> aliasing) {
 void Editor::restore(std::vector<Node> nodes) {
   graph_.nodes = std::move(nodes);
   positions_ = {graph_.size(), {}};
+  arranged_ = true;
   users_.reset();
   counted_ = false;
 }

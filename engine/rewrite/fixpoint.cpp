@@ -65,7 +65,7 @@ class Fixpoint {
         worklist = run_.editor.commit_few(chosen_, depth_);
         add_deferred(*worklist);
       } else {
-        run_.editor.commit_all(chosen_);
+        run_.editor.commit_all(chosen_, fired_rules_keep_inputs());
         worklist.reset();
       }
     }
@@ -93,6 +93,13 @@ class Fixpoint {
     }
   }
 
+  bool fired_rules_keep_inputs() const {
+    for (size_t rule = 0; rule < recipes_.size(); ++rule) {
+      if (fired_[rule] != 0 && !recipes_[rule].keeps_inputs) return false;
+    }
+    return true;
+  }
+
   bool commit_checked() {
     run_.editor.commit_all(chosen_);
     return run_.editor.arrange(run_.options.aliasing);
@@ -107,12 +114,12 @@ class Fixpoint {
 
   /// Without a worklist, matches at every op.
   void match(const std::optional<std::vector<NodeId>>& worklist, Analyses* analyses) {
-    std::vector<NodeId> twins;
+    std::optional<Twins> twins;
     if (!worklist) {
       scanned_ += graph_.size();
-      if (!twin_ops_.empty()) twins = find_twins(graph_, twin_ops_);
+      if (!twin_ops_.empty()) twins.emplace(graph_, twin_ops_);
     }
-    const Snapshot snapshot{graph_, run_.editor.uses(), twins, analyses};
+    const Snapshot snapshot{graph_, run_.editor.uses(), twins ? &*twins : nullptr, analyses};
     const UserLists* users = trie_.looks_at_users() ? &run_.editor.users() : nullptr;
     const size_t count = worklist ? worklist->size() : graph_.size();
     const auto work = [&](size_t part, uint32_t begin, uint32_t end) {
@@ -129,7 +136,10 @@ class Fixpoint {
   void select() {
     enum : uint8_t { unclaimed, read, written };
     claims_.resize(std::max<size_t>(claims_.size(), graph_.size()));
+    size_t found = 0;
+    for (const Patches& part : std::span(run_.patches).first(parts_)) found += part.patches.size();
     chosen_.clear();
+    chosen_.reserve(found);
     deferred_.clear();
     const uint64_t room = run_.options.stop_after - run_.stats.rewrites;
     // In a single sweep every rule reads the graph as it came in, so only replacing conflicts.
@@ -214,7 +224,7 @@ class Fixpoint {
   Refusals refusals_;
   size_t parts_ = 0;
   std::vector<uint8_t> claims_;
-  std::vector<PatchRef> chosen_;
+  std::vector<PatchRef>& chosen_ = run_.chosen;
   std::vector<NodeId> deferred_;  // the roots of the matches that lost a conflict
   std::vector<uint64_t> fired_;
   std::vector<bool> fired_late_;

@@ -27,7 +27,9 @@ struct RewriteRun {
   const RewriteOptions& options;
   Editor editor;
   RewriteStats stats;
-  std::vector<Patches> patches;  // one for each run of the worklist; kept for their memory
+  // Of the current round. They live here so that their memory is used again.
+  std::vector<Patches> patches;  // one for each run of the worklist
+  std::vector<PatchRef> chosen;
 };
 
 /// Returns how often each rule fired.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <numeric>
 #include <unordered_map>
 #include <utility>
@@ -117,18 +118,34 @@ void reorder(Graph& graph, std::span<const NodeId> order) {
   graph.nodes = std::move(nodes);
 }
 
-void compact(Graph& graph) {
-  std::vector<NodeId> new_ids(graph.size());
-  NodeId living = 0;
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    new_ids[id] = living;
-    living += graph[id].op != Op::dead ? 1 : 0;
-  }
-  if (living == graph.size()) return;
-  for_each_run(graph.size(), [&](size_t, NodeId begin, NodeId end) {
-    for (NodeId id = begin; id < end; ++id) renumber_operands(graph, id, new_ids);
+void compact(Graph& graph, std::vector<NodeId>& new_ids) {
+  // Each run first closes its own gaps, and then moves down as one block.
+  new_ids.resize(graph.size());
+  std::vector<NodeId> starts(run_count(graph.size()) + 1);
+  for_each_run(graph.size(), [&](size_t run, NodeId begin, NodeId end) {
+    NodeId living = 0;
+    for (NodeId id = begin; id < end; ++id) {
+      new_ids[id] = living;
+      graph[begin + living] = graph[id];
+      living += graph[id].op != Op::dead ? 1 : 0;
+    }
+    starts[run + 1] = living;
   });
-  std::erase_if(graph.nodes, [](const Node& node) { return node.op == Op::dead; });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  if (starts.back() == graph.size()) return;
+  for_each_run(graph.size(), [&](size_t run, NodeId begin, NodeId) {
+    for (NodeId id = begin; id < begin + starts[run + 1] - starts[run]; ++id) {
+      for (Value& value : graph.operands(id)) {
+        if (!value.is_wire()) continue;
+        value = Value::wire(starts[value.node() / kRunLength] + new_ids[value.node()]);
+      }
+    }
+  });
+  for (size_t run = 1; run + 1 < starts.size(); ++run) {
+    std::memmove(&graph.nodes[starts[run]], &graph.nodes[run * kRunLength],
+                 (starts[run + 1] - starts[run]) * sizeof(Node));
+  }
+  graph.nodes.resize(starts.back());
 }
 
 }  // namespace graft

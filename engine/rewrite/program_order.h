@@ -26,6 +26,7 @@ std::optional<std::vector<NodeId>> program_order(const Graph& graph, const Posit
 void reorder(Graph& graph, std::span<const NodeId> order);
 
 /// Drops the dead nodes of a graph that is in order.
-void compact(Graph& graph);
+/// `new_ids` is overwritten.
+void compact(Graph& graph, std::vector<NodeId>& new_ids);
 
 }  // namespace graft

@@ -1,11 +1,43 @@
 #include "engine/rewrite/recipe.h"
 
 namespace graft {
+namespace {
+
+bool uses_every_input(const Rule& rule, const RuleTraits& traits) {
+  if (traits.crosses_rounds || rule.replacements.size() != 1) return false;
+  std::vector<bool> needed(rule.variables.size());
+  for (std::vector<VariableId> pending{rule.replacements[0].new_value.variable};
+       !pending.empty();) {
+    const VariableId variable = pending.back();
+    pending.pop_back();
+    if (variable == kNoVariable || needed[variable]) continue;
+    needed[variable] = true;
+    // A twin has the operands of the op that it replaces.
+    if (is_twin_of(rule, variable, rule.replacements[0].old_value)) {
+      pending.push_back(rule.replacements[0].old_value);
+    }
+    for (const auto* forms : {&rule.made, &rule.pattern}) {
+      if (const OpForm* form = definition_of(variable, *forms)) {
+        for (const Operand& operand : form->operands) pending.push_back(operand.variable);
+      }
+    }
+  }
+  for (VariableId variable = 0; variable < needed.size(); ++variable) {
+    if (!needed[variable] && rule.variables[variable].kind != Variable::Kind::immediate &&
+        definition_of(variable, rule.pattern) == nullptr) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
 
 Recipe::Recipe(std::shared_ptr<const Rule> source, const OpTable& ops)
     : rule(std::move(source)),
       plan(plan_rule(*rule, ops)),
-      new_node(rule->variables.size(), kMatched) {
+      new_node(rule->variables.size(), kMatched),
+      keeps_inputs(uses_every_input(*rule, plan->traits)) {
   for (const OpForm& form : rule->made) {
     Made& entry = made.emplace_back();
     for (const VariableId result : form.results) new_node[result] = node_count++;

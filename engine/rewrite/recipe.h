@@ -23,6 +23,8 @@ struct Recipe {
   std::vector<Made> made;          // for each made op
   std::vector<uint32_t> new_node;  // for each variable: its place among the new nodes, or kMatched
   uint32_t node_count = 0;
+  /// Whatever the old value needed, the new one needs too, so no cycle can be left unused.
+  bool keeps_inputs;
 };
 
 }  // namespace graft

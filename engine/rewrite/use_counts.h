@@ -18,15 +18,18 @@ class UseCounts {
   /// Counts from the pinned ops, so that unused cycles die too.
   void recount();
 
+  /// Hands over the memory of the counts, which `recount` must then make anew.
+  std::vector<uint32_t>& give_up() { return counts_; }
+
   void grow() { counts_.resize(graph_.size()); }
   void add(Value value);
-  /// Appends to `thinned` each value that is left with few users.
-  void remove(Value value, std::vector<NodeId>& thinned);
+  /// Appends to `thinned`, if given, each value that is left with few users.
+  void remove(std::span<const Value> values, std::vector<NodeId>* thinned);
   /// Removes an op whose values have no users, even a pinned one.
-  void kill(NodeId id, std::vector<NodeId>& thinned);
+  void kill(NodeId id, std::vector<NodeId>* thinned);
 
  private:
-  void release(std::vector<NodeId>& thinned);
+  void release(std::vector<NodeId>* thinned);
   void erase(NodeId id);
 
   Graph& graph_;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "engine/analysis/afterlife.h"
+#include "engine/analysis/twins.h"
 #include "engine/rules/term.h"
 
 namespace graft {
@@ -23,10 +24,10 @@ Datum uses(const Snapshot& snapshot, Arguments of) {
 
 Datum twin(const Snapshot& snapshot, Arguments of) {
   const Value value = of[0].value;
-  if (!value.is_wire() || snapshot.twins.empty()) return Datum::undefined();
-  const NodeId first = snapshot.twins[value.node()];
+  if (!value.is_wire() || snapshot.twins == nullptr) return Datum::undefined();
+  const NodeId first = snapshot.twins->first_like(value.node());
   // In control-flow form the first need not run before this one.
-  if (first >= value.node() || snapshot.graph.form == Form::control_flow) return {};
+  if (first == value.node() || snapshot.graph.form == Form::control_flow) return {};
   return Datum::of(snapshot.graph, Value::wire(first));
 }
 

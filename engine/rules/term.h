@@ -11,6 +11,7 @@
 namespace graft {
 
 class Analyses;
+class Twins;
 
 /// The value of an expression.
 struct Datum {
@@ -43,7 +44,7 @@ struct Datum {
 struct Snapshot {
   const Graph& graph;
   std::span<const uint32_t> uses;  // see UseCounts
-  std::span<const NodeId> twins;   // see find_twins; empty if they are not known
+  const Twins* twins = nullptr;    // set in the rounds in which they are known
   Analyses* analyses = nullptr;    // set for the rules that need them
 
   uint32_t use_count(NodeId id) const;

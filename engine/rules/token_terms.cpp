@@ -2,6 +2,7 @@
 #include "engine/analysis/guards.h"
 #include "engine/analysis/rounds.h"
 #include "engine/analysis/token_chains.h"
+#include "engine/analysis/users.h"
 #include "engine/rules/graph_term.h"
 
 namespace graft {
@@ -57,6 +58,12 @@ Value decider(Analyses& analyses, Value header, Value next) {
 
 bool at_return(Analyses& analyses, Value value) {
   Clocks& clocks = analyses.clocks();
+  const auto users =
+      value.is_wire() ? analyses.users().of(value.node()) : std::span<const NodeId>();
+  if (std::any_of(users.begin(), users.end(),
+                  [&](NodeId user) { return analyses.graph[user].op == Op::prev; })) {
+    return clocks.feeds_past_return(value);
+  }
   return clocks.overlap(clocks.valid(value), clocks.returning());
 }
 

@@ -25,14 +25,6 @@ std::set<VariableId> cone_of(VariableId start, std::span<const OpForm> forms) {
   return cone;
 }
 
-bool is_twin_of(const Rule& rule, VariableId variable, VariableId original) {
-  return std::any_of(rule.conditions.begin(), rule.conditions.end(), [&](const Condition& c) {
-    return c.kind == Condition::Kind::binds && c.variable == variable &&
-           c.expression.term != nullptr && c.expression.term->reach == Term::Reach::twins &&
-           c.expression.inputs[0].variable == original;
-  });
-}
-
 bool may_close_cycle(const Rule& rule, const Replacement& replacement) {
   const std::set<VariableId> before = cone_of(replacement.old_value, rule.pattern);
   for (const VariableId used : cone_of(replacement.new_value.variable, rule.made)) {
@@ -61,6 +53,14 @@ bool moves_memory(const Rule& rule, const OpTable& ops) {
 }
 
 }  // namespace
+
+bool is_twin_of(const Rule& rule, VariableId variable, VariableId original) {
+  return std::any_of(rule.conditions.begin(), rule.conditions.end(), [&](const Condition& c) {
+    return c.kind == Condition::Kind::binds && c.variable == variable &&
+           c.expression.term != nullptr && c.expression.term->reach == Term::Reach::twins &&
+           c.expression.inputs[0].variable == original;
+  });
+}
 
 const OpForm* definition_of(VariableId variable, std::span<const OpForm> forms) {
   for (const OpForm& form : forms) {

@@ -18,6 +18,9 @@ struct RuleTraits {
 
 RuleTraits traits_of(const Rule& rule, const OpTable& ops);
 
+/// Whether the rule says `let variable = twin(original)`.
+bool is_twin_of(const Rule& rule, VariableId variable, VariableId original);
+
 /// The op of `forms` that gives this variable, or null.
 const OpForm* definition_of(VariableId variable, std::span<const OpForm> forms);
 

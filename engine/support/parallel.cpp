@@ -12,7 +12,8 @@ void for_each_run(size_t items, const std::function<void(size_t, uint32_t, uint3
          static_cast<uint32_t>(std::min(items, (run + 1) * kRunLength)));
   };
   const size_t runs = run_count(items);
-  runs == 1 ? do_run(0) : tbb::parallel_for(size_t{0}, runs, do_run);
+  if (runs == 1) do_run(0);
+  if (runs > 1) tbb::parallel_for(size_t{0}, runs, do_run);
 }
 
 }  // namespace graft
