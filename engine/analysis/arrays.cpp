@@ -50,8 +50,8 @@ Arrays::Arrays(const Graph& graph, Aliasing aliasing)
     for (const NodeId user : users.of(id)) pass_on(user);
   }
   for (NodeId id = 0; id < graph.size(); ++id) {
- if (graph.info(id).writes) written_ |= touched_by(id);
- }
+    if (graph.info(id).writes) written_ |= touched_by(id);
+  }
 }
 
 ArraySet Arrays::behind(Value address) const {

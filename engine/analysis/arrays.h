@@ -26,7 +26,8 @@ class Arrays {
   bool conflict(NodeId a, NodeId b) const;
   /// Whether it is a load from arrays that nothing writes.
   bool reads_constant_memory(NodeId id) const {
- return is_load(graph_[id].op) && (touched_by(id) & written_) == 0; }
+    return is_load(graph_[id].op) && (touched_by(id) & written_) == 0;
+  }
 
  private:
   const Graph& graph_;

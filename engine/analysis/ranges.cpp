@@ -86,7 +86,8 @@ Ranges::Range Ranges::bounds(Value value, bool current) {
   }
   const Range all = whole(graph_.type(value));
   if (--steps_left_ < 0) return all;
-  Range range = origin.is_wire() ? computed_bounds(origin.node(), current && is_current(value)) : all;
+  Range range =
+      origin.is_wire() ? computed_bounds(origin.node(), current && is_current(value)) : all;
   if (!current && !analyses_.origins().is_fixed(value)) return range;
   for (const Fact& fact : facts_) {
     if (equal(fact.left, value)) narrow(range, fact.test, bounds(fact.right, false));
@@ -156,7 +157,8 @@ bool Ranges::ordered(Value a, int64_t a_offset, Value b, int64_t b_offset) {
   }
   return std::any_of(facts_.begin(), facts_.end(), [&](const Fact& fact) {
     return !fact.test.is_unsigned() && !fact.test.holds_if_greater() &&
-           !(needs_gap && fact.test.holds_if_equal()) && equal(fact.left, a) && equal(fact.right, b);
+           !(needs_gap && fact.test.holds_if_equal()) && equal(fact.left, a) &&
+           equal(fact.right, b);
   });
 }
 

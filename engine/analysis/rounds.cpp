@@ -44,7 +44,9 @@ int Rounds::gap(Formula from, Formula to, Formula avoid) {
 bool Rounds::once(Formula clock) { return gap(clock, clock) == kNoWay; }
 
 bool Rounds::only_at_return(Formula clock) {
-  return !clocks_.possible(clock) || clocks_.implies(clock, clocks_.returning());
+  // The question spans all that lies between the clock and the return.
+  return !clocks_.possible(clock) ||
+         (clocks_.states().size() <= kMaxStates && clocks_.implies(clock, clocks_.returning()));
 }
 
 std::optional<Rounds::Pairing> Rounds::pair(Formula cause, Formula effect) {

@@ -27,7 +27,7 @@ class Rounds {
 
   struct Pairing {
     Formula between = kNever;  // the rounds after the cause, up to and with the effect
-    Formula lost = kNever;  // the rounds in which a cause loses the way to its effect
+    Formula lost = kNever;     // the rounds in which a cause loses the way to its effect
   };
   /// Succeeds if each tick of `effect` follows a tick of `cause` of its own, in the same round or
   /// a later one, with no other cause between them.

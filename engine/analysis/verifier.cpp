@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/analysis/clocks.h"
+#include "engine/analysis/rounds.h"
 
 namespace graft {
 namespace {
@@ -20,7 +20,6 @@ std::string name_of(const Graph& graph, Value value) {
 
 /// Whether both are valid in some round, if the graph gets as far as using them.
 bool surely_collide(Clocks& clocks, Formula a, Formula b) {
-  if (!clocks.possible(a) || !clocks.possible(b)) return false;
   return clocks.implies(a, b) || clocks.implies(b, a) ||
          clocks.implies(clocks.first_round(), clocks.logic.both(a, b));
 }
@@ -30,6 +29,11 @@ bool surely_collide(Clocks& clocks, Formula a, Formula b) {
 void verify_clocks(const Graph& graph) {
   if (graph.form != Form::predicate) return;
   Clocks clocks(graph);
+  Rounds rounds(clocks);
+  // In code that no run reaches, nothing goes wrong.
+  const auto reached = [&](Formula clock) {
+    return clocks.possible(clock) && rounds.distance(clocks.first_round(), clock) != Rounds::kNoWay;
+  };
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Op op = graph[id].op;
     const bool joins = is_phi(op) || op == Op::prev;
@@ -38,13 +42,13 @@ void verify_clocks(const Graph& graph) {
       continue;
     }
     const auto operands = graph.operands(id);
-    if (op == Op::grant_predicate && !clocks.possible(clocks.is_true(operands[1]))) continue;
+    if (op == Op::grant_predicate && !reached(clocks.is_true(operands[1]))) continue;
     for (size_t second = 1; second < std::min(operands.size(), kMaxComparedInputs); ++second) {
       for (size_t first = 0; first < second; ++first) {
         const Formula a = clocks.valid(operands[first]);
         const Formula b = clocks.valid(operands[second]);
-        if (joins ? !surely_collide(clocks, a, b)
-                  : !clocks.possible(a) || !clocks.possible(b) || clocks.overlap(a, b)) {
+        if ((joins ? !surely_collide(clocks, a, b) : clocks.overlap(a, b)) || !reached(a) ||
+            !reached(b)) {
           continue;
         }
         graph.fail(id,

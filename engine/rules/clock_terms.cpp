@@ -70,21 +70,21 @@ bool redundant(Analyses& analyses, Value user, Value operand) {
   if (!user.is_wire() || (graph.info(user.node()).lenient && !gate)) return false;
   Clocks& clocks = analyses.clocks();
   const auto operands = graph.operands(user.node());
-  // Each rule changes one place, so another place with the same value still counts.
-  const auto own = std::find(operands.begin(), operands.end(), operand);
-  const bool twice = std::count(operands.begin(), operands.end(), operand) > 1;
+  // Changing one of two equal operands gains nothing, and hides that they are equal.
+  if (std::count(operands.begin(), operands.end(), operand) != 1) return false;
   Formula others = kAlways;
-  for (auto other = operands.begin(); other != operands.end(); ++other) {
-    if (other == own) continue;
-    const bool condition = gate && other != operands.begin() && !twice;
-    others = clocks.logic.both(others, condition ? clocks.is_true(*other) : clocks.valid(*other));
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (operands[i] == operand) continue;
+    others = clocks.logic.both(
+        others, gate && i == 1 ? clocks.is_true(operands[i]) : clocks.valid(operands[i]));
   }
   return follows(clocks, others, clocks.valid(operand));
 }
 
 Value origin(Analyses& analyses, Value value) {
   const Value found = analyses.origins().of(value);
-  const bool lasting = analyses.origins().is_fixed(value) && analyses.clocks().valid(found) == kAlways;
+  const bool lasting =
+      analyses.origins().is_fixed(value) && analyses.clocks().valid(found) == kAlways;
   return lasting ? found : Value();
 }
 

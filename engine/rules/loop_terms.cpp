@@ -15,7 +15,8 @@ Datum stride(Analyses& analyses, Value x, Value test) {
   const std::optional<Counter> found = Counter::behind(analyses, x);
   Clocks& clocks = analyses.clocks();
   if (!found || clocks.valid(x) != clocks.valid(test) ||
-      !found->follows(clocks.valid(test), goes_on_if ? clocks.is_true(test) : clocks.is_false(test))) {
+      !found->follows(clocks.valid(test),
+                      goes_on_if ? clocks.is_true(test) : clocks.is_false(test))) {
     return {};
   }
   return number_like(analyses.graph, x, found->induction.step);
@@ -63,7 +64,8 @@ struct FirstVisit {
   /// Only the counter and what is steady in the loop are known then.
   std::optional<Sum> value(Value given) const {
     if (!analyses.graph.type(given).is_integer()) return std::nullopt;
-    if (const auto apart = analyses.values().difference(given, loop.header)) return Sum{start, *apart};
+    if (const auto apart = analyses.values().difference(given, loop.header))
+      return Sum{start, *apart};
     return loop.outlasted_by(given) ? std::optional(Sum{given}) : std::nullopt;
   }
 

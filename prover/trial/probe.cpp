@@ -1,6 +1,5 @@
 #include "prover/trial/probe.h"
 
-#include "engine/analysis/twins.h"
 #include "engine/rewrite/patch_builder.h"
 #include "engine/rewrite/use_counts.h"
 
@@ -13,10 +12,10 @@ std::vector<uint32_t> count_uses(Graph& graph) {
   return {counts.all().begin(), counts.all().end()};
 }
 
-std::vector<NodeId> twins_of_every_op(const Graph& graph) {
+Twins twins_of_every_op(const Graph& graph) {
   std::vector<Op> ops;
   for (size_t op = 1; op < graph.ops->size(); ++op) ops.push_back(static_cast<Op>(op));
-  return find_twins(graph, ops);
+  return {graph, ops};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "engine/analysis/analyses.h"
+#include "engine/analysis/twins.h"
 #include "engine/match/trie.h"
 #include "engine/match/user_lists.h"
 #include "engine/rewrite/recipe.h"
@@ -18,13 +19,13 @@ class Ground {
  public:
   explicit Ground(Graph& graph, Aliasing aliasing = Aliasing::distinct);
 
-  Snapshot snapshot() { return {graph_, uses_, twins_, &analyses_}; }
+  Snapshot snapshot() { return {graph_, uses_, &twins_, &analyses_}; }
   const UserLists& users() const { return users_; }
 
  private:
   Graph& graph_;
   std::vector<uint32_t> uses_;
-  std::vector<NodeId> twins_;
+  Twins twins_;
   UserLists users_;
   Analyses analyses_;
 };

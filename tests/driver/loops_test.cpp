@@ -142,13 +142,17 @@ TEST_CASE("a loop whose bound is an argument or comes from memory fuses, and may
 }
 
 TEST_CASE("a loop is left alone where a signed count could differ from its test") {
-  // The end might lie below the start, be stepped over, or be negative as a signed number.
+  // The end might lie below the start, or be stepped over.
   check_loop({"ne", 0, 6, 1, 6}, {.bound = Bound::argument}, 0);
   check_loop({"ne", 0, 6, 2, 3}, {.bound = Bound::argument}, 0);
-  check_loop({"ult", 0, 6, 1, 6}, {.bound = Bound::argument}, 0);
   // As unsigned numbers, these cross from the largest to zero.
   check_loop({"ugt", -3, 5, 1, 3}, {}, 0);
   check_loop({"ult", 3, 9, -1, 4}, {}, 0);
+}
+
+TEST_CASE("an unsigned test fuses even where a side can be negative as a signed number") {
+  check_loop({"ult", 0, 6, 1, 6}, {.bound = Bound::argument}, 1);
+  check_loop({"ugt", -1, -5, -1, 4}, {.bound = Bound::argument}, 1);
 }
 
 TEST_CASE("loops fuse at every level of a nest, with outer bounds and with early exits") {

@@ -58,7 +58,9 @@ void check_every_form(const RandomProgram& program) {
     if (!notes.empty()) throw Error(notes[0]);
     for (const Candidate& candidate : candidates) {
       check(candidate, candidate.graph, nullptr);
-      if (program.graph.form == Form::control_flow) verify_clocks(candidate.graph);
+      if (program.graph.form != Form::control_flow) continue;
+      const std::string finding = test::error_of([&] { verify_clocks(candidate.graph); });
+      if (finding != "no error") throw Error(finding + "\n" + netlist_text(candidate.graph));
     }
     const Candidate& best = candidates[0];
     check(best, written_and_read(best.graph), nullptr);
@@ -80,6 +82,13 @@ void require_agreement(uint64_t seed, RandomProgram program) {
 
 TEST_CASE("random programs agree in control-flow, predicate, mapped and steering form") {
   for_each_seed(200, [](uint64_t seed) { require_agreement(seed, random_program(seed)); });
+}
+
+TEST_CASE("programs that once failed agree in every form") {
+  // Rules that undid each other, an index that wrapped, and dead loops that the verifier refused.
+  for (const uint64_t seed : {57, 74, 367, 648, 4650, 5957, 7246}) {
+    require_agreement(seed, random_program(seed));
+  }
 }
 
 TEST_CASE("random predicate graphs agree when fused, mapped and steered") {
