@@ -19,6 +19,19 @@ constexpr std::string_view kExtension = ".rules";
 constexpr size_t kMaxImportDepth = 16;
 constexpr size_t kMaxPhases = 1000;
 
+/// Parsing them would take a third of the start-up. No shipped example holds a brace.
+std::string without_examples(std::string_view text) {
+  std::string kept;
+  for (size_t at = 0; (at = text.find("example ")) != std::string_view::npos;) {
+    const bool starts_line = text[text.find_last_not_of(' ', at - 1)] == '\n';
+    const size_t end = starts_line ? text.find('}', at) : at;
+    kept += text.substr(0, starts_line ? at : at + 1);
+    kept.append(static_cast<size_t>(std::count(text.begin() + at, text.begin() + end, '\n')), '\n');
+    text.remove_prefix(end + 1);
+  }
+  return kept += text;
+}
+
 const EmbeddedFile* find_shipped(const std::string& name) {
   for (const EmbeddedFile& file : shipped_patterns()) {
     if (file.name == name + std::string(kExtension)) return &file;
@@ -41,8 +54,9 @@ struct RuleLoader::State {
   RuleSet load(const std::string& name, const std::filesystem::path& folder) {
     if (const EmbeddedFile* file = find_shipped(name)) {
       if (!loaded.insert(name).second) return {user_scope.ops};
-      return parse({"patterns/" + std::string(file->name), std::string(file->text)}, true,
-                   with_examples);
+      return parse({"patterns/" + std::string(file->name),
+                    with_examples ? std::string(file->text) : without_examples(file->text)},
+                   true, with_examples);
     }
     const std::filesystem::path path = folder / name;
     std::error_code ignored;

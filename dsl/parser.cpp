@@ -89,7 +89,7 @@ constexpr auto need(const char* what, const Subject& subject) {
 const auto digit = x3::char_('0', '9');
 const auto letter = x3::char_('a', 'z') | x3::char_('A', 'Z') | x3::char_('_');
 const auto identifier = x3::lexeme[letter >> *(letter | digit)];
-const auto blank = x3::lit(' ') | '\t' | '\r' | '\n' | ("//" >> *(x3::char_ - '\n' - '\r')) |
+const auto blank = +x3::lit(' ') | '\t' | '\r' | '\n' | ("//" >> *(x3::char_ - '\n' - '\r')) |
                    ("/*" >> *(x3::char_ - "*/") >> "*/");
 
 auto keyword(const char* word) { return x3::lexeme[x3::lit(word) >> !(letter | digit)]; }

@@ -115,6 +115,7 @@ void Editor::commit_all(std::span<const PatchRef> patches, bool keep_inputs) {
   std::vector<UseChanges> changes(run_count(patches.size()));
   std::vector<std::vector<PatchRef>> others(changes.size());
   for_each_run(patches.size(), [&](size_t run, uint32_t begin, uint32_t end) {
+    changes[run].ended.reserve(2 * size_t{end - begin});
     for (const PatchRef patch : patches.subspan(begin, end - begin)) {
       if (!overwrite(patch, changes[run])) others[run].push_back(patch);
     }

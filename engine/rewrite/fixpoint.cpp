@@ -124,6 +124,7 @@ class Fixpoint {
     const size_t count = worklist ? worklist->size() : graph_.size();
     const auto work = [&](size_t part, uint32_t begin, uint32_t end) {
       run_.patches[part].clear();
+      run_.patches[part].reserve((end - begin) / 3);
       PatchBuilder builder(trie_, recipes_, snapshot, users, refusals_, run_.patches[part]);
       for (uint32_t i = begin; i < end; ++i) builder.try_at(worklist ? (*worklist)[i] : i);
     };

@@ -42,6 +42,13 @@ struct Patches {
   std::vector<Value> long_operands;
   std::vector<Immediate> computed;
 
+  /// Growing by doubling would touch twice the memory, and fresh pages cost as much as matching.
+  void reserve(size_t count) {
+    patches.reserve(count);
+    claims.reserve(2 * count);
+    nodes.reserve(count);
+  }
+
   void clear() {
     patches.clear();
     claims.clear();
