@@ -89,6 +89,8 @@ TEST_CASE("programs that once failed agree in every form") {
   for (const uint64_t seed : {57, 74, 367, 648, 4650, 5957, 7246}) {
     require_agreement(seed, random_program(seed));
   }
+  // A phi_start of an immediate, which must get tokens before it becomes a merge.
+  require_agreement(14850, test::random_predicate_graph(14850).value());
 }
 
 TEST_CASE("random predicate graphs agree when fused, mapped and steered") {
