@@ -41,8 +41,6 @@ int Rounds::gap(Formula from, Formula to, Formula avoid) {
   return kNoWay;
 }
 
-bool Rounds::once(Formula clock) { return gap(clock, clock) == kNoWay; }
-
 bool Rounds::only_at_return(Formula clock) {
   // The question spans all that lies between the clock and the return.
   return !clocks_.possible(clock) ||

@@ -21,8 +21,6 @@ class Rounds {
   int gap(Formula from, Formula to, Formula avoid = kNever);
   /// Like `gap`, but the two can be one round.
   int distance(Formula from, Formula to) { return clocks_.overlap(from, to) ? 0 : gap(from, to); }
-  /// Whether the clock ticks at most once in a run.
-  bool once(Formula clock);
   bool only_at_return(Formula clock);
 
   struct Pairing {
