@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <atomic>
@@ -10,6 +9,7 @@
 #include "cli/options.h"
 #include "cli/sweep_table.h"
 #include "driver/compile.h"
+#include "engine/support/parallel.h"
 
 namespace graft::cli {
 namespace {
@@ -158,7 +158,7 @@ class SweepCommand : public Command {
 
   void load_kernels() {
     kernels_.resize(paths_.size() * variants_.size());
-    tbb::parallel_for(size_t{0}, kernels_.size(), [&](size_t n) {
+    for_each_job(kernels_.size(), [&](size_t n) {
       const InputFlags input{paths_[n / variants_.size()], source_};
       progress_.show("reading " + input.path);
       kernels_[n].attempt([&] {
@@ -193,17 +193,14 @@ class SweepCommand : public Command {
 
   void run_jobs() {
     std::atomic<size_t> done = 0;
-    tbb::parallel_for(
-        size_t{0}, jobs_.size(),
-        [&](size_t n) {
-          try {
-            fill(rows_[jobs_[n].row], jobs_[n]);
-          } catch (const std::exception& error) {
-            rows_[jobs_[n].row].error = error.what();
-          }
-          progress_.show(fmt::format("{} of {} rows", ++done, jobs_.size()));
-        },
-        tbb::simple_partitioner());
+    for_each_job(jobs_.size(), [&](size_t n) {
+      try {
+        fill(rows_[jobs_[n].row], jobs_[n]);
+      } catch (const std::exception& error) {
+        rows_[jobs_[n].row].error = error.what();
+      }
+      progress_.show(fmt::format("{} of {} rows", ++done, jobs_.size()));
+    });
   }
 
   void fill(SweepRow& row, const Job& job) const {

@@ -1,7 +1,6 @@
 #include "driver/suggest.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <map>
@@ -10,6 +9,7 @@
 #include "driver/compile.h"
 #include "driver/mining.h"
 #include "engine/graph/legalize.h"
+#include "engine/support/parallel.h"
 #include "prover/check.h"
 
 namespace graft {
@@ -70,7 +70,7 @@ class Suggester {
   void compile_all(std::span<const Graph> kernels, std::vector<std::string>& notes) {
     std::vector<std::optional<Baseline>> made(kernels.size());
     std::vector<std::string> failures(kernels.size());
-    tbb::parallel_for(size_t{0}, kernels.size(), [&](size_t k) {
+    for_each_job(kernels.size(), [&](size_t k) {
       try {
         const Compiled compiled = compile(kernels[k], rulebook_, array_, {.map = options_});
         made[k] = {k, compiled.graph, compiled.mapped->mapping.ii,
@@ -139,7 +139,7 @@ class Suggester {
 
   /// Keeps the best of those that save anything: by mapping, or else by the bound on II.
   void rank(std::vector<Idea>& ideas, bool maps, size_t kept) const {
-    tbb::parallel_for(size_t{0}, ideas.size(), [&](size_t i) {
+    for_each_job(ideas.size(), [&](size_t i) {
       try {
         measure(ideas[i], maps);
       } catch (const Error&) {

@@ -1,7 +1,6 @@
 #include "prover/check.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 
@@ -9,6 +8,7 @@
 #include "engine/graph/netlist.h"
 #include "engine/rewrite/example.h"
 #include "engine/rules/traits.h"
+#include "engine/support/parallel.h"
 #include "prover/proof/prove.h"
 #include "prover/trial/differential.h"
 #include "prover/trial/interplay.h"
@@ -74,7 +74,7 @@ class Checker {
       for (const auto& example : phase.examples) check_example(*example, &phase);
     }
     for (const auto& example : rules_.examples) check_example(*example, nullptr);
-    tbb::parallel_for(size_t{0}, entries_.size(), [&](size_t i) { try_to_prove(entries_[i]); });
+    for_each_job(entries_.size(), [&](size_t i) { try_to_prove(entries_[i]); });
     try_the_rest(all);
     for (const Entry& entry : entries_) judge(entry);
     return std::move(report_);
@@ -113,7 +113,7 @@ class Checker {
   void check_interplay(const Phase& phase) {
     std::vector<std::optional<Shadowing>> shadowings(phase.rules.size());
     std::vector<std::optional<Cycle>> cycles(phase.rules.size());
-    tbb::parallel_for(size_t{0}, phase.rules.size(), [&](size_t i) {
+    for_each_job(phase.rules.size(), [&](size_t i) {
       if (!is_ours(*phase.rules[i])) return;
       shadowings[i] = find_shadowing(phase, i, rules_.ops);
       cycles[i] = find_cycle(phase, i, rules_.ops);

@@ -6,8 +6,6 @@
 // their own, so it never ends at a higher II than they do.
 #include "arch/search/search.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -19,6 +17,7 @@
 #include "arch/search/placer.h"
 #include "arch/search/refuter.h"
 #include "arch/search/router.h"
+#include "engine/support/parallel.h"
 
 namespace graft::search {
 namespace {
@@ -95,7 +94,7 @@ MapResult first_success(const std::vector<Attempt>& attempts) {
   std::vector<MapResult> results(attempts.size());
   std::atomic<size_t> next = 0;
   std::atomic<size_t> winner = attempts.size();
-  tbb::parallel_for(size_t{0}, attempts.size(), [&](size_t) {
+  for_each_job(attempts.size(), [&](size_t) {
     const size_t own = next++;  // in order, so that no thread starts on a late attempt
     if (own > winner) return;
     results[own] = run(attempts[own], [&] { return winner < own; });
@@ -237,7 +236,7 @@ class Search {
   void shorten(MapResult& best) const {
     if (best.length <= whole_.least_length(best.mapping.ii)) return;
     std::vector<MapResult> results(scaled(kShorteningAttempts));
-    tbb::parallel_for(size_t{0}, results.size(), [&](size_t i) {
+    for_each_job(results.size(), [&](size_t i) {
       Attempt attempt = last_success_;
       attempt.number = -1 - static_cast<int>(i);
       attempt.sweeps = sweeps(kShorteningSweeps);

@@ -1,14 +1,13 @@
 #include <fmt/core.h>
-#include <tbb/parallel_pipeline.h>
 
 #include <algorithm>
-#include <array>
 #include <deque>
 
 #include "engine/mlir/body_writer.h"
 #include "engine/mlir/constant_text.h"
 #include "engine/mlir/mapping_text.h"
 #include "engine/mlir/module.h"
+#include "engine/support/parallel.h"
 
 namespace graft {
 namespace {
@@ -16,7 +15,6 @@ namespace {
 using mlir::BodyPlan;
 
 constexpr NodeId kChunkNodes = 4096;
-constexpr size_t kChunksInFlight = 8;
 
 std::string symbol_text(const std::string& name) {
   const bool bare = !name.empty() && mlir::is_letter(name[0]) &&
@@ -58,23 +56,11 @@ std::string header_text(const BodyPlan& plan, const KeptHeader& header) {
 /// Threads format chunks of nodes, which reach the sink in order.
 void write_chunks(const BodyPlan& plan, std::string_view indent, const TextSink& sink) {
   const NodeId size = plan.graph.size();
-  std::array<std::string, kChunksInFlight> texts;
-  NodeId next = 0;
-  const auto take = [&](tbb::flow_control& flow) {
-    if (next * kChunkNodes >= size) flow.stop();
-    return next++;
+  const auto format = [&](size_t chunk, std::string& text) {
+    const auto begin = static_cast<NodeId>(chunk * kChunkNodes);
+    write_nodes(plan, begin, std::min(size, begin + kChunkNodes), indent, text);
   };
-  const auto format = [&](NodeId chunk) {
-    std::string& text = texts[chunk % kChunksInFlight];
-    write_nodes(plan, chunk * kChunkNodes, std::min(size, (chunk + 1) * kChunkNodes), indent, text);
-    return std::string_view(text);
-  };
-  tbb::parallel_pipeline(
-      kChunksInFlight,
-      tbb::make_filter<void, NodeId>(tbb::filter_mode::serial_in_order, take) &
-          tbb::make_filter<NodeId, std::string_view>(tbb::filter_mode::parallel, format) &
-          tbb::make_filter<std::string_view, void>(tbb::filter_mode::serial_in_order,
-                                                   [&](std::string_view text) { sink(text); }));
+  make_texts_in_order((size + kChunkNodes - 1) / kChunkNodes, format, sink);
 }
 
 void write_function(const BodyPlan& plan, const KeptHeader& header, std::string_view indent,

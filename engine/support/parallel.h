@@ -1,13 +1,18 @@
+// All of graft's parallel work starts here. A single job starts no thread.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
+#include <string_view>
 
 namespace graft {
 
-/// Small enough to share out a graph of 100,000 ops, and large enough that a kernel is one run and
-/// starts no thread.
+/// Calls `work` with each number below `jobs`, in parallel.
+void for_each_job(size_t jobs, const std::function<void(size_t)>& work);
+
+/// Small enough to share out a graph of 100,000 ops, and large enough that a kernel is one run.
 inline constexpr size_t kRunLength = 8192;
 
 constexpr size_t run_count(size_t items) { return (items + kRunLength - 1) / kRunLength; }
@@ -15,5 +20,10 @@ constexpr size_t run_count(size_t items) { return (items + kRunLength - 1) / kRu
 /// Cuts the items into runs, whose bounds do not depend on the number of threads, and calls
 /// `work(run, begin, end)` for each, in parallel.
 void for_each_run(size_t items, const std::function<void(size_t, uint32_t, uint32_t)>& work);
+
+/// Calls `make(job, text)` in parallel, and hands the texts to `take` in order, one at a time.
+/// `text` may still hold that of an earlier job.
+void make_texts_in_order(size_t jobs, const std::function<void(size_t, std::string&)>& make,
+                         const std::function<void(std::string_view)>& take);
 
 }  // namespace graft
