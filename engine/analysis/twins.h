@@ -19,7 +19,9 @@ class Twins {
   NodeId first_like(NodeId id) const;
 
  private:
-  void describe(const Graph& graph, NodeId id, std::vector<Value>& key) const;
+  struct Candidate;
+
+  void describe(const Graph& graph, const Candidate& candidate, std::vector<Value>& key) const;
 
   std::vector<std::pair<NodeId, NodeId>> repeats_;  // sorted
 };

@@ -86,8 +86,9 @@ class Graph {
   const OpInfo& info(NodeId id) const { return (*ops)[nodes[id].op]; }
 
   /// Adding nodes or setting operands invalidates these spans.
-  std::span<const Value> operands(NodeId id) const {
-    const Node& node = nodes[id];
+  std::span<const Value> operands(NodeId id) const { return operands(nodes[id]); }
+  /// Of one of this graph's nodes, or a copy of one.
+  std::span<const Value> operands(const Node& node) const {
     return {node.operand_count <= Node::kInlineOperands ? node.storage.data()
                                                         : &overflow_[node.storage[0].bits()],
             node.operand_count};

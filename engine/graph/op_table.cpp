@@ -76,22 +76,6 @@ bool is_internal(Op op) { return op == Op::unknown || is_wiring(op); }
 
 }  // namespace
 
-bool admits(Sort sort, Type type) {
-  switch (sort) {
-    case Sort::shared_int:
-    case Sort::index:
-      return type.is_integer();
-    case Sort::shared_float:
-      return type.is_float();
-    case Sort::boolean:
-      return type.is_boolean();
-    case Sort::address:
-      return type.is_address();
-    default:
-      return true;
-  }
-}
-
 const std::shared_ptr<const OpTable>& OpTable::shipped() {
   static const std::shared_ptr<const OpTable> table = [] {
     auto made = std::make_shared<OpTable>();

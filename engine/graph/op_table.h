@@ -22,7 +22,21 @@ enum class Sort : uint8_t {
 constexpr bool is_shared(Sort sort) { return sort <= Sort::shared_any; }
 
 /// Whether a value of this type is of this sort, leaving aside that shared sorts must agree.
-bool admits(Sort sort, Type type);
+constexpr bool admits(Sort sort, Type type) {
+  switch (sort) {
+    case Sort::shared_int:
+    case Sort::index:
+      return type.is_integer();
+    case Sort::shared_float:
+      return type.is_float();
+    case Sort::boolean:
+      return type.is_boolean();
+    case Sort::address:
+      return type.is_address();
+    default:
+      return true;
+  }
+}
 
 struct Slot {
   Sort sort = Sort::other;

@@ -66,21 +66,32 @@ void Matcher::take(const Trie::Branch& branch) {
 }
 
 void Matcher::enter(uint32_t state) {
-  const Trie::State& at = trie_[state];
-  for (const uint32_t rule : at.rules) {
-    if (rule < best_ && accept(rule)) best_ = rule;
-  }
-  for (const Trie::Switch& choice : at.switches) {
-    std::span<const Trie::Branch> branches = choice.branches;
-    if (choice.kind == Kind::open) {
-      branches = choice.find(static_cast<uint64_t>(graph_.op(values_[choice.in])));
-    } else if (const Immediate& number = *immediate_in(choice.in);
-               number.kind == Immediate::Kind::integer && number.type.width() >= 32) {
-      branches = choice.find(number.bits);
+  for (;;) {
+    const Trie::State& at = trie_[state];
+    for (const uint32_t rule : at.rules) {
+      if (rule < best_ && accept(rule)) best_ = rule;
     }
-    for (const Trie::Branch& branch : branches) take(branch);
+    for (const Trie::Switch& choice : at.switches) {
+      for (const Trie::Branch& branch : branches_of(choice)) take(branch);
+    }
+    if (at.others.empty()) return;
+    for (const Trie::Branch& branch : std::span(at.others).first(at.others.size() - 1))
+      take(branch);
+    // Most states have one way on, by a plain test. That needs no call.
+    const Trie::Branch& last = at.others.back();
+    if (last.step->kind == Kind::user) return take(last);
+    if (last.first_rule >= best_ || !test(*last.step)) return;
+    state = last.state;
   }
-  for (const Trie::Branch& branch : at.others) take(branch);
+}
+
+inline std::span<const Trie::Branch> Matcher::branches_of(const Trie::Switch& choice) const {
+  if (choice.kind == Kind::open) {
+    return choice.find(static_cast<uint64_t>(graph_.op(values_[choice.in])));
+  }
+  const Immediate& number = *immediate_in(choice.in);
+  const bool keyed = number.kind == Immediate::Kind::integer && number.type.width() >= 32;
+  return keyed ? choice.find(number.bits) : choice.branches;
 }
 
 bool Matcher::all_succeed(std::span<const Step> steps) {

@@ -19,7 +19,6 @@ class Matcher : public Bindings {
 
   /// Returns the earliest rule that matches at `root` and is accepted, or Trie::kNoRule.
   uint32_t match(NodeId root) {
-    if (!trie_.may_match(graph_, root)) return Trie::kNoRule;
     const auto branches = trie_.start(graph_[root].op);
     best_ = Trie::kNoRule;
     values_[0] = Value::wire(root);
@@ -45,6 +44,7 @@ class Matcher : public Bindings {
 
  private:
   void enter(uint32_t state);
+  std::span<const Trie::Branch> branches_of(const Trie::Switch& choice) const;
   void take(const Trie::Branch& branch);
   template <typename Next>
   void run(const Step& step, const Next& next);

@@ -20,13 +20,6 @@ bool is_keyed(const Immediate& literal) {
 
 }  // namespace
 
-std::span<const Trie::Branch> Trie::Switch::find(uint64_t key) const {
-  if ((filter >> (key % 64) & 1) == 0) return {};
-  const auto [begin, end] =
-      std::equal_range(branches.begin(), branches.end(), Branch{nullptr, 0, 0, key}, by_key);
-  return {begin, end};
-}
-
 uint32_t Trie::follow(uint32_t state, const Step& step, uint32_t rule) {
   std::vector<uint64_t> keys;
   for (const Op op : step.ops) keys.push_back(static_cast<uint64_t>(op));
@@ -58,19 +51,6 @@ uint32_t Trie::follow(uint32_t state, const Step& step, uint32_t rule) {
   return added.state;
 }
 
-uint64_t Trie::wanted_operand(std::span<const Step> steps) {
-  uint64_t wanted = kAnyOperands;
-  for (const Step& step : steps.subspan(1)) {
-    if (step.in < steps[0].out || step.in >= steps[0].out + steps[0].count) continue;
-    if (step.kind == Step::Kind::immediate) wanted = bit_of(Op::dead) | bit_of(Op::constant);
-    if (step.kind != Step::Kind::open) continue;
-    wanted = 0;
-    for (const Op op : step.ops) wanted |= bit_of(op);
-    break;
-  }
-  return wanted;
-}
-
 void Trie::add(std::span<const Step> steps, uint32_t rule) {
   uint32_t state = 0;
   for (const Step& step : steps) {
@@ -78,9 +58,6 @@ void Trie::add(std::span<const Step> steps, uint32_t rule) {
     looks_at_users_ |= has_user_step(step);
   }
   states_[state].rules.push_back(rule);
-  wanted_operands_.resize(starts_.size());
-  const uint64_t wanted = wanted_operand(steps);
-  for (const Op op : steps[0].ops) wanted_operands_[static_cast<size_t>(op)] |= wanted;
 }
 
 }  // namespace graft

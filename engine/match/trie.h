@@ -2,6 +2,7 @@
 // the number in one register, a look-up picks the branch, so rules that cannot match cost nothing.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -27,7 +28,14 @@ class Trie {
     uint64_t filter = 0;  // bit key % 64 of each branch
     std::vector<Branch> branches;
 
-    std::span<const Branch> find(uint64_t key) const;
+    std::span<const Branch> find(uint64_t key) const {
+      if ((filter >> (key % 64) & 1) == 0) return {};
+      const auto begin = std::partition_point(
+          branches.begin(), branches.end(), [&](const Branch& branch) { return branch.key < key; });
+      auto end = begin;
+      while (end != branches.end() && end->key == key) ++end;
+      return {begin, end};
+    }
   };
 
   struct State {
@@ -45,26 +53,13 @@ class Trie {
     const auto index = static_cast<size_t>(op);
     return index < starts_.size() ? starts_[index] : std::span<const Branch>();
   }
-  /// A quick test that rules out most ops: whether an operand is of a kind that some rule needs.
-  bool may_match(const Graph& graph, NodeId id) const {
-    const auto op = static_cast<size_t>(graph[id].op);
-    if (op >= wanted_operands_.size() || wanted_operands_[op] == 0) return false;
-    uint64_t present = kAnyOperands;
-    for (const Value value : graph.operands(id)) present |= bit_of(graph.op(value));
-    return (present & wanted_operands_[op]) != 0;
-  }
   bool looks_at_users() const { return looks_at_users_; }
 
  private:
-  static constexpr uint64_t kAnyOperands = uint64_t{1} << 63;
-  static constexpr uint64_t bit_of(Op op) { return uint64_t{1} << (static_cast<size_t>(op) % 64); }
-  static uint64_t wanted_operand(std::span<const Step> steps);
-
   uint32_t follow(uint32_t state, const Step& step, uint32_t rule);
 
   std::vector<State> states_{1};
   std::vector<std::vector<Branch>> starts_;
-  std::vector<uint64_t> wanted_operands_;  // for each op; an immediate counts as `dead`
   bool looks_at_users_ = false;
 };
 

@@ -7,6 +7,11 @@
 #include "engine/support/parallel.h"
 
 namespace graft {
+namespace {
+
+constexpr size_t kChangesPerPatch = 5;
+
+}  // namespace
 
 const UserLists& Editor::users() { return users_ ? *users_ : users_.emplace(graph_); }
 
@@ -82,7 +87,7 @@ Value Editor::resolved(Value value) {
   return end;
 }
 
-void Editor::forward_everywhere(std::span<UseChanges> changes) {
+void Editor::forward_everywhere() {
   if (forwarded_.empty()) return;
   forward_.resize(graph_.size());
   for (const NodeId id : forwarded_) resolved(Value::wire(id));
@@ -91,8 +96,8 @@ void Editor::forward_everywhere(std::span<UseChanges> changes) {
       if (graph_[id].op == Op::result) continue;
       for (Value& value : graph_.operands(id)) {
         if (!value.is_wire() || !forward_[value.node()]) continue;
-        changes[run].ended.push_back(std::exchange(value, forward_[value.node()]));
-        changes[run].begun.push_back(value);
+        changes_[run].ended.push_back(std::exchange(value, forward_[value.node()]));
+        changes_[run].begun.push_back(value);
       }
     }
   });
@@ -112,28 +117,32 @@ void Editor::drop_replaced(std::vector<NodeId>* thinned) {
 }
 
 void Editor::commit_all(std::span<const PatchRef> patches, bool keep_inputs) {
-  std::vector<UseChanges> changes(run_count(patches.size()));
-  std::vector<std::vector<PatchRef>> others(changes.size());
-  for_each_run(patches.size(), [&](size_t run, uint32_t begin, uint32_t end) {
-    changes[run].ended.reserve(2 * size_t{end - begin});
-    for (const PatchRef patch : patches.subspan(begin, end - begin)) {
-      if (!overwrite(patch, changes[run])) others[run].push_back(patch);
+  const auto first_from = [&](size_t root) {
+    return std::partition_point(patches.begin(), patches.end(),
+                                [&](PatchRef patch) { return patch->root < root; });
+  };
+  changes_.resize(run_count(graph_.size()));
+  // As for the patches themselves, this thread has the cheaper memory.
+  const size_t expected = kChangesPerPatch * patches.size() / changes_.size();
+  for (UseChanges& run : changes_) {
+    for (std::vector<Value>* values : {&run.begun, &run.ended}) {
+      values->clear();
+      values->reserve(expected);
+    }
+  }
+  std::vector<std::vector<PatchRef>> others(changes_.size());
+  for_each_run(graph_.size(), [&](size_t run, NodeId begin, NodeId end) {
+    for (const PatchRef patch : std::span(first_from(begin), first_from(end))) {
+      if (!overwrite(patch, changes_[run])) others[run].push_back(patch);
     }
   });
   for (size_t run = 0; run < others.size(); ++run) {
-    for (const PatchRef patch : others[run]) apply(patch, changes[run]);
+    for (const PatchRef patch : others[run]) apply(patch, changes_[run]);
   }
-  changes.resize(std::max(changes.size(), run_count(graph_.size())));
-  forward_everywhere(changes);
+  changes_.resize(run_count(graph_.size()));
+  forward_everywhere();
   counted_ &= keep_inputs;
-  if (counted_) {
-    // Old uses end last, since a patch may have bound a value that another one lets go of.
-    uses_.grow();
-    for (const UseChanges& run : changes) {
-      for (const Value value : run.begun) uses_.add(value);
-    }
-    for (const UseChanges& run : changes) uses_.remove(run.ended, nullptr);
-  }
+  if (counted_) uses_.update(changes_);
   drop_replaced(nullptr);
   users_.reset();
   arranged_ = false;

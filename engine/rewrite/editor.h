@@ -19,8 +19,9 @@ class Editor {
   std::span<const uint32_t> uses() const { return uses_.all(); }
   const UserLists& users();
 
-  /// Commits by passes over the whole graph, which suits many patches. Call `sweep` next, which
-  /// has nothing to do if the patches are known to leave no dead cycle.
+  /// Commits by passes over the whole graph, which suits many patches. They must be in the order
+  /// of their roots. Call `sweep` next, which has nothing to do if the patches are known to leave
+  /// no dead cycle.
   void commit_all(std::span<const PatchRef> patches, bool keep_inputs = false);
   /// Commits in time that depends only on the patches. Returns the ops at which a pattern of the
   /// given depth may now match, in order.
@@ -36,21 +37,17 @@ class Editor {
   void restore(std::vector<Node> nodes);
 
  private:
-  struct UseChanges {
-    std::vector<Value> begun;
-    std::vector<Value> ended;
-  };
-
   bool overwrite(PatchRef patch, UseChanges& changes);
   void apply(PatchRef patch, UseChanges& changes);
   Value resolved(Value value);
-  void forward_everywhere(std::span<UseChanges> changes);
+  void forward_everywhere();
   void drop_replaced(std::vector<NodeId>* thinned);
 
   Graph& graph_;
   UseCounts uses_;
   Positions positions_;
   std::optional<UserLists> users_;
+  std::vector<UseChanges> changes_;  // of `commit_all`, for each run of the graph
   bool counted_ = false;
   bool arranged_ = false;
   std::vector<Value> forward_;     // for each replaced node, its new value

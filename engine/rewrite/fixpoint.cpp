@@ -6,8 +6,10 @@
 
 #include "engine/analysis/analyses.h"
 #include "engine/analysis/twins.h"
+#include "engine/match/root_filter.h"
 #include "engine/rewrite/trace.h"
 #include "engine/support/parallel.h"
+#include "engine/support/selection.h"
 
 namespace graft {
 namespace {
@@ -27,6 +29,7 @@ class Fixpoint {
         graph_(run.graph),
         phase_(phase),
         recipes_(recipes),
+        filter_(*graph_.ops),
         careful_(phase.once),
         fired_(recipes.size()),
         fired_late_(recipes.size()),
@@ -35,6 +38,7 @@ class Fixpoint {
     for (uint32_t rule = 0; rule < recipes.size(); ++rule) {
       const Plan& plan = *recipes[rule].plan;
       trie_.add(plan.steps, rule);
+      filter_.add(plan.steps);
       depth_ = std::max(depth_, plan.depth);
       careful_ |= plan.traits.needs_dataflow();
       if (!plan.traits.finds_twins) continue;
@@ -122,16 +126,27 @@ class Fixpoint {
     const Snapshot snapshot{graph_, run_.editor.uses(), twins ? &*twins : nullptr, analyses};
     const UserLists* users = trie_.looks_at_users() ? &run_.editor.users() : nullptr;
     const size_t count = worklist ? worklist->size() : graph_.size();
+    parts_ = run_count(count);
+    run_.patches.resize(std::max(run_.patches.size(), parts_));
+    // This thread's heap has freed pages to give. Another's would have to get fresh ones.
+    for (Patches& part : std::span(run_.patches).first(parts_)) {
+      part.clear();
+      part.reserve(std::min(count, kRunLength) / 3);
+    }
     const auto work = [&](size_t part, uint32_t begin, uint32_t end) {
-      run_.patches[part].clear();
-      run_.patches[part].reserve((end - begin) / 3);
       PatchBuilder builder(trie_, recipes_, snapshot, users, refusals_, run_.patches[part]);
-      for (uint32_t i = begin; i < end; ++i) builder.try_at(worklist ? (*worklist)[i] : i);
+      const auto try_at = [&](NodeId root) {
+        if (filter_.may_match(graph_, graph_[root])) builder.try_at(root);
+      };
+      if (worklist) {
+        for (uint32_t i = begin; i < end; ++i) try_at((*worklist)[i]);
+        return;
+      }
+      const auto may_start = [&](NodeId id) { return filter_.may_start(graph_[id].op); };
+      for (const NodeId root : Selection(begin, end, may_start)) try_at(root);
     };
     // Analyses are made on demand, and so cannot be shared between threads.
-    parts_ = analyses != nullptr ? 1 : run_count(count);
-    run_.patches.resize(std::max(run_.patches.size(), parts_));
-    analyses != nullptr ? work(0, 0, graph_.size()) : for_each_run(count, work);
+    analyses != nullptr ? for_each_run_serially(count, work) : for_each_run(count, work);
   }
 
   void select() {
@@ -219,6 +234,7 @@ class Fixpoint {
   const Phase& phase_;
   std::span<const Recipe> recipes_;
   Trie trie_;
+  RootFilter filter_;
   unsigned depth_ = 0;
   bool careful_;
   std::vector<Op> twin_ops_;

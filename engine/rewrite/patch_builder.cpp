@@ -17,7 +17,7 @@ void cut(std::vector<T>& items, size_t begin, size_t end) {
 
 }  // namespace
 
-bool PatchBuilder::accept(uint32_t rule) {
+[[gnu::flatten]] bool PatchBuilder::accept(uint32_t rule) {
   if (!refusals_.empty() && refusals_.contains({root_, rule})) return false;
   recipe_ = &recipes_[rule];
   read_as(*recipe_->plan);

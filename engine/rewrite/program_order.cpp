@@ -141,9 +141,15 @@ void compact(Graph& graph, std::vector<NodeId>& new_ids) {
       }
     }
   });
-  for (size_t run = 1; run + 1 < starts.size(); ++run) {
-    std::memmove(&graph.nodes[starts[run]], &graph.nodes[run * kRunLength],
-                 (starts[run + 1] - starts[run]) * sizeof(Node));
+  for (size_t first = 1, end = 0; first + 1 < starts.size(); first = end) {
+    // Blocks that land below the first of them cannot get in each other's way.
+    end = first + 1;
+    while (end + 1 < starts.size() && starts[end + 1] <= first * kRunLength) ++end;
+    for_each_job(end - first, [&](size_t job) {
+      const size_t run = first + job;
+      std::memmove(&graph.nodes[starts[run]], &graph.nodes[run * kRunLength],
+                   (starts[run + 1] - starts[run]) * sizeof(Node));
+    });
   }
   graph.nodes.resize(starts.back());
 }

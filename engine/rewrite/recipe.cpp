@@ -3,8 +3,17 @@
 namespace graft {
 namespace {
 
-bool uses_every_input(const Rule& rule, const RuleTraits& traits) {
+bool uses_every_input(const Rule& rule, const RuleTraits& traits, const OpTable& ops) {
   if (traits.crosses_rounds || rule.replacements.size() != 1) return false;
+  const auto is_pinned = [&](VariableId variable, std::span<const OpForm> forms) {
+    const OpForm* form = definition_of(variable, forms);
+    return form != nullptr && any_op(*form, ops, [](const OpInfo& info) { return info.pinned; });
+  };
+  // Nothing may use what takes the place of a store.
+  if (is_pinned(rule.replacements[0].old_value, rule.pattern) &&
+      !is_pinned(rule.replacements[0].new_value.variable, rule.made)) {
+    return false;
+  }
   std::vector<bool> needed(rule.variables.size());
   for (std::vector<VariableId> pending{rule.replacements[0].new_value.variable};
        !pending.empty();) {
@@ -22,10 +31,14 @@ bool uses_every_input(const Rule& rule, const RuleTraits& traits) {
       }
     }
   }
-  for (VariableId variable = 0; variable < needed.size(); ++variable) {
-    if (!needed[variable] && rule.variables[variable].kind != Variable::Kind::immediate &&
-        definition_of(variable, rule.pattern) == nullptr) {
-      return false;
+  for (const OpForm& form : rule.pattern) {
+    for (const Operand& operand : form.operands) {
+      const VariableId input = operand.variable;
+      if (input != kNoVariable && !needed[input] &&
+          rule.variables[input].kind != Variable::Kind::immediate &&
+          definition_of(input, rule.pattern) == nullptr) {
+        return false;
+      }
     }
   }
   return true;
@@ -37,7 +50,7 @@ Recipe::Recipe(std::shared_ptr<const Rule> source, const OpTable& ops)
     : rule(std::move(source)),
       plan(plan_rule(*rule, ops)),
       new_node(rule->variables.size(), kMatched),
-      keeps_inputs(uses_every_input(*rule, plan->traits)) {
+      keeps_inputs(uses_every_input(*rule, plan->traits, ops)) {
   for (const OpForm& form : rule->made) {
     Made& entry = made.emplace_back();
     for (const VariableId result : form.results) new_node[result] = node_count++;

@@ -1,6 +1,7 @@
 #include "engine/rewrite/use_counts.h"
 
 #include "engine/support/parallel.h"
+#include "engine/support/selection.h"
 
 namespace graft {
 namespace {
@@ -33,11 +34,10 @@ void UseCounts::recount() {
     }
   }
 
-  const auto is_unused = [&](NodeId id) { return counts[id] == 0 && !is_pinned(id); };
   std::vector<std::vector<NodeId>> results(run_count(size));  // they live as long as their op
   for_each_run(size, [&](size_t run, NodeId begin, NodeId end) {
-    for (NodeId id = begin; id < end; ++id) {
-      if (!is_unused(id)) continue;
+    for (const NodeId id : Selection(begin, end, [&](NodeId at) { return counts[at] == 0; })) {
+      if (is_pinned(id)) continue;
       if (graph_[id].op == Op::result) {
         results[run].push_back(id);
         continue;
@@ -51,6 +51,48 @@ void UseCounts::recount() {
       if (graph_[graph_.owner(id)].op == Op::dead) graph_[id] = {};
     }
   }
+}
+
+void UseCounts::update(std::span<UseChanges> runs) {
+  grow();
+  for_each_run(graph_.size(), [&](size_t run, NodeId begin, NodeId end) {
+    std::erase_if(runs[run].begun, [&](Value value) {
+      const NodeId id = value.node();
+      if (id < begin || id >= end || counts_[id] == 0) return false;
+      ++counts_[id];
+      return true;
+    });
+  });
+  for (const UseChanges& run : runs) {
+    for (const Value value : run.begun) add(value);
+  }
+  // Old uses end last, since a patch may have bound a value that another one lets go of.
+  for_each_run(graph_.size(), [&](size_t run, NodeId begin, NodeId end) {
+    remove_within(begin, end, runs[run].ended);
+  });
+  for (const UseChanges& run : runs) remove(run.ended, nullptr);
+}
+
+/// Leaves in `ended` the uses whose end would touch another run, or an op with several results.
+void UseCounts::remove_within(NodeId begin, NodeId end, std::vector<Value>& ended) {
+  size_t left = 0;
+  for (size_t next = 0; next < ended.size(); ++next) {
+    const NodeId id = ended[next].node();
+    const bool inside = id >= begin && id < end - 1;
+    if (inside && counts_[id] > 1) {
+      --counts_[id];
+    } else if (inside && !graph_.info(id).pinned && graph_[id].op != Op::result &&
+               graph_[id + 1].op != Op::result) {
+      counts_[id] = 0;
+      for (const Value value : graph_.operands(id)) {
+        if (value.is_wire()) ended.push_back(value);
+      }
+      graph_[id] = {};
+    } else {
+      ended[left++] = ended[next];
+    }
+  }
+  ended.resize(left);
 }
 
 void UseCounts::add(Value value) {

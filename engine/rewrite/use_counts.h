@@ -7,6 +7,11 @@
 
 namespace graft {
 
+struct UseChanges {
+  std::vector<Value> begun;
+  std::vector<Value> ended;
+};
+
 /// How often each value is used. A `result` node uses its op only while it is used itself.
 /// An op that nothing needs becomes a `dead` node.
 class UseCounts {
@@ -21,6 +26,10 @@ class UseCounts {
   /// Hands over the memory of the counts, which `recount` must then make anew.
   std::vector<uint32_t>& give_up() { return counts_; }
 
+  /// Takes one list for each run of the graph, and uses them up. Threads share out the changes to
+  /// values that lie in the run of their list.
+  void update(std::span<UseChanges> runs);
+
   void grow() { counts_.resize(graph_.size()); }
   void add(Value value);
   /// Appends to `thinned`, if given, each value that is left with few users.
@@ -29,6 +38,7 @@ class UseCounts {
   void kill(NodeId id, std::vector<NodeId>* thinned);
 
  private:
+  void remove_within(NodeId begin, NodeId end, std::vector<Value>& ended);
   void release(std::vector<NodeId>* thinned);
   void erase(NodeId id);
 

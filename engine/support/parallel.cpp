@@ -55,6 +55,11 @@ class Fork {
   Handover end_;
 };
 
+void do_run(size_t run, size_t items, const RunWork& work) {
+  work(run, static_cast<uint32_t>(run * kRunLength),
+       static_cast<uint32_t>(std::min(items, (run + 1) * kRunLength)));
+}
+
 }  // namespace
 
 void for_each_job(size_t jobs, const std::function<void(size_t)>& work) {
@@ -68,11 +73,12 @@ void for_each_job(size_t jobs, const std::function<void(size_t)>& work) {
   tbb::parallel_for(size_t{0}, jobs, do_job, tbb::simple_partitioner());
 }
 
-void for_each_run(size_t items, const std::function<void(size_t, uint32_t, uint32_t)>& work) {
-  for_each_job(run_count(items), [&](size_t run) {
-    work(run, static_cast<uint32_t>(run * kRunLength),
-         static_cast<uint32_t>(std::min(items, (run + 1) * kRunLength)));
-  });
+void for_each_run(size_t items, const RunWork& work) {
+  for_each_job(run_count(items), [&](size_t run) { do_run(run, items, work); });
+}
+
+void for_each_run_serially(size_t items, const RunWork& work) {
+  for (size_t run = 0; run < run_count(items); ++run) do_run(run, items, work);
 }
 
 void make_texts_in_order(size_t jobs, const std::function<void(size_t, std::string&)>& make,

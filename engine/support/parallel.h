@@ -17,9 +17,13 @@ inline constexpr size_t kRunLength = 8192;
 
 constexpr size_t run_count(size_t items) { return (items + kRunLength - 1) / kRunLength; }
 
-/// Cuts the items into runs, whose bounds do not depend on the number of threads, and calls
-/// `work(run, begin, end)` for each, in parallel.
-void for_each_run(size_t items, const std::function<void(size_t, uint32_t, uint32_t)>& work);
+using RunWork = std::function<void(size_t run, uint32_t begin, uint32_t end)>;
+
+/// Cuts the items into runs, whose bounds do not depend on the number of threads, and calls `work`
+/// for each, in parallel.
+void for_each_run(size_t items, const RunWork& work);
+/// The same on the calling thread alone, in order.
+void for_each_run_serially(size_t items, const RunWork& work);
 
 /// Calls `make(job, text)` in parallel, and hands the texts to `take` in order, one at a time.
 /// `text` may still hold that of an earlier job.
