@@ -1,5 +1,7 @@
 #include "frontend/input.h"
 
+#include <cstring>
+
 #include "dsl/load.h"
 #include "engine/rewrite/rewrite.h"
 #include "frontend/clang.h"
@@ -7,6 +9,11 @@
 
 namespace graft {
 namespace {
+
+/// std::string::find would stop at each first letter, which takes a tenth of all reading.
+bool mentions(const Source& source, std::string_view word) {
+  return memmem(source.text.data(), source.text.size(), word.data(), word.size()) != nullptr;
+}
 
 Module lower(std::vector<Graph> graphs) {
   const RuleSet rules = load_rules(std::vector<std::string>{"llvm"});
@@ -32,7 +39,7 @@ Module load_input(const std::string& path, const InputOptions& options) {
     const frontend::Imported imported = frontend::import_source(source, options);
     return lower(frontend::read_llvm(imported.mlir, imported.symbol, options.ops, &source));
   }
-  if (source.text.find("llvm.func") != std::string::npos) {
+  if (mentions(source, "llvm.func")) {
     std::vector<Graph> graphs = frontend::read_llvm(source, options.function, options.ops);
     if (!graphs.empty()) return lower(std::move(graphs));
   }

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "engine/mlir/dialect.h"
+#include "engine/mlir/line_memo.h"
 #include "engine/mlir/mapping_text.h"
 #include "engine/mlir/neura_syntax.h"
 #include "engine/mlir/op_reader.h"
@@ -17,6 +18,8 @@ namespace {
 
 constexpr size_t kSampleNodes = 4096;  // after these, the size of the graph is estimated
 constexpr size_t kMaxHops = size_t{1} << 24;
+
+bool is_indexed(Op op) { return op == Op::load_indexed || op == Op::store_indexed; }
 
 /// The form of a function that does not state it. Neura gives control flow predicated types too,
 /// one pass before it turns it into dataflow.
@@ -56,6 +59,7 @@ class BodyReader {
         syntax_(in, *graph_.ops),
         statement_(syntax_.statement),
         ops_(in, statement_, names_, graph_),
+        memo_(in, names_, graph_),
         start_(in.position()) {}
 
   void run(const FunctionOutline& outline) {
@@ -66,7 +70,11 @@ class BodyReader {
     }
     if (graph_.form == Form::control_flow) graph_.add(Op::block, {}, {}, in_.line());
     while (in_.peek() != '}') {
-      in_.peek() == '^' ? read_block() : read_op();
+      if (in_.peek() == '^') {
+        read_block();
+      } else if (!recall_op()) {
+        read_op();
+      }
       if (graph_.nodes.capacity() == kSampleNodes) reserve_nodes();
     }
     require_terminator();
@@ -109,7 +117,9 @@ class BodyReader {
 
   void reserve_nodes() {
     const size_t bytes_per_node = in_.since(start_).size() / graph_.size() + 1;
-    graph_.nodes.reserve(2 * kSampleNodes + in_.bytes_left() / bytes_per_node);
+    const size_t expected = 2 * kSampleNodes + in_.bytes_left() / bytes_per_node;
+    names_.reserve(expected + expected / 8);
+    graph_.nodes.reserve(expected);
     prefer_huge_pages(graph_.nodes.data(), graph_.nodes.capacity() * sizeof(Node));
   }
 
@@ -140,6 +150,16 @@ class BodyReader {
     in_.fail(in_.position(), "the block before this does not end with a branch or a return");
   }
 
+  bool recall_op() {
+    if (mapping_ != nullptr || has_yielded_ || block_has_ended()) return false;
+    const std::optional<Node> node = memo_.recall();
+    if (!node) return false;
+    if (is_indexed(node->op)) indexed_.push_back(graph_.size());
+    if (!memo_.result().empty()) define(memo_.result(), {Value::wire(graph_.size())});
+    graph_.nodes.push_back(*node);
+    return true;
+  }
+
   void read_op() {
     Meaning meaning = syntax_.read();
     if (meaning.op == Op::constant && graph_.form == Form::steering) meaning.op = Op::initial;
@@ -163,6 +183,7 @@ class BodyReader {
       return require_counts(0, 0);
     }
     NodeId id = is_branch(meaning.op) ? add_branch(meaning.op) : add_op(meaning.op);
+    if (id + 1 == graph_.size()) memo_.remember(statement_, ops_, graph_[id]);
     for (const Definition& result : statement_.results) {
       define(result.name, {Value::wire(id), result.count});
       id += result.count;
@@ -226,7 +247,7 @@ class BodyReader {
     for (size_t i = 0; i < wires_.size(); ++i) {
       if (!wires_[i]) later_.push_back({id, ops_.place_of(i), statement_.operands[i]});
     }
-    if (op == Op::load_indexed || op == Op::store_indexed) indexed_.push_back(id);
+    if (is_indexed(op)) indexed_.push_back(id);
     if (op == Op::loop_control) graph_[id].runs_once = parent_means_once(graph_, wires_[0]) ? 1 : 0;
     graph_.older_dialect |= op == Op::return_ && graph_.form != Form::control_flow;
     if (mapping_ != nullptr && op != Op::prev) place(id);
@@ -407,6 +428,7 @@ class BodyReader {
   const Statement& statement_;
   ValueNames names_;
   OpReader ops_;
+  LineMemo memo_;
   const char* start_;
   bool has_yielded_ = false;
 

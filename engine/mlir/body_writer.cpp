@@ -1,48 +1,16 @@
 #include "engine/mlir/body_writer.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cstring>
 #include <span>
 #include <utility>
 
 #include "engine/mlir/dialect.h"
 #include "engine/mlir/mapping_text.h"
+#include "engine/mlir/output.h"
 #include "engine/mlir/statement.h"
 
 namespace graft::mlir {
 namespace {
-
-/// Appends to a string without the calls and the terminator that std::string::append costs.
-class Output {
- public:
-  explicit Output(std::string& text) : text_(text), at_(text.data()), end_(at_ + text.size()) {}
-
-  Output& operator<<(std::string_view part) {
-    make_room(part.size());
-    at_ = std::copy(part.begin(), part.end(), at_);
-    return *this;
-  }
-  Output& operator<<(size_t number) {
-    make_room(20);
-    at_ = std::to_chars(at_, end_, number).ptr;
-    return *this;
-  }
-  void finish() { text_.resize(static_cast<size_t>(at_ - text_.data())); }
-
- private:
-  void make_room(size_t bytes) {
-    if (static_cast<size_t>(end_ - at_) >= bytes) return;
-    const auto used = static_cast<size_t>(at_ - text_.data());
-    text_.resize(used + used / 4 + bytes + 4096);
-    at_ = text_.data() + used;
-    end_ = text_.data() + text_.size();
-  }
-
-  std::string& text_;
-  char* at_;
-  char* end_;
-};
 
 /// Writes `{a, b}`, or nothing if it gets no entry.
 class Dictionary {

@@ -26,6 +26,13 @@ inline bool is_word_char(char c) {
   return kTable[static_cast<unsigned char>(c)];
 }
 
+/// Of a name such as `%3`, given its sigil.
+inline const char* end_of_name(const char* sigil) {
+  const char* end = sigil + 1;
+  while (is_word_char(*end) || (*end == '-' && end[1] != '>')) ++end;
+  return end;
+}
+
 /// Methods that look at a token skip the space and comments before it, and none after it.
 class Scanner {
  public:
@@ -97,8 +104,7 @@ class Scanner {
   std::string_view name(char sigil, std::string_view what) {
     if (peek() != sigil) expected(what);
     const char* start = at_;
-    const char* end = start + 1;
-    while (is_word_char(*end) || (*end == '-' && end[1] != '>')) ++end;
+    const char* end = end_of_name(start);
     if (end == start + 1) expected(what);
     at_ = end;
     return {start, end};

@@ -2,7 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "engine/mlir/scanner.h"
+#include "engine/support/huge_pages.h"
 
 namespace graft::mlir {
 namespace {
@@ -10,12 +10,13 @@ namespace {
 constexpr size_t kNotANumber = SIZE_MAX;
 constexpr size_t kSpareNumbers = 256;
 
-size_t number_of(std::string_view name) {
+inline size_t number_of(std::string_view name) {
   if (name.size() > 10 || (name.size() > 2 && name[1] == '0')) return kNotANumber;
   size_t number = 0;
-  for (const char c : name.substr(1)) {
-    if (!is_digit(c)) return kNotANumber;
-    number = number * 10 + static_cast<size_t>(c - '0');
+  for (size_t i = 1; i < name.size(); ++i) {
+    const size_t digit = static_cast<unsigned char>(name[i]) - size_t{'0'};
+    if (digit > 9) return kNotANumber;
+    number = number * 10 + digit;
   }
   return number;
 }
@@ -27,6 +28,11 @@ struct ValueNames::Table
 
 ValueNames::ValueNames() : others_(std::make_unique<Table>()) {}
 ValueNames::~ValueNames() = default;
+
+void ValueNames::reserve(size_t count) {
+  numbered_.reserve(count);
+  prefer_huge_pages(numbered_.data(), count * sizeof(Binding));
+}
 
 const Binding* ValueNames::find(std::string_view name) const {
   const size_t number = number_of(name);

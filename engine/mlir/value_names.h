@@ -24,6 +24,7 @@ class ValueNames {
   ValueNames();
   ~ValueNames();
 
+  void reserve(size_t count);
   const Binding* find(std::string_view name) const;
   /// False if the name is taken.
   bool add(std::string_view name, Binding binding);

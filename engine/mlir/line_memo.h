@@ -1,0 +1,51 @@
+// In a large graph most lines differ from an earlier one only in the names of their values. Such a
+// line gives the same node with other wires, and needs no parsing.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "engine/mlir/op_reader.h"
+
+namespace graft::mlir {
+
+class LineMemo {
+ public:
+  LineMemo(Parser& in, const ValueNames& names, const Graph& graph);
+  ~LineMemo();
+
+  /// Gives the node of the next line and moves past it. Gives nothing, and stays, if the line is
+  /// of a new shape or anything about its operands is unusual.
+  std::optional<Node> recall();
+  /// The name that the recalled line defines, if any.
+  std::string_view result() const { return line_.result; }
+
+  /// Learns what the parser made of the line that `recall` last left to it.
+  void remember(const Statement& statement, const OpReader& ops, const Node& node);
+
+ private:
+  /// `%result HEAD %a, %b TAIL`, up to the end of a line. It need not be a statement.
+  struct Line {
+    std::string_view result;
+    std::string_view head;
+    std::array<std::string_view, Node::kInlineOperands> operands;
+    size_t operand_count = 0;
+    std::string_view tail;
+    Scanner::Mark next;  // the first token after the line
+  };
+  struct Shape;
+  struct Table;
+
+  bool cut_line();
+
+  Parser& in_;
+  const ValueNames& names_;
+  const Graph& graph_;
+  std::unique_ptr<Table> table_;
+  Line line_;
+  bool is_new_ = false;
+};
+
+}  // namespace graft::mlir
