@@ -11,3 +11,10 @@ target_link_libraries(graft_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_jso
 foreach(library driver view prover frontend arch interp dsl)
   target_link_libraries(graft_cli PRIVATE $<TARGET_NAME_IF_EXISTS:graft_${library}>)
 endforeach()
+
+# Each shared library costs every command a quarter of a millisecond, and most read no YAML.
+find_library(GRAFT_STATIC_YAML libyaml-cpp.a)
+if(GRAFT_STATIC_YAML)
+  target_link_libraries(graft_cli PRIVATE ${GRAFT_STATIC_YAML})
+  target_link_options(graft_cli PRIVATE LINKER:--as-needed)
+endif()

@@ -45,7 +45,7 @@ class RuleCompiler {
     const size_t conditions = rule_.conditions.size();
     demand_inner_types();
     if (rule_.conditions.size() != conditions) infer_types(rule_, *scope_.ops);
-    plan_rule(rule_, *scope_.ops);  // throws if the pattern falls apart
+    require_connected(rule_);
     return std::move(rule_);
   }
 

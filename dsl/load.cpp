@@ -19,19 +19,6 @@ constexpr std::string_view kExtension = ".rules";
 constexpr size_t kMaxImportDepth = 16;
 constexpr size_t kMaxPhases = 1000;
 
-/// Parsing them would take a third of the start-up. No shipped example holds a brace.
-std::string without_examples(std::string_view text) {
-  std::string kept;
-  for (size_t at = 0; (at = text.find("example ")) != std::string_view::npos;) {
-    const bool starts_line = text[text.find_last_not_of(' ', at - 1)] == '\n';
-    const size_t end = starts_line ? text.find('}', at) : at;
-    kept += text.substr(0, starts_line ? at : at + 1);
-    kept.append(static_cast<size_t>(std::count(text.begin() + at, text.begin() + end, '\n')), '\n');
-    text.remove_prefix(end + 1);
-  }
-  return kept += text;
-}
-
 const EmbeddedFile* find_shipped(const std::string& name) {
   for (const EmbeddedFile& file : shipped_patterns()) {
     if (file.name == name + std::string(kExtension)) return &file;
@@ -49,14 +36,12 @@ struct RuleLoader::State {
   size_t phases = 0;
 
   size_t import_depth = 0;
-  bool with_examples = true;
+  Examples shipped_examples = Examples::read;
 
   RuleSet load(const std::string& name, const std::filesystem::path& folder) {
     if (const EmbeddedFile* file = find_shipped(name)) {
       if (!loaded.insert(name).second) return {user_scope.ops};
-      return parse({"patterns/" + std::string(file->name),
-                    with_examples ? std::string(file->text) : without_examples(file->text)},
-                   true, with_examples);
+      return parse({"patterns/" + std::string(file->name), std::string(file->text)}, true);
     }
     const std::filesystem::path path = folder / name;
     std::error_code ignored;
@@ -66,23 +51,23 @@ struct RuleLoader::State {
     }
     const std::filesystem::path identity = weakly_canonical(path, ignored);
     if (!loaded.insert(identity.empty() ? path : identity).second) return {user_scope.ops};
-    return parse(read_source(path, kMaxRuleFileBytes), false, true);
+    return parse(read_source(path, kMaxRuleFileBytes), false);
   }
 
-  RuleSet parse(Source text, bool shipped, bool examples) {
+  RuleSet parse(Source text, bool shipped) {
     const auto source = std::make_shared<const Source>(std::move(text));
     Scope& scope = shipped ? shipped_scope : user_scope;
     RuleSet rules{scope.ops};
-    const Syntax file = parse_syntax(*source);
+    const Syntax file = parse_syntax(*source, shipped ? shipped_examples : Examples::read);
     for (const Syntax& item : file.children) {
       scope.source = source;
       if (item.kind == Kind::import) {
         merge_rules(rules, imported(scope, item));
       } else if (item.kind == Kind::phase) {
-        merge_rules(rules, {scope.ops, {phase(scope, item, examples)}});
+        merge_rules(rules, {scope.ops, {phase(scope, item)}});
       } else if (item.kind != Kind::example) {
         declare(scope, item);
-      } else if (examples) {
+      } else {
         rules.examples.push_back(
             std::make_shared<Example>(compile_example(scope, item, Form::predicate)));
       }
@@ -177,7 +162,7 @@ struct RuleLoader::State {
     }
   }
 
-  Phase phase(Scope& scope, const Syntax& syntax, bool examples) {
+  Phase phase(Scope& scope, const Syntax& syntax) {
     if (++phases > kMaxPhases) scope.fail(syntax, "more than 1,000 phases");
     Phase made{std::string(syntax[0].text), scope.place(syntax[0])};
     std::set<std::string_view> rule_names;
@@ -204,7 +189,7 @@ struct RuleLoader::State {
           for (const Op op : scope.ops_named(name))
             made.forbidden.push_back({op, scope.place(name)});
         }
-      } else if (examples) {
+      } else {
         made.examples.push_back(std::make_shared<Example>(
             compile_example(scope, item, made.on.value_or(Form::predicate))));
       }
@@ -225,12 +210,12 @@ std::vector<std::string> shipped_sets() {
 }
 
 RuleLoader::RuleLoader(ShippedExamples examples) : state_(std::make_unique<State>()) {
-  state_->with_examples = examples == ShippedExamples::read;
+  if (examples == ShippedExamples::skip) state_->shipped_examples = Examples::skip;
 }
 RuleLoader::~RuleLoader() = default;
 
 RuleSet RuleLoader::load(const std::string& name) { return state_->load(name, {}); }
-RuleSet RuleLoader::parse(Source source) { return state_->parse(std::move(source), false, true); }
+RuleSet RuleLoader::parse(Source source) { return state_->parse(std::move(source), false); }
 std::shared_ptr<const OpTable> RuleLoader::ops() const { return state_->user_scope.ops; }
 
 std::span<const std::string> RuleLoader::imported_sets() const { return state_->imported_by_users; }

@@ -1,4 +1,5 @@
 // The grammar of rule files. This is the only file that includes Spirit.
+#include <algorithm>
 #include <boost/spirit/home/x3.hpp>
 
 #include "dsl/syntax.h"
@@ -10,12 +11,20 @@ namespace x3 = boost::spirit::x3;
 using Kind = Syntax::Kind;
 using Iterator = const char*;
 
-/// The nodes that are being parsed, outermost first.
-struct OpenNodes {
+struct Progress {
   const Source& source;
-  std::vector<Syntax> stack{1};
+  Examples examples;
+  std::vector<Syntax> orphans;  // the nodes whose parent is still being parsed
   size_t nesting = 0;
 };
+
+/// Gives the orphans from `first` on to a new node, which becomes an orphan itself.
+void adopt(std::vector<Syntax>& orphans, size_t first, Syntax parent) {
+  const auto children = orphans.begin() + static_cast<ptrdiff_t>(first);
+  parent.children.assign(std::move_iterator(children), std::move_iterator(orphans.end()));
+  orphans.erase(children, orphans.end());
+  orphans.push_back(std::move(parent));
+}
 
 /// Makes a node of what its subject parses, and gives it the nodes made meanwhile as children.
 template <typename Subject>
@@ -29,27 +38,54 @@ struct NodeParser : x3::unary_parser<Subject, NodeParser<Subject>> {
   template <typename Context, typename RuleContext, typename Attribute>
   bool parse(Iterator& first, const Iterator& last, const Context& context, RuleContext& rule,
              Attribute&) const {
-    OpenNodes& open = x3::get<OpenNodes>(context);
+    Progress& progress = x3::get<Progress>(context);
     x3::skip_over(first, last, context);
     const Iterator begin = first;
-    const auto offset = static_cast<size_t>(begin - open.source.text.data());
-    if (kind == Kind::spread && ++open.nesting > kMaxRuleNesting) {
-      open.source.fail(offset, "nested more than 32 deep");
+    const auto offset = static_cast<size_t>(begin - progress.source.text.data());
+    if (kind == Kind::spread && ++progress.nesting > kMaxRuleNesting) {
+      progress.source.fail(offset, "nested more than 32 deep");
     }
-    open.stack.push_back({kind, {}, offset, {}});
+    const size_t earlier = progress.orphans.size();
     const bool parsed = this->subject.parse(first, last, context, rule, x3::unused);
-    Syntax made = std::move(open.stack.back());
-    open.stack.pop_back();
-    if (kind == Kind::spread) --open.nesting;
-    if (!parsed) return false;
-    made.text = {begin, first};
+    if (kind == Kind::spread) --progress.nesting;
+    if (!parsed) {
+      while (progress.orphans.size() > earlier) progress.orphans.pop_back();
+      return false;
+    }
     // These wrap every value, and stay only where the text gave them more than that.
-    const bool bare = kind >= Kind::typed && made.children.size() == 1;
-    open.stack.back().children.push_back(std::move(bare ? made.children[0] : made));
+    const bool bare = kind >= Kind::typed && progress.orphans.size() == earlier + 1;
+    if (!bare) adopt(progress.orphans, earlier, {kind, {begin, first}, offset, {}});
     return true;
   }
 
   Kind kind;
+};
+
+/// Space or a comment. It is tried before every token, so it must refuse in a few instructions.
+struct BlankParser : x3::parser<BlankParser> {
+  using attribute_type = x3::unused_type;
+  static constexpr bool has_attribute = false;
+
+  template <typename Context, typename RuleContext, typename Attribute>
+  bool parse(Iterator& first, const Iterator& last, const Context&, RuleContext&,
+             Attribute&) const {
+    if (first == last) return false;
+    if (*first == '/') return skip_comment(first, last);
+    if (*first != ' ' && *first != '\n' && *first != '\t' && *first != '\r') return false;
+    ++first;
+    return true;
+  }
+
+  static bool skip_comment(Iterator& first, Iterator last) {
+    const std::string_view rest(first, last);
+    if (rest.starts_with("//")) {
+      first = std::find_if(first, last, [](char c) { return c == '\n' || c == '\r'; });
+      return true;
+    }
+    const size_t end = rest.starts_with("/*") ? rest.find("*/", 2) : std::string_view::npos;
+    if (end != std::string_view::npos) first += end + 2;
+    return end != std::string_view::npos;
+  }
 };
 
 template <typename Subject>
@@ -78,7 +114,7 @@ const char* hint_at(std::string_view text, size_t offset) {
 template <typename Subject>
 constexpr auto need(const char* what, const Subject& subject) {
   const auto stop = [what](auto& context) {
-    const Source& source = x3::get<OpenNodes>(context).source;
+    const Source& source = x3::get<Progress>(context).source;
     const auto offset = static_cast<size_t>(x3::_where(context).begin() - source.text.data());
     source.fail(offset, std::string("expected ") + what + hint_at(source.text, offset));
   };
@@ -87,10 +123,8 @@ constexpr auto need(const char* what, const Subject& subject) {
 
 // Spirit's character classes assert on bytes past ASCII, so these are spelled out.
 const auto digit = x3::char_('0', '9');
-const auto letter = x3::char_('a', 'z') | x3::char_('A', 'Z') | x3::char_('_');
+const auto letter = x3::char_("a-zA-Z_");
 const auto identifier = x3::lexeme[letter >> *(letter | digit)];
-const auto blank = +x3::lit(' ') | '\t' | '\r' | '\n' | ("//" >> *(x3::char_ - '\n' - '\r')) |
-                   ("/*" >> *(x3::char_ - "*/") >> "*/");
 
 auto keyword(const char* word) { return x3::lexeme[x3::lit(word) >> !(letter | digit)]; }
 
@@ -122,20 +156,24 @@ const auto string_def = node(
 const auto call_def =
     node(Kind::call, name >> '(' >> -(value >> *(',' >> a_value)) >> need("',' or ')'", ')'));
 const auto wire = node(Kind::wire, '%' >> a_name);
+// Each alternative that fails costs time at start-up, so the commonest come first or are guarded.
 const auto primary_def =
+    (&letter >> (node(Kind::prev, keyword("prev") >> !x3::lit('(') >> an_operand) |
+                 node(Kind::unshared, keyword("unshared") >> an_operand) | call | name)) |
+    (&x3::lit('#') >>
+     (node(Kind::computed, x3::lit('#') >> '(' >> a_value >> need("')'", ')')) |
+      node(Kind::immediate, '#' >> need("a name, a number or '('", name | number)))) |
     number | string | wire | ('(' >> a_value >> need("')'", ')')) |
-    node(Kind::computed, x3::lit('#') >> '(' >> a_value >> need("')'", ')')) |
-    node(Kind::immediate, '#' >> need("a name, a number or '('", name | number)) |
-    node(Kind::prev, keyword("prev") >> !x3::lit('(') >> an_operand) |
-    node(Kind::unshared, keyword("unshared") >> an_operand) |
-    node(Kind::unary, node(Kind::word, x3::lit('-') | '!') >> an_operand) | call | name;
+    node(Kind::unary, node(Kind::word, x3::lit('-') | '!') >> an_operand);
 const auto operand_def =
     node(Kind::spread, node(Kind::typed, primary >> -(':' >> need("a type", call | name))) >>
                            -node(Kind::word, "..."));
 const auto binary_operator =
     node(Kind::word, x3::lit("==") | "!=" | "<=" | ">=" | "<<" | ">>" | "&&" | "||" | '<' | '>' |
                          '+' | '-' | '*' | '/' | '&' | '|' | '^' | x3::lexeme['%' >> !letter]);
-const auto value_def = node(Kind::chain, operand >> *(binary_operator >> an_operand));
+const auto operator_start = x3::char_("=!<>&|+*/^%-");
+const auto value_def =
+    node(Kind::chain, operand >> *(&operator_start >> binary_operator >> an_operand));
 
 const auto assignment_def = node(Kind::assignment, (wire | name) % ',' >> equals >> a_value);
 const auto side_def = node(
@@ -147,7 +185,12 @@ const auto side_def = node(
 const auto sides_def = a_name >> need("'{'", '{') >> side >>
                        need("'name = op(...)', a condition or '=>'", "=>") >> side >>
                        need("'name = ...' or '}'", '}');
-const auto example_def = node(Kind::example, keyword("example") >> sides);
+const auto if_skipping = [](auto& context) {
+  x3::_pass(context) = x3::get<Progress>(context).examples == Examples::skip;
+};
+const auto example_def =
+    (keyword("example") >> x3::eps[if_skipping] >> x3::lexeme[*~x3::char_('}') >> '}']) |
+    node(Kind::example, keyword("example") >> sides);
 const auto option = node(Kind::option, (node(Kind::word, keyword("before") | keyword("after") |
                                                              keyword("on") | keyword("makes")) >>
                                         a_name) |
@@ -176,14 +219,15 @@ BOOST_SPIRIT_DEFINE(name, number, string, call, primary, operand, value, assignm
 
 }  // namespace
 
-Syntax parse_syntax(const Source& source) {
-  OpenNodes open{source};
+Syntax parse_syntax(const Source& source, Examples examples) {
+  Progress progress{source, examples};
   Iterator first = source.text.data();
   const auto file =
       -node(Kind::version, keyword("version") >> need("a number", number)) >> *declaration >>
       need("'phase', 'op', 'class', 'table', 'helper', 'import' or 'example'", x3::eoi);
-  x3::phrase_parse(first, first + source.text.size(), x3::with<OpenNodes>(open)[file], blank);
-  return std::move(open.stack[0]);
+  x3::phrase_parse(first, first + source.text.size(), x3::with<Progress>(progress)[file],
+                   BlankParser());
+  return {.children = std::move(progress.orphans)};
 }
 
 }  // namespace graft

@@ -55,7 +55,10 @@ struct Syntax {
 
 inline constexpr size_t kMaxRuleNesting = 32;
 
+/// Skipping an example looks only for its closing brace, so it must hold no other.
+enum class Examples : uint8_t { skip, read };
+
 /// The tree points into the source's text.
-Syntax parse_syntax(const Source& source);
+Syntax parse_syntax(const Source& source, Examples examples = Examples::read);
 
 }  // namespace graft

@@ -10,9 +10,11 @@ namespace graft {
 namespace {
 
 constexpr std::string_view kCoreTable = "core_ops.table";
+constexpr size_t kUsualParts = 16;
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
+  parts.reserve(kUsualParts);
   while (!text.empty()) {
     const size_t end = std::min(text.find(separator), text.size());
     if (end > 0) parts.push_back(text.substr(0, end));
@@ -92,13 +94,16 @@ const std::shared_ptr<const OpTable>& OpTable::shipped() {
 }
 
 void OpTable::add_table(std::string_view text) {
-  for (const std::string_view line : split(text, '\n')) {
+  const std::vector<std::string_view> lines = split(text, '\n');
+  ops_.reserve(ops_.size() + lines.size());
+  for (const std::string_view line : lines) {
     const auto words = split(line.substr(0, line.find("//")), ' ');
     if (words.empty()) continue;
     const auto arrow = std::find(words.begin(), words.end(), "->");
     if (words.end() - arrow < 2) throw Error("op table: no result in: " + std::string(line));
     OpInfo info;
     info.name = words[0];
+    info.slots.reserve(static_cast<size_t>(arrow - words.begin()));
     std::for_each(words.begin() + 1, arrow, [&](auto word) { add_slot(info, word); });
     info.result = parse_sort(arrow[1]);
     std::for_each(arrow + 2, words.end(), [&](auto word) { add_property(info, word); });

@@ -44,6 +44,7 @@ class Planner {
  public:
   explicit Planner(Plan& plan) : plan_(plan), rule_(plan.rule), bound_(rule_.variables.size()) {
     plan.registers.resize(rule_.variables.size());
+    plan.steps.reserve(rule_.variables.size() + rule_.conditions.size());
   }
 
   void run() {
@@ -244,6 +245,11 @@ bool Step::same_test(const Step& step) const {
   return kind == step.kind && in == step.in && other == step.other && out == step.out &&
          count == step.count && first_list == step.first_list && second_list == step.second_list &&
          ops == step.ops && literal == step.literal && condition == step.condition;
+}
+
+void require_connected(const Rule& rule) {
+  Plan plan{rule};
+  Planner(plan).run();
 }
 
 std::unique_ptr<Plan> plan_rule(const Rule& rule, const OpTable& ops) {

@@ -58,6 +58,8 @@ struct Plan {
 };
 
 /// Throws if a part of the pattern cannot be reached from the rest.
+void require_connected(const Rule& rule);
+
 std::unique_ptr<Plan> plan_rule(const Rule& rule, const OpTable& ops);
 
 }  // namespace graft

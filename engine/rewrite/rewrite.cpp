@@ -43,6 +43,7 @@ void check_forbidden(const Graph& graph, const Phase& phase) {
 
 void run_phase(RewriteRun& run, const Phase& phase) {
   std::vector<Recipe> recipes;
+  recipes.reserve(phase.rules.size());
   for (const auto& rule : phase.rules) {
     if (!is_offered(*rule, *run.graph.ops, run.options)) continue;
     recipes.emplace_back(rule, *run.graph.ops);

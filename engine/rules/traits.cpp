@@ -1,7 +1,6 @@
 #include "engine/rules/traits.h"
 
 #include <algorithm>
-#include <set>
 
 #include "engine/rules/expression.h"
 
@@ -10,25 +9,29 @@ namespace {
 
 bool accesses_memory(const OpInfo& info) { return info.accesses_memory(); }
 
+bool contains(std::span<const VariableId> variables, VariableId variable) {
+  return std::find(variables.begin(), variables.end(), variable) != variables.end();
+}
+
 /// The variables that `start` waits for within its round, and itself.
-std::set<VariableId> cone_of(VariableId start, std::span<const OpForm> forms) {
-  std::set<VariableId> cone;
-  for (std::vector<VariableId> pending{start}; !pending.empty();) {
-    const VariableId variable = pending.back();
-    pending.pop_back();
-    if (variable == kNoVariable || !cone.insert(variable).second) continue;
-    for (const OpForm& form : forms) {
-      if (form.ops[0] == Op::prev || !definition_of(variable, {&form, 1})) continue;
-      for (const Operand& operand : form.operands) pending.push_back(operand.variable);
-    }
+std::vector<VariableId> cone_of(VariableId start, std::span<const OpForm> forms) {
+  std::vector<VariableId> cone;
+  const auto add = [&](VariableId variable) {
+    if (variable != kNoVariable && !contains(cone, variable)) cone.push_back(variable);
+  };
+  add(start);
+  for (size_t next = 0; next < cone.size(); ++next) {
+    const OpForm* form = definition_of(cone[next], forms);
+    if (form == nullptr || form->ops[0] == Op::prev) continue;
+    for (const Operand& operand : form->operands) add(operand.variable);
   }
   return cone;
 }
 
 bool may_close_cycle(const Rule& rule, const Replacement& replacement) {
-  const std::set<VariableId> before = cone_of(replacement.old_value, rule.pattern);
+  const std::vector<VariableId> before = cone_of(replacement.old_value, rule.pattern);
   for (const VariableId used : cone_of(replacement.new_value.variable, rule.made)) {
-    if (rule.variables[used].kind != Variable::Kind::immediate && !before.contains(used) &&
+    if (rule.variables[used].kind != Variable::Kind::immediate && !contains(before, used) &&
         !definition_of(used, rule.made) && !is_twin_of(rule, used, replacement.old_value)) {
       return true;
     }
@@ -64,7 +67,7 @@ bool is_twin_of(const Rule& rule, VariableId variable, VariableId original) {
 
 const OpForm* definition_of(VariableId variable, std::span<const OpForm> forms) {
   for (const OpForm& form : forms) {
-    if (std::count(form.results.begin(), form.results.end(), variable) != 0) return &form;
+    if (contains(form.results, variable)) return &form;
   }
   return nullptr;
 }

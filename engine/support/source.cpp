@@ -38,7 +38,9 @@ void require_text(Source& source) {
 
 uint32_t Source::line_of(size_t offset) const {
   const std::string_view before = std::string_view(text).substr(0, offset);
-  return 1 + static_cast<uint32_t>(std::count(before.begin(), before.end(), '\n'));
+  uint32_t line = 1;
+  for (size_t at = 0; (at = before.find('\n', at)) != std::string_view::npos; ++at) ++line;
+  return line;
 }
 
 std::string Source::describe(size_t offset, std::string_view message) const {
