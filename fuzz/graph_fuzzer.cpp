@@ -1,17 +1,19 @@
 // Any text is refused with a message, or else is written as text that reads back to the same
-// graphs.
+// graphs. It makes no difference whether lines are alike, which lets the reader skip parsing them.
 #include <cstdint>
 #include <cstdlib>
+#include <optional>
 
 #include "engine/graph/legalize.h"
 #include "engine/mlir/module.h"
 #include "engine/support/error.h"
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace graft;
-  Module module;
+namespace graft {
+namespace {
+
+std::optional<Module> read_if_valid(const std::string& text) {
   try {
-    module = read_module({"input", std::string(data, data + size)});
+    Module module = read_module({"input", text});
     for (Function& function : module.functions) {
       const NodeId before = function.graph.size();
       legalize(function.graph);
@@ -19,16 +21,46 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       // Whether every wire has a route is for the array's check to say.
       if (function.mapping) to_text(function.graph, &*function.mapping);
     }
+    return module;
   } catch (const Error&) {
-    return 0;
+    return {};
   }
-  // From here on an Error is a finding too.
-  const Module again = read_module({"output", to_text(module)});
-  if (again.functions.size() != module.functions.size()) std::abort();
-  for (size_t i = 0; i < module.functions.size(); ++i) {
-    const Graph& first = module.functions[i].graph;
+}
+
+std::string with_different_lines(const std::string& text) {
+  std::string commented;
+  for (const char c : text) {
+    if (c == '\n') commented += " // " + std::to_string(commented.size());
+    commented += c;
+  }
+  return commented;
+}
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+/// An Error that leaves this is a finding too.
+void check(const std::string& text) {
+  const std::optional<Module> module = read_if_valid(text);
+  const std::optional<Module> parsed = read_if_valid(with_different_lines(text));
+  require(module.has_value() == parsed.has_value());
+  if (!module || !parsed) return;
+  const Module again = read_module({"output", to_text(*module)});
+  require(again.functions.size() == module->functions.size());
+  require(parsed->functions.size() == module->functions.size());
+  for (size_t i = 0; i < module->functions.size(); ++i) {
+    const Graph& first = module->functions[i].graph;
     const Graph& second = again.functions[i].graph;
-    if (first.op_count() != second.op_count() || first.form != second.form) std::abort();
+    require(first.op_count() == second.op_count() && first.form == second.form);
+    require(to_text(first) == to_text(parsed->functions[i].graph));
   }
+}
+
+}  // namespace
+}  // namespace graft
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  graft::check(std::string(data, data + size));
   return 0;
 }

@@ -12,6 +12,7 @@ namespace graft::mlir {
 namespace {
 
 constexpr size_t kLongestLine = 512;
+constexpr size_t kLongestAliases = 256;
 constexpr size_t kMostShapes = 16'384;
 
 /// What a line gave.
@@ -105,6 +106,7 @@ std::optional<Node> LineMemo::recall() {
   if (!cut_line()) return {};
   const auto found = table_->find(Shape(line_));
   is_new_ = found == table_->end();
+  expanded_before_ = in_.expanded();
   if (is_new_) return {};
   const Known& known = found->second;
   Node node = known.node;
@@ -121,6 +123,8 @@ std::optional<Node> LineMemo::recall() {
 
 void LineMemo::remember(const Statement& statement, const OpReader& ops, const Node& node) {
   if (!std::exchange(is_new_, false) || table_->size() == kMostShapes) return;
+  // Each use of a long alias must count towards the parser's limit.
+  if (in_.expanded() - expanded_before_ > kLongestAliases) return;
   // Where the text of these ends can depend on the next line.
   if (is_branch(node.op) || is_return(node.op) ||
       (node.op == Op::unknown && !statement.is_generic)) {

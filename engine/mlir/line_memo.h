@@ -46,6 +46,7 @@ class LineMemo {
   std::unique_ptr<Table> table_;
   Line line_;
   bool is_new_ = false;
+  size_t expanded_before_ = 0;
 };
 
 }  // namespace graft::mlir

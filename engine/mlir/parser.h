@@ -48,6 +48,9 @@ class Parser : public Scanner {
   /// What `#name` or `!name` stands for; empty if that is not defined.
   std::string_view alias(std::string_view name) const;
 
+  /// The bytes that uses of aliases have stood for so far.
+  size_t expanded() const { return expanded_; }
+
   /// A type, without the !neura.data around it.
   Type type();
   /// `(A, B)`, or a single type.

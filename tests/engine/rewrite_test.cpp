@@ -93,6 +93,13 @@ TEST_CASE("a cyclic pattern replaces several values, and its dead cycle vanishes
   CHECK(result_of(graph, "[]") == 2 + 5 + 8);
 }
 
+TEST_CASE("a cycle vanishes when the op that needed it gives way to another value") {
+  const std::string counter = "n = phi(x, prev next); next = add(n, 1); ";
+  CHECK(gives("r = sub(a, b) => r = a", counter + "mul(sub(y, n), x)", "mul(y, x)") == "ok");
+  CHECK(gives("r = store(v, #p) => r = icmp(v, v, \"eq\")", counter + "store(n, #a); not(x)",
+              "not(x)") == "ok");
+}
+
 TEST_CASE("the earlier rule wins at one op, and the earlier op where matches overlap") {
   CHECK(turns("phase p { rule a { r = sub(x, y) => r = or(x, y) }"
               "          rule b { r = sub(x, not(y)) => r = and(x, y) } }",

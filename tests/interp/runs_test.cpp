@@ -4,8 +4,8 @@
 
 #include "engine/mlir/module.h"
 #include "interp/made_up.h"
+#include "interp/random/random_program.h"
 #include "tests/interp/sketch.h"
-#include "tests/support/random_program.h"
 
 namespace graft::test {
 namespace {

@@ -4,10 +4,10 @@
 #include <bit>
 
 #include "engine/support/random.h"
+#include "interp/random/random_program.h"
 #include "interp/run.h"
 #include "interp/runs_file.h"
 #include "tests/mlir/texts.h"
-#include "tests/support/random_program.h"
 
 using namespace graft;
 using namespace graft::test;

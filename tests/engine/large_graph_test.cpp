@@ -1,0 +1,164 @@
+// Graphs of several runs, whose work threads share out.
+#include <doctest/doctest.h>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include "engine/analysis/twins.h"
+#include "engine/graph/netlist.h"
+#include "engine/rewrite/program_order.h"
+#include "engine/rewrite/use_counts.h"
+#include "engine/support/parallel.h"
+#include "engine/support/random.h"
+#include "tests/support/netlists.h"
+
+namespace graft::test {
+namespace {
+
+constexpr Type kInt = Type::integer(32);
+constexpr NodeId kSize = 4 * kRunLength + 100;
+
+template <typename Work>
+auto on_threads(int threads, const Work& work) {
+  const tbb::global_control control(tbb::global_control::max_allowed_parallelism, threads);
+  return tbb::task_arena(threads).execute(work);
+}
+
+/// Mostly one of the last few values, and otherwise any.
+Value pick(Random& random, const std::vector<Value>& values) {
+  const size_t reach = random.one_in(8) ? values.size() : std::min<size_t>(values.size(), 4);
+  return values[values.size() - 1 - random.below(reach)];
+}
+
+/// Arithmetic on an argument, with constants, twins and some ops that nothing uses.
+Graph tangle(uint64_t seed) {
+  Random random(seed);
+  Graph graph;
+  graph.arguments = {kInt};
+  graph.result = kInt;
+  Value total = graph.add(Op::constant, kInt, {graph.argument(0)});
+  std::vector<Value> values{total};
+  while (graph.size() < kSize) {
+    Value other = pick(random, values);
+    if (random.one_in(2)) {
+      other = graph.add(Op::constant, kInt, {graph.integer(kInt, 2 * random.below(50) + 1)});
+      if (random.one_in(3)) other = graph.add(Op::grant_once, kInt, {other});
+    }
+    Value made =
+        graph.add(random.one_in(2) ? Op::mul : Op::sub, kInt, {pick(random, values), other});
+    if (!random.one_in(5)) made = total = graph.add(Op::add, kInt, {made, total});
+    values.push_back(made);
+  }
+  graph.add(Op::return_value, {}, {total});
+  return graph;
+}
+
+/// Has no meaning, but ops of several results and pinned ones, also across the ends of runs.
+Graph jumble(Random& random) {
+  Graph graph;
+  std::vector<Value> values{graph.add(Op::constant, kInt, {graph.integer(kInt, 1)})};
+  while (graph.size() < kSize) {
+    const bool at_border = (graph.size() + 1) % kRunLength == 0;
+    const Op op = at_border || random.one_in(10) ? Op::loop_control
+                  : random.one_in(6)             ? Op::store
+                                                 : Op::add;
+    const Value made = graph.add(op, kInt, {pick(random, values), pick(random, values)});
+    values.push_back(made);
+    if (op == Op::loop_control) values.push_back(graph.add(Op::result, kInt, {made}));
+  }
+  return graph;
+}
+
+std::vector<Op> ops_of(const Graph& graph) {
+  std::vector<Op> ops(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) ops[id] = graph[id].op;
+  return ops;
+}
+
+}  // namespace
+
+TEST_CASE("the shipped rules make the same of a tangled graph on any number of threads") {
+  const RuleSet rules = load_rules(std::vector<std::string>{"constants", "arithmetic"});
+  for (uint64_t seed = 0; seed < 3; ++seed) {
+    CAPTURE(seed);
+    const Graph given = tangle(seed);
+    Graph serial = given;
+    Graph shared = given;
+    CHECK(on_threads(1, [&] { return rewrite(serial, rules).rewrites; }) > kRunLength);
+    on_threads(4, [&] { rewrite(shared, rules); });
+    CHECK((netlist_text(shared) == netlist_text(serial)));
+    CHECK(result_of(shared, "[7]") == result_of(given, "[7]"));
+    // A new run counts the uses anew, and would find what wrong counts had hidden.
+    CHECK(rewrite(shared, rules).rewrites == 0);
+    CHECK(shared.size() == serial.size());
+  }
+}
+
+TEST_CASE("use counts that threads bring up to date are those of a new count") {
+  for (uint64_t seed = 0; seed < 6; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    Graph graph = jumble(random);
+    UseCounts counts(graph);
+    counts.recount();
+    std::vector<Value> living;
+    std::vector<UseChanges> changes(run_count(graph.size()));
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      if (graph[id].op == Op::dead) continue;
+      if (id > 0 && graph[id].op != Op::result && random.one_in(3)) {
+        UseChanges& run = changes[id / kRunLength];
+        run.begun.push_back(pick(random, living));
+        run.ended.push_back(std::exchange(graph.operands(id)[0], run.begun.back()));
+      }
+      living.push_back(Value::wire(id));
+    }
+    Graph expected = graph;
+    UseCounts anew(expected);
+    anew.recount();
+    REQUIRE(expected.op_count() < graph.op_count());
+
+    on_threads(4, [&] { counts.update(changes); });
+    CHECK(std::ranges::equal(counts.all(), anew.all()));
+    CHECK((ops_of(graph) == ops_of(expected)));
+  }
+}
+
+TEST_CASE("closing the gaps keeps the order and the wires, however many nodes are dead") {
+  for (const uint32_t dead_in_hundred : {0, 1, 40, 90, 100}) {
+    Random random(dead_in_hundred);
+    Graph graph;
+    Graph expected;
+    Value last = graph.add(Op::input, kInt, {});
+    expected.add(Op::input, kInt, {});
+    while (graph.size() < 3 * kSize) {
+      if (random.below(100) < dead_in_hundred) {
+        graph.nodes.emplace_back();
+        continue;
+      }
+      const uint32_t line = graph.size();
+      last = graph.add(Op::not_, kInt, {last}, line);
+      expected.add(Op::not_, kInt, {Value::wire(expected.size() - 1)}, line);
+    }
+    std::vector<NodeId> scratch;
+    on_threads(4, [&] { compact(graph, scratch); });
+    CHECK(std::ranges::equal(graph.nodes, expected.nodes, [](const Node& a, const Node& b) {
+      return a.line == b.line && a.storage[0] == b.storage[0];
+    }));
+  }
+}
+
+TEST_CASE("twins are found in other runs, also through operands that are twins") {
+  Graph graph;
+  const Value x = graph.add(Op::input, kInt, {});
+  const Value inner = graph.add(Op::not_, kInt, {x});
+  const Value outer = graph.add(Op::add, kInt, {x, inner});
+  graph.nodes.resize(2 * kRunLength);
+  const Value inner_again = graph.add(Op::not_, kInt, {x});
+  const Value outer_again = graph.add(Op::add, kInt, {inner_again, x});
+  const Value other = graph.add(Op::add, kInt, {inner_again, inner});
+  const Twins twins(graph, std::array{Op::not_, Op::add});
+  CHECK(twins.first_like(inner_again.node()) == inner.node());
+  CHECK(twins.first_like(outer_again.node()) == outer.node());
+  CHECK(twins.first_like(other.node()) == other.node());
+}
+
+}  // namespace graft::test
