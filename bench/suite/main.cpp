@@ -2,11 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "bench/suite/comparison.h"
 #include "bench/suite/inputs.h"
 #include "bench/suite/process.h"
 #include "engine/support/error.h"
@@ -27,20 +27,10 @@ constexpr const char* kUsage = R"(Usage: ./dev bench [SECTION...] [--ops N] [--r
   mapper       the mapper on the test kernels and on a large graph
 
   --ops N      the size of the large graphs (default: 1000000); other sizes follow from it
-  --repeats N  how often graft runs for each figure, of which the best counts (default: 5)
+  --repeats N  how many turns the two sides of a ratio take (default: 15)
+
+A figure is the median of its turns. The quartiles follow in brackets.
 )";
-
-struct Cost {
-  double rewrite = HUGE_VAL;
-  double process = HUGE_VAL;
-  double megabytes = HUGE_VAL;
-
-  void keep_best(double rewrite_seconds, const Finished& finished) {
-    rewrite = std::min(rewrite, rewrite_seconds);
-    process = std::min(process, finished.seconds);
-    megabytes = std::min(megabytes, finished.megabytes);
-  }
-};
 
 struct Input {
   std::string name;
@@ -73,21 +63,23 @@ bool same_files(const std::string& a, const std::string& b) {
 class Suite {
  public:
   size_t ops = 1'000'000;
-  size_t repeats = 5;
+  size_t repeats = 15;
   bool all_right = true;
 
   void peer() {
     for (const size_t size : {ops / 10, ops}) {
       for (const Shape shape : {Shape::wide, Shape::chain}) {
         const Input& input = big(size, shape);
-        const Cost ours = fuse(input);
-        const Cost theirs = fuse_with_peer(input);
-        heading(input.name + ": mlir-opt / graft");
-        ratio("rewriting", theirs.rewrite, ours.rewrite, "s", 10, HUGE_VAL);
-        ratio("whole process", theirs.process, ours.process, "s", 15, HUGE_VAL);
-        ratio("peak memory", theirs.megabytes, ours.megabytes, "MB", 2, HUGE_VAL);
-        ratio("op lines left / given", static_cast<double>(op_lines(output_)),
-              static_cast<double>(op_lines(input.path)), "", 0, 0.667);
+        const Comparison costs([&] { return fuse_with_peer(input); }, fuse(input), repeats);
+        print_heading(input.name + ": mlir-opt / graft");
+        costs.print("rewriting", &Cost::rewrite, at_least(10));
+        costs.print("whole process", &Cost::process, at_least(15));
+        costs.print("peak memory", &Cost::megabytes, at_least(2));
+        const size_t left = op_lines(output_);
+        const size_t given = op_lines(input.path);
+        const double share = static_cast<double>(left) / static_cast<double>(given);
+        print_figure("op lines left / given", fmt::format("{:.3f}, {} / {}", share, left, given),
+                     share, at_most(0.667));
         fact("the result returns the right value", returns(output_, input.graph.result));
       }
     }
@@ -95,78 +87,81 @@ class Suite {
 
   void scaling() {
     for (const Shape shape : {Shape::wide, Shape::chain}) {
-      const Cost small = fuse(big(ops / 10, shape));
-      const Cost large = fuse(big(ops, shape));
-      heading(big(ops, shape).name + " / a tenth of that");
-      ratio("rewriting", large.rewrite, small.rewrite, "s", 0, 12);
-      ratio("whole process", large.process, small.process, "s", 0, 12);
-      ratio("peak memory", large.megabytes, small.megabytes, "MB", 0, 12);
+      const Comparison costs(fuse(big(ops, shape)), fuse(big(ops / 10, shape)), repeats);
+      print_heading(big(ops, shape).name + " / a tenth of that");
+      costs.print("rewriting", &Cost::rewrite, at_most(12));
+      costs.print("whole process", &Cost::process, at_most(12));
+      costs.print("peak memory", &Cost::megabytes, at_most(12));
     }
   }
 
   void threads() {
+    const std::string serial = shop_.path("serial.mlir");
     for (const size_t size : {ops / 10, ops}) {
       const Input& input = big(size, Shape::wide);
-      const Cost one = fuse(input, {"-j", "1"});
-      std::filesystem::rename(output_, shop_.path("serial.mlir"));
-      const Cost two = fuse(input, {"-j", "2"});
-      heading(input.name + ": -j 1 / -j 2");
-      ratio("rewriting", one.rewrite, two.rewrite, "s", 1.4, HUGE_VAL);
-      fact("the outputs are identical", same_files(output_, shop_.path("serial.mlir")));
+      const auto on_one_thread = [&, job = fuse(input, {"-j", "1"})] {
+        const Cost cost = job();
+        std::filesystem::rename(output_, serial);
+        return cost;
+      };
+      const Comparison costs(on_one_thread, fuse(input, {"-j", "2"}), repeats);
+      print_heading(input.name + ": -j 1 / -j 2");
+      costs.print("rewriting", &Cost::rewrite, at_least(1.4));
+      fact("the outputs are identical", same_files(output_, serial));
     }
   }
 
   void rules() {
     const Input& input = big(ops, Shape::wide);
-    write_idle_rules(shop_.path("idle.rules"), 1000);
-    const Cost with = fuse(input, {"--rules", shop_.path("idle.rules")});
-    const Cost without = fuse(input);
-    heading(input.name + ": with 1,000 rules that do not match / without");
-    ratio("rewriting", with.rewrite, without.rewrite, "s", 0, 2);
-    ratio("whole process", with.process, without.process, "s", 0, 2);
+    const std::string idle = shop_.path("idle.rules");
+    write_idle_rules(idle, 1000);
+    const Comparison costs(fuse(input, {"--rules", idle}), fuse(input), repeats);
+    print_heading(input.name + ": with 1,000 rules that do not match / without");
+    costs.print("rewriting", &Cost::rewrite, at_most(2));
+    costs.print("whole process", &Cost::process, at_most(2));
   }
 
   void loops() {
     const size_t many = std::max<size_t>(10, ops / 1000);
     const std::string few_path = predicate_loops(many / 10);
     const std::string many_path = predicate_loops(many);
-    heading(fmt::format("{} loops / {} loops", many, many / 10));
+    print_heading(fmt::format("{} loops / {} loops", many, many / 10));
     for (const std::string set : {"loops", "steering"}) {
-      const Cost large = rewrite(many_path, {"--rules", set});
-      const Cost small = rewrite(few_path, {"--rules", set});
-      ratio("rewriting by " + set, large.rewrite, small.rewrite, "s", 0, 15);
+      const Comparison costs(rewrite(many_path, {"--rules", set}),
+                             rewrite(few_path, {"--rules", set}), repeats);
+      costs.print("rewriting by " + set, &Cost::rewrite, at_most(15));
     }
   }
 
   void small() {
     const Input& input = big(50, Shape::chain);
-    std::vector<double> times;
-    for (size_t n = 0; n < 10 * repeats; ++n) {
-      times.push_back(shop_
-                          .run({kGraft, "rewrite", input.path, "--rules", "constants", "--rules",
-                                "loops", "--rules", "arithmetic", "-o", output_})
-                          .seconds);
-    }
-    std::sort(times.begin(), times.end());
-    heading(input.name + ", by constants, loops and arithmetic");
-    figure("whole process, median", fmt::format("{:.1f} ms", times[times.size() / 2] * 1000),
-           times[times.size() / 2] * 1000, 0, 10);
+    const Words words{kGraft,  "rewrite", input.path,   "--rules", "constants", "--rules",
+                      "loops", "--rules", "arithmetic", "-o",      output_};
+    std::vector<double> milliseconds(10 * repeats);
+    for (double& time : milliseconds) time = 1000 * shop_.run(words).seconds;
+    print_heading(input.name + ", by constants, loops and arithmetic");
+    const double median = quantile(milliseconds, 0.5);
+    print_figure("whole process",
+                 fmt::format("{:.1f} ({:.1f} to {:.1f}) ms", median, quantile(milliseconds, 0.25),
+                             quantile(milliseconds, 0.75)),
+                 median, at_most(10));
   }
 
   void interpreter() {
     const size_t rounds = ops / 5;
     const std::string path = shop_.path("long.mlir");
     const BigGraph graph = write_big_graph(path, 300, Shape::chain, rounds);
-    double seconds = HUGE_VAL;
-    for (size_t n = 0; n < repeats; ++n) seconds = std::min(seconds, interpret(path).seconds);
-    const double millions = static_cast<double>(graph.ops * rounds) / seconds / 1e6;
-    heading(fmt::format("graft run, {} ops for {} rounds", graph.ops, rounds));
-    figure("op firings a second", fmt::format("{:.0f} million", millions), millions, 30, HUGE_VAL);
+    std::vector<double> seconds(repeats);
+    for (double& time : seconds) time = interpret(path).seconds;
+    const double millions = static_cast<double>(graph.ops * rounds) / quantile(seconds, 0.5) / 1e6;
+    print_heading(fmt::format("graft run, {} ops for {} rounds", graph.ops, rounds));
+    print_figure("op firings a second", fmt::format("{:.0f} million", millions), millions,
+                 at_least(30));
     fact("the run returns the right value", returns(path, graph.result));
   }
 
   void mapper() {
-    heading("the mapper");
+    print_heading("the mapper");
     fmt::print("{}", shop_.run({GRAFT_BINARY_DIR "/bench/bench_mapper"}).out);
   }
 
@@ -188,36 +183,30 @@ class Suite {
     return path;
   }
 
-  Cost rewrite(const std::string& path, Words words) const {
+  Comparison::Job rewrite(const std::string& path, Words words) const {
     words.insert(words.begin(), {kGraft, "rewrite", path, "--json", "-o", output_});
-    Cost cost;
-    for (size_t n = 0; n < repeats; ++n) {
+    return [this, words] {
       std::filesystem::remove(output_);
       const Finished finished = shop_.run(words);
-      cost.keep_best(nlohmann::json::parse(finished.out).at("seconds").at("rewrite"), finished);
-    }
-    return cost;
+      return Cost{nlohmann::json::parse(finished.out).at("seconds").at("rewrite"), finished.seconds,
+                  finished.megabytes};
+    };
   }
 
-  Cost fuse(const Input& input, Words words = {}) const {
+  Comparison::Job fuse(const Input& input, Words words = {}) const {
     words.insert(words.end(), {"--rules", "constants", "--rules", "arithmetic"});
     return rewrite(input.path, std::move(words));
   }
 
-  /// The peer takes half a minute on the large graphs, so there it runs once.
   Cost fuse_with_peer(const Input& input) const {
-    Cost cost;
-    for (size_t n = 0; n < repeats && (n == 0 || cost.process < 10); ++n) {
-      std::filesystem::remove(shop_.path("peer.mlir"));
-      const Finished finished =
-          shop_.run({"mlir-opt-19", "--allow-unregistered-dialect", "--mlir-timing", input.path,
-                     "-o", shop_.path("peer.mlir"),
-                     std::string("--transform-preload-library=transform-library-paths=") +
-                         GRAFT_SOURCE_DIR "/bench/peer.pdl.mlir",
-                     "--transform-interpreter=disable-expensive-checks"});
-      cost.keep_best(peer_rewrite_seconds(finished.err), finished);
-    }
-    return cost;
+    std::filesystem::remove(shop_.path("peer.mlir"));
+    const Finished finished =
+        shop_.run({"mlir-opt-19", "--allow-unregistered-dialect", "--mlir-timing", input.path, "-o",
+                   shop_.path("peer.mlir"),
+                   std::string("--transform-preload-library=transform-library-paths=") +
+                       GRAFT_SOURCE_DIR "/bench/peer.pdl.mlir",
+                   "--transform-interpreter=disable-expensive-checks"});
+    return {peer_rewrite_seconds(finished.err), finished.seconds, finished.megabytes};
   }
 
   Finished interpret(const std::string& path) const {
@@ -227,22 +216,6 @@ class Suite {
 
   bool returns(const std::string& path, int32_t value) const {
     return nlohmann::json::parse(interpret(path).out).at("return") == value;
-  }
-
-  static void heading(std::string_view text) { fmt::print("\n{}\n", text); }
-
-  static void figure(std::string_view label, std::string_view text, double value, double least,
-                     double most) {
-    fmt::print("  {:24} {:38} target {} {:<6} {}\n", label, text,
-               least > 0 ? ">=" : "<=", least > 0 ? least : most,
-               value >= least && value <= most ? "met" : "MISSED");
-  }
-
-  static void ratio(std::string_view label, double a, double b, std::string_view unit, double least,
-                    double most) {
-    const int digits = unit == "s" ? 4 : 0;
-    figure(label, fmt::format("{:<7.3f} = {:.{}f} / {:.{}f} {}", a / b, a, digits, b, digits, unit),
-           a / b, least, most);
   }
 
   void fact(std::string_view text, bool holds) {
