@@ -1,15 +1,14 @@
 // Parses the command line and runs one command. This is the only file that includes CLI11.
-#include <malloc.h>
 #include <tbb/global_control.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
-#include <climits>
 #include <csignal>
 #include <optional>
 
 #include "cli/command.h"
+#include "cli/heap.h"
 #include "cli/terminal.h"
 #include "dsl/load.h"
 #include "engine/support/error.h"
@@ -177,9 +176,7 @@ int main(int count, char** words) {
   // A closed pipe or a size limit is then an error that the write reports.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  // Fresh pages are slow to get, so each stage should reuse what the one before it freed.
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  prepare_heap();
   try {
     return parse_and_run(count, words);
   } catch (const UsageError& error) {

@@ -166,9 +166,9 @@ void NetlistBuilder::check_operand(const OpInfo& info, size_t index, const Opera
     }
     return;
   }
-  const std::vector<std::string> known = keywords_for(info, slot);
+  const auto known = attribute ? keywords_for(info, slot) : std::vector<std::string>();
   const auto require_known = [&](std::string_view word) {
-    if (attribute && !known.empty() && std::count(known.begin(), known.end(), word) == 0) {
+    if (!known.empty() && std::count(known.begin(), known.end(), word) == 0) {
       fail(fmt::format("unknown {} '{}'{}", slot.attribute, word, did_you_mean(word, known)));
     }
   };

@@ -138,7 +138,10 @@ class Suite {
     const Words words{kGraft,  "rewrite", input.path,   "--rules", "constants", "--rules",
                       "loops", "--rules", "arithmetic", "-o",      output_};
     std::vector<double> milliseconds(10 * repeats);
-    for (double& time : milliseconds) time = 1000 * shop_.run(words).seconds;
+    for (double& time : milliseconds) {
+      std::filesystem::remove(output_);
+      time = 1000 * shop_.run(words).seconds;
+    }
     print_heading(input.name + ", by constants, loops and arithmetic");
     const double median = quantile(milliseconds, 0.5);
     print_figure("whole process",

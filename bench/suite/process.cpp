@@ -32,6 +32,9 @@ Finished Workshop::run(const Words& words) const {
   arguments.push_back(nullptr);
   const std::string out = path("stdout");
   const std::string err = path("stderr");
+  // Truncating them would count as the program's time.
+  std::filesystem::remove(out);
+  std::filesystem::remove(err);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(),
