@@ -5,6 +5,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
   set(CMAKE_CXX_FLAGS_SANITIZE
       "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS")
+  set(CMAKE_CXX_FLAGS_RACES "-Og -g1 -fsanitize=thread")
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   find_program(GRAFT_CCACHE ccache)
   if(GRAFT_CCACHE)

@@ -3,3 +3,8 @@ graft_library(engine fmt::fmt TBB::tbb $<BUILD_INTERFACE:Boost::headers>)
 file(GLOB patterns CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/patterns/*.rules
      ${PROJECT_SOURCE_DIR}/patterns/*.table)
 graft_embed(graft_engine shipped_patterns ${patterns})
+
+if(CMAKE_BUILD_TYPE STREQUAL Races)
+  set_source_files_properties(support/parallel.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread
+                                                              COMPILE_DEFINITIONS GRAFT_THREAD_SANITIZER)
+endif()
