@@ -58,8 +58,12 @@ class CompileCommand : public Command {
     std::vector<Report> reports;
     for (Function& function : module.functions) {
       const Progress progress;
-      const CompileOptions options{target(), mapper_.options(progress), runs, check_.step_limit,
-                                   trace_.printer(function.graph.file)};
+      const CompileOptions options{.target = target(),
+                                   .map = mapper_.options(progress),
+                                   .runs = runs,
+                                   .step_limit = check_.step_limit,
+                                   .trace = trace_.printer(function.graph.file),
+                                   .reports_sets = true};
       Compiled compiled = compile(std::move(function.graph), rulebook, array, options);
       for (const std::string& note : compiled.notes) print_note(note);
       reports.push_back(report(compiled, array));

@@ -126,7 +126,7 @@ Compiled compile(Graph input, const Rulebook& rules, const Array& array,
   if (verdict.failure) blame(input, workshop, chosen, runs, run_options, *verdict.failure);
 
   compiled.outcomes = std::move(verdict.outcomes);
-  compiled.sets = workshop.report_sets(chosen.recipe);
+  if (options.reports_sets) compiled.sets = workshop.report_sets(chosen.recipe);
   compiled.unfused_ops =
       input.form == Form::control_flow ? lowered_ops(input) : compiled.ops_before;
   compiled.ops_after = chosen.ops;

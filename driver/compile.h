@@ -20,6 +20,7 @@ struct CompileOptions {
   std::vector<Run> runs;  // if empty, inputs are made up
   uint64_t step_limit = kDefaultStepLimit;
   std::function<void(const RewriteEvent&)> trace;  // of the rewrites that led to the result
+  bool reports_sets = false;                       // which fuses the graph again for each set
 };
 
 /// The graph after one shipped set, and those before it.
@@ -40,7 +41,7 @@ struct Compiled {
   size_t ops_after = 0;
   std::optional<int> unfused_ii;  // without the shipped fusions, if that maps
   RewriteStats stats;
-  std::vector<SetReport> sets;     // those that the result uses, in order
+  std::vector<SetReport> sets;     // those that the result uses, in order, if asked for
   std::vector<Outcome> outcomes;   // of the result, for each run; none if no input gave a full run
   std::vector<std::string> notes;  // for stderr
 };
