@@ -64,7 +64,6 @@ struct NodeParser : x3::unary_parser<Subject, NodeParser<Subject>> {
 /// Space or a comment. It is tried before every token, so it must refuse in a few instructions.
 struct BlankParser : x3::parser<BlankParser> {
   using attribute_type = x3::unused_type;
-  static constexpr bool has_attribute = false;
 
   template <typename Context, typename RuleContext, typename Attribute>
   bool parse(Iterator& first, const Iterator& last, const Context&, RuleContext&,
