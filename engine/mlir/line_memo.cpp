@@ -103,9 +103,11 @@ bool LineMemo::cut_line() {
 
 std::optional<Node> LineMemo::recall() {
   is_new_ = false;
-  if (!cut_line()) return {};
+  // Where each line has a location of its own, looking only costs time.
+  if (credit_ == 0 || !cut_line()) return {};
   const auto found = table_->find(Shape(line_));
   is_new_ = found == table_->end();
+  is_new_ ? --credit_ : ++credit_;
   expanded_before_ = in_.expanded();
   if (is_new_) return {};
   const Known& known = found->second;

@@ -46,6 +46,7 @@ class LineMemo {
   std::unique_ptr<Table> table_;
   Line line_;
   bool is_new_ = false;
+  size_t credit_ = 1024;  // how many more new shapes than known ones it will put up with
   size_t expanded_before_ = 0;
 };
 

@@ -10,6 +10,7 @@ namespace graft {
 namespace {
 
 constexpr size_t kChangesPerPatch = 5;
+constexpr size_t kLookAhead = 16;  // a large graph is not in the cache
 
 }  // namespace
 
@@ -132,8 +133,10 @@ void Editor::commit_all(std::span<const PatchRef> patches, bool keep_inputs) {
   }
   std::vector<std::vector<PatchRef>> others(changes_.size());
   for_each_run(graph_.size(), [&](size_t run, NodeId begin, NodeId end) {
-    for (const PatchRef patch : std::span(first_from(begin), first_from(end))) {
-      if (!overwrite(patch, changes_[run])) others[run].push_back(patch);
+    const std::span own(first_from(begin), first_from(end));
+    for (size_t i = 0; i < own.size(); ++i) {
+      if (i + kLookAhead < own.size()) __builtin_prefetch(&graph_[own[i + kLookAhead]->root]);
+      if (!overwrite(own[i], changes_[run])) others[run].push_back(own[i]);
     }
   });
   for (size_t run = 0; run < others.size(); ++run) {

@@ -7,6 +7,7 @@ namespace graft {
 namespace {
 
 constexpr uint32_t kFewUsers = 2;
+constexpr size_t kLookAhead = 32;  // a large graph is not in the cache
 
 }  // namespace
 
@@ -77,6 +78,9 @@ void UseCounts::update(std::span<UseChanges> runs) {
 void UseCounts::remove_within(NodeId begin, NodeId end, std::vector<Value>& ended) {
   size_t left = 0;
   for (size_t next = 0; next < ended.size(); ++next) {
+    if (next + kLookAhead < ended.size() && ended[next + kLookAhead].is_wire()) {
+      __builtin_prefetch(&graph_[ended[next + kLookAhead].node()]);
+    }
     const NodeId id = ended[next].node();
     const bool inside = id >= begin && id < end - 1;
     if (inside && counts_[id] > 1) {
