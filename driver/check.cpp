@@ -10,10 +10,10 @@ namespace {
 
 RuleSet load_after(const std::string& name, std::span<const std::string> earlier) {
   try {
-    return RuleLoader(ShippedExamples::read).load(name);
+    return RuleLoader(Examples::read).load(name);
   } catch (const Error& alone) {
     if (earlier.empty() || name == "-") throw;
-    RuleLoader loader(ShippedExamples::read);
+    RuleLoader loader(Examples::read);
     try {
       for (const std::string& other : earlier) loader.load(other);
       return loader.load(name);

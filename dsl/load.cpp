@@ -209,8 +209,8 @@ std::vector<std::string> shipped_sets() {
   return names;
 }
 
-RuleLoader::RuleLoader(ShippedExamples examples) : state_(std::make_unique<State>()) {
-  if (examples == ShippedExamples::skip) state_->shipped_examples = Examples::skip;
+RuleLoader::RuleLoader(Examples shipped_examples) : state_(std::make_unique<State>()) {
+  state_->shipped_examples = shipped_examples;
 }
 RuleLoader::~RuleLoader() = default;
 
@@ -220,8 +220,8 @@ std::shared_ptr<const OpTable> RuleLoader::ops() const { return state_->user_sco
 
 std::span<const std::string> RuleLoader::imported_sets() const { return state_->imported_by_users; }
 
-RuleSet load_rules(std::span<const std::string> names, ShippedExamples examples) {
-  RuleLoader loader(examples);
+RuleSet load_rules(std::span<const std::string> names, Examples shipped_examples) {
+  RuleLoader loader(shipped_examples);
   RuleSet rules{loader.ops()};
   for (const std::string& name : names) merge_rules(rules, loader.load(name));
   return rules;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "dsl/syntax.h"
 #include "engine/rules/rule.h"
 
 namespace graft {
@@ -13,13 +14,11 @@ inline constexpr size_t kMaxRuleFileBytes = size_t{16} << 20;
 /// The names of the shipped sets, sorted.
 std::vector<std::string> shipped_sets();
 
-/// Only checking the shipped sets needs their examples, and start-up is quicker without.
-enum class ShippedExamples : uint8_t { skip, read };
-
 /// Collects rule files. Later files see the ops, classes and tables of earlier ones.
 class RuleLoader {
  public:
-  explicit RuleLoader(ShippedExamples examples = ShippedExamples::skip);
+  /// Only checking the shipped sets needs their examples, and start-up is quicker without.
+  explicit RuleLoader(Examples shipped_examples = Examples::skip);
   ~RuleLoader();
 
   /// Gives the phases of a shipped set or a file, or none if it was loaded before.
@@ -41,8 +40,7 @@ class RuleLoader {
 void merge_rules(RuleSet& rules, const RuleSet& added, std::string_view anchor = {});
 
 /// Loads and merges files and shipped sets, in order.
-RuleSet load_rules(std::span<const std::string> names,
-                   ShippedExamples examples = ShippedExamples::skip);
+RuleSet load_rules(std::span<const std::string> names, Examples shipped_examples = Examples::skip);
 
 RuleSet parse_rules(Source source);
 

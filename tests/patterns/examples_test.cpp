@@ -10,7 +10,7 @@ namespace graft {
 
 TEST_CASE("every shipped example holds, and every shipped rule fires in one") {
   for (const std::string& set : shipped_sets()) {
-    const RuleSet rules = load_rules({&set, 1}, ShippedExamples::read);
+    const RuleSet rules = load_rules({&set, 1}, Examples::read);
     std::set<const Rule*> fired;
     const auto run = [&](const Example& example, const Phase* phase) {
       const ExampleResult result = run_example(example, rules, phase);
