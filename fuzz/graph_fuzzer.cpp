@@ -7,6 +7,7 @@
 #include "engine/graph/legalize.h"
 #include "engine/mlir/module.h"
 #include "engine/support/error.h"
+#include "tests/support/different_lines.h"
 
 namespace graft {
 namespace {
@@ -27,15 +28,6 @@ std::optional<Module> read_if_valid(const std::string& text) {
   }
 }
 
-std::string with_different_lines(const std::string& text) {
-  std::string commented;
-  for (const char c : text) {
-    if (c == '\n') commented += " // " + std::to_string(commented.size());
-    commented += c;
-  }
-  return commented;
-}
-
 void require(bool holds) {
   if (!holds) std::abort();
 }
@@ -43,7 +35,7 @@ void require(bool holds) {
 /// An Error that leaves this is a finding too.
 void check(const std::string& text) {
   const std::optional<Module> module = read_if_valid(text);
-  const std::optional<Module> parsed = read_if_valid(with_different_lines(text));
+  const std::optional<Module> parsed = read_if_valid(test::with_different_lines(text));
   require(module.has_value() == parsed.has_value());
   if (!module || !parsed) return;
   const Module again = read_module({"output", to_text(*module)});

@@ -1,8 +1,6 @@
 #include "arch/mapper.h"
 
 #include <doctest/doctest.h>
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
 
 #include "arch/legality.h"
 #include "engine/mlir/module.h"
@@ -13,6 +11,7 @@
 #include "tests/arch/kernels.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/loop_kernel.h"
+#include "tests/support/threads.h"
 
 using namespace graft;
 using namespace graft::test;
@@ -113,8 +112,7 @@ TEST_CASE("the mapping is the same for every number of threads") {
   for (uint64_t seed = 0; seed < 10; ++seed) {
     const Graph graph = random_loop_kernel(seed, 16);
     const auto mapped_with = [&](int threads) {
-      const tbb::global_control control(tbb::global_control::max_allowed_parallelism, threads);
-      return tbb::task_arena(threads).execute([&] {
+      return on_threads(threads, [&] {
         const MapResult result = map_graph(graph, default_array(), options);
         return to_text(graph, &result.mapping);
       });

@@ -1,7 +1,5 @@
 // Graphs of several runs, whose work threads share out.
 #include <doctest/doctest.h>
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
 
 #include "engine/analysis/twins.h"
 #include "engine/graph/netlist.h"
@@ -10,18 +8,13 @@
 #include "engine/support/parallel.h"
 #include "engine/support/random.h"
 #include "tests/support/netlists.h"
+#include "tests/support/threads.h"
 
 namespace graft::test {
 namespace {
 
 constexpr Type kInt = Type::integer(32);
 constexpr NodeId kSize = 4 * kRunLength + 100;
-
-template <typename Work>
-auto on_threads(int threads, const Work& work) {
-  const tbb::global_control control(tbb::global_control::max_allowed_parallelism, threads);
-  return tbb::task_arena(threads).execute(work);
-}
 
 /// Mostly one of the last few values, and otherwise any.
 Value pick(Random& random, const std::vector<Value>& values) {

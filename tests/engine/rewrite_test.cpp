@@ -1,9 +1,9 @@
 #include <doctest/doctest.h>
-#include <tbb/task_arena.h>
 
 #include "engine/graph/legalize.h"
 #include "engine/graph/netlist.h"
 #include "tests/support/netlists.h"
+#include "tests/support/threads.h"
 
 namespace graft::test {
 namespace {
@@ -185,7 +185,7 @@ TEST_CASE("a large graph comes out the same for any number of threads") {
       one_rule("r = add(unshared add(x, #a), #b) if #a + #b < 12 => r = add(x, #(#a + #b))"));
   const auto with = [&](int threads) {
     Graph graph = chain(50'000);
-    tbb::task_arena(threads).execute([&] { rewrite(graph, rules); });
+    on_threads(threads, [&] { rewrite(graph, rules); });
     CHECK(graph.op_count() < 10'000);
     CHECK(result_of(graph, "[7]") == 50'007);
     return netlist_text(graph);

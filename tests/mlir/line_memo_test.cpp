@@ -3,19 +3,10 @@
 
 #include "engine/support/random.h"
 #include "tests/mlir/texts.h"
+#include "tests/support/different_lines.h"
 
 namespace graft::test {
 namespace {
-
-/// Ends each line with a comment of its own, so that no two are alike.
-std::string all_different(const std::string& text) {
-  std::string commented;
-  for (const char c : text) {
-    if (c == '\n') commented += " // " + std::to_string(commented.size());
-    commented += c;
-  }
-  return commented;
-}
 
 /// The functions as they are written again with the line of each node, or else the fault.
 std::string reading_of(const std::string& text) {
@@ -97,7 +88,7 @@ TEST_CASE("files, whole or damaged, read as they do when no two lines are alike"
         damaged.insert(text.find_first_of(" }", random.below(text.rfind('}'))), "\n");
       }
       CAPTURE(damaged);
-      CHECK(reading_of(damaged) == reading_of(all_different(damaged)));
+      CHECK(reading_of(damaged) == reading_of(with_different_lines(damaged)));
     }
   }
 }
