@@ -1,7 +1,8 @@
 graft_library(engine fmt::fmt TBB::tbb $<BUILD_INTERFACE:Boost::headers>)
 
 file(GLOB patterns CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/patterns/*.rules
-     ${PROJECT_SOURCE_DIR}/patterns/*.table)
+     ${PROJECT_SOURCE_DIR}/patterns/*.table ${PROJECT_SOURCE_DIR}/patterns/*.pipeline
+     ${PROJECT_SOURCE_DIR}/patterns/*.contracts)
 graft_embed(graft_engine shipped_patterns ${patterns})
 
 if(CMAKE_BUILD_TYPE STREQUAL Races)
