@@ -2,3 +2,6 @@ find_package(yaml-cpp REQUIRED)
 find_library(GRAFT_CADICAL cadical REQUIRED)
 
 graft_library(arch graft_engine yaml-cpp ${GRAFT_CADICAL})
+
+file(GLOB arrays CONFIGURE_DEPENDS arrays/*.yaml)
+graft_embed(graft_arch shipped_arrays ${arrays})

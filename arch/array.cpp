@@ -1,11 +1,56 @@
 #include "arch/array.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
+
+#include "engine/support/embedded.h"
+#include "engine/support/error.h"
 
 namespace graft {
+
+/// The files of arch/arrays/, as they were at build time.
+std::span<const EmbeddedFile> shipped_arrays();
+
+namespace {
+
+constexpr size_t kMaxFileBytes = 16 << 20;
+
+/// Ops that MLIR spells alike, as the two kinds of gep, are one op to the user.
+bool is_named(const OpInfo& op, std::string_view name) {
+  constexpr std::string_view kDialect = "neura.";
+  return op.name == name ||
+         (op.spelling.starts_with(kDialect) && op.spelling.substr(kDialect.size()) == name);
+}
+
+Array find_array(const std::string& name, const OpTable& ops) {
+  if (name.empty()) return default_array();
+  std::error_code ignored;
+  const bool is_word = name != "-" && name.find_first_of("./") == std::string::npos;
+  if (is_word &&
+      (!std::filesystem::exists(name, ignored) || std::filesystem::is_directory(name, ignored))) {
+    return shipped_array(name, ops);
+  }
+  return read_array(read_source(name, kMaxFileBytes), ops);
+}
+
+}  // namespace
+
+const std::string* Capabilities::excludes(const Graph& graph, NodeId id) const {
+  for (const std::string& entry : without_ops) {
+    const std::string_view text = entry;
+    const size_t dot = text.find('.');
+    if (!is_named(graph.info(id), text.substr(0, dot))) continue;
+    if (dot == std::string_view::npos) return &entry;
+    const Immediate test = Immediate::of_keyword(Symbol(text.substr(dot + 1)));
+    for (const Value operand : graph.operands(id)) {
+      if (operand.is_immediate() && graph.immediate(operand) == test) return &entry;
+    }
+  }
+  return nullptr;
+}
 
 bool Tile::has(std::string_view unit) const {
   return std::find(units.begin(), units.end(), unit) != units.end();
@@ -32,7 +77,12 @@ void Array::connect(Topology topology) {
   links.clear();
   for (const Tile& tile : tiles) {
     for (size_t i = 0; tile.exists && i < directions; ++i) {
-      const int to = tile_at(tile.x + kSteps[i].first, tile.y + kSteps[i].second);
+      int x = tile.x + kSteps[i].first;
+      int y = tile.y + kSteps[i].second;
+      // The ends of a side of one or two tiles are joined already.
+      if (topology == Topology::torus && columns > 2) x = (x + columns) % columns;
+      if (topology == Topology::torus && rows > 2) y = (y + rows) % rows;
+      const int to = tile_at(x, y);
       if (to >= 0) links.push_back({tile_at(tile.x, tile.y), to});
     }
   }
@@ -49,7 +99,13 @@ int Array::tile_count() const {
 }
 
 bool Array::offers(const OpInfo& op) const {
-  return std::any_of(tiles.begin(), tiles.end(), [&](const Tile& tile) { return tile.runs(op); });
+  return std::ranges::none_of(capabilities.without_ops,
+                              [&](const std::string& entry) { return is_named(op, entry); }) &&
+         std::ranges::any_of(tiles, [&](const Tile& tile) { return tile.runs(op); });
+}
+
+bool Array::runs(int tile, const Graph& graph, NodeId id) const {
+  return tiles[tile].runs(graph.info(id)) && capabilities.excludes(graph, id) == nullptr;
 }
 
 int Array::register_id(int tile, int tile_register) const {
@@ -60,9 +116,9 @@ int Array::register_id(int tile, int tile_register) const {
 Array standard_mesh(int columns, int rows) {
   Tile plain;
   plain.registers = 32;
-  plain.units = {"add",       "mul",   "div",          "fadd",      "fmul",     "fdiv",
-                 "logic",     "cmp",   "sel",          "type_conv", "shift",    "fadd_fadd",
-                 "fmul_fadd", "grant", "loop_control", "phi",       "constant", "return"};
+  plain.units = {"add",          "mul", "div",       "fadd",   "fmul",      "fdiv",      "logic",
+                 "cmp",          "sel", "type_conv", "shift",  "fadd_fadd", "fmul_fadd", "grant",
+                 "loop_control", "phi", "constant",  "return", "math"};
   Array array(columns, rows, plain);
   array.name = fmt::format("mesh_{}x{}", columns, rows);
   for (Tile& tile : array.tiles) {
@@ -74,6 +130,31 @@ Array standard_mesh(int columns, int rows) {
 
 const Array& default_array() {
   static const Array array = standard_mesh(4, 4);
+  return array;
+}
+
+std::vector<std::string> shipped_array_names() {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : shipped_arrays()) {
+    names.push_back(std::filesystem::path(file.name).stem().string());
+  }
+  return names;
+}
+
+Array shipped_array(const std::string& name, const OpTable& ops) {
+  for (const EmbeddedFile& file : shipped_arrays()) {
+    if (file.name == name + ".yaml") return read_array({name, std::string(file.text)}, ops);
+  }
+  throw Error(fmt::format("{}: no such file, and no shipped array; those are {}", name,
+                          fmt::join(shipped_array_names(), ", ")));
+}
+
+Array load_array(const std::string& name, const std::string& latency_file, const OpTable& ops) {
+  Array array = find_array(name, ops);
+  if (!latency_file.empty()) {
+    array.latencies =
+        read_latencies(read_source(latency_file, kMaxFileBytes), ops, array.latencies);
+  }
   return array;
 }
 

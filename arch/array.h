@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "engine/graph/graph.h"
 #include "engine/graph/mapping.h"
 #include "engine/graph/op_table.h"
 #include "engine/support/source.h"
@@ -27,11 +29,36 @@ struct Tile {
 struct Link {
   int from = 0;
   int to = 0;
+  bool exists = true;  // one that was removed keeps its id
 
   friend bool operator==(Link, Link) = default;
 };
 
-enum class Topology : uint8_t { mesh, king_mesh };
+enum class Topology : uint8_t { mesh, king_mesh, torus };
+
+/// What an array can do besides running the ops of its units. The defaults allow the most.
+struct Capabilities {
+  struct Sequencer {
+    int switch_cycles = 0;
+  };
+  struct Steering {
+    int queue_depth = 1;
+    int flow_ops_per_tile = 1;
+    int channels = 1;
+  };
+
+  bool operand_merge = true;  // if not, a `prev` has one feed, and is only operand 1 of a phi_start
+  bool loop_restart = true;   // if not, a loop_control runs once, and its bounds are immediates
+  std::optional<int> phi_inputs;          // a phi has from two to so many
+  std::optional<int> immediate_operands;  // only the first so many operands can be immediates
+  std::vector<std::string> without_ops;   // ops, and tests such as "icmp.ne"
+  std::optional<Sequencer> sequencer;     // with it, the array runs staged form
+  std::optional<Steering> steering;       // with it, the array runs placed form
+  // `lock_step` is a matter of timing, and so stands in Latencies::stalls.
+
+  /// The entry of `without_ops` that rules out this node, or null.
+  const std::string* excludes(const Graph& graph, NodeId id) const;
+};
 
 /// A CGRA: a grid of tiles, and the links between them.
 class Array {
@@ -49,9 +76,11 @@ class Array {
   int rows = 0;
   int ctrl_mem_items = 20;  // the highest II
   std::vector<Tile> tiles;  // by id, which is y * columns + x; missing tiles keep their place
-  std::vector<Link> links;  // by id
+  std::vector<Link> links;  // by id; missing links keep their place
+  Capabilities capabilities;
   Latencies latencies;
-  std::vector<std::string> notes;  // on settings of the file that have no effect; show them
+  std::vector<std::string>
+      notes;  // on settings that have no effect, or another in Neura; show them
 
   /// Replaces the links by those of the topology, between the tiles that exist.
   void connect(Topology topology);
@@ -59,8 +88,11 @@ class Array {
   /// The id of the tile there, or -1 if there is none.
   int tile_at(int x, int y) const;
   int tile_count() const;
-  /// Whether some tile can run the op.
+  /// Whether some tile can run the op. A compare may still lack some of its tests.
   bool offers(const OpInfo& op) const;
+  /// Whether the tile with this id has the node's units, and `without_ops` does not name the node.
+  bool runs(int tile, const Graph& graph, NodeId id) const;
+  bool lock_step() const { return !latencies.stalls; }
   /// The id in the whole array of a tile's register.
   int register_id(int tile, int tile_register) const;
 };
@@ -74,7 +106,16 @@ const Array& default_array();
 /// Reads Neura's architecture YAML. The units of the table's ops are valid names in `fu_types`.
 Array read_array(const Source& source, const OpTable& ops);
 
-/// Reads YAML such as `mul: 3`.
-Latencies read_latencies(const Source& source, const OpTable& ops);
+/// Reads YAML such as `mul: 3`, which adds to and overrides what is `known`.
+Latencies read_latencies(const Source& source, const OpTable& ops, Latencies known = {});
+
+/// The names of the arrays in arch/arrays/.
+std::vector<std::string> shipped_array_names();
+/// Throws an Error if there is none of this name.
+Array shipped_array(const std::string& name, const OpTable& ops = *OpTable::shipped());
+
+/// What `--arch` and `--latency` mean. `name` is a file, or else a shipped array; if it is empty,
+/// the default array. `latency_file` may be empty.
+Array load_array(const std::string& name, const std::string& latency_file, const OpTable& ops);
 
 }  // namespace graft

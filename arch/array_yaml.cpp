@@ -1,186 +1,125 @@
 // Reads arrays and latencies. Every key is used, noted as having no effect, or refused.
 #include <fmt/format.h>
-#include <yaml-cpp/depthguard.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
-#include <optional>
 #include <set>
 
 #include "arch/array.h"
-#include "engine/support/error.h"
-#include "engine/support/nearest.h"
+#include "arch/latencies.h"
+#include "arch/yaml_document.h"
 
 namespace graft {
 namespace {
 
-using Names = std::vector<std::string>;
+using yaml::among;
+using yaml::Document;
+using yaml::Names;
+using yaml::Section;
+using yaml::Setting;
 
-constexpr size_t kMaxYamlBytes = size_t{1} << 20;
 constexpr int kNoLimit = 1 << 30;
 
-bool among(const Names& names, std::string_view name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
+/// The names that `fu_types` may hold.
+Names unit_names(const OpTable& ops) {
+  Names units = default_array().tiles.front().units;
+  for (size_t op = 0; op < ops.size(); ++op) {
+    for (const std::string& unit : ops[static_cast<Op>(op)].units) {
+      if (!among(units, unit)) units.push_back(unit);
+    }
+  }
+  return units;
 }
 
-/// A key and its value. Messages point at the key where the value is empty.
-struct Setting {
-  std::string name;
-  YAML::Mark mark;
-  YAML::Node value;
-};
+Names mappable_ops(const OpTable& ops) {
+  Names names;
+  for (size_t op = 0; op < ops.size(); ++op) {
+    const OpInfo& info = ops[static_cast<Op>(op)];
+    if (!info.units.empty()) names.push_back(info.name);
+  }
+  return names;
+}
 
-/// A YAML file whose values are read by type and range.
-class Document {
- public:
-  explicit Document(const Source& source) : source_(source) {}
-
-  Setting root() const {
-    if (source_.text.size() > kMaxYamlBytes) {
-      throw Error(fmt::format("{}: larger than the limit of 1 MiB", source_.name));
+/// The entries of a list, each of which must be a known word.
+Names read_words(const Document& document, const Setting& list, const Names& known,
+                 std::string_view noun) {
+  Names words;
+  for (const Setting& item : document.items(list)) {
+    const std::string word = document.word(item);
+    if (!among(known, word)) {
+      document.fail(item, fmt::format("unknown {} '{}' in {}{}", noun, word, list.name,
+                                      did_you_mean(word, known)));
     }
-    // To the parser such a file is one line, which a comment at its start would hide.
-    const std::string& text = source_.text;
-    if (const size_t at = text.find('\r');
-        at != std::string::npos && text.find('\n') == std::string::npos) {
-      source_.fail(at, "the lines end in a carriage return alone; save the file with LF or CRLF");
-    }
-    try {
-      // LoadAll never ends on some malformed text, so a second document is looked for by hand.
-      const YAML::Node node = YAML::Load(text);
-      if (!node.IsNull()) refuse_second_document(node.Mark());
-      return {"the file", node.IsNull() ? YAML::Mark() : node.Mark(), node};
-    } catch (const YAML::DeepRecursion& error) {
-      fail(error.mark, "this YAML is nested too deeply");
-    } catch (const YAML::Exception& error) {
-      fail(error.mark, "bad YAML: " + error.msg);
-    }
+    if (!among(words, word)) words.push_back(word);
   }
+  return words;
+}
 
-  [[noreturn]] void fail(const YAML::Mark& mark, std::string_view message) const {
-    source_.fail(static_cast<size_t>(std::max(mark.pos, 0)), message);
-  }
-  [[noreturn]] void fail(const Setting& setting, std::string_view message) const {
-    fail(setting.value.IsScalar() ? setting.value.Mark() : setting.mark, message);
-  }
-
-  std::string place(const Setting& setting) const {
-    return fmt::format("{}:{}", source_.name, setting.mark.line + 1);
-  }
-
-  /// The entries of a map, each of which must have a known name, once.
-  std::vector<Setting> entries(const Setting& map, const Names& known,
-                               std::string_view noun = "key") const {
-    if (!map.value.IsNull() && !map.value.IsMap()) {
-      fail(map, map.name + " must hold lines such as `name: value`");
-    }
-    std::vector<Setting> found;
-    for (const auto& entry : map.value) {
-      const Setting setting{entry.first.Scalar(), entry.first.Mark(), entry.second};
-      if (setting.name == "<<") fail(setting.mark, "YAML merge keys are not read; list the keys");
-      if (!among(known, setting.name)) {
-        fail(setting.mark, fmt::format("unknown {} '{}' in {}{}", noun, setting.name, map.name,
-                                       did_you_mean(setting.name, known)));
-      }
-      for (const Setting& earlier : found) {
-        if (earlier.name != setting.name) continue;
-        fail(setting.mark,
-             fmt::format("'{}' was already given on line {}", setting.name, earlier.mark.line + 1));
-      }
-      found.push_back(setting);
-    }
-    return found;
-  }
-
-  std::vector<Setting> items(const Setting& list) const {
-    if (!list.value.IsNull() && !list.value.IsSequence()) fail(list, list.name + " must be a list");
-    std::vector<Setting> found;
-    for (const auto& item : list.value) {
-      found.push_back({"an entry of " + list.name, item.IsNull() ? list.mark : item.Mark(), item});
-    }
-    return found;
-  }
-
-  std::string word(const Setting& setting) const {
-    if (!setting.value.IsScalar()) fail(setting, setting.name + " must be a single value");
-    return setting.value.Scalar();
-  }
-
-  int number(const Setting& setting, int low, int high) const {
-    const std::string text = setting.value.IsScalar() ? setting.value.Scalar() : "";
-    int value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size() || value < low || value > high) {
-      fail(setting,
-           fmt::format("{} must be a whole number from {} to {}", setting.name, low, high));
-    }
-    return value;
-  }
-
-  bool flag(const Setting& setting) const {
-    const std::string text = word(setting);
-    bool value = text == "1";
-    if (text != "0" && text != "1" && !YAML::convert<bool>::decode(setting.value, value)) {
-      fail(setting, setting.name + " must be true or false");
-    }
-    return value;
-  }
-
- private:
-  void refuse_second_document(const YAML::Mark& first) const {
-    const std::string& text = source_.text;
-    const auto start = static_cast<size_t>(first.pos);
-    const size_t end = std::min(text.find("\n---", start), text.find("\n...", start));
-    if (end != std::string::npos && !YAML::Load(text.substr(end + 4)).IsNull()) {
-      source_.fail(end + 1, "a second YAML document; the file must hold one");
+/// Adds lines such as `mul: 3`, and the list `unpipelined`, to what is known.
+void add_latencies(const Document& document, const Setting& map, const OpTable& ops,
+                   Latencies& latencies) {
+  Names keys = mappable_ops(ops);
+  keys.emplace_back("unpipelined");
+  for (const Setting& setting : document.entries(map, keys, "op")) {
+    if (setting.name == "unpipelined" && !(ops.find(setting.name) && setting.value.IsScalar())) {
+      latencies.unpipelined = read_words(document, setting, unit_names(ops), "unit");
+    } else {
+      name_latency(latencies, ops, *ops.find(setting.name),
+                   document.number(setting, 1, Array::kMaxLatency));
     }
   }
+}
 
-  const Source& source_;
-};
+Names read_without_ops(const Document& document, const Setting& list, const OpTable& ops) {
+  Names known = mappable_ops(ops);
+  for (const char* test : {"eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"}) {
+    known.push_back(fmt::format("icmp.{}", test));
+  }
+  for (const char* test : {"oeq", "one", "olt", "ole", "ogt", "oge", "ord", "ueq", "une", "ult",
+                           "ule", "ugt", "uge", "uno", "true", "false"}) {
+    known.push_back(fmt::format("fcmp.{}", test));
+  }
+  return read_words(document, list, known, "op or test");
+}
 
-/// The settings of one map, by name.
-class Section {
- public:
-  Section(const Document& document, const Setting& map, const Names& known)
-      : document_(document), map_(map), settings_(document.entries(map, known)) {}
-
-  const Setting* find(std::string_view name) const {
-    const auto found = std::find_if(settings_.begin(), settings_.end(),
-                                    [&](const Setting& setting) { return setting.name == name; });
-    return found == settings_.end() ? nullptr : &*found;
+void read_capabilities(const Document& document, const Setting& map, const OpTable& ops,
+                       Array& array) {
+  constexpr int kMost = 1024;
+  const Section section(document, map,
+                        {"operand_merge", "loop_restart", "phi_inputs", "immediate_operands",
+                         "without_ops", "lock_step", "sequencer", "steering"});
+  Capabilities& can = array.capabilities;
+  can.operand_merge = section.flag("operand_merge", true);
+  can.loop_restart = section.flag("loop_restart", true);
+  array.latencies.stalls = !section.flag("lock_step", true);
+  const auto limit = [&](const char* key, int least) -> std::optional<int> {
+    const Setting* setting = section.find(key);
+    if (setting == nullptr || setting->value.Scalar() == "any") return {};
+    return document.number(*setting, least, kMost);
+  };
+  can.phi_inputs = limit("phi_inputs", 2);
+  can.immediate_operands = limit("immediate_operands", 2);
+  can.without_ops = read_without_ops(document, section.or_empty("without_ops"), ops);
+  const auto given = [&](const char* key) {
+    const Setting* setting = section.find(key);
+    return setting != nullptr && setting->value.Scalar() != "none" ? setting : nullptr;
+  };
+  if (const Setting* setting = given("sequencer")) {
+    const Section keys(document, *setting, {"switch_cycles"});
+    can.sequencer = {document.number(keys.require("switch_cycles"), 0, 1 << 20)};
   }
-  Setting or_empty(const std::string& name) const {
-    const Setting* setting = find(name);
-    return setting != nullptr ? *setting : Setting{name, map_.mark, YAML::Node()};
+  if (const Setting* setting = given("steering")) {
+    const Section keys(document, *setting, {"queue_depth", "flow_ops_per_tile", "channels"});
+    can.steering = {document.number(keys.require("queue_depth"), 1, kMost),
+                    document.number(keys.require("flow_ops_per_tile"), 1, kMost),
+                    document.number(keys.require("channels"), 1, kMost)};
   }
-  const Setting& require(std::string_view name) const {
-    const Setting* setting = find(name);
-    if (setting == nullptr) document_.fail(map_.mark, fmt::format("{} lacks {}", map_.name, name));
-    return *setting;
-  }
-  int number(std::string_view name, int low, int high, int otherwise) const {
-    const Setting* setting = find(name);
-    return setting != nullptr ? document_.number(*setting, low, high) : otherwise;
-  }
-
- private:
-  const Document& document_;
-  Setting map_;
-  std::vector<Setting> settings_;
-};
+}
 
 class ArrayReader {
  public:
-  ArrayReader(const Source& source, const OpTable& ops) : source_(source), document_(source) {
-    for (size_t op = 0; op < ops.size(); ++op) {
-      for (const std::string& unit : ops[static_cast<Op>(op)].units) {
-        if (!among(units_, unit)) units_.push_back(unit);
-      }
-    }
-  }
+  ArrayReader(const Source& source, const OpTable& ops)
+      : source_(source), ops_(ops), document_(source), units_(unit_names(ops)) {}
 
   Array read() {
     const Setting root = document_.root();
@@ -188,7 +127,7 @@ class ArrayReader {
     const Section top(document_, root,
                       {"architecture", "multi_cgra_defaults", "per_cgra_defaults", "cgra_defaults",
                        "tile_defaults", "tile_overrides", "link_defaults", "link_overrides",
-                       "extensions", "simulator"});
+                       "extensions", "simulator", "capabilities", "latencies"});
     require_one_cgra(top.or_empty("multi_cgra_defaults"));
     const Section grid = grid_section(top);
     Array array(grid.number("columns", 1, Array::kMaxSide, 4),
@@ -201,9 +140,12 @@ class ArrayReader {
     if (array.tile_count() == 0) document_.fail(top.require("tile_overrides"), "no tile is left");
     array.connect(topology(grid));
     read_link_timing(Section(document_, top.or_empty("link_defaults"), {"latency", "bandwidth"}));
+    first_added_link_ = array.links.size();
     for (const Setting& entry : document_.items(top.or_empty("link_overrides"))) {
       override_link(array, entry);
     }
+    read_capabilities(document_, top.or_empty("capabilities"), ops_, array);
+    add_latencies(document_, top.or_empty("latencies"), ops_, array.latencies);
     for (const char* name : {"extensions", "simulator"}) {
       note(top.find(name), "graft models only tiles, links and registers");
     }
@@ -217,6 +159,12 @@ class ArrayReader {
       return;
     notes_.push_back(
         fmt::format("{}: {} has no effect: {}", document_.place(*setting), setting->name, reason));
+  }
+
+  /// Warns, once for each `kind`, of a setting that means another array to Neura's compiler.
+  void note_difference(const Setting& setting, const std::string& kind, std::string_view text) {
+    if (!noted_.insert(kind).second) return;
+    notes_.push_back(fmt::format("{}: {}", document_.place(setting), text));
   }
 
   std::string read_name(const Setting& map) const {
@@ -253,7 +201,7 @@ class ArrayReader {
   }
 
   std::string topology_name(const Setting& setting) const {
-    static const Names known{"mesh", "king_mesh", "king mesh", "ring"};
+    static const Names known{"mesh", "king_mesh", "king mesh", "torus", "ring"};
     std::string name = document_.word(setting);
     if (!among(known, name)) {
       document_.fail(setting,
@@ -266,10 +214,12 @@ class ArrayReader {
     const Setting* setting = grid.find("base_topology");
     const std::string name = setting != nullptr ? topology_name(*setting) : "mesh";
     if (name == "ring") {
-      document_.fail(*setting,
-                     "graft does not model the ring topology; use mesh or king_mesh, and shape it "
-                     "with tile_overrides and link_overrides");
+      document_.fail(
+          *setting,
+          "graft does not model the ring topology; use mesh, king_mesh or torus, and shape it "
+          "with tile_overrides and link_overrides");
     }
+    if (name == "torus") return Topology::torus;
     return name == "mesh" ? Topology::mesh : Topology::king_mesh;
   }
 
@@ -294,14 +244,28 @@ class ArrayReader {
 
   void read_tile(const Section& section, Tile& tile) {
     tile.registers = section.number("num_registers", 0, Array::kMaxRegisters, tile.registers);
+    if (const Setting* count = section.find("num_registers");
+        count != nullptr && tile.registers % kRegistersPerFile != 0) {
+      note_difference(
+          *count, "rounded registers",
+          fmt::format("graft uses all {} registers, but Neura rounds them down to {}",
+                      tile.registers, tile.registers / kRegistersPerFile * kRegistersPerFile));
+    }
     if (const Setting* units = section.find("fu_types")) tile.units = read_units(*units);
   }
 
   /// What the file leaves out is as on the default array's first tile, which has every unit.
   Tile default_tile(const Section& top) {
     Tile tile = default_array().tiles.front();
-    read_tile(Section(document_, top.or_empty("tile_defaults"), {"num_registers", "fu_types"}),
-              tile);
+    const Setting map = top.or_empty("tile_defaults");
+    const Section section(document_, map, {"num_registers", "fu_types"});
+    read_tile(section, tile);
+    if (section.find("num_registers") == nullptr) {
+      note_difference(map, "default registers",
+                      fmt::format("without num_registers in tile_defaults, graft gives a tile {} "
+                                  "registers and Neura 64",
+                                  tile.registers));
+    }
     return tile;
   }
 
@@ -324,6 +288,12 @@ class ArrayReader {
     Tile& tile = array.tiles[named_tile(array, section, "")];
     read_tile(section, tile);
     if (const Setting* exists = section.find("existence")) tile.exists = document_.flag(*exists);
+    if (tile.exists && tile.registers > 0 && section.find("num_registers") == nullptr) {
+      note_difference(entry, "override registers",
+                      fmt::format("an override without num_registers keeps its {} registers in "
+                                  "graft, but has none in Neura",
+                                  tile.registers));
+    }
   }
 
   void read_link_timing(const Section& section) {
@@ -349,7 +319,7 @@ class ArrayReader {
     const Setting* exists = section.find("existence");
     if (exists != nullptr && !document_.flag(*exists)) {
       if (present != array.links.end()) {
-        array.links.erase(present);
+        present->exists = false;
       } else {
         notes_.push_back(document_.place(entry) + ": there is no such link to remove");
       }
@@ -362,12 +332,17 @@ class ArrayReader {
       document_.fail(entry.mark, fmt::format("this link ends on tile ({}, {}), which was removed",
                                              tile.x, tile.y));
     }
-    if (present == array.links.end()) array.links.push_back(link);
+    if (present != array.links.end()) return;
+    // Neura gives every second id to the links that it adds.
+    if (array.links.size() > first_added_link_) array.links.push_back({.exists = false});
+    array.links.push_back(link);
   }
 
   const Source& source_;
+  const OpTable& ops_;
   Document document_;
   Names units_;
+  size_t first_added_link_ = 0;
   Names notes_;
   std::set<std::string> noted_;
 };
@@ -378,27 +353,10 @@ Array read_array(const Source& source, const OpTable& ops) {
   return ArrayReader(source, ops).read();
 }
 
-Latencies read_latencies(const Source& source, const OpTable& ops) {
-  Names names;
-  for (size_t op = 0; op < ops.size(); ++op) {
-    const OpInfo& info = ops[static_cast<Op>(op)];
-    if (!info.units.empty()) names.push_back(info.name);
-  }
+Latencies read_latencies(const Source& source, const OpTable& ops, Latencies known) {
   const Document document(source);
-  Latencies latencies;
-  latencies.by_op.assign(ops.size(), 1);
-  for (const Setting& setting : document.entries(document.root(), names, "op")) {
-    const int cycles = document.number(setting, 1, Array::kMaxLatency);
-    // Ops that MLIR spells alike, as the two kinds of gep, are one op to the user.
-    const std::string& spelling = ops[*ops.find(setting.name)].spelling;
-    for (size_t op = 0; op < ops.size(); ++op) {
-      const OpInfo& info = ops[static_cast<Op>(op)];
-      if (info.name == setting.name || (!spelling.empty() && info.spelling == spelling)) {
-        latencies.by_op[op] = cycles;
-      }
-    }
-  }
-  return latencies;
+  add_latencies(document, document.root(), ops, known);
+  return known;
 }
 
 }  // namespace graft

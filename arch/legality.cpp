@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "arch/fit.h"
 #include "engine/support/error.h"
 
 namespace graft {
@@ -37,6 +38,9 @@ class Checker {
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (!is_wiring(graph_[id].op)) check_operands(id);
     }
+    for (const Misfit& misfit : misfits(graph_, array_)) {
+      graph_.fail(misfit.node, describe(misfit, graph_, array_));
+    }
     if (!routes_.empty()) fail_whole("the mapping has a route that leads to no operand");
   }
 
@@ -56,7 +60,7 @@ class Checker {
     return array_.tile_at(mapping_.placements[id].x, mapping_.placements[id].y);
   }
   int64_t finish_of(NodeId id) const {
-    return int64_t{mapping_.placements[id].time} + array_.latencies.of(graph_[id].op) - 1;
+    return int64_t{mapping_.placements[id].time} + array_.latencies.of(graph_, id) - 1;
   }
 
   std::string resource_name(Resource resource, int tile, int index) const {
@@ -162,7 +166,8 @@ class Checker {
   }
 
   int follow_link(const Route& route, const Hop& hop, int tile, const Claim& carried) {
-    if (hop.id < 0 || hop.id >= std::ssize(array_.links) || array_.links[hop.id].from != tile) {
+    if (hop.id < 0 || hop.id >= std::ssize(array_.links) || !array_.links[hop.id].exists ||
+        array_.links[hop.id].from != tile) {
       fail_route(route,
                  fmt::format("takes link {}, which does not leave {}", hop.id, tile_name(tile)));
     }

@@ -1,8 +1,8 @@
 #include "cli/explain_ii.h"
 
 #include "arch/explain.h"
+#include "arch/fit.h"
 #include "cli/json.h"
-#include "engine/graph/legalize.h"
 
 namespace graft::cli {
 namespace {
@@ -52,7 +52,7 @@ int print_ii_limits(Module& module, const Array& array, const MapFlags& flags, b
   std::vector<Json> reports;
   for (Function& function : module.functions) {
     const Progress progress;
-    legalize(function.graph);
+    legalize(function.graph, array);
     const IIExplanation found = explain_ii(function.graph, array, flags.options(progress));
     text += (text.empty() ? "" : "\n") + found.text;
     reports.push_back(explanation_json(function.graph, found));

@@ -1,8 +1,8 @@
 #include "driver/map.h"
 
+#include "arch/fit.h"
 #include "arch/legality.h"
 #include "engine/analysis/verifier.h"
-#include "engine/graph/legalize.h"
 #include "interp/made_up.h"
 
 namespace graft {
@@ -25,7 +25,7 @@ CheckedMapping map_and_check(Graph& graph, const Array& array, const MapOptions&
   }
   complete_runs(graph, runs, run_options);
 
-  legalize(graph);
+  legalize(graph, array);
   CheckedMapping checked{map_graph(graph, array, options)};
   check_mapping(graph, checked.result.mapping, array);
   Verdict verdict = check_runs(graph, &checked.result.mapping, runs, run_options);

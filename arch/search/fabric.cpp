@@ -15,7 +15,7 @@ Fabric::Fabric(const Array& whole, int side) : array(&whole) {
   for (int id = 0; id < std::ssize(whole.links); ++id) {
     const int from = site_of[whole.links[id].from];
     const int to = site_of[whole.links[id].to];
-    if (from < 0 || to < 0) continue;
+    if (!whole.links[id].exists || from < 0 || to < 0) continue;
     sites[from].exits.push_back({to, static_cast<int>(link_ids.size())});
     link_ids.push_back(id);
     ++sites[to].entries;

@@ -43,7 +43,7 @@ Kernel::Kernel(const Graph& source, const Latencies& latencies, Aliasing aliasin
   for (NodeId id = 0; id < source.size(); ++id) {
     if (is_wiring(source[id].op)) continue;
     task_of[id] = size();
-    tasks.push_back({id, source[id].op, latencies.of(source[id].op)});
+    tasks.push_back({id, source[id].op, latencies.of(source, id)});
   }
   std::vector<OrderEdge> order = order_edges(source, aliasing);
   std::stable_sort(order.begin(), order.end(), [](auto& a, auto& b) { return a.to < b.to; });

@@ -7,6 +7,8 @@
 #include <numeric>
 #include <set>
 
+#include "arch/fit.h"
+
 namespace graft::search {
 namespace {
 
@@ -93,26 +95,6 @@ class Sharing {
   TileSet reached_;
 };
 
-std::string missing_unit(const Graph& graph, NodeId id, const Array& array) {
-  const OpInfo& info = graph.info(id);
-  if (graph[id].op == Op::unknown) {
-    return fmt::format("graft does not know the op {}, so it cannot map it", graph.op_name(id));
-  }
-  if (info.units.empty()) return fmt::format("{} has no unit: no tile can run it", info.name);
-  const auto first = std::find_if(array.tiles.begin(), array.tiles.end(),
-                                  [](const Tile& tile) { return tile.exists; });
-  const Tile tile = first != array.tiles.end() ? *first : Tile();
-  std::vector<std::string> units = tile.units;
-  for (const std::string& unit : info.units) {
-    if (!tile.has(unit)) units.push_back(unit);
-  }
-  return fmt::format(
-      "no tile of the array {} can run {}, which needs the unit '{}'. Add it to a tile:\n"
-      "  tile_overrides:\n    - tile_x: {}\n      tile_y: {}\n      fu_types: [\"{}\"]",
-      array.name, info.name, fmt::join(info.units, "' and the unit '"), tile.x, tile.y,
-      fmt::join(units, "\", \""));
-}
-
 std::string tile_names(const Fabric& fabric, const TileSet& set) {
   constexpr size_t kShown = 4;
   std::vector<std::string> names;
@@ -148,6 +130,11 @@ bool Problem::block(int task, std::string reason) {
 }
 
 bool Problem::find_units() {
+  if (const auto found = misfits(*kernel.graph, *fabric.array); !found.empty()) {
+    const auto task = std::ranges::find(kernel.tasks, found[0].node, &Task::node);
+    return block(static_cast<int>(task - kernel.tasks.begin()),
+                 describe(found[0], *kernel.graph, *fabric.array));
+  }
   std::map<Op, TileSet> by_op;
   for (int task = 0; task < kernel.size(); ++task) {
     const NodeId node = kernel.tasks[task].node;
@@ -155,7 +142,9 @@ bool Problem::find_units() {
     for (int site = 0; fresh && site < fabric.size(); ++site) {
       entry->second[site] = fabric.tile(site).runs(kernel.graph->info(node));
     }
-    if (entry->second.none()) return block(task, missing_unit(*kernel.graph, node, *fabric.array));
+    if (entry->second.none()) {
+      return block(task, describe({node, Misfit::Kind::unit}, *kernel.graph, *fabric.array));
+    }
     allowed_.push_back(entry->second);
   }
   return true;

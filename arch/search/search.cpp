@@ -57,7 +57,7 @@ MapResult describe(const Problem& problem, const Schedule& schedule, const Route
     const Tile& tile = problem.fabric.tile(site);
     const int time = schedule.times[task] - start;
     mapping.placements[kernel.tasks[task].node] = {problem.fabric.sites[site].id, tile.x, tile.y,
-                                                   time};
+                                                   time, kernel.tasks[task].latency};
     if (is_return(kernel.tasks[task].op)) result.length = std::max(result.length, time + 1);
   }
   for (const Use& use : kernel.uses) {

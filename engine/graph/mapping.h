@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <string>
 #include <vector>
 
-#include "engine/graph/op.h"
-#include "engine/graph/value.h"
+#include "engine/graph/graph.h"
 
 namespace graft {
 
@@ -14,6 +15,8 @@ struct Placement {
   int x = 0;
   int y = 0;
   int time = 0;
+  int latency = 1;  // that the schedule allows for
+  int dfg_id = -1;  // as read from a file
 };
 
 /// Where a value is during one cycle of its route.
@@ -41,16 +44,23 @@ struct Mapping {
   int rows = 0;
   std::vector<Placement> placements;  // one for each node
   std::vector<Route> routes;          // sorted by user, operand and feed
+  int queue_depth = 0;                // of placed form, which has no II and no times
 };
 
-/// The cycles that each op takes.
+/// The cycles that ops take. arch/latencies.h sets them.
 struct Latencies {
   std::vector<int> by_op;  // indexed by Op; the ops past its end take one cycle
+  std::vector<int>
+      named;  // the same for what the user wrote; 0 where an op inherits from its parts
+  std::vector<std::string> unpipelined;  // units that take no new op until the last has finished
+  bool stalls = false;  // the array has no lock step: any tile may also wait, for any time
 
   int of(Op op) const {
     const auto index = static_cast<size_t>(op);
     return index < by_op.size() ? by_op[index] : 1;
   }
+  /// An op's own `latency` attribute can make it slower.
+  int of(const Graph& graph, NodeId id) const { return std::max(of(graph[id].op), 1); }
 };
 
 }  // namespace graft

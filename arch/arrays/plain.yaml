@@ -1,0 +1,21 @@
+# The default array, limited to what Neura's code generator can encode and its simulator Zeonica runs.
+architecture: {name: plain_4x4}
+per_cgra_defaults: {rows: 4, columns: 4, ctrl_mem_items: 20, base_topology: mesh}
+capabilities:
+  operand_merge: false
+  loop_restart: false
+  lock_step: false
+  phi_inputs: 2
+  immediate_operands: 2
+  without_ops: [grant_always, mul_add, icmp.ne, icmp.sle, icmp.ugt, icmp.uge, icmp.ule]
+tile_defaults:
+  num_registers: 32
+  fu_types: [add, mul, div, fadd, fmul, fdiv, logic, cmp, sel, type_conv, shift, grant, phi, constant, return]
+tile_overrides:
+  - {tile_x: 0, tile_y: 0, num_registers: 32, fu_types: &memory [add, mul, div, fadd, fmul, fdiv, logic, cmp, sel, type_conv, shift, grant, phi, constant, return, mem]}
+  - {tile_x: 1, tile_y: 0, num_registers: 32, fu_types: *memory}
+  - {tile_x: 2, tile_y: 0, num_registers: 32, fu_types: *memory}
+  - {tile_x: 3, tile_y: 0, num_registers: 32, fu_types: *memory}
+  - {tile_x: 0, tile_y: 1, num_registers: 32, fu_types: *memory}
+  - {tile_x: 0, tile_y: 2, num_registers: 32, fu_types: *memory}
+  - {tile_x: 0, tile_y: 3, num_registers: 32, fu_types: *memory}
