@@ -11,12 +11,13 @@
 namespace graft::mlir {
 namespace {
 
-std::string attribute_text(const Immediate& immediate) {
+std::string attribute_text(const Immediate& immediate,
+                           const std::vector<std::string>& array_names) {
   switch (immediate.kind) {
     case Immediate::Kind::argument:
       return fmt::format("\"{}{}\"", kArgumentPrefix, immediate.bits);
     case Immediate::Kind::global:
-      return fmt::format("\"{}{}\"", kArrayPrefix, immediate.bits);
+      return array_names.at(immediate.bits);
     case Immediate::Kind::keyword:
       return quote(immediate.keyword().text());
     default:
@@ -33,15 +34,24 @@ bool is_direct_argument(const Graph& graph, NodeId user, Value operand) {
          graph.immediate(operand).kind == Immediate::Kind::argument;
 }
 
-BodyPlan::BodyPlan(const Graph& written, const Mapping* placed, KeptText kept_yield)
-    : graph(written), mapping(placed), yield(std::move(kept_yield)), used_stores_(written.size()) {
-  if (mapping != nullptr && (graph.form != Form::predicate || mapping->ii < 1 ||
+BodyPlan::BodyPlan(const Graph& written, const Mapping* placed, const KeptHeader& header)
+    : graph(written), mapping(placed), yield(header.yield), used_stores_(written.size()) {
+  if (mapping != nullptr && (graph.form != (mapping->ii == 0 ? Form::steering : Form::predicate) ||
                              mapping->placements.size() != graph.size())) {
     graph.fail(kNoNode, "cannot write the graph: the mapping is not one of this graph");
   }
+  std::vector<std::string> array_names;
+  for (const Global& array : graph.globals) {
+    if (std::count(header.symbols.begin(), header.symbols.end(), array.name) != 0) {
+      array_names.push_back(symbol_text(array.name));
+      continue;
+    }
+    array_names.push_back(fmt::format("\"{}{}\"", kArrayPrefix, own_arrays.size()));
+    own_arrays.push_back(&array);
+  }
   for (uint32_t i = 0; i < graph.immediate_count(); ++i) {
     const Immediate& immediate = graph.immediate(Value::immediate(i));
-    immediates.push_back(attribute_text(immediate));
+    immediates.push_back(attribute_text(immediate, array_names));
     note_type(immediate.type);
   }
   for (NodeId id = 0; id < graph.size(); ++id) check(id);
@@ -91,7 +101,8 @@ void BodyPlan::check(NodeId id) {
       parent_means_once(graph, operands[0]) != (node.runs_once != 0)) {
     refuse(id, "has a parent that does not say whether it runs once");
   }
-  if (mapping != nullptr && !is_wiring(node.op) && mapping->placements[id].tile < 0) {
+  if (mapping != nullptr && !is_wiring(node.op) && mapping->placements[id].tile < 0 &&
+      !is_on_every_tile(id)) {
     refuse(id, "has no tile");
   }
 }
@@ -114,6 +125,16 @@ void BodyPlan::check_wire(NodeId id, Value wire) {
   }
 }
 
+bool BodyPlan::is_on_every_tile(NodeId id) const {
+  return graph[id].op == Op::initial && mapping != nullptr && mapping->placements[id].tile < 0 &&
+         graph.immediate(graph.operand(id, 0)).kind == Immediate::Kind::argument;
+}
+
+std::string BodyPlan::source_name(NodeId id) const {
+  if (!is_on_every_tile(id)) return fmt::format("%{}", numbers[id]);
+  return fmt::format("{}{}", kArgumentPrefix, graph.immediate(graph.operand(id, 0)).bits);
+}
+
 size_t BodyPlan::printed_results(NodeId id) const {
   const Node& node = graph[id];
   if (node.type.is_none() || is_return(node.op)) return 0;
@@ -129,7 +150,7 @@ void BodyPlan::number_nodes() {
   uint32_t blocks = 0;
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Op op = graph[id].op;
-    if (op == Op::dead || (op == Op::prev && mapping != nullptr)) continue;
+    if (op == Op::dead || (op == Op::prev && mapping != nullptr) || is_on_every_tile(id)) continue;
     if (mapping != nullptr && op != Op::result) plan_moves(id, next);
     numbers[id] = op == Op::block ? blocks++ : next;
     if (op == Op::result || printed_results(id) > 0) ++next;

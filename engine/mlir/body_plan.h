@@ -6,8 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/graph/graph.h"
-#include "engine/graph/mapping.h"
+#include "engine/mlir/module.h"
 
 namespace graft::mlir {
 
@@ -25,7 +24,7 @@ class BodyPlan {
   };
 
   /// Throws if the dialect cannot spell the graph.
-  BodyPlan(const Graph& graph, const Mapping* mapping, KeptText yield = {});
+  BodyPlan(const Graph& graph, const Mapping* mapping, const KeptHeader& header = {});
 
   const Graph& graph;
   const Mapping* const mapping;
@@ -33,9 +32,14 @@ class BodyPlan {
   /// The N of each node's %N, or of a block's ^bbN. In mapped form the moves and reserves of an
   /// op's wires have the numbers just before its own.
   std::vector<uint32_t> numbers;
-  std::vector<CtrlMov> ctrl_movs;       // sorted by `after`
-  std::vector<std::string> immediates;  // the text of each, as an attribute
+  std::vector<CtrlMov> ctrl_movs;         // sorted by `after`
+  std::vector<std::string> immediates;    // the text of each, as an attribute
+  std::vector<const Global*> own_arrays;  // those that are no globals of the file
 
+  /// In placed form an argument's token needs no tile, and no line of its own.
+  bool is_on_every_tile(NodeId id) const;
+  /// The name by which a move takes the node's value.
+  std::string source_name(NodeId id) const;
   size_t printed_results(NodeId id) const;
   const Route& route(NodeId user, uint32_t operand, uint32_t feed) const;
   const std::string& plain_text(Type type) const { return text_of(type).plain; }

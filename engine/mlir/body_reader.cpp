@@ -3,14 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 #include <unordered_map>
 
 #include "engine/mlir/dialect.h"
+#include "engine/mlir/fused_patterns.h"
 #include "engine/mlir/line_memo.h"
 #include "engine/mlir/mapping_text.h"
 #include "engine/mlir/neura_syntax.h"
 #include "engine/mlir/op_reader.h"
+#include "engine/mlir/strided_geps.h"
+#include "engine/support/error.h"
 #include "engine/support/huge_pages.h"
 
 namespace graft::mlir {
@@ -22,15 +26,19 @@ constexpr size_t kMaxHops = size_t{1} << 24;
 bool is_indexed(Op op) { return op == Op::load_indexed || op == Op::store_indexed; }
 
 /// The form of a function that does not state it. Neura gives control flow predicated types too,
-/// one pass before it turns it into dataflow.
+/// one pass before it turns it into dataflow, and its tests have dataflow ops on plain types.
 Form guess_form(Parser& in, const OpTable& ops) {
   const Parser::Detour detour(in, in.position());
   NeuraSyntax syntax(in, ops);
   in.saw_predicated_type = false;
+  bool saw_dataflow_op = false;
   while (in.peek() != '}') {
-    if (in.peek() == '^' || is_branch(syntax.read().op)) return Form::control_flow;
+    if (in.peek() == '^') return Form::control_flow;
+    const Op op = syntax.read().op;
+    if (is_branch(op)) return Form::control_flow;
+    saw_dataflow_op |= !belongs_to(op, Form::control_flow) && belongs_to(op, Form::predicate);
   }
-  return in.saw_predicated_type ? Form::predicate : Form::control_flow;
+  return in.saw_predicated_type || saw_dataflow_op ? Form::predicate : Form::control_flow;
 }
 
 /// Whether `from` needs the value of `goal` within one round.
@@ -51,19 +59,24 @@ bool depends_on(const Graph& graph, NodeId from, NodeId goal) {
 
 class BodyReader {
  public:
-  BodyReader(Parser& in, Function& function)
+  BodyReader(Parser& in, Function& function, const ReadOptions& options)
       : in_(in),
+        options_(options),
+        fused_patterns_(function.fused_patterns),
         graph_(function.graph),
         header_(function.header),
         mapping_(function.mapping ? &*function.mapping : nullptr),
         syntax_(in, *graph_.ops),
         statement_(syntax_.statement),
-        ops_(in, statement_, names_, graph_),
+        ops_(in, statement_, names_, graph_,
+             [this](const char* at, const std::string& symbol) { return global(at, symbol); }),
         memo_(in, names_, graph_),
         start_(in.position()) {}
 
   void run(const FunctionOutline& outline) {
     syntax_.knows_steering = graph_.form != Form::control_flow;
+    syntax_.knows_leftovers =
+        options_.reads_leftovers && graph_.form != Form::steering && mapping_ == nullptr;
     for (uint32_t i = 0; i < outline.parameters.size(); ++i) {
       const std::string_view name = outline.parameters[i].name;
       if (!name.empty()) define(name, {graph_.argument(i)});
@@ -85,9 +98,13 @@ class BodyReader {
     resolve_targets();
     attach_feeds();
     if (mapping_ != nullptr) finish_mapping();
+    if (!strided_.empty() || !declared_.empty()) finish_geps();
   }
 
  private:
+  /// By name and number of the result.
+  using Scope = std::map<std::pair<std::string_view, uint32_t>, Binding>;
+
   /// An operand that is a value or a label.
   struct Reference {
     NodeId user;
@@ -124,8 +141,44 @@ class BodyReader {
   }
 
   void define(std::string_view name, Binding binding) {
-    if (!names_.add(name, binding)) in_.fail(name.data(), fmt::format("{} is defined twice", name));
+    const bool is_new = scopes_.size() > 1
+                            ? scopes_.back().try_emplace({name, 0}, binding).second
+                            : find_scoped({name}) == nullptr && names_.add(name, binding);
+    if (!is_new) defined_twice(name);
   }
+
+  [[noreturn]] void defined_twice(std::string_view name) const {
+    in_.fail(name.data(), fmt::format("{} is defined twice", name));
+  }
+
+  const Binding* find_scoped(const Use& use) const {
+    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+      const auto found = scope->find({use.name, use.result});
+      if (found != scope->end()) return &found->second;
+    }
+    return nullptr;
+  }
+
+  Immediate global(const char* at, const std::string& symbol) {
+    auto& symbols = header_.symbols;
+    const auto known =
+        static_cast<size_t>(std::find(symbols.begin(), symbols.end(), symbol) - symbols.begin());
+    if (known == symbols.size()) {
+      if (!options_.find_global) in_.fail(at, "globals of the file cannot be read here");
+      try {
+        declared_.push_back(options_.find_global(symbol));
+      } catch (const Error& error) {
+        in_.fail(at, error.what());
+      }
+      symbols.push_back(symbol);
+      graph_.globals.push_back(std::move(declared_.back().array));
+      graph_.globals.back().name = symbol;
+    }
+    return {Immediate::Kind::global, Type::pointer(), first_symbol() + known};
+  }
+
+  /// In Graph::globals, those of the file follow the function's own.
+  size_t first_symbol() const { return graph_.globals.size() - declared_.size(); }
 
   void read_block() {
     if (graph_.form != Form::control_flow) {
@@ -134,7 +187,7 @@ class BodyReader {
     require_terminator();
     const Label label = read_label(in_);
     if (!blocks_.emplace(label.name, graph_.add(Op::block, {}, {}, label.line).node()).second) {
-      in_.fail(label.name.data(), fmt::format("{} is defined twice", label.name));
+      defined_twice(label.name);
     }
     for (const Use& argument : label.arguments) {
       define(argument.name, {graph_.add(Op::block_argument, argument.type, {}, label.line)});
@@ -160,11 +213,14 @@ class BodyReader {
     return true;
   }
 
-  void read_op() {
-    Meaning meaning = syntax_.read();
+  void read_op() { add_statement(syntax_.read()); }
+
+  void add_statement(Meaning meaning) {
     if (meaning.op == Op::constant && graph_.form == Form::steering) meaning.op = Op::initial;
-    const bool is_op = meaning.kind == Meaning::Kind::op;
-    if (!belongs_to(is_op ? meaning.op : Op::prev, graph_.form)) {
+    const bool is_move = meaning.kind == Meaning::Kind::data_mov ||
+                         meaning.kind == Meaning::Kind::ctrl_mov ||
+                         meaning.kind == Meaning::Kind::yield;
+    if (!belongs_to(is_move && !meaning.is_leftover ? Op::prev : meaning.op, graph_.form)) {
       fail(fmt::format("does not belong in {} form", form_name(graph_.form)));
     }
     if (block_has_ended()) fail("comes after the end of its block");
@@ -177,16 +233,137 @@ class BodyReader {
     }
     if (meaning.kind == Meaning::Kind::data_mov) return read_data_mov();
     if (meaning.kind == Meaning::Kind::ctrl_mov) return read_ctrl_mov();
+    if (meaning.kind == Meaning::Kind::fused_op) return read_fused_op();
+    if (meaning.kind == Meaning::Kind::undefined) return read_undefined();
     if (meaning.kind == Meaning::Kind::yield) {
       has_yielded_ = true;
       header_.yield = graph_.kept[ops_.keep_all(Op::dead)];
       return require_counts(0, 0);
     }
     NodeId id = is_branch(meaning.op) ? add_branch(meaning.op) : add_op(meaning.op);
-    if (id + 1 == graph_.size()) memo_.remember(statement_, ops_, graph_[id]);
+    const bool is_strided = meaning.op == Op::gep && note_strides(id);
+    if (id + 1 == graph_.size() && scopes_.size() == 1 && !is_strided) {
+      memo_.remember(statement_, ops_, graph_[id]);
+    }
     for (const Definition& result : statement_.results) {
       define(result.name, {Value::wire(id), result.count});
       id += result.count;
+    }
+  }
+
+  /// Takes the ops of the region into the graph. Its results become names for values there.
+  void read_fused_op() {
+    if (mapping_ != nullptr) fail("has a tile of its own only in Neura; give the graph unmapped");
+    const Statement fused = statement_;
+    const Parser::Detour detour(in_, in_.position());
+    in_.go_to(syntax_.region);
+    in_.expect('(');
+    in_.expect('{');
+    const Label entry = in_.peek() == '^' ? read_label(in_) : Label();
+    if (entry.arguments.size() != fused.operands.size()) {
+      fail("needs an argument of its region for each operand");
+    }
+    Scope arguments;
+    for (size_t i = 0; i < fused.operands.size(); ++i) {
+      arguments[{entry.arguments[i].name, 0}] = {require(fused.operands[i]).value};
+    }
+    scopes_.push_back(std::move(arguments));
+    const NodeId first = graph_.size();
+    const size_t later_uses = later_.size();
+    std::vector<Value> results;
+    while (in_.peek() != '}') {
+      const Meaning meaning = syntax_.read();
+      if (meaning.kind == Meaning::Kind::yield) {
+        for (const Use& use : statement_.operands) results.push_back(require(use).value);
+        break;
+      }
+      if (is_terminator(meaning.op) || meaning.kind == Meaning::Kind::ctrl_mov) {
+        fail("cannot stand in a fused op");
+      }
+      add_statement(meaning);
+      if (later_.size() > later_uses) require(later_[later_uses].use);
+    }
+    in_.expect('}');
+    scopes_.pop_back();
+    name_fused_results(fused, results);
+    const Attribute* name = find_attribute(fused.attributes, "pattern_name");
+    if (scopes_.size() == 1) {
+      note_fused_pattern(graph_, first, results, name != nullptr ? in_.string_value(*name) : "op",
+                         fused_patterns_);
+    }
+  }
+
+  void name_fused_results(const Statement& fused, std::span<const Value> results) {
+    const auto has_type = [&](Value value, Type type) {
+      return compatible(graph_.type(value), type);
+    };
+    if (!std::equal(results.begin(), results.end(), fused.result_types.begin(),
+                    fused.result_types.end(), has_type)) {
+      in_.fail(fused.name.data(), "the results of this fused op are not what its region yields");
+    }
+    for (const Definition& result : fused.results) {
+      if (scopes_.back().contains({result.name, 0}) || names_.find(result.name) != nullptr) {
+        defined_twice(result.name);
+      }
+      for (uint32_t i = 0; i < result.count; ++i) scopes_.back()[{result.name, i}] = {results[i]};
+      results = results.subspan(result.count);
+    }
+  }
+
+  /// Any value will do for one that LLVM leaves undefined.
+  void read_undefined() {
+    require_counts(0, 1);
+    const Type type = statement_.result_types[0];
+    if (!type.is_integer() && !type.is_float()) fail("must be a number here");
+    const Value zero = graph_.intern(Immediate::of_boolean(false).as(type));
+    define(statement_.results[0].name, {graph_.add(Op::constant, type, {zero}, statement_.line)});
+  }
+
+  bool note_strides(NodeId id) {
+    const Attribute* stated = find_attribute(statement_.attributes, "strides");
+    if (stated == nullptr || graph_[id].op != Op::gep || graph_[id].operand_count == 1)
+      return false;
+    std::vector<int64_t> strides;
+    const Parser::Detour detour(in_, *stated);
+    in_.expect('[');
+    in_.list(']', [&] { strides.push_back(in_.number().as(Type::integer(64)).integer()); });
+    if (strides.size() + 1 != graph_[id].operand_count) fail("needs a stride for each index");
+    strided_[id] = {id, std::move(strides), true};
+    return true;
+  }
+
+  /// As in LLVM, the first index of several steps over the whole global, and the others go into it.
+  void note_shape(NodeId id) {
+    const Value base = graph_.constant_behind(graph_.operand(id, 0));
+    const size_t indices = graph_[id].operand_count - 1U;
+    if (!base || indices < 2 || graph_.immediate(base).kind != Immediate::Kind::global ||
+        graph_.immediate(base).bits < first_symbol()) {
+      return;
+    }
+    const DeclaredGlobal& declared = declared_[graph_.immediate(base).bits - first_symbol()];
+    if (declared.holds_structs || indices != declared.shape.size() + 1) {
+      graph_.fail(id, "this gep has lost the type that it steps by; give it `strides`, in bytes");
+    }
+    if (indices == 2) return;  // the first index is 0, so the sum is right
+    std::vector<int64_t> strides(indices, 1);
+    for (size_t i = indices - 1; i-- > 0;) {
+      strides[i] = strides[i + 1] * static_cast<int64_t>(declared.shape[i]);
+    }
+    strided_[id] = {id, std::move(strides), false};
+  }
+
+  void finish_geps() {
+    std::vector<StridedGep> geps;
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (graph_[id].op == Op::gep && !strided_.contains(id)) note_shape(id);
+    }
+    for (auto& [id, gep] : strided_) geps.push_back(std::move(gep));
+    if (geps.empty()) return;
+    const NodeId size = graph_.size();
+    const NodeId first = geps[0].id;
+    apply_strides(graph_, geps);
+    if (mapping_ != nullptr && graph_.size() != size) {
+      graph_.fail(first, "no tile can weigh the indices of this gep; give the graph unmapped");
     }
   }
 
@@ -198,14 +375,16 @@ class BodyReader {
 
   /// The value of a use, with its type checked; no value if the name is not yet defined.
   Binding look_up(const Use& use) {
-    const Binding* found = names_.find(use.name);
+    const Binding* scoped = find_scoped(use);
+    const Binding* found = scoped != nullptr ? scoped : names_.find(use.name);
     if (found == nullptr) return {};
     Binding binding = *found;
-    if (use.result >= binding.count) {
+    const uint32_t result = scoped != nullptr ? 0 : use.result;
+    if (result >= binding.count) {
       in_.fail(use.name.data(),
                fmt::format("{} has only {}", use.name, count_of(binding.count, "result")));
     }
-    if (use.result > 0) binding.value = Value::wire(binding.value.node() + use.result);
+    if (result > 0) binding.value = Value::wire(binding.value.node() + result);
     const Type type = graph_.type(binding.value);
     if (type != use.type && !use.type.is_none() && !compatible(type, use.type)) {
       if (type != OpReader::open_type() || !binding.value.is_wire()) {
@@ -310,7 +489,7 @@ class BodyReader {
 
   void place(NodeId id) {
     mapping_->placements.resize(graph_.size());
-    mapping_->placements[id] = read_placement(in_, statement_, mapping_->ii);
+    mapping_->placements[id] = read_placement(in_, statement_, *mapping_);
     for (size_t i = 0; i < moves_.size(); ++i)
       arrivals_.push_back({id, ops_.place_of(i), moves_[i]});
   }
@@ -421,6 +600,8 @@ class BodyReader {
   }
 
   Parser& in_;
+  const ReadOptions& options_;
+  std::vector<FusedPattern>& fused_patterns_;
   Graph& graph_;
   KeptHeader& header_;
   Mapping* mapping_;
@@ -431,6 +612,10 @@ class BodyReader {
   LineMemo memo_;
   const char* start_;
   bool has_yielded_ = false;
+  std::vector<Scope> scopes_{
+      1};  // the results of fused ops, and then the names in each open region
+  std::vector<DeclaredGlobal> declared_;  // for each of the header's symbols
+  std::map<NodeId, StridedGep> strided_;
 
   std::vector<Value> wires_;     // of the current statement
   std::vector<uint32_t> moves_;  // that its wires came through
@@ -447,10 +632,10 @@ class BodyReader {
 }  // namespace
 
 void read_body(Parser& in, const FunctionOutline& outline, bool form_is_stated,
-               Function& function) {
+               const ReadOptions& options, Function& function) {
   in.go_to(outline.body);
   if (!form_is_stated) function.graph.form = guess_form(in, *function.graph.ops);
-  BodyReader(in, function).run(outline);
+  BodyReader(in, function, options).run(outline);
 }
 
 }  // namespace graft::mlir

@@ -74,7 +74,7 @@ class NodeWriter {
     const Node& node = graph_[id_];
     if (node.op == Op::block) return write_label();
     if (node.op == Op::prev && plan_.mapping == nullptr) write_reserve(id_, plan_.numbers[id_]);
-    if (is_wiring(node.op)) return;
+    if (is_wiring(node.op) || plan_.is_on_every_tile(id_)) return;
     collect_wires();
     if (plan_.mapping != nullptr) write_moves();
     start_line();
@@ -131,7 +131,7 @@ class NodeWriter {
 
   void write_ctrl_mov(const BodyPlan::CtrlMov& move) {
     const NodeId feed = graph_.operand(move.prev, move.feed).node();
-    start_line() << "neura.ctrl_mov %" << plan_.numbers[feed] << " -> %" << move.reserve;
+    start_line() << "neura.ctrl_mov " << plan_.source_name(feed) << " -> %" << move.reserve;
     const KeptText& kept = graph_.kept[kept_of(move.prev).feeds];
     write_move_attributes(move.route, kept.attributes);
     out_ << " : " << plan_.wire_text(graph_[feed].type) << " "
@@ -150,7 +150,8 @@ class NodeWriter {
       if (graph_.op(value) == Op::prev) {
         write_reserve(value.node(), number);
       } else {
-        start_line() << "%" << number << " = \"neura.data_mov\"(%" << wire.number << ")";
+        start_line() << "%" << number << " = \"neura.data_mov\"(" << plan_.source_name(value.node())
+                     << ")";
         write_move_attributes(&plan_.route(id_, wire.place, 0), {});
         out_ << " : (" << *wire.type << ") -> " << *wire.type << "\n";
       }

@@ -71,11 +71,12 @@ std::vector<Global> read_arrays(Parser& in, const Attribute& attribute) {
   return arrays;
 }
 
-std::string arrays_text(const std::vector<Global>& arrays) {
+std::string arrays_text(const std::vector<const Global*>& arrays) {
   std::string text = fmt::format("{} = [", kArraysAttribute);
-  for (const Global& array : arrays) {
-    text += fmt::format("{}{{count = {} : i64, initial = array<{}",
-                        &array == arrays.data() ? "" : ", ", array.count, array.element.text());
+  for (const Global* listed : arrays) {
+    const Global& array = *listed;
+    text += fmt::format("{}{{count = {} : i64, initial = array<{}", listed == arrays[0] ? "" : ", ",
+                        array.count, array.element.text());
     const auto kind =
         array.element.is_float() ? Immediate::Kind::floating : Immediate::Kind::integer;
     for (size_t i = 0; i < array.initial.size(); ++i) {

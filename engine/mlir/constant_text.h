@@ -17,6 +17,6 @@ inline constexpr uint64_t kMaxArrayElements = uint64_t{1} << 26;
 std::string number_text(const Immediate& number);
 
 std::vector<Global> read_arrays(Parser& in, const Attribute& attribute);
-std::string arrays_text(const std::vector<Global>& arrays);
+std::string arrays_text(const std::vector<const Global*>& arrays);
 
 }  // namespace graft::mlir

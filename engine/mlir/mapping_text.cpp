@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace graft::mlir {
 namespace {
 
@@ -23,6 +25,7 @@ class Dictionary {
 
   /// The time_step, which the slot and the count of rounds must agree with.
   int time(int ii) const {
+    if (ii == 0) return 0;
     const int step = number("time_step");
     if (differs("index_per_ii", step % ii) || differs("invalid_iterations", step / ii)) {
       fail(fmt::format("index_per_ii and invalid_iterations do not give time_step {} at II {}",
@@ -64,9 +67,13 @@ std::string place_start(int id, int time, int ii) {
 
 }  // namespace
 
-Mapping read_mapping_info(Parser& in, const Attribute& info) {
+Mapping read_mapping_info(Parser& in, const Attribute& info, Form form) {
   const Parser::Detour detour(in, info);
   const Dictionary entries(in);
+  if (form == Form::steering) {
+    return {.columns = entries.number("x_tiles", 1, kMaxII),
+            .rows = entries.number("y_tiles", 1, kMaxII)};
+  }
   return {.ii = entries.number("compiled_ii", 1, kMaxII),
           .recurrence_bound = entries.number("rec_mii"),
           .resource_bound = entries.number("res_mii"),
@@ -74,11 +81,19 @@ Mapping read_mapping_info(Parser& in, const Attribute& info) {
           .rows = entries.number("y_tiles", 1, kMaxII)};
 }
 
-Placement read_placement(Parser& in, const Statement& statement, int ii) {
+Placement read_placement(Parser& in, const Statement& statement, const Mapping& mapping) {
   Placement placement;
   for_each_place(in, statement, [&](const Dictionary& place) {
     if (place.resource() != "tile" || placement.tile >= 0) place.fail("an op goes on one tile");
-    placement = {place.number("id"), place.number("x"), place.number("y"), place.time(ii)};
+    if (mapping.ii != 0) {
+      placement = {place.number("id"), place.number("x"), place.number("y"),
+                   place.time(mapping.ii)};
+      return;
+    }
+    constexpr int kMaxSide = 1 << 12;
+    const int x = place.number("x", 0, std::min(mapping.columns, kMaxSide) - 1);
+    const int y = place.number("y", 0, std::min(mapping.rows, kMaxSide) - 1);
+    placement = {y * mapping.columns + x, x, y};
   });
   if (placement.tile < 0) {
     in.fail(
@@ -93,6 +108,7 @@ std::vector<Hop> read_hops(Parser& in, const Statement& move, int ii) {
   for_each_place(in, move, [&](const Dictionary& place) {
     Hop& hop = hops.emplace_back(Hop{.id = place.number("id"), .time = place.time(ii)});
     if (place.resource() == "link") return;
+    if (ii == 0) place.fail("a move of placed form goes through links");
     if (place.resource() != "register") place.fail("a move goes through links and registers");
     hop.kind = Hop::Kind::reg;
     hop.tile_register = place.number("per_tile_register_id");
@@ -101,6 +117,12 @@ std::vector<Hop> read_hops(Parser& in, const Statement& move, int ii) {
 }
 
 std::string mapping_info_text(const Mapping& mapping) {
+  if (mapping.ii == 0) {
+    return fmt::format(
+        "mapping_info = {{mapping_mode = \"spatial-only\", x_tiles = {} : i32, y_tiles = {} : "
+        "i32}}",
+        mapping.columns, mapping.rows);
+  }
   return fmt::format(
       "mapping_info = {{compiled_ii = {} : i32, mapping_mode = \"spatial-temporal\", "
       "mapping_strategy = \"heuristic\", rec_mii = {} : i32, res_mii = {} : i32, "
@@ -109,6 +131,11 @@ std::string mapping_info_text(const Mapping& mapping) {
 }
 
 std::string placement_text(const Placement& placement, int ii) {
+  if (ii == 0) {
+    return fmt::format(
+        "mapping_locs = [{{id = {} : i32, resource = \"tile\", x = {} : i32, y = {} : i32}}]",
+        placement.tile, placement.x, placement.y);
+  }
   return fmt::format(
       "mapping_locs = [{}resource = \"tile\", time_step = {} : i32, x = {} : i32, y = {} : i32}}]",
       place_start(placement.tile, placement.time, ii), placement.time, placement.x, placement.y);
@@ -118,6 +145,10 @@ std::string hops_text(std::span<const Hop> hops, int ii) {
   std::string text = "mapping_locs = [";
   for (const Hop& hop : hops) {
     if (&hop != hops.data()) text += ", ";
+    if (ii == 0) {
+      text += fmt::format("{{id = {} : i32, resource = \"link\"}}", hop.id);
+      continue;
+    }
     text += place_start(hop.id, hop.time, ii);
     const bool is_link = hop.kind == Hop::Kind::link;
     if (!is_link) text += fmt::format("per_tile_register_id = {} : i32, ", hop.tile_register);

@@ -22,13 +22,21 @@ struct KeptHeader {
   std::vector<std::string> attributes;  // each "name = value"
   std::string location;
   KeptText yield;
+  std::vector<std::string> symbols;  // the graph's arrays that are globals of the file
+};
+
+/// A distinct `neura.fused_op`. Its ops stand in the graph one by one.
+struct FusedPattern {
+  std::string name;
+  std::string definition;  // in a rule file, what follows `op NAME`
 };
 
 struct Function {
   Graph graph;
-  std::optional<Mapping> mapping;
+  std::optional<Mapping> mapping;  // of a steering graph, this is placed form, and its `ii` is 0
   KeptHeader header;
   std::string text_before;  // from the function before this one, or from the start of the file
+  std::vector<FusedPattern> fused_patterns;
 };
 
 struct Module {
@@ -36,11 +44,23 @@ struct Module {
   std::string text_after;
 };
 
+/// An `llvm.mlir.global` that a graph names.
+struct DeclaredGlobal {
+  Global array;
+  std::vector<uint64_t> shape;  // the lengths of its nested arrays, outermost first
+  bool holds_structs = false;
+};
+
 struct ReadOptions {
   std::shared_ptr<const OpTable> ops = OpTable::shipped();
   /// Read only the function of this name. Otherwise those marked `accelerator = "neura"`, or the
   /// only one.
   std::string function;
+  /// Whether scalar ops of `llvm` and `arith` become those of patterns/llvm_ops.table, which the
+  /// caller must lower. Otherwise they are unknown ops.
+  bool reads_leftovers = false;
+  /// Finds the global of this name in the file, or throws an Error that says why it cannot.
+  std::function<DeclaredGlobal(const std::string& symbol)> find_global;
 };
 
 /// Gives at least one function, or throws an Error with the place of the fault.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/mlir/dialect.h"
+#include "engine/mlir/leftover_ops.h"
 
 namespace graft::mlir {
 
@@ -11,7 +12,11 @@ Meaning NeuraSyntax::read() {
   custom_text.clear();
   Meaning meaning = meaning_of(statement.name);
   if (!knows_steering && is_steering_op(meaning.op)) meaning.op = Op::unknown;
-  if (statement.is_generic) {
+  if (meaning.is_leftover) {
+    read_leftover(in_, statement, meaning);
+  } else if (meaning.kind == Meaning::Kind::fused_op) {
+    read_generic(in_, statement, &region);
+  } else if (statement.is_generic) {
     read_generic(in_, statement);
     if (is_branch(meaning.op) || !statement.successors.empty()) split_successors(meaning.op);
   } else {
@@ -31,6 +36,8 @@ Meaning NeuraSyntax::meaning_of(std::string_view name) {
     meaning.kind = Meaning::Kind::ctrl_mov;
   } else if (name == "neura.yield") {
     meaning.kind = Meaning::Kind::yield;
+  } else if (name == "neura.fused_op") {
+    meaning.kind = Meaning::Kind::fused_op;
   } else if (name == "neura.reserve") {
     meaning.op = Op::prev;
   } else if (name == "return" || name == "func.return") {
@@ -42,6 +49,7 @@ Meaning NeuraSyntax::meaning_of(std::string_view name) {
     in_.fail(name.data(), fmt::format("expected an op, but found '{:.40}'", name));
   } else if (name != ops_[Op::input].spelling) {  // which only the examples of rules have
     meaning.op = ops_.find_spelled(name).value_or(Op::unknown);
+    if (knows_leftovers) meaning = leftover_meaning(ops_, name).value_or(meaning);
   }
   return meaning;
 }
@@ -49,6 +57,11 @@ Meaning NeuraSyntax::meaning_of(std::string_view name) {
 void NeuraSyntax::read_custom(Meaning meaning) {
   if (meaning.kind == Meaning::Kind::ctrl_mov) return read_move();
   if (meaning.kind == Meaning::Kind::data_mov) return read_operands_and_types();
+  if (meaning.kind == Meaning::Kind::yield && in_.accept_word("results")) {
+    in_.expect('(');
+    read_typed_uses(in_, statement);
+    in_.expect(')');
+  }
   if (meaning.kind == Meaning::Kind::yield || is_return(meaning.op)) {
     if (in_.peek() == '%') {
       read_uses(in_, statement);

@@ -12,8 +12,9 @@ namespace graft::mlir {
 
 /// What the name of an op stands for. Moves and yields become no node.
 struct Meaning {
-  enum class Kind : uint8_t { op, data_mov, ctrl_mov, yield } kind = Kind::op;
+  enum class Kind : uint8_t { op, data_mov, ctrl_mov, yield, fused_op, undefined } kind = Kind::op;
   Op op = Op::unknown;
+  bool is_leftover = false;  // see leftover_ops.h
 };
 
 class NeuraSyntax {
@@ -25,9 +26,11 @@ class NeuraSyntax {
 
   Statement statement;
   std::string custom_text;  // of an unknown op in custom form; otherwise empty
+  Scanner::Mark region;     // of a fused_op: its `(`
   bool saw_older_spelling = false;
   /// Neura prints steering ops in functions that state no form. There they are only kept.
   bool knows_steering = true;
+  bool knows_leftovers = false;
 
  private:
   Meaning meaning_of(std::string_view name);

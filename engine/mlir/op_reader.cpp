@@ -48,6 +48,14 @@ std::string_view sort_name(Sort sort) {
   }
 }
 
+/// Neura also has the tests of C, of which only `!=` holds for a NaN.
+std::string_view full_float_test(std::string_view word) {
+  for (const std::string_view full : {"oeq", "une", "olt", "ole", "ogt", "oge"}) {
+    if (word == full.substr(1)) return full;
+  }
+  return word;
+}
+
 bool is_number(Type type) { return type.is_integer() || type.is_float(); }
 
 bool can_cast(Type from, Type to) {
@@ -241,7 +249,8 @@ Value OpReader::keyword(Op op, const Attribute& attribute) {
     if (!is_number(element)) in_.fail(attribute.value.data(), "elem_type must be a number type");
     return graph_.keyword(element.text());
   }
-  const std::string_view word = in_.string_value(attribute);
+  std::string_view word = in_.string_value(attribute);
+  if (op == Op::fcmp) word = full_float_test(word);
   const std::string_view allowed = allowed_words(op);
   if (!is_allowed_word(op, word)) {
     in_.fail(attribute.value.data(), fmt::format("{} must be one of:{}", attribute.name,
@@ -253,6 +262,7 @@ Value OpReader::keyword(Op op, const Attribute& attribute) {
 Immediate OpReader::folded_value(const Attribute& attribute) {
   const Parser::Detour detour(in_, attribute);
   const char* at = in_.next();
+  if (*at == '@') return globals_(at, in_.symbol());
   return *at == '"' ? named_value(at, in_.string()) : in_.number();
 }
 

@@ -2,6 +2,7 @@
 // counts and types against the op table, and keeps the text that graft does not understand.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -15,8 +16,16 @@ namespace graft::mlir {
 
 class OpReader {
  public:
-  OpReader(Parser& in, const Statement& statement, const ValueNames& names, Graph& graph)
-      : in_(in), statement_(statement), names_(names), graph_(graph) {}
+  /// Gives the address of the global `@symbol`, which stands at that place of the text.
+  using GlobalFinder = std::function<Immediate(const char* at, const std::string& symbol)>;
+
+  OpReader(Parser& in, const Statement& statement, const ValueNames& names, Graph& graph,
+           GlobalFinder globals)
+      : in_(in),
+        statement_(statement),
+        names_(names),
+        graph_(graph),
+        globals_(std::move(globals)) {}
 
   /// Adds the op and its `result` nodes. `wires` are the values of the statement's operands.
   NodeId add(Op op, std::span<const Value> wires);
@@ -55,6 +64,7 @@ class OpReader {
   const Statement& statement_;
   const ValueNames& names_;
   Graph& graph_;
+  GlobalFinder globals_;
 
   std::vector<Folded> folded_;
   std::vector<const Attribute*> unknown_;

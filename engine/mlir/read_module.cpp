@@ -57,10 +57,7 @@ Function read_function(Parser& in, const FunctionOutline& outline, const ReadOpt
   for (const Attribute& attribute : outline.attributes) {
     const std::string_view name = attribute.name;
     if (name == "mapping_info") {
-      if (graph.form != Form::predicate) {
-        in.fail(attribute.whole.data(), "only predicate form can be mapped");
-      }
-      if (mode != nullptr) function.mapping = read_mapping_info(in, attribute);
+      if (mode != nullptr) function.mapping = read_mapping_info(in, attribute, graph.form);
       graph.older_dialect |= mode == nullptr;
     } else if (name == "CompiledII" || name == "RecMII" || name == "ResMII") {
       graph.older_dialect = true;
@@ -70,7 +67,7 @@ Function read_function(Parser& in, const FunctionOutline& outline, const ReadOpt
       function.header.attributes.push_back(in.flatten(attribute.whole));
     }
   }
-  read_body(in, outline, mode != nullptr, function);
+  read_body(in, outline, mode != nullptr, options, function);
   return function;
 }
 

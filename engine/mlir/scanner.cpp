@@ -193,4 +193,10 @@ std::string quote(std::string_view text) {
   return quoted + '"';
 }
 
+std::string symbol_text(const std::string& name) {
+  const bool bare =
+      !name.empty() && is_letter(name[0]) && std::all_of(name.begin(), name.end(), is_word_char);
+  return '@' + (bare ? name : quote(name));
+}
+
 }  // namespace graft::mlir

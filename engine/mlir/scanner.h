@@ -154,5 +154,7 @@ class Scanner {
 std::string unescape(std::string_view text);
 /// An MLIR string, with its quotes.
 std::string quote(std::string_view text);
+/// `@name`, with quotes if it needs them.
+std::string symbol_text(const std::string& name);
 
 }  // namespace graft::mlir

@@ -116,7 +116,7 @@ void read_typed_uses(Parser& in, Statement& statement) {
   read_use_types(in, statement, first);
 }
 
-void read_generic(Parser& in, Statement& statement) {
+void read_generic(Parser& in, Statement& statement, Scanner::Mark* region) {
   in.expect('(');
   read_uses(in, statement);
   in.expect(')');
@@ -126,6 +126,11 @@ void read_generic(Parser& in, Statement& statement) {
   if (in.accept('<')) {
     in.attributes(statement.attributes, true);
     in.expect('>');
+  }
+  if (region != nullptr) {
+    if (in.peek() != '(') in.expected("a region");
+    *region = in.mark();
+    in.group();
   }
   if (in.peek() == '(') refuse_region(in, statement);
   in.attributes(statement.attributes);

@@ -45,8 +45,9 @@ struct Statement {
 
 /// Starts a statement: reads the names of its results, and its own.
 void read_head(Parser& in, Statement& statement);
-/// Reads the rest of an op in generic form, but for its location.
-void read_generic(Parser& in, Statement& statement);
+/// Reads the rest of an op in generic form, but for its location. With `region` the op must have
+/// one, which is skipped.
+void read_generic(Parser& in, Statement& statement, Scanner::Mark* region = nullptr);
 /// Reads the rest of an op in a custom form that graft does not know, and returns its text with
 /// kOperandMark for the operands. Only the start of the next op shows where it ends.
 std::string read_unknown_custom(Parser& in, Statement& statement);

@@ -16,12 +16,6 @@ using mlir::BodyPlan;
 
 constexpr NodeId kChunkNodes = 4096;
 
-std::string symbol_text(const std::string& name) {
-  const bool bare = !name.empty() && mlir::is_letter(name[0]) &&
-                    std::all_of(name.begin(), name.end(), mlir::is_word_char);
-  return '@' + (bare ? name : mlir::quote(name));
-}
-
 std::string attributes_text(const BodyPlan& plan, const KeptHeader& header) {
   const Graph& graph = plan.graph;
   std::vector<std::string> attributes = header.attributes;
@@ -30,7 +24,7 @@ std::string attributes_text(const BodyPlan& plan, const KeptHeader& header) {
     attributes.push_back(fmt::format("dataflow_mode = \"{}\"", form_name(graph.form)));
   }
   if (plan.mapping != nullptr) attributes.push_back(mlir::mapping_info_text(*plan.mapping));
-  if (!graph.globals.empty()) attributes.push_back(mlir::arrays_text(graph.globals));
+  if (!plan.own_arrays.empty()) attributes.push_back(mlir::arrays_text(plan.own_arrays));
   std::sort(attributes.begin(), attributes.end());
   std::string text;
   for (const std::string& attribute : attributes) text += (text.empty() ? "" : ", ") + attribute;
@@ -41,7 +35,7 @@ std::string header_text(const BodyPlan& plan, const KeptHeader& header) {
   const Graph& graph = plan.graph;
   std::string text = "func.func ";
   if (!header.visibility.empty()) text += header.visibility + ' ';
-  text += symbol_text(graph.name) + '(';
+  text += mlir::symbol_text(graph.name) + '(';
   for (size_t i = 0; i < graph.arguments.size(); ++i) {
     text += fmt::format("{}%arg{}: {}", i == 0 ? "" : ", ", i, graph.arguments[i].text());
     if (i < header.arguments.size()) text += header.arguments[i];
@@ -98,7 +92,7 @@ void write_module(const Module& module, const TextSink& sink) {
   std::deque<BodyPlan> plans;
   for (const Function& function : module.functions) {
     plans.emplace_back(function.graph, function.mapping ? &*function.mapping : nullptr,
-                       function.header.yield);
+                       function.header);
   }
   for (size_t i = 0; i < plans.size(); ++i) {
     const Function& function = module.functions[i];
