@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "driver/rewrite.h"
 #include "dsl/load.h"
 #include "engine/support/output_file.h"
@@ -11,6 +13,17 @@ namespace graft::cli {
 namespace {
 
 constexpr size_t kMaxYamlBytes = 16 << 20;
+
+/// A header is an input too, although only clang reads it.
+void refuse_input_as_output(const std::string& path) {
+  const std::filesystem::path file(path);
+  std::error_code unknown;
+  if (path == "-" || !std::filesystem::is_regular_file(file, unknown)) return;
+  if (was_read(path)) throw Error(path + ": this is an input, so it cannot be the output too");
+  if (is_source_file(path) || file.extension() == ".h" || file.extension() == ".hpp") {
+    throw Error(path + ": this is source code, which graft does not replace");
+  }
+}
 
 }  // namespace
 
@@ -129,8 +142,15 @@ void OutputFlags::check_usage(bool json) const {
   }
 }
 
+void OutputFlags::write_text(std::string_view text) const {
+  refuse_input_as_output(path);
+  write_file_atomically(path, text);
+}
+
 void OutputFlags::write(const Module& module, const std::function<std::string()>& report) const {
   if (path.empty()) return print(report());
+  std::error_code missing;
+  if (!std::filesystem::equivalent(path, module.graph_file, missing)) refuse_input_as_output(path);
   print_to_stderr("");
   write_file_atomically(path, [&](const TextSink& sink) {
     write_module(module, sink);

@@ -93,8 +93,11 @@ struct OutputFlags {
   bool is_stdout() const { return path == "-" || path == "/dev/stdout"; }
   /// Throws a UsageError if the graph and a JSON report would both go to stdout.
   void check_usage(bool json) const;
+  /// Replaces the file by this text, unless it is an input.
+  void write_text(std::string_view text) const;
   /// Writes the graphs, if there is a path, and prints what `report` gives: on stderr if stdout
-  /// has the graphs. The file is replaced only if the report could be printed too.
+  /// has the graphs. The file is replaced only if the report could be printed too. Of the inputs,
+  /// only the graphs' own file may be replaced.
   void write(const Module& module, const std::function<std::string()>& report) const;
 };
 

@@ -7,7 +7,6 @@
 
 #include "cli/json.h"
 #include "cli/options.h"
-#include "engine/support/output_file.h"
 
 namespace graft::cli {
 namespace {
@@ -61,7 +60,7 @@ class SuggestCommand : public Command {
     std::filesystem::create_directories(folder_, failure);
     if (failure)
       throw Error(fmt::format("cannot make the folder {}: {}", folder_, failure.message()));
-    write_file_atomically((std::filesystem::path(folder_) / (name + ".rules")).string(), text);
+    OutputFlags{(std::filesystem::path(folder_) / (name + ".rules")).string()}.write_text(text);
   }
 
   std::string to_text(const Suggestion& suggestion, size_t rank, const Array& array) const {

@@ -8,7 +8,6 @@
 #include "cli/json.h"
 #include "cli/options.h"
 #include "engine/graph/legalize.h"
-#include "engine/support/output_file.h"
 #include "view/infer_array.h"
 #include "view/page.h"
 
@@ -51,10 +50,9 @@ class ViewCommand : public Command {
     if (graph.form == Form::predicate) options.recurrence = recurrence(function, array);
 
     std::string warning;
-    write_file_atomically(output_.path, format == "dot" ? view::to_dot(graph, options)
-                                        : format == "svg"
-                                            ? view::to_svg(graph, options)
-                                            : view::to_html(graph, options, array, warning));
+    output_.write_text(format == "dot"   ? view::to_dot(graph, options)
+                       : format == "svg" ? view::to_svg(graph, options)
+                                         : view::to_html(graph, options, array, warning));
     if (!warning.empty()) print_warning("the page shows only the array: " + warning);
     if (format == "html" && !function.mapping) {
       print_note(

@@ -1,4 +1,6 @@
-graft_library(engine fmt::fmt TBB::tbb $<BUILD_INTERFACE:Boost::headers>)
+find_library(GRAFT_ISL isl REQUIRED)
+
+graft_library(engine fmt::fmt TBB::tbb ${GRAFT_ISL} $<BUILD_INTERFACE:Boost::headers>)
 
 file(GLOB patterns CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/patterns/*.rules
      ${PROJECT_SOURCE_DIR}/patterns/*.table ${PROJECT_SOURCE_DIR}/patterns/*.pipeline

@@ -31,17 +31,26 @@ struct FusedPattern {
   std::string definition;  // in a rule file, what follows `op NAME`
 };
 
+/// The code of a kernel from C or LLVM IR, for running it natively. Empty for other inputs.
+struct NativeCode {
+  std::string llvm_ir;
+  std::string symbol;
+  std::string compiler;
+};
+
 struct Function {
   Graph graph;
   std::optional<Mapping> mapping;  // of a steering graph, this is placed form, and its `ii` is 0
   KeptHeader header;
   std::string text_before;  // from the function before this one, or from the start of the file
   std::vector<FusedPattern> fused_patterns;
+  NativeCode native;
 };
 
 struct Module {
   std::vector<Function> functions;
   std::string text_after;
+  std::string graph_file;  // that it was read from; empty if it was translated from other code
 };
 
 /// An `llvm.mlir.global` that a graph names.

@@ -84,7 +84,7 @@ Module read_module(const Source& source, const ReadOptions& options) {
         read_early.emplace(index, read_function(in, function, options));
         return true;
       });
-  Module module;
+  Module module{.graph_file = source.name};
   const char* passed = source.text.data();
   for (const size_t index : choose_functions(source, outline, options.function)) {
     const FunctionOutline& found = outline.functions[index];

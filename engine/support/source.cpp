@@ -8,6 +8,8 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <mutex>
+#include <set>
 
 #include "engine/support/error.h"
 #include "engine/support/huge_pages.h"
@@ -22,6 +24,16 @@ struct CloseFile {
     if (file != stdin) std::fclose(file);
   }
 };
+
+struct FilesRead {
+  std::mutex mutex;
+  std::set<std::pair<dev_t, ino_t>> identities;
+};
+
+FilesRead& files_read() {
+  static FilesRead files;
+  return files;
+}
 
 void require_text(Source& source) {
   if (source.text.starts_with("\xFF\xFE") || source.text.starts_with("\xFE\xFF")) {
@@ -74,6 +86,8 @@ Source read_source(const std::string& path, size_t max_bytes) {
   struct stat status {};
   if (fstat(fileno(file.get()), &status) == 0 && S_ISREG(status.st_mode)) {
     check_size(static_cast<size_t>(status.st_size));
+    const std::lock_guard lock(files_read().mutex);
+    files_read().identities.emplace(status.st_dev, status.st_ino);
     source.text.reserve(static_cast<size_t>(status.st_size));
     prefer_huge_pages(source.text.data(), source.text.capacity());
   }
@@ -86,6 +100,13 @@ Source read_source(const std::string& path, size_t max_bytes) {
   if (std::ferror(file.get()) != 0) throw unreadable();
   require_text(source);
   return source;
+}
+
+bool was_read(const std::string& path) {
+  struct stat status {};
+  const std::lock_guard lock(files_read().mutex);
+  return stat(path.c_str(), &status) == 0 &&
+         files_read().identities.contains({status.st_dev, status.st_ino});
 }
 
 }  // namespace graft

@@ -27,4 +27,7 @@ inline constexpr size_t kMaxSourceBytes = size_t{1} << 31;
 /// missing, larger than `max_bytes`, UTF-16 or binary.
 Source read_source(const std::string& path, size_t max_bytes = kMaxSourceBytes);
 
+/// Whether `read_source` has read this file, under any name.
+bool was_read(const std::string& path);
+
 }  // namespace graft

@@ -36,6 +36,27 @@ TEST_CASE("compile reports ops, rules, II and cycles, and writes a mapping that 
   CHECK(sh(command + " --json --no-default-rules").json("ii") == json.json("unfused_ii"));
 }
 
+TEST_CASE("an output never replaces an input, but for a graph that is rewritten in place") {
+  const Shell sh;
+  REQUIRE(sh("cp $CASES/fir/{kernel.c,runs.json,rotated.{llvm,cfg}.mlir} $ARCH/mesh_4x4.yaml "
+             "$RULES/sub_mul.rules . && ln -s kernel.c link.mlir && touch kernel.h && "
+             "echo 'import \"sub_mul.rules\"' > outer.rules && md5sum * > .sums")
+              .code == 0);
+  for (const char* command : {"compile kernel.c -o kernel.c", "compile kernel.c -o link.mlir",
+                              "compile rotated.llvm.mlir -o ./rotated.llvm.mlir",
+                              "compile rotated.cfg.mlir --check runs.json -o runs.json",
+                              "compile rotated.cfg.mlir --arch mesh_4x4.yaml -o mesh_4x4.yaml",
+                              "rewrite rotated.cfg.mlir --rules outer.rules -o sub_mul.rules",
+                              "view rotated.cfg.mlir --format dot -o rotated.cfg.mlir"}) {
+    CHECK_MESSAGE(sh(std::string("graft ") + command).failed(1, "this is an input"), command);
+  }
+  CHECK(sh("graft compile kernel.c -o kernel.h").failed(1, "source code"));
+  CHECK(sh("md5sum -c .sums").code == 0);
+  CHECK(sh("graft compile rotated.cfg.mlir -o rotated.cfg.mlir && grep -q mapping_info "
+           "rotated.cfg.mlir")
+            .code == 0);
+}
+
 TEST_CASE("compile counts the ops of control flow from its predicate form, and says what paid") {
   const Shell sh;
   const std::string command = "graft compile $CASES/fir/top_tested.cfg.mlir";
