@@ -43,11 +43,7 @@ MapOptions options_of(const Target& target) {
 }
 
 Array array_of(const Target& target, const OpTable& ops) {
-  Array array =
-      target.arch_file.empty() ? default_array() : read_array(read_source(target.arch_file), ops);
-  if (!target.latency_file.empty())
-    array.latencies = read_latencies(read_source(target.latency_file), ops);
-  return array;
+  return load_array(target.arch_file, target.latency_file, ops);
 }
 
 MapReport report_of(const MapResult& result, size_t runs) {

@@ -92,6 +92,7 @@ class CompileCommand : public Command {
       const std::optional<int> unfused = compiled.unfused_ii;
       report.ii(*compiled.mapped, unfused ? fmt::format("; {} without fusion", *unfused) : "");
       report.key("unfused_ii", unfused ? Json(*unfused) : Json());
+      report.needs(needs_of(compiled.graph, compiled.mapped->mapping, mapper_.aliasing()));
     }
     report.runs(compiled.graph, compiled.mapped.has_value(), compiled.outcomes, check_.path);
     report.aliasing(mapper_.aliasing());

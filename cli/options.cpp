@@ -12,8 +12,6 @@
 namespace graft::cli {
 namespace {
 
-constexpr size_t kMaxYamlBytes = 16 << 20;
-
 /// A header is an input too, although only clang reads it.
 void refuse_input_as_output(const std::string& path) {
   const std::filesystem::path file(path);
@@ -88,7 +86,8 @@ Function& only_function(Module& module) {
 }
 
 void ArrayFlags::declare(Flags& flags) {
-  flags.push_back({"--arch", &path, "A.yaml", "The array (default: a 4x4 mesh)"});
+  flags.push_back({"--arch", &path, "A.yaml",
+                   "The array: a file, or plain, staged or spatial (default: a 4x4 mesh)"});
   declare_latency(flags);
 }
 
@@ -97,8 +96,7 @@ void ArrayFlags::declare_latency(Flags& flags) {
 }
 
 Array ArrayFlags::read(const OpTable& ops) const {
-  Array array = path.empty() ? default_array() : read_array(read_source(path, kMaxYamlBytes), ops);
-  if (!latency.empty()) array.latencies = read_latencies(read_source(latency, kMaxYamlBytes), ops);
+  Array array = load_array(path, latency, ops);
   for (const std::string& note : array.notes) print_note(note);
   return array;
 }

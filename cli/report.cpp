@@ -45,6 +45,13 @@ Json fired_rules(const RewriteStats& stats) {
   return Json::array(rules);
 }
 
+Json::Members needs_json(const Needs& needs) {
+  const auto list = [](const std::vector<std::string>& names) {
+    return Json::array({names.begin(), names.end()});
+  };
+  return {{"needs", list(needs.capabilities)}, {"needs_units", list(needs.units)}};
+}
+
 Report::Report(const std::string& function, std::string_view what)
     : text_(fmt::format("{}: {}\n", styled(Style::bold, function), what)) {
   key("function", function);
@@ -98,7 +105,16 @@ void Report::ii(const MapResult& result, std::string_view remark) {
   key("optimal", result.optimal);
   key("schedule_length", result.length);
   line("II", fmt::format("{} (lower bound {}, {}){}", styled(Style::bold, std::to_string(ii_)),
-                         lower_bound_, result.optimal ? "optimal" : "not proved optimal", remark));
+                         lower_bound_,
+                         result.optimal ? "optimal for this graph and its assumed dependences"
+                                        : "not proved optimal",
+                         remark));
+}
+
+void Report::needs(const Needs& needs) {
+  needs_.add(needs);
+  for (auto& [name, value] : needs_json(needs)) key(name, value);
+  line("needs", needs.text());
 }
 
 void Report::aliasing(Aliasing aliasing) {
@@ -148,6 +164,7 @@ std::string Report::join(std::span<const Report> reports, bool json) {
     total.ops_after_ += report.ops_after_;
     total.ii_ = std::max(total.ii_, report.ii_);
     total.lower_bound_ = std::max(total.lower_bound_, report.lower_bound_);
+    total.needs_.add(report.needs_);
     optimal &= report.ii_ == report.lower_bound_;
   }
   if (!json) return text;
@@ -156,6 +173,7 @@ std::string Report::join(std::span<const Report> reports, bool json) {
   if (total.ii_ != 0) {
     members.insert(members.end(),
                    {{"ii", total.ii_}, {"lower_bound", total.lower_bound_}, {"optimal", optimal}});
+    for (auto& member : needs_json(total.needs_)) members.push_back(std::move(member));
   }
   members.emplace_back("functions", Json::array(functions));
   return Json::object(members).text() + '\n';

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "arch/mapper.h"
+#include "arch/needs.h"
 #include "cli/json.h"
 #include "engine/rewrite/rewrite.h"
 #include "interp/arguments.h"
@@ -18,6 +19,9 @@ std::string counted(size_t count, std::string_view noun);
 
 /// `{"rule": ..., "phase": ..., "place": ..., "times": ...}` for each rule that fired.
 Json fired_rules(const RewriteStats& stats);
+
+/// The keys `needs` and `needs_units`.
+Json::Members needs_json(const Needs& needs);
 
 /// What happened to one function.
 class Report {
@@ -38,6 +42,7 @@ class Report {
   void ii(const MapResult& result, std::string_view remark = {});
   /// How often each rule fired.
   void rules(const RewriteStats& stats);
+  void needs(const Needs& needs);
   void aliasing(Aliasing aliasing);
   /// The cycles of the first run, and what was checked. No `runs_file` means made-up inputs.
   void runs(const Graph& graph, bool mapped, std::span<const Outcome> outcomes,
@@ -51,6 +56,7 @@ class Report {
   Json::Members members_;
   size_t ops_before_ = 0;
   size_t ops_after_ = 0;
+  Needs needs_;
   int ii_ = 0;
   int lower_bound_ = 0;
 };

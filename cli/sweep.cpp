@@ -70,7 +70,7 @@ class SweepCommand : public Command {
     flags.push_back({.names = "--arch",
                      .target = &arch_paths_,
                      .value = "A.yaml",
-                     .help = "The arrays (default: a 4x4 mesh)",
+                     .help = "The arrays: files, or plain, staged or spatial (default: a 4x4 mesh)",
                      .takes_several = true});
     rules_.declare(flags, "Add this rule file to every variant");
     flags.push_back(
@@ -135,11 +135,10 @@ class SweepCommand : public Command {
   void load_arrays() {
     for (Variant& variant : variants_) {
       const OpTable ops = ops_for_arrays(variant, variants_);
-      const Latencies latencies = latency_.read(ops).latencies;
+      latency_.read(ops);  // a fault there is that of no single row
       for (const std::string& path : arch_paths_) {
         variant.arrays.emplace_back().attempt([&] {
-          Array array = path.empty() ? default_array() : read_array(read_source(path), ops);
-          array.latencies = latencies;
+          Array array = load_array(path, latency_.latency, ops);
           if (&variant == variants_.data())
             std::for_each(array.notes.begin(), array.notes.end(), print_note);
           return array;

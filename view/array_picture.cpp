@@ -66,6 +66,7 @@ class Painter {
     }
     put("</defs>\n");
     for (const Link link : array_.links) {
+      if (!link.exists) continue;
       put("<path class=\"link\" d=\"{}\"/>\n",
           link_path(array_.tiles[link.from], array_.tiles[link.to]));
     }

@@ -21,6 +21,7 @@ class Dictionary {
   int number(std::string_view name, int lowest = 0, int highest = kMaxNumber) const {
     return static_cast<int>(in_.integer_value(entry(name), lowest, highest));
   }
+  bool has(std::string_view name) const { return find_attribute(entries_, name) != nullptr; }
   std::string_view resource() const { return in_.string_value(entry("resource")); }
 
   /// The time_step, which the slot and the count of rounds must agree with.
@@ -43,7 +44,7 @@ class Dictionary {
     return *found;
   }
   bool differs(std::string_view name, int value) const {
-    return find_attribute(entries_, name) != nullptr && number(name) != value;
+    return has(name) && number(name) != value;
   }
 
   Parser& in_;
@@ -72,7 +73,8 @@ Mapping read_mapping_info(Parser& in, const Attribute& info, Form form) {
   const Dictionary entries(in);
   if (form == Form::steering) {
     return {.columns = entries.number("x_tiles", 1, kMaxII),
-            .rows = entries.number("y_tiles", 1, kMaxII)};
+            .rows = entries.number("y_tiles", 1, kMaxII),
+            .queue_depth = entries.has("queue_depth") ? entries.number("queue_depth", 1) : 0};
   }
   return {.ii = entries.number("compiled_ii", 1, kMaxII),
           .recurrence_bound = entries.number("rec_mii"),
@@ -84,7 +86,15 @@ Mapping read_mapping_info(Parser& in, const Attribute& info, Form form) {
 Placement read_placement(Parser& in, const Statement& statement, const Mapping& mapping) {
   Placement placement;
   for_each_place(in, statement, [&](const Dictionary& place) {
-    if (place.resource() != "tile" || placement.tile >= 0) place.fail("an op goes on one tile");
+    if (place.resource() != "tile") place.fail("an op goes on one tile");
+    if (placement.tile >= 0) {
+      // Neura lists a slow op's tile for each of its cycles.
+      if (mapping.ii == 0 || place.number("id") != placement.tile ||
+          place.time(mapping.ii) != placement.time + placement.latency++) {
+        place.fail("an op goes on one tile");
+      }
+      return;
+    }
     if (mapping.ii != 0) {
       placement = {place.number("id"), place.number("x"), place.number("y"),
                    place.time(mapping.ii)};
@@ -99,6 +109,9 @@ Placement read_placement(Parser& in, const Statement& statement, const Mapping& 
     in.fail(
         statement.name.data(),
         fmt::format("{} has no tile in mapping_locs, but the function is mapped", statement.name));
+  }
+  if (const Attribute* id = find_attribute(statement.attributes, "dfg_id")) {
+    placement.dfg_id = static_cast<int>(in.integer_value(*id, 0, kMaxNumber));
   }
   return placement;
 }
@@ -118,10 +131,13 @@ std::vector<Hop> read_hops(Parser& in, const Statement& move, int ii) {
 
 std::string mapping_info_text(const Mapping& mapping) {
   if (mapping.ii == 0) {
+    const std::string depth = mapping.queue_depth == 0
+                                  ? ""
+                                  : fmt::format("queue_depth = {} : i32, ", mapping.queue_depth);
     return fmt::format(
-        "mapping_info = {{mapping_mode = \"spatial-only\", x_tiles = {} : i32, y_tiles = {} : "
+        "mapping_info = {{mapping_mode = \"spatial-only\", {}x_tiles = {} : i32, y_tiles = {} : "
         "i32}}",
-        mapping.columns, mapping.rows);
+        depth, mapping.columns, mapping.rows);
   }
   return fmt::format(
       "mapping_info = {{compiled_ii = {} : i32, mapping_mode = \"spatial-temporal\", "

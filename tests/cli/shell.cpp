@@ -37,6 +37,7 @@ void Shell::write(const std::string& name, std::string_view text) const {
 
 Reply Shell::operator()(const std::string& commands) const {
   setenv("TEST_FOLDER", folder_.c_str(), 1);
+  setenv("XDG_CACHE_HOME", GRAFT_BINARY_DIR "/cache", 1);
   setenv("BUILD", GRAFT_BINARY_DIR, 1);
   setenv("ROOT", source_path("").c_str(), 1);
   // Links give the data paths without spaces, wherever the checkout is.
