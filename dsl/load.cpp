@@ -100,7 +100,8 @@ struct RuleLoader::State {
     if (item.kind == Kind::version) {
       if (item[0].text != "1") scope.fail(item[0], "this graft reads rule files of version 1");
     } else if (item.kind == Kind::op_class) {
-      if (!scope.is_shipped() && scope.ops->find(item[0].text)) {
+      const std::optional<Op> known = scope.ops->find(item[0].text);
+      if (!scope.is_shipped() && known && !(*scope.ops)[*known].yields) {
         scope.fail(item[0], "an op already has this name");
       }
       std::vector<Op> members;
@@ -131,10 +132,13 @@ struct RuleLoader::State {
     const std::string name = info.name;
     const std::optional<Op> known = scope.ops->find(name);
     // Two files may define an op alike, so that each works alone.
-    if (known && !info.body.empty() && (*scope.ops)[*known].body == info.body) return;
+    if (known && *known >= Op::first_declared && !info.body.empty() &&
+        (*scope.ops)[*known].body == info.body)
+      return;
     static const std::set<std::string> kReserved{"prev", "reserve", "ctrl_mov", "data_mov",
                                                  "yield"};
-    const bool taken = known && !scope.is_shipped() && !is_helper_of(*scope.outer, name, *known);
+    const bool taken = known && !scope.is_shipped() && !(*scope.ops)[*known].yields &&
+                       !is_helper_of(*scope.outer, name, *known);
     if (taken || kReserved.contains(name)) {
       scope.fail(item[0], fmt::format("there is already an op named '{}'", name));
     }
@@ -149,8 +153,9 @@ struct RuleLoader::State {
 
   static void set_option(const Scope& scope, Phase& made, const Syntax& option) {
     const std::string_view word = option[0].text;
-    if (word == "once") {
+    if (word == "once" || word == "choose") {
       made.once = true;
+      made.chooses |= word == "choose";
     } else if (word == "before" || word == "after") {
       if (option[1].text == made.name) scope.fail(option, "a phase cannot be placed by itself");
       (word == "before" ? made.before : made.after) = option[1].text;
@@ -169,11 +174,13 @@ struct RuleLoader::State {
     for (const Syntax& item : std::span(syntax.children).subspan(1)) {
       if (item.kind == Kind::option) {
         set_option(scope, made, item);
-      } else if (item.kind == Kind::rule) {
-        if (!rule_names.insert(item[0].text).second) {
-          scope.fail(item[0], fmt::format("this phase already has a rule '{}'", item[0].text));
+      } else if (item.kind == Kind::rule || item.kind == Kind::inexact) {
+        const Syntax& text = item.kind == Kind::rule ? item : item[0];
+        if (!rule_names.insert(text[0].text).second) {
+          scope.fail(text[0], fmt::format("this phase already has a rule '{}'", text[0].text));
         }
-        auto rule = std::make_shared<Rule>(compile_rule(scope, item));
+        auto rule = std::make_shared<Rule>(compile_rule(scope, text));
+        rule->inexact = item.kind == Kind::inexact;
         rule->shipped = scope.is_shipped();
         made.rules.push_back(std::move(rule));
       } else if (item.kind == Kind::use) {

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "dsl/load.h"
@@ -22,8 +24,28 @@ void merge_phase(Phase& into, const Phase& added) {
   std::stable_partition(into.rules.begin(), into.rules.end(),
                         [](const auto& rule) { return !rule->shipped; });
   into.once |= added.once;
+  into.chooses |= added.chooses;
   if (!into.on) into.on = added.on;
   if (!into.makes) into.makes = added.makes;
+}
+
+/// A phase that exists keeps its place, so it cannot ask for another. It remembers a neighbour that
+/// is not there yet.
+void check_place(std::vector<Phase>& phases, std::vector<Phase>::iterator same,
+                 const Phase& added) {
+  const auto before = find_phase(phases, added.before);
+  const auto after = find_phase(phases, added.after);
+  const bool too_late = before != phases.end() && before < same;
+  if (too_late || (after != phases.end() && after > same)) {
+    added.place.fail(fmt::format("the phase '{}' already runs {} '{}'; use a new name to go {} it",
+                                 added.name, too_late ? "after" : "before",
+                                 too_late ? added.before : added.after,
+                                 too_late ? "before" : "after"));
+  }
+  if (same->before.empty() && same->after.empty()) {
+    same->before = added.before;
+    same->after = added.after;
+  }
 }
 
 /// A shipped set may have several phases. Its name stands for them all.
@@ -55,6 +77,7 @@ void merge_rules(RuleSet& rules, const RuleSet& added, std::string_view anchor) 
   append(rules.examples, added.examples);
   for (Phase phase : added.phases) {
     if (const auto same = find_phase(rules.phases, phase.name); same != rules.phases.end()) {
+      check_place(rules.phases, same, phase);
       merge_phase(*same, phase);
       continue;
     }

@@ -4,24 +4,14 @@
 
 #include <algorithm>
 
+#include "engine/graph/operation.h"
 #include "engine/rules/traits.h"
-#include "engine/support/nearest.h"
 
 namespace graft {
 namespace {
 
 using Kind = Syntax::Kind;
 constexpr size_t kMaxVariables = 1000;
-
-/// The words that an attribute can be, or nothing if it is free.
-std::vector<std::string> keywords_for(const OpInfo& info, const Slot& slot) {
-  if (slot.attribute == "iterationType") return {"increment", "decrement"};
-  if (info.name == "icmp")
-    return {"eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"};
-  if (info.name != "fcmp") return {};
-  return {"oeq", "one", "olt", "ole", "ogt", "oge", "ord",  "ueq",   "une", "ult", "ule",
-          "ugt", "uge", "uno", "eq",  "ne",  "lt",  "true", "false", "le",  "gt",  "ge"};
-}
 
 bool is_list(const Operand& operand) { return operand.kind == Operand::Kind::list; }
 
@@ -150,11 +140,12 @@ void NetlistBuilder::check_operands(OpForm& form, const Syntax& call) {
                                     info.variadic ? "at least " : "", info.min_operands(),
                                     info.min_operands() == 1 ? "" : "s", form.operands.size()));
     }
-    for (size_t i = 0; i < form.operands.size(); ++i) check_operand(info, i, form.operands[i]);
+    for (size_t i = 0; i < form.operands.size(); ++i) check_operand(op, i, form.operands[i]);
   }
 }
 
-void NetlistBuilder::check_operand(const OpInfo& info, size_t index, const Operand& operand) const {
+void NetlistBuilder::check_operand(Op op, size_t index, const Operand& operand) const {
+  const OpInfo& info = (*scope_.ops)[op];
   const Slot& slot = info.slot(index);
   const auto fail = [&](const std::string& message) {
     scope_.source->fail(operand.offset, message);
@@ -166,10 +157,12 @@ void NetlistBuilder::check_operand(const OpInfo& info, size_t index, const Opera
     }
     return;
   }
-  const auto known = attribute ? keywords_for(info, slot) : std::vector<std::string>();
   const auto require_known = [&](std::string_view word) {
-    if (!known.empty() && std::count(known.begin(), known.end(), word) == 0) {
-      fail(fmt::format("unknown {} '{}'{}", slot.attribute, word, did_you_mean(word, known)));
+    // A pattern may look for any cast, but a rule must not make one that cannot run.
+    const bool free =
+        role_ == Role::result ? attribute_words(op).empty() : is_allowed_word(op, word);
+    if (attribute && !free && find_attribute_word(op, word) == nullptr) {
+      fail(unknown_word_message(info, op, word));
     }
   };
   if (operand.computed.kind == Expression::Kind::table) {

@@ -41,7 +41,7 @@ class NetlistBuilder {
  private:
   VariableId bound(const Syntax& name) const;
   void check_operands(OpForm& form, const Syntax& call);
-  void check_operand(const OpInfo& info, size_t index, const Operand& operand) const;
+  void check_operand(Op op, size_t index, const Operand& operand) const;
   void note_type(VariableId variable, const Syntax& type);
 
   const Scope& scope_;

@@ -193,12 +193,13 @@ const auto example_def =
 const auto option = node(Kind::option, (node(Kind::word, keyword("before") | keyword("after") |
                                                              keyword("on") | keyword("makes")) >>
                                         a_name) |
-                                           node(Kind::word, keyword("once")));
+                                           node(Kind::word, keyword("once") | keyword("choose")));
+const auto rule = node(Kind::rule, keyword("rule") >> sides);
+const auto inexact_rule = node(Kind::inexact, keyword("inexact") >> need("'rule'", rule));
 const auto phase_def = node(
     Kind::phase,
     keyword("phase") >> a_name >> *option >> need("'{'", '{') >>
-        *(node(Kind::rule, keyword("rule") >> sides) | example |
-          node(Kind::use, keyword("use") >> a_name) |
+        *(rule | example | inexact_rule | node(Kind::use, keyword("use") >> a_name) |
           node(Kind::forbid, keyword("forbid") >> name >> *((x3::lit(',') | '|') >> a_name))) >>
         need("'rule', 'example', 'forbid', 'use' or '}'", '}'));
 const auto declaration_def =

@@ -21,6 +21,7 @@ struct Syntax {
     phase,       // name, options, then rules, examples and forbids
     option,      // word, perhaps a name
     rule,        // name, side, side
+    inexact,     // rule
     example,     // name, side, side
     forbid,      // names
     use,         // name

@@ -17,7 +17,8 @@ class Machine {
   /// A word for each slot, with the immediates filled in.
   std::vector<Word> initial_slots() const;
 
-  /// Does an op that simply acts on all its operands, and returns its result.
+  /// Does an op that simply acts on all its operands, and returns its result. For a `result` node,
+  /// returns that result of its op's last firing.
   Word apply(NodeId id, const Word* inputs);
 
   /// Throws at the step limit.
@@ -28,6 +29,8 @@ class Machine {
   /// Notes that a return fires. `inputs` are its operands.
   void set_returned(NodeId id, const Word* inputs);
   bool has_returned() const { return returned_by_ != kNoNode; }
+  /// The operands of that return.
+  std::span<const Word> returned() const { return returned_; }
   Outcome finish(uint64_t steps) const;
 
   const Program& program;
@@ -35,13 +38,15 @@ class Machine {
   Memory memory;
 
  private:
-  Word divide(NodeId id, Word a, Word b) const;
+  Word run_body(NodeId id, const Word* inputs);
   Word access(NodeId id, const Word* inputs);
   [[noreturn]] void fail_step_limit() const;
 
   uint64_t firings_ = 0;
   NodeId returned_by_ = kNoNode;
-  Word returned_ = 0;
+  std::vector<Word> returned_;
+  std::vector<Word> body_slots_;
+  std::vector<Word> step_inputs_;
 };
 
 /// The state of one loop_control.

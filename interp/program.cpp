@@ -6,57 +6,8 @@
 #include <charconv>
 #include <map>
 
-#include "engine/support/nearest.h"
-
 namespace graft {
 namespace {
-
-using Choices = std::initializer_list<std::pair<std::string_view, int>>;
-
-constexpr int kAnyOrder = kLess | kEqual | kGreater;
-
-// clang-format off
-const Choices kIntegerCompares = {
-    {"eq", kEqual}, {"ne", kLess | kGreater},
-    {"slt", kLess}, {"sle", kLess | kEqual}, {"sgt", kGreater}, {"sge", kGreater | kEqual},
-    {"ult", kUnsigned | kLess}, {"ule", kUnsigned | kLess | kEqual},
-    {"ugt", kUnsigned | kGreater}, {"uge", kUnsigned | kGreater | kEqual}};
-
-const Choices kFloatCompares = {
-    {"oeq", kEqual}, {"one", kLess | kGreater}, {"olt", kLess}, {"ole", kLess | kEqual},
-    {"ogt", kGreater}, {"oge", kGreater | kEqual}, {"ord", kAnyOrder},
-    {"ueq", kUnordered | kEqual}, {"une", kUnordered | kLess | kGreater},
-    {"ult", kUnordered | kLess}, {"ule", kUnordered | kLess | kEqual},
-    {"ugt", kUnordered | kGreater}, {"uge", kUnordered | kGreater | kEqual}, {"uno", kUnordered},
-    {"false", 0}, {"_false", 0}, {"true", kUnordered | kAnyOrder}, {"_true", kUnordered | kAnyOrder},
-    {"eq", kEqual}, {"ne", kLess | kGreater}, {"lt", kLess}, {"le", kLess | kEqual},
-    {"gt", kGreater}, {"ge", kGreater | kEqual}};
-
-/// The types of a cast say most of what it does; its name says the rest.
-enum CastKind { kSignedCast, kUnsignedCast, kTruthCast, kBitCast };
-
-const Choices kCasts = {
-    {"trunc", kSignedCast}, {"trunci", kSignedCast}, {"sext", kSignedCast}, {"extsi", kSignedCast},
-    {"index_cast", kSignedCast}, {"indexCast", kSignedCast},
-    {"sitofp", kSignedCast}, {"fptosi", kSignedCast}, {"i2f", kSignedCast}, {"f2i", kSignedCast},
-    {"extf", kSignedCast}, {"truncf", kSignedCast}, {"fpext", kSignedCast}, {"fptrunc", kSignedCast},
-    {"zext", kUnsignedCast}, {"extui", kUnsignedCast}, {"index_castui", kUnsignedCast},
-    {"uitofp", kUnsignedCast}, {"fptoui", kUnsignedCast},
-    {"bool2i", kUnsignedCast}, {"bool2f", kUnsignedCast},
-    {"ptrtoint", kUnsignedCast}, {"inttoptr", kUnsignedCast},
-    {"i2bool", kTruthCast}, {"f2bool", kTruthCast}, {"bitcast", kBitCast}};
-// clang-format on
-
-Conversion conversion(int kind, Type from, Type to) {
-  using enum Conversion;
-  const bool is_unsigned = kind == kUnsignedCast;
-  if (kind == kBitCast) return sign_extend;
-  if (kind == kTruthCast) return from.is_float() ? float_nonzero : nonzero;
-  if (from.is_float() && to.is_float()) return float_to_float;
-  if (from.is_float()) return is_unsigned ? float_to_unsigned : float_to_signed;
-  if (to.is_float()) return is_unsigned ? unsigned_to_float : signed_to_float;
-  return is_unsigned ? Conversion::zero_extend : sign_extend;
-}
 
 /// The size of a number type, a pointer, or nested LLVM arrays of those; 0 for any other type.
 uint32_t size_of_type(std::string_view text) {
@@ -80,15 +31,26 @@ bool belongs(Op op, Form form) {
   }
   if (op >= Op::block && op <= Op::cond_br) return form == Form::control_flow;
   if (op >= Op::phi && op <= Op::grant_always) return form == Form::predicate;
-  return op < Op::initial || op == Op::order || form == Form::steering;
+  return op < Op::initial || op == Op::order || op >= Op::first_declared || form == Form::steering;
 }
 
-std::optional<Expansion> expand_if_needed(const Graph& graph) {
-  const auto defined = [&](const Node& node) {
-    return node.op >= Op::first_declared && !(*graph.ops)[node.op].body.empty();
-  };
+/// Sets `own_nodes` to the number of nodes before the steps of the ops that stay whole.
+std::optional<Expansion> expand_if_needed(const Graph& graph, NodeId& own_nodes) {
+  own_nodes = graph.size();
+  const auto defined = [&](const Node& node) { return !(*graph.ops)[node.op].body.empty(); };
   if (std::none_of(graph.nodes.begin(), graph.nodes.end(), defined)) return std::nullopt;
-  return expand_defined_ops(graph);
+  Expansion expansion = expand_defined_ops(graph, [&](NodeId id) {
+    return graph.form != Form::steering || !graph.info(id).is_strict() || graph.info(id).writes;
+  });
+  Graph& parts = expansion.graph;
+  own_nodes = parts.size();
+  for (NodeId id = 0; id < own_nodes; ++id) {
+    if (parts.info(id).body.empty()) continue;
+    const std::vector<Value> operands(parts.operands(id).begin(), parts.operands(id).end());
+    append_body(parts, id, operands, parts);
+    expansion.origin.resize(parts.size(), NodeId{expansion.origin[id]});
+  }
+  return expansion;
 }
 
 class Compiler {
@@ -112,7 +74,7 @@ class Compiler {
  private:
   void require_meaning(NodeId id) const {
     const Node& node = graph_[id];
-    if (node.op == Op::unknown || node.op >= Op::first_declared) {
+    if (!graph_.ops->has_meaning(node.op)) {
       graph_.fail(id,
                   fmt::format("cannot run {}: graft knows no meaning for it", graph_.op_name(id)));
     }
@@ -158,7 +120,6 @@ class Compiler {
 
   void add_operands(NodeId id) {
     Instruction& instruction = program_.code[id];
-    instruction.op = graph_[id].op;
     instruction.first = static_cast<uint32_t>(program_.operands.size());
     const auto operands = graph_.operands(id);
     for (size_t i = 0; i < operands.size(); ++i) {
@@ -169,39 +130,7 @@ class Compiler {
       ++instruction.count;
     }
     program_.most_operands = std::max<size_t>(program_.most_operands, instruction.count);
-    if (instruction.count > 0) {
-      instruction.input_width = static_cast<uint8_t>(program_.type(program_.inputs(id)[0]).width());
-    }
-    instruction.width = is_store(instruction.op) ? instruction.input_width
-                                                 : static_cast<uint8_t>(graph_[id].type.width());
-  }
-
-  std::string_view keyword(NodeId id, size_t operand) const {
-    const Value value = graph_.operand(id, operand);
-    if (value.is_wire() || graph_.immediate(value).kind != Immediate::Kind::keyword) {
-      graph_.fail(id, fmt::format("the {} of {} is not a word",
-                                  graph_.info(id).slot(operand).attribute, graph_.op_name(id)));
-    }
-    return graph_.immediate(value).keyword().text();
-  }
-
-  uint8_t choose(NodeId id, size_t operand, Choices choices) const {
-    const std::string_view word = keyword(id, operand);
-    for (const auto& [name, meaning] : choices) {
-      if (name == word) return static_cast<uint8_t>(meaning);
-    }
-    std::vector<std::string> names;
-    for (const auto& choice : choices) names.emplace_back(choice.first);
-    graph_.fail(id, fmt::format("unknown {} \"{}\"{}", graph_.info(id).slot(operand).attribute,
-                                word, did_you_mean(word, names)));
-  }
-
-  uint8_t decode_cast(NodeId id) const {
-    // Names such as index_to_int and i64_to_i32 only repeat the types.
-    const bool by_types = keyword(id, 1).find("_to_") != std::string_view::npos;
-    const int kind = by_types ? int{kSignedCast} : choose(id, 1, kCasts);
-    return static_cast<uint8_t>(
-        conversion(kind, graph_.type(graph_.operand(id, 0)), graph_[id].type));
+    static_cast<Operation&>(instruction) = operation_of(graph_, id);
   }
 
   uint32_t shape_index(Type type) {
@@ -213,31 +142,23 @@ class Compiler {
 
   void decode_attributes(NodeId id) {
     Instruction& instruction = program_.code[id];
+    if (instruction.has_body) {
+      const OpInfo& info = graph_.info(id);
+      instruction.detail = next_step_;
+      for (size_t i = 1; i < info.results; ++i) {
+        program_.code[id + i].detail = next_step_ + static_cast<uint32_t>(info.output(i));
+      }
+      next_step_ += static_cast<uint32_t>(info.body.size());
+    }
     switch (instruction.op) {
-      case Op::icmp:
-        instruction.variant = choose(id, 2, kIntegerCompares);
-        break;
-      case Op::fcmp:
-        instruction.variant = choose(id, 2, kFloatCompares);
-        break;
-      case Op::fmax:
-        instruction.variant = choose(id, 2, {{"maxnum", 0}, {"maximum", 1}});
-        break;
-      case Op::fmin:
-        instruction.variant = choose(id, 2, {{"minnum", 0}, {"minimum", 1}});
-        break;
-      case Op::loop_control:
-        instruction.variant = choose(id, 1, {{"increment", 1}, {"decrement", 0}});
-        break;
-      case Op::cast:
-        instruction.variant = decode_cast(id);
-        break;
-      case Op::gep_typed:
-        instruction.detail = size_of_type(keyword(id, 2));
+      case Op::gep_typed: {
+        const std::string_view element = graph_.immediate(graph_.operand(id, 2)).keyword().text();
+        instruction.detail = size_of_type(element);
         if (instruction.detail == 0) {
-          graph_.fail(id, fmt::format("cannot tell the size of elem_type {}", keyword(id, 2)));
+          graph_.fail(id, fmt::format("cannot tell the size of elem_type {}", element));
         }
         break;
+      }
       case Op::load_indexed:
       case Op::store_indexed:
         instruction.detail =
@@ -255,6 +176,7 @@ class Compiler {
 
   Program& program_;
   const Graph& graph_;
+  NodeId next_step_ = program_.size();
   std::map<uint32_t, uint32_t> shapes_;
 };
 
@@ -262,7 +184,7 @@ class Compiler {
 
 Program::Program(const Graph& given)
     : source(given),
-      expansion(expand_if_needed(given)),
+      expansion(expand_if_needed(given, own_nodes)),
       graph(expansion ? expansion->graph : given) {
   Compiler(*this).run();
   elements = infer_elements(graph, allocas);

@@ -1,5 +1,8 @@
 // A graph compiled for running: one instruction for each node, with its attributes decoded and
 // every operand a slot number. The first slots are the nodes' own; the immediates follow.
+//
+// An op with a body is taken apart. Only in steering form, where each firing takes time, does a
+// strict one that stores nothing stay whole. Its steps then stand in `code` from `size()` on.
 #pragma once
 
 #include <optional>
@@ -8,6 +11,7 @@
 #include <vector>
 
 #include "engine/graph/expand.h"
+#include "engine/graph/operation.h"
 #include "interp/elements.h"
 #include "interp/run.h"
 #include "interp/word.h"
@@ -16,26 +20,12 @@ namespace graft {
 
 using SlotId = uint32_t;
 
-/// A compare holds the set of relations for which it is true.
-enum Relation : uint8_t { kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8, kUnsigned = 16 };
-
-enum class Conversion : uint8_t {
-  // clang-format off
-  sign_extend, zero_extend, nonzero, float_nonzero, float_to_float,
-  signed_to_float, unsigned_to_float, float_to_signed, float_to_unsigned,
-  // clang-format on
-};
-
-struct Instruction {
-  Op op = Op::dead;
-  uint16_t count = 0;        // of operands, without the attributes
-  uint32_t first = 0;        // in Program::operands
-  uint8_t width = 64;        // of the result; for a store, of the value
-  uint8_t input_width = 64;  // of the first operand
-  // Relations; a Conversion; whether fmax or fmin passes a NaN on; whether a loop_control rises.
-  uint8_t variant = 0;
+struct Instruction : Operation {
+  uint16_t count = 0;  // of operands, without the attributes
+  uint32_t first = 0;  // in Program::operands
   // The stride of a gep_typed, the array of an alloca, or for an indexed access one more than an
-  // index into Program::shapes (0: the shape is that of the array).
+  // index into Program::shapes (0: the shape is that of the array). For an op with a body, its
+  // first step; for a further result of one, the step that gives it.
   uint32_t detail = 0;
 };
 
@@ -45,7 +35,7 @@ struct Program {
   std::span<const SlotId> inputs(NodeId id) const {
     return {operands.data() + code[id].first, code[id].count};
   }
-  NodeId size() const { return static_cast<NodeId>(code.size()); }
+  NodeId size() const { return own_nodes; }
   bool is_immediate(SlotId slot) const { return slot >= code.size(); }
   size_t slot_count() const { return code.size() + immediates.size(); }
   Type type(SlotId slot) const;
@@ -57,6 +47,7 @@ struct Program {
   RunError error(RunError::Kind kind, NodeId id, std::string_view message) const;
 
   const Graph& source;
+  NodeId own_nodes = 0;
   const std::optional<Expansion> expansion;  // only if the graph has defined ops
   const Graph& graph;                        // with one node for each instruction
 

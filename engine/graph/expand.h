@@ -1,3 +1,4 @@
+// Takes ops apart into their bodies.
 #pragma once
 
 #include <functional>
@@ -8,10 +9,18 @@
 
 namespace graft {
 
-/// The type of an op's result for operands of these types, or `stated` where they do not decide it.
+/// The type of an op's first result for operands of these types, or `stated` where they do not
+/// decide it.
 Type result_type(const OpTable& ops, Op op, std::span<const Type> operands, Type stated = {});
+/// The same for all its results. `stated` may be short.
+std::vector<Type> result_types(const OpTable& ops, Op op, std::span<const Type> operands,
+                               std::span<const Type> stated = {});
 
-/// A graph in which each op that a rule file defined is replaced by its body.
+/// Appends to `out` a node for each step in the body of the node `id`, which has its operands there
+/// as `parameters`. The two graphs may be one.
+void append_body(const Graph& graph, NodeId id, std::span<const Value> parameters, Graph& out);
+
+/// A graph in which ops are replaced by their bodies.
 struct Expansion {
   Graph graph;
   std::vector<NodeId> origin;  // for each node, the node of the given graph that it came from

@@ -25,12 +25,20 @@ Graph Graph::empty_copy() const {
   copy.file = file;
   copy.name = name;
   copy.arguments = arguments;
+  copy.pointees = pointees;
   copy.result = result;
+  copy.further_results = further_results;
   copy.globals = globals;
   copy.kept = kept;
   copy.immediates_ = immediates_;
   copy.immediate_slots_ = immediate_slots_;
   return copy;
+}
+
+std::vector<Type> Graph::results() const {
+  std::vector<Type> all = further_results;
+  if (!result.is_none()) all.insert(all.begin(), result);
+  return all;
 }
 
 void Graph::set_operands(NodeId id, std::span<const Value> values) {

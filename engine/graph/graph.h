@@ -33,13 +33,16 @@ std::string_view form_name(Form form);
 struct Node {
   static constexpr size_t kInlineOperands = 4;
   static constexpr size_t kMaxOperands = UINT16_MAX;
+  static constexpr uint32_t kMaxKept = (1U << 24) - 1;
+  static constexpr uint32_t kMaxLatency = (1U << 7) - 1;
 
   Op op = Op::dead;
   uint16_t operand_count = 0;
   Type type;
   std::array<Value, kInlineOperands> storage;  // the operands, or where they start in the overflow
   uint32_t line = 0;                           // in Graph::file; 0 if unknown
-  uint32_t kept : 31 = 0;                      // an index into Graph::kept; 0 for nothing
+  uint32_t kept : 24 = 0;                      // an index into Graph::kept; 0 for nothing
+  uint32_t latency : 7 = 0;                    // the cycles that its attribute states; 0 for none
   uint32_t runs_once : 1 = 0;                  // of a loop_control: it never starts again
 };
 
@@ -72,7 +75,11 @@ class Graph {
   std::string file;
   std::string name = "kernel";
   std::vector<Type> arguments;
-  Type result;  // none for void
+  /// What each pointer argument points to in the source, such as "i16". Empty, or shorter than
+  /// `arguments`, where that is not known.
+  std::vector<std::string> pointees;
+  Type result;                        // none for void
+  std::vector<Type> further_results;  // of a stage that returns several values
   std::vector<Global> globals;
   std::vector<KeptText> kept{KeptText{}};
   std::vector<Node> nodes;
@@ -80,10 +87,16 @@ class Graph {
   /// A copy without nodes, in which this graph's immediates keep their meaning.
   Graph empty_copy() const;
 
+  /// The types that the function returns.
+  std::vector<Type> results() const;
+
   NodeId size() const { return static_cast<NodeId>(nodes.size()); }
   const Node& operator[](NodeId id) const { return nodes[id]; }
   Node& operator[](NodeId id) { return nodes[id]; }
   const OpInfo& info(NodeId id) const { return (*ops)[nodes[id].op]; }
+
+  /// The cycles that the op's `latency` attribute states; 0 if it has none.
+  int stated_latency(NodeId id) const { return static_cast<int>(nodes[id].latency); }
 
   /// Adding nodes or setting operands invalidates these spans.
   std::span<const Value> operands(NodeId id) const { return operands(nodes[id]); }

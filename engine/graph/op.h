@@ -4,8 +4,8 @@
 
 namespace graft {
 
-/// The ops that C++ gives a meaning, in the order of patterns/core_ops.table, which describes
-/// them. Ops from other tables and from rule files are numbered from `first_declared`.
+/// The ops that C++ knows by name, in the order of patterns/core_ops.table, which describes them.
+/// The other ops of the tables, and those of rule files, are numbered from `first_declared`.
 enum class Op : uint16_t {
   // clang-format off
   dead, unknown, result, prev, block, block_argument, br, cond_br, return_,

@@ -56,7 +56,7 @@ void add_property(OpInfo& info, std::string_view word) {
   static constexpr std::pair<std::string_view, bool OpInfo::*> kFlags[] = {
       {"commutes", &OpInfo::commutes}, {"reads", &OpInfo::reads},   {"writes", &OpInfo::writes},
       {"faults", &OpInfo::faults},     {"pinned", &OpInfo::pinned}, {"lenient", &OpInfo::lenient},
-      {"wireless", &OpInfo::wireless}};
+      {"wireless", &OpInfo::wireless}, {"yields", &OpInfo::yields}};
   const std::string_view value = word.substr(word.find('=') + 1);
   if (word.starts_with("unit=")) {
     for (const std::string_view unit : split(value, '+')) info.units.emplace_back(unit);
@@ -64,9 +64,28 @@ void add_property(OpInfo& info, std::string_view word) {
     info.spelling = value;
   } else if (word.starts_with("results=")) {
     info.results = static_cast<unsigned>(std::stoul(std::string(value)));
+    info.further.assign(info.results - 1, Sort::boolean);
   } else {
     info.*look_up(kFlags, word) = true;
   }
+}
+
+/// Reads an expression such as `add(mul(a,b),c)`, in which `a` is the first operand.
+BodyStep::Input parse_body(const OpTable& ops, std::string_view& text,
+                           std::vector<BodyStep>& body) {
+  const std::string_view name = text.substr(0, text.find_first_of("(,)"));
+  text.remove_prefix(name.size());
+  if (!text.starts_with('(')) {
+    return {BodyStep::Input::Kind::parameter, static_cast<uint32_t>(name[0] - 'a')};
+  }
+  BodyStep step{ops.find(name).value()};
+  while (!text.starts_with(')')) {
+    text.remove_prefix(1);
+    step.inputs.push_back(parse_body(ops, text, body));
+  }
+  text.remove_prefix(1);
+  body.push_back(std::move(step));
+  return {BodyStep::Input::Kind::step, static_cast<uint32_t>(body.size() - 1)};
 }
 
 std::optional<Op> find_in(const std::unordered_map<std::string, Op>& ops, std::string_view key) {
@@ -106,7 +125,12 @@ void OpTable::add_table(std::string_view text) {
     info.slots.reserve(static_cast<size_t>(arrow - words.begin()));
     std::for_each(words.begin() + 1, arrow, [&](auto word) { add_slot(info, word); });
     info.result = parse_sort(arrow[1]);
-    std::for_each(arrow + 2, words.end(), [&](auto word) { add_property(info, word); });
+    const auto equals = std::find(arrow, words.end(), "=");
+    std::for_each(arrow + 2, equals, [&](auto word) { add_property(info, word); });
+    if (equals != words.end()) {
+      std::string_view body = equals[1];
+      parse_body(*this, body, info.body);
+    }
     add(std::move(info));
   }
 }
@@ -116,8 +140,8 @@ Op OpTable::add(OpInfo info) {
   const auto op = static_cast<Op>(ops_.size());
   if (info.spelling.empty()) info.spelling = "neura." + info.name;
   if (!is_internal(op)) {
-    // Only a helper of the shipped sets can have the name already. It gives way to a defined op.
-    if (!info.body.empty()) {
+    // Only a helper of the shipped sets, or an op that yields, can have the name already.
+    if (op >= Op::first_declared && !info.units.empty()) {
       by_name_.erase(info.name);
       by_spelling_.erase(info.spelling);
     }

@@ -45,7 +45,7 @@ struct Slot {
   std::string default_keyword;
 };
 
-/// One op in the body of an op that a rule file defines.
+/// One op in the body of another. Only a `prev` has inputs from later steps.
 struct BodyStep {
   struct Input {
     enum class Kind : uint8_t { parameter, step, literal } kind = Kind::literal;
@@ -69,6 +69,7 @@ struct OpInfo {
   bool variadic = false;  // the last slot stands for any number of operands
   Sort result = Sort::none;
   unsigned results = 1;
+  std::vector<Sort> further;  // the sorts of the results after the first
   bool commutes = false;
   bool reads = false;
   bool writes = false;
@@ -76,15 +77,25 @@ struct OpInfo {
   bool pinned = false;
   bool lenient = false;
   bool wireless = false;
+  bool stateful = false;           // its body has a `prev` or a grant_once
+  bool yields = false;             // a user's declaration may take its name
   std::vector<std::string> units;  // a tile needs all of them; none if no tile can run the op
-  std::vector<BodyStep> body;      // of a defined op; the last step gives the result
+  std::vector<BodyStep> body;      // of a defined op, in terms of ops without a body
+  std::vector<uint32_t> outputs;   // the step that gives each result; if empty, the last
+  std::vector<Immediate> table;    // of an op that looks its operand up among these
 
   const Slot& slot(size_t operand) const { return slots[std::min(operand, slots.size() - 1)]; }
   size_t min_operands() const { return slots.size() - (variadic ? 1 : 0); }
   bool takes(size_t operands) const {
     return variadic ? operands >= min_operands() : operands == slots.size();
   }
+  Sort result_sort(size_t index) const { return index == 0 ? result : further[index - 1]; }
+  size_t output(size_t index) const { return outputs.empty() ? body.size() - 1 : outputs[index]; }
   bool accesses_memory() const { return reads || writes; }
+  /// It acts, and has results, exactly when all its operands are valid.
+  bool is_strict() const { return !units.empty() && !lenient && !wireless && result != Sort::none; }
+  /// Its results are a function of its operands, though it may fault on some.
+  bool is_pure() const { return is_strict() && !accesses_memory() && !pinned; }
 };
 
 /// The known ops. Rule files extend a copy of the shipped table, so ids agree between tables.
@@ -100,6 +111,16 @@ class OpTable {
   std::optional<Op> find_spelled(std::string_view spelling) const;
   /// The names that rules can use.
   std::vector<std::string> names() const;
+
+  /// False for an unknown op, and for one that rules must rewrite away before anything can run it.
+  bool has_meaning(Op op) const {
+    return op < Op::first_declared ? op != Op::unknown : !(*this)[op].units.empty();
+  }
+  /// Whether the op is a store or gives the result of one, which only steering form uses.
+  bool gives_store(Op op) const {
+    const OpInfo& info = (*this)[op];
+    return is_store(info.body.empty() ? op : info.body[info.output(0)].op);
+  }
 
   Op add(OpInfo info);
 

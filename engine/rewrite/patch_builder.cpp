@@ -4,6 +4,7 @@
 
 #include "engine/analysis/analyses.h"
 #include "engine/graph/expand.h"
+#include "engine/graph/operation.h"
 
 namespace graft {
 namespace {
@@ -23,7 +24,8 @@ void cut(std::vector<T>& items, size_t begin, size_t end) {
   read_as(*recipe_->plan);
   const Patches::Patch last = out_.before(out_.patches.size());
   first_node_ = last.nodes_end;
-  if (!build()) {
+  if (!build() ||
+      (accepts_ != nullptr && !(*accepts_)({*recipe_->rule, graph_, root_, matched_ops()}))) {
     out_.nodes.resize(last.nodes_end);
     out_.forwards.resize(last.forwards_end);
     return false;
@@ -31,11 +33,11 @@ void cut(std::vector<T>& items, size_t begin, size_t end) {
   // A count of uses stays true only if no other rewrite touches the ops that it is about.
   const bool exclusive = recipe_->plan->traits.counts_uses;
   for (const NodeId id : matched_ops()) out_.claims.push_back({id, exclusive || is_replaced(id)});
-  if (last.root == root_) drop_last_patch();
+  if (last.root == root_ && !finds_all_) drop_last_patch();
   out_.patches.push_back({root_, rule, static_cast<uint32_t>(out_.claims.size()),
                           static_cast<uint32_t>(out_.nodes.size()),
                           static_cast<uint32_t>(out_.forwards.size())});
-  return true;
+  return !finds_all_;
 }
 
 void PatchBuilder::drop_last_patch() {
@@ -92,6 +94,14 @@ Type PatchBuilder::type_of(Value value) const {
   return graph_.type(value);
 }
 
+std::string_view PatchBuilder::word_of(Value value) const {
+  if (value.is_wire()) return {};
+  const Immediate& word = Patches::is_computed(value)
+                              ? out_.computed[value.pool_index() - Patches::kLocal]
+                              : graph_.immediate(value);
+  return word.keyword().text();
+}
+
 void PatchBuilder::store_operands(Node& node, std::span<const Value> operands) {
   node.operand_count = static_cast<uint16_t>(operands.size());
   if (operands.size() <= Node::kInlineOperands) {
@@ -117,7 +127,8 @@ bool PatchBuilder::gather_operands(const OpForm& form) {
 }
 
 /// Gives computed numbers the type that their place needs, and checks every operand's type.
-bool PatchBuilder::fit_operands(const OpInfo& info, Type result) {
+bool PatchBuilder::fit_operands(Op op, Type result) {
+  const OpInfo& info = (*graph_.ops)[op];
   Type shared = is_shared(info.result) ? result : Type();
   for (const bool computed : {false, true}) {
     for (size_t i = 0; i < operands_.size() && shared.is_none(); ++i) {
@@ -141,6 +152,7 @@ bool PatchBuilder::fit_operands(const OpInfo& info, Type result) {
     const Type type = type_of(operands_[i]);
     if (type.is_none() && Patches::is_new_node(operands_[i])) continue;  // made later, for a `prev`
     if (type.is_none() != (sort == Sort::attribute) || !admits(sort, type)) return false;
+    if (sort == Sort::attribute && !is_allowed_word(op, word_of(operands_[i]))) return false;
     if (is_shared(sort) && !shared.is_none() && !compatible(type, shared)) return false;
   }
   return true;
@@ -159,6 +171,7 @@ bool PatchBuilder::make_op(size_t index) {
   Node node = old != kNoNode    ? graph_[old]
               : twin != kNoNode ? graph_[twin]
                                 : Node{.line = graph_[root_].line};
+  if (node.op != op) node.latency = 0;
   node.op = op;
   node.type = rule.variables[form.results[0]].type;
   if (layout.type_source != kNoVariable) {
@@ -172,7 +185,7 @@ bool PatchBuilder::make_op(size_t index) {
     node.type = result_type(*graph_.ops, op, types_, as_before ? graph_[twin].type : node.type);
   }
   if (node.type.is_none() != (info.result == Sort::none) || !admits(info.result, node.type) ||
-      !fit_operands(info, node.type)) {
+      !fit_operands(op, node.type)) {
     return false;
   }
   store_operands(node, operands_);

@@ -5,6 +5,7 @@
 #include "engine/match/matcher.h"
 #include "engine/rewrite/patch.h"
 #include "engine/rewrite/recipe.h"
+#include "engine/rewrite/rewrite.h"
 
 namespace graft {
 
@@ -23,9 +24,18 @@ class PatchBuilder final : public Matcher {
         refusals_(refusals),
         out_(out) {}
 
+  void ask_first(const std::function<bool(const Match&)>& accepts) { accepts_ = &accepts; }
+
   void try_at(NodeId root) {
     root_ = root;
     match(root);
+  }
+
+  /// Makes a patch for every match of every rule.
+  void try_all_at(NodeId root) {
+    finds_all_ = true;
+    try_at(root);
+    finds_all_ = false;
   }
 
  private:
@@ -33,7 +43,7 @@ class PatchBuilder final : public Matcher {
   bool build();
   bool make_op(size_t index);
   bool gather_operands(const OpForm& form);
-  bool fit_operands(const OpInfo& info, Type result);
+  bool fit_operands(Op op, Type result);
   bool replace(const Replacement& replacement);
   bool place_accesses();
   bool is_replaced(NodeId id) const;
@@ -41,6 +51,7 @@ class PatchBuilder final : public Matcher {
   Value value_for(const Operand& operand);
   Value keep(const Datum& datum);
   Type type_of(Value value) const;
+  std::string_view word_of(Value value) const;
   void store_operands(Node& node, std::span<const Value> operands);
   void drop_last_patch();
 
@@ -48,6 +59,8 @@ class PatchBuilder final : public Matcher {
   std::span<const Recipe> recipes_;
   const Refusals& refusals_;
   Patches& out_;
+  const std::function<bool(const Match&)>* accepts_ = nullptr;
+  bool finds_all_ = false;
   NodeId root_ = kNoNode;
   const Recipe* recipe_ = nullptr;
   size_t first_node_ = 0;

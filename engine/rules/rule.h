@@ -12,6 +12,7 @@
 
 namespace graft {
 
+struct NamedPattern;
 struct Term;
 
 /// Where something stands in a rule file.
@@ -49,7 +50,7 @@ struct KeywordTable {
 struct Expression {
   enum class Kind : uint8_t {
     // clang-format off
-    literal, variable, term, table, negate, logical_not,
+    literal, variable, term, table, pattern, negate, logical_not,
     add, sub, mul, div, rem, shl, shr, bit_and, bit_or, bit_xor,
     equal, not_equal, less, less_equal, greater, greater_equal, logical_and, logical_or,
     // clang-format on
@@ -60,6 +61,7 @@ struct Expression {
   VariableId variable = kNoVariable;
   const Term* term = nullptr;
   std::shared_ptr<const KeywordTable> table;
+  std::shared_ptr<const NamedPattern> pattern;  // asked like a term: whether it matches there
   std::vector<Expression> inputs;
 };
 
@@ -87,6 +89,8 @@ struct TypeNote {
 /// One op to match or to make.
 struct OpForm {
   std::vector<Op> ops;  // several for a class
+  /// Of a class such as `@pure`: the properties by which ops that are declared later join it.
+  uint8_t properties = 0;
   /// For a class that was used before: the first result of that op, which this one must equal.
   VariableId same_op_as = kNoVariable;
   std::vector<VariableId> results;  // one for each result; one also for an op that has none
@@ -123,6 +127,11 @@ struct Rule {
   std::string name;
   Place place;
   bool shipped = false;
+  bool inexact = false;  // `inexact rule`: it changes results on purpose
+  /// Text that uses named patterns gives a Rule for each way to choose among their alternatives.
+  /// These follow each other, have one name and place, and are numbered from 0.
+  uint32_t alternative = 0;
+  uint32_t alternatives = 1;
   std::vector<Variable> variables;
   std::vector<OpForm> pattern;
   std::vector<Condition> conditions;  // in text order
@@ -151,6 +160,7 @@ struct Phase {
   std::optional<Form> on;     // it leaves graphs of other forms alone
   std::optional<Form> makes;  // the form of the graph afterwards
   bool once = false;          // one sweep in which every rule sees the graph as it came in
+  bool chooses = false;       // `compile` applies each match only if the array gains by it
   std::vector<std::shared_ptr<const Rule>> rules;
   std::vector<Forbidden> forbidden;
   std::vector<std::shared_ptr<const Example>> examples;  // rewritten by this phase alone

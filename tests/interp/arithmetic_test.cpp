@@ -79,14 +79,12 @@ TEST_CASE("each predicate of a compare has LLVM's truth table") {
                               {"ule", "1101"},
                               {"ugt", "0011"},
                               {"uge", "0111"},
-                              {"uno", "0001"},
-                              {"_false", "0000"},
-                              {"_true", "1111"}}) {
+                              {"uno", "0001"}}) {
     CHECK(table(Op::fcmp, f32, row.first, {"[1,2]", "[0.0,-0.0]", "[3,2]", "[NaN,2]"}) ==
           row.second);
   }
   CHECK(computed(Op::icmp, i8, i1, "[1, 2]", "sltt") ==
-        "g:1: unknown cmpType \"sltt\"; did you mean 'slt'?");
+        "g:1: unknown cmpType 'sltt'; did you mean 'slt'?");
 }
 
 TEST_CASE("floats round after every operation") {
