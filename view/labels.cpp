@@ -60,8 +60,7 @@ std::string_view op_colour(const Graph& graph, NodeId id) {
 
 bool is_fused(const Graph& graph, NodeId id) {
   const Op op = graph[id].op;
-  return op == Op::mul_add || op == Op::fmul_fadd || op == Op::fadd_fadd ||
-         op == Op::loop_control || op == Op::load_indexed || op == Op::store_indexed ||
+  return op == Op::loop_control || op == Op::load_indexed || op == Op::store_indexed ||
          !graph.info(id).body.empty();
 }
 

@@ -116,7 +116,7 @@ void BodyPlan::check_wire(NodeId id, Value wire) {
   }
   if (op == Op::constant || op == Op::initial) refuse(id, "has a wire as its value");
   const Op source_op = graph[source].op;
-  if (ends_with_store(*graph.ops, source_op)) {
+  if (graph.ops->gives_store(source_op)) {
     if (graph.form != Form::steering) refuse(id, "uses the result of a store");
     used_stores_[source] = true;
   }
@@ -138,7 +138,7 @@ std::string BodyPlan::source_name(NodeId id) const {
 size_t BodyPlan::printed_results(NodeId id) const {
   const Node& node = graph[id];
   if (node.type.is_none() || is_return(node.op)) return 0;
-  if (ends_with_store(*graph.ops, node.op)) return used_stores_[id] ? 1 : 0;
+  if (graph.ops->gives_store(node.op)) return used_stores_[id] ? 1 : 0;
   NodeId end = id + 1;
   while (end < graph.size() && graph[end].op == Op::result) ++end;
   return end - id;

@@ -454,7 +454,7 @@ class BodyReader {
       wires_.emplace_back();
     }
     graph_.add(op, {}, wires_, statement_.line);
-    graph_[id].kept = ops_.keep_all(op) & INT32_MAX;
+    graph_[id].kept = ops_.keep_all(op) & Node::kMaxKept;
     return id;
   }
 
@@ -572,7 +572,8 @@ class BodyReader {
     KeptText kept = graph_.kept[prev.kept];
     kept.op = Op::prev;
     kept.feeds = feed.kept;
-    prev.kept = graph_.kept.size() & INT32_MAX;
+    if (graph_.kept.size() > Node::kMaxKept) graph_.fail(feed.prev, "too many different locations");
+    prev.kept = graph_.kept.size() & Node::kMaxKept;
     graph_.kept.push_back(std::move(kept));
   }
 

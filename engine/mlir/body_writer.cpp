@@ -235,12 +235,19 @@ class NodeWriter {
 
   void write_attributes() {
     const Node& node = graph_[id_];
-    if (wires_.size() == node.operand_count && node.kept == 0 && plan_.mapping == nullptr) return;
+    if (wires_.size() == node.operand_count && node.kept == 0 && node.latency == 0 &&
+        plan_.mapping == nullptr)
+      return;
     Dictionary attributes(out_, " {");
     if (plan_.mapping != nullptr) attributes.entry() << "dfg_id = " << lines_++ << " : i32";
     if (node.op == Op::gep_typed) {
       attributes.entry() << "elem_type = "
                          << graph_.immediate(graph_.operand(id_, 2)).keyword().text();
+    }
+    const int scheduled = plan_.mapping != nullptr ? plan_.mapping->placements[id_].latency : 1;
+    if (scheduled > 1 || node.latency != 0) {
+      const int latency = std::max(scheduled, graph_.stated_latency(id_));
+      attributes.entry() << "latency = " << static_cast<size_t>(latency) << " : i32";
     }
     const bool folds = value_attribute(node.op).empty() && node.op != Op::loop_control;
     if (folds && node.operand_count > 0) write_folded(attributes, 0);

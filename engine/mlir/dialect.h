@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "engine/graph/graph.h"
+#include "engine/graph/operation.h"
 
 namespace graft::mlir {
 
@@ -14,6 +14,8 @@ inline constexpr size_t kFirstBound = 2;
 /// How folded operands name an argument and one of the function's own arrays.
 inline constexpr std::string_view kArgumentPrefix = "%arg";
 inline constexpr std::string_view kArrayPrefix = "%array";
+
+inline constexpr std::string_view kPointeesAttribute = "graft.pointees";
 
 constexpr bool is_steering_op(Op op) { return op >= Op::initial && op <= Op::order; }
 constexpr bool is_branch(Op op) { return op == Op::br || op == Op::cond_br; }
@@ -38,34 +40,13 @@ constexpr std::string_view value_attribute(Op op) {
   return op == Op::grant_once || op == Op::grant_always ? "constant_value" : "";
 }
 
-/// The words that an op's attribute may be, each between spaces; empty if any will do.
-constexpr std::string_view allowed_words(Op op) {
-  switch (op) {
-    case Op::icmp:
-      return " eq ne slt sle sgt sge ult ule ugt uge ";
-    case Op::fcmp:
-      return " oeq one olt ole ogt oge ord ueq une ult ule ugt uge uno ";
-    case Op::fmax:
-      return " maxnum maximum ";
-    case Op::fmin:
-      return " minnum minimum ";
-    case Op::loop_control:
-      return " increment decrement ";
-    default:
-      return {};
-  }
-}
+using graft::is_allowed_word;
 
-inline bool is_allowed_word(Op op, std::string_view word) {
-  const std::string_view allowed = allowed_words(op);
-  return allowed.empty() || (word.find(' ') == std::string_view::npos &&
-                             allowed.find(' ' + std::string(word) + ' ') != std::string_view::npos);
-}
-
-/// Whether the op is a store or ends with one, so that its result is written only if it is used.
-inline bool ends_with_store(const OpTable& ops, Op op) {
-  while (op >= Op::first_declared && !ops[op].body.empty()) op = ops[op].body.back().op;
-  return is_store(op);
+/// `i32, i1`
+inline std::string types_text(std::span<const Type> types) {
+  std::string text;
+  for (const Type type : types) text += (text.empty() ? "" : ", ") + type.text();
+  return text;
 }
 
 /// Whether a loop_control with this parent runs only once.

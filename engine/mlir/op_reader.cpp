@@ -6,6 +6,7 @@
 #include <charconv>
 #include <optional>
 
+#include "engine/graph/expand.h"
 #include "engine/mlir/dialect.h"
 
 namespace graft::mlir {
@@ -98,10 +99,14 @@ NodeId OpReader::add(Op op, std::span<const Value> wires) {
   }
   check_operands(op, shared);
   check_meaning(op, type);
+  if (info.results > 1 && !info.body.empty()) check_further_results(op);
   const NodeId id = graph_.add(op, type, operands_, statement_.line).node();
-  graph_[id].kept = keep_unknown(op) & INT32_MAX;
+  graph_[id].kept = keep_unknown(op) & Node::kMaxKept;
+  if (const Attribute* latency = find_attribute(statement_.attributes, "latency")) {
+    graph_[id].latency = in_.integer_value(*latency, 1, Node::kMaxLatency) & Node::kMaxLatency;
+  }
   for (unsigned i = 1; i < info.results; ++i) {
-    graph_.add(Op::result, Type::boolean(), {Value::wire(id)}, statement_.line);
+    graph_.add(Op::result, statement_.result_types[i], {Value::wire(id)}, statement_.line);
   }
   return id;
 }
@@ -124,7 +129,7 @@ NodeId OpReader::add_unknown(std::span<const Value> wires, const std::string& cu
       unknown_.push_back(&attribute);
     }
   }
-  graph_[id].kept = keep(std::move(text)) & INT32_MAX;
+  graph_[id].kept = keep(std::move(text)) & Node::kMaxKept;
   return id;
 }
 
@@ -156,7 +161,8 @@ void OpReader::sort_attributes(Op op) {
   for (const Attribute& attribute : statement_.attributes) {
     const auto place = attribute.name.empty() ? std::nullopt : place_for(op, info, attribute.name);
     if (!place) {
-      if (!is_bookkeeping(attribute)) unknown_.push_back(&attribute);
+      if (!is_bookkeeping(attribute) && (attribute.name != "latency" || op == Op::prev))
+        unknown_.push_back(&attribute);
       continue;
     }
     const bool exists =
@@ -220,14 +226,14 @@ void OpReader::merge_operands(Op op, std::span<const Value> wires) {
 Type OpReader::result_type(Op op) const {
   const OpInfo& info = (*graph_.ops)[op];
   const std::vector<Type>& types = statement_.result_types;
-  if (types.empty() && ends_with_store(*graph_.ops, op)) return Type::boolean();
-  const bool is_silent = graph_.form != Form::steering && ends_with_store(*graph_.ops, op);
+  if (types.empty() && graph_.ops->gives_store(op)) return Type::boolean();
+  const bool is_silent = graph_.form != Form::steering && graph_.ops->gives_store(op);
   const size_t wanted = info.result == Sort::none || is_silent ? 0 : info.results;
   if (types.size() != wanted) {
     fail(fmt::format("has {}, not {}", count_of(wanted, "result"), types.size()));
   }
   for (size_t i = 0; i < types.size(); ++i) {
-    const Sort sort = i == 0 ? info.result : Sort::boolean;
+    const Sort sort = info.result_sort(i);
     if (admits(sort, types[i])) continue;
     fail(fmt::format("gives {}, not {}", sort_name(sort), types[i].text()));
   }
@@ -251,10 +257,10 @@ Value OpReader::keyword(Op op, const Attribute& attribute) {
   }
   std::string_view word = in_.string_value(attribute);
   if (op == Op::fcmp) word = full_float_test(word);
-  const std::string_view allowed = allowed_words(op);
   if (!is_allowed_word(op, word)) {
-    in_.fail(attribute.value.data(), fmt::format("{} must be one of:{}", attribute.name,
-                                                 allowed.substr(0, allowed.size() - 1)));
+    std::string allowed;
+    for (const AttributeWord& known : attribute_words(op)) allowed.append(" ").append(known.text);
+    in_.fail(attribute.value.data(), fmt::format("{} must be one of:{}", attribute.name, allowed));
   }
   return graph_.keyword(unescape(word));
 }
@@ -297,6 +303,15 @@ void OpReader::check_operands(Op op, Type shared) const {
   }
 }
 
+void OpReader::check_further_results(Op op) const {
+  const std::vector<Type>& stated = statement_.result_types;
+  const std::vector<Type> given = result_types(*graph_.ops, op, types_, stated);
+  for (size_t i = 0; i < stated.size(); ++i) {
+    if (compatible(given[i], stated[i])) continue;
+    fail(fmt::format("gives {} as result {}, not {}", given[i].text(), i, stated[i].text()));
+  }
+}
+
 /// The checks that the op table cannot express.
 void OpReader::check_meaning(Op op, Type result) const {
   switch (op) {
@@ -313,11 +328,13 @@ void OpReader::check_meaning(Op op, Type result) const {
     case Op::return_:
     case Op::return_value:
     case Op::return_void: {
-      const Type given = op == Op::return_void || types_.empty() ? Type() : types_[0];
-      if (types_.size() > 1) fail("can return only one value");
-      if (compatible(given, graph_.result)) return;
-      const auto name = [](Type type) { return type.is_none() ? "nothing" : type.text(); };
-      fail(fmt::format("gives {}, but the function returns {}", name(given), name(graph_.result)));
+      const std::vector<Type> given = op == Op::return_void ? std::vector<Type>() : types_;
+      const std::vector<Type> wanted = graph_.results();
+      if (std::equal(given.begin(), given.end(), wanted.begin(), wanted.end(), compatible)) return;
+      const auto names = [](const std::vector<Type>& types) {
+        return types.empty() ? "nothing" : types_text(types);
+      };
+      fail(fmt::format("gives {}, but the function returns {}", names(given), names(wanted)));
     }
     default:
       return;
@@ -363,6 +380,9 @@ uint32_t OpReader::keep(KeptText text) {
       fmt::format("{}\n{}\n{}\n{}\n{}\n{}", static_cast<int>(text.op), text.name, text.properties,
                   text.attributes, text.location, text.custom),
       static_cast<uint32_t>(graph_.kept.size()));
+  if (graph_.kept.size() > Node::kMaxKept) {
+    fail("is past the limit of 16 million different locations and attributes");
+  }
   if (added) graph_.kept.push_back(std::move(text));
   return entry->second;
 }

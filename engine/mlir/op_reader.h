@@ -55,6 +55,7 @@ class OpReader {
   Immediate folded_value(const Attribute& attribute);
   Immediate named_value(const char* at, std::string_view name) const;
   void check_operands(Op op, Type shared) const;
+  void check_further_results(Op op) const;
   void check_meaning(Op op, Type result) const;
   uint32_t keep(KeptText text);
   uint32_t keep_unknown(Op op);

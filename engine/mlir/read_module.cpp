@@ -4,6 +4,7 @@
 
 #include "engine/mlir/body_reader.h"
 #include "engine/mlir/constant_text.h"
+#include "engine/mlir/dialect.h"
 #include "engine/mlir/mapping_text.h"
 #include "engine/mlir/module.h"
 #include "engine/mlir/outline.h"
@@ -28,15 +29,15 @@ void read_signature(Parser& in, const FunctionOutline& outline, Function& functi
       if (!part.empty()) text += ' ' + in.flatten(part);
     }
   }
-  if (outline.results.size() > 1) in.fail(outline.body.at, "a function can return only one value");
   if (outline.results.empty()) return;
+  graph.further_results.assign(outline.results.begin() + 1, outline.results.end());
   const std::string result = outline.results[0].text();
   if (result == "!llvm.void") {
     header.result = result;
     return;
   }
   graph.result = outline.results[0];
-  if (!outline.result_attributes.empty()) {
+  if (!outline.result_attributes.empty() && graph.further_results.empty()) {
     header.result = fmt::format("({} {})", result, in.flatten(outline.result_attributes));
   }
 }
@@ -63,9 +64,19 @@ Function read_function(Parser& in, const FunctionOutline& outline, const ReadOpt
       graph.older_dialect = true;
     } else if (name == mlir::kArraysAttribute) {
       graph.globals = read_arrays(in, attribute);
+    } else if (name == mlir::kPointeesAttribute) {
+      const Parser::Detour detour(in, attribute);
+      in.expect('[');
+      in.list(']', [&] { graph.pointees.push_back(mlir::unescape(in.string())); });
+      if (graph.pointees.size() > graph.arguments.size()) {
+        in.fail(attribute.value.data(), "this list is longer than that of the arguments");
+      }
     } else if (name != "accelerator" && name != "dataflow_mode") {
       function.header.attributes.push_back(in.flatten(attribute.whole));
     }
+  }
+  if (!graph.further_results.empty() && graph.form != Form::predicate) {
+    in.fail(outline.body.at, "a function can return only one value, unless it is a stage");
   }
   read_body(in, outline, mode != nullptr, options, function);
   return function;

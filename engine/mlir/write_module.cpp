@@ -1,10 +1,11 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>
 
 #include "engine/mlir/body_writer.h"
 #include "engine/mlir/constant_text.h"
+#include "engine/mlir/dialect.h"
 #include "engine/mlir/mapping_text.h"
 #include "engine/mlir/module.h"
 #include "engine/support/parallel.h"
@@ -25,6 +26,12 @@ std::string attributes_text(const BodyPlan& plan, const KeptHeader& header) {
   }
   if (plan.mapping != nullptr) attributes.push_back(mlir::mapping_info_text(*plan.mapping));
   if (!plan.own_arrays.empty()) attributes.push_back(mlir::arrays_text(plan.own_arrays));
+  if (std::any_of(graph.pointees.begin(), graph.pointees.end(), std::not_fn(&std::string::empty))) {
+    std::vector<std::string> quoted;
+    for (const std::string& pointee : graph.pointees) quoted.push_back(mlir::quote(pointee));
+    attributes.push_back(
+        fmt::format("{} = [{}]", mlir::kPointeesAttribute, fmt::join(quoted, ", ")));
+  }
   std::sort(attributes.begin(), attributes.end());
   std::string text;
   for (const std::string& attribute : attributes) text += (text.empty() ? "" : ", ") + attribute;
@@ -41,7 +48,9 @@ std::string header_text(const BodyPlan& plan, const KeptHeader& header) {
     if (i < header.arguments.size()) text += header.arguments[i];
   }
   text += ')';
-  if (!header.result.empty() || !graph.result.is_none()) {
+  if (!graph.further_results.empty()) {
+    text += " -> (" + mlir::types_text(graph.results()) + ')';
+  } else if (!header.result.empty() || !graph.result.is_none()) {
     text += " -> " + (header.result.empty() ? graph.result.text() : header.result);
   }
   return text + " attributes {" + attributes_text(plan, header) + "} {\n";

@@ -129,6 +129,22 @@ TEST_CASE("dataflow ops on plain types make a function predicate form") {
   CHECK(result_of(graph, 4) == 4);
 }
 
+TEST_CASE("latencies, pointees and several results come back as they were") {
+  const std::string text = predicated(R"(
+func.func @f(%arg0: i32, %arg1: !llvm.ptr) -> (i32, i1) attributes {dataflow_mode = "predicate", graft.pointees = ["", "i16"]} {
+  %0 = "neura.grant_once"() <{constant_value = "%arg0"}> : () -> $i32
+  %1 = "neura.icmp"(%0, %0) <{cmpType = "eq"}> {latency = 3 : i32} : ($i32, $i32) -> $i1
+  neura.return_value %0, %1 : $i32, $i1
+}
+)");
+  const Graph graph = graph_of(rewritten(text));
+  CHECK(graph.stated_latency(first_node(graph, Op::icmp)) == 3);
+  CHECK(graph.pointees == std::vector<std::string>{"", "i16"});
+  CHECK(graph.results() == std::vector{Type::integer(32), Type::boolean()});
+  CHECK(contains(fault_in(replaced(text, "(i32, i1)", "(i32, i8)")),
+                 "gives i32, i1, but the function returns i32, i8"));
+}
+
 TEST_CASE("placed form is read and written with its tiles and links") {
   const std::string text = form_text("histogram.placed.mlir");
   const Function function = module_of(text).functions[0];
