@@ -14,6 +14,8 @@ struct InputOptions {
   std::string function;                   // empty to let the file decide
   std::vector<std::string> include_dirs;  // for clang's -I
   std::vector<std::string> defines;       // for clang's -D: NAME or NAME=VALUE
+  bool keeps_unknown_ops = false;  // leaves the `llvm` and `arith` ops of a Neura graph as they are
+  std::string clang;               // the path of the compiler; empty to look on PATH
 };
 
 /// Whether the name of the file says that it is C, C++ or LLVM IR, which need outside tools.

@@ -234,7 +234,7 @@ void Translator::translate_table_op() {
   for (const Slot& slot : info.slots) {
     if (slot.sort == Sort::attribute) {
       const Op compare = name == "icmp" ? Op::icmp : Op::fcmp;
-      if (!mlir::is_allowed_word(compare, now_->word)) refuse("this is not a predicate of LLVM's");
+      if (!is_allowed_word(compare, now_->word)) refuse("this is not a predicate of LLVM's");
       operands.push_back(pool_.keyword(now_->word));
       continue;
     }

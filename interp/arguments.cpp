@@ -32,7 +32,7 @@ std::string shape_text(const Argument& argument) {
 
 std::optional<std::string> difference(std::string_view noun, const Arguments& all,
                                       const Arguments& expected) {
-  for (size_t a = 0; a < all.size(); ++a) {
+  for (size_t a = 0; a < expected.size(); ++a) {
     const Argument& got = all[a];
     const Argument& wanted = expected[a];
     const std::string name = fmt::format("{} {}", noun, a);
@@ -40,12 +40,30 @@ std::optional<std::string> difference(std::string_view noun, const Arguments& al
       return disagreement(name, shape_text(got), shape_text(wanted));
     }
     for (size_t i = 0; i < got.values.size(); ++i) {
-      if (same_number(got.values[i], wanted.values[i], got.type)) continue;
+      const Type type = got.types.empty() ? got.type : got.types[i];
+      if (same_number(got.values[i], wanted.values[i], type)) continue;
       return disagreement(got.is_array ? fmt::format("{}, element {}", name, i) : name,
                           got.values[i].text(), wanted.values[i].text());
     }
   }
   return std::nullopt;
+}
+
+void append_entries(const Argument& argument, std::string& text) {
+  using Mark = Argument::Mark;
+  const auto start_entry = [&] {
+    if (text.back() != '[' && text.back() != ' ') text += ", ";
+  };
+  auto mark = argument.marks.begin();
+  for (size_t i = 0; i <= argument.values.size(); ++i) {
+    for (; mark != argument.marks.end() && mark->before == i; ++mark) {
+      if (mark->kind != Mark::close) start_entry();
+      text += mark->kind == Mark::open ? "[" : mark->kind == Mark::close ? "]" : "null";
+    }
+    if (i == argument.values.size()) return;
+    start_entry();
+    text += argument.values[i].text();
+  }
 }
 
 }  // namespace
@@ -78,8 +96,8 @@ std::optional<std::string> first_difference(const Outcome& outcome, const Outcom
                         std::to_string(expected.arguments.size()));
   }
   if (auto found = difference("argument", outcome.arguments, expected.arguments)) return found;
-  // A runs file says nothing of globals.
-  if (outcome.globals.size() != expected.globals.size()) return std::nullopt;
+  // A runs file says nothing of globals, and a translation may add arrays of its own.
+  if (outcome.globals.size() < expected.globals.size()) return std::nullopt;
   return difference("global", outcome.globals, expected.globals);
 }
 
@@ -88,10 +106,7 @@ std::string to_json(const Arguments& arguments) {
   for (const Argument& argument : arguments) {
     if (&argument != arguments.data()) text += ", ";
     if (argument.is_array) text += '[';
-    for (const Number& number : argument.values) {
-      if (&number != argument.values.data()) text += ", ";
-      text += number.text();
-    }
+    append_entries(argument, text);
     if (argument.is_array) text += ']';
   }
   return text + ']';

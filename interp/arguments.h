@@ -3,11 +3,13 @@
 
 #include <bit>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/graph/type.h"
+#include "interp/store_log.h"
 
 namespace graft {
 
@@ -43,11 +45,23 @@ struct Number {
 
 /// A number, or an array of numbers.
 struct Argument {
+  /// A bracket of a list within the array, or a null pointer.
+  struct Mark {
+    enum Kind : uint8_t { open, close, null };
+
+    size_t before = 0;  // the index of the next value
+    Kind kind = open;
+
+    friend bool operator==(const Mark&, const Mark&) = default;
+  };
+
   bool is_array = false;
   std::vector<Number> values;  // exactly one, unless it is an array
   Type type;                   // of each value; none lets the graph decide
   int inside = -1;             // the earlier array argument that this one points into, if any
   size_t offset = 0;           // in elements of that array
+  std::vector<Mark> marks;
+  std::vector<Type> types;  // of each value, if they are the fields of structs
 
   static Argument integer(int64_t value) { return {false, {Number::of_integer(value)}}; }
   static Argument floating(double value) { return {false, {Number::of_float(value)}}; }
@@ -69,6 +83,11 @@ struct Outcome {
   uint64_t steps = 0;          // blocks, rounds, or in mapped and steering form cycles
   uint64_t firings = 0;        // of single ops; what RunOptions::step_limit counts
   uint64_t deepest_queue = 0;  // in steering form, when every op fires as early as it can
+
+  // A made-up run that is very long is judged by its stores, as far as it gets.
+  std::shared_ptr<const StoreLog> stores;  // of such a run of the reference
+  bool is_partial = false;       // it did not end, so the arguments are as they were given
+  uint64_t compared_stores = 0;  // of a partial run: how many agreed with the reference
 };
 
 /// Arguments, and what they should give.

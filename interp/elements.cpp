@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engine/analysis/arrays.h"
+#include "engine/support/error.h"
 
 namespace graft {
 namespace {
@@ -137,6 +138,14 @@ class Inference {
   EvidenceByWidth anywhere_;               // from addresses that came out of memory
 };
 
+Pointee declared_pointee(const Graph& graph, size_t argument) {
+  try {
+    return Pointee::parse(graph.pointees[argument]);
+  } catch (const Error& error) {
+    graph.fail(kNoNode, error.what());
+  }
+}
+
 }  // namespace
 
 std::vector<ElementUse> infer_elements(const Graph& graph, std::span<const NodeId> allocas) {
@@ -151,8 +160,12 @@ std::vector<ElementUse> infer_elements(const Graph& graph, std::span<const NodeI
     if (!inference) inference.emplace(graph, allocas).run();
     uses[array] = inference->use(array);
     const size_t global = array - graph.arguments.size();
-    const Type element =
+    if (array < std::min(graph.arguments.size(), graph.pointees.size())) {
+      uses[array].pointee = declared_pointee(graph, array);
+    }
+    Type element =
         global < graph.globals.size() ? graph.globals[global].element : declared[array].element();
+    if (element.is_none()) element = uses[array].pointee.number_type();
     if (element.is_none()) continue;
     uses[array].types = {element};
     uses[array].may_hold_floats = false;

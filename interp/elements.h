@@ -4,15 +4,17 @@
 #include <vector>
 
 #include "engine/graph/graph.h"
+#include "interp/pointee.h"
 
 namespace graft {
 
-/// What the graph's loads and stores show of one array, since a pointer does not say.
+/// What one array holds: as its source declares, or else as the graph's loads and stores show.
 struct ElementUse {
   std::vector<Type> types;       // the narrowest first, and one for each width
   bool may_hold_floats = false;  // although its type is an integer: it is only copied, or mixed
   bool zero_extended = false;
   bool sign_extended = false;
+  Pointee pointee;  // of an argument
 
   Type narrowest() const { return types.empty() ? Type() : types.front(); }
 };

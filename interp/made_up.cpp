@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
+#include <map>
 
 #include "engine/support/random.h"
 #include "interp/memory.h"
@@ -10,9 +13,12 @@ namespace graft {
 namespace {
 
 constexpr size_t kFirstLength = 32;
-constexpr size_t kMaxLength = 1 << 21;
+constexpr size_t kFirstInnerLength = 12;  // of an array that a pointer in an argument points to
+constexpr unsigned kChainLength = 4;      // of structs that point to their own kind
+constexpr size_t kMaxLength = 1 << 22;
 constexpr uint64_t kQuickFirings = 60'000;
 constexpr uint64_t kPatientFirings = 20'000'000;  // for one run, if no quick one was found
+constexpr unsigned kMaxLongTries = 4;
 
 struct Range {
   int low;
@@ -58,27 +64,138 @@ Number make_number(Type type, int whole, Random& random) {
   return decode(float_word(whole + fraction, type.width()), type);
 }
 
+/// The limits of a type, and for floats what is no ordinary number.
+std::vector<Number> edge_values(Type type, bool allows_nan) {
+  if (type.is_float()) {
+    const bool is_single = type.width() == 32;
+    const double largest =
+        is_single ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+    const double least = is_single ? std::numeric_limits<float>::denorm_min()
+                                   : std::numeric_limits<double>::denorm_min();
+    std::vector<double> floats = {-0.0, least, 0.0};
+    if (allows_nan) floats = {HUGE_VAL, std::nan(""), -0.0, -HUGE_VAL, largest, least, 0.0};
+    std::vector<Number> values(floats.size());
+    std::transform(floats.begin(), floats.end(), values.begin(), Number::of_float);
+    return values;
+  }
+  const uint64_t sign = uint64_t{1} << (type.width() - 1);
+  std::vector<Number> values;
+  for (const uint64_t bits : {sign - 1, sign, UINT64_MAX, uint64_t{0}, uint64_t{1}}) {
+    values.push_back(decode(wrap(bits, type.width()), type));
+  }
+  return values;
+}
+
+/// The sign and payload of a NaN that arithmetic makes are not defined, and such a graph shows
+/// them.
+bool shows_bits_of_computed_floats(const Graph& graph) {
+  bool computes = false;
+  bool shows = false;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Op op = graph[id].op;
+    computes |=
+        graph[id].type.is_float() && ((op >= Op::fadd && op <= Op::fdiv) || op == Op::fmax ||
+                                      op == Op::fmin || op >= Op::first_declared);
+    shows |= op == Op::cast && graph.type(graph.operand(id, 0)).is_float() &&
+             graph.immediate(graph.operand(id, 1)).keyword() == Symbol("bitcast");
+  }
+  return computes && shows;
+}
+
+/// The elements of one array argument.
+class ArrayMaker {
+ public:
+  ArrayMaker(const Recipe& recipe, Random random, const std::vector<size_t>& lengths)
+      : recipe_(recipe), random_(random), lengths_(lengths) {}
+
+  Argument of_numbers(Type type) {
+    array_.type = type;
+    array_.values.reserve(lengths_[0]);
+    while (array_.values.size() < lengths_[0]) add(type.is_none() ? Type::integer(32) : type);
+    return std::move(array_);
+  }
+
+  Argument of_records(const Pointee& pointee) {
+    add_records(pointee, 0, lengths_[0]);
+    return std::move(array_);
+  }
+
+ private:
+  void add(Type type) {
+    const int drawn = random_.between(recipe_.elements.low, recipe_.elements.high);
+    if (recipe_.contents != Contents::any_bits) {
+      const bool ascending = recipe_.contents == Contents::ascending;
+      array_.values.push_back(make_number(type, ascending ? running_ : drawn, random_));
+      running_ += drawn;
+    } else if (type.is_float()) {
+      array_.values.push_back(make_number(type, random_.between(-99999, 99999), random_));
+    } else {
+      array_.values.push_back(decode(wrap(random_.next(), type.width()), type));
+    }
+  }
+
+  bool is_full() const { return array_.values.size() + array_.marks.size() >= kMaxLength; }
+  void mark(Argument::Mark::Kind kind) { array_.marks.push_back({array_.values.size(), kind}); }
+
+  void add_records(const Pointee& pointee, int index, size_t count) {
+    const Record& record = pointee.records[static_cast<size_t>(index)];
+    if (count <= kFirstLength && record.value_count() > kFirstLength) count = 1;
+    path_.push_back(index);
+    for (size_t i = 0; i < count && !is_full(); ++i) {
+      for (const Field& field : record.fields) {
+        for (uint64_t n = 0; n < field.count && !is_full(); ++n) {
+          if (field.type.is_address()) {
+            add_pointer(pointee, field.target);
+          } else {
+            add(field.type);
+            array_.types.push_back(field.type);
+          }
+        }
+      }
+    }
+    path_.pop_back();
+  }
+
+  void add_pointer(const Pointee& pointee, int target) {
+    const size_t level = path_.size();
+    if (target < 0 || level > kChainLength) return mark(Argument::Mark::null);
+    const bool is_chain = std::find(path_.begin(), path_.end(), target) != path_.end();
+    mark(Argument::Mark::open);
+    add_records(pointee, target, is_chain ? 1 : lengths_[level]);
+    mark(Argument::Mark::close);
+  }
+
+  const Recipe& recipe_;
+  Random random_;
+  const std::vector<size_t>& lengths_;
+  Argument array_ = Argument::array({});
+  std::vector<int> path_;  // the records that lead here
+  int running_ = 0;
+};
+
 class Maker {
  public:
   Maker(const Graph& graph, const MadeUpOptions& options)
       : graph_(graph), options_(options), interpreter_(graph) {
     limits_.step_limit = kQuickFirings + 64 * uint64_t{graph.size()};
     limits_.firing_orders = 0;
-    for (const Type type : graph.arguments) lengths_.push_back(first_length(type));
+    for (const Type type : graph.arguments) {
+      lengths_.emplace_back(kChainLength + 1, kFirstInnerLength)[0] = first_length(type);
+    }
   }
 
   std::vector<Run> run() {
     const size_t attempts = std::max(kRecipes.size(), options_.count * 2);
-    std::optional<size_t> slow;
+    std::vector<size_t> slow;
     for (size_t n = 0; n < attempts && runs_.size() < options_.count; ++n) {
-      if (attempt(n, false) && !slow) slow = n;
+      if (attempt(n, false)) slow.push_back(n);
       if (graph_.arguments.empty()) break;
     }
-    if (runs_.empty() && slow) {
-      limits_.step_limit += kPatientFirings;
-      attempt(*slow, false);
-    } else if (options_.aliasing == Aliasing::may_overlap) {
-      add_overlapping_runs(attempts);
+    if (runs_.empty()) {
+      add_long_run(slow);
+    } else {
+      if (options_.aliasing == Aliasing::may_overlap) add_overlapping_runs(attempts);
+      add_edge_runs();
     }
     return std::move(runs_);
   }
@@ -89,6 +206,76 @@ class Maker {
     double length = 1;
     for (const int64_t size : type.shape()) length *= size < 0 ? 4 : static_cast<double>(size);
     return static_cast<size_t>(std::min<double>(length, kMaxLength));
+  }
+
+  /// The guesses that were too slow share one budget, so that the time stays bounded.
+  void add_long_run(const std::vector<size_t>& slow) {
+    is_patient_ = true;
+    limits_.step_limit += kPatientFirings;
+    for (size_t i = 0; i < slow.size() && runs_.empty() && long_tries_ < kMaxLongTries; ++i) {
+      attempt(slow[i], false);
+    }
+  }
+
+  /// Varies the first run. An argument gets edge values if the graph still ends soon with them,
+  /// which leaves out sizes and indices.
+  void add_edge_runs() {
+    if (options_.edge_count == 0 || graph_.arguments.empty()) return;
+    const Arguments typical = runs_[0].arguments;
+    size_t numbers = 0;
+    for (const Argument& argument : typical) numbers += argument.values.size();
+    if (numbers > kQuickFirings) return;
+    const bool allows_nan = !shows_bits_of_computed_floats(interpreter_.program().graph);
+    std::vector<Arguments> tries(options_.edge_count, typical);
+    Random random(options_.seed);
+    for (size_t a = 0; a < typical.size(); ++a) {
+      for (size_t n = 0; n < tries.size(); ++n) {
+        tries[n][a] = with_edges(a, n, allows_nan, random);
+        if (ends_soon(tries[n])) continue;
+        tries[n][a] = typical[a];
+        if (n == 0) break;
+      }
+    }
+    for (Arguments& arguments : tries) {
+      if (is_known(arguments)) continue;
+      Outcome outcome = interpreter_.run(arguments, limits_);
+      runs_.push_back({std::move(arguments), std::move(outcome)});
+    }
+  }
+
+  /// A number goes through the edge values in turn. An array has them at every other place or so.
+  Argument with_edges(size_t index, size_t turn, bool allows_nan, Random& random) const {
+    Argument argument = runs_[0].arguments[index];
+    std::map<uint32_t, std::vector<Number>> edges;
+    for (size_t i = 0; i < argument.values.size(); ++i) {
+      const Type type = !argument.is_array       ? graph_.arguments[index]
+                        : argument.types.empty() ? argument.type
+                                                 : argument.types[i];
+      if (!type.is_integer() && !type.is_float()) continue;
+      std::vector<Number>& values = edges[type.bits()];
+      if (values.empty()) values = edge_values(type, allows_nan);
+      if (!argument.is_array) {
+        // The first turn has the largest integer, which tells a size from data.
+        argument.values[i] = values[turn * (1 + index % 4) % values.size()];
+      } else if (random.one_in(2 + turn)) {
+        argument.values[i] = values[random.below(values.size())];
+      }
+    }
+    return argument;
+  }
+
+  bool ends_soon(const Arguments& arguments) const {
+    try {
+      interpreter_.run(arguments, limits_);
+      return true;
+    } catch (const RunError&) {
+      return false;
+    }
+  }
+
+  bool is_known(const Arguments& arguments) const {
+    return std::any_of(runs_.begin(), runs_.end(),
+                       [&](const Run& run) { return run.arguments == arguments; });
   }
 
   /// Overlapping runs take the place of up to half of the others.
@@ -102,23 +289,11 @@ class Maker {
   }
 
   Argument make_array(size_t argument, const Recipe& recipe, Random random) const {
-    Argument array = Argument::array({});
-    array.type = interpreter_.element_type(argument);
-    const Type type = array.type.is_none() ? Type::integer(32) : array.type;
-    array.values.reserve(lengths_[argument]);
-    for (int running = 0; array.values.size() < lengths_[argument];) {
-      const int drawn = random.between(recipe.elements.low, recipe.elements.high);
-      if (recipe.contents != Contents::any_bits) {
-        const bool ascending = recipe.contents == Contents::ascending;
-        array.values.push_back(make_number(type, ascending ? running : drawn, random));
-        running += drawn;
-      } else if (type.is_float()) {
-        array.values.push_back(make_number(type, random.between(-99999, 99999), random));
-      } else {
-        array.values.push_back(decode(wrap(random.next(), type.width()), type));
-      }
-    }
-    return array;
+    const Pointee& pointee = interpreter_.program().elements[argument].pointee;
+    ArrayMaker maker(recipe, random, lengths_[argument]);
+    const bool is_plain = pointee.records.empty() || !pointee.number_type().is_none();
+    return is_plain ? maker.of_numbers(interpreter_.element_type(argument))
+                    : maker.of_records(pointee);
   }
 
   Arguments make_arguments(size_t number, bool overlapping) const {
@@ -157,28 +332,46 @@ class Maker {
     if (error.argument < 0 || error.element < 0 || recipe.contents == Contents::any_bits)
       return false;
     const auto wanted = static_cast<size_t>(error.element);
-    size_t& length = lengths_[static_cast<size_t>(error.argument)];
-    if (wanted < length || wanted >= std::min<uint64_t>(kMaxLength, limits_.step_limit))
+    size_t& length = lengths_[static_cast<size_t>(error.argument)].at(error.level);
+    if (length == kMaxLength || wanted >= std::min<uint64_t>(kMaxLength, limits_.step_limit) ||
+        (wanted < length && length > kFirstLength)) {
       return false;
+    }
     length = std::min(kMaxLength, std::max(2 * wanted, 4 * length));
     return true;
   }
 
+  /// A run that only outlasts its budget or the longest arrays still has its stores to go by.
+  void note_long_failure(const RunError& error, Arguments arguments,
+                         const std::shared_ptr<StoreLog>& stores) {
+    long_tries_ += error.is_fault() ? 1 : kMaxLongTries;
+    const bool outgrew = error.argument >= 0 && error.element >= int64_t{kMaxLength};
+    if (!options_.allows_partial || stores->empty() || (error.is_fault() && !outgrew)) return;
+    // Each store took a firing at the least.
+    const uint64_t firings = outgrew ? stores->size() : limits_.step_limit;
+    runs_.push_back(
+        {std::move(arguments), Outcome{.firings = firings, .stores = stores, .is_partial = true}});
+  }
+
   /// Adds a run if this attempt gives one. Returns whether it failed only for its length.
   bool attempt(size_t number, bool overlapping) {
-    const std::vector<size_t> lengths = lengths_;
+    const std::vector<std::vector<size_t>> lengths = lengths_;
     for (;;) {
       Arguments arguments = make_arguments(number, overlapping);
-      const auto same = [&](const Run& run) { return run.arguments == arguments; };
       const auto inside = [](const Argument& argument) { return argument.inside >= 0; };
-      if (std::any_of(runs_.begin(), runs_.end(), same)) return false;
+      if (is_known(arguments)) return false;
       if (overlapping && std::none_of(arguments.begin(), arguments.end(), inside)) return false;
+      const auto stores = is_patient_ ? std::make_shared<StoreLog>() : nullptr;
+      RunOptions limits = limits_;
+      limits.stores = stores.get();
       try {
-        Outcome outcome = interpreter_.run(arguments, limits_);
+        Outcome outcome = interpreter_.run(arguments, limits);
+        if (options_.allows_partial) outcome.stores = stores;
         runs_.push_back({std::move(arguments), std::move(outcome)});
         return false;
       } catch (const RunError& error) {
         if (grow(error, kRecipes[number % kRecipes.size()])) continue;
+        if (is_patient_) note_long_failure(error, std::move(arguments), stores);
         lengths_ = lengths;
         return !error.is_fault() || (error.element > 0 && error.element < int64_t{kMaxLength});
       }
@@ -189,7 +382,9 @@ class Maker {
   const MadeUpOptions& options_;
   const Interpreter interpreter_;
   RunOptions limits_;
-  std::vector<size_t> lengths_;
+  std::vector<std::vector<size_t>> lengths_;  // of each argument, and of the arrays within it
+  bool is_patient_ = false;
+  unsigned long_tries_ = 0;
   std::vector<Run> runs_;
 };
 
@@ -198,9 +393,10 @@ class Maker {
 std::vector<Run> make_up_runs(const Graph& reference, const MadeUpOptions& options) {
   MadeUpOptions fitted = options;
   // Every outcome holds all the globals, so large ones get a single run.
-  const uint64_t held = global_elements(reference);
-  if (held > kMaxGlobalElements) return {};
-  if (held > kMaxLength) fitted.count = std::min<size_t>(options.count, 1);
+  require_runnable_globals(reference);
+  if (global_elements(reference) > kQuickFirings) fitted.edge_count = 0;
+  if (global_elements(reference) > kMaxLength / 8)
+    fitted.count = std::min<size_t>(options.count, 1);
   return Maker(reference, fitted).run();
 }
 

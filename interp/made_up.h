@@ -12,11 +12,13 @@ struct MadeUpOptions {
   size_t count = 6;  // at most
   uint64_t seed = 1;
   Aliasing aliasing = Aliasing::distinct;  // with may_overlap, some runs have overlapping arrays
+  size_t edge_count = 6;  // at most so many more, with the limits of each type, NaN and the like
+  bool allows_partial = false;  // whether a run that does not end is better than none
 };
 
 /// Seeded inputs on which `reference` returns without a fault, each with that outcome as what it
 /// expects. The first is a typical one. Empty if none was found. Throws an Error for a graph that
-/// has an op without a meaning.
+/// has an op without a meaning, or globals that the interpreter cannot hold.
 std::vector<Run> make_up_runs(const Graph& reference, const MadeUpOptions& options = {});
 
 }  // namespace graft

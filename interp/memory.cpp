@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace graft {
 namespace {
@@ -28,6 +29,33 @@ Word number_word(Type type, uint64_t bits) {
                          : wrap(bits, type.width());
 }
 
+std::optional<Extent> extent_of(const Graph& graph, size_t argument) {
+  return argument < graph.pointees.size() ? Extent::parse(graph.pointees[argument]) : std::nullopt;
+}
+
+/// The size of a dimension, from the numbers in the first list at its depth and at the next.
+std::optional<uint64_t> measure(const Argument& array, const Extent& extent) {
+  std::vector<uint64_t> lengths{array.values.size()};
+  size_t depth = 0;
+  for (const Argument::Mark& mark : array.marks) {
+    if (mark.kind == Argument::Mark::open) ++depth;
+    if (mark.kind != Argument::Mark::close) continue;
+    lengths.resize(std::max(lengths.size(), depth + 1), UINT64_MAX);
+    lengths[depth] = std::min<uint64_t>(lengths[depth], mark.before);
+    --depth;
+  }
+  if (lengths[0] == 0) return 0;
+  const size_t d = extent.dimension;
+  if (d + 1 < lengths.size()) return lengths[d] / std::max<uint64_t>(lengths[d + 1], 1);
+  uint64_t size = lengths.back();
+  for (size_t other = lengths.size() - 1; other < extent.shape.size(); ++other) {
+    if (other == d) continue;
+    if (extent.shape[other] <= 0) return std::nullopt;
+    size /= static_cast<uint64_t>(extent.shape[other]);
+  }
+  return size;
+}
+
 }  // namespace
 
 uint64_t global_elements(const Graph& graph) {
@@ -37,18 +65,33 @@ uint64_t global_elements(const Graph& graph) {
   return total;
 }
 
-Memory::Memory(const Program& program, const Arguments& arguments)
-    : program_(program), arguments_(arguments), blocks_(program.elements.size()) {
+void require_runnable_globals(const Graph& graph) {
+  if (global_elements(graph) <= kMaxGlobalElements) return;
+  const Global& largest =
+      *std::max_element(graph.globals.begin(), graph.globals.end(),
+                        [](const Global& a, const Global& b) { return a.count < b.count; });
+  graph.fail(kNoNode,
+             fmt::format("cannot run {}: its own arrays have more than {} elements; {} has {}",
+                         graph.name, kMaxGlobalElements, largest.name, largest.count));
+}
+
+Memory::Memory(const Program& program, const Arguments& arguments, StoreLog* log)
+    : program_(program), arguments_(arguments), own_blocks_(program.elements.size()), log_(log) {
   const Graph& graph = program.graph;
-  if (arguments.size() != graph.arguments.size()) {
-    graph.fail(kNoNode,
-               fmt::format("{} takes {} argument{}, but got {}", graph.name, graph.arguments.size(),
-                           graph.arguments.size() == 1 ? "" : "s", arguments.size()));
+  size_t needed = graph.arguments.size();
+  while (needed > 0 && extent_of(graph, needed - 1)) --needed;
+  if (arguments.size() != needed && arguments.size() != graph.arguments.size()) {
+    graph.fail(kNoNode, fmt::format("{} takes {} argument{}, but got {}", graph.name, needed,
+                                    needed == 1 ? "" : "s", arguments.size()));
   }
-  argument_words_.resize(arguments.size());
-  for (size_t a = 0; a < arguments.size(); ++a) {
+  require_runnable_globals(graph);
+  for (size_t g = 0; g < graph.globals.size(); ++g) add_global(g);
+  argument_words_.resize(graph.arguments.size());
+  for (size_t a = 0; a < graph.arguments.size(); ++a) {
     if (graph.arguments[a].kind() == Type::Kind::opaque) continue;
-    if (!graph.arguments[a].is_address()) {
+    if (a >= arguments.size()) {
+      add_extent(a);
+    } else if (!graph.arguments[a].is_address()) {
       add_scalar(a);
     } else if (arguments[a].inside >= 0) {
       add_overlap(a);
@@ -56,11 +99,29 @@ Memory::Memory(const Program& program, const Arguments& arguments)
       add_array(a);
     }
   }
-  if (global_elements(graph) > kMaxGlobalElements) {
-    graph.fail(kNoNode, fmt::format("cannot run {}: its own arrays have more than {} elements",
-                                    graph.name, kMaxGlobalElements));
-  }
-  for (size_t g = 0; g < graph.globals.size(); ++g) add_global(g);
+}
+
+Memory::Memory(const Program& stage, Memory& caller, std::vector<Word> argument_words)
+    : program_(stage),
+      arguments_(caller.arguments_),
+      caller_(&caller),
+      blocks_(caller.blocks_),
+      log_(caller.log_),
+      null_(caller.null_),
+      argument_words_(std::move(argument_words)) {}
+
+void Memory::log_store(NodeId id, Word address, Word value) {
+  const Type type = program_.type(program_.inputs(id)[0]);
+  const bool is_nan = type.is_float() && std::isnan(as_double(value, type.width()));
+  log_->push_back({address, is_nan ? -1 : value});
+}
+
+void Memory::add_extent(size_t argument) {
+  const Extent extent = *extent_of(program_.graph, argument);
+  if (extent.array >= arguments_.size()) reject(argument, "is the size of no array");
+  const std::optional<uint64_t> size = measure(arguments_[extent.array], extent);
+  if (!size) reject(extent.array, "needs lists within lists, which show its sizes");
+  argument_words_[argument] = static_cast<Word>(*size);
 }
 
 void Memory::reject(size_t argument, std::string_view why) const {
@@ -100,6 +161,11 @@ void Memory::add_array(size_t argument) {
   if (!given.is_array) reject(argument, "got a number in place of an array");
   argument_words_[argument] = address_of(argument);
   blocks_[argument].shape = program_.graph.arguments[argument].shape();
+  blocks_[argument].argument = static_cast<int>(argument);
+  if (is_given_by_fields(argument)) return add_fields(argument);
+  for (const Argument::Mark& mark : given.marks) {
+    if (mark.kind == Argument::Mark::null) reject(argument, "has null in the place of a number");
+  }
   const std::vector<Type> types =
       given.type.is_none() ? program_.elements[argument].types : std::vector{given.type};
   size_t misfit = 0;
@@ -117,14 +183,17 @@ void Memory::add_overlap(size_t argument) {
     reject(argument, "it can overlap only an earlier array that has elements of its own");
   }
   const Type element = program_.elements[argument].narrowest();
-  if (blocks_[other].element.is_none() && !element.is_none()) fill(other, element);
+  if (blocks_[other].bytes.empty() && !element.is_none()) fill(other, element);
   argument_words_[argument] = advance(
       address_of(other), static_cast<int64_t>(arguments_[argument].offset), blocks_[other].stride);
 }
 
 void Memory::add_global(size_t index) {
   const Global& global = program_.graph.globals[index];
-  Block& block = blocks_[arguments_.size() + index];
+  const size_t array = program_.graph.arguments.size() + index;
+  // The front end's null pointer is the address of an array without elements.
+  if (global.count == 0 && global.name == "null") null_ = address_of(array);
+  Block& block = blocks_[array];
   const unsigned stride = stride_of(global.element);
   block.element = global.element;
   block.stride = stride;
@@ -140,7 +209,7 @@ Word Memory::value_of(const Immediate& immediate) const {
     case Immediate::Kind::argument:
       return argument_words_.at(immediate.bits);
     case Immediate::Kind::global:
-      return address_of(arguments_.size() + immediate.bits);
+      return address_of(program_.graph.arguments.size() + immediate.bits);
     default:
       return number_word(immediate.type, immediate.bits);
   }
@@ -198,9 +267,13 @@ Word Memory::allocate(NodeId id, std::span<const Word> sizes) {
 }
 
 std::string Memory::name(size_t array) const {
-  if (array < arguments_.size()) return fmt::format("argument {}", array);
+  if (caller_ != nullptr) return caller_->name(array);
+  const size_t arguments = program_.graph.arguments.size();
+  if (array < arguments) return fmt::format("argument {}", array);
+  if (blocks_[array].level > 0)
+    return fmt::format("a list in argument {}", blocks_[array].argument);
   const std::vector<Global>& globals = program_.graph.globals;
-  const size_t index = array - arguments_.size();
+  const size_t index = array - arguments;
   if (index < globals.size()) return "array " + globals[index].name;
   return "the array of " + program_.describe(program_.allocas[index - globals.size()]);
 }
@@ -221,8 +294,10 @@ void Memory::fail_bounds(NodeId id, Word address) const {
           "{} is outside {}, which has {} element{}",
           std::abs(offset) == kFarthestOffset ? "the address" : fmt::format("element {}", element),
           name(array), count, count == 1 ? "" : "s"));
-  error.argument = array < arguments_.size() ? static_cast<int>(array) : -1;
-  error.element = element;
+  error.argument = block.argument;
+  error.level = block.level;
+  const bool in_records = block.record != nullptr && element >= 0;
+  error.element = in_records ? last / static_cast<int64_t>(block.record->size) : element;
   throw error;
 }
 
@@ -234,7 +309,9 @@ Word Memory::word_at(size_t array, size_t element) const {
 }
 
 Argument Memory::final_array(size_t argument) const {
+  if (blocks_[argument].record != nullptr) return final_fields(argument);
   Argument array = arguments_[argument];
+  array.marks.clear();
   const Type element = blocks_[argument].element;
   if (element.is_none()) return array;
   const ElementUse& use = program_.elements[argument];
@@ -261,7 +338,7 @@ void Memory::report(Outcome& outcome) const {
     global.type = graph.globals[g].element;
     global.values.reserve(graph.globals[g].count);
     for (size_t i = 0; i < graph.globals[g].count; ++i) {
-      global.values.push_back(decode(word_at(arguments_.size() + g, i), global.type));
+      global.values.push_back(decode(word_at(graph.arguments.size() + g, i), global.type));
     }
   }
 }

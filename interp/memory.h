@@ -13,11 +13,17 @@ inline constexpr uint64_t kMaxGlobalElements = uint64_t{1} << 25;  // together; 
 
 /// Of all the globals together; exact up to the limit.
 uint64_t global_elements(const Graph& graph);
+/// Throws an Error that names the largest global, if they are past the limit.
+void require_runnable_globals(const Graph& graph);
 
 class Memory {
  public:
   /// Throws an Error if the arguments do not suit the graph. They must outlive this.
-  Memory(const Program& program, const Arguments& arguments);
+  Memory(const Program& program, const Arguments& arguments, StoreLog* log = nullptr);
+  /// The arrays of `caller`, for a stage that has none of its own and is passed these words.
+  Memory(const Program& stage, Memory& caller, std::vector<Word> argument_words);
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
 
   /// The value of an immediate in this run.
   Word value_of(const Immediate& immediate) const;
@@ -45,6 +51,7 @@ class Memory {
     copy(&old, bytes, width);
     changes_ += old != bits ? 1 : 0;
     copy(bytes, &bits, width);
+    if (log_ != nullptr) log_store(id, address, value);
   }
   /// An alloca gives the same array each time it fires.
   Word allocate(NodeId id, std::span<const Word> sizes);
@@ -56,12 +63,25 @@ class Memory {
   /// Fills in the arguments and globals.
   void report(Outcome& outcome) const;
 
+  // For code that runs outside the interpreter, on a copy of these arrays.
+  size_t array_count() const { return blocks_.size(); }
+  std::span<uint8_t> bytes(size_t array) { return blocks_[array].bytes; }
+  /// Where the source declares that the array holds pointers.
+  std::vector<uint64_t> pointer_offsets(size_t array) const;
+  Word null_address() const { return null_; }
+
  private:
+  class FieldReader;
+  class FieldWriter;
+
   struct Block {
     std::vector<uint8_t> bytes;
     Type element;
     int64_t stride = 1;
     std::vector<int64_t> shape;
+    const Record* record = nullptr;  // if it was given field by field
+    int argument = -1;               // the one that it is, or lies within
+    unsigned level = 0;              // how many pointers lead from there to it
   };
 
   static_assert(std::endian::native == std::endian::little);
@@ -81,7 +101,12 @@ class Memory {
 
   [[noreturn]] void fail_bounds(NodeId id, Word address) const;
   [[noreturn]] void reject(size_t argument, std::string_view why) const;
+  void log_store(NodeId id, Word address, Word value);
   void add_scalar(size_t argument);
+  void add_extent(size_t argument);
+  bool is_given_by_fields(size_t argument) const;
+  void add_fields(size_t argument);
+  Argument final_fields(size_t argument) const;
   void add_array(size_t argument);
   void add_overlap(size_t argument);
   void add_global(size_t index);
@@ -91,7 +116,11 @@ class Memory {
 
   const Program& program_;
   const Arguments& arguments_;
-  std::vector<Block> blocks_;
+  const Memory* caller_ = nullptr;
+  std::vector<Block> own_blocks_;
+  std::vector<Block>& blocks_ = own_blocks_;  // as in Program, and then the arrays within arguments
+  StoreLog* log_ = nullptr;
+  Word null_ = 0;
   std::vector<Word> argument_words_;
   uint64_t changes_ = 0;
 };

@@ -1,6 +1,8 @@
 // The interpreter, for graphs of every form, legalized or not.
 #pragma once
 
+#include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -20,6 +22,9 @@ struct RunOptions {
   uint64_t step_limit = kDefaultStepLimit;  // in firings of single ops
   unsigned firing_orders = 8;  // seeded ones for steering form, besides the earliest possible
   uint64_t seed = 1;
+  StoreLog* stores = nullptr;  // if set, gets every store
+  /// If set, gets for each node of control-flow form how often that cond_br was true and false.
+  std::vector<std::array<uint64_t, 2>>* branches = nullptr;
 };
 
 /// A run that started and gave no outcome. A plain Error means that the graph has an op without a
@@ -42,7 +47,8 @@ class RunError : public Error {
   bool is_fault() const { return kind != Kind::step_limit; }
 
   Kind kind;
-  int argument = -1;    // for `bounds`: the array, if it is an argument
+  int argument = -1;    // for `bounds`: the array, if it is an argument or lies within one
+  unsigned level = 0;   // how many pointers lead from the argument to it
   int64_t element = 0;  // and the element that was wanted
 };
 
@@ -56,9 +62,10 @@ class Interpreter {
   Outcome run(const Arguments& arguments, const RunOptions& options = {}) const;
   /// The type of the elements of an array argument; none if the graph never touches them.
   Type element_type(size_t argument) const;
+  const struct Program& program() const { return *program_; }
 
  private:
-  std::unique_ptr<const struct Program> program_;
+  std::unique_ptr<const Program> program_;
   const Mapping* mapping_;
 };
 
@@ -77,6 +84,12 @@ struct Verdict {
 /// Runs each input until one faults or differs from what it expects. A graph that takes far longer
 /// than the reference did fails early; reaching `options.step_limit` itself throws.
 Verdict check_runs(const Graph& graph, const Mapping* mapping, std::span<const Run> runs,
+                   const RunOptions& options = {});
+
+using Runner = std::function<Outcome(const Arguments&, const RunOptions&)>;
+
+/// The same for anything that runs. `size` is the most firings that one of its steps takes.
+Verdict check_runs(const Runner& runner, size_t size, std::span<const Run> runs,
                    const RunOptions& options = {});
 
 }  // namespace graft

@@ -132,16 +132,31 @@ class Document {
   std::vector<size_t> open_;
 };
 
-Argument read_argument(const Document& json, size_t at) {
-  Argument argument;
-  argument.is_array = json[at].kind == Item::Kind::array;
-  for (size_t i = at; i < json[at].end; ++i) {
+void read_entries(const Document& json, size_t list, Argument& argument) {
+  using Mark = Argument::Mark;
+  const auto mark = [&](Mark::Kind kind) {
+    argument.marks.push_back({argument.values.size(), kind});
+  };
+  for (size_t i = list + 1; i < json[list].end; i = json[i].end) {
     if (json[i].kind == Item::Kind::number) {
       argument.values.push_back(json[i].number);
-    } else if (json[i].kind != Item::Kind::array) {
+    } else if (json[i].kind == Item::Kind::null) {
+      mark(Mark::null);
+    } else if (json[i].kind == Item::Kind::array) {
+      mark(Mark::open);
+      read_entries(json, i, argument);
+      mark(Mark::close);
+    } else {
       json.fail(i, "expected a number or an array of numbers");
     }
   }
+}
+
+Argument read_argument(const Document& json, size_t at) {
+  if (json[at].kind == Item::Kind::number) return {false, {json[at].number}};
+  if (json[at].kind != Item::Kind::array) json.fail(at, "expected a number or an array of numbers");
+  Argument argument = Argument::array({});
+  read_entries(json, at, argument);
   return argument;
 }
 

@@ -12,7 +12,7 @@ namespace graft {
 std::vector<Run> parse_runs(const Source& source);
 std::vector<Run> read_runs(const std::string& path);
 
-/// Reads `[[1, 2], 5]`. Nested arrays are flattened row by row.
+/// Reads `[[1, 2], 5]`. The numbers of nested arrays stand row by row.
 Arguments parse_arguments(const Source& source);
 
 }  // namespace graft

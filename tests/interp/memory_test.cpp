@@ -84,7 +84,9 @@ TEST_CASE("globals and local arrays are memory of the run") {
   CHECK(contains(g.answer("[2]"), "element 2 is outside the array of alloca on line 1"));
   CHECK(contains(g.answer("[3]"), "element 3 is outside array table"));
   g.globals[0].count = uint64_t{1} << 40;
-  CHECK(g.answer("[1]") == "g: cannot run kernel: its own arrays have more than 33554432 elements");
+  CHECK(g.answer("[1]") ==
+        "g: cannot run kernel: its own arrays have more than 33554432 elements; table has "
+        "1099511627776");
 }
 
 TEST_CASE("array arguments can overlap") {

@@ -64,7 +64,7 @@ TEST_CASE("made-up inputs run on every test kernel, and are the same each time")
     INFO(path);
     const Graph graph = graph_at(path);
     const std::vector<Run> runs = make_up_runs(graph);
-    REQUIRE(runs.size() == (graph.arguments.empty() ? 1 : MadeUpOptions().count));
+    REQUIRE(runs.size() >= (graph.arguments.empty() ? 1 : MadeUpOptions().count));
     CHECK(!check_runs(graph, nullptr, runs).failure);
     CHECK(make_up_runs(graph).back().arguments == runs.back().arguments);
   }
@@ -76,7 +76,10 @@ TEST_CASE("made-up arrays grow as far as the graph reaches, and overlap on reque
       g(Op::store_indexed, i1, {g(Op::load, i32, {g.argument(1)}), g.argument(0), g.number(5000)}));
   CHECK(make_up_runs(g).at(0).arguments[0].values.size() > 5000);
   CHECK(make_up_runs(g).back().arguments[1].inside == -1);
-  CHECK(make_up_runs(g, {.aliasing = Aliasing::may_overlap}).back().arguments[1].inside == 0);
+  CHECK(make_up_runs(g, {.aliasing = Aliasing::may_overlap, .edge_count = 0})
+            .back()
+            .arguments[1]
+            .inside == 0);
 }
 
 TEST_CASE("no inputs are made up for a graph that always faults") {
