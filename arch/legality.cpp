@@ -1,8 +1,10 @@
 #include "arch/legality.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
+#include <optional>
+#include <set>
 #include <tuple>
 
 #include "arch/fit.h"
@@ -11,7 +13,7 @@
 namespace graft {
 namespace {
 
-enum class Resource : uint8_t { issue, finish, link, reg, write_port, read_port };
+enum class Resource : uint8_t { issue, finish, unit, link, reg, write_port, read_port };
 
 /// Claims on one resource in one slot agree only if `what` and `when` do.
 struct Claim {
@@ -69,6 +71,9 @@ class Checker {
         return tile_name(tile);
       case Resource::finish:
         return "the output of " + tile_name(tile);
+      case Resource::unit:
+        return fmt::format("the unpipelined unit '{}' of {}", array_.latencies.unpipelined[index],
+                           tile_name(tile));
       case Resource::link:
         return fmt::format("link {}", index);
       case Resource::reg:
@@ -112,6 +117,13 @@ class Checker {
     }
     claim(Resource::issue, tile, 0, place.time, {id, 0, id});
     claim(Resource::finish, tile, 0, finish_of(id), {id, 0, id});
+    const std::vector<std::string>& unpipelined = array_.latencies.unpipelined;
+    for (int unit = 0; unit < std::ssize(unpipelined); ++unit) {
+      if (std::ranges::count(info.units, unpipelined[unit]) == 0) continue;
+      for (int64_t time = place.time; time <= finish_of(id); ++time) {
+        claim(Resource::unit, tile, unit, time, {id, time, id});
+      }
+    }
   }
 
   void check_operands(NodeId user) {
@@ -201,10 +213,85 @@ class Checker {
   std::map<std::tuple<Resource, int, int, int64_t>, Claim> claims_;
 };
 
+std::optional<std::string> fault_of(const Graph& graph, const Mapping& mapping,
+                                    const Array& array) {
+  try {
+    Checker(graph, mapping, array).run();
+    return {};
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+/// The mapping with each link id read as a count of the links that exist.
+std::optional<Mapping> with_gaps(Mapping mapping, const Array& array) {
+  std::vector<int> ids;
+  for (int id = 0; id < std::ssize(array.links); ++id) {
+    if (array.links[id].exists) ids.push_back(id);
+  }
+  if (ids.size() == array.links.size()) return {};
+  for (Route& route : mapping.routes) {
+    for (Hop& hop : route.hops) {
+      if (hop.kind != Hop::Kind::link) continue;
+      if (hop.id < 0 || hop.id >= std::ssize(ids)) return {};
+      hop.id = ids[hop.id];
+    }
+  }
+  return mapping;
+}
+
+bool fits_either_way(const Graph& graph, const Mapping& mapping, const Array& array) {
+  if (!fault_of(graph, mapping, array)) return true;
+  const std::optional<Mapping> renumbered = with_gaps(mapping, array);
+  return renumbered && !fault_of(graph, *renumbered, array);
+}
+
+/// The first release gave one cycle to each op that was not named. If the mapping fits then, this
+/// says how to get that back.
+std::string advice_on_latencies(Graph graph, const Mapping& mapping, Array array) {
+  std::set<std::string> lines;
+  std::vector<std::string> stated;
+  const Latencies latencies = array.latencies;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const auto op = static_cast<size_t>(graph[id].op);
+    if (op < latencies.named.size() && latencies.named[op] == 0 && latencies.by_op[op] > 1) {
+      lines.insert(fmt::format("`{}: 1`", graph.info(id).name));
+      array.latencies.by_op[op] = 1;
+    }
+    if (array.latencies.of(graph, id) > array.latencies.of(graph[id].op)) {
+      stated.push_back(graph.describe(id));
+      // STATED
+    }
+  }
+  if ((lines.empty() && stated.empty()) || !fits_either_way(graph, mapping, array)) return "";
+  std::string advice;
+  if (!lines.empty()) {
+    advice += fmt::format(
+        "\nA fused op takes the cycles of its parts, and this mapping allows it one. Map again, or "
+        "if the hardware is that fast, add {} to the latency file",
+        fmt::join(lines, " and "));
+  }
+  if (!stated.empty()) {
+    advice += fmt::format(
+        "\nThis mapping does not allow for the attribute `latency` of {}. Map again, or remove it",
+        fmt::join(stated, ", "));
+  }
+  return advice;
+}
+
 }  // namespace
 
 void check_mapping(const Graph& graph, const Mapping& mapping, const Array& array) {
-  Checker(graph, mapping, array).run();
+  if (fits_either_way(graph, mapping, array)) return;
+  throw Error(fault_of(graph, mapping, array).value_or("") +
+              advice_on_latencies(graph, mapping, array));
+}
+
+void adopt_link_ids(const Graph& graph, Mapping& mapping, const Array& array) {
+  std::optional<Mapping> renumbered = with_gaps(mapping, array);
+  if (renumbered && fault_of(graph, mapping, array) && !fault_of(graph, *renumbered, array)) {
+    mapping = std::move(*renumbered);
+  }
 }
 
 }  // namespace graft

@@ -7,8 +7,12 @@
 namespace graft {
 
 /// Throws an Error that names the op, unless the mapping fits the array: units, slots, routes,
-/// registers and their ports. Memory order is not judged here: running the mapping shows it.
-/// Shares no code with the mapper.
+/// registers and their ports, and its capabilities. Memory order is not judged here: running the
+/// mapping shows it. Shares no code with the mapper.
 void check_mapping(const Graph& graph, const Mapping& mapping, const Array& array);
+
+/// The first release numbered links without gaps where some were removed or added. Gives a mapping
+/// that fits only when read so the ids of today, and leaves any other as it is.
+void adopt_link_ids(const Graph& graph, Mapping& mapping, const Array& array);
 
 }  // namespace graft

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <climits>
 
 #include "arch/search/search.h"
+#include "arch/stalls.h"
 #include "engine/support/error.h"
 
 namespace graft {
@@ -89,6 +91,8 @@ MapResult map_graph(const Graph& graph, const Array& array, const MapOptions& op
   const search::Problem problem(kernel, array);
   search::require_no_obstacle(problem);
   MapResult result = search::find_mapping(problem, limit, options);
+  assert(!result.found() || array.lock_step() ||
+         unprotected_edges(graph, result.mapping, options.aliasing).empty());
   if (result.found() || may_give_up) return result;
   if (result.lower_bound > limit) {
     fail_too_long(graph, array, result.lower_bound, cause_of(problem, result.lower_bound));

@@ -1,8 +1,12 @@
 // Mapped form: each op fires at its scheduled cycles, so that rounds overlap as on the array.
+// Without lock step, the run also shows that no stalls could give another result: conflicting
+// accesses must be ordered, and ops that need not wait for the return go on past its round.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
+#include "interp/mapped_races.h"
 #include "interp/rounds.h"
 
 namespace graft {
@@ -29,6 +33,7 @@ class Pipeline {
     for (NodeId id = 0; id < program_.size(); ++id) schedule(id, mapping);
     for (NodeId id = 0; id < program_.size(); ++id) keep_operands(id);
     lay_out_history();
+    if (machine.options.latencies.stalls) races_.emplace(program_, mapping);
     // Within a cycle a return comes last, so that it sees every store.
     for (std::vector<NodeId>& slot : slots_) {
       std::stable_partition(slot.begin(), slot.end(),
@@ -40,7 +45,7 @@ class Pipeline {
     for (int64_t period = 0;; ++period) {
       for (const std::vector<NodeId>& slot : slots_) {
         run_cycle(slot, period);
-        if (machine_.has_returned() && cycle_ >= last_round_ * ii_ + length_) {
+        if (machine_.has_returned() && cycle_ >= (last_round_ + most_overrun_) * ii_ + length_) {
           return machine_.finish(static_cast<uint64_t>(return_cycle_) + 1);
         }
         ++cycle_;
@@ -61,6 +66,7 @@ class Pipeline {
     int64_t time = 0;
     int64_t stage = 0;   // time / II
     int64_t ready = 0;   // the first cycle in which round 0's value can be read
+    int overrun = 0;     // how many rounds past the return's it runs
     size_t history = 0;  // where its ring of values starts
     size_t mask = 1;     // the size of that ring, less one
   };
@@ -69,6 +75,7 @@ class Pipeline {
     NodeId id;
     Word address;
     Word value;
+    int64_t round;
   };
 
   Op op(SlotId slot) const {
@@ -84,7 +91,7 @@ class Pipeline {
       throw program_.error(RunError::Kind::undefined, id,
                            fmt::format("its time {} is not from 0 to {}", time, kMaxTime));
     }
-    const int latency = machine_.options.latencies.of(program_.source[placed(id)].op);
+    const int latency = machine_.options.latencies.of(program_.source, placed(id));
     timing_[id] = {time, time / ii_, time + latency};
     length_ = std::max(length_, time);
     slots_[static_cast<size_t>(time % ii_)].push_back(id);
@@ -150,23 +157,49 @@ class Pipeline {
     machine_.count_firings(2 * slot.size() + 1);
     for (const NodeId id : slot) {
       const int64_t round = period - timing_[id].stage;
-      if (round >= 0 && round <= last_round_) fire(id, round);
+      if (round >= 0 && round <= last_round_) {
+        fire(id, round);
+      } else if (round >= 0 && round - timing_[id].overrun <= last_round_) {
+        fire_past_return(id, round);
+      }
     }
     // Loads have seen only the stores of earlier cycles.
-    for (const Store& store : stores_) machine_.memory.store(store.id, store.address, store.value);
+    for (const Store& store : stores_) {
+      machine_.memory.store(store.id, store.address, store.value);
+      if (races_) races_->access(store.id, store.round, store.address);
+    }
     stores_.clear();
+  }
+
+  void fire_past_return(NodeId id, int64_t round) {
+    const auto operand = [&](SlotId slot) { return read(slot, round); };
+    try {
+      if ((is_store(op(id)) || is_return(op(id))) && rounds_.gather(id, operand)) {
+        throw program_.error(RunError::Kind::after_return, id, "it acts once more");
+      }
+      fire(id, round);
+    } catch (const RunError& error) {
+      throw RunError(error.kind,
+                     fmt::format("{}, in a round after the return's. It can run that far ahead if "
+                                 "the return's tile stalls (the array has `lock_step: false`)",
+                                 error.what()));
+    }
   }
 
   void fire(NodeId id, int64_t round) {
     const auto operand = [&](SlotId slot) { return read(slot, round); };
     Sample sample;
     if (is_store(op(id))) {
-      if (rounds_.gather(id, operand)) sample = start_store(id);
+      if (rounds_.gather(id, operand)) sample = start_store(id, round);
     } else if (is_return(op(id))) {
       if (rounds_.gather(id, operand) && !machine_.has_returned()) start_return(id, round);
     } else {
       if (is_load(op(id))) finish_own_stores(id);
       sample = rounds_.fire(id, operand);
+      if (races_ && is_load(op(id)) && sample.valid && round <= last_round_) {
+        const std::span inputs(rounds_.inputs(), program_.code[id].count);
+        races_->access(id, round, machine_.memory.element(id, inputs));
+      }
     }
     if (sample.valid) {
       last_valid_[id] = static_cast<uint64_t>(round) + 1;
@@ -177,14 +210,14 @@ class Pipeline {
     held(id, round) = sample;
   }
 
-  Sample start_store(NodeId id) {
+  Sample start_store(NodeId id, int64_t round) {
     if (machine_.has_returned()) {
       throw program_.error(
           RunError::Kind::after_return, id,
           fmt::format("stores in cycle {}, after the return in cycle {}", cycle_, return_cycle_));
     }
     const std::span inputs(rounds_.inputs(), program_.code[id].count);
-    const Store store{id, machine_.memory.element(id, inputs.subspan(1)), inputs[0]};
+    const Store store{id, machine_.memory.element(id, inputs.subspan(1)), inputs[0], round};
     for (const Store& other : stores_) {
       if (placed(other.id) == placed(id) || !reaches(store, other) || !reaches(other, store))
         continue;
@@ -214,6 +247,10 @@ class Pipeline {
     machine_.set_returned(id, rounds_.inputs());
     return_cycle_ = cycle_;
     last_round_ = round;
+    if (!races_) return;
+    const std::vector<int> overruns = races_->overruns(id, round);
+    for (NodeId each = 0; each < program_.size(); ++each) timing_[each].overrun = overruns[each];
+    most_overrun_ = std::ranges::max(overruns);
   }
 
   Machine& machine_;
@@ -230,6 +267,8 @@ class Pipeline {
   int64_t cycle_ = 0;
   int64_t return_cycle_ = 0;
   int64_t last_round_ = INT64_MAX;
+  std::optional<RaceDetector> races_;  // only without lock step
+  int most_overrun_ = 0;
   int64_t last_change_ = 0;
   uint64_t changes_seen_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "arch/latencies.h"
 #include "engine/analysis/ordering.h"
 
 namespace graft::search {
@@ -43,13 +44,17 @@ Kernel::Kernel(const Graph& source, const Latencies& latencies, Aliasing aliasin
   for (NodeId id = 0; id < source.size(); ++id) {
     if (is_wiring(source[id].op)) continue;
     task_of[id] = size();
-    tasks.push_back({id, source[id].op, latencies.of(source, id)});
+    tasks.push_back(
+        {id, source[id].op, latencies.of(source, id), held_units(latencies, source.info(id))});
   }
   std::vector<OrderEdge> order = order_edges(source, aliasing);
   std::stable_sort(order.begin(), order.end(), [](auto& a, auto& b) { return a.to < b.to; });
   auto edge = order.begin();
   for (int task = 0; task < size(); ++task) {
     add_wires(*this, task, task_of);
+    if (const Task& own = tasks[task]; own.latency > 1 && (own.held_units != 0)) {
+      dependences.push_back({task, task, 1, own.latency, Dependence::Kind::busy});
+    }
     for (; edge != order.end() && edge->to == tasks[task].node; ++edge) {
       dependences.push_back({task_of[edge->from], task, edge->distance, edge->delay,
                              edge->kind == OrderEdge::Kind::memory

@@ -14,11 +14,17 @@ struct Task {
   NodeId node = kNoNode;
   Op op = Op::dead;
   int latency = 1;
+  uint64_t held_units = 0;  // see arch/latencies.h
 };
 
 /// time(to) + rounds * II >= time(from) + delay, in times of issue.
 struct Dependence {
-  enum class Kind : uint8_t { wire, memory, safe_return };
+  enum class Kind : uint8_t {
+    wire,
+    memory,
+    safe_return,
+    busy,  // of an op on its own next round: it has state, or its unit is not pipelined
+  };
 
   int from = 0;
   int to = 0;

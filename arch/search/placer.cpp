@@ -9,7 +9,7 @@ namespace {
 
 // Temperatures are in sixteenths of a unit of cost.
 constexpr int kHot = 200;
-constexpr int kFinishStep = 100;
+constexpr int kHoldStep = 100;
 constexpr int kWarm = 60;
 constexpr int kSurchargeStep = 30;
 constexpr int kLeastLooseningSweeps = 8;
@@ -28,6 +28,14 @@ constexpr int kPenaltyGrowth = 32;
 constexpr int kPerCycleOfLength = 30;
 constexpr int kFocus = 6;
 
+void adjust_penalty(int& penalty, bool broken, bool relent) {
+  if (broken) {
+    penalty = std::min(kMaxPenalty, penalty + kPenaltyStep + penalty / kPenaltyGrowth);
+  } else if (relent && penalty > kLeastPenalty) {
+    penalty -= (penalty - kLeastPenalty) / 16;
+  }
+}
+
 }  // namespace
 
 int Placer::slack(const Edge& edge) const {
@@ -44,6 +52,19 @@ int Placer::cost(const Edge& edge) const {
   return edge.per_cycle * std::max(given, needed) +
          edge.per_link * (from.site == to.site ? 0 : needed) +
          edge.penalty * std::clamp(needed - given, 0, kMaxCharged);
+}
+
+std::pair<Tie::Option, int> Placer::nearest_option(int tie) const {
+  std::pair<Tie::Option, int> nearest{ties_[tie].options.front(), kMaxCharged};
+  for (const Tie::Option option : ties_[tie].options) {
+    const Spot first = spots_[option.first];
+    const Spot second = spots_[option.second];
+    const int miss = fabric_.distance(first.site, second.site) +
+                     std::max(0, first.time + 1 - second.time - option.rounds * ii_);
+    if (miss < nearest.second) nearest = {option, miss};
+    if (miss == 0) break;
+  }
+  return nearest;
 }
 
 /// The earliest and latest time that the placed neighbours leave a task on this site.
@@ -71,6 +92,10 @@ int Placer::pick_site(int task) {
     const std::vector<int>& around = fabric_.sites[site].around;
     return around[random_.below(around.size())];
   };
+  if (const std::vector<int>& own = ties_of_[task]; !own.empty() && random_.one_in(4)) {
+    const std::vector<int>& partners = ties_[own[random_.below(own.size())]].tasks;
+    return spots_[partners[random_.below(partners.size())]].site;
+  }
   const uint32_t kind = random_.below(16);
   if (kind == 0 || incident_[task].empty()) return static_cast<int>(random_.below(fabric_.size()));
   const Edge& edge = edges_[incident_[task][random_.below(incident_[task].size())]];
@@ -109,20 +134,34 @@ int Placer::change_around(int task, int skipped) const {
     const Edge& edge = edges_[i];
     if (edge.from != skipped && edge.to != skipped) change += cost(edge) - edge.cost;
   }
+  for (const int tie : ties_of_[task]) {
+    if (skipped >= 0 && std::ranges::binary_search(ties_[tie].tasks, skipped)) continue;
+    change += tie_cost(tie) - tie_states_[tie].cost;
+  }
   return change;
 }
 
 void Placer::refresh(int task) {
   for (const int i : incident_[task]) edges_[i].cost = cost(edges_[i]);
+  for (const int tie : ties_of_[task]) tie_states_[tie].cost = tie_cost(tie);
 }
 
-/// Moves the cycle in which a task finishes, and returns the change of cost.
-int Placer::finish_change(int task, Spot from, Spot to) {
-  if (!mixed_latencies_ || task < 0) return 0;
-  const int left = finish_cell(task, from);
-  const int entered = finish_cell(task, to);
-  const int saved = --finishing_[left] > 0 ? finish_penalty_[left] : 0;
-  return (finishing_[entered]++ > 0 ? finish_penalty_[entered] : 0) - saved;
+void Placer::refresh_all() {
+  for (Edge& edge : edges_) edge.cost = cost(edge);
+  for (int tie = 0; tie < std::ssize(ties_); ++tie) tie_states_[tie].cost = tie_cost(tie);
+}
+
+/// Moves what a task holds, and returns the change of cost.
+int Placer::hold_change(int task, Spot from, Spot to) {
+  if (!has_holds_ || task < 0) return 0;
+  int change = 0;
+  for (const Hold hold : holds_[task]) {
+    const int left = held_cell(hold, from);
+    const int entered = held_cell(hold, to);
+    if (--holders_[left] > 0) change -= hold_penalty_[left];
+    if (holders_[entered]++ > 0) change += hold_penalty_[entered];
+  }
+  return change;
 }
 
 int Placer::surcharge(int task, Spot spot) const {
@@ -160,8 +199,8 @@ void Placer::try_move(int task) {
     change = change_around(other, task) + surcharge(other, other_to) - surcharge(other, other_from);
   }
   change += change_around(task, -1) + surcharge(task, to) - surcharge(task, from);
-  change += finish_change(task, from, to);
-  change += finish_change(other, other_from, other_to);
+  change += hold_change(task, from, to);
+  change += hold_change(other, other_from, other_to);
   if (change <= 0 || change <= tolerance()) {
     issuing_[cell(from)] = other;
     issuing_[target] = task;
@@ -169,8 +208,8 @@ void Placer::try_move(int task) {
     if (other >= 0) refresh(other);
     return;
   }
-  finish_change(task, to, from);
-  finish_change(other, other_to, other_from);
+  hold_change(task, to, from);
+  hold_change(other, other_to, other_from);
   spots_[task] = from;
   if (other >= 0) spots_[other] = other_from;
 }
@@ -198,7 +237,7 @@ bool Placer::gather(int task, int step) {
 
 /// Moves a task in time, and pushes along all that it runs into.
 void Placer::try_shift(int task) {
-  const int size = mixed_latencies_ || random_.one_in(2) ? ii_ : 1;
+  const int size = has_holds_ || random_.one_in(2) ? ii_ : 1;
   const int step = random_.one_in(2) ? size : -size;
   if (gather(task, step)) {
     for (const int member : group_) spots_[member].time += step;
@@ -230,20 +269,26 @@ bool Placer::review() {
   troubled_.clear();
   const bool relent = random_.one_in(kSweepsPerRelent);
   for (Edge& edge : edges_) {
-    if (slack(edge) < 0) {
-      edge.penalty =
-          std::min(kMaxPenalty, edge.penalty + kPenaltyStep + edge.penalty / kPenaltyGrowth);
-      troubled_.insert(troubled_.end(), {edge.from, edge.to});
-      edge.cost = cost(edge);
-    } else if (relent && edge.penalty > kLeastPenalty) {
-      edge.penalty -= (edge.penalty - kLeastPenalty) / 16;
+    const bool broken = slack(edge) < 0;
+    adjust_penalty(edge.penalty, broken, relent);
+    if (!broken) continue;
+    troubled_.insert(troubled_.end(), {edge.from, edge.to});
+    edge.cost = cost(edge);
+  }
+  for (int task = 0; has_holds_ && task < std::ssize(spots_); ++task) {
+    for (const Hold hold : holds_[task]) {
+      const int shared = held_cell(hold, spots_[task]);
+      if (holders_[shared] < 2) continue;
+      hold_penalty_[shared] = std::min(kMaxPenalty, hold_penalty_[shared] + kHoldStep);
+      troubled_.push_back(task);
     }
   }
-  for (int task = 0; mixed_latencies_ && task < std::ssize(spots_); ++task) {
-    const int shared = finish_cell(task, spots_[task]);
-    if (finishing_[shared] < 2) continue;
-    finish_penalty_[shared] = std::min(kMaxPenalty, finish_penalty_[shared] + kFinishStep);
-    troubled_.push_back(task);
+  for (int tie = 0; tie < std::ssize(ties_); ++tie) {
+    TieState& state = tie_states_[tie];
+    const auto [option, miss] = nearest_option(tie);
+    adjust_penalty(state.penalty, miss > 0, relent);
+    state.cost = state.penalty * miss;
+    if (miss > 0) troubled_.insert(troubled_.end(), {option.first, option.second});
   }
   return troubled_.empty();
 }
@@ -264,7 +309,7 @@ void Placer::restore(const std::vector<Spot>& spots) {
   for (int task = 0; task < std::ssize(spots_); ++task) occupy(task, -1);
   spots_ = spots;
   for (int task = 0; task < std::ssize(spots_); ++task) occupy(task, 1);
-  for (Edge& edge : edges_) edge.cost = cost(edge);
+  refresh_all();
 }
 
 bool Placer::anneal(int sweeps) {

@@ -1,8 +1,9 @@
 // Places tasks in space and time by annealing, with only a table of distances.
 //
-// No two tasks ever share a tile's issue slot. A dependence may be broken, at a penalty that grows
-// for as long as it stays so. What is minimised besides stands for the routes to come: their
-// length in links and in cycles, most of all on the way to the return.
+// No two tasks ever share a tile's issue slot. A dependence or a tie may be broken, and a tile's
+// output or unpipelined unit claimed twice, at a penalty that grows for as long as it stays so.
+// What is minimised besides stands for the routes to come: their length in links and in cycles,
+// most of all on the way to the return.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "arch/search/problem.h"
+#include "arch/search/ties.h"
 #include "engine/support/random.h"
 
 namespace graft::search {
@@ -18,7 +20,7 @@ class Placer {
  public:
   /// One that is `sparing` of links and registers finds routable schedules more often, and longer
   /// ones.
-  Placer(const Problem& problem, int ii, uint64_t seed, bool sparing);
+  Placer(const Problem& problem, std::span<const Tie> ties, int ii, uint64_t seed, bool sparing);
 
   /// Makes a first placement, around the tasks that have a site in `core` if that is given.
   /// False if the tasks did not fit.
@@ -53,6 +55,15 @@ class Placer {
     int time = 0;
   };
 
+  /// A cycle in which a task holds its tile's output or one of its unpipelined units.
+  struct Hold {
+    int first_cell = 0;  // of that resource, in `holders_`
+    int delay = 0;       // after the issue
+  };
+  struct TieState {
+    int penalty = 0;
+    int cost = 0;
+  };
   struct Surcharge {
     int cell = 0;
     int cost = 0;
@@ -62,13 +73,17 @@ class Placer {
     return static_cast<int>((time + origin_) % static_cast<unsigned>(ii_));
   }
   int cell(Spot spot) const { return spot.site * ii_ + slot(spot.time); }
-  int finish_cell(int task, Spot spot) const {
-    return cell({spot.site, spot.time + problem_.kernel.tasks[task].latency - 1});
+  int held_cell(Hold hold, Spot spot) const {
+    return hold.first_cell + cell({spot.site, spot.time + hold.delay});
   }
   bool allowed(int task, int site) const { return problem_.tiles_for(task, ii_)[site]; }
   int slack(const Edge& edge) const;
   int cost(const Edge& edge) const;
+  /// The option that is nearest to holding, and the links and cycles by which it misses.
+  std::pair<Tie::Option, int> nearest_option(int tie) const;
+  int tie_cost(int tie) const { return tie_states_[tie].penalty * nearest_option(tie).second; }
   void weigh_edges(bool sparing);
+  void list_holds();
 
   std::vector<int> target_times() const;
   void adopt(const Schedule& core, std::vector<int>& targets);
@@ -81,8 +96,9 @@ class Placer {
   int pick_time(int task, int site);
   int time_in_slot(int task, Spot spot) const;
   int change_around(int task, int skipped) const;
-  int finish_change(int task, Spot from, Spot to);
+  int hold_change(int task, Spot from, Spot to);
   void refresh(int task);
+  void refresh_all();
   int surcharge(int task, Spot spot) const;
   int tolerance();
   void try_move(int task);
@@ -98,16 +114,20 @@ class Placer {
   int ii_;
   unsigned origin_;  // a multiple of II that makes every time positive
   Random random_;
-  bool mixed_latencies_ = false;
+  bool has_holds_ = false;  // false if no two tasks with different issue slots can collide
   bool saving_registers_ = false;
   int temperature_ = 0;
 
   std::vector<Edge> edges_;  // as Problem::dependences
   std::vector<std::vector<int>> incident_;
   std::vector<Spot> spots_;
-  std::vector<int> issuing_;    // by cell: a task, or -1
-  std::vector<int> finishing_;  // by cell: how many tasks
-  std::vector<int> finish_penalty_;
+  std::vector<int> issuing_;              // by cell: a task, or -1
+  std::vector<std::vector<Hold>> holds_;  // by task
+  std::vector<int> holders_;              // by resource and cell: how many tasks
+  std::vector<int> hold_penalty_;
+  std::span<const Tie> ties_;
+  std::vector<TieState> tie_states_;
+  std::vector<std::vector<int>> ties_of_;           // by task
   std::vector<std::vector<Surcharge>> surcharges_;  // by task
   std::vector<int> troubled_;  // the tasks that broke a constraint at the last review
 

@@ -1,5 +1,6 @@
 // The placer's weights and its first, greedy placement.
 #include <algorithm>
+#include <bit>
 #include <climits>
 #include <numeric>
 
@@ -21,7 +22,8 @@ constexpr int kCorePenalty = 2000;
 
 }  // namespace
 
-Placer::Placer(const Problem& problem, int ii, uint64_t seed, bool sparing)
+Placer::Placer(const Problem& problem, std::span<const Tie> ties, int ii, uint64_t seed,
+               bool sparing)
     : problem_(problem),
       fabric_(problem.fabric),
       ii_(ii),
@@ -30,12 +32,16 @@ Placer::Placer(const Problem& problem, int ii, uint64_t seed, bool sparing)
       incident_(problem.kernel.size()),
       spots_(problem.kernel.size()),
       issuing_(static_cast<size_t>(fabric_.size()) * ii, -1),
-      finishing_(issuing_.size()),
-      finish_penalty_(issuing_.size(), kFirstPenalty),
+      holds_(problem.kernel.size()),
+      ties_(ties),
+      tie_states_(ties.size(), {kFirstPenalty, 0}),
+      ties_of_(problem.kernel.size()),
       surcharges_(problem.kernel.size()),
       in_group_(problem.kernel.size()) {
-  const std::vector<Task>& tasks = problem.kernel.tasks;
-  for (const Task& task : tasks) mixed_latencies_ |= (task.latency - tasks[0].latency) % ii != 0;
+  list_holds();
+  for (int tie = 0; tie < std::ssize(ties); ++tie) {
+    for (const int task : ties[tie].tasks) ties_of_[task].push_back(tie);
+  }
   for (const Dependence& edge : problem.kernel.dependences) {
     const int index = static_cast<int>(edges_.size());
     incident_[edge.from].push_back(index);
@@ -44,6 +50,27 @@ Placer::Placer(const Problem& problem, int ii, uint64_t seed, bool sparing)
     edges_.push_back({edge.from, edge.to, offset, edge.is_wire(), 0, 0, kFirstPenalty});
   }
   weigh_edges(sparing);
+}
+
+void Placer::list_holds() {
+  const std::vector<Task>& tasks = problem_.kernel.tasks;
+  uint64_t slow_units = 0;
+  for (const Task& task : tasks) {
+    if (task.latency > 1) slow_units |= task.held_units;
+    has_holds_ |= slow_units != 0 || (task.latency - tasks[0].latency) % ii_ != 0;
+  }
+  const int cells = static_cast<int>(issuing_.size());
+  for (size_t task = 0; has_holds_ && task < tasks.size(); ++task) {
+    holds_[task].push_back({0, tasks[task].latency - 1});
+    for (uint64_t units = tasks[task].held_units & slow_units; units != 0; units &= units - 1) {
+      const int rank = std::popcount(slow_units & ((uint64_t{1} << std::countr_zero(units)) - 1));
+      for (int delay = 0; delay < tasks[task].latency; ++delay) {
+        holds_[task].push_back({(rank + 1) * cells, delay});
+      }
+    }
+  }
+  holders_.assign(issuing_.size() * (std::popcount(slow_units) + 1), 0);
+  hold_penalty_.assign(holders_.size(), kFirstPenalty);
 }
 
 void Placer::weigh_edges(bool sparing) {
@@ -149,7 +176,7 @@ bool Placer::start(const Schedule* core) {
     waiting.push_back(evict_for(task));
     place_greedily(task, targets[task]);
   }
-  for (Edge& edge : edges_) edge.cost = cost(edge);
+  refresh_all();
   return true;
 }
 
@@ -199,7 +226,7 @@ int Placer::evict_for(int task) {
 
 void Placer::occupy(int task, int change) {
   issuing_[cell(spots_[task])] = change > 0 ? task : -1;
-  finishing_[finish_cell(task, spots_[task])] += change;
+  for (const Hold hold : holds_[task]) holders_[held_cell(hold, spots_[task])] += change;
 }
 
 }  // namespace graft::search

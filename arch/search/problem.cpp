@@ -116,8 +116,9 @@ Problem::Problem(const Kernel& work, const Array& array, int side)
   add_distances();
   if (!obstacle.empty()) return;
   shortage = Sharing(allowed_, fabric.size()).run();
-  bound.resource = shortage.ii;
-  bound.ii = std::max(recurrence.ii(), shortage.ii);
+  count_held_units();
+  bound.resource = std::max(shortage.ii, held_shortage.ii);
+  bound.ii = std::max(recurrence.ii(), bound.resource);
   count_pins();
   if (finishes_collide(bound.ii)) ++bound.ii;
   while (bound.ii <= Array::kMaxControlItems && crowded(bound.ii)) ++bound.ii;
@@ -233,6 +234,30 @@ void Problem::add_distances() {
     longer |= transit > 1;
   }
   if (longer) recurrence = slowest_recurrence(kernel.size(), dependences);
+}
+
+void Problem::count_held_units() {
+  const size_t units = std::min<size_t>(fabric.array->latencies.unpipelined.size(), 64);
+  for (size_t unit = 0; unit < units; ++unit) {
+    Shortage found;
+    TileSet tiles;
+    std::vector<int> cycles;
+    for (int task = 0; task < kernel.size(); ++task) {
+      if ((kernel.tasks[task].held_units >> unit & 1) == 0) continue;
+      found.tasks.push_back(task);
+      tiles |= allowed_[task];
+      cycles.push_back(kernel.tasks[task].latency);
+    }
+    found.tiles = static_cast<int>(tiles.count());
+    std::ranges::sort(cycles, std::greater());
+    // Of the slowest n tasks, some tile has its share of the cycles, and its share of the tasks.
+    for (int n = 1, total = 0; n <= std::ssize(cycles); ++n) {
+      total += cycles[n - 1];
+      found.ii = std::max(
+          {found.ii, (total - 1) / found.tiles + 1, ((n - 1) / found.tiles + 1) * cycles[n - 1]});
+    }
+    if (found.ii > held_shortage.ii) held_shortage = std::move(found);
+  }
 }
 
 void Problem::count_pins() {

@@ -42,7 +42,8 @@ class Problem {
   std::vector<std::vector<int>> nets;
   Recurrence recurrence;  // of those dependences
   Shortage shortage;
-  Shortage pin_shortage;  // at II 1, where each input needs a link of its own
+  Shortage pin_shortage;   // at II 1, where each input needs a link of its own
+  Shortage held_shortage;  // of an unpipelined unit, which each task holds for all its cycles
   Crowding crowding;
   IIBound bound;
 
@@ -60,6 +61,7 @@ class Problem {
   bool require_ports();
   bool require_paths();
   void add_distances();
+  void count_held_units();
   void count_pins();
   bool crowded(int ii);
   int places_within(int task, int cycles, int ii) const;

@@ -38,6 +38,7 @@ constexpr int kShorteningSweeps = 200;
 
 struct Attempt {
   const Problem* problem = nullptr;
+  std::span<const Tie> ties;
   int ii = 0;
   int number = 0;  // 0 for the quick one, above that thorough, below that for a shorter schedule
   int sweeps = 0;
@@ -69,7 +70,7 @@ MapResult describe(const Problem& problem, const Schedule& schedule, const Route
 
 template <typename Cancelled>
 MapResult run(const Attempt& attempt, const Cancelled& cancelled) {
-  Placer placer(*attempt.problem, attempt.ii, mix_bits(attempt.ii) + attempt.number,
+  Placer placer(*attempt.problem, attempt.ties, attempt.ii, mix_bits(attempt.ii) + attempt.number,
                 attempt.number > 0);
   if (!placer.start(attempt.core) || !placer.anneal(attempt.sweeps)) return {};
   if (excess_values(*attempt.problem, placer.schedule()) > -kSpareRegisters) {
@@ -116,6 +117,7 @@ class Search {
     int ample = 2 * whole.bound.ii + 4 * Array::kMaxSide;
     for (const Task& task : whole.kernel.tasks) ample += task.latency;
     limit_ = std::min(limit_, ample);
+    if (!whole.fabric.array->lock_step()) ties_ = find_ties(whole.kernel, Draining::always);
   }
 
   MapResult run_all() {
@@ -126,7 +128,10 @@ class Search {
       if (!lower.found()) break;
       best = std::move(lower);
     }
-    if (best.found()) shorten(best);
+    if (best.found()) {
+      secure_return(best);
+      shorten(best);
+    }
     const int end = best.found() ? best.mapping.ii : limit_ + 1;
     int& bound = best.lower_bound = whole_.bound.ii;
     while (bound < end && (options_.prove || verdicts_.contains({&whole_, bound})) &&
@@ -216,20 +221,37 @@ class Search {
     const int count = scaled(kThoroughAttempts + kAttemptsAtLowII / (ii * ii));
     for (int number = 1; number <= count; ++number) {
       const bool seeded = known.kind == Verdict::Kind::placed && number % 2 == 1;
-      attempts.push_back({&problem, ii, number, sweeps(kThoroughSweeps), kThoroughRepairs,
+      attempts.push_back({&problem, ties_, ii, number, sweeps(kThoroughSweeps), kThoroughRepairs,
                           seeded ? &known.core : nullptr});
     }
     return note(attempts[0], first_success(attempts));
   }
 
   MapResult try_once(const Problem& problem, int ii, int number) {
-    const Attempt attempt{&problem, ii, number, sweeps(kQuickSweeps), kQuickRepairs};
+    const Attempt attempt{&problem, ties_, ii, number, sweeps(kQuickSweeps), kQuickRepairs};
     return note(attempt, run(attempt, [] { return false; }));
   }
 
   MapResult note(const Attempt& attempt, MapResult result) {
     if (result.found()) last_success_ = attempt;
     return result;
+  }
+
+  /// Where it costs no II, makes a return_value wait for the stores under any stalls.
+  void secure_return(MapResult& best) {
+    if (whole_.fabric.array->lock_step()) return;
+    secure_ties_ = find_ties(whole_.kernel, Draining::not_after_a_value);
+    if (secure_ties_.size() == ties_.size()) return;
+    std::vector<Attempt> attempts(scaled(kThoroughAttempts), last_success_);
+    for (int number = 0; Attempt & attempt : attempts) {
+      attempt.ties = secure_ties_;
+      attempt.number = number++;
+      attempt.sweeps = sweeps(kThoroughSweeps);
+      attempt.repairs = kThoroughRepairs;
+    }
+    if (MapResult result = note(attempts[0], first_success(attempts)); result.found()) {
+      best = std::move(result);
+    }
   }
 
   /// Looks for an earlier return at the same II.
@@ -252,6 +274,8 @@ class Search {
   int limit_;
   const MapOptions& options_;
   int side_ = 1;
+  std::vector<Tie> ties_;
+  std::vector<Tie> secure_ties_;
   std::map<int, Problem> windows_;
   std::map<std::pair<const Problem*, int>, Verdict> verdicts_;
   Attempt last_success_;

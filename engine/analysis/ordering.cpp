@@ -1,5 +1,8 @@
 #include "engine/analysis/ordering.h"
 
+#include <algorithm>
+#include <map>
+
 #include "engine/analysis/afterlife.h"
 #include "engine/analysis/dependences.h"
 #include "engine/analysis/rounds.h"
@@ -72,6 +75,46 @@ std::vector<OrderEdge> order_edges(const Graph& graph, Aliasing aliasing) {
   // The steps of one op act in order within its cycle.
   std::erase_if(edges, [](const OrderEdge& edge) { return edge.from == edge.to; });
   return edges;
+}
+
+StallOrder::StallOrder(const Graph& graph, const Mapping& mapping) : steps_(graph.size()) {
+  std::map<std::pair<int, int>, std::vector<NodeId>> on_tile;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (is_wiring(graph[id].op)) continue;
+    on_tile[{mapping.placements[id].x, mapping.placements[id].y}].push_back(id);
+    for (const Value value : graph.operands(id)) {
+      const bool back = graph.op(value) == Op::prev;
+      for (const Value from : back ? graph.operands(value.node()) : std::span(&value, 1)) {
+        if (from.is_wire()) steps_[graph.owner(from.node())].push_back({id, back ? 1 : 0});
+      }
+    }
+  }
+  const int ii = mapping.ii;
+  for (const auto& [tile, ops] : on_tile) {
+    for (const NodeId from : ops) {
+      for (const NodeId to : ops) {
+        // The least k for which round k of `to` issues after round 0 of `from`.
+        const int ahead = mapping.placements[from].time - mapping.placements[to].time;
+        steps_[from].push_back({to, (ahead >= 0 ? ahead / ii : -((ii - 1 - ahead) / ii)) + 1});
+      }
+    }
+  }
+}
+
+std::vector<int> StallOrder::first_rounds_after(NodeId start, int first, int last) const {
+  std::vector<int> round(steps_.size(), kNever);
+  round[start] = 0;
+  std::vector<NodeId> work{start};
+  for (size_t next = 0; next < work.size(); ++next) {
+    const NodeId from = work[next];
+    for (const Step step : steps_[from]) {
+      const int reached = std::max(first, round[from] + step.rounds);
+      if (reached > last || reached >= round[step.to]) continue;
+      round[step.to] = reached;
+      work.push_back(step.to);
+    }
+  }
+  return round;
 }
 
 }  // namespace graft

@@ -4,6 +4,7 @@
 
 #include "engine/analysis/arrays.h"
 #include "engine/graph/graph.h"
+#include "engine/graph/mapping.h"
 
 namespace graft {
 
@@ -24,5 +25,26 @@ struct OrderEdge {
 
 /// Everything but wires that orders the ops of a predicate graph when its rounds overlap.
 std::vector<OrderEdge> order_edges(const Graph& graph, Aliasing aliasing);
+
+/// The order that a mapping keeps however its tiles stall. A firing comes after another only if it
+/// reads its result, or follows it on the same tile, or by a chain of such steps.
+class StallOrder {
+ public:
+  static constexpr int kNever = 1 << 28;
+
+  StallOrder(const Graph& graph, const Mapping& mapping);
+
+  /// For each op, its first round that must wait for round 0 of `start`, or kNever. A chain passes
+  /// only through the rounds from `first` to `last`, as no op fires outside those of a run.
+  std::vector<int> first_rounds_after(NodeId start, int first, int last) const;
+
+ private:
+  struct Step {
+    NodeId to;
+    int rounds;  // may be negative on a tile
+  };
+
+  std::vector<std::vector<Step>> steps_;
+};
 
 }  // namespace graft
