@@ -27,10 +27,9 @@ std::vector<RecurrenceStep> steps_of(const Kernel& kernel, std::span<const Depen
   std::vector<RecurrenceStep> steps;
   for (const int i : recurrence.edges) {
     const Dependence& edge = dependences[i];
-    const Edge kind = edge.is_wire()                          ? Edge::wire
-                      : edge.kind == Dependence::Kind::memory ? Edge::memory
-                                                              : Edge::safe_return;
-    steps.push_back({kernel.tasks[edge.from].node, kind, edge.delay, edge.rounds});
+    static constexpr Edge kEdges[] = {Edge::wire, Edge::memory, Edge::safe_return, Edge::busy};
+    steps.push_back({kernel.tasks[edge.from].node, kEdges[static_cast<size_t>(edge.kind)],
+                     edge.delay, edge.rounds, edge.assumed});
   }
   return steps;
 }
@@ -57,13 +56,28 @@ class Explainer {
     options_.prove = false;
     add_recurrences();
     add_shortage(problem_.shortage);
+    add_held_shortage(problem_.held_shortage);
     add_geometry(found);
+    for (IILimit& limit : limits_) {
+      // The mapping that was found still holds without the limit.
+      if (result.found() && limit.ii_without > found.ii) limit.ii_without = found.ii;
+    }
+    found.assumed = assumed_pairs();
     std::stable_sort(limits_.begin(), limits_.end(), [](auto& a, auto& b) { return a.ii > b.ii; });
     found.limits = std::move(limits_);
     return found;
   }
 
  private:
+  std::vector<std::pair<NodeId, NodeId>> assumed_pairs() const {
+    std::set<std::pair<NodeId, NodeId>> pairs;
+    for (const Dependence& edge : kernel_.dependences) {
+      if (edge.assumed)
+        pairs.insert(std::minmax(kernel_.tasks[edge.from].node, kernel_.tasks[edge.to].node));
+    }
+    return {pairs.begin(), pairs.end()};
+  }
+
   /// Maps again with a limit taken away.
   void suppose(IILimit& limit, const Kernel& kernel, const Array& array) const {
     const Problem relaxed(kernel, array);
@@ -72,17 +86,18 @@ class Explainer {
     limit.ii_without = result.mapping.ii;
   }
 
-  /// The slowest recurrence, and those as slow that remain when it is cut.
+  /// The slowest recurrence, those as slow that remain when it is cut, and the next after them.
   void add_recurrences() {
     Kernel cut = kernel_;
-    for (size_t count = 0; count < kMaxRecurrences; ++count) {
+    for (size_t count = 0;; ++count) {
       const Problem left(cut, array_);
-      if (left.recurrence.ii() < std::max(2, problem_.recurrence.ii())) break;
+      if (left.recurrence.ii() < 2) break;
       IILimit limit = describe_recurrence(left);
       cut_recurrence(cut, left.recurrence, limit);
       if (count > 0) limit.remedy += " and the above";
       suppose(limit, cut, array_);
       limits_.push_back(std::move(limit));
+      if (left.recurrence.ii() < problem_.recurrence.ii() || count + 1 == kMaxRecurrences) break;
     }
   }
 
@@ -95,29 +110,59 @@ class Explainer {
         fmt::format("A recurrence of {} takes {} in {}", counted(std::ssize(limit.ops), "op"),
                     counted(recurrence.cycles, "cycle"), counted(recurrence.rounds, "round"));
     limit.remedy = "without this recurrence";
-    for (size_t i = limit.cycle.size(); i-- > 0;) {
-      if (limit.cycle[i].edge != Edge::memory) continue;
+    if (limit.cycle[0].edge == Edge::busy) {
+      const bool held =
+          problem.kernel.tasks[problem.dependences[recurrence.edges[0]].from].held_units != 0;
+      limit.summary = fmt::format(
+          "{} takes {}, and {}", graph_.describe(limit.ops[0]), counted(recurrence.cycles, "cycle"),
+          held ? "its unit is not pipelined" : "its next round needs its state");
+      limit.remedy = "if its rounds could overlap";
+    } else if (const size_t i = weakest_step(limit); limit.cycle[i].edge == Edge::memory) {
       limit.kind = IILimit::Kind::memory;
       limit.summary += fmt::format(
-          ", through a memory dependence: {} must follow {}, which can name the "
-          "same element",
-          graph_.describe(limit.ops[(i + 1) % limit.ops.size()]), graph_.describe(limit.ops[i]));
+          ", through a memory dependence: {} must follow {}, {}",
+          graph_.describe(limit.ops[(i + 1) % limit.ops.size()]), graph_.describe(limit.ops[i]),
+          limit.cycle[i].assumed ? "which graft only assumes, as it cannot compare their addresses"
+                                 : "which can name the same element");
       limit.remedy = "without this memory dependence";
-      break;
     }
     return limit;
   }
 
-  /// Takes away the recurrence's memory order if it has any, or else its way into the next round.
+  /// An assumed dependence if there is one, or else memory order, or the way into the next round.
+  static size_t weakest_step(const IILimit& limit) {
+    size_t weakest = 0;
+    const auto rank = [&](size_t i) {
+      return std::pair(limit.cycle[i].assumed, limit.cycle[i].edge == Edge::memory);
+    };
+    for (size_t i = 0; i < limit.cycle.size(); ++i) {
+      if (rank(i) >= rank(weakest)) weakest = i;
+    }
+    return weakest;
+  }
+
   static void cut_recurrence(Kernel& kernel, const search::Recurrence& recurrence,
                              const IILimit& limit) {
-    int gone = recurrence.edges.back();
-    for (const int i : recurrence.edges) {
-      const bool in_memory = kernel.dependences[i].kind == Dependence::Kind::memory;
-      if (limit.kind == IILimit::Kind::memory && in_memory) gone = i;
+    const int gone = recurrence.edges[weakest_step(limit)];
+    if (kernel.dependences[gone].kind == Dependence::Kind::busy) {
+      kernel.tasks[kernel.dependences[gone].from].held_units = 0;
     }
     kernel.dependences.erase(kernel.dependences.begin() + gone);
     kernel.uses.clear();  // they index the dependences, and no route of this kernel is wanted
+  }
+
+  void add_held_shortage(const search::Shortage& shortage) {
+    if (shortage.ii < 2 || shortage.tasks.size() <= static_cast<size_t>(shortage.tiles)) return;
+    IILimit limit{IILimit::Kind::unit, shortage.ii};
+    for (const int task : shortage.tasks) limit.ops.push_back(kernel_.tasks[task].node);
+    limit.summary =
+        fmt::format("{} share an unpipelined unit on {}", counted(std::ssize(limit.ops), "op"),
+                    counted(shortage.tiles, "tile"));
+    limit.remedy = "if every unit were pipelined";
+    Array pipelined = array_;
+    pipelined.latencies.unpipelined.clear();
+    suppose(limit, Kernel(graph_, pipelined.latencies, options_.aliasing), pipelined);
+    limits_.push_back(std::move(limit));
   }
 
   void add_shortage(const search::Shortage& shortage) {
@@ -153,7 +198,7 @@ class Explainer {
 
   /// What keeps II above both simple bounds.
   void add_geometry(const IIExplanation& found) {
-    const int simple = std::max(problem_.recurrence.ii(), problem_.shortage.ii);
+    const int simple = std::max(problem_.recurrence.ii(), problem_.bound.resource);
     if (found.lower_bound <= simple) return;
     IILimit limit{IILimit::Kind::placement, found.lower_bound};
     limit.remedy = "if any tile reached any other in one cycle";
@@ -184,7 +229,7 @@ class Explainer {
           "each other, as a SAT solver has shown",
           found.lower_bound - 1);
     }
-    limit.bound_without = std::max(problem_.bound.recurrence, problem_.shortage.ii);
+    limit.bound_without = std::max(problem_.bound.recurrence, problem_.bound.resource);
     limits_.push_back(std::move(limit));
   }
 
@@ -202,15 +247,20 @@ std::string headline(const Graph& graph, const Array& array, const IIExplanation
   }
   const std::string start = fmt::format("{} has II {} on {}", graph.name, found.ii, array.name);
   if (found.ii == 1) return start + ": a round starts in every cycle, so nothing limits it.\n";
-  if (found.optimal) return start + ", and no lower II is possible.\n";
+  const std::string_view scope = "for this graph, under the dependences that graft assumes";
+  if (found.optimal) return fmt::format("{}, and no lower II is possible {}.\n", start, scope);
   return fmt::format(
-      "{}. No II below {} is possible. In between, the search neither found a mapping nor ruled "
-      "one out; a higher --effort, or more links or registers, may help.\n",
-      start, found.lower_bound);
+      "{}. No II below {} is possible {}. In between, the search neither found a mapping nor ruled "
+      "one out; a higher --effort, or more links or registers, may help.{}\n",
+      start, found.lower_bound, scope,
+      array.lock_step() ? ""
+                        : " The bound leaves out that without lock step, accesses that can "
+                          "conflict must be joined by wires and shared tiles.");
 }
 
 std::string step_text(const Graph& graph, const RecurrenceStep& step) {
-  const std::string_view how = step.edge == Edge::memory        ? ", memory order"
+  const std::string_view how = step.assumed                     ? ", memory order (assumed)"
+                               : step.edge == Edge::memory      ? ", memory order"
                                : step.edge == Edge::safe_return ? ", safe return"
                                                                 : "";
   const std::string when = step.rounds == 0   ? ""
@@ -218,6 +268,25 @@ std::string step_text(const Graph& graph, const RecurrenceStep& step) {
                                               : fmt::format(", {} rounds on", step.rounds);
   return fmt::format("    {:<32} {}{}{}\n", graph.describe(step.op), counted(step.cycles, "cycle"),
                      how, when);
+}
+
+std::string assumed_text(const Graph& graph, const IIExplanation& found) {
+  if (found.assumed.empty()) return "";
+  std::string text =
+      "\nThese accesses are only assumed to depend on each other, as graft cannot compare their "
+      "addresses:\n";
+  for (size_t i = 0; i < std::min(found.assumed.size(), kMaxListedOps); ++i) {
+    text += fmt::format("    {} and {}\n", graph.describe(found.assumed[i].first),
+                        graph.describe(found.assumed[i].second));
+  }
+  if (found.assumed.size() > kMaxListedOps)
+    text += fmt::format("    and {} more\n", found.assumed.size() - kMaxListedOps);
+  return text;
+}
+
+/// The II reached without a limit if that was tried, or else the lower bound.
+int level_without(const IILimit& limit) {
+  return limit.ii_without != 0 ? limit.ii_without : limit.bound_without;
 }
 
 std::string limit_text(const Graph& graph, const IILimit& limit) {
@@ -251,12 +320,20 @@ IIExplanation explain_ii(const Graph& graph, const Array& array, const MapOption
   search::require_no_obstacle(problem);
   IIExplanation found = Explainer(problem, options).run();
   found.text = headline(graph, array, found);
+  int next = 0;  // the lowest II that any remedy above has promised
   for (const IILimit& limit : found.limits) {
-    const bool binding = limit.ii >= std::max(problem.recurrence.ii(), problem.shortage.ii);
-    found.text += binding
-                      ? limit_text(graph, limit)
-                      : fmt::format("\nThe next limit is II >= {}. {}.\n", limit.ii, limit.summary);
+    if (limit.ii >= std::max(problem.recurrence.ii(), problem.bound.resource)) {
+      found.text += limit_text(graph, limit);
+      next = next == 0 ? level_without(limit) : std::min(next, level_without(limit));
+    } else {
+      // A limit is the next one only if the remedies above end at it.
+      found.text +=
+          fmt::format("\n{} limit is II >= {}. {}.\n", limit.ii == next ? "The next" : "A weaker",
+                      limit.ii, limit.summary);
+      next = 0;
+    }
   }
+  found.text += assumed_text(graph, found);
   return found;
 }
 

@@ -9,12 +9,13 @@ namespace graft {
 
 /// One op of a recurrence, and the edge from it to the next; the last leads back to the first.
 struct RecurrenceStep {
-  enum class Edge : uint8_t { wire, memory, safe_return };
+  enum class Edge : uint8_t { wire, memory, safe_return, busy };
 
   NodeId op = kNoNode;
   Edge edge = Edge::wire;
   int cycles = 0;
-  int rounds = 0;  // how many rounds later the next op is
+  int rounds = 0;        // how many rounds later the next op is
+  bool assumed = false;  // a memory dependence between addresses that could not be compared
 };
 
 /// One reason why II cannot be lower.
@@ -38,7 +39,8 @@ struct IIExplanation {
   int lower_bound = 0;
   bool optimal = false;
   IIBound bound;
-  std::vector<IILimit> limits;  // the tightest first
+  std::vector<IILimit> limits;                     // the tightest first
+  std::vector<std::pair<NodeId, NodeId>> assumed;  // the pairs of accesses with such a dependence
   std::string failure;
   std::string text;  // all of it, for people
 };

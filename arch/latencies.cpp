@@ -8,12 +8,6 @@ namespace {
 /// The parts, one after another, of the fused ops that have no body.
 std::vector<Op> chain_of(Op op) {
   switch (op) {
-    case Op::mul_add:
-      return {Op::mul, Op::add};
-    case Op::fmul_fadd:
-      return {Op::fmul, Op::fadd};
-    case Op::fadd_fadd:
-      return {Op::fadd, Op::fadd};
     case Op::load_indexed:
       return {Op::gep, Op::load};
     case Op::store_indexed:
@@ -30,17 +24,15 @@ int inherited(const Latencies& latencies, const OpTable& ops, Op op) {
   for (const BodyStep& step : ops[op].body) {
     int before = 0;
     for (const BodyStep::Input& input : step.inputs) {
-      if (input.kind == BodyStep::Input::Kind::step && input.index < extra.size()) {
-        before = std::max(before, extra[input.index]);
-      }
+      if (step.op == Op::prev || input.kind != BodyStep::Input::Kind::step) continue;
+      before = std::max(before, extra[input.index]);
     }
     slowest = std::max(slowest, extra.emplace_back(before + latencies.of(step.op) - 1));
   }
   if (ops[op].body.empty()) {
     for (const Op part : chain_of(op)) slowest += latencies.of(part) - 1;
   }
-  constexpr int kMostExtra = 1 << 12;  // deeply nested bodies must not overflow a schedule
-  return 1 + std::min(slowest, kMostExtra);
+  return 1 + slowest;
 }
 
 }  // namespace

@@ -260,7 +260,7 @@ std::string advice_on_latencies(Graph graph, const Mapping& mapping, Array array
     }
     if (array.latencies.of(graph, id) > array.latencies.of(graph[id].op)) {
       stated.push_back(graph.describe(id));
-      // STATED
+      graph[id].latency = 0;
     }
   }
   if ((lines.empty() && stated.empty()) || !fits_either_way(graph, mapping, array)) return "";

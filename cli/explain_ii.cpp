@@ -9,18 +9,21 @@ namespace {
 
 Json or_null(int value) { return value != 0 ? Json(value) : Json(); }
 
+Json::Members op_json(const Graph& graph, NodeId id) {
+  return {{"op", graph.op_name(id)}, {"line", or_null(static_cast<int>(graph[id].line))}};
+}
+
 Json limit_json(const Graph& graph, const IILimit& limit) {
-  static constexpr const char* kEdges[] = {"wire", "memory", "safe_return"};
+  static constexpr const char* kEdges[] = {"wire", "memory", "safe_return", "busy"};
   std::vector<Json> ops;
   for (size_t i = 0; i < limit.ops.size(); ++i) {
-    const NodeId id = limit.ops[i];
-    Json::Members op{{"op", graph.op_name(id)},
-                     {"line", or_null(static_cast<int>(graph[id].line))}};
+    Json::Members op = op_json(graph, limit.ops[i]);
     if (!limit.cycle.empty()) {
       const RecurrenceStep& step = limit.cycle[i];
       op.insert(op.end(), {{"edge", kEdges[static_cast<size_t>(step.edge)]},
                            {"cycles", step.cycles},
-                           {"rounds", step.rounds}});
+                           {"rounds", step.rounds},
+                           {"assumed", step.assumed}});
     }
     ops.push_back(Json::object(op));
   }
@@ -35,6 +38,11 @@ Json limit_json(const Graph& graph, const IILimit& limit) {
 Json explanation_json(const Graph& graph, const IIExplanation& found) {
   std::vector<Json> limits;
   for (const IILimit& limit : found.limits) limits.push_back(limit_json(graph, limit));
+  std::vector<Json> assumed;
+  for (const auto& [first, second] : found.assumed) {
+    assumed.push_back(
+        Json::array({Json::object(op_json(graph, first)), Json::object(op_json(graph, second))}));
+  }
   return Json::object({{"function", graph.name},
                        {"ii", or_null(found.ii)},
                        {"lower_bound", found.lower_bound},
@@ -42,7 +50,8 @@ Json explanation_json(const Graph& graph, const IIExplanation& found) {
                        {"recurrence_bound", found.bound.recurrence},
                        {"resource_bound", found.bound.resource},
                        {"failure", found.ii == 0 ? Json(found.failure) : Json()},
-                       {"limits", Json::array(limits)}});
+                       {"limits", Json::array(limits)},
+                       {"assumed_dependences", Json::array(assumed)}});
 }
 
 }  // namespace

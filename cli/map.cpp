@@ -42,6 +42,7 @@ class MapCommand : public Command {
     report.ops(ops_before, graph.op_count());
     report.ii(checked.result);
     report.runs(graph, true, checked.outcomes, check_.path);
+    report.needs(needs_of(graph, checked.result.mapping, mapper_.aliasing()));
     report.aliasing(mapper_.aliasing());
     return report;
   }

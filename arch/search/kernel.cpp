@@ -52,14 +52,15 @@ Kernel::Kernel(const Graph& source, const Latencies& latencies, Aliasing aliasin
   auto edge = order.begin();
   for (int task = 0; task < size(); ++task) {
     add_wires(*this, task, task_of);
-    if (const Task& own = tasks[task]; own.latency > 1 && (own.held_units != 0)) {
+    if (const Task& own = tasks[task];
+        own.latency > 1 && (own.held_units != 0 || source.info(own.node).stateful)) {
       dependences.push_back({task, task, 1, own.latency, Dependence::Kind::busy});
     }
     for (; edge != order.end() && edge->to == tasks[task].node; ++edge) {
       dependences.push_back({task_of[edge->from], task, edge->distance, edge->delay,
-                             edge->kind == OrderEdge::Kind::memory
-                                 ? Dependence::Kind::memory
-                                 : Dependence::Kind::safe_return});
+                             edge->kind == OrderEdge::Kind::memory ? Dependence::Kind::memory
+                                                                   : Dependence::Kind::safe_return,
+                             kNoNode, edge->assumed});
     }
   }
 }

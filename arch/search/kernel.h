@@ -32,6 +32,7 @@ struct Dependence {
   int delay = 0;  // of a wire: the producer's latency, which holds between neighbours
   Kind kind = Kind::wire;
   NodeId value = kNoNode;  // that a wire carries
+  bool assumed = false;    // see OrderEdge
 
   bool is_wire() const { return kind == Kind::wire; }
 };

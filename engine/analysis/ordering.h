@@ -21,6 +21,7 @@ struct OrderEdge {
   int distance = 0;
   int delay = 0;
   Kind kind = Kind::memory;
+  bool assumed = false;  // the two addresses could not be compared
 };
 
 /// Everything but wires that orders the ops of a predicate graph when its rounds overlap.

@@ -60,7 +60,9 @@ struct Latencies {
     return index < by_op.size() ? by_op[index] : 1;
   }
   /// An op's own `latency` attribute can make it slower.
-  int of(const Graph& graph, NodeId id) const { return std::max(of(graph[id].op), 1); }
+  int of(const Graph& graph, NodeId id) const {
+    return std::max<int>(of(graph[id].op), graph.stated_latency(id));
+  }
 };
 
 }  // namespace graft

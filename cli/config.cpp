@@ -1,0 +1,113 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "arch/config/writers.h"
+#include "arch/legality.h"
+#include "arch/stalls.h"
+#include "cli/json.h"
+#include "cli/options.h"
+
+namespace graft::cli {
+namespace {
+
+class ConfigCommand : public Command {
+ public:
+  void declare(Flags& flags) override {
+    input_.declare(flags);
+    output_.declare(flags, "Write to a .yaml, .asm or .json file (default: stdout)");
+    flags.push_back({.names = "--format",
+                     .target = &format_,
+                     .value = "FORMAT",
+                     .help = "yaml, asm or json (default: by the name of OUT, or else yaml)",
+                     .choices = {"yaml", "asm", "json"}});
+    array_.declare(flags);
+    rules_.declare(flags);
+    mapper_.declare_aliasing(flags);
+    flags.push_back({"--arg", &arguments_, "argN=VALUE",
+                     "Fill in an argument, or an array's address; @NAME=VALUE for a global"});
+    flags.push_back(
+        {"--float-bits", &float_bits_, "", "Write floats as the integers of their bits"});
+  }
+
+  int run() override {
+    if (output_.path.empty()) output_.path = "-";
+    const std::string format = chosen_format();
+    const auto ops = rules_.ops();
+    const Array array = array_.read(*ops);
+    Module module = input_.read_upgraded(ops);
+    Function& function = only_function(module);
+    output_.write_text(text_of(function, array, format));
+    if (json && !output_.is_stdout()) {
+      print_json(Json::object(
+          {{"function", function.graph.name}, {"array", array.name}, {"format", format}}));
+    }
+    return 0;
+  }
+
+ private:
+  std::string chosen_format() const {
+    if (output_.is_stdout() && json) {
+      if (format_.empty() || format_ == "json") return "json";
+      throw UsageError(
+          "the configuration and the JSON report cannot both go to stdout; give -o a file");
+    }
+    if (!format_.empty()) return format_;
+    const std::string ending = std::filesystem::path(output_.path).extension();
+    if (ending == ".yaml" || ending == ".yml" || ending.empty()) return "yaml";
+    if (ending == ".asm" || ending == ".json") return ending.substr(1);
+    throw UsageError(
+        "the name of the output must end in .yaml, .asm or .json, unless --format is given");
+  }
+
+  std::string text_of(Function& function, const Array& array, const std::string& format) const {
+    const Graph& graph = function.graph;
+    if (!function.mapping) {
+      graph.fail(kNoNode,
+                 graph.name + " is not mapped; give the output of `graft compile` or `graft map`");
+    }
+    Mapping& mapping = *function.mapping;
+    adopt_link_ids(graph, mapping, array);
+    check_mapping(graph, mapping, array);
+    const config::TextOptions options{{graph, arguments_}, float_bits_};
+    const config::Configuration configuration = config::configure(graph, mapping, array);
+    if (format == "json") return to_json(configuration, options.bindings);
+    std::string text =
+        format == "yaml" ? to_yaml(configuration, options) : to_assembly(configuration, options);
+    for (const std::string& note : zeonica_notes(configuration, options)) print_note(note);
+    warn_of_stalls(graph, mapping);
+    return text;
+  }
+
+  /// The tiles of Neura's stack stall separately, whatever the array file says.
+  void warn_of_stalls(const Graph& graph, const Mapping& mapping) const {
+    const auto edges = unprotected_edges(graph, mapping, mapper_.aliasing());
+    const auto undrained =
+        unprotected_edges(graph, mapping, mapper_.aliasing(), Draining::not_after_a_value);
+    if (!edges.empty()) {
+      print_warning(
+          fmt::format("only lock step is sure to keep {} after {}, and Zeonica has none; compile "
+                      "with --arch plain",
+                      graph.describe(edges[0].to), graph.describe(edges[0].from)));
+    } else if (!undrained.empty()) {
+      print_note(fmt::format("Zeonica stops at once on {}, so it loses {} if that stalls",
+                             graph.describe(undrained[0].to), graph.describe(undrained[0].from)));
+    }
+  }
+
+  InputFlags input_;
+  OutputFlags output_;
+  ArrayFlags array_;
+  RuleFlags rules_;
+  MapFlags mapper_;
+  std::string format_;
+  std::vector<std::string> arguments_;
+  bool float_bits_ = false;
+};
+
+const RegisterCommand<ConfigCommand> registered(
+    35, "config", "Write what each tile of a mapping does in each slot",
+    "graft config fir.mapped.mlir --arch plain --arg arg0=0 --arg arg1=32 -o fir.yaml");
+
+}  // namespace
+}  // namespace graft::cli
