@@ -13,7 +13,7 @@ find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 
 # Each folder depends only on those before it.
-foreach(folder engine dsl interp arch frontend prover rtl view driver api cli)
+foreach(folder engine dsl interp arch frontend prover rtl view driver lsp api cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

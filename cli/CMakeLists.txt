@@ -6,9 +6,9 @@ add_executable(graft_cli ${sources})
 graft_options(graft_cli)
 set_target_properties(graft_cli PROPERTIES OUTPUT_NAME graft EXPORT_NAME cli
                                            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS GRAFT_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(lsp.cpp main.cpp PROPERTIES COMPILE_DEFINITIONS GRAFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(graft_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
-foreach(library driver view rtl prover frontend arch interp dsl)
+foreach(library lsp driver view rtl prover frontend arch interp dsl)
   target_link_libraries(graft_cli PRIVATE $<TARGET_NAME_IF_EXISTS:graft_${library}>)
 endforeach()
 

@@ -14,7 +14,7 @@ install(DIRECTORY include/graft TYPE INCLUDE)
 install(FILES cli/completion.bash RENAME graft
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 # The rules are built into the program. These copies are for reading and for starting one's own.
-install(DIRECTORY patterns examples DESTINATION ${CMAKE_INSTALL_DATADIR}/graft)
+install(DIRECTORY patterns examples editors DESTINATION ${CMAKE_INSTALL_DATADIR}/graft)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC OPTIONAL)
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/support/source.h"
+
+namespace graft::lsp {
+
+struct Diagnostic {
+  enum class Severity : uint8_t {
+    error = 1,
+    warning,
+    information
+  };  // as the protocol numbers them
+
+  Severity severity = Severity::error;
+  size_t offset = 0;  // in the document; 0 for what concerns another file
+  std::string message;
+};
+
+/// The first error in the file, if it has any. Takes milliseconds.
+std::vector<Diagnostic> load_errors(const Source& document);
+
+/// All that `graft check` says: each rule's verdict, and the faults with their counterexamples.
+std::vector<Diagnostic> verdicts(const Source& document);
+
+}  // namespace graft::lsp
