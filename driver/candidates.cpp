@@ -1,140 +1,253 @@
 #include "driver/candidates.h"
 
 #include <algorithm>
-#include <climits>
+#include <exception>
+#include <tuple>
+#include <unordered_set>
 #include <utility>
 
+#include "arch/fit.h"
 #include "driver/rewrite.h"
-#include "engine/graph/legalize.h"
+#include "engine/support/parallel.h"
 
 namespace graft {
 namespace {
 
-constexpr int kNoBound = INT_MAX;
+std::vector<std::string> texts_of(const Pipeline::Names& names) {
+  std::vector<std::string> texts;
+  for (const Pipeline::Name& name : names) texts.push_back(name.text);
+  return texts;
+}
 
-bool same_nodes(const Graph& a, const Graph& b) {
-  const auto same_value = [&](Value x, Value y) {
-    return x.is_wire() || y.is_wire() ? x == y : a.immediate(x) == b.immediate(y);
+Graph lowered(const Graph& graph, RoundEnds ends) {
+  return graph.form == Form::control_flow ? lower_control_flow(graph, ends) : graph;
+}
+
+bool more_promising(const Candidate& a, const Candidate& b) {
+  return std::tuple(a.ii_bound, a.liberties, a.ops) < std::tuple(b.ii_bound, b.liberties, b.ops);
+}
+
+/// Whether a phase of the user's is free to stand anywhere, and makes a fused op.
+bool has_loose_fusion(const RuleSet& rules) {
+  const auto fuses = [&](const auto& rule) {
+    return std::ranges::any_of(rule->made, [&](const OpForm& form) {
+      return form.ops.size() == 1 && !(*rules.ops)[form.ops[0]].body.empty();
+    });
   };
-  for (NodeId id = 0; id < a.size() && a.size() == b.size(); ++id) {
-    const auto ours = a.operands(id);
-    const auto theirs = b.operands(id);
-    if (a[id].op != b[id].op ||
-        !std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end(), same_value)) {
-      return false;
-    }
-  }
-  return a.size() == b.size();
+  return std::ranges::any_of(rules.phases, [&](const Phase& phase) {
+    return phase.before.empty() && phase.after.empty() && std::ranges::any_of(phase.rules, fuses);
+  });
 }
 
 }  // namespace
 
-std::vector<Candidate::Recipe> Workshop::recipes() const {
-  using Sets = std::vector<std::string>;
-  const Sets all = rules_.fusion_sets();
-  std::vector<Sets> choices{{}};
-  if (options_.target == Target::mapped) choices = {{}, {"speculate"}, {"loops"}};
-  if (options_.target == Target::steering) {
-    choices = {{"gates", "speculate"}, {"loops", "gates", "speculate"}, {}, {"loops"}};
-  }
-  // Longer runs buy a lower II, which only a fused modulo schedule has a use for.
-  const bool delays =
-      input_.form == Form::control_flow && !all.empty() && options_.target == Target::mapped;
-  std::vector<Candidate::Recipe> made;
-  for (const Sets& left_out : choices) {
-    made.push_back({RoundEnds::at_back_edges, left_out});
-    if (!delays) continue;
-    made.push_back({RoundEnds::at_loop_headers, left_out});
-    made.push_back({RoundEnds::at_loop_joins, left_out});
-  }
-  made.push_back({RoundEnds::at_back_edges, all});
-  return made;
+struct CandidateBuilder::Variant {
+  Candidate::Recipe recipe;
+  Draft draft;  // lowered, and later fused
+  Candidate made{.graph = Graph()};
+  std::exception_ptr failure;
+};
+
+CandidateBuilder::CandidateBuilder(const Graph& input, const Rulebook& rules, const Array& array,
+                                   const CompileOptions& options)
+    : input_(input),
+      rules_(rules),
+      array_(array),
+      options_(options),
+      plan_(rules.pipeline().variants_for(options.target)),
+      fitter_(rules, array, options.target),
+      chooser_(rules, array, fitter_, options.map.aliasing) {}
+
+RewriteOptions CandidateBuilder::rewrite_options(const Trace& trace, uint64_t rewrites) const {
+  const auto offers = [this](const OpInfo& op) {
+    // Joins and grants do not outlast the conversion to steering form.
+    const bool converted = options_.target == Target::steering &&
+                           (op.name.starts_with("phi") || op.name.starts_with("grant_"));
+    return converted || array_.offers(op) ||
+           (op.name == "grant_always" && array_.offers((*rules_.ops())[Op::constant]));
+  };
+  return {
+      .aliasing = options_.map.aliasing, .offers = offers, .trace = trace, .stop_after = rewrites};
 }
 
-Candidate Workshop::fuse(const Candidate::Recipe& recipe, uint64_t rewrites,
-                         const Trace& trace) const {
-  Candidate made{
-      recipe, input_.form == Form::control_flow ? lower_control_flow(input_, recipe.ends) : input_};
-  made.unfused = recipe.left_out == rules_.fusion_sets();
-  RuleSet fusions = rules_.fusions(recipe.left_out);
+Graph CandidateBuilder::reshaped(const Candidate::Recipe&, const LoopTrace&) const {
+  Graph graph = input_;
+  return graph;
+}
+
+Draft CandidateBuilder::apply_sets(Graph lowered, const Candidate::Recipe& recipe,
+                                   const RewriteOptions& options) const {
+  RuleSet fusions = rules_.fusions(recipe.left_out, recipe.users_after);
   for (Phase& phase : fusions.phases) {
     if (!recipe.forbids) phase.forbidden.clear();
   }
-  made.stats = rewrite(made.graph, fusions,
-                       {options_.map.aliasing, [&](const OpInfo& op) { return array_.offers(op); },
-                        trace, rewrites});
-  return made;
+  Draft draft{std::move(lowered)};
+  draft.stats = rewrite(draft.graph, fusions, options);
+  return draft;
 }
 
-Candidate Workshop::build(const Candidate::Recipe& recipe, const Trace& trace) const {
-  Candidate made = fuse(recipe, UINT64_MAX, trace);
+Draft CandidateBuilder::fuse(const Candidate::Recipe& recipe, uint64_t rewrites,
+                             const Trace& trace) const {
+  const RewriteOptions options = rewrite_options(trace, rewrites);
+  Draft draft = apply_sets(lowered(reshaped(recipe), recipe.ends), recipe, options);
+  chooser_.replay(draft, recipe.choices, options);
+  fitter_.fit(draft, options);
+  return draft;
+}
+
+Candidate CandidateBuilder::finish(Draft fitted, Candidate::Recipe recipe,
+                                   const Trace& trace) const {
+  Candidate made{std::move(recipe), std::move(fitted.graph), std::move(fitted.stats)};
   if (options_.target == Target::steering) {
     const RewriteStats steered = rewrite_and_steer(
         made.graph, rules_.steering(), {.aliasing = options_.map.aliasing, .trace = trace});
     made.stats.fired.insert(made.stats.fired.end(), steered.fired.begin(), steered.fired.end());
     made.stats.rewrites += steered.rewrites;
   }
-  legalize(made.graph);
+  legalize(made.graph, array_);
   made.ops = made.graph.op_count();
+  if (options_.target == Target::mapped) {
+    made.ii_bound = cost_of(made.graph, array_, options_.map.aliasing).ii;
+  }
   return made;
 }
 
-int Workshop::bound_of(const Graph& graph) const {
-  // No array holds a graph of this size, and the bound compares all pairs of accesses.
-  const auto slots = static_cast<size_t>(array_.tile_count()) * array_.ctrl_mem_items;
-  if (graph.form != Form::predicate || graph.op_count() > slots) return kNoBound;
-  try {
-    return ii_bound(graph, array_, options_.map).ii;
-  } catch (const Error&) {
-    return kNoBound;  // mapping it will say why
-  }
+Candidate CandidateBuilder::fit_and_finish(Draft draft, Candidate::Recipe recipe) const {
+  fitter_.fit(draft, rewrite_options());
+  return finish(std::move(draft), std::move(recipe));
 }
 
-std::vector<Candidate> Workshop::candidates(std::vector<std::string>& notes) const {
+Candidate CandidateBuilder::build(const Candidate::Recipe& recipe, const Trace& trace) const {
+  if (trace && options_.trace_loops) reshaped(recipe, options_.trace_loops);
+  return finish(fuse(recipe, UINT64_MAX, trace), recipe, trace);
+}
+
+Candidate CandidateBuilder::build_unfused() const {
+  Draft draft{lowered(input_, RoundEnds::at_back_edges)};
+  rewrite(draft.graph, {rules_.ops()});  // drops what nothing uses
+  return fit_and_finish(std::move(draft), {});
+}
+
+/// The distinct predicate graphs that the pipeline's passes and ends of rounds give.
+std::vector<CandidateBuilder::Variant> CandidateBuilder::lowerings() const {
+  // Longer runs and changed loops buy a lower II only together with the fusions.
+  if (input_.form != Form::control_flow || rules_.fusion_sets().empty()) {
+    return {{{}, {lowered(input_, RoundEnds::at_back_edges)}}};
+  }
+  std::vector<Variant> made;
+  std::unordered_set<uint64_t> seen;
+  for (const Pipeline::Names& passes : options_.quick ? Pipeline::Variants().loops : plan_.loops) {
+    Candidate::Recipe recipe{texts_of(passes)};
+    const Graph shape = reshaped(recipe);
+    if (!seen.insert(fingerprint(shape)).second) continue;
+    for (const RoundEnds ends : plan_.rounds) {
+      recipe.ends = ends;
+      Graph graph = lower_control_flow(shape, ends);
+      if (seen.insert(fingerprint(graph)).second) made.push_back({recipe, {std::move(graph)}});
+    }
+  }
+  return made;
+}
+
+std::vector<CandidateBuilder::Variant> CandidateBuilder::variants() const {
+  std::vector<std::string> places = texts_of(plan_.users_after);
+  if (places.empty() || !has_loose_fusion(rules_.user_rules())) places.resize(1);
+  const std::vector<Variant> graphs = lowerings();
+  std::vector<Variant> made;
+  for (const std::string& place : places) {
+    for (const Pipeline::Names& left_out : plan_.without) {
+      for (const Variant& graph : graphs) {
+        made.push_back(graph);
+        made.back().recipe.left_out = texts_of(left_out);
+        made.back().recipe.users_after = place;
+      }
+    }
+  }
+  return made;
+}
+
+std::vector<Candidate> CandidateBuilder::improved(const Variant& start) const {
   std::vector<Candidate> made;
-  std::optional<Error> first_failure;
-  for (const Candidate::Recipe& recipe : recipes()) {
-    // Without a mapping to compare, the unfused graph is only a last resort.
-    if (options_.target != Target::mapped && !made.empty() &&
-        recipe.left_out == rules_.fusion_sets())
-      break;
-    Candidate next{recipe, Graph()};
+  for (Chooser::Result& result : chooser_.improve(start.draft, options_.map.effort)) {
+    Candidate::Recipe recipe = start.recipe;
+    recipe.choices = std::move(result.choices);
+    made.push_back(fit_and_finish(std::move(result.draft), std::move(recipe)));
+    made.back().liberties = start.made.liberties + result.undone;
+  }
+  return made;
+}
+
+std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& notes) const {
+  std::vector<Variant> all = variants();
+  const std::string usual_place = all[0].recipe.users_after;
+  const auto make = [&](Variant& variant) {
     try {
-      next = build(recipe);
+      variant.draft = apply_sets(std::move(variant.draft.graph), variant.recipe, rewrite_options());
+      variant.made = fit_and_finish(variant.draft, variant.recipe);
+      variant.made.liberties = variant.recipe.users_after == usual_place ? 0 : 1;
+    } catch (const Error&) {
+      variant.failure = std::current_exception();
+    }
+  };
+  if (options_.quick) {
+    for (size_t i = 0; i < all.size(); ++i) {
+      make(all[i]);
+      if (!all[i].failure && all[i].made.ii_bound == 1) all.resize(i + 1, all[i]);
+    }
+  } else {
+    for_each_job(all.size(), [&](size_t i) { make(all[i]); });
+  }
+  // Without a mapping to compare, the graph without shipped fusions is only a last resort.
+  if ((options_.target == Target::mapped && !options_.quick) ||
+      std::ranges::all_of(all, [](const Variant& variant) { return bool(variant.failure); })) {
+    all.push_back({{.left_out = rules_.fusion_sets(), .users_after = usual_place},
+                   {lowered(input_, RoundEnds::at_back_edges)}});
+    make(all.back());
+    all.back().made.unfused = !rules_.has_user_rules();
+  }
+
+  std::vector<Candidate> made;
+  std::unordered_map<uint64_t, size_t> known;
+  const auto is_new = [&](const Candidate& candidate) {
+    const auto [entry, fresh] = known.try_emplace(fingerprint(candidate.graph), made.size());
+    if (fresh) made.push_back(candidate);
+    made[entry->second].unfused |= candidate.unfused;
+    return fresh;
+  };
+  std::vector<const Variant*> starts;
+  for (const Variant& variant : all) {
+    try {
+      if (variant.failure) std::rethrow_exception(variant.failure);
+      if (is_new(variant.made)) starts.push_back(&variant);
     } catch (const EndlessRules& error) {
       // That is graft's own fault, and the graph can still be compiled with fewer fusions.
-      if (rules_.has_user_rules() || recipe.left_out == rules_.fusion_sets()) throw;
+      if (rules_.has_user_rules() || variant.recipe.left_out == rules_.fusion_sets()) throw;
       notes.push_back(std::string("some fusions were left out: ") + error.what());
-      continue;
-    } catch (const Error& error) {
-      // What the user forbids may be left by some recipes only.
+    } catch (const Error&) {
+      // What the user forbids may be left by some variants only.
       if (!rules_.has_user_rules()) throw;
-      if (!first_failure) first_failure = error;
-      continue;
     }
-    const auto known = std::find_if(made.begin(), made.end(), [&](const Candidate& earlier) {
-      return same_nodes(earlier.graph, next.graph);
-    });
-    if (known != made.end()) {
-      known->unfused |= next.unfused;
-      continue;
-    }
-    next.ii_bound = options_.target == Target::mapped ? bound_of(next.graph) : 0;
-    made.push_back(std::move(next));
   }
-  if (made.empty()) throw Error(first_failure.value());
-  std::stable_sort(made.begin(), made.end(), [](const Candidate& a, const Candidate& b) {
-    return std::pair(a.ii_bound, a.ops) < std::pair(b.ii_bound, b.ops);
-  });
+  if (made.empty()) std::rethrow_exception(all[0].failure);
+
+  std::ranges::stable_sort(starts, more_promising, &Variant::made);
+  const bool improves = options_.target == Target::mapped && chooser_.has_rules();
+  const size_t most = options_.quick ? std::min<size_t>(plan_.improve, 1) : plan_.improve;
+  std::vector<std::vector<Candidate>> better(improves ? std::min(starts.size(), most) : 0);
+  for_each_job(better.size(), [&](size_t i) { better[i] = improved(*starts[i]); });
+  for (const std::vector<Candidate>& results : better) std::ranges::for_each(results, is_new);
+  std::ranges::stable_sort(made, more_promising);
   return made;
 }
 
-std::vector<SetReport> Workshop::report_sets(const Candidate::Recipe& recipe) const {
-  Candidate::Recipe partial{RoundEnds::at_back_edges, rules_.fusion_sets(), false};
+std::vector<SetReport> CandidateBuilder::report_sets(const Candidate::Recipe& recipe) const {
+  Candidate::Recipe partial{
+      .left_out = rules_.fusion_sets(), .users_after = recipe.users_after, .forbids = false};
   const auto measure = [&] {
     Graph graph = fuse(partial).graph;
-    legalize(graph);
-    return std::pair(bound_of(graph), graph.op_count());
+    legalize(graph, array_);
+    const Cost cost = cost_of(graph, array_, options_.map.aliasing);
+    return std::pair(cost.ii, cost.ops);
   };
   std::vector<SetReport> reports;
   std::pair before = measure();
@@ -145,12 +258,17 @@ std::vector<SetReport> Workshop::report_sets(const Candidate::Recipe& recipe) co
                        shown(before.first)});
     before = after;
   };
+  partial.loop_passes = recipe.loop_passes;
+  if (!recipe.loop_passes.empty()) add_report("loop passes");
   if (std::exchange(partial.ends, recipe.ends) != recipe.ends) add_report("shorter rounds");
   for (const std::string& name : rules_.fusion_sets()) {
     if (std::count(recipe.left_out.begin(), recipe.left_out.end(), name) != 0) continue;
     std::erase(partial.left_out, name);
     add_report(name);
   }
+  partial.left_out = recipe.left_out;
+  partial.choices = recipe.choices;
+  if (!recipe.choices.empty()) add_report("choices");
   return reports;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "arch/latencies.h"
 #include "arch/legality.h"
 #include "driver/candidates.h"
 #include "driver/rewrite.h"
@@ -14,6 +15,11 @@
 namespace graft {
 namespace {
 
+/// What decides between candidates of one II.
+std::pair<int, size_t> size_of(const Candidate& candidate) {
+  return {candidate.liberties, candidate.ops};
+}
+
 /// Maps the candidates from the most promising on, each only if it can still beat the best.
 size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOptions options,
                 Compiled& compiled) {
@@ -23,7 +29,7 @@ size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOp
   for (size_t i = 0; i < candidates.size(); ++i) {
     const Candidate& candidate = candidates[i];
     if (compiled.mapped) {
-      const bool smaller = candidate.ops < candidates[best].ops;
+      const bool smaller = size_of(candidate) < size_of(candidates[best]);
       options.max_ii = candidate.unfused ? 0 : compiled.mapped->mapping.ii - (smaller ? 0 : 1);
       if (!candidate.unfused && candidate.ii_bound > options.max_ii) continue;
     }
@@ -31,8 +37,9 @@ size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOp
       MapResult result = map_graph(candidate.graph, array, options);
       if (!result.found()) continue;
       if (candidate.unfused) compiled.unfused_ii = result.mapping.ii;
-      if (!compiled.mapped || std::pair(result.mapping.ii, candidate.ops) <
-                                  std::pair(compiled.mapped->mapping.ii, candidates[best].ops)) {
+      if (!compiled.mapped ||
+          std::pair(result.mapping.ii, size_of(candidate)) <
+              std::pair(compiled.mapped->mapping.ii, size_of(candidates[best]))) {
         compiled.mapped = std::move(result);
         best = i;
       }
@@ -52,6 +59,16 @@ void prove_ii(const Graph& graph, const Array& array, MapOptions options, MapRes
     mapped = std::move(proved);
 }
 
+/// With the user's rules in every candidate, the graph without any fusion is mapped on its own.
+std::optional<int> ii_if_mapped(const Graph& graph, const Array& array, MapOptions options) {
+  options.prove = false;
+  try {
+    return map_graph(graph, array, options).mapping.ii;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 size_t lowered_ops(const Graph& input) {
   Graph lowered = lower_control_flow(input);
   rewrite(lowered, {input.ops});  // drops what nothing uses
@@ -60,18 +77,20 @@ size_t lowered_ops(const Graph& input) {
 }
 
 /// Says which step first made the graph differ from its runs.
-[[noreturn]] void blame(const Graph& input, const Workshop& workshop, const Candidate& chosen,
-                        std::span<const Run> runs, const RunOptions& options,
-                        const std::string& failure) {
+[[noreturn]] void blame(const Graph& input, const CandidateBuilder& builder,
+                        const Candidate& chosen, std::span<const Run> runs,
+                        const RunOptions& options, const std::string& failure) {
   const auto fault_of = [&](const Graph& graph) {
     return check_runs(graph, nullptr, runs, options).failure;
   };
   if (const auto own = fault_of(input)) input.fail(kNoNode, "the input fails the check: " + *own);
-  const auto after = [&](uint64_t rewrites) { return workshop.fuse(chosen.recipe, rewrites); };
+  const auto after = [&](uint64_t rewrites) { return builder.fuse(chosen.recipe, rewrites); };
   const uint64_t all = after(UINT64_MAX).stats.rewrites;
   std::string culprit = "graft's own conversion of the fused graph is at fault";
   if (fault_of(after(0).graph)) {
-    culprit = "graft's conversion to predicate form is at fault";
+    culprit = chosen.recipe.loop_passes.empty()
+                  ? "graft's conversion to predicate form is at fault"
+                  : "graft's passes on loops, or its conversion to predicate form, are at fault";
   } else if (fault_of(after(all).graph)) {
     uint64_t right = 0;
     uint64_t wrong = all;
@@ -80,7 +99,7 @@ size_t lowered_ops(const Graph& input) {
       (fault_of(after(middle).graph) ? wrong : right) = middle;
     }
     std::string shown;
-    workshop.fuse(chosen.recipe, wrong, [&](const RewriteEvent& event) {
+    builder.fuse(chosen.recipe, wrong, [&](const RewriteEvent& event) {
       shown = fmt::format("rule '{}' ({}), at line {}:\n{}=>\n{}", event.rule.name,
                           event.rule.place.text(), event.line, event.before, event.after);
     });
@@ -93,8 +112,10 @@ size_t lowered_ops(const Graph& input) {
 
 }  // namespace
 
-Compiled compile(Graph input, const Rulebook& rules, const Array& array,
+Compiled compile(Graph input, const Rulebook& rules, const Array& given_array,
                  const CompileOptions& options) {
+  Array array = given_array;
+  adopt_stated_latencies(array.latencies, input);
   Compiled compiled{.graph = Graph(), .ops_before = input.op_count()};
   if (std::string note = upgrade(input, rules.user_rules()); !note.empty())
     compiled.notes.push_back(std::move(note));
@@ -105,8 +126,8 @@ Compiled compile(Graph input, const Rulebook& rules, const Array& array,
   }
   verify_clocks(input);
 
-  const Workshop workshop(input, rules, array, options);
-  std::vector<Candidate> candidates = workshop.candidates(compiled.notes);
+  const CandidateBuilder builder(input, rules, array, options);
+  std::vector<Candidate> candidates = builder.candidates(compiled.notes);
 
   const RunOptions run_options{array.latencies, options.step_limit};
   std::vector<Run> runs = options.runs;
@@ -118,15 +139,18 @@ Compiled compile(Graph input, const Rulebook& rules, const Array& array,
   if (maps) {
     prove_ii(chosen.graph, array, options.map, *compiled.mapped);
     check_mapping(chosen.graph, compiled.mapped->mapping, array);
+    if (rules.has_user_rules() && !options.quick) {
+      compiled.unfused_ii = ii_if_mapped(builder.build_unfused().graph, array, options.map);
+    }
   }
-  if (options.trace) workshop.build(chosen.recipe, options.trace);
+  if (options.trace) builder.build(chosen.recipe, options.trace);
 
   Verdict verdict =
       check_runs(chosen.graph, maps ? &compiled.mapped->mapping : nullptr, runs, run_options);
-  if (verdict.failure) blame(input, workshop, chosen, runs, run_options, *verdict.failure);
+  if (verdict.failure) blame(input, builder, chosen, runs, run_options, *verdict.failure);
 
   compiled.outcomes = std::move(verdict.outcomes);
-  if (options.reports_sets) compiled.sets = workshop.report_sets(chosen.recipe);
+  if (options.reports_sets) compiled.sets = builder.report_sets(chosen.recipe);
   compiled.unfused_ops =
       input.form == Form::control_flow ? lowered_ops(input) : compiled.ops_before;
   compiled.ops_after = chosen.ops;

@@ -7,12 +7,11 @@
 
 #include "arch/mapper.h"
 #include "driver/rulebook.h"
+#include "engine/loops/passes.h"
 #include "engine/rewrite/rewrite.h"
 #include "interp/run.h"
 
 namespace graft {
-
-enum class Target : uint8_t { predicate, steering, mapped };
 
 struct CompileOptions {
   Target target = Target::mapped;
@@ -21,6 +20,9 @@ struct CompileOptions {
   uint64_t step_limit = kDefaultStepLimit;
   std::function<void(const RewriteEvent&)> trace;  // of the rewrites that led to the result
   bool reports_sets = false;                       // which fuses the graph again for each set
+  LoopTrace trace_loops;
+  /// For a caller with many graphs: no passes on loops, no unfused graph, and a shorter search.
+  bool quick = false;
 };
 
 /// The graph after one shipped set, and those before it.
@@ -39,7 +41,7 @@ struct Compiled {
   size_t ops_before = 0;   // of the input, in its own form
   size_t unfused_ops = 0;  // of the input in predicate form, before any rule
   size_t ops_after = 0;
-  std::optional<int> unfused_ii;  // without the shipped fusions, if that maps
+  std::optional<int> unfused_ii;  // without any fusion, the user's too, if that maps
   RewriteStats stats;
   std::vector<SetReport> sets;     // those that the result uses, in order, if asked for
   std::vector<Outcome> outcomes;   // of the result, for each run; none if no input gave a full run

@@ -3,14 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
+#include "engine/support/error.h"
 #include "engine/support/nearest.h"
 
 namespace graft {
 namespace {
 
-constexpr const char* kFusionSets[] = {"constants", "tidy",      "invariants", "loops",
-                                       "gates",     "speculate", "arithmetic"};
+using Rules = std::vector<std::shared_ptr<const Rule>>;
 
 bool contains(std::span<const std::string> names, std::string_view name) {
   return std::find(names.begin(), names.end(), name) != names.end();
@@ -27,59 +28,166 @@ void require_known_neighbours(const Phase& phase, std::span<const std::string> k
   }
 }
 
+/// Every phase that the pipeline has loaded, by the set whose file declares it.
+class Library {
+ public:
+  struct Entry {
+    std::string set;
+    Phase phase;
+  };
+
+  explicit Library(RuleLoader& loader) : loader_(loader), shipped_(shipped_sets()) {}
+
+  const std::vector<Entry>& entries() const { return entries_; }
+
+  bool names_set(const std::string& name) const {
+    return contains(shipped_, name) || name.find_first_of("./") != std::string::npos;
+  }
+
+  void load(const Pipeline::Name& name) {
+    if (!names_set(name.text)) {
+      name.place.fail(fmt::format("'{}' is neither a file nor a shipped rule set{}", name.text,
+                                  did_you_mean(name.text, shipped_)));
+    }
+    const bool is_file = !contains(shipped_, name.text);
+    const auto path = std::filesystem::path(name.place.source->name).parent_path() / name.text;
+    std::error_code ignored;
+    if (is_file && !is_regular_file(path, ignored)) {
+      name.place.fail(fmt::format("there is no file '{}'", path.string()));
+    }
+    for (Phase& phase : loader_.load(is_file ? path.string() : name.text).phases) {
+      const auto home = std::ranges::find_if(shipped_, [&](const std::string& set) {
+        return phase.place.source->name == "patterns/" + set + ".rules";
+      });
+      entries_.push_back({home != shipped_.end() ? *home : name.text, std::move(phase)});
+    }
+  }
+
+  /// The rules of these sets, phases or single rules, in order and each once.
+  Phase gather(const Pipeline::Names& names, const std::string& title) {
+    Phase made{title};
+    for (const Pipeline::Name& name : names) {
+      if (names_set(name.text)) load(name);
+      made.place = name.place;
+      for (const auto& rule : rules_named(name)) {
+        if (std::ranges::count(made.rules, rule) == 0) made.rules.push_back(rule);
+      }
+    }
+    return made;
+  }
+
+ private:
+  Rules rules_named(const Pipeline::Name& name) const {
+    const bool whole_set = names_set(name.text);
+    Rules found;
+    std::vector<std::string> known = shipped_;
+    for (const auto& [set, phase] : entries_) {
+      known.push_back(phase.name);
+      for (const auto& rule : phase.rules) {
+        known.push_back(rule->name);
+        if (whole_set ? set == name.text : phase.name == name.text || rule->name == name.text) {
+          found.push_back(rule);
+        }
+      }
+    }
+    if (!contains(known, name.text) && !whole_set) {
+      name.place.fail(fmt::format("no set, and no phase or rule named so far, is called '{}'{}",
+                                  name.text, did_you_mean(name.text, known)));
+    }
+    return found;
+  }
+
+  RuleLoader& loader_;
+  std::vector<std::string> shipped_;
+  std::vector<Entry> entries_;
+};
+
 }  // namespace
 
-Rulebook::Rulebook(std::span<const std::string> user_rules, bool default_rules)
-    : has_user_rules_(!user_rules.empty()) {
+Rulebook::Rulebook(std::span<const std::string> user_rules, bool default_rules,
+                   const std::string& pipeline)
+    : pipeline_(load_pipeline(pipeline)), has_user_rules_(!user_rules.empty()) {
   RuleLoader loader;
-  std::vector<std::string> known;
-  for (const char* name : kFusionSets) {
-    Set set{name, loader.load(name), contains(user_rules, name)};
-    add_phase_names(set.rules, known);
-    shipped_.push_back(std::move(set));
+  Library library(loader);
+  for (const Pipeline::Name& name : pipeline_.fuse) {
+    library.load(name);
+    sets_.push_back({.name = name.text, .used = default_rules});
   }
+  // A set that came in only as an import runs first, if the user asks for it.
+  auto imports_end = sets_.begin();
+  for (const auto& [name, phase] : library.entries()) {
+    auto set = std::ranges::find(sets_, name, &Set::name);
+    if (set == sets_.end()) {
+      set = sets_.insert(imports_end, {.name = name, .used = false});
+      imports_end = set + 1;
+    }
+    set->rules.phases.push_back(phase);
+  }
+  fit_ = {library.gather(pipeline_.fit.rules, "fit"), library.gather(pipeline_.fit.then, "fit")};
+  if (default_rules) choose_.rules = library.gather(pipeline_.choose.rules, "choose");
+  if (default_rules) choose_.then = library.gather(pipeline_.choose.then, "choose");
+
   steering_ = loader.load("steering");
   std::vector<std::string> steering_phases;
   add_phase_names(steering_, steering_phases);
-  add_phase_names(steering_, known);
+  std::vector<std::string> known = steering_phases;
 
+  const auto imported_before = loader.imported_sets().size();
   RuleSet added{loader.ops()};
   for (const std::string& name : user_rules) merge_rules(added, loader.load(name));
   add_phase_names(added, known);
-  if (!default_rules) {
-    for (Set& set : shipped_) {
-      set.used = set.asked_for = set.asked_for || contains(loader.imported_sets(), set.name);
-    }
+  for (Set& set : sets_) {
+    add_phase_names(set.rules, known);
+    set.asked_for =
+        contains(user_rules, set.name) ||
+        (!set.used && contains(loader.imported_sets().subspan(imported_before), set.name));
+    set.used |= set.asked_for;
   }
   user_.ops = ops_ = loader.ops();
   for (const Phase& phase : added.phases) {
     require_known_neighbours(phase, known);
-    const bool steers = phase.on == Form::steering || contains(steering_phases, phase.name) ||
-                        contains(steering_phases, phase.after) ||
-                        contains(steering_phases, phase.before);
-    steers ? merge_rules(steering_, {ops_, {phase}}) : user_.phases.push_back(phase);
+    add_user_phase(phase, steering_phases);
+  }
+}
+
+void Rulebook::add_user_phase(Phase phase, std::span<const std::string> steering_phases) {
+  if (phase.on == Form::steering || contains(steering_phases, phase.name) ||
+      contains(steering_phases, phase.after) || contains(steering_phases, phase.before)) {
+    return merge_rules(steering_, {ops_, {phase}});
+  }
+  if (!phase.chooses) return user_.phases.push_back(std::move(phase));
+  for (Step* step : {&fit_, &choose_}) {
+    Rules& rules = step->rules.rules;
+    rules.insert(std::ranges::find_if(rules, [](const auto& rule) { return rule->shipped; }),
+                 phase.rules.begin(), phase.rules.end());
   }
 }
 
 std::vector<std::string> Rulebook::fusion_sets() const {
   std::vector<std::string> names;
-  for (const Set& set : shipped_) {
+  for (const Set& set : sets_) {
     if (set.used) names.push_back(set.name);
   }
   return names;
 }
 
-RuleSet Rulebook::fusions(std::span<const std::string> left_out) const {
+RuleSet Rulebook::fusions(std::span<const std::string> left_out,
+                          const std::string& users_after) const {
   // A set that is left out still lends its empty phases, by which the user's find their places.
   RuleSet rules{ops_};
-  for (const Set& set : shipped_) {
-    RuleSet added = set.rules;
-    if (!set.used || (contains(left_out, set.name) && !set.asked_for)) {
-      for (Phase& phase : added.phases) phase = Phase{phase.name, phase.place};
+  std::string anchor;
+  for (const Set& set : sets_) {
+    const bool runs = set.used && (set.asked_for || !contains(left_out, set.name));
+    for (const Phase& phase : set.rules.phases) {
+      Phase added = runs ? phase : Phase{phase.name, phase.place};
+      added.before = added.after = "";  // the pipeline gives the order
+      if (set.name == (users_after.empty() ? pipeline_.fuse[0].text : users_after)) {
+        anchor = phase.name;
+      }
+      merge_rules(rules, {ops_, {std::move(added)}});
     }
-    merge_rules(rules, added);
   }
-  merge_rules(rules, user_, kFusionSets[0]);
+  merge_rules(rules, user_, anchor);
   return rules;
 }
 

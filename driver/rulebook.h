@@ -4,28 +4,44 @@
 #include <string>
 #include <vector>
 
+#include "driver/pipeline.h"
 #include "dsl/load.h"
 
 namespace graft {
 
-/// The rules that `compile` chooses from: the shipped sets and the user's. Loaded once, and then
-/// safe to share between threads.
+/// The rules that `compile` chooses from: those that the pipeline names, and the user's. Loaded
+/// once, and then safe to share between threads.
 class Rulebook {
  public:
-  /// `user_rules` are files or shipped sets that always apply.
-  explicit Rulebook(std::span<const std::string> user_rules = {}, bool default_rules = true);
+  /// Rules for one place at a time, and those that clean up after each.
+  struct Step {
+    Phase rules;
+    Phase then;
+  };
+
+  /// `user_rules` are files or shipped sets that always apply. `pipeline` is a file, or empty for
+  /// the shipped one.
+  explicit Rulebook(std::span<const std::string> user_rules = {}, bool default_rules = true,
+                    const std::string& pipeline = {});
   /// Reads graphs with these ops.
   std::shared_ptr<const OpTable> ops() const { return ops_; }
+  const Pipeline& pipeline() const { return pipeline_; }
 
-  /// The shipped fusions in the order in which they run; none without default rules.
+  /// The pipeline's sets in the order in which they run; none without default rules.
   std::vector<std::string> fusion_sets() const;
-  /// The user's rules merged with the shipped fusions, except the sets in `left_out`.
-  RuleSet fusions(std::span<const std::string> left_out = {}) const;
+  /// The user's rules merged with those sets, except the ones in `left_out`. A phase that asks for
+  /// no place follows the set `users_after`, or else the first.
+  RuleSet fusions(std::span<const std::string> left_out = {},
+                  const std::string& users_after = {}) const;
   /// The user's phases, except those that belong to steering.
   const RuleSet& user_rules() const { return user_; }
   bool has_user_rules() const { return has_user_rules_; }
   /// The conversion to steering form, with the user's phases that belong to it.
   const RuleSet& steering() const { return steering_; }
+  /// What replaces the ops that an array cannot run.
+  const Step& fit() const { return fit_; }
+  /// What may lower the cost of a graph. The user's choice rules come first, here and in `fit`.
+  const Step& choose() const { return choose_; }
 
  private:
   struct Set {
@@ -35,11 +51,16 @@ class Rulebook {
     bool used = true;
   };
 
+  void add_user_phase(Phase phase, std::span<const std::string> steering_phases);
+
+  Pipeline pipeline_;
   std::shared_ptr<const OpTable> ops_;
-  std::vector<Set> shipped_;
+  std::vector<Set> sets_;
   bool has_user_rules_;
   RuleSet user_;
   RuleSet steering_;
+  Step fit_;
+  Step choose_;
 };
 
 }  // namespace graft

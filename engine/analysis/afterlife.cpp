@@ -76,6 +76,11 @@ bool Afterlife::lives_on(NodeId id) {
       return living > 0;
     case Op::grant_once:
       return living > 0 && !clocks_.implies(clocks_.first_round(), clocks_.valid(id));
+    case Op::grant_predicate: {
+      const Value condition = graph_.constant_behind(operands[1]);
+      const bool shut = condition && graph_.immediate(condition) == Immediate::of_boolean(false);
+      return !shut && living == operands.size();
+    }
     case Op::loop_control:
       return steps_on(id);
     default:

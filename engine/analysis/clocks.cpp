@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "engine/analysis/comparison.h"
@@ -28,10 +29,16 @@ class ClockBuilder {
       if (!refine()) break;
     }
     prove_one_state();
+    if (!clocks_.one_state_at_a_time() && !stop_at_return_ && find_overruns()) {
+      evaluate();
+      for (Carrier& carrier : carriers_) note_next(carrier);
+      prove_one_state();
+    }
   }
 
  private:
   static constexpr int kMaxPasses = 12;
+  static constexpr uint32_t kMaxGroupsToCompare = 64;
   static constexpr uint32_t kNoCarrier = UINT32_MAX;
 
   /// A node that remembers something of the round before: a `prev`, or a loop that runs once.
@@ -91,6 +98,7 @@ class ClockBuilder {
     logic_ = Logic();
     comparisons_.clear();
     state_of_group_.assign(group_count_, 0);
+    overrun_of_group_.assign(group_count_, kNever);
     clocks_.valid_.assign(graph_.size(), kNever);
     clocks_.truth_.assign(graph_.size(), kAlways);
     clocks_.returning_ = kNever;
@@ -109,7 +117,17 @@ class ClockBuilder {
   }
 
   Formula state_of(NodeId id) {
-    uint32_t& state = state_of_group_[carriers_[carrier_of_[id]].group];
+    const uint32_t group = carriers_[carrier_of_[id]].group;
+    if (!covered_.contains(group)) return own_state(group);
+    Formula& clock = overrun_of_group_[group];
+    if (clock != kNever) return clock;
+    clock = logic_.without(logic_.new_condition(), clocks_.first_round());
+    for (const uint32_t other : covered_[group]) clock = logic_.either(clock, own_state(other));
+    return clock;
+  }
+
+  Formula own_state(uint32_t group) {
+    uint32_t& state = state_of_group_[group];
     if (state == 0) {
       state = static_cast<uint32_t>(clocks_.states_.size());
       clocks_.states_.push_back({logic_.new_state(), kNever});
@@ -147,7 +165,8 @@ class ClockBuilder {
       }
       case Op::result:
         if (graph_.op(operands[0]) == Op::loop_control) return steps_of(operands[0].node());
-        return logic_.new_condition();
+        return graph_.info(operands[0].node()).lenient ? logic_.new_condition()
+                                                       : clocks_.valid(operands[0]);
       default:
         return graph_.info(id).lenient ? logic_.new_condition() : fold(kAlways, &Logic::both);
     }
@@ -225,23 +244,69 @@ class ClockBuilder {
     return inverted ? logic_.negate(entry->second) : entry->second;
   }
 
+  void note_next(Carrier& carrier) {
+    carrier.next = runs_once(carrier.node) ? clocks_.valid(carrier.node) : kNever;
+    for (const Value feed : graph_.operands(carrier.node)) {
+      if (runs_once(carrier.node)) break;
+      carrier.next = logic_.either(
+          carrier.next, carrier.only_paces_loops ? clocks_.is_true(feed) : clocks_.valid(feed));
+    }
+    if (stop_at_return_) carrier.next = logic_.without(carrier.next, clocks_.returning_);
+    if (covered_.contains(carrier.group)) return;
+    clocks_.states_[state_of_group_[carrier.group]].next = carrier.next;
+  }
+
+  /// A value that runs free is valid in the rounds of its loop and in others too. Such a group is
+  /// no state: it keeps only the fact that it covers some states. Guesses that of any two groups
+  /// that can meet each covers the other, and drops what does not follow by induction.
+  bool find_overruns() {
+    if (group_count_ > kMaxGroupsToCompare) return false;
+    std::vector<Clocks::State> of_group(group_count_, {kNever, kNever});
+    std::vector<bool> carries_data(group_count_, true);
+    for (const Carrier& carrier : carriers_) {
+      of_group[carrier.group] = {own_state(carrier.group), carrier.next};
+      if (runs_once(carrier.node) || carrier.only_paces_loops) carries_data[carrier.group] = false;
+    }
+    std::set<std::pair<uint32_t, uint32_t>> covers;
+    for (uint32_t wide = 0; wide < group_count_; ++wide) {
+      for (uint32_t narrow = 0; narrow < group_count_ && carries_data[wide]; ++narrow) {
+        const Formula meet = logic_.both(of_group[wide].next, of_group[narrow].next);
+        if (wide != narrow && logic_.satisfiable(meet, States::any)) covers.emplace(wide, narrow);
+      }
+    }
+    for (bool dropped = true; dropped;) {
+      Formula assumed = kAlways;
+      for (const auto& [wide, narrow] : covers) {
+        assumed = logic_.without(assumed, logic_.without(of_group[narrow].now, of_group[wide].now));
+      }
+      dropped = 0 != std::erase_if(covers, [&](const auto& pair) {
+                  const Formula alone =
+                      logic_.without(of_group[pair.second].next, of_group[pair.first].next);
+                  return logic_.both(assumed, alone) != kNever;
+                });
+    }
+    std::set<uint32_t> overruns;
+    for (const auto& [wide, narrow] : covers) {
+      if (narrow < wide || !covers.contains({narrow, wide})) overruns.insert(wide);
+    }
+    for (const auto& [wide, narrow] : covers) {
+      if (overruns.contains(wide) && !overruns.contains(narrow)) covered_[wide].push_back(narrow);
+    }
+    return !covered_.empty();
+  }
+
   /// Returns whether a guess was wrong.
   bool refine() {
     bool changed = false;
     std::map<std::pair<uint32_t, Formula>, uint32_t> groups;
     for (Carrier& carrier : carriers_) {
-      carrier.next = runs_once(carrier.node) ? clocks_.valid(carrier.node) : kNever;
       for (const Value feed : graph_.operands(carrier.node)) {
-        if (runs_once(carrier.node)) break;
         if (carrier.always_true && clocks_.is_false(feed) != kNever) {
           carrier.always_true = false;
           changed = true;
         }
-        carrier.next = logic_.either(
-            carrier.next, carrier.only_paces_loops ? clocks_.is_true(feed) : clocks_.valid(feed));
       }
-      if (stop_at_return_) carrier.next = logic_.without(carrier.next, clocks_.returning_);
-      clocks_.states_[state_of_group_[carrier.group]].next = carrier.next;
+      note_next(carrier);
       const auto fresh = static_cast<uint32_t>(groups.size());
       carrier.group = groups.try_emplace({carrier.group, carrier.next}, fresh).first->second;
     }
@@ -273,6 +338,8 @@ class ClockBuilder {
   std::vector<Carrier> carriers_;
   uint32_t group_count_ = 1;
   std::vector<uint32_t> state_of_group_;
+  std::map<uint32_t, std::vector<uint32_t>> covered_;  // by a group that runs free
+  std::vector<Formula> overrun_of_group_;              // the clock of such a group
   std::map<std::tuple<Value, Value, unsigned>, Formula> comparisons_;
   Formula more_ = kNever;  // whether the latest loop_control goes on
 };

@@ -27,6 +27,7 @@ class Lowering {
         ends_(ends),
         flow_(graph),
         starts_round_(flow_.blocks.size()),
+        lies_in_loop_(flow_.blocks.size()),
         fixed_(graph.size()),
         versions_(flow_.blocks.size()),
         edge_clocks_(flow_.edges.size()) {
@@ -52,6 +53,11 @@ class Lowering {
  private:
   /// What an edge gives for one value of its target.
   using Incoming = std::function<Value(uint32_t edge)>;
+
+  struct Exit {
+    Formula clock;
+    std::vector<Value> values;
+  };
 
   struct Carried {
     NodeId prev;
@@ -82,7 +88,8 @@ class Lowering {
 
   bool emit_if_fixed(NodeId id) {
     const OpInfo& info = in_.info(id);
-    if (info.lenient || info.pinned || can_fault(in_, id)) return false;
+    if ((info.lenient && in_[id].op != Op::result) || info.pinned || can_fault(in_, id))
+      return false;
     std::vector<Value> operands;
     for (const Value value : in_.operands(id)) {
       if (value.is_wire() && !fixed_[value.node()]) return false;
@@ -108,6 +115,7 @@ class Lowering {
 
   void find_round_starts() {
     std::vector<uint32_t> round_of(flow_.blocks.size());  // the block at which its round starts
+    uint32_t last_latch = 0;
     for (uint32_t index = 1; index < flow_.blocks.size(); ++index) {
       const Blocks::Block& block = flow_.blocks[index];
       const auto round_before = [&](uint32_t edge) { return round_of[flow_.edges[edge].from]; };
@@ -118,12 +126,19 @@ class Lowering {
                                  return round_before(edge) != first;
                                }));
       round_of[index] = starts_round_[index] ? index : first;
+      lies_in_loop_[index] = index <= last_latch;
+      for (const uint32_t edge : block.in) {
+        if (flow_.edges[edge].goes_back())
+          last_latch = std::max(last_latch, flow_.edges[edge].from);
+      }
     }
   }
 
   bool ends_round(uint32_t edge) const {
     const Blocks::Edge& taken = flow_.edges[edge];
-    return ends_ == RoundEnds::at_back_edges ? taken.goes_back() : starts_round_[taken.to];
+    if (taken.goes_back() || ends_ == RoundEnds::at_back_edges) return taken.goes_back();
+    return starts_round_[taken.to] &&
+           (ends_ != RoundEnds::at_inner_headers || lies_in_loop_[taken.to]);
   }
 
   /// The one value that the edges into a block give.
@@ -187,6 +202,11 @@ class Lowering {
 
   void lower_op(NodeId id, uint32_t block, Formula clock) {
     line_ = in_[id].line;
+    if (in_[id].op == Op::result) {
+      const Value owner = version(in_.operand(id, 0), block);
+      versions_[block][id] = copy(id, {owner}, clock_of(owner));
+      return;
+    }
     std::vector<Value> operands;
     for (const Value value : in_.operands(id)) {
       const Value available = version(value, block);
@@ -224,19 +244,32 @@ class Lowering {
       signals_[edge_clocks_[block.out[1]] = logic_.without(clock, taken)] =
           add(Op::not_, Type::boolean(), {condition}, clock);
     } else {
-      returned_.push_back(operands.empty() ? token(clock)
-                                           : gated(version(operands[0], index), clock));
+      Exit& exit = exits_.emplace_back(Exit{clock});
+      for (const Value value : operands) exit.values.push_back(version(value, index));
+      if (operands.size() <= 1) {
+        exit.values = {operands.empty() ? token(clock) : gated(exit.values[0], clock)};
+      }
       return_ = in_[block.terminator];
     }
   }
 
   void emit_return() {
-    if (returned_.empty()) in_.fail(kNoNode, "no return can be reached in " + in_.name);
+    if (exits_.empty()) in_.fail(kNoNode, "no return can be reached in " + in_.name);
     line_ = return_.line;
-    const Value value = returned_.size() == 1
-                            ? returned_[0]
-                            : add(Op::phi, out_.type(returned_[0]), returned_, kNever);
-    add(return_.operand_count == 0 ? Op::return_void : Op::return_value, {}, {value}, kNever);
+    std::vector<Value> values = exits_[0].values;
+    for (size_t i = 0; i < values.size() && exits_.size() > 1; ++i) {
+      std::vector<Value> inputs;
+      for (const Exit& exit : exits_) inputs.push_back(gated(exit.values[i], exit.clock));
+      values[i] = add(Op::phi, out_.type(values[i]), inputs, kNever);
+    }
+    // One operand on the exit's clock ties them all to it. The first wire is ready the soonest.
+    const Formula clock = exits_[0].clock;
+    const auto is_tied = [&](Value value) { return clock_of(value) == clock; };
+    if (exits_.size() == 1 && std::ranges::none_of(values, is_tied)) {
+      Value& first = *std::ranges::min_element(values);
+      first = gated(first, clock);
+    }
+    add(return_.operand_count == 0 ? Op::return_void : Op::return_value, {}, values, kNever);
   }
 
   const Graph& in_;
@@ -244,6 +277,8 @@ class Lowering {
   RoundEnds ends_;
   Blocks flow_;
   std::vector<bool> starts_round_;  // whether some edge into the block ends a round
+  std::vector<bool>
+      lies_in_loop_;  // between the header and a latch of a loop that it does not head
   Logic logic_;
   const Formula entry_clock_ = logic_.new_condition();
   std::vector<Value> fixed_;  // for each node of the input that is valid in every round, its copy
@@ -253,7 +288,7 @@ class Lowering {
   std::unordered_map<Formula, Value> signals_;  // booleans that are true just on a clock
   std::map<std::pair<Value, Formula>, Value> gates_;
   std::vector<Carried> carried_;
-  std::vector<Value> returned_;
+  std::vector<Exit> exits_;
   Node return_;
   uint32_t line_ = 0;
 };

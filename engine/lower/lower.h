@@ -14,6 +14,9 @@ enum class RoundEnds : uint8_t {
   /// Also where the way through a loop meets a way around it, which would otherwise put a whole
   /// turn of the outer loop in one round.
   at_loop_joins,
+  /// At back edges, and at the edges into a loop that lies in another. Where a reserve needs a
+  /// phi_start, this spreads the outer recurrences and costs the outermost loops nothing.
+  at_inner_headers,
 };
 
 /// Turns control-flow form into predicate form. Throws if a value is used where its definition

@@ -2,6 +2,7 @@
 #include "engine/analysis/guards.h"
 #include "engine/analysis/origins.h"
 #include "engine/analysis/recurrences.h"
+#include "engine/analysis/rounds.h"
 #include "engine/analysis/users.h"
 #include "engine/rules/graph_term.h"
 
@@ -49,6 +50,11 @@ bool just_first(Analyses& analyses, Value value) {
   return analyses.clocks().valid(value) == analyses.clocks().first_round();
 }
 
+bool at_most_once(Analyses& analyses, Value value) {
+  const Formula clock = analyses.clocks().valid(value);
+  return analyses.rounds().gap(clock, clock) == Rounds::kNoWay;
+}
+
 bool apart(Analyses& analyses, Value a, Value b) {
   Clocks& clocks = analyses.clocks();
   return !clocks.overlap(clocks.valid(a), clocks.valid(b));
@@ -93,6 +99,55 @@ Value source(Analyses& analyses, Value value) {
   return found != value && !analyses.origins().is_held(value) ? found : Value();
 }
 
+/// The value without the gates around it.
+Value ungated(const Graph& graph, Value value) {
+  while (graph.op(value) == Op::grant_predicate) value = graph.operand(value.node(), 0);
+  return value;
+}
+
+/// Whether two nodes are one op on operands that are equal wherever both are valid.
+bool alike(const Graph& graph, NodeId a, NodeId b, int depth) {
+  const auto equal = [&](Value x, Value y) {
+    x = ungated(graph, x);
+    y = ungated(graph, y);
+    return x == y || (depth > 0 && x.is_wire() && y.is_wire() && graph.info(x.node()).is_pure() &&
+                      alike(graph, x.node(), y.node(), depth - 1));
+  };
+  return graph[a].op == graph[b].op && graph[a].type == graph[b].type &&
+         std::ranges::equal(graph.operands(a), graph.operands(b), equal);
+}
+
+Value wider_twin(Analyses& analyses, Value value) {
+  constexpr NodeId kLookBack = 256;
+  constexpr int kDepth = 3;
+  const Graph& graph = analyses.graph;
+  if (!value.is_wire() || !graph.info(value.node()).is_strict()) return {};
+  const NodeId own = value.node();
+  for (NodeId id = own; id-- > own - std::min(own, kLookBack);) {
+    if (alike(graph, id, own, kDepth) && only_when(analyses, value, Value::wire(id))) {
+      return Value::wire(id);
+    }
+  }
+  return {};
+}
+
+/// The elements between two values of a memref's index, which is counted from 0.
+Datum index_step(const Snapshot& snapshot, std::span<const Datum> of) {
+  if (!of[0].value || !of[1].is_number()) return Datum::undefined();
+  const Graph& graph = snapshot.graph;
+  const Value base = snapshot.analyses->origins().of(of[0].value);
+  const bool argument =
+      base.is_immediate() && graph.immediate(base).kind == Immediate::Kind::argument;
+  const std::vector<int64_t> shape =
+      (argument ? graph.arguments[graph.immediate(base).bits] : graph.type(base)).shape();
+  if (of[1].immediate.bits >= shape.size()) return {};
+  int64_t step = 1;
+  for (size_t i = of[1].immediate.bits + 1; i < shape.size(); ++i) {
+    if (shape[i] < 0 || __builtin_mul_overflow(step, shape[i], &step)) return {};
+  }
+  return Datum::of(Immediate::of_integer({}, step));
+}
+
 bool on_one_cycle(Analyses& analyses, Value a, Value b) {
   return analyses.recurrences().on_one_cycle(a, b);
 }
@@ -131,6 +186,15 @@ constexpr Term kTerms[] = {
     graph_term<never>("never"),
     graph_term<only_first>("only_first"),
     graph_term<just_first>("just_first"),
+    graph_term<at_most_once>("at_most_once"),
+    graph_term<wider_twin>("wider_twin"),
+    {"index_step", 2, Term::Reach::whole_graph, index_step},
+    {"trailing_zeros", 1, Term::Reach::local,
+     [](const Snapshot&, std::span<const Datum> of) {
+       return of[0].is_number()
+                  ? Datum::of(Immediate::of_integer({}, std::countr_zero(of[0].immediate.bits)))
+                  : Datum::undefined();
+     }},
     graph_term<apart>("apart"),
     graph_term<opposite>("opposite"),
     graph_term<guard>("guard"),

@@ -22,6 +22,8 @@ TEST_CASE("every shipped example holds, and every shipped rule fires in one") {
       for (const auto& example : phase.examples) run(*example, &phase);
     }
     for (const Phase& phase : rules.phases) {
+      // In one sweep an earlier equivalence hides a later one. choices_test.cpp tries each alone.
+      if (phase.chooses) continue;
       for (const auto& rule : phase.rules) {
         CHECK_MESSAGE(fired.contains(rule.get()), rule->place.text(), ": no example for ",
                       rule->name);

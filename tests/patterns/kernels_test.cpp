@@ -51,7 +51,7 @@ TEST_CASE("every shipped rule fires on a test kernel, and none leaves a forbidde
         const CompileOptions options{target};
         std::vector<std::string> notes;
         for (const Candidate& made :
-             Workshop(graph, *book, default_array(), options).candidates(notes)) {
+             CandidateBuilder(graph, *book, default_array(), options).candidates(notes)) {
           for (const auto& entry : made.stats.fired) fired.insert(entry.rule->place.text());
         }
         CHECK(notes == std::vector<std::string>());

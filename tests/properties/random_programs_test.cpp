@@ -54,7 +54,7 @@ void check_every_form(const RandomProgram& program) {
     options.target = target;
     std::vector<std::string> notes;
     const std::vector<Candidate> candidates =
-        Workshop(program.graph, rules, roomy_array(), options).candidates(notes);
+        CandidateBuilder(program.graph, rules, roomy_array(), options).candidates(notes);
     if (!notes.empty()) throw Error(notes[0]);
     for (const Candidate& candidate : candidates) {
       check(candidate, candidate.graph, nullptr);

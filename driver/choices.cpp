@@ -1,0 +1,281 @@
+// A move is one match of a choice rule, or taking one fused op apart, followed by the rules that
+// clean up. Every move keeps the graph's meaning, so the search may stop anywhere, and it hands
+// back only graphs that cost less than its start. A graph is judged as the array would get it,
+// fitted and legal, but moves are made on the graph before that, whose patterns are simpler.
+//
+// Two searches take turns. While a recurrence sets the bound on II, a best-first search tries the
+// moves on the slowest recurrences. It prefers a quicker pace and then fewer ops at that pace, and
+// goes on through graphs that are no better, as a gate often has to move twice before it can go.
+// Then a descent takes any move that saves an op. Budgets count the graphs that are tried.
+#include "driver/choices.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <tuple>
+#include <unordered_set>
+
+#include "arch/fit.h"
+#include "engine/support/random.h"
+
+namespace graft {
+namespace {
+
+constexpr int kPatience = 40;         // graphs tried since the last gain in pace
+constexpr double kBudget = 10'000;    // graphs tried, times their nodes
+constexpr double kMostTries = 300;    // for small graphs
+constexpr double kHopefulLoad = 1.3;  // ops for each slot at a lower II, which moves may yet save
+
+/// Tells a node from others by its neighbourhood, and so outlasts changes elsewhere.
+uint64_t signature(const Graph& graph, Value value, int depth) {
+  if (!value.is_wire()) return graph.immediate(value).bits;
+  uint64_t hash = uint64_t{graph[value.node()].line} << 16 | static_cast<uint64_t>(graph.op(value));
+  if (depth == 0) return hash;
+  for (const Value operand : graph.operands(value.node())) {
+    hash = mix_bits(hash) + signature(graph, operand, depth - 1);
+  }
+  return hash;
+}
+
+}  // namespace
+
+/// The moves of one graph: first the fused ops, then the patches.
+struct Chooser::Options {
+  std::vector<NodeId> fused;
+  Patches found;
+
+  uint32_t size() const { return static_cast<uint32_t>(fused.size() + found.patches.size()); }
+  bool splits(uint32_t choice) const { return choice < fused.size(); }
+  PatchRef patch(uint32_t choice) const {
+    return {&found, choice - static_cast<uint32_t>(fused.size())};
+  }
+  NodeId root(uint32_t choice) const {
+    return splits(choice) ? fused[choice] : patch(choice)->root;
+  }
+};
+
+class Chooser::Search {
+ public:
+  Search(const Chooser& chooser, const Draft& start, double effort)
+      : chooser_(chooser),
+        array_(chooser.array_),
+        quiet_{.aliasing = chooser.aliasing_},
+        tries_left_(static_cast<int>(effort * std::min(kMostTries, kBudget / start.graph.size()))) {
+    for (const Op op : chooser.forbidden_) {
+      if (!holds(start.graph, op)) unwanted_.push_back(op);
+    }
+    seen_.insert(fingerprint(start.graph));
+    add({start}, SIZE_MAX);
+  }
+
+  std::vector<Result> run() {
+    State* current = states_.empty() ? nullptr : &states_[0];
+    for (int ii = kNoBound; current != nullptr && current->cost.ii < ii;) {
+      current = quicken(current);
+      ii = current->cost.ii;
+      current = shrink(current);
+    }
+    std::vector<Result> results;
+    for (const auto& [ii, state] : cheapest_) {
+      if (state != &states_[0] && ii <= states_[0].cost.ii) results.push_back(state->made);
+    }
+    return results;
+  }
+
+ private:
+  struct Move {
+    uint32_t choice;
+    uint64_t key;
+  };
+  struct State {
+    Result made;
+    Cost cost;  // its `critical` names nodes of the draft
+    std::optional<Options> offered;
+    std::vector<Move> untried;  // the next is the last
+  };
+
+  static bool holds(const Graph& graph, Op op) {
+    return std::ranges::count(graph.nodes, op, &Node::op) != 0;
+  }
+
+  /// Keeps the graph if the array can run it in fewer than `too_many` ops.
+  State* add(Result made, size_t too_many) {
+    // Fitting hands lines on, so they can say which node of the draft each op came from.
+    Draft fitted{made.draft.graph};
+    for (NodeId id = 0; id < fitted.graph.size(); ++id) fitted.graph[id].line = id;
+    chooser_.fitter_.fit(fitted, quiet_);
+    legalize(fitted.graph, array_);
+    if (fitted.graph.op_count() >= too_many) return nullptr;
+    Cost cost = cost_of(fitted.graph, array_, quiet_.aliasing);
+    if (cost.ii == kNoBound) return nullptr;
+    for (NodeId& id : cost.critical) id = fitted.graph[id].line;
+    State& state = states_.emplace_back(std::move(made), std::move(cost));
+    State*& known = cheapest_[state.cost.ii];
+    if (known == nullptr || std::pair(state.made.undone, state.cost.ops) <
+                                std::pair(known->made.undone, known->cost.ops)) {
+      known = &state;
+    }
+    return &state;
+  }
+
+  /// Lists the moves of a state, with those last that have not helped elsewhere.
+  void list_moves(State& state, bool only_critical) {
+    const Graph& graph = state.made.draft.graph;
+    if (!state.offered) state.offered = chooser_.options_at(state.made.draft.graph);
+    const Options& offered = *state.offered;
+    const auto is_critical = [&](Value value) {
+      return value.is_wire() && std::ranges::count(state.cost.critical, value.node()) != 0;
+    };
+    state.untried.clear();
+    for (uint32_t choice = offered.size(); choice-- > 0;) {
+      const NodeId root = offered.root(choice);
+      if (only_critical && !is_critical(Value::wire(root)) &&
+          !(graph[root].op == Op::prev && std::ranges::any_of(graph.operands(root), is_critical))) {
+        continue;
+      }
+      uint64_t key = signature(graph, Value::wire(root), 2);
+      if (!offered.splits(choice)) {
+        const PatchRef patch = offered.patch(choice);
+        if (chooser_.moves_.missing_ops(graph, patch) != 0) continue;
+        key = mix_bits(key + 1 + patch->rule);
+        // Matches of one rule at one op differ only in their order.
+        for (uint32_t i = patch.index; i-- > 0 && offered.found.patches[i].root == root;) {
+          key += offered.found.patches[i].rule == patch->rule ? 1 : 0;
+        }
+      }
+      state.untried.push_back({choice, only_critical ? key : ~key});
+    }
+    std::ranges::stable_partition(state.untried, [&](Move m) { return tried_.contains(m.key); });
+  }
+
+  State* try_next(State& state, size_t too_many) {
+    const Move move = state.untried.back();
+    state.untried.pop_back();
+    tried_.insert(move.key);
+    --tries_left_;
+    Result made = state.made;
+    made.choices.push_back(move.choice);
+    const Options& offered = state.offered.value();
+    const Op op = made.draft.graph[offered.root(move.choice)].op;
+    made.undone += offered.splits(move.choice) && chooser_.fitter_.made_by_user(op) ? 1 : 0;
+    try {
+      const Graph& graph = made.draft.graph;
+      if (!chooser_.take(made.draft, offered, move.choice, quiet_) ||
+          !seen_.insert(fingerprint(graph)).second ||
+          std::ranges::any_of(unwanted_, [&](Op other) { return holds(graph, other); })) {
+        return nullptr;
+      }
+      return add(std::move(made), too_many);
+    } catch (const EndlessRules&) {
+      return nullptr;  // the graph before the move is as good as it was
+    }
+  }
+
+  /// A recurrence can also leave its values too little time to reach all their users.
+  static bool held_by_recurrence(const Cost& cost) {
+    return cost.pace > cost.ii - 1 || cost.ii > cost.least_ii;
+  }
+
+  bool may_gain(const Cost& cost) const {
+    // Without merging at operands, a recurrence has a phi_start besides its work.
+    const int least = array_.capabilities.operand_merge ? 1 : 2;
+    return cost.ii > least && held_by_recurrence(cost) &&
+           static_cast<double>(cost.ops) <= kHopefulLoad * (cost.ii - 1) * array_.tile_count();
+  }
+
+  State* quicken(State* best) {
+    const auto strain = [](const Cost& cost) {
+      return held_by_recurrence(cost) ? std::tuple(cost.ii, cost.pace, cost.critical.size())
+                                      : std::tuple(cost.ii, 0.0, size_t{0});
+    };
+    const auto better = [&](const State* a, const State* b) {
+      return std::pair(strain(a->cost), a->cost.ops) < std::pair(strain(b->cost), b->cost.ops);
+    };
+    std::vector<State*> open{best};
+    best->offered.reset();
+    for (int idle = 0; idle < kPatience && tries_left_ > 0 && may_gain(best->cost);) {
+      const auto next = std::ranges::min_element(open, better);
+      if (next == open.end()) break;
+      State& state = **next;
+      if (!state.offered) list_moves(state, true);
+      if (state.untried.empty()) {
+        open.erase(next);
+        continue;
+      }
+      ++idle;
+      State* child = try_next(state, SIZE_MAX);
+      if (child == nullptr) continue;
+      open.push_back(child);
+      if (strain(child->cost) < strain(best->cost)) idle = 0;
+      if (better(child, best)) best = child;
+    }
+    // A part of the way to a lower II is worth no ops.
+    return held_by_recurrence(best->cost) ? cheapest_.begin()->second : best;
+  }
+
+  State* shrink(State* best) {
+    const auto rank = [](const Cost& cost) { return std::pair(cost.ii, held_by_recurrence(cost)); };
+    for (list_moves(*best, false); tries_left_ > 0 && !best->untried.empty();) {
+      if (tried_.contains(best->untried.back().key)) break;
+      State* child = try_next(*best, best->cost.ops);
+      if (child == nullptr || rank(child->cost) > rank(best->cost)) continue;
+      best = child;
+      list_moves(*best, false);
+    }
+    return best;
+  }
+
+  const Chooser& chooser_;
+  const Array& array_;
+  const RewriteOptions quiet_;
+  int tries_left_;
+  std::vector<Op> unwanted_;
+  std::deque<State> states_;
+  std::map<int, State*> cheapest_;  // by the bound on II
+  std::unordered_set<uint64_t> seen_;
+  std::unordered_set<uint64_t> tried_;
+};
+
+Chooser::Chooser(const Rulebook& rules, const Array& array, const Fitter& fitter, Aliasing aliasing)
+    : array_(array),
+      fitter_(fitter),
+      aliasing_(aliasing),
+      moves_(rules.choose(), *rules.ops(), array) {
+  for (const Phase& phase : rules.user_rules().phases) {
+    for (const Forbidden& entry : phase.forbidden) forbidden_.push_back(entry.op);
+  }
+}
+
+Chooser::Options Chooser::options_at(Graph& graph) const {
+  std::vector<NodeId> all(graph.size());
+  std::iota(all.begin(), all.end(), 0);
+  Options offered{{}, moves_.find(graph, all, aliasing_)};
+  std::ranges::copy_if(all, std::back_inserter(offered.fused),
+                       [&](NodeId id) { return !graph.info(id).body.empty(); });
+  return offered;
+}
+
+bool Chooser::take(Draft& draft, const Options& offered, uint32_t choice,
+                   const RewriteOptions& options) const {
+  const bool moved = offered.splits(choice)
+                         ? take_apart(draft, offered.root(choice), options)
+                         : moves_.apply(draft, std::array{offered.patch(choice)}, options);
+  if (moved) moves_.clean_up(draft, options);
+  return moved;
+}
+
+std::vector<Chooser::Result> Chooser::improve(const Draft& start, double effort) const {
+  return Search(*this, start, effort).run();
+}
+
+void Chooser::replay(Draft& draft, const Choices& choices, const RewriteOptions& options) const {
+  for (const uint32_t choice : choices) {
+    if (draft.stats.rewrites >= options.stop_after) return;
+    take(draft, options_at(draft.graph), choice, options);
+  }
+}
+
+}  // namespace graft

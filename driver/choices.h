@@ -1,0 +1,48 @@
+// Chooses, place by place, among equivalent graphs by what they cost on an array.
+#pragma once
+
+#include <vector>
+
+#include "driver/cost.h"
+#include "driver/fit.h"
+
+namespace graft {
+
+/// Each is the number of a move among all that the graph has at that point.
+using Choices = std::vector<uint32_t>;
+
+class Chooser {
+ public:
+  struct Result {
+    Draft draft;  // not yet fitted
+    Choices choices;
+    int undone = 0;  // how many of the user's fusions it takes apart
+  };
+
+  Chooser(const Rulebook& rules, const Array& array, const Fitter& fitter, Aliasing aliasing);
+
+  bool has_rules() const { return !moves_.empty(); }
+
+  /// Graphs that cost less than `start`: for each bound on II that was reached, that of the fewest
+  /// ops. `effort` scales how many are tried.
+  std::vector<Result> improve(const Draft& start, double effort) const;
+
+  /// Makes the same choices again.
+  void replay(Draft& draft, const Choices& choices, const RewriteOptions& options) const;
+
+ private:
+  class Search;
+  struct Options;
+
+  Options options_at(Graph& graph) const;
+  bool take(Draft& draft, const Options& offered, uint32_t choice,
+            const RewriteOptions& options) const;
+
+  const Array& array_;
+  const Fitter& fitter_;
+  Aliasing aliasing_;
+  Moves moves_;
+  std::vector<Op> forbidden_;  // by the user
+};
+
+}  // namespace graft

@@ -1,0 +1,67 @@
+#include "driver/cost.h"
+
+#include <algorithm>
+
+#include "arch/fit.h"
+#include "arch/search/problem.h"
+#include "engine/analysis/components.h"
+#include "engine/support/error.h"
+
+namespace graft {
+namespace {
+
+/// With the slowest recurrence's pace as the price of a round, no cycle has a positive length, so
+/// longest paths exist. A cycle has that pace exactly if every edge of it lies on a longest path.
+std::vector<NodeId> critical_ops(const search::Problem& problem) {
+  const search::Recurrence& slowest = problem.recurrence;
+  const auto& tasks = problem.kernel.tasks;
+  std::vector<int64_t> longest(tasks.size());
+  const auto reach = [&](const search::Dependence& edge) {
+    return longest[edge.from] + int64_t{edge.delay} * slowest.rounds -
+           int64_t{edge.rounds} * slowest.cycles;
+  };
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const search::Dependence& edge : problem.dependences) {
+      changed |= reach(edge) > longest[edge.to];
+      longest[edge.to] = std::max(longest[edge.to], reach(edge));
+    }
+  }
+  Arcs tight;
+  for (const search::Dependence& edge : problem.dependences) {
+    if (reach(edge) == longest[edge.to]) tight.emplace_back(edge.from, edge.to);
+  }
+  const auto component = strong_components(static_cast<uint32_t>(tasks.size()), tight);
+  std::vector<NodeId> critical;
+  for (const auto& [from, to] : tight) {
+    if (component[from] == component[to]) critical.push_back(tasks[to].node);
+  }
+  std::ranges::sort(critical);
+  critical.erase(std::unique(critical.begin(), critical.end()), critical.end());
+  return critical;
+}
+
+}  // namespace
+
+Cost cost_of(const Graph& graph, const Array& array, Aliasing aliasing) {
+  Cost cost{.ops = graph.op_count()};
+  // No array holds a graph of this size, and the bound compares all pairs of accesses.
+  const auto slots = static_cast<size_t>(array.tile_count()) * array.ctrl_mem_items;
+  if (graph.form != Form::predicate || cost.ops > slots || !misfits(graph, array).empty()) {
+    return cost;
+  }
+  try {
+    const search::Kernel kernel(graph, array.latencies, aliasing);
+    const search::Problem problem(kernel, array);
+    if (!problem.obstacle.empty()) return cost;
+    cost.ii = problem.bound.ii;
+    cost.least_ii = std::max(problem.bound.resource, problem.pin_shortage.ii);
+    cost.pace = static_cast<double>(problem.recurrence.cycles) / problem.recurrence.rounds;
+    cost.critical = critical_ops(problem);
+  } catch (const Error&) {
+    cost.ii = kNoBound;  // mapping it will say why
+  }
+  return cost;
+}
+
+}  // namespace graft

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <climits>
+#include <vector>
+
+#include "arch/array.h"
+#include "engine/analysis/arrays.h"
+
+namespace graft {
+
+inline constexpr int kNoBound = INT_MAX;
+
+/// What a graph costs on an array, as far as that is known without mapping it.
+struct Cost {
+  int ii = kNoBound;  // the bound on II; kNoBound if the array cannot run the graph
+  size_t ops = 0;
+  int least_ii = 0;              // that the number of ops allows
+  double pace = 0;               // the cycles for each round of the slowest recurrence
+  std::vector<NodeId> critical;  // the ops on all recurrences of that pace
+};
+
+/// Of a legal graph.
+Cost cost_of(const Graph& graph, const Array& array, Aliasing aliasing);
+
+}  // namespace graft

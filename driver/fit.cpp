@@ -1,0 +1,133 @@
+// In each round every op that does not fit takes its cheapest rewrite: the one that leaves the
+// fewest missing ops, and then makes the fewest. A rewrite may leave a missing op, as a product is
+// taken apart one bit at a time. So that two rules do not undo each other for ever, the one that
+// was used less for the same op of the input goes first, and the rounds are limited.
+#include "driver/fit.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "arch/fit.h"
+
+namespace graft {
+namespace {
+
+constexpr int kMaxRounds = 200;  // a product of 64 bits takes up to 100
+constexpr size_t kSpareNodes = 1000;
+constexpr size_t kMaxGrowth = 16;
+
+bool is_merging(const Graph& graph, Value value) {
+  return graph.op(value) == Op::prev && graph[value.node()].operand_count > 1;
+}
+
+/// A join can take its reserves one by one. For any other reader the reserve itself must change.
+void add_reserve_places(const Graph& graph, NodeId reader, std::vector<NodeId>& places) {
+  const auto operands = graph.operands(reader);
+  const bool starts = graph[reader].op == Op::phi_start;
+  if (graph[reader].op == Op::phi || (starts && is_merging(graph, operands[1]))) {
+    return places.push_back(reader);
+  }
+  for (size_t i = 0; i < operands.size(); ++i) {
+    Value reserve = operands[i];
+    if (starts && i == 1 && graph.op(reserve) == Op::prev)
+      reserve = graph.operand(reserve.node(), 0);
+    if (graph.op(reserve) == Op::prev) places.push_back(reserve.node());
+  }
+}
+
+/// Leaves out each patch that overlaps an earlier one.
+void drop_overlapping(std::vector<PatchRef>& patches) {
+  std::map<NodeId, bool> written;
+  std::erase_if(patches, [&](PatchRef patch) {
+    const auto claims = patch.all->claims_of(patch.index);
+    const bool overlaps = std::ranges::any_of(claims, [&](Patches::Claim claim) {
+      const auto held = written.find(claim.node);
+      return held != written.end() && (held->second || claim.writes != 0);
+    });
+    for (size_t i = 0; i < claims.size() && !overlaps; ++i) {
+      written[claims[i].node] |= claims[i].writes != 0;
+    }
+    return overlaps;
+  });
+}
+
+}  // namespace
+
+Fitter::Fitter(const Rulebook& rules, const Array& array, Target target)
+    : array_(array), target_(target), moves_(rules.fit(), *rules.ops(), array) {
+  for (const Phase& phase : rules.user_rules().phases) {
+    for (const auto& rule : phase.rules) {
+      for (const OpForm& form : rule->made) {
+        if (!rule->shipped && form.ops.size() == 1) made_by_user_.push_back(form.ops[0]);
+      }
+    }
+  }
+}
+
+std::vector<NodeId> Fitter::places(const Graph& graph) const {
+  std::vector<NodeId> found;
+  for (const auto [id, kind] : misfits(graph, array_)) {
+    const OpInfo& info = graph.info(id);
+    const bool holds_constant = graph[id].op == Op::constant || graph[id].op == Op::grant_always;
+    if (kind == Misfit::Kind::immediate_operands || holds_constant) continue;  // `legalize` does it
+    if (target_ == Target::steering &&
+        (info.lenient || !(kind == Misfit::Kind::unit || kind == Misfit::Kind::without_ops))) {
+      continue;
+    }
+    const auto operands = graph.operands(id);
+    const auto merging =
+        std::ranges::find_if(operands, [&](Value v) { return is_merging(graph, v); });
+    if (kind == Misfit::Kind::operand_merge ||
+        (kind == Misfit::Kind::inputs && merging != operands.end())) {
+      add_reserve_places(graph, id, found);
+    } else {
+      found.push_back(id);
+    }
+  }
+  std::ranges::sort(found);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
+void Fitter::fit(Draft& draft, const RewriteOptions& options) const {
+  if (draft.graph.form != Form::predicate) return;
+  std::vector<NodeId> roots = places(draft.graph);
+  if (roots.empty()) return;
+  const size_t node_limit = kSpareNodes + kMaxGrowth * draft.graph.size();
+  std::map<std::pair<uint32_t, uint32_t>, int> used;  // by line and rule
+  Draft before = draft;
+  for (int round = 0; !roots.empty(); ++round, roots = places(draft.graph)) {
+    if (round == kMaxRounds || draft.graph.size() > node_limit) {
+      draft = std::move(before);
+      return;
+    }
+    const Graph& graph = draft.graph;
+    const auto fused = std::ranges::find_if(roots, [&](NodeId id) {
+      return !graph.info(id).body.empty() && !made_by_user(graph[id].op);
+    });
+    if (fused != roots.end() && take_apart(draft, *fused, options)) {
+      --round;  // bodies are finite
+      continue;
+    }
+    const Patches found = moves_.find(draft.graph, roots, options.aliasing);
+    const auto rank = [&](PatchRef patch) {
+      const size_t missing = moves_.missing_ops(graph, patch);
+      return std::tuple(missing, missing == 0 ? 0 : used[{graph[patch->root].line, patch->rule}],
+                        found.nodes_of(patch.index).size(), patch->rule);
+    };
+    std::vector<PatchRef> best;
+    for (uint32_t index = 0; index < found.patches.size(); ++index) {
+      const PatchRef patch{&found, index};
+      if (best.empty() || best.back()->root != patch->root) best.push_back(patch);
+      if (rank(patch) < rank(best.back())) best.back() = patch;
+    }
+    drop_overlapping(best);
+    for (const PatchRef patch : best) ++used[{graph[patch->root].line, patch->rule}];
+    if (best.empty() || !moves_.apply(draft, best, options)) break;
+  }
+  moves_.clean_up(draft, options);
+}
+
+}  // namespace graft

@@ -1,0 +1,139 @@
+#include "driver/moves.h"
+
+#include <algorithm>
+
+#include "engine/analysis/analyses.h"
+#include "engine/graph/expand.h"
+#include "engine/graph/netlist.h"
+#include "engine/rewrite/fixpoint.h"
+#include "engine/rewrite/trace.h"
+#include "engine/support/random.h"
+
+namespace graft {
+namespace {
+
+std::vector<Recipe> plan(const Phase& phase, const OpTable& ops) {
+  std::vector<Recipe> recipes;
+  recipes.reserve(phase.rules.size());
+  for (const auto& rule : phase.rules) recipes.emplace_back(rule, ops);
+  return recipes;
+}
+
+void count(RewriteStats& stats, const std::shared_ptr<const Rule>& rule, const std::string& phase,
+           uint64_t times) {
+  const auto known = std::ranges::find(stats.fired, rule, &RewriteStats::Fired::rule);
+  (known != stats.fired.end() ? *known : stats.fired.emplace_back(rule, phase, 0)).times += times;
+  stats.rewrites += times;
+  stats.last = rule;
+}
+
+/// Stands in reports and traces for the equivalence that the body of each op states.
+const std::shared_ptr<const Rule>& body_rule() {
+  static const auto rule = std::make_shared<const Rule>(
+      Rule{.name = "take_apart",
+           .place = {std::make_shared<const Source>(Source{"the op's body", ""})},
+           .shipped = true});
+  return rule;
+}
+
+}  // namespace
+
+Moves::Moves(const Rulebook::Step& step, const OpTable& ops, const Array& array)
+    : step_(step), array_(array), recipes_(plan(step.rules, ops)), cleaners_(plan(step.then, ops)) {
+  for (uint32_t rule = 0; rule < recipes_.size(); ++rule) {
+    trie_.add(recipes_[rule].plan->steps, rule);
+  }
+  for (size_t index = 0; index < ops.size(); ++index) {
+    const auto op = static_cast<Op>(index);
+    offered_.push_back(is_wiring(op) || array.offers(ops[op]));
+  }
+}
+
+Patches Moves::find(Graph& graph, std::span<const NodeId> roots, Aliasing aliasing) const {
+  Editor editor(graph);
+  editor.sweep();
+  Analyses analyses(graph, aliasing);
+  const Snapshot snapshot{graph, editor.uses(), nullptr, &analyses};
+  const Refusals none;
+  Patches found;
+  PatchBuilder builder(trie_, recipes_, snapshot,
+                       trie_.looks_at_users() ? &editor.users() : nullptr, none, found);
+  for (const NodeId root : roots) builder.try_all_at(root);
+  return found;
+}
+
+size_t Moves::missing_ops(const Graph& graph, PatchRef patch) const {
+  const auto is_missing = [&](const Patches::NewNode& made) {
+    const Node& node = made.node;
+    const auto index = static_cast<size_t>(node.op);
+    if (index >= offered_.size() || !offered_[index]) return true;
+    if (node.op != Op::icmp && node.op != Op::fcmp) return false;
+    const Value test = patch.all->operands_of(node).back();
+    const Immediate& word = Patches::is_computed(test)
+                                ? patch.all->computed[test.pool_index() - Patches::kLocal]
+                                : graph.immediate(test);
+    const std::string name = (*graph.ops)[node.op].name + "." + std::string(word.keyword().text());
+    return std::ranges::count(array_.capabilities.without_ops, name) != 0;
+  };
+  return static_cast<size_t>(std::ranges::count_if(patch.all->nodes_of(patch.index), is_missing));
+}
+
+bool Moves::apply(Draft& draft, std::span<const PatchRef> patches,
+                  const RewriteOptions& options) const {
+  if (draft.stats.rewrites >= options.stop_after) return false;
+  patches = patches.first(std::min(patches.size(), options.stop_after - draft.stats.rewrites));
+  Graph changed = draft.graph;
+  Editor editor(changed);
+  editor.commit_all(patches);
+  if (!editor.arrange(options.aliasing)) return false;
+  for (const PatchRef patch : patches) {
+    const auto& rule = recipes_[patch->rule].rule;
+    if (options.trace) options.trace(describe_patch(draft.graph, patch, *rule));
+    count(draft.stats, rule, step_.rules.name, 1);
+  }
+  draft.graph = std::move(changed);
+  return true;
+}
+
+void Moves::clean_up(Draft& draft, const RewriteOptions& options) const {
+  if (cleaners_.empty()) return;
+  RewriteRun run(draft.graph, options);
+  run.stats.rewrites = draft.stats.rewrites;
+  const std::vector<uint64_t> times = run_to_fixpoint(run, step_.then, cleaners_);
+  run.editor.arrange();
+  for (size_t i = 0; i < times.size(); ++i) {
+    if (times[i] != 0) count(draft.stats, cleaners_[i].rule, step_.then.name, times[i]);
+  }
+}
+
+bool take_apart(Draft& draft, NodeId id, const RewriteOptions& options) {
+  if (draft.stats.rewrites >= options.stop_after) return false;
+  Expansion parts = expand_defined_ops(draft.graph, [&](NodeId other) { return other == id; });
+  if (options.trace) {
+    std::vector<NodeId> made;
+    for (NodeId part = 0; part < parts.graph.size(); ++part) {
+      if (parts.origin[part] == id) made.push_back(part);
+    }
+    options.trace({*body_rule(), draft.graph[id].line, netlist_text(draft.graph, {&id, 1}, "  "),
+                   netlist_text(parts.graph, made, "  ")});
+  }
+  draft.graph = std::move(parts.graph);
+  Editor(draft.graph).arrange();
+  count(draft.stats, body_rule(), "choose", 1);
+  return true;
+}
+
+uint64_t fingerprint(const Graph& graph) {
+  uint64_t hash = 0;
+  const auto add = [&](uint64_t part) { hash = mix_bits(hash + 1) ^ part; };
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    add(static_cast<uint64_t>(graph[id].op) << 32 | graph[id].type.bits());
+    for (const Value value : graph.operands(id)) {
+      if (value.is_immediate()) add(static_cast<uint64_t>(graph.immediate(value).kind));
+      add(value.is_wire() ? value.node() : graph.immediate(value).bits);
+    }
+  }
+  return hash;
+}
+
+}  // namespace graft

@@ -1,0 +1,55 @@
+// Rewriting one place at a time, for the steps of `compile` that choose their places.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "arch/array.h"
+#include "driver/rulebook.h"
+#include "engine/match/trie.h"
+#include "engine/rewrite/patch.h"
+#include "engine/rewrite/recipe.h"
+#include "engine/rewrite/rewrite.h"
+
+namespace graft {
+
+/// A predicate graph in program order, and the rewrites that made it.
+struct Draft {
+  Graph graph;
+  RewriteStats stats;
+};
+
+/// The rules of one step of the pipeline, planned once. Safe to share between threads.
+class Moves {
+ public:
+  Moves(const Rulebook::Step& step, const OpTable& ops, const Array& array);
+
+  bool empty() const { return recipes_.empty(); }
+
+  /// A patch for every match at these ops, in a fixed order.
+  Patches find(Graph& graph, std::span<const NodeId> roots, Aliasing aliasing) const;
+  /// How many of the ops that a patch makes are missing from the array.
+  size_t missing_ops(const Graph& graph, PatchRef patch) const;
+
+  /// Applies patches that were found on this graph or a copy, and do not overlap. Returns false,
+  /// and leaves the draft as it was, if they would close a cycle or the options stop them.
+  bool apply(Draft& draft, std::span<const PatchRef> patches, const RewriteOptions& options) const;
+  /// Runs the rules after `then` to a fixpoint.
+  void clean_up(Draft& draft, const RewriteOptions& options) const;
+
+ private:
+  const Rulebook::Step& step_;
+  const Array& array_;
+  std::vector<bool> offered_;  // by Op
+  std::vector<Recipe> recipes_;
+  std::vector<Recipe> cleaners_;
+  Trie trie_;
+};
+
+/// Replaces an op by its body. Returns false if the options stop that.
+bool take_apart(Draft& draft, NodeId id, const RewriteOptions& options);
+
+/// Equal for graphs that have the same nodes in the same order.
+uint64_t fingerprint(const Graph& graph);
+
+}  // namespace graft
