@@ -7,9 +7,11 @@
 #include "arch/legality.h"
 #include "cli/json.h"
 #include "cli/options.h"
+#include "driver/compile.h"
 #include "engine/graph/legalize.h"
 #include "view/infer_array.h"
 #include "view/page.h"
+#include "view/steps.h"
 
 namespace graft::cli {
 namespace {
@@ -31,33 +33,23 @@ class ViewCommand : public Command {
     array_.declare(flags);
     rules_.declare(flags);
     aliasing_.declare_aliasing(flags);
+    flags.push_back(
+        {"--rewrites", &rewrites_, "", "Compile the input, and step through its rewrites"});
   }
 
   int run() override {
     output_.check_usage(json);
     const std::string format = chosen_format();
-    const auto ops = rules_.ops();
+    if (rewrites_ && format != "html")
+      throw UsageError("--rewrites makes a page, so OUT must be .html");
+    const auto rulebook = rewrites_ ? std::make_optional<Rulebook>(rules_.names) : std::nullopt;
+    const auto ops = rewrites_ ? rulebook->ops() : rules_.ops();
     Array array = array_.read(*ops);
     Module module = input_.read_upgraded(ops);
     Function& function = only_function(module);
-    Graph& graph = function.graph;
-
-    view::DotOptions options;
-    if (function.mapping) {
-      options.mapping = &*function.mapping;
-      settle_array(function, array, format == "html");
-    }
-    if (graph.form == Form::predicate) options.recurrence = recurrence(function, array);
-
-    std::string warning;
-    output_.write_text(format == "dot"   ? view::to_dot(graph, options)
-                       : format == "svg" ? view::to_svg(graph, options)
-                                         : view::to_html(graph, options, array, warning));
-    if (!warning.empty()) print_warning("the page shows only the array: " + warning);
-    if (format == "html" && !function.mapping) {
-      print_note(
-          "the page shows only the graph; view what `graft compile -o` writes to see the array");
-    }
+    const Graph& graph = function.graph;
+    output_.write_text(rewrites_ ? rewrites(graph, *rulebook, array)
+                                 : picture(function, array, format));
     if (json) {
       print_json(Json::object({{"output", output_.path},
                                {"format", format},
@@ -68,6 +60,37 @@ class ViewCommand : public Command {
   }
 
  private:
+  std::string rewrites(const Graph& graph, const Rulebook& rulebook, const Array& array) const {
+    std::vector<view::ShownRewrite> shown;
+    CompileOptions options{.target = graph.form == Form::steering || array.capabilities.steering
+                                         ? Target::steering
+                                         : Target::mapped,
+                           .map = {.aliasing = aliasing_.aliasing(), .prove = false}};
+    options.trace = [&](const RewriteEvent& event) {
+      shown.push_back(
+          {event.rule.name, event.rule.place.text(), event.line, event.before, event.after});
+    };
+    compile(graph, rulebook, array, options);
+    return view::rewrites_page(graph.name, shown);
+  }
+
+  std::string picture(Function& function, Array& array, const std::string& format) const {
+    Mapping* mapping = function.mapping ? &*function.mapping : nullptr;
+    if (mapping != nullptr) settle_array(function.graph, *mapping, array, format == "html");
+    if (mapping == nullptr && function.graph.form == Form::predicate) legalize(function.graph);
+    const view::DotOptions options = marks(function.graph, mapping, array);
+    if (format == "dot") return view::to_dot(function.graph, options);
+    if (format == "svg") return view::to_svg(function.graph, options);
+    std::string warning;
+    std::string page = view::to_html(function.graph, options, array, warning);
+    if (!warning.empty()) print_warning("the page shows only the array: " + warning);
+    if (mapping == nullptr) {
+      print_note(
+          "the page shows only the graph; view what `graft compile -o` writes to see the array");
+    }
+    return page;
+  }
+
   std::string chosen_format() const {
     if (!format_.empty()) return format_;
     std::string ending = std::filesystem::path(output_.path).extension().string();
@@ -80,24 +103,28 @@ class ViewCommand : public Command {
   }
 
   /// Makes `array` the one that the mapping is for. Only the page cannot do without it.
-  void settle_array(const Function& function, Array& array, bool needed) const {
-    if (!array_.path.empty()) return check_mapping(function.graph, *function.mapping, array);
-    if (std::optional<Array> inferred = view::infer_array(function.graph, *function.mapping)) {
+  void settle_array(const Graph& graph, Mapping& mapping, Array& array, bool needed) const {
+    if (!array_.path.empty()) {
+      adopt_link_ids(graph, mapping, array);
+      return check_mapping(graph, mapping, array);
+    }
+    if (std::optional<Array> inferred = view::infer_array(graph, mapping)) {
       array = std::move(*inferred);
     } else if (needed) {
-      function.graph.fail(
-          kNoNode, "the mapping fits no plain mesh or king mesh; give its array with --arch");
+      graph.fail(kNoNode,
+                 "the mapping fits no plain mesh or king mesh; give its array with --arch");
     }
   }
 
-  std::vector<RecurrenceStep> recurrence(Function& function, const Array& array) const {
-    if (function.graph.op_count() > kMaxAnalysedOps) {
-      print_note(
-          fmt::format("above {} ops the critical recurrence is not marked", kMaxAnalysedOps));
-      return {};
+  view::DotOptions marks(const Graph& graph, const Mapping* mapping, const Array& array) const {
+    view::DotOptions options{mapping};
+    if (graph.form != Form::predicate) return options;
+    if (graph.op_count() > kMaxAnalysedOps) {
+      print_note(fmt::format("above {} ops what limits II is not marked", kMaxAnalysedOps));
+      return options;
     }
-    if (!function.mapping) legalize(function.graph);
-    return critical_recurrence(function.graph, array.latencies, aliasing_.aliasing());
+    options.recurrence = critical_recurrence(graph, array.latencies, aliasing_.aliasing());
+    return options;
   }
 
   InputFlags input_;
@@ -106,6 +133,7 @@ class ViewCommand : public Command {
   RuleFlags rules_;
   MapFlags aliasing_;
   std::string format_;
+  bool rewrites_ = false;
 };
 
 const RegisterCommand<ViewCommand> registered(70, "view", "Draw a graph, or a mapping on its array",

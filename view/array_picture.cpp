@@ -50,7 +50,8 @@ class Painter {
   Painter(const Graph& graph, const Mapping& mapping, const Array& array)
       : graph_(graph), mapping_(mapping), array_(array), ops_on_(array.tiles.size()) {
     for (NodeId id = 0; id < graph.size(); ++id) {
-      if (!is_wiring(graph[id].op)) ops_on_[tile_of(id)].push_back(id);
+      if (!is_wiring(graph[id].op) && mapping.placements[id].tile >= 0)
+        ops_on_[tile_of(id)].push_back(id);
     }
   }
 
@@ -94,13 +95,31 @@ class Painter {
     if (tile.exists) {
       put(R"(<text class="small" x="{}" y="15">{}, {}<tspan class="memory">{}</tspan></text>)",
           kInset, tile.x, tile.y, tile.has("mem") || tile.has("mem_indexed") ? " mem" : "");
+    }
+    if (tile.exists && mapping_.ii != 0) {
       put(R"(<text class="small use" x="{}" y="15">{}/{}</text>)", kWidth - kInset, ops.size(),
           mapping_.ii);
       put(R"(<rect class="slots" x="{}" y="{}" width="{}" height="8"/>)", kInset, kHeight - 15,
           kWidth - 2 * kInset);
     }
-    for (const NodeId id : ops) paint_op(id);
+    for (size_t i = 0; i < ops.size(); ++i) {
+      mapping_.ii == 0 ? paint_placed_op(ops[i], i, ops.size()) : paint_op(ops[i]);
+    }
     put("</g>\n");
+  }
+
+  /// All ops of the tile show at once, one above the other.
+  void paint_placed_op(NodeId id, size_t row, size_t rows) {
+    const Placement& place = mapping_.placements[id];
+    const double height = (kHeight - 26) / static_cast<double>(std::max<size_t>(rows, 3));
+    const double top = 21 + height * static_cast<double>(row);
+    put(R"x(<g class="op" data-op="{}" data-slot="0" data-about="{} on line {}: tile ({}, {})" tabindex="0">)x",
+        id, escape_markup(op_label(graph_, id)), graph_[id].line, place.x, place.y);
+    put(R"(<rect class="ring" width="{}" height="{}" rx="9"/>)", kWidth, kHeight);
+    put(R"(<g class="card"><rect x="{}" y="{:.1f}" width="{}" height="{:.1f}" rx="4" fill="{}"/>)",
+        kInset, top, kWidth - 2 * kInset, height - 2, op_colour(graph_, id));
+    put(R"(<text x="{}" y="{:.1f}">{}</text></g></g>)", kWidth / 2, top + height / 2 + 3,
+        escape_markup(printable(graph_.op_name(id), 16)));
   }
 
   void paint_op(NodeId id) {
@@ -132,7 +151,7 @@ class Painter {
         route.user, escape_markup(ends), route.hops.size(), route.hops.size() == 1 ? "" : "s");
     int tile = tile_of(producer);
     for (const Hop& hop : route.hops) {
-      const int slot = hop.time % mapping_.ii;
+      const int slot = hop.time % std::max(mapping_.ii, 1);
       if (hop.kind == Hop::Kind::link) {
         const int next = array_.links[hop.id].to;
         put(R"(<path class="hop" data-slot="{}" d="{}"/>)", slot,

@@ -3,28 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
-#include "engine/support/error.h"
-#include "frontend/tools.h"
+#include "view/graphviz.h"
 #include "view/labels.h"
+#include "view/loop_groups.h"
 
 namespace graft::view {
 namespace {
 
 constexpr std::string_view kCritical = R"(color="#d92d20", penwidth=2)";
 constexpr size_t kMaxFinelyDrawnOps = 200;
-
-/// For the inside of a quoted label, where Graphviz reads escapes and entities.
-std::string escape_dot(std::string_view text) {
-  std::string escaped;
-  for (const char c : printable(text)) {
-    if (c == '"' || c == '\\') escaped += '\\';
-    escaped += c;
-    if (c == '&') escaped += "amp;";
-  }
-  return escaped;
-}
 
 using NodePair = std::pair<NodeId, NodeId>;
 
@@ -66,6 +56,7 @@ class DotWriter {
       critical_wires_.insert(
           {{cycle[i].op, cycle[(i + 1) % cycle.size()].op}, cycle[i].rounds > 0});
     }
+    critical_ops_.insert(options.short_of_unit.begin(), options.short_of_unit.end());
     if (graph.form == Form::control_flow) backward_ = backward_branches(graph);
   }
 
@@ -73,6 +64,7 @@ class DotWriter {
     open();
     for (NodeId id = 0; id < graph_.size(); ++id) write_node(id);
     if (blocks_ > 0) put("  }}\n");
+    if (graph_.op_count() <= kMaxDrawnOps) write_loops();
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (is_drawn(id)) write_inputs(id);
     }
@@ -88,22 +80,35 @@ class DotWriter {
   }
 
   void open() {
-    put("digraph kernel {{\n  graph [fontname=Helvetica, fontsize=11, nodesep=0.22, "
-        "ranksep=0.3];\n");
+    put("digraph kernel {{\n{}", kDotStyle);
     if (graph_.op_count() > kMaxFinelyDrawnOps) {
       put("  graph [nslimit=1, nslimit1=1, mclimit=0.1, splines=line];\n");
     }
-    put("  node [fontname=Helvetica, fontsize=11, shape=box, style=\"rounded,filled\", "
-        "color=\"#8a94a6\", height=0.3, margin=\"0.1,0.05\"];\n"
-        "  edge [fontname=Helvetica, fontsize=9, color=\"#667085\", arrowsize=0.6];\n");
     if (!options_.caption) return;
-    const std::string form = options_.mapping != nullptr
-                                 ? fmt::format("mapped at II {}", options_.mapping->ii)
-                                 : fmt::format("{} form", form_name(graph_.form));
+    const std::string form =
+        options_.mapping == nullptr ? fmt::format("{} form", form_name(graph_.form))
+        : options_.mapping->ii == 0 ? "placed"
+                                    : fmt::format("mapped at II {}", options_.mapping->ii);
     put("  labelloc=t;\n  label=\"{}: {} ops, {}\\ndashed: back edge    double outline: fused "
         "op{}\\n \";\n",
         escape_dot(graph_.name), graph_.op_count(), form,
-        critical_ops_.empty() ? "" : "    red: critical recurrence");
+        critical_ops_.empty() ? "" : "    red: what limits II");
+  }
+
+  void write_loops() {
+    const std::vector<int> groups = loop_groups(graph_);
+    std::map<int, std::vector<NodeId>> loops;
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (groups[id] != 0) loops[groups[id]].push_back(id);
+    }
+    std::erase_if(loops, [](const auto& loop) { return loop.second.size() == 1; });
+    if (!loops.empty()) put("  newrank=true;\n");  // or Graphviz ranks each loop by itself
+    for (int number = 0; const auto& [group, ops] : loops) {
+      put("  subgraph cluster_loop{0} {{ label=\"loop {0}\"; labeljust=l; "
+          "style=\"rounded,filled\"; "
+          "color=\"#c8ced9\"; fillcolor=\"#f7f8fb\"; n{1} }}\n",
+          ++number, fmt::join(ops, "; n"));
+    }
   }
 
   /// A `prev` is drawn as edges from its feeds, unless they are not all ops.
@@ -131,14 +136,18 @@ class DotWriter {
       return;
     }
     std::string label = escape_dot(op_label(graph_, id));
-    if (options_.mapping != nullptr) {
+    const std::string line =
+        graph_[id].line == 0 ? "" : fmt::format(" on line {}", graph_[id].line);
+    const std::string about = label + line;
+    if (options_.mapping != nullptr && options_.mapping->placements[id].tile >= 0) {
       const Placement& place = options_.mapping->placements[id];
-      label += fmt::format("\\n({}, {})  t = {}", place.x, place.y, place.time);
+      label += fmt::format("\\n({}, {})", place.x, place.y);
+      if (options_.mapping->ii != 0) label += fmt::format("  t = {}", place.time);
     }
     put("  n{0} [id=n{0}, label=\"{1}\", fillcolor=\"{2}\"", id, label, op_colour(graph_, id));
     if (is_fused(graph_, id)) put(", peripheries=2");
-    if (critical_ops_.contains(id)) put(", {}", kCritical);
-    put("];\n");
+    if (critical_ops_.contains(id)) put(", class=limit, {}", kCritical);
+    put(", tooltip=\"{}\"];\n", about);
   }
 
   /// Graphviz draws an edge that runs upwards more directly when it is given from its head.
@@ -193,11 +202,14 @@ class DotWriter {
     const auto& cycle = options_.recurrence;
     for (size_t i = 0; i < cycle.size(); ++i) {
       if (cycle[i].edge == RecurrenceStep::Edge::wire) continue;
-      const bool memory = cycle[i].edge == RecurrenceStep::Edge::memory;
+      using Edge = RecurrenceStep::Edge;
+      const char* why = cycle[i].edge == Edge::busy          ? "busy unit"
+                        : cycle[i].edge == Edge::safe_return ? "safe return"
+                        : cycle[i].assumed                   ? "assumed memory order"
+                                                             : "memory order";
       const NodeId next = cycle[(i + 1) % cycle.size()].op;
       write_edge(cycle[i].op, next,
-                 fmt::format(", style=dotted, {}, label=\" {}\"", kCritical,
-                             memory ? "memory order" : "safe return"),
+                 fmt::format(", style=dotted, {}, label=\" {}\"", kCritical, why),
                  cycle[i].op > next);
     }
   }
@@ -226,13 +238,7 @@ std::string to_svg(const Graph& graph, const DotOptions& options) {
                            "no limit",
                            graph.op_count(), kMaxDrawnOps));
   }
-  const std::optional<std::string> dot = frontend::find_tool("dot", 0);
-  if (!dot) throw Error("drawing a graph needs the program dot: install the package graphviz");
-  frontend::ToolResult result = frontend::run_tool({*dot, "-Tsvg"}, to_dot(graph, options));
-  if (!result.succeeded || result.output.find("<svg") == std::string::npos) {
-    throw Error("dot could not lay out the graph: " + printable(result.errors));
-  }
-  return std::move(result.output);
+  return lay_out(to_dot(graph, options));
 }
 
 }  // namespace graft::view

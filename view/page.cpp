@@ -3,44 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
-#include "engine/support/embedded.h"
 #include "engine/support/error.h"
 #include "view/array_picture.h"
 #include "view/labels.h"
+#include "view/template.h"
 
-namespace graft {
-
-std::span<const EmbeddedFile> page_files();
-
-namespace view {
+namespace graft::view {
 namespace {
 
-using Fields = std::map<std::string_view, std::string>;
-
-std::string_view page_file(std::string_view name) {
-  const auto files = page_files();
-  return std::find_if(files.begin(), files.end(), [&](auto& file) { return file.name == name; })
-      ->text;
-}
-
-/// Replaces each {{name}} of the template. What it puts in is not looked at again.
-std::string fill(std::string_view text, const Fields& fields) {
-  std::string page;
-  for (size_t open = 0; (open = text.find("{{")) != std::string_view::npos;) {
-    const size_t close = text.find("}}", open);
-    page.append(text.substr(0, open)).append(fields.at(text.substr(open + 2, close - open - 2)));
-    text.remove_prefix(close + 2);
-  }
-  return page.append(text);
-}
-
-std::string fact(std::string_view name, std::string_view value) {
-  return fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", name, escape_markup(value));
-}
-
 std::string mapping_facts(const Graph& graph, const Mapping& mapping, const Array& array) {
+  if (mapping.ii == 0) return fact("array", array.name) + fact("form", "placed");
   int last = 0;
   for (const Placement& place : mapping.placements) last = std::max(last, place.time);
   const size_t slots = static_cast<size_t>(array.tile_count()) * mapping.ii;
@@ -65,18 +38,19 @@ std::string to_html(const Graph& graph, DotOptions options, const Array& array,
     drawing = "<p>" + escape_markup(warning) + "</p>";
   }
   const bool mapped = mapping != nullptr;
-  return fill(page_file("page.html"),
-              {{"name", escape_markup(graph.name)},
-               {"kind", mapped ? "mapped" : "unmapped"},
-               {"facts", fact("ops", std::to_string(graph.op_count())) +
-                             (mapped ? mapping_facts(graph, *mapping, array)
-                                     : fact("form", form_name(graph.form)))},
-               {"last_slot", std::to_string(mapped ? mapping->ii - 1 : 0)},
-               {"array", mapped ? array_picture(graph, *mapping, array) : ""},
-               {"graph", drawing},
-               {"style", std::string(page_file("page.css"))},
-               {"script", std::string(page_file("page.js"))}});
+  return fill_template(
+      "page.html",
+      {{"name", escape_markup(graph.name)},
+       {"kind", !mapped            ? "unmapped"
+                : mapping->ii == 0 ? "placed"
+                                   : "mapped"},
+       {"facts",
+        fact("ops", std::to_string(graph.op_count())) +
+            (mapped ? mapping_facts(graph, *mapping, array) : fact("form", form_name(graph.form))) +
+            (options.limit.empty() ? "" : fact("what limits II", options.limit))},
+       {"last_slot", std::to_string(mapped ? std::max(mapping->ii - 1, 0) : 0)},
+       {"array", mapped ? array_picture(graph, *mapping, array) : ""},
+       {"graph", drawing}});
 }
 
-}  // namespace view
-}  // namespace graft
+}  // namespace graft::view

@@ -19,7 +19,9 @@
   for (const title of all("#graph title")) title.remove();
   for (const node of all("#graph .node")) {
     const op = node.id.slice(1);
-    Object.assign(node.dataset, { op, about: node.textContent }, { ...placed.get(op) });
+    const link = node.querySelector("a");
+    const about = link ? link.getAttribute("xlink:title") : node.textContent;
+    Object.assign(node.dataset, { op, about }, { ...placed.get(op) });
   }
   for (const edge of all("#graph .edge")) {
     const [from, to] = edge.id.slice(1).split("_");
@@ -80,9 +82,6 @@
   });
   input("play").disabled = slider.disabled = slots === 1;
 
-  const fit = () => document.body.classList.toggle("fit", input("fit").checked);
-  input("fit").addEventListener("change", fit);
-  fit();
   showSlot(0);
   light(null);
 })();

@@ -33,6 +33,16 @@ addEventListener("load", async () => {
   document.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape" }));
   seen.push(`lit after escape: ${all(".lit").length}`);
 
+  const width = () => all("#graph svg")[0].getBoundingClientRect().width;
+  all("#fit")[0].click();
+  const fitted = width();
+  all("#larger")[0].click();
+  seen.push(`zoom: ${(width() / fitted).toFixed(1)}`);
+  all("#search")[0].value = "Load";
+  send(all("#search")[0], "input");
+  all("#search")[0].dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+  seen.push(`found: ${all(".node.found").length}, at ${all("#matches")[0].value}`);
+
   play.click();
   await new Promise((resolve) => setTimeout(resolve, 2000));
   play.click();

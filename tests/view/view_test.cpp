@@ -10,7 +10,9 @@
 #include "tests/support/loop_kernel.h"
 #include "view/infer_array.h"
 #include "view/labels.h"
+#include "view/loop_groups.h"
 #include "view/page.h"
+#include "view/steps.h"
 
 using namespace graft;
 using namespace graft::test;
@@ -72,7 +74,7 @@ std::string title_in_browser(const std::string& page) {
 TEST_CASE("DOT marks back edges, the critical recurrence and fused ops") {
   const Graph fir = function_of("cases/fir/rotated.folded.mlir").graph;
   const std::string dot = to_dot(fir, {nullptr, critical_recurrence(fir)});
-  CHECK(occurrences(dot, "fillcolor") == 17);
+  CHECK(occurrences(dot, "tooltip") == 17);
   CHECK(occurrences(dot, "style=dashed") == 2);
   CHECK(occurrences(dot, "#d92d20") == 10);  // five ops and five wires
   CHECK(contains(dot, "label=\"icmp eq _, 32\""));
@@ -85,6 +87,37 @@ TEST_CASE("in control flow only the branches that close a loop are back edges") 
   const std::string dot = to_dot(function_of("cases/fir/top_tested.cfg.mlir").graph);
   CHECK(occurrences(dot, "subgraph cluster") == 4);
   CHECK(occurrences(dot, "\", style=dashed") == 1);
+}
+
+TEST_CASE("ops are grouped by their innermost loop") {
+  const auto loops_of = [](const std::string& file, Op op) {
+    const Graph graph = function_of(file).graph;
+    const std::vector<int> groups = loop_groups(graph);
+    std::vector<int> found;
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      if (graph[id].op == op) found.push_back(groups[id]);
+    }
+    std::sort(found.begin(), found.end());
+    return found;
+  };
+  CHECK(loops_of("cases/gemm/rotated.folded.mlir", Op::icmp) == std::vector{1, 2, 3});
+  CHECK(loops_of("cases/gemm/rotated.folded.mlir", Op::return_void) == std::vector{0});
+  CHECK(loops_of("forms/histogram.steering.mlir", Op::load_indexed) == std::vector{1, 1});
+  CHECK(loops_of("forms/histogram.steering.mlir", Op::return_void) == std::vector{0});
+}
+
+TEST_CASE("in a browser the page of rewrites shows one at a time, before and after") {
+  const std::vector<ShownRewrite> rewrites{
+      {"first", "a.rules:1", 3, "v2 = add(v1, 0)\n", "v2 = v1\n"},
+      {"<second>", "a.rules:2", 4, "v3 = not(v2)\n", "v3 = icmp(v0, 1, \"ne\")\n"}};
+  const std::string seen = title_in_browser(rewrites_page("f", rewrites) + R"(<script>
+    document.getElementById("next").click();
+    document.title = [...document.querySelectorAll(".shown .bar, .shown text")]
+                         .map((part) => part.textContent).join("|");
+  </script>)");
+  CHECK(seen ==
+        "<title>Before, at line 4|v3 = not(v2)|v2|After &lt;second&gt; (a.rules:2)|"
+        "v3 = icmp(v0, 1, \"ne\")|v0");
 }
 
 TEST_CASE("Graphviz draws every op of every form") {
@@ -139,7 +172,7 @@ TEST_CASE("the page loads nothing from elsewhere") {
 
 TEST_CASE("in a browser the slider chooses the slot, and the two pictures are linked") {
   Function fir = function_of("forms/fir.mapped.mlir");
-  fir.graph.name = "<img src=x>{{script}}";
+  fir.graph.name = "<img src=x>{{page.js}}";
   const std::string script = read_source(source_path("tests/view/use_page.js")).text;
   const std::string seen = title_in_browser(page_of(fir) + "<script>" + script + "</script>");
   CAPTURE(seen);
@@ -147,8 +180,8 @@ TEST_CASE("in a browser the slider chooses the slot, and the two pictures are li
        {"slot 0: grant_once grant_predicate mul", "slot 1: add phi_start", "graph ops now: 2",
         "pointing: mul on line 21: tile (3, 1), time 5, slot 0", "lit routes: 3", "lit edges: 3",
         "ringed tiles: 1", "lit after leaving: 0", "slot after click: 3", "kept: icmp eq _, 32",
-        "lit after escape: 0", "slot after playing: 0", "heading: &lt;img src=x&gt;{{script}}",
-        "images: 0"}) {
+        "lit after escape: 0", "zoom: 1.3", "found: 2, at 2 of 2", "slot after playing: 0",
+        "heading: &lt;img src=x&gt;{{page.js}}", "images: 0"}) {
     CHECK_MESSAGE(contains(seen, '|' + part + '|'), part);
   }
 }

@@ -1,0 +1,43 @@
+#include "view/template.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/support/embedded.h"
+#include "view/labels.h"
+
+namespace graft {
+
+std::span<const EmbeddedFile> page_files();
+
+namespace view {
+namespace {
+
+std::string_view page_file(std::string_view name) {
+  const auto files = page_files();
+  return std::find_if(files.begin(), files.end(), [&](auto& file) { return file.name == name; })
+      ->text;
+}
+
+}  // namespace
+
+std::string fill_template(std::string_view file, const Fields& fields) {
+  std::string_view text = page_file(file);
+  std::string page;
+  for (size_t open = 0; (open = text.find("{{")) != std::string_view::npos;) {
+    const size_t close = text.find("}}", open);
+    const std::string_view name = text.substr(open + 2, close - open - 2);
+    page.append(text.substr(0, open));
+    page.append(fields.contains(name) ? fields.at(name) : page_file(name));
+    text.remove_prefix(close + 2);
+  }
+  return page.append(text);
+}
+
+std::string fact(std::string_view name, std::string_view value) {
+  return fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", name, escape_markup(value));
+}
+
+}  // namespace view
+}  // namespace graft
