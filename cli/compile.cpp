@@ -41,9 +41,7 @@ class CompileCommand : public Command {
                      .help = "predicate, steering or mapped (the default)",
                      .choices = {"predicate", "steering", "mapped"}});
     array_.declare(flags);
-    rules_.declare(flags, "Add this rule file to the shipped sets");
-    flags.push_back(
-        {"--no-default-rules", &no_default_rules_, "", "Leave out the shipped fusions"});
+    rules_.declare_all(flags);
     check_.declare(flags);
     mapper_.declare(flags);
     trace_.declare(flags);
@@ -51,7 +49,7 @@ class CompileCommand : public Command {
 
   int run() override {
     output_.check_usage(json);
-    const Rulebook rulebook(rules_.names, !no_default_rules_);
+    const Rulebook rulebook = rules_.load();
     const Array array = array_.read(*rulebook.ops());
     Module module = input_.read(rulebook.ops());
     const std::vector<Run> runs = check_.read(module);
@@ -63,7 +61,8 @@ class CompileCommand : public Command {
                                    .runs = runs,
                                    .step_limit = check_.step_limit,
                                    .trace = trace_.printer(function.graph.file),
-                                   .reports_sets = true};
+                                   .reports_sets = true,
+                                   .trace_loops = trace_.loop_printer(function.graph.file)};
       Compiled compiled = compile(std::move(function.graph), rulebook, array, options);
       for (const std::string& note : compiled.notes) print_note(note);
       reports.push_back(report(compiled, array));
@@ -103,8 +102,7 @@ class CompileCommand : public Command {
   OutputFlags output_;
   std::string form_ = "mapped";
   ArrayFlags array_;
-  RuleFlags rules_;
-  bool no_default_rules_ = false;
+  RulebookFlags rules_;
   CheckFlags check_;
   MapFlags mapper_;
   TraceFlags trace_;

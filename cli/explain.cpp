@@ -1,7 +1,13 @@
+#include <algorithm>
+
 #include "cli/explain_ii.h"
 #include "cli/explain_rule.h"
+#include "cli/json.h"
+#include "cli/netlist_flags.h"
 #include "cli/options.h"
 #include "driver/compile.h"
+#include "engine/lower/lower.h"
+#include "engine/support/nearest.h"
 
 namespace graft::cli {
 namespace {
@@ -12,15 +18,21 @@ class ExplainCommand : public Command {
     input_.declare(flags);
     flags.push_back({"--rule", &rule_, "NAME", "Say where this rule fires, and why not elsewhere"});
     flags.push_back({"--ii", &ii_, "", "Say what limits the II"});
+    netlist_.declare(flags, "Print the graph that a phase sees, in rule syntax");
+    flags.push_back({"--before", &phase_, "PHASE", "That phase (default: a new one of yours)"});
     array_.declare(flags);
-    rules_.declare(flags, "Add this rule file to the shipped sets");
+    rules_.declare(flags);
     mapper_.declare(flags);
   }
 
   int run() override {
-    if (ii_ == !rule_.empty()) throw UsageError("explain needs either --rule NAME or --ii");
+    if (int{ii_} + int{!rule_.empty()} + int{netlist_.wanted()} != 1) {
+      throw UsageError("explain needs either --rule NAME or --ii or --netlist");
+    }
+    if (netlist_.wanted()) return print_netlist();
+    if (!phase_.empty()) throw UsageError("--before goes with --netlist");
     if (!ii_) {
-      const Rulebook rulebook(rules_.names);
+      const Rulebook rulebook = rules_.load();
       const Array array = array_.read(*rulebook.ops());
       print_rule_explanation(input_.read_upgraded(rulebook.ops()), rule_, rulebook, array,
                              mapper_.aliasing(), json);
@@ -36,10 +48,42 @@ class ExplainCommand : public Command {
   }
 
  private:
+  int print_netlist() const {
+    const Rulebook rulebook = rules_.load();
+    const Array array = array_.read(*rulebook.ops());
+    Module module = input_.read_upgraded(rulebook.ops());
+    const RuleSet earlier = earlier_phases(rulebook);
+    for (Function& function : module.functions) {
+      Graph& graph = function.graph;
+      if (graph.form == Form::control_flow) graph = lower_control_flow(graph);
+      rewrite(graph, earlier,
+              {mapper_.aliasing(), [&](const OpInfo& op) { return array.offers(op); }});
+    }
+    const std::string text = netlist_.text(module);
+    json ? print_json(Json::object({{"netlist", text}})) : print(text);
+    return 0;
+  }
+
+  /// Those that run before the phase that was asked for. A new phase follows the first set.
+  RuleSet earlier_phases(const Rulebook& rulebook) const {
+    RuleSet rules = rulebook.fusions();
+    if (phase_.empty())
+      merge_rules(rules, {rules.ops, {Phase{}}}, rules.phases.empty() ? "" : rules.phases[0].name);
+    std::vector<std::string> names;
+    for (const Phase& phase : rules.phases) names.push_back(phase.name);
+    const auto index =
+        static_cast<size_t>(std::find(names.begin(), names.end(), phase_) - names.begin());
+    if (index == names.size()) {
+      throw Error("there is no phase '" + phase_ + "'" + did_you_mean(phase_, names));
+    }
+    rules.phases.resize(index);
+    return rules;
+  }
+
   /// Makes the predicate graph that `compile` would map, or would try first if none fits.
   void fuse(Graph& graph, const Array& array) const {
     print_note(graph.name + " is in control-flow form, so this explains what compile makes of it");
-    const Rulebook rulebook(rules_.names);
+    const Rulebook rulebook = rules_.load();
     const Progress progress;
     CompileOptions options{.map = mapper_.options(progress)};
     options.map.prove = false;
@@ -54,8 +98,10 @@ class ExplainCommand : public Command {
   InputFlags input_;
   std::string rule_;
   bool ii_ = false;
+  NetlistFlags netlist_;
+  std::string phase_;
   ArrayFlags array_;
-  RuleFlags rules_;
+  RulebookFlags rules_;
   MapFlags mapper_;
 };
 

@@ -62,6 +62,22 @@ std::shared_ptr<const OpTable> RuleFlags::ops() const {
   return loader.ops();
 }
 
+void RulebookFlags::declare(Flags& flags, const char* help) {
+  RuleFlags::declare(flags, help);
+  flags.push_back({"--pipeline", &pipeline, "P", "Use this file in place of compile.pipeline"});
+}
+
+void RulebookFlags::declare_all(Flags& flags, const char* help) {
+  declare(flags, help);
+  flags.push_back({"--no-default-rules", &no_default_rules, "", "Leave out the shipped fusions"});
+}
+
+Rulebook RulebookFlags::load(std::span<const std::string> more) const {
+  std::vector<std::string> all = names;
+  all.insert(all.end(), more.begin(), more.end());
+  return Rulebook(all, !no_default_rules, pipeline);
+}
+
 void TraceFlags::declare(Flags& flags) {
   flags.push_back({"--trace", &on, "", "Show each rewrite on stderr"});
 }
@@ -72,6 +88,14 @@ std::function<void(const RewriteEvent&)> TraceFlags::printer(const std::string& 
     print_to_stderr(fmt::format(
         "{}. {} ({}) at {}{}\n{}=>\n{}\n", ++number, event.rule.name, event.rule.place.text(), file,
         event.line == 0 ? "" : fmt::format(":{}", event.line), event.before, event.after));
+  };
+}
+
+LoopTrace TraceFlags::loop_printer(const std::string& file) const {
+  if (!on) return {};
+  return [file](const LoopEvent& event) {
+    print_to_stderr(fmt::format("{} at {}{}: {}\n\n", event.pass, file,
+                                event.line == 0 ? "" : fmt::format(":{}", event.line), event.what));
   };
 }
 

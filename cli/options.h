@@ -7,6 +7,8 @@
 #include "arch/mapper.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "driver/rulebook.h"
+#include "engine/loops/passes.h"
 #include "engine/rewrite/rewrite.h"
 #include "frontend/input.h"
 #include "interp/run.h"
@@ -40,6 +42,17 @@ struct RuleFlags {
   std::shared_ptr<const OpTable> ops() const;
 };
 
+/// --rules and --pipeline, for the commands that compile.
+struct RulebookFlags : RuleFlags {
+  std::string pipeline;
+  bool no_default_rules = false;
+
+  void declare(Flags& flags, const char* help = "Add this rule file to the shipped sets");
+  /// Also --no-default-rules.
+  void declare_all(Flags& flags, const char* help = "Add this rule file to the shipped sets");
+  Rulebook load(std::span<const std::string> more = {}) const;
+};
+
 /// --trace.
 struct TraceFlags {
   bool on = false;
@@ -47,6 +60,8 @@ struct TraceFlags {
   void declare(Flags& flags);
   /// Prints each rewrite on stderr; empty without the flag.
   std::function<void(const RewriteEvent&)> printer(const std::string& file) const;
+  /// The same for the passes on loops.
+  LoopTrace loop_printer(const std::string& file) const;
 };
 
 /// The one function of the module. Throws an Error that asks for --function if there are several.

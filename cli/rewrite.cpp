@@ -6,6 +6,7 @@
 #include <chrono>
 #include <utility>
 
+#include "cli/netlist_flags.h"
 #include "cli/options.h"
 #include "cli/report.h"
 #include "dsl/load.h"
@@ -32,6 +33,7 @@ class RewriteCommand : public Command {
     rules_.declare(flags, "Apply this rule file or shipped set (required)");
     flags.back().required = true;
     output_.declare(flags, "Write the graph here, in place of stdout");
+    netlist_.declare(flags, "Write the graph in rule syntax, in place of MLIR");
     aliasing_.declare_aliasing(flags);
     trace_.declare(flags);
   }
@@ -39,6 +41,7 @@ class RewriteCommand : public Command {
   int run() override {
     if (output_.path.empty()) output_.path = std::string("-");
     output_.check_usage(json);
+    if (json && netlist_.wanted()) throw UsageError("--json and --netlist do not go together");
     Stopwatch watch;
     const RuleSet rules = load_rules(rules_.names);
     const double loading = watch.lap();
@@ -52,6 +55,10 @@ class RewriteCommand : public Command {
     }
     const double rewriting = watch.lap();
 
+    if (netlist_.wanted()) {
+      output_.write_text(netlist_.text(module));
+      return 0;
+    }
     output_.write(module, [&] {
       if (!json) return output_.is_stdout() ? "" : summary(total);
       const Json seconds = Json::object(
@@ -98,6 +105,7 @@ class RewriteCommand : public Command {
   InputFlags input_;
   RuleFlags rules_;
   OutputFlags output_;
+  NetlistFlags netlist_;
   MapFlags aliasing_;
   TraceFlags trace_;
 };

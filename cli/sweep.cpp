@@ -72,11 +72,9 @@ class SweepCommand : public Command {
                      .value = "A.yaml",
                      .help = "The arrays: files, or plain, staged or spatial (default: a 4x4 mesh)",
                      .takes_several = true});
-    rules_.declare(flags, "Add this rule file to every variant");
+    rules_.declare_all(flags, "Add this rule file to every variant");
     flags.push_back(
         {"--variant", &variant_texts_, "NAME=R,R", "Compare this list of rules with the others"});
-    flags.push_back(
-        {"--no-default-rules", &no_default_rules_, "", "Leave out the shipped fusions"});
     flags.push_back({"--csv", &csv_, "", "Print CSV in place of a table"});
     flags.push_back(
         {"--no-header", &no_header_, "", "Leave out the first line, so that outputs concatenate"});
@@ -116,12 +114,12 @@ class SweepCommand : public Command {
       const std::string name = text.substr(0, equals);
       if (!names.insert(name).second)
         throw UsageError(fmt::format("two variants are called '{}'", name));
-      std::vector<std::string> rules = rules_.names;
+      std::vector<std::string> rules;
       std::istringstream list(text.substr(equals + 1));
       for (std::string file; std::getline(list, file, ',');) {
         if (!file.empty()) rules.push_back(file);
       }
-      variants_.push_back({name, Rulebook(rules, !no_default_rules_)});
+      variants_.push_back({name, rules_.load(rules)});
     }
     // A pipe can be read only once.
     const auto piped = [](const auto& paths) {
@@ -218,8 +216,7 @@ class SweepCommand : public Command {
   std::vector<std::string> paths_;
   std::vector<std::string> arch_paths_;
   std::vector<std::string> variant_texts_;
-  RuleFlags rules_;
-  bool no_default_rules_ = false;
+  RulebookFlags rules_;
   bool csv_ = false;
   bool no_header_ = false;
   SourceFlags source_;

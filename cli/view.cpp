@@ -31,7 +31,8 @@ class ViewCommand : public Command {
                      .help = "The format, where OUT's name does not say (for stdout: dot)",
                      .choices = {"dot", "svg", "html"}});
     array_.declare(flags);
-    rules_.declare(flags);
+    rules_.declare(flags,
+                   "Learn the ops that this rule file defines; with --rewrites, apply it too");
     aliasing_.declare_aliasing(flags);
     flags.push_back(
         {"--rewrites", &rewrites_, "", "Compile the input, and step through its rewrites"});
@@ -42,7 +43,7 @@ class ViewCommand : public Command {
     const std::string format = chosen_format();
     if (rewrites_ && format != "html")
       throw UsageError("--rewrites makes a page, so OUT must be .html");
-    const auto rulebook = rewrites_ ? std::make_optional<Rulebook>(rules_.names) : std::nullopt;
+    const auto rulebook = rewrites_ ? std::optional(rules_.load()) : std::nullopt;
     const auto ops = rewrites_ ? rulebook->ops() : rules_.ops();
     Array array = array_.read(*ops);
     Module module = input_.read_upgraded(ops);
@@ -130,7 +131,7 @@ class ViewCommand : public Command {
   InputFlags input_;
   OutputFlags output_;
   ArrayFlags array_;
-  RuleFlags rules_;
+  RulebookFlags rules_;
   MapFlags aliasing_;
   std::string format_;
   bool rewrites_ = false;

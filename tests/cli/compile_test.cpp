@@ -57,6 +57,25 @@ TEST_CASE("an output never replaces an input, but for a graph that is rewritten 
             .code == 0);
 }
 
+TEST_CASE("a graph printed in rule syntax is a pattern that matches it") {
+  const Shell sh;
+  const std::string kernel = " $CASES/fir/top_tested.cfg.mlir";
+  const Reply netlist = sh("graft explain --netlist --around 16" + kernel);
+  const size_t product = netlist.out.find(" = mul(");
+  REQUIRE_MESSAGE(product != std::string::npos, netlist.out, netlist.err);
+  const size_t start = netlist.out.rfind('\n', product) + 1;
+  const std::string name = netlist.out.substr(start, product - start);
+  const size_t end = netlist.out.find(')', product);
+  const std::string operands = netlist.out.substr(product + 6, end - product - 5);
+  sh.write("copied.rules", "op times(a, b) = mul(a, b)\nphase mine { rule copied {\n" +
+                               netlist.out + "=> " + name + " = times" + operands + " } }");
+  CHECK(sh("graft explain --json --rule copied --rules copied.rules" + kernel).json("fired") ==
+        "1");
+  CHECK(contains(sh("graft explain --netlist --before gates" + kernel).out, "= loop_control("));
+  CHECK(contains(sh("graft rewrite --rules constants --netlist" + kernel).out, "gep(#arg0, "));
+  CHECK(sh("graft explain --around 999" + kernel).failed(1, ":999: no op of this line"));
+}
+
 TEST_CASE("compile counts the ops of control flow from its predicate form, and says what paid") {
   const Shell sh;
   const std::string command = "graft compile $CASES/fir/top_tested.cfg.mlir";
