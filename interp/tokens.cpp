@@ -114,6 +114,15 @@ int Tokens::waits_on(NodeId id) const {
   return kNothing;
 }
 
+uint32_t Tokens::takes(NodeId id) const {
+  const Op op = program_.code[id].op;
+  const auto is_true = [&](int operand) { return has(id, operand) && peek(id, operand) != 0; };
+  if (op == Op::merge) return is_true(0) ? 0b011 : 0b101;
+  if (op != Op::carry && op != Op::invariant) return states_[id].counter.running() ? 0 : UINT32_MAX;
+  if (!states_[id].started) return 0b001;
+  return op == Op::carry && is_true(1) ? 0b110 : 0b010;
+}
+
 std::span<const Tokens::Token> Tokens::fire(NodeId id) {
   made_.clear();
   const Op op = program_.code[id].op;
@@ -170,6 +179,10 @@ void Tokens::fire_plain(NodeId id) {
     machine_.set_returned(id, inputs_.data());
   } else if (op != Op::true_steer && op != Op::false_steer) {
     made_.push_back({id, machine_.apply(id, inputs_.data())});
+    for (NodeId next = id + 1; next < program_.size() && program_.code[next].op == Op::result;
+         ++next) {
+      made_.push_back({next, machine_.apply(next, nullptr)});
+    }
   } else if ((inputs_[1] != 0) == (op == Op::true_steer)) {
     made_.push_back({id, inputs_[0]});
   }

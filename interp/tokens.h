@@ -33,6 +33,8 @@ class Tokens {
   Tokens(Machine& machine, const Wiring& wiring);
 
   bool ready(NodeId id) const { return waits_on(id) == kNothing; }
+  /// A bit for each operand that the op's next firing takes, as far as its tokens tell by now.
+  uint32_t takes(NodeId id) const;
   /// Takes the op's tokens. Returns those that it makes, which are valid until the next call.
   std::span<const Token> fire(NodeId id);
   void deliver(Token token);

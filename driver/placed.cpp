@@ -1,0 +1,290 @@
+#include "driver/placed.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <set>
+
+#include "arch/spatial/deadlock.h"
+#include "arch/spatial/layout.h"
+#include "arch/spatial/legality.h"
+#include "arch/spatial/pace.h"
+#include "engine/graph/legalize.h"
+#include "engine/support/parallel.h"
+#include "interp/made_up.h"
+#include "interp/placed.h"
+
+namespace graft {
+namespace {
+
+using spatial::Netlist;
+
+constexpr size_t kMostTracedFirings = 150'000;
+constexpr size_t kMostReportedFirings = 2'000'000;
+constexpr int kMostBuffersAgainstDeadlock = 3;  // in one queue
+constexpr double kSurveyEffort = 0.3;
+constexpr size_t kFinalLayouts = 2;
+
+const Capabilities::Steering& limits_of(const Graph& graph, const Array& array) {
+  if (!array.capabilities.steering) {
+    graph.fail(kNoNode,
+               fmt::format("placed form needs an array with 'steering' among its capabilities, "
+                           "and {} has none; try --arch spatial",
+                           array.name));
+  }
+  return *array.capabilities.steering;
+}
+
+spatial::Timing timing_of(const Netlist& netlist, const TokenTrace& trace) {
+  std::vector<spatial::Firing> firings;
+  firings.reserve(trace.firings.size());
+  for (const TokenTrace::Firing& firing : trace.firings) {
+    firings.push_back({netlist.cell_of[firing.op], firing.takes, firing.gives});
+  }
+  return {netlist, std::move(firings)};
+}
+
+/// The graph with the buffers that make it free of deadlock for every input, if a few do.
+std::optional<Graph> made_live(const Netlist& netlist, int depth) {
+  std::vector<int> counts(netlist.queues.size());
+  std::vector<int> capacities(counts.size(), depth);
+  for (;;) {
+    const spatial::Liveness liveness = spatial::check_liveness(netlist, capacities);
+    if (liveness.proved) return netlist.with_buffers(counts).graph;
+    if (!liveness.full_queue || ++counts[*liveness.full_queue] > kMostBuffersAgainstDeadlock)
+      return std::nullopt;
+    capacities[*liveness.full_queue] += depth;
+  }
+}
+
+/// One of the graphs to choose from, on its way to a layout.
+class Contender {
+ public:
+  Contender(const Graph& given, const Array& array, std::span<const Run> runs,
+            const PlaceOptions& options)
+      : graph_(given), array_(array), run_options_{array.latencies, options.step_limit} {
+    const int depth = limits_of(given, array).queue_depth;
+    {
+      const Netlist netlist(given, array.latencies);
+      fits_ = spatial::Floor(netlist, array).first_sites(shortage).has_value();
+      if (!fits_) return;
+      std::optional<Graph> live = made_live(netlist, depth);
+      is_live = live.has_value();
+      if (live) graph_ = std::move(*live);
+    }
+    Mapping unplaced;
+    unplaced.queue_depth = depth;
+    record(unplaced, runs);
+  }
+
+  void lay_out(double effort, uint64_t seed, std::optional<spatial::Layout>& layout,
+               std::string& lack) const {
+    if (!fits_) return;
+    const Netlist netlist(graph_, array_.latencies);
+    spatial::Timing timing = timing_of(netlist, trace_);
+    layout = spatial::lay_out(spatial::Floor(netlist, array_), timing, effort, seed, lack);
+    // Runs that were cut short compare by the cycles that they would take at their pace.
+    if (layout) layout->cycles = static_cast<int>(std::min(1e9, layout->cycles * scale_));
+  }
+
+  std::string shortage;
+  bool is_live = false;
+
+ private:
+  /// Records the first run, which is the typical one. Where the analysis could not rule deadlock
+  /// out, all runs must get through without the room that links add.
+  void record(const Mapping& unplaced, std::span<const Run> runs) {
+    for (size_t index = 0; index < runs.size() && (index == 0 || !is_live);) {
+      TokenTrace trace =
+          trace_tokens(graph_, unplaced, runs[index].arguments, run_options_, kMostTracedFirings);
+      if (trace.deadlock) {
+        lengthen(*trace.deadlock, unplaced.queue_depth);
+        index = 0;
+      } else if (index++ == 0) {
+        trace_ = std::move(trace);
+      }
+    }
+    if (runs.empty() || trace_.returned) return;
+    RunOptions once = run_options_;
+    once.firing_orders = 0;
+    const Outcome whole = run(graph_, nullptr, runs[0].arguments, once);
+    scale_ = static_cast<double>(whole.firings) / static_cast<double>(trace_.firings.size());
+  }
+
+  /// A queue that needs more than one buffer is taken to pile up tokens, and would fill on a
+  /// longer run.
+  void lengthen(const TokenTrace::Deadlock& deadlock, int depth) {
+    const Netlist netlist(graph_, array_.latencies);
+    const bool full = deadlock.reader != kNoNode;
+    const uint32_t queue = full ? netlist.queue_at(deadlock.reader, deadlock.operand) : 0;
+    if (!full || spatial::is_buffer(graph_, deadlock.reader) ||
+        spatial::is_buffer(graph_, netlist.value(queue))) {
+      graph_.fail(kNoNode, fmt::format("{} does not work with queues of {}: {}", graph_.name, depth,
+                                       deadlock.message));
+    }
+    std::vector<int> counts(netlist.queues.size());
+    counts[queue] = 1;
+    graph_ = netlist.with_buffers(counts).graph;
+  }
+
+  Graph graph_;
+  const Array& array_;
+  RunOptions run_options_;
+  bool fits_ = false;
+  TokenTrace trace_;
+  double scale_ = 1;
+};
+
+[[noreturn]] void fail_to_fit(const Graph& graph, const Array& array, const std::string& shortage) {
+  graph.fail(kNoNode,
+             fmt::format("{} does not fit on {}: {}; {}", graph.name, array.name, shortage,
+                         spatial::array_that_would_do(Netlist(graph, array.latencies), array)));
+}
+
+struct Attempt {
+  size_t candidate = 0;
+  uint64_t seed = 0;
+  std::optional<spatial::Layout> layout;
+  std::string shortage;
+};
+
+std::vector<spatial::QueueTiming> queues_of(const Netlist& netlist, const Mapping& mapping) {
+  std::vector<spatial::QueueTiming> queues(netlist.queues.size());
+  for (const Route& route : mapping.routes) {
+    if (!netlist.graph.operand(route.user, route.operand).is_wire()) continue;
+    const uint32_t queue = netlist.queue_at(route.user, route.operand);
+    const int links = static_cast<int>(route.hops.size());
+    queues[queue] = {netlist.delay(queue, links), mapping.queue_depth + links};
+  }
+  return queues;
+}
+
+/// All of the report but whether the graph is free of deadlock.
+PlacedReport measure(const Netlist& netlist, const Mapping& mapping, std::span<const Run> runs,
+                     const RunOptions& options) {
+  PlacedReport report;
+  for (const Netlist::Cell& cell : netlist.cells) {
+    if (mapping.placements[cell.node].tile >= 0) ++(cell.flow ? report.flow_ops : report.tile_ops);
+    if (spatial::is_buffer(netlist.graph, cell.node)) ++report.buffers;
+  }
+  std::set<int> links;
+  for (const Route& route : mapping.routes) {
+    for (const Hop& hop : route.hops) links.insert(hop.id);
+  }
+  report.links = links.size();
+  const std::vector<spatial::QueueTiming> queues = queues_of(netlist, mapping);
+  // Each loop is measured in the first run in which it iterates.
+  size_t budget = kMostReportedFirings;
+  for (size_t index = 0; index < runs.size() && budget > 0; ++index) {
+    const TokenTrace trace =
+        trace_tokens(netlist.graph, mapping, runs[index].arguments, options, budget);
+    budget -= std::min(budget, trace.firings.size());
+    spatial::Timing timing = timing_of(netlist, trace);
+    for (LoopPace& pace : spatial::measure_loops(netlist, timing, queues)) {
+      if (std::ranges::count(report.loops, pace.decider, &LoopPace::decider) == 0)
+        report.loops.push_back(std::move(pace));
+    }
+  }
+  std::ranges::sort(report.loops, {}, &LoopPace::decider);
+  return report;
+}
+
+}  // namespace
+
+Placed place_best(std::span<const Graph> candidates, const Array& array, std::span<const Run> runs,
+                  const PlaceOptions& options) {
+  limits_of(candidates.front(), array);
+  std::vector<std::unique_ptr<Contender>> contenders;
+  std::vector<Attempt> attempts;
+  std::optional<Error> first_failure;
+  for (size_t index = 0; index < candidates.size(); ++index) {
+    try {
+      contenders.emplace_back();
+      contenders.back() = std::make_unique<Contender>(candidates[index], array, runs, options);
+      attempts.push_back({index, 0, std::nullopt, contenders.back()->shortage});
+    } catch (const Error& error) {
+      if (!first_failure) first_failure = error;
+    }
+  }
+  if (attempts.empty()) throw Error(first_failure.value());
+
+  // A quick layout of each graph finds the one that is worth the full effort.
+  const auto try_from = [&](size_t first, double effort) {
+    for_each_job(attempts.size() - first, [&](size_t job) {
+      Attempt& attempt = attempts[first + job];
+      contenders[attempt.candidate]->lay_out(effort, attempt.seed, attempt.layout,
+                                             attempt.shortage);
+    });
+    std::ranges::stable_sort(attempts, {}, [&](const Attempt& attempt) {
+      return std::tuple(
+          !attempt.layout, attempt.layout ? attempt.layout->cycles : 0,
+          attempt.layout ? attempt.layout->graph.size() : candidates[attempt.candidate].size());
+    });
+  };
+  if (attempts.size() > 1) try_from(0, kSurveyEffort * options.effort);
+  const size_t surveyed = attempts.size();
+  for (uint64_t seed = 1; seed <= kFinalLayouts; ++seed) {
+    attempts.push_back({attempts[0].candidate, seed, std::nullopt, attempts[0].shortage});
+  }
+  if (surveyed == 1) attempts.erase(attempts.begin());
+  try_from(attempts.size() - kFinalLayouts, options.effort);
+
+  Attempt& best = attempts[0];
+  if (!best.layout) fail_to_fit(candidates[best.candidate], array, best.shortage);
+  Placed placed{std::move(best.layout->graph), std::move(best.layout->mapping), best.candidate};
+  check_placed(placed.graph, placed.mapping, array);
+  placed.report = measure(Netlist(placed.graph, array.latencies), placed.mapping, runs,
+                          {array.latencies, options.step_limit});
+  placed.report.deadlock_free = contenders[best.candidate]->is_live;
+  return placed;
+}
+
+Placed place_and_check(Graph graph, const Array& array, std::vector<Run> runs,
+                       const PlaceOptions& options) {
+  if (graph.form != Form::steering) {
+    graph.fail(kNoNode, fmt::format("{} is in {} form, and {} takes steering form; 'graft compile "
+                                    "--to steering' converts and places it",
+                                    graph.name, form_name(graph.form), array.name));
+  }
+  limits_of(graph, array);
+  const RunOptions run_options{array.latencies, options.step_limit};
+  if (runs.empty()) {
+    runs = make_up_runs(graph, {.aliasing = options.aliasing});
+  } else if (const Verdict input = check_runs(graph, nullptr, runs, run_options); input.failure) {
+    graph.fail(kNoNode, "the input itself fails the check: " + *input.failure);
+  }
+  complete_runs(graph, runs, run_options);
+
+  legalize(graph);
+  Placed placed = place_best(std::span(&graph, 1), array, runs, options);
+  Verdict verdict = check_runs(placed.graph, &placed.mapping, runs, run_options);
+  if (verdict.failure) {
+    graph.fail(kNoNode, "the placed graph differs from the input, so it is not written: " +
+                            *verdict.failure);
+  }
+  placed.outcomes = std::move(verdict.outcomes);
+  return placed;
+}
+
+void check_placed(const Graph& graph, const Mapping& mapping, const Array& array) {
+  limits_of(graph, array);
+  spatial::check_layout(graph, mapping, array);
+}
+
+PlacedReport report_placed(const Graph& graph, const Mapping& mapping, const Array& array,
+                           std::span<const Run> runs, const PlaceOptions& options) {
+  Mapping timed = mapping;
+  timed.queue_depth = limits_of(graph, array).queue_depth;
+  std::vector<Run> made_up;
+  if (runs.empty()) runs = made_up = make_up_runs(graph, {.aliasing = options.aliasing});
+  const Netlist netlist(graph, array.latencies);
+  PlacedReport report = measure(netlist, timed, runs, {array.latencies, options.step_limit});
+  std::vector<int> capacities;
+  for (const spatial::QueueTiming& queue : queues_of(netlist, timed))
+    capacities.push_back(queue.capacity);
+  report.deadlock_free = spatial::check_liveness(netlist, capacities).proved;
+  return report;
+}
+
+}  // namespace graft
