@@ -1,0 +1,265 @@
+#include "engine/analysis/integer_system.h"
+
+#include <isl/ctx.h>
+#include <isl/mat.h>
+#include <isl/options.h>
+#include <isl/set.h>
+#include <isl/space.h>
+#include <isl/val.h>
+
+#include <cassert>
+#include <map>
+
+namespace graft {
+namespace {
+
+constexpr unsigned long kMaxOperations = 20'000;  // of isl, for one question
+constexpr size_t kMaxUnknowns = 24;
+constexpr size_t kMaxRemembered = 4096;
+
+/// Each row is a constant and then a coefficient for each unknown.
+struct Matrices {
+  size_t columns = 1;
+  std::vector<Wide> equalities;
+  std::vector<Wide> inequalities;
+
+  auto operator<=>(const Matrices&) const = default;
+};
+
+Wide magnitude(Wide number) { return number < 0 ? -number : number; }
+Wide magnitude(Interval range) {
+  return std::max(magnitude(range.lowest), magnitude(range.highest));
+}
+
+isl_mat* to_isl(isl_ctx* context, const std::vector<Wide>& entries, size_t columns) {
+  isl_mat* matrix = isl_mat_alloc(context, static_cast<unsigned>(entries.size() / columns),
+                                  static_cast<unsigned>(columns));
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const auto row = static_cast<int>(i / columns);
+    const auto column = static_cast<int>(i % columns);
+    const Wide size = magnitude(entries[i]);
+    if (size <= INT32_MAX) {
+      matrix = isl_mat_set_element_si(matrix, row, column, static_cast<int>(entries[i]));
+      continue;
+    }
+    const uint64_t chunks[] = {static_cast<uint64_t>(size), static_cast<uint64_t>(size >> 64)};
+    isl_val* value = isl_val_int_from_chunks(context, 2, sizeof chunks[0], chunks);
+    matrix =
+        isl_mat_set_element_val(matrix, row, column, entries[i] < 0 ? isl_val_neg(value) : value);
+  }
+  return matrix;
+}
+
+bool has_solution(const Matrices& system) {
+  // The variants of one kernel ask the same questions again and again.
+  thread_local std::map<Matrices, bool> answers;
+  if (const auto known = answers.find(system); known != answers.end()) return known->second;
+  // A context of its own, so that the count of operations does not depend on earlier questions.
+  isl_ctx* context = isl_ctx_alloc();
+  isl_options_set_on_error(context, ISL_ON_ERROR_CONTINUE);
+  isl_basic_set* set = isl_basic_set_from_constraint_matrices(
+      isl_space_set_alloc(context, 0, static_cast<unsigned>(system.columns - 1)),
+      to_isl(context, system.equalities, system.columns),
+      to_isl(context, system.inequalities, system.columns), isl_dim_cst, isl_dim_set, isl_dim_param,
+      isl_dim_div);
+  isl_ctx_reset_operations(context);
+  isl_ctx_set_max_operations(context, kMaxOperations);
+  const bool solvable =
+      isl_basic_set_is_empty(set) != isl_bool_true || isl_ctx_last_error(context) != isl_error_none;
+  isl_basic_set_free(set);
+  isl_ctx_free(context);
+  if (answers.size() == kMaxRemembered) answers.clear();
+  return answers[system] = solvable;
+}
+
+}  // namespace
+
+Polynomial IntegerSystem::new_unknown(Interval range) {
+  if (range.lowest == range.highest) return range.lowest;
+  ranges_.push_back(range);
+  return Polynomial::of_symbol(static_cast<uint32_t>(ranges_.size() - 1));
+}
+
+Interval IntegerSystem::range(const Polynomial& linear) const {
+  assert(linear.degree() <= 1);
+  constexpr Wide kHuge = Wide{1} << 120;
+  const auto times = [&](Wide a, Wide b) {
+    Wide product = 0;
+    if (__builtin_mul_overflow(a, b, &product)) return (a < 0) == (b < 0) ? kHuge : -kHuge;
+    return std::clamp(product, -kHuge, kHuge);
+  };
+  Interval sum;
+  for (const auto& [monomial, factor] : linear.terms()) {
+    const Interval term = monomial.empty() ? Interval{1, 1} : ranges_[monomial[0]];
+    sum.lowest += times(factor, factor > 0 ? term.lowest : term.highest);
+    sum.highest += times(factor, factor > 0 ? term.highest : term.lowest);
+  }
+  return sum;
+}
+
+Polynomial IntegerSystem::wrapped_into(const Polynomial& linear, Interval wanted) {
+  const Interval given = range(linear);
+  if (given.lies_in(wanted)) return linear;
+  const Wide period = wanted.highest - wanted.lowest + 1;
+  const auto turns = [&](Wide number) {
+    const Wide above = number - wanted.lowest;
+    return above >= 0 ? above / period : -((-above + period - 1) / period);
+  };
+  const Interval wraps{turns(given.lowest), turns(given.highest)};
+  if (wraps.lowest == wraps.highest) return linear - wraps.lowest * period;
+  Polynomial value = new_unknown(wanted);
+  if (magnitude(given) < Wide{1} << 110) require_equal(value + new_unknown(wraps) * period, linear);
+  return value;
+}
+
+Polynomial IntegerSystem::as_signed(const Polynomial& linear, unsigned width) {
+  return wrapped_into(linear, Interval::of_width(width));
+}
+
+Polynomial IntegerSystem::as_unsigned(const Polynomial& linear, unsigned width) {
+  return wrapped_into(linear, {0, (Wide{1} << width) - 1});
+}
+
+void IntegerSystem::require_order(const Polynomial& low, const Polynomial& high) {
+  rows_.push_back({high - low, false});
+}
+
+void IntegerSystem::require_equal(const Polynomial& a, const Polynomial& b) {
+  rows_.push_back({a - b, true});
+}
+
+void IntegerSystem::require_relation(const Polynomial& a, const Polynomial& b, bool less,
+                                     bool equal, bool greater) {
+  const Wide gap = equal ? 0 : 1;
+  if (!less) require_order(b + gap, a);
+  if (!greater) require_order(a + gap, b);
+  if (!less || !greater || equal) return;
+  const Wide far = magnitude(range(a - b)) + 1;
+  const Polynomial is_less = new_unknown({0, 1});
+  require_order(b + 1 - is_less * far, a);
+  require_order(a + 1 - (1 - is_less) * far, b);
+}
+
+bool IntegerSystem::is_feasible(const Polynomial& focus) const {
+  std::map<uint32_t, size_t> columns;
+  const auto take = [&](const Polynomial& linear) {
+    for (const uint32_t unknown : linear.symbols()) columns.emplace(unknown, columns.size() + 1);
+  };
+  take(focus);
+  std::vector<bool> taken(rows_.size());
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (size_t r = rows_.size(); r-- > 0;) {
+      if (taken[r]) continue;
+      const std::vector<uint32_t> unknowns = rows_[r].linear.symbols();
+      const auto known = static_cast<size_t>(std::count_if(
+          unknowns.begin(), unknowns.end(), [&](uint32_t u) { return columns.contains(u); }));
+      if ((known == 0 && !unknowns.empty()) ||
+          columns.size() + unknowns.size() - known > kMaxUnknowns) {
+        continue;
+      }
+      take(rows_[r].linear);
+      taken[r] = grew = true;
+    }
+  }
+  Matrices system{columns.size() + 1};
+  const auto append = [&](std::vector<Wide>& matrix, const Polynomial& linear) {
+    assert(linear.degree() <= 1);
+    const size_t row = matrix.size();
+    matrix.resize(row + system.columns);
+    for (const auto& [monomial, factor] : linear.terms()) {
+      matrix[row + (monomial.empty() ? 0 : columns.at(monomial[0]))] = factor;
+    }
+  };
+  for (size_t r = 0; r < rows_.size(); ++r) {
+    if (!taken[r]) continue;
+    const Interval values = range(rows_[r].linear);
+    if (values.highest < 0 || (rows_[r].is_zero && values.lowest > 0)) return false;
+    if (rows_[r].is_zero || values.lowest < 0) {
+      append(rows_[r].is_zero ? system.equalities : system.inequalities, rows_[r].linear);
+    }
+  }
+  if (system.equalities.empty() && system.inequalities.size() <= system.columns) return true;
+  for (const auto& [unknown, column] : columns) {
+    append(system.inequalities, Polynomial::of_symbol(unknown) - ranges_[unknown].lowest);
+    append(system.inequalities, ranges_[unknown].highest - Polynomial::of_symbol(unknown));
+  }
+  return has_solution(system);
+}
+
+bool IntegerSystem::linear_can_vanish(const Polynomial& linear, unsigned width) {
+  if (linear.is_constant()) return linear.wrapped(width).is_zero();
+  const Polynomial low_bits = as_signed(linear, width);
+  require_equal(low_bits, 0);
+  return is_feasible(low_bits);
+}
+
+// A difference `stride * rows + rest` is decided by cases: either `rows` is zero, or the product is
+// at least one stride from zero. Any other product counts as one more unknown.
+bool IntegerSystem::can_vanish(const Polynomial& given, unsigned width) const {
+  const Polynomial difference = given.wrapped(width);
+  IntegerSystem relaxed = *this;
+  Polynomial linear;
+  for (const auto& [monomial, factor] : difference.terms()) {
+    if (monomial.size() > 1) {
+      linear = linear + relaxed.new_unknown(Interval::of_width(width)) * factor;
+    } else {
+      linear.add(monomial, factor);
+    }
+  }
+  if (difference.degree() != 2) return relaxed.linear_can_vanish(linear, width);
+
+  for (const uint32_t symbol : difference.symbols()) {
+    Polynomial rows;
+    Polynomial rest;
+    for (const auto& [monomial, factor] : difference.terms()) {
+      Polynomial::Monomial others = monomial;
+      const auto found = std::find(others.begin(), others.end(), symbol);
+      const bool has_stride = found != others.end();
+      if (has_stride) others.erase(found);
+      (has_stride ? rows : rest).add(others, factor);
+    }
+    if (rest.degree() > 1) continue;
+    const Polynomial stride = Polynomial::of_symbol(symbol);
+    Wide largest = 0;
+    if (__builtin_mul_overflow(magnitude(range(stride)), magnitude(range(rows)), &largest) ||
+        largest >= Wide{1} << width) {
+      continue;
+    }
+    IntegerSystem same_row = *this;
+    same_row.require_equal(rows, 0);
+    bool possible = same_row.is_feasible(rows) && same_row.linear_can_vanish(rest, width);
+    for (int signs = 0; signs < 4 && !possible; ++signs) {
+      const Wide row_sign = signs % 2 == 0 ? 1 : -1;
+      const Wide stride_sign = signs < 2 ? 1 : -1;
+      IntegerSystem other_row = *this;
+      const Polynomial size = other_row.new_unknown({0, largest});
+      other_row.require_order(1, rows * row_sign);
+      other_row.require_order(0, stride * stride_sign);
+      other_row.require_order(stride * stride_sign, size);
+      possible = other_row.is_feasible(rows) &&
+                 other_row.linear_can_vanish(size * (row_sign * stride_sign) + rest, width);
+    }
+    if (!possible) return false;
+  }
+  return relaxed.linear_can_vanish(linear, width);
+}
+
+std::optional<int> IntegerSystem::least_to_vanish(const Polynomial& difference, unsigned width,
+                                                  const Polynomial& count, int limit) const {
+  const auto can_within = [&](int most) {
+    IntegerSystem narrowed = *this;
+    narrowed.require_order(count, most);
+    return narrowed.can_vanish(difference, width);
+  };
+  auto low = static_cast<int>(range(count).lowest);
+  if (can_within(low)) return low;
+  if (!can_vanish(difference, width)) return std::nullopt;
+  while (limit - low > 1) {
+    const int middle = (low + limit) / 2;
+    (can_within(middle) ? limit : low) = middle;
+  }
+  return limit;
+}
+
+}  // namespace graft

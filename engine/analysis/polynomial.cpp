@@ -1,0 +1,67 @@
+#include "engine/analysis/polynomial.h"
+
+#include <iterator>
+
+namespace graft {
+namespace {
+
+// Polynomials that only count in their low bits may overflow, so the arithmetic wraps.
+using Bits = unsigned __int128;
+
+}  // namespace
+
+size_t Polynomial::degree() const {
+  size_t highest = 0;
+  for (const auto& term : terms_) highest = std::max(highest, term.first.size());
+  return highest;
+}
+
+std::vector<uint32_t> Polynomial::symbols() const {
+  std::vector<uint32_t> all;
+  for (const auto& term : terms_) all.insert(all.end(), term.first.begin(), term.first.end());
+  std::sort(all.begin(), all.end());
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  return all;
+}
+
+void Polynomial::add(const Monomial& monomial, Wide coefficient) {
+  if (coefficient == 0) return;
+  Wide& sum = terms_[monomial];
+  sum = static_cast<Wide>(static_cast<Bits>(sum) + static_cast<Bits>(coefficient));
+  if (sum == 0) terms_.erase(monomial);
+}
+
+Polynomial Polynomial::wrapped(unsigned width) const {
+  Polynomial made;
+  for (const auto& [monomial, coefficient] : terms_) {
+    made.add(monomial, wrap(static_cast<uint64_t>(coefficient), width));
+  }
+  return made;
+}
+
+Polynomial operator+(Polynomial a, const Polynomial& b) {
+  for (const auto& [monomial, coefficient] : b.terms_) a.add(monomial, coefficient);
+  return a;
+}
+
+Polynomial operator-(Polynomial a, const Polynomial& b) {
+  for (const auto& [monomial, coefficient] : b.terms_) {
+    a.add(monomial, static_cast<Wide>(-static_cast<Bits>(coefficient)));
+  }
+  return a;
+}
+
+Polynomial operator*(const Polynomial& a, const Polynomial& b) {
+  Polynomial product;
+  for (const auto& [left, left_factor] : a.terms_) {
+    for (const auto& [right, right_factor] : b.terms_) {
+      Polynomial::Monomial both;
+      std::merge(left.begin(), left.end(), right.begin(), right.end(), std::back_inserter(both));
+      product.add(both, static_cast<Wide>(static_cast<Bits>(left_factor) *
+                                          static_cast<Bits>(right_factor)));
+    }
+  }
+  return product;
+}
+
+}  // namespace graft

@@ -1,0 +1,1 @@
+graft_test(programs graft_driver)
