@@ -38,9 +38,8 @@ class ExplainCommand : public Command {
                              mapper_.aliasing(), json);
       return 0;
     }
-    const auto ops = rules_.ops();
-    const Array array = array_.read(*ops);
-    Module module = input_.read_upgraded(ops);
+    Module module = input_.read_upgraded(rules_.ops());
+    const Array array = array_.read_for(module.functions[0]);
     for (Function& function : module.functions) {
       if (function.graph.form == Form::control_flow) fuse(function.graph, array);
     }

@@ -2,7 +2,8 @@
 
 #include "arch/explain.h"
 #include "arch/fit.h"
-#include "cli/json.h"
+#include "cli/report.h"
+#include "driver/function.h"
 
 namespace graft::cli {
 namespace {
@@ -54,12 +55,33 @@ Json explanation_json(const Graph& graph, const IIExplanation& found) {
                        {"assumed_dependences", Json::array(assumed)}});
 }
 
+/// A placed graph has no II, but each of its loops has a pace. Places one that is not yet.
+Report pace_report(Function& function, const Array& array, const MapFlags& flags) {
+  const PlaceOptions options{flags.aliasing(), flags.effort};
+  Report report(function.graph.name, "placed on " + array.name);
+  if (is_placed(function)) {
+    settle_on_array(function, array);
+    report.placed(function.graph,
+                  report_placed(function.graph, *function.mapping, array, {}, options));
+  } else {
+    const Placed placed = place_and_check(function.graph, array, {}, options);
+    report.placed(placed.graph, placed.report);
+  }
+  return report;
+}
+
 }  // namespace
 
 int print_ii_limits(Module& module, const Array& array, const MapFlags& flags, bool json) {
   std::string text;
   std::vector<Json> reports;
   for (Function& function : module.functions) {
+    if (function.graph.form == Form::steering && array.capabilities.steering) {
+      const Report pace = pace_report(function, array, flags);
+      text += (text.empty() ? "" : "\n") + Report::join({&pace, 1}, false);
+      reports.push_back(pace.json());
+      continue;
+    }
     const Progress progress;
     legalize(function.graph, array);
     const IIExplanation found = explain_ii(function.graph, array, flags.options(progress));

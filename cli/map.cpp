@@ -2,6 +2,7 @@
 
 #include "cli/options.h"
 #include "cli/report.h"
+#include "driver/function.h"
 
 namespace graft::cli {
 namespace {
@@ -24,7 +25,13 @@ class MapCommand : public Command {
     Module module = input_.read_upgraded(ops);
     const std::vector<Run> runs = check_.read(module);
     std::vector<Report> reports;
-    for (Function& function : module.functions) reports.push_back(map(function, array, runs));
+    for (Function& function : module.functions) {
+      const bool places = function.graph.form == Form::steering && array.capabilities.steering;
+      Report& report =
+          reports.emplace_back(places ? place(function, array, runs) : map(function, array, runs));
+      report.needs(needs_of(function, mapper_.aliasing()));
+      report.aliasing(mapper_.aliasing());
+    }
     output_.write(module, [&] { return Report::join(reports, json); });
     return 0;
   }
@@ -42,8 +49,18 @@ class MapCommand : public Command {
     report.ops(ops_before, graph.op_count());
     report.ii(checked.result);
     report.runs(graph, true, checked.outcomes, check_.path);
-    report.needs(needs_of(graph, checked.result.mapping, mapper_.aliasing()));
-    report.aliasing(mapper_.aliasing());
+    return report;
+  }
+
+  Report place(Function& function, const Array& array, const std::vector<Run>& runs) const {
+    Placed placed = place_and_check(function.graph, array, runs,
+                                    {mapper_.aliasing(), mapper_.effort, check_.step_limit});
+    Report report(placed.graph.name, "placed on " + array.name);
+    report.ops(function.graph.op_count(), placed.graph.op_count());
+    report.placed(placed.graph, placed.report);
+    report.runs(placed.graph, true, placed.outcomes, check_.path);
+    function.graph = std::move(placed.graph);
+    function.mapping = std::move(placed.mapping);
     return report;
   }
 
@@ -56,7 +73,7 @@ class MapCommand : public Command {
 };
 
 const RegisterCommand<MapCommand> registered(
-    30, "map", "Map a predicate graph as it is, without rewriting",
+    30, "map", "Map a predicate graph, or place a steering one, without rewriting",
     "graft map fir.predicate.mlir --arch mesh.yaml -o fir.mapped.mlir");
 
 }  // namespace

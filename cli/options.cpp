@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "driver/function.h"
 #include "driver/rewrite.h"
 #include "dsl/load.h"
 #include "engine/support/output_file.h"
@@ -123,6 +124,10 @@ Array ArrayFlags::read(const OpTable& ops) const {
   Array array = load_array(path, latency, ops);
   for (const std::string& note : array.notes) print_note(note);
   return array;
+}
+
+Array ArrayFlags::read_for(const Function& function) const {
+  return ArrayFlags{path.empty() ? usual_array(function) : path, latency}.read(*function.graph.ops);
 }
 
 void MapFlags::declare_aliasing(Flags& flags) {

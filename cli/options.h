@@ -76,6 +76,8 @@ struct ArrayFlags {
   void declare_latency(Flags& flags);
   /// Prints the array's notes.
   Array read(const OpTable& ops) const;
+  /// Without --arch, the shipped array that runs the function's form.
+  Array read_for(const Function& function) const;
 };
 
 /// --may-alias and --effort.

@@ -111,6 +111,32 @@ void Report::ii(const MapResult& result, std::string_view remark) {
                          remark));
 }
 
+void Report::placed(const Graph& graph, const PlacedReport& placed) {
+  key("tile_ops", placed.tile_ops);
+  key("flow_ops", placed.flow_ops);
+  key("buffers", placed.buffers);
+  key("links", placed.links);
+  key("deadlock_free", placed.deadlock_free);
+  line("array", fmt::format("{} on units, {} ({}), {}", counted(placed.tile_ops, "op"),
+                            counted(placed.flow_ops, "flow op"), counted(placed.buffers, "buffer"),
+                            counted(placed.links, "link")));
+  std::vector<Json> loops;
+  for (const LoopPace& loop : placed.loops) {
+    const uint32_t at = graph[loop.decider].line;
+    line(loops.empty() ? "loops" : "",
+         fmt::format("{}: {:.1f} cycles an iteration, limited by {}", graph.describe(loop.decider),
+                     loop.cycles, loop.cause));
+    loops.push_back(Json::object({{"line", at == 0 ? Json() : Json(at)},
+                                  {"iterations", loop.iterations},
+                                  {"cycles", loop.cycles},
+                                  {"limit", limit_name(loop.limit)},
+                                  {"cause", loop.cause}}));
+  }
+  key("loops", Json::array(loops));
+  line("deadlock", placed.deadlock_free ? "impossible, for all inputs"
+                                        : "none in the runs; not ruled out for other inputs");
+}
+
 void Report::needs(const Needs& needs) {
   needs_.add(needs);
   for (auto& [name, value] : needs_json(needs)) key(name, value);
@@ -159,7 +185,7 @@ std::string Report::join(std::span<const Report> reports, bool json) {
   bool optimal = true;
   for (const Report& report : reports) {
     text += report.text_;
-    functions.push_back(Json::object(report.members_));
+    functions.push_back(report.json());
     total.ops_before_ += report.ops_before_;
     total.ops_after_ += report.ops_after_;
     total.ii_ = std::max(total.ii_, report.ii_);

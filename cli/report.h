@@ -9,6 +9,7 @@
 #include "arch/mapper.h"
 #include "arch/needs.h"
 #include "cli/json.h"
+#include "driver/placed.h"
 #include "engine/rewrite/rewrite.h"
 #include "interp/arguments.h"
 
@@ -40,6 +41,8 @@ class Report {
   void ops(size_t before, size_t after, std::optional<size_t> lowered = {});
   /// `remark` follows on the same line.
   void ii(const MapResult& result, std::string_view remark = {});
+  /// What a placement takes of the array, and the pace of its loops.
+  void placed(const Graph& graph, const PlacedReport& placed);
   /// How often each rule fired.
   void rules(const RewriteStats& stats);
   void needs(const Needs& needs);
@@ -48,6 +51,7 @@ class Report {
   void runs(const Graph& graph, bool mapped, std::span<const Outcome> outcomes,
             const std::string& runs_file);
 
+  Json json() const { return Json::object(members_); }
   /// For several functions, the JSON has their list, and beside it their total ops and highest II.
   static std::string join(std::span<const Report> reports, bool json);
 

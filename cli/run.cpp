@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "arch/legality.h"
 #include "cli/options.h"
 #include "cli/report.h"
+#include "driver/function.h"
 #include "engine/analysis/verifier.h"
 #include "interp/runs_file.h"
 
@@ -10,8 +10,8 @@ namespace graft::cli {
 namespace {
 
 const char* step_name(const Function& function) {
-  if (function.graph.form == Form::control_flow) return "block";
-  return function.mapping || function.graph.form == Form::steering ? "cycle" : "round";
+  if (is_on_array(function) || function.graph.form == Form::steering) return "cycle";
+  return function.graph.form == Form::control_flow ? "block" : "round";
 }
 
 Json::Members result_of(const Function& function, const Outcome& outcome) {
@@ -50,26 +50,23 @@ class RunCommand : public Command {
   int run() override {
     if (arguments_.empty() == check_.path.empty())
       throw UsageError("run takes one of --args and --check");
-    const auto ops = rules_.ops();
-    const Array array = array_.read(*ops);
-    Module module = input_.read_upgraded(ops);
-    const Function& function = only_function(module);
-    if (function.mapping) check_mapping(function.graph, *function.mapping, array);
+    Module module = input_.read_upgraded(rules_.ops());
+    Function& function = only_function(module);
+    const Array array = array_.read_for(function);
+    settle_on_array(function, array);
     try {
       verify_clocks(function.graph);
     } catch (const Error& error) {
       // The run decides: it may never reach that op.
       print_warning(error.what());
     }
-    const RunOptions options{.latencies = array.latencies, .step_limit = check_.step_limit};
-    return arguments_.empty() ? check(function, options) : run_once(function, options);
+    return arguments_.empty() ? check(function, array) : run_once(function, array);
   }
 
  private:
-  int run_once(const Function& function, const RunOptions& options) const {
+  int run_once(const Function& function, const Array& array) const {
     const Arguments arguments = parse_arguments({"--args", arguments_});
-    const Outcome outcome = graft::run(
-        function.graph, function.mapping ? &*function.mapping : nullptr, arguments, options);
+    const Outcome outcome = graft::run(function, array, arguments, check_.step_limit);
     Json::Members members = result_of(function, outcome);
     if (json) add_cost(members, function, outcome);
     print_json(Json::object(members));
@@ -77,10 +74,9 @@ class RunCommand : public Command {
     return 0;
   }
 
-  int check(const Function& function, const RunOptions& options) const {
+  int check(const Function& function, const Array& array) const {
     const std::vector<Run> runs = read_runs(check_.path);
-    const Verdict verdict =
-        check_runs(function.graph, function.mapping ? &*function.mapping : nullptr, runs, options);
+    const Verdict verdict = check_runs(function, array, runs, check_.step_limit);
     json ? print_json(json_report(function, verdict)) : print(text_report(function, runs, verdict));
     if (verdict.failure) throw Error(fmt::format("{}: {}", check_.path, *verdict.failure));
     return 0;
@@ -90,6 +86,10 @@ class RunCommand : public Command {
     Json::Members members{{"ok", !verdict.failure}};
     if (verdict.failure) members.emplace_back("failure", *verdict.failure);
     if (!verdict.outcomes.empty()) add_cost(members, function, verdict.outcomes[0]);
+    if (is_on_array(function)) {
+      for (auto& member : needs_json(needs_of(function, Aliasing::distinct)))
+        members.push_back(member);
+    }
     std::vector<Json> runs;
     for (const Outcome& outcome : verdict.outcomes) {
       Json::Members run = result_of(function, outcome);

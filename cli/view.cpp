@@ -4,10 +4,10 @@
 #include <cctype>
 #include <filesystem>
 
-#include "arch/legality.h"
 #include "cli/json.h"
 #include "cli/options.h"
 #include "driver/compile.h"
+#include "driver/function.h"
 #include "engine/graph/legalize.h"
 #include "view/infer_array.h"
 #include "view/page.h"
@@ -45,9 +45,9 @@ class ViewCommand : public Command {
       throw UsageError("--rewrites makes a page, so OUT must be .html");
     const auto rulebook = rewrites_ ? std::optional(rules_.load()) : std::nullopt;
     const auto ops = rewrites_ ? rulebook->ops() : rules_.ops();
-    Array array = array_.read(*ops);
     Module module = input_.read_upgraded(ops);
     Function& function = only_function(module);
+    Array array = array_.read_for(function);
     const Graph& graph = function.graph;
     output_.write_text(rewrites_ ? rewrites(graph, *rulebook, array)
                                  : picture(function, array, format));
@@ -77,7 +77,7 @@ class ViewCommand : public Command {
 
   std::string picture(Function& function, Array& array, const std::string& format) const {
     Mapping* mapping = function.mapping ? &*function.mapping : nullptr;
-    if (mapping != nullptr) settle_array(function.graph, *mapping, array, format == "html");
+    if (mapping != nullptr) settle_array(function, array, format == "html");
     if (mapping == nullptr && function.graph.form == Form::predicate) legalize(function.graph);
     const view::DotOptions options = marks(function.graph, mapping, array);
     if (format == "dot") return view::to_dot(function.graph, options);
@@ -104,12 +104,12 @@ class ViewCommand : public Command {
   }
 
   /// Makes `array` the one that the mapping is for. Only the page cannot do without it.
-  void settle_array(const Graph& graph, Mapping& mapping, Array& array, bool needed) const {
-    if (!array_.path.empty()) {
-      adopt_link_ids(graph, mapping, array);
-      return check_mapping(graph, mapping, array);
-    }
-    if (std::optional<Array> inferred = view::infer_array(graph, mapping)) {
+  void settle_array(Function& function, Array& array, bool needed) const {
+    const Graph& graph = function.graph;
+    if (!array_.path.empty() || (is_placed(function) && needed))
+      return settle_on_array(function, array);
+    if (is_placed(function)) return;
+    if (std::optional<Array> inferred = view::infer_array(graph, *function.mapping)) {
       array = std::move(*inferred);
     } else if (needed) {
       graph.fail(kNoNode,
