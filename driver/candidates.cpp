@@ -39,6 +39,14 @@ bool has_loose_fusion(const RuleSet& rules) {
   });
 }
 
+/// Users' rules always apply, so their phases may move only where each rule still finds a match.
+bool fires_users_rules(const Candidate& moved, const Candidate& usual) {
+  return std::ranges::all_of(usual.stats.fired, [&](const RewriteStats::Fired& fired) {
+    return fired.rule->shipped ||
+           std::ranges::count(moved.stats.fired, fired.rule, &RewriteStats::Fired::rule) != 0;
+  });
+}
+
 }  // namespace
 
 struct CandidateBuilder::Variant {
@@ -70,8 +78,11 @@ RewriteOptions CandidateBuilder::rewrite_options(const Trace& trace, uint64_t re
       .aliasing = options_.map.aliasing, .offers = offers, .trace = trace, .stop_after = rewrites};
 }
 
-Graph CandidateBuilder::reshaped(const Candidate::Recipe&, const LoopTrace&) const {
+Graph CandidateBuilder::reshaped(const Candidate::Recipe& recipe, const LoopTrace& trace) const {
   Graph graph = input_;
+  for (const std::string& pass : recipe.loop_passes) {
+    run_loop_pass(pass, graph, {options_.map.aliasing, trace});
+  }
   return graph;
 }
 
@@ -180,6 +191,8 @@ std::vector<Candidate> CandidateBuilder::improved(const Variant& start) const {
 std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& notes) const {
   std::vector<Variant> all = variants();
   const std::string usual_place = all[0].recipe.users_after;
+  const auto usual_count = static_cast<size_t>(std::ranges::count_if(
+      all, [&](const Variant& variant) { return variant.recipe.users_after == usual_place; }));
   const auto make = [&](Variant& variant) {
     try {
       variant.draft = apply_sets(std::move(variant.draft.graph), variant.recipe, rewrite_options());
@@ -218,6 +231,9 @@ std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& no
   for (const Variant& variant : all) {
     try {
       if (variant.failure) std::rethrow_exception(variant.failure);
+      const size_t usual = static_cast<size_t>(&variant - all.data()) % usual_count;
+      if (variant.made.liberties != 0 && !fires_users_rules(variant.made, all[usual].made))
+        continue;
       if (is_new(variant.made)) starts.push_back(&variant);
     } catch (const EndlessRules& error) {
       // That is graft's own fault, and the graph can still be compiled with fewer fusions.

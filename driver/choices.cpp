@@ -109,6 +109,11 @@ class Chooser::Search {
     chooser_.fitter_.fit(fitted, quiet_);
     legalize(fitted.graph, array_);
     if (fitted.graph.op_count() >= too_many) return nullptr;
+    if (!array_.lock_step()) {
+      const size_t hazards = late_hazards(fitted.graph, quiet_.aliasing);
+      if (states_.empty()) most_hazards_ = hazards;
+      if (hazards > most_hazards_) return nullptr;
+    }
     Cost cost = cost_of(fitted.graph, array_, quiet_.aliasing);
     if (cost.ii == kNoBound) return nullptr;
     for (NodeId& id : cost.critical) id = fitted.graph[id].line;
@@ -232,6 +237,7 @@ class Chooser::Search {
   const Array& array_;
   const RewriteOptions quiet_;
   int tries_left_;
+  size_t most_hazards_ = 0;
   std::vector<Op> unwanted_;
   std::deque<State> states_;
   std::map<int, State*> cheapest_;  // by the bound on II

@@ -134,26 +134,36 @@ Compiled compile(Graph input, const Rulebook& rules, const Array& given_array,
   if (runs.empty()) runs = make_up_runs(input, {.aliasing = options.map.aliasing});
   complete_runs(input, runs, run_options);
 
-  const bool maps = options.target == Target::mapped;
-  Candidate& chosen = candidates[maps ? map_best(candidates, array, options.map, compiled) : 0];
-  if (maps) {
-    prove_ii(chosen.graph, array, options.map, *compiled.mapped);
-    check_mapping(chosen.graph, compiled.mapped->mapping, array);
+  size_t best = 0;
+  const Mapping* mapping = nullptr;
+  if (options.target == Target::steering && array.capabilities.steering) {
+    std::vector<Graph> graphs;
+    for (const Candidate& candidate : candidates) graphs.push_back(candidate.graph);
+    const Placed& placed = compiled.placed.emplace(place_best(
+        graphs, array, runs, {options.map.aliasing, options.map.effort, options.step_limit}));
+    best = placed.candidate;
+    candidates[best].graph = placed.graph;
+    mapping = &placed.mapping;
+  } else if (options.target == Target::mapped) {
+    best = map_best(candidates, array, options.map, compiled);
+    prove_ii(candidates[best].graph, array, options.map, compiled.mapped.value());
+    mapping = &compiled.mapped.value().mapping;
+    check_mapping(candidates[best].graph, *mapping, array);
     if (rules.has_user_rules() && !options.quick) {
       compiled.unfused_ii = ii_if_mapped(builder.build_unfused().graph, array, options.map);
     }
   }
+  Candidate& chosen = candidates[best];
   if (options.trace) builder.build(chosen.recipe, options.trace);
 
-  Verdict verdict =
-      check_runs(chosen.graph, maps ? &compiled.mapped->mapping : nullptr, runs, run_options);
+  Verdict verdict = check_runs(chosen.graph, mapping, runs, run_options);
   if (verdict.failure) blame(input, builder, chosen, runs, run_options, *verdict.failure);
 
   compiled.outcomes = std::move(verdict.outcomes);
   if (options.reports_sets) compiled.sets = builder.report_sets(chosen.recipe);
   compiled.unfused_ops =
       input.form == Form::control_flow ? lowered_ops(input) : compiled.ops_before;
-  compiled.ops_after = chosen.ops;
+  compiled.ops_after = chosen.graph.op_count();
   compiled.stats = std::move(chosen.stats);
   compiled.graph = std::move(chosen.graph);
   return compiled;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "arch/mapper.h"
+#include "driver/placed.h"
 #include "driver/rulebook.h"
 #include "engine/loops/passes.h"
 #include "engine/rewrite/rewrite.h"
@@ -38,8 +39,9 @@ struct SetReport {
 struct Compiled {
   Graph graph;
   std::optional<MapResult> mapped;
-  size_t ops_before = 0;   // of the input, in its own form
-  size_t unfused_ops = 0;  // of the input in predicate form, before any rule
+  std::optional<Placed> placed;  // steering form on an array with `steering`; `graph` is its graph
+  size_t ops_before = 0;         // of the input, in its own form
+  size_t unfused_ops = 0;        // of the input in predicate form, before any rule
   size_t ops_after = 0;
   std::optional<int> unfused_ii;  // without any fusion, the user's too, if that maps
   RewriteStats stats;

@@ -4,6 +4,7 @@
 
 #include "arch/fit.h"
 #include "arch/search/problem.h"
+#include "engine/analysis/afterlife.h"
 #include "engine/analysis/components.h"
 #include "engine/support/error.h"
 
@@ -42,6 +43,13 @@ std::vector<NodeId> critical_ops(const search::Problem& problem) {
 }
 
 }  // namespace
+
+size_t late_hazards(const Graph& graph, Aliasing aliasing) {
+  Analyses analyses(graph, aliasing);
+  size_t count = 0;
+  for (NodeId id = 0; id < graph.size(); ++id) count += analyses.afterlife().is_hazard(id) ? 1 : 0;
+  return count;
+}
 
 Cost cost_of(const Graph& graph, const Array& array, Aliasing aliasing) {
   Cost cost{.ops = graph.op_count()};

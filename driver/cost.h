@@ -19,6 +19,10 @@ struct Cost {
   std::vector<NodeId> critical;  // the ops on all recurrences of that pace
 };
 
+/// How many ops could store, fault or return in the rounds after the return. Only in lock step
+/// does a schedule keep them from it for free.
+size_t late_hazards(const Graph& graph, Aliasing aliasing);
+
 /// Of a legal graph.
 Cost cost_of(const Graph& graph, const Array& array, Aliasing aliasing);
 

@@ -98,7 +98,7 @@ void read_variants(const Names& line, Pipeline::Variants& variants) {
   if (key == "loops") {
     variants.loops = parts_of(line, "|");
     for (const Names& passes : variants.loops) {
-      for (const Name& pass : passes) index_in({}, pass, "a pass on loops");
+      for (const Name& pass : passes) index_in(loop_pass_names(), pass, "a pass on loops");
     }
   }
   if (key == "rounds") {

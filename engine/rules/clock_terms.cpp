@@ -55,6 +55,11 @@ bool at_most_once(Analyses& analyses, Value value) {
   return analyses.rounds().gap(clock, clock) == Rounds::kNoWay;
 }
 
+bool until_return(Analyses& analyses, Value a, Value b) {
+  Clocks& clocks = analyses.clocks();
+  return analyses.rounds().only_at_return(clocks.logic.without(clocks.valid(a), clocks.valid(b)));
+}
+
 bool apart(Analyses& analyses, Value a, Value b) {
   Clocks& clocks = analyses.clocks();
   return !clocks.overlap(clocks.valid(a), clocks.valid(b));
@@ -195,6 +200,7 @@ constexpr Term kTerms[] = {
                   ? Datum::of(Immediate::of_integer({}, std::countr_zero(of[0].immediate.bits)))
                   : Datum::undefined();
      }},
+    graph_term<until_return>("until_return"),
     graph_term<apart>("apart"),
     graph_term<opposite>("opposite"),
     graph_term<guard>("guard"),

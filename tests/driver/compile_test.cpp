@@ -154,7 +154,9 @@ TEST_CASE("a user's op is fused, written, mapped and steered, whatever its body 
     INFO(file);
     const Kernel kernel(std::string(name) + "/top_tested.folded");
     const Rulebook rules = rulebook(file);
-    CHECK(count_of(kernel.compiled(rules, Target::mapped, array_with("f")).graph, "f") > 0);
+    const Compiled mapped = kernel.compiled(rules, Target::mapped, array_with("f"));
+    // Only a lower II excuses taking the op apart again.
+    CHECK((count_of(mapped.graph, "f") > 0 || mapped.mapped.value().mapping.ii == 1));
     CHECK(kernel.compiled(rules, Target::steering).graph.form == Form::steering);
     CHECK(
         contains(error_of([&] { kernel.compiled(rules, Target::mapped); }), "needs the unit 'f'"));

@@ -48,7 +48,7 @@ TEST_CASE("every shipped rule fires on a test kernel, and none leaves a forbidde
   for (const Graph& graph : test_kernels(fired)) {
     for (const Target target : {Target::mapped, Target::steering}) {
       for (const Rulebook* book : {&rules, &no_fusions}) {
-        const CompileOptions options{target};
+        const CompileOptions options{.target = target, .map = {.effort = 0}};
         std::vector<std::string> notes;
         for (const Candidate& made :
              CandidateBuilder(graph, *book, default_array(), options).candidates(notes)) {
@@ -61,6 +61,7 @@ TEST_CASE("every shipped rule fires on a test kernel, and none leaves a forbidde
   std::vector<std::string> sets = shipped_sets();
   std::erase(sets, "llvm");  // the front end's own tests cover it
   for (const Phase& phase : load_rules(sets).phases) {
+    if (phase.chooses || phase.name == "follow_ups") continue;  // see choices_test.cpp
     for (const auto& rule : phase.rules) {
       const bool has_fired = !fired.insert(rule->place.text()).second;
       CHECK_MESSAGE(has_fired, rule->place.text(), ": never fires: ", rule->name);
