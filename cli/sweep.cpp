@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "cli/options.h"
-#include "cli/sweep_table.h"
+#include "cli/sweep_summary.h"
 #include "driver/compile.h"
 #include "engine/support/parallel.h"
 
@@ -75,6 +75,10 @@ class SweepCommand : public Command {
     rules_.declare_all(flags, "Add this rule file to every variant");
     flags.push_back(
         {"--variant", &variant_texts_, "NAME=R,R", "Compare this list of rules with the others"});
+    flags.push_back({"--baseline", &baseline_, "NAME",
+                     "The array or variant that the means compare with (default: the first)"});
+    flags.push_back({"--expect", &expected_, "SAVED.csv",
+                     "Fail if an II is higher than in this earlier table"});
     flags.push_back({"--csv", &csv_, "", "Print CSV in place of a table"});
     flags.push_back(
         {"--no-header", &no_header_, "", "Leave out the first line, so that outputs concatenate"});
@@ -91,15 +95,24 @@ class SweepCommand : public Command {
     load_arrays();
     load_kernels();
     for (size_t k = 0; k < paths_.size(); ++k) plan_rows(k);
+    // A misspelt name should not cost the whole sweep.
+    means_of(rows_, baseline_);
+    const Source saved = expected_.empty() ? Source() : read_source(expected_);
+    if (!expected_.empty()) rises_over(rows_, saved);
     run_jobs();
 
-    print(json   ? sweep_json(rows_)
-          : csv_ ? sweep_csv(rows_, !no_header_)
-                 : sweep_table(rows_, !no_header_));
+    const std::vector<SweepMean> means = means_of(rows_, baseline_);
+    const SweepColumns columns{.header = !no_header_};
+    print(json   ? sweep_json(rows_, means, columns)
+          : csv_ ? sweep_csv(rows_, columns)
+                 : sweep_table(rows_, columns));
+    if (!json && !csv_ && !no_header_ && means.size() > 1) print('\n' + means_table(means));
+    const auto rises = expected_.empty() ? std::vector<std::string>() : rises_over(rows_, saved);
+    std::for_each(rises.begin(), rises.end(), print_error);
     const auto failed = std::count_if(rows_.begin(), rows_.end(),
                                       [](const SweepRow& row) { return !row.error.empty(); });
     if (failed != 0) throw Error(fmt::format("{} of {} rows failed", failed, rows_.size()));
-    return 0;
+    return rises.empty() ? 0 : 1;
   }
 
  private:
@@ -217,6 +230,8 @@ class SweepCommand : public Command {
   std::vector<std::string> arch_paths_;
   std::vector<std::string> variant_texts_;
   RulebookFlags rules_;
+  std::string baseline_;
+  std::string expected_;
   bool csv_ = false;
   bool no_header_ = false;
   SourceFlags source_;

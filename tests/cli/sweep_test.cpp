@@ -43,6 +43,33 @@ TEST_CASE("one failure is one row, and names stay text") {
   CHECK(contains(reply.out, "rotated.cfg.mlir,kernel,mesh_4x4,default,ok,"));
 }
 
+TEST_CASE("a sweep ends with means against its baseline") {
+  const Shell sh;
+  const std::string sweep =
+      "graft sweep $CASES/fir/rotated.cfg.mlir --no-default-rules "
+      "--variant none= --variant fused=constants,loops,gates";
+  CHECK(contains(sh(sweep).out, "mesh_4x4/none         1  1.000   1.000  (baseline)\n"));
+  const Reply reply = sh(sweep + " --baseline fused --json");
+  CHECK(reply.json("baseline") == "\"mesh_4x4/fused\"");
+  CHECK(std::stod(reply.json("ii_ratio")) > 1.5);
+  CHECK(sh(sweep + " --baseline fuse").failed(2, "there is no design 'fuse'"));
+}
+
+TEST_CASE("a sweep fails where an II is higher than in a saved table") {
+  const Shell sh;
+  const std::string sweep = "graft sweep 'a,\"b.mlir'";
+  REQUIRE(
+      sh("cp $CASES/fir/rotated.cfg.mlir 'a,\"b.mlir' && " + sweep + " --csv > saved.csv").code ==
+      0);
+  CHECK(sh(sweep + " --expect saved.csv").failed(0, ""));
+  CHECK(sh(sweep + " --expect saved.csv --no-default-rules").failed(1, ", and 1 in saved.csv"));
+  sh.write("excel.csv",
+           "\xEF\xBB\xBFii;kernel;function;arch;variant\r\n"
+           "1;\"a,\"\"b.mlir\";kernel;mesh_4x4;default");
+  CHECK(sh(sweep + " --expect excel.csv --no-default-rules").failed(1, ", and 1 in excel.csv"));
+  CHECK(sh(sweep + " --expect saved.csv --variant other=").failed(1, "none of the sweep's rows"));
+}
+
 TEST_CASE("rows from GNU Parallel concatenate to those of one sweep") {
   const Shell sh;
   const Reply whole =
