@@ -119,7 +119,7 @@ class SideBuilder {
     const uint32_t line = line_of(form.offset);
     const Value made = graph_.add(form.ops[0], type, operands, line);
     for (size_t i = 1; i < form.results.size(); ++i) {
-      graph_.add(Op::result, Type::boolean(), {made}, line);
+      graph_.add(Op::result, type_or_default(netlist_.variables[form.results[i]]), {made}, line);
     }
   }
 
@@ -134,6 +134,11 @@ class SideBuilder {
   void return_loose_ends() {
     std::vector<bool> used(graph_.size());
     for (NodeId id = 0; id < graph_.size(); ++id) {
+      // The results of a loop_control need no use; those of other ops count one by one.
+      if (graph_[id].op == Op::result) {
+        if (graph_[graph_.owner(id)].op != Op::loop_control) continue;
+        used[id] = true;
+      }
       for (const Value value : graph_.operands(id)) {
         if (value.is_wire()) used[value.node()] = true;
       }
@@ -144,8 +149,7 @@ class SideBuilder {
         graph_[id].runs_once = graph_.constant_behind(graph_.operand(id, 0)) ? 1 : 0;
       }
       if (node.op == Op::return_value) graph_.result = graph_.type(graph_.operand(id, 0));
-      if (used[id] || graph_.info(id).pinned || node.op == Op::input || node.op == Op::result)
-        continue;
+      if (used[id] || graph_.info(id).pinned || node.op == Op::input) continue;
       graph_.result = node.type;
       graph_.add(Op::return_value, {}, {Value::wire(id)}, node.line);
     }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "dsl/compile.h"
-#include "dsl/netlist_builder.h"
+#include "dsl/left_side.h"
 #include "dsl/typing.h"
 #include "engine/match/plan.h"
 #include "engine/rules/traits.h"
@@ -14,32 +14,18 @@ namespace {
 using Kind = Syntax::Kind;
 using Role = NetlistBuilder::Role;
 
-std::span<const Syntax> targets_of(const Syntax& assignment) {
-  return std::span(assignment.children).first(assignment.children.size() - 1);
-}
-
-const Syntax& name_of(const Syntax& target) {
-  return target.kind == Kind::wire ? target[0] : target;
-}
-
 class RuleCompiler {
  public:
-  RuleCompiler(const Scope& scope, const Syntax& syntax)
+  RuleCompiler(const Scope& scope, const Syntax& syntax, AlternativeChooser& chooser)
       : scope_(scope),
         syntax_(syntax),
         rule_{.name = std::string(syntax[0].text), .place = scope.place(syntax[0])},
-        left_(scope, rule_, Role::pattern, rule_.pattern),
+        left_(scope, rule_, Role::pattern, rule_.pattern, &chooser),
         right_(scope, rule_, Role::result, rule_.made) {}
 
   Rule run() {
-    // Ops first, so that a condition may stand before the op that binds its names.
-    for (const Syntax& statement : syntax_[1].children) {
-      if (statement.kind == Kind::assignment || NetlistBuilder::is_op(statement)) {
-        match(left_, rule_.pattern, statement);
-      }
-    }
+    add_left_side(left_, syntax_[1].children);
     if (rule_.pattern.empty()) rule_.place.fail("a rule must match at least one op");
-    for (const Syntax& statement : syntax_[1].children) add_condition(statement);
     make_right_side(syntax_[2]);
     infer_types(rule_, *scope_.ops);
     const size_t conditions = rule_.conditions.size();
@@ -50,51 +36,8 @@ class RuleCompiler {
   }
 
  private:
-  void match(NetlistBuilder& builder, const std::vector<OpForm>& forms, const Syntax& statement) {
-    if (statement.kind != Kind::assignment) {
-      builder.add_op(statement);
-      return;
-    }
-    std::vector<VariableId> results;
-    for (const Syntax& target : targets_of(statement)) {
-      results.push_back(builder.variable(target));
-      if (definition_of(results.back(), forms) != nullptr) defined_twice(target);
-      if (rule_.variables[results.back()].kind == Variable::Kind::immediate) {
-        scope_.fail(target, "an immediate is not the result of an op");
-      }
-    }
-    builder.add_op(statement.children.back(), results);
-  }
-
   [[noreturn]] void defined_twice(const Syntax& target) const {
     scope_.fail(target, fmt::format("'{}' is defined twice", name_of(target).text));
-  }
-
-  void add_condition(const Syntax& statement) {
-    Condition condition{.offset = statement.offset};
-    if (statement.kind == Kind::if_) {
-      condition.expression = left_.expression(statement[0]);
-    } else if (statement.kind == Kind::let) {
-      condition.kind = Condition::Kind::binds;
-      condition.expression = left_.expression(statement[1]);
-      condition.variable = left_.variable(statement[0]);
-    } else if (statement.kind == Kind::unless && statement[0].kind == Kind::assignment) {
-      condition.kind = Condition::Kind::absent;
-      NetlistBuilder inner(scope_, rule_, Role::pattern, condition.ops);
-      inner.names = left_.names;
-      inner.classes = left_.classes;
-      const size_t conditions = rule_.conditions.size();
-      match(inner, condition.ops, statement[0]);
-      if (rule_.conditions.size() != conditions) scope_.fail(statement, "'unless' takes no types");
-    } else if (statement.kind == Kind::unless) {
-      condition.expression = {.kind = Expression::Kind::logical_not,
-                              .inputs = {left_.expression(statement[0])}};
-    } else {
-      if (statement.kind == Kind::typed && !NetlistBuilder::is_op(statement))
-        left_.operand(statement);
-      return;
-    }
-    rule_.conditions.push_back(std::move(condition));
   }
 
   void make_right_side(const Syntax& side) {
@@ -205,8 +148,12 @@ class RuleCompiler {
 
 }  // namespace
 
-Rule compile_rule(const Scope& scope, const Syntax& syntax) {
-  return RuleCompiler(scope, syntax).run();
+std::vector<Rule> compile_rule(const Scope& scope, const Syntax& syntax) {
+  std::vector<Rule> rules;
+  for_each_combination(scope, syntax[0], [&](AlternativeChooser& chooser) {
+    rules.push_back(RuleCompiler(scope, syntax, chooser).run());
+  });
+  return rules;
 }
 
 }  // namespace graft

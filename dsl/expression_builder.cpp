@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dsl/netlist_builder.h"
+#include "engine/match/plan.h"
 #include "engine/rules/term.h"
 #include "engine/support/nearest.h"
 
@@ -52,14 +53,24 @@ Expression chain(NetlistBuilder& builder, std::span<const Syntax> parts) {
 Expression callee(const Scope& scope, const Syntax& call) {
   const std::string_view name = call[0].text;
   Expression made{.kind = Made::term, .term = find_term(name)};
-  if (const auto table = scope.table_named(name)) {
+  const auto table = scope.table_named(name);
+  // Here no op or class can be meant, so none hides a pattern.
+  const Scope* owner = scope.patterns.contains(name)              ? &scope
+                       : table == nullptr && made.term == nullptr ? scope.outer
+                                                                  : nullptr;
+  if (const auto pattern = owner != nullptr ? owner->pattern_named(name) : nullptr) {
+    require_connected(*pattern, scope.place(call));
+    made = {.kind = Made::pattern, .pattern = pattern};
+  } else if (table != nullptr) {
     made = {.kind = Made::table, .table = table};
   } else if (made.term == nullptr) {
     std::vector<std::string> known = term_names();
     for (const auto& entry : scope.tables) known.push_back(entry.first);
     scope.fail(call, fmt::format("unknown term '{}'{}", name, did_you_mean(name, known)));
   }
-  const size_t arity = made.term != nullptr ? made.term->arity : 1;
+  const size_t arity = made.term != nullptr      ? made.term->arity
+                       : made.pattern != nullptr ? made.pattern->parameters
+                                                 : 1;
   if (call.children.size() - 1 != arity) {
     scope.fail(call, fmt::format("{} takes {} argument{}, not {}", name, arity,
                                  arity == 1 ? "" : "s", call.children.size() - 1));
@@ -79,6 +90,10 @@ Expression NetlistBuilder::expression(const Syntax& syntax) {
     case Kind::computed:
       return expression(syntax[0]);
     case Kind::unary:
+      if (syntax[0].text == "~") {
+        return {.kind = Made::bit_xor,
+                .inputs = {expression(syntax[1]), {.literal = Immediate::of_integer({}, -1)}}};
+      }
       return {.kind = syntax[0].text == "-" ? Made::negate : Made::logical_not,
               .inputs = {expression(syntax[1])}};
     case Kind::chain:
@@ -87,6 +102,9 @@ Expression NetlistBuilder::expression(const Syntax& syntax) {
       return chain(*this, syntax.children);
     case Kind::call: {
       Expression made = callee(scope_, syntax);
+      if (made.pattern != nullptr && role_ != Role::pattern) {
+        scope_.fail(syntax, "a pattern is asked before '=>'; name its answer with 'let'");
+      }
       for (size_t i = 1; i < syntax.children.size(); ++i)
         made.inputs.push_back(expression(syntax[i]));
       return made;

@@ -58,6 +58,8 @@ struct RuleLoader::State {
     const auto source = std::make_shared<const Source>(std::move(text));
     Scope& scope = shipped ? shipped_scope : user_scope;
     RuleSet rules{scope.ops};
+    // Its patterns serve as terms, which need no import.
+    if (!shipped && find_shipped("terms") != nullptr) load("terms", {});
     const Syntax file = parse_syntax(*source, shipped ? shipped_examples : Examples::read);
     for (const Syntax& item : file.children) {
       scope.source = source;
@@ -96,61 +98,6 @@ struct RuleLoader::State {
     return rules;
   }
 
-  static void declare(Scope& scope, const Syntax& item) {
-    if (item.kind == Kind::version) {
-      if (item[0].text != "1") scope.fail(item[0], "this graft reads rule files of version 1");
-    } else if (item.kind == Kind::op_class) {
-      const std::optional<Op> known = scope.ops->find(item[0].text);
-      if (!scope.is_shipped() && known && !(*scope.ops)[*known].yields) {
-        scope.fail(item[0], "an op already has this name");
-      }
-      std::vector<Op> members;
-      for (const Syntax& member : std::span(item.children).subspan(1)) {
-        for (const Op op : scope.ops_named(member)) {
-          if (std::count(members.begin(), members.end(), op) == 0) members.push_back(op);
-          if (item.children.size() > 2 && (op == Op::prev || (*scope.ops)[op].results != 1)) {
-            scope.fail(member, "prev and ops of several results cannot be in a class");
-          }
-        }
-      }
-      scope.classes[std::string(item[0].text)] = std::move(members);
-    } else if (item.kind == Kind::table) {
-      auto table = std::make_shared<KeywordTable>();
-      table->name = item[0].text;
-      for (size_t i = 1; i < item.children.size(); i += 2) {
-        table->entries.emplace_back(scope.literal(item[i])->keyword(),
-                                    scope.literal(item[i + 1])->keyword());
-      }
-      scope.tables[table->name] = table;
-    } else {
-      declare_op(scope, item);
-    }
-  }
-
-  static void declare_op(Scope& scope, const Syntax& item) {
-    OpInfo info = compile_op(scope, item);
-    const std::string name = info.name;
-    const std::optional<Op> known = scope.ops->find(name);
-    // Two files may define an op alike, so that each works alone.
-    if (known && *known >= Op::first_declared && !info.body.empty() &&
-        (*scope.ops)[*known].body == info.body)
-      return;
-    static const std::set<std::string> kReserved{"prev", "reserve", "ctrl_mov", "data_mov",
-                                                 "yield"};
-    const bool taken = known && !scope.is_shipped() && !(*scope.ops)[*known].yields &&
-                       !is_helper_of(*scope.outer, name, *known);
-    if (taken || kReserved.contains(name)) {
-      scope.fail(item[0], fmt::format("there is already an op named '{}'", name));
-    }
-    // As a class of one, the name keeps its meaning in this scope whatever the other declares.
-    scope.classes[name] = {scope.ops->add(std::move(info))};
-  }
-
-  static bool is_helper_of(const Scope& scope, const std::string& name, Op op) {
-    const auto found = scope.classes.find(name);
-    return found != scope.classes.end() && found->second == std::vector{op};
-  }
-
   static void set_option(const Scope& scope, Phase& made, const Syntax& option) {
     const std::string_view word = option[0].text;
     if (word == "once" || word == "choose") {
@@ -171,18 +118,27 @@ struct RuleLoader::State {
     if (++phases > kMaxPhases) scope.fail(syntax, "more than 1,000 phases");
     Phase made{std::string(syntax[0].text), scope.place(syntax[0])};
     std::set<std::string_view> rule_names;
+    const auto add_rules = [&](const Syntax& name, std::vector<Rule> alternatives, bool inexact) {
+      if (!rule_names.insert(name.text).second) {
+        scope.fail(name, fmt::format("this phase already has a rule '{}'", name.text));
+      }
+      uint32_t number = 0;
+      for (Rule& rule : alternatives) {
+        rule.shipped = scope.is_shipped();
+        rule.inexact = inexact;
+        rule.alternative = number++;
+        rule.alternatives = static_cast<uint32_t>(alternatives.size());
+        made.rules.push_back(std::make_shared<Rule>(std::move(rule)));
+      }
+    };
     for (const Syntax& item : std::span(syntax.children).subspan(1)) {
       if (item.kind == Kind::option) {
         set_option(scope, made, item);
       } else if (item.kind == Kind::rule || item.kind == Kind::inexact) {
         const Syntax& text = item.kind == Kind::rule ? item : item[0];
-        if (!rule_names.insert(text[0].text).second) {
-          scope.fail(text[0], fmt::format("this phase already has a rule '{}'", text[0].text));
-        }
-        auto rule = std::make_shared<Rule>(compile_rule(scope, text));
-        rule->inexact = item.kind == Kind::inexact;
-        rule->shipped = scope.is_shipped();
-        made.rules.push_back(std::move(rule));
+        add_rules(text[0], compile_rule(scope, text), item.kind == Kind::inexact);
+      } else if (item.kind == Kind::fuse) {
+        for (const Syntax& name : item.children) add_rules(name, compile_fuse(scope, name), false);
       } else if (item.kind == Kind::use) {
         const Scope& owner = scope.phases.contains(item[0].text) ? scope : shipped_scope;
         const auto used = owner.phases.find(item[0].text);
@@ -193,7 +149,7 @@ struct RuleLoader::State {
         made.rules.insert(made.rules.end(), used->second.begin(), used->second.end());
       } else if (item.kind == Kind::forbid) {
         for (const Syntax& name : item.children) {
-          for (const Op op : scope.ops_named(name))
+          for (const Op op : scope.class_named(name).ops)
             made.forbidden.push_back({op, scope.place(name)});
         }
       } else {

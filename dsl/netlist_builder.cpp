@@ -18,7 +18,7 @@ bool is_list(const Operand& operand) { return operand.kind == Operand::Kind::lis
 }  // namespace
 
 VariableId NetlistBuilder::new_variable(std::string_view name, Variable::Kind kind) {
-  if (rule_.variables.size() == kMaxVariables) rule_.place.fail("more than 1,000 values in a rule");
+  if (rule_.variables.size() >= kMaxVariables) rule_.place.fail("more than 1,000 values in a rule");
   rule_.variables.push_back({std::string(name), kind});
   return static_cast<VariableId>(rule_.variables.size() - 1);
 }
@@ -47,9 +47,9 @@ VariableId NetlistBuilder::variable(const Syntax& syntax) {
     if (role_ == Role::pattern) known = kind;
   } else if (known != kind && (kind != Variable::Kind::any || known == Variable::Kind::list)) {
     static constexpr const char* kWords[] = {"one value", "a wire", "an immediate", "a list"};
-    scope_.fail(syntax,
-                fmt::format("'{}' is {} here, but {} elsewhere", name.text,
-                            kWords[static_cast<size_t>(kind)], kWords[static_cast<size_t>(known)]));
+    contradict(*scope_.source, syntax.offset,
+               fmt::format("'{}' is {} here, but {} elsewhere", name.text,
+                           kWords[static_cast<size_t>(kind)], kWords[static_cast<size_t>(known)]));
   }
   return id;
 }
@@ -57,6 +57,43 @@ VariableId NetlistBuilder::variable(const Syntax& syntax) {
 bool NetlistBuilder::is_op(const Syntax& syntax) {
   if (syntax.kind == Kind::typed) return is_op(syntax[0]);
   return syntax.kind == Kind::call || syntax.kind == Kind::prev || syntax.kind == Kind::unshared;
+}
+
+bool NetlistBuilder::is_pattern(const Syntax& syntax) const {
+  if (syntax.kind == Kind::typed || syntax.kind == Kind::unshared) return is_pattern(syntax[0]);
+  return chooser_ != nullptr && syntax.kind == Kind::call &&
+         scope_.pattern_named(syntax[0].text) != nullptr;
+}
+
+Operand NetlistBuilder::add_pattern(const Syntax& value, std::span<const VariableId> targets) {
+  const bool unshared = value.kind == Kind::unshared;
+  if (unshared || value.kind == Kind::typed) {
+    Operand first = add_pattern(value[0], targets);
+    if (first.variable == kNoVariable) return first;
+    if (!unshared) note_type(first.variable, value[1]);
+    for (OpForm& form : forms_) form.unshared |= unshared && form.results[0] == first.variable;
+    return first;
+  }
+  const std::shared_ptr<const NamedPattern> pattern = scope_.pattern_named(value[0].text);
+  if (value.children.size() - 1 != pattern->parameters) {
+    scope_.fail(value,
+                fmt::format("{} takes {} operand{}, not {}", pattern->name, pattern->parameters,
+                            pattern->parameters == 1 ? "" : "s", value.children.size() - 1));
+  }
+  if (targets.size() > pattern->results) {
+    scope_.fail(value, fmt::format("{} has {} result{}", pattern->name, pattern->results,
+                                   pattern->results == 1 ? "" : "s"));
+  }
+  const auto& alternative = pattern->alternatives[chooser_->choose(pattern->alternatives.size())];
+  std::vector<Operand> arguments;
+  for (const Syntax& argument : std::span(value.children).subspan(1)) {
+    arguments.push_back(operand(argument));
+  }
+  const Spliced spliced =
+      splice(alternative, arguments, targets, value.offset, rule_, same_values_);
+  classes.insert(spliced.classes.begin(), spliced.classes.end());
+  has_spliced_ = true;
+  return spliced.results.empty() ? Operand() : spliced.results[0];
 }
 
 TypeNote NetlistBuilder::type_note(const Syntax& syntax) {
@@ -76,6 +113,7 @@ void NetlistBuilder::note_type(VariableId variable, const Syntax& type) {
 }
 
 VariableId NetlistBuilder::add_op(const Syntax& value, std::vector<VariableId> results) {
+  if (is_pattern(value)) return add_pattern(value, results).variable;
   if (value.kind == Kind::typed || value.kind == Kind::unshared) {
     if (value.kind == Kind::unshared && role_ != Role::pattern) {
       scope_.fail(value, "'unshared' belongs in a pattern, before '=>'");
@@ -92,7 +130,9 @@ VariableId NetlistBuilder::add_op(const Syntax& value, std::vector<VariableId> r
   }
   if (!is_op(value)) scope_.fail(value, "expected an op, such as add(a, b)");
   const bool call = value.kind == Kind::call;
-  OpForm form{.ops = call ? scope_.ops_named(value[0]) : std::vector{Op::prev},
+  OpClass named = call ? scope_.class_named(value[0]) : OpClass{{Op::prev}};
+  OpForm form{.ops = std::move(named.ops),
+              .properties = named.properties,
               .results = std::move(results),
               .offset = value.offset};
   const OpInfo& info = (*scope_.ops)[form.ops[0]];
@@ -122,7 +162,8 @@ VariableId NetlistBuilder::add_op(const Syntax& value, std::vector<VariableId> r
 void NetlistBuilder::check_operands(OpForm& form, const Syntax& call) {
   const auto lists = std::count_if(form.operands.begin(), form.operands.end(), is_list);
   if (lists > 2 && role_ == Role::pattern) scope_.fail(call, "an op can match at most two lists");
-  if (lists > 0) return;
+  // A class that is asked for matches those of its ops that take these operands.
+  if (lists > 0 || form.properties != 0) return;
   if (form.operands.empty() && form.ops[0] == Op::phi && role_ != Role::pattern) {
     scope_.fail(call, "phi takes at least 1 operand, not 0");
   }
@@ -186,6 +227,12 @@ Operand NetlistBuilder::operand(const Syntax& syntax) {
     if (role_ != Role::result) scope_.fail(syntax, "only the right side of a rule can compute");
     made.kind = Operand::Kind::computed;
     made.computed = expression(syntax[0]);
+  } else if (is_pattern(syntax)) {
+    made = add_pattern(syntax, {});
+    made.offset = syntax.offset;
+    if (made.kind == Operand::Kind::variable && made.variable == kNoVariable) {
+      scope_.fail(syntax, "this pattern has no result, so it must stand alone");
+    }
   } else if (is_op(syntax)) {
     made.variable = add_op(syntax);
   } else if (syntax.kind == Kind::typed) {

@@ -3,7 +3,9 @@
 #include <map>
 #include <string_view>
 
+#include "dsl/alternatives.h"
 #include "dsl/scope.h"
+#include "dsl/splice.h"
 
 namespace graft {
 
@@ -18,8 +20,14 @@ class NetlistBuilder {
     example,  // like `result`, but a new name is an input
   };
 
-  NetlistBuilder(const Scope& scope, Rule& rule, Role role, std::vector<OpForm>& forms)
-      : scope_(scope), rule_(rule), role_(role), forms_(forms) {}
+  /// With a chooser it takes named patterns, and `forms` must be the pattern of the rule.
+  NetlistBuilder(const Scope& scope, Rule& rule, Role role, std::vector<OpForm>& forms,
+                 AlternativeChooser* chooser = nullptr)
+      : scope_(scope), rule_(rule), role_(role), forms_(forms), chooser_(chooser) {}
+
+  const Scope& scope() const { return scope_; }
+  Rule& rule() const { return rule_; }
+  std::span<const OpForm> forms() const { return forms_; }
 
   /// The names in sight, and for each class that was used the first op that it stood for.
   Names names;
@@ -37,8 +45,14 @@ class NetlistBuilder {
   void sort_forms();
 
   static bool is_op(const Syntax& syntax);
+  /// Whether it is the use of a named pattern, perhaps typed or `unshared`.
+  bool is_pattern(const Syntax& syntax) const;
+  bool has_spliced() const { return has_spliced_; }
+  const SameValues& same_values() const { return same_values_; }
 
  private:
+  /// Writes out one alternative. Returns its first result, or no variable if it has none.
+  Operand add_pattern(const Syntax& value, std::span<const VariableId> targets);
   VariableId bound(const Syntax& name) const;
   void check_operands(OpForm& form, const Syntax& call);
   void check_operand(Op op, size_t index, const Operand& operand) const;
@@ -48,6 +62,9 @@ class NetlistBuilder {
   Rule& rule_;
   Role role_;
   std::vector<OpForm>& forms_;
+  AlternativeChooser* chooser_;
+  SameValues same_values_;
+  bool has_spliced_ = false;
 };
 
 }  // namespace graft

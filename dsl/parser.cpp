@@ -103,7 +103,7 @@ const char* hint_at(std::string_view text, size_t offset) {
   if (rest.starts_with('.') && text.substr(0, offset).ends_with("neura")) {
     return "; rules name ops without 'neura.'";
   }
-  if (rest.starts_with("rule ") || rest.starts_with("forbid ")) {
+  if (rest.starts_with("rule ") || rest.starts_with("forbid ") || rest.starts_with("fuse ")) {
     return "; this belongs directly inside 'phase NAME { ... }'";
   }
   return "";
@@ -139,6 +139,9 @@ const x3::rule<struct Side> side;
 const x3::rule<struct Sides> sides;
 const x3::rule<struct Example> example;
 const x3::rule<struct Phase> phase;
+const x3::rule<struct Signature> signature;
+const x3::rule<struct Block> block;
+const x3::rule<struct Table> table;
 const x3::rule<struct Declaration> declaration;
 
 const auto a_name = need("a name", name);
@@ -163,7 +166,7 @@ const auto primary_def =
      (node(Kind::computed, x3::lit('#') >> '(' >> a_value >> need("')'", ')')) |
       node(Kind::immediate, '#' >> need("a name, a number or '('", name | number)))) |
     number | string | wire | ('(' >> a_value >> need("')'", ')')) |
-    node(Kind::unary, node(Kind::word, x3::lit('-') | '!') >> an_operand);
+    node(Kind::unary, node(Kind::word, x3::lit('-') | '!' | '~') >> an_operand);
 const auto operand_def =
     node(Kind::spread, node(Kind::typed, primary >> -(':' >> need("a type", call | name))) >>
                            -node(Kind::word, "..."));
@@ -199,23 +202,35 @@ const auto inexact_rule = node(Kind::inexact, keyword("inexact") >> need("'rule'
 const auto phase_def = node(
     Kind::phase,
     keyword("phase") >> a_name >> *option >> need("'{'", '{') >>
-        *(rule | example | inexact_rule | node(Kind::use, keyword("use") >> a_name) |
+        *(rule | example | inexact_rule | node(Kind::fuse, keyword("fuse") >> a_name % ',') |
+          node(Kind::use, keyword("use") >> a_name) |
           node(Kind::forbid, keyword("forbid") >> name >> *((x3::lit(',') | '|') >> a_name))) >>
-        need("'rule', 'example', 'forbid', 'use' or '}'", '}'));
+        need("'rule', 'fuse', 'example', 'forbid', 'use' or '}'", '}'));
+const auto signature_def = need("a name and its operands", call) >>
+                           node(Kind::results,
+                                -("->" >> need("'(' and the names of the results", '(') >>
+                                  a_name % ',' >> need("',' or ')'", ')')));
+const auto block_def = '{' >> side >> need("'name = ...' or '}'", '}');
+const auto member = node(Kind::property, '@' >> a_name) | a_name;
+const auto table_def = keyword("table") >>
+                       (node(Kind::numbers, name >> ':' >> need("a type", name) >>
+                                                need("'{'", '{') >> *(number >> -x3::lit(',')) >>
+                                                need("a number or '}'", '}')) |
+                        node(Kind::table, a_name >> need("'{'", '{') >>
+                                              *(string >> need("':'", ':') >>
+                                                need("a string", string) >> -x3::lit(',')) >>
+                                              need("a string or '}'", '}')));
 const auto declaration_def =
-    phase | example |
+    phase | example | table |
     node(Kind::import, keyword("import") >> need("a set's name or a quoted path", name | string)) |
-    node(Kind::op,
-         keyword("op") >> need("a name and its operands", call) >> need("'='", equals) >> a_value) |
+    node(Kind::op, keyword("op") >> signature >> (block | (need("'='", equals) >> a_value))) |
+    node(Kind::pattern, keyword("pattern") >> signature >> (&x3::lit('{') | need("'='", equals)) >>
+                            (block | an_operand) % '|') |
     node(Kind::helper, keyword("helper") >> an_operand) |
-    node(Kind::op_class, keyword("class") >> a_name >> need("'='", equals) >> a_name % '|') |
-    node(Kind::table,
-         keyword("table") >> a_name >> need("'{'", '{') >>
-             *(string >> need("':'", ':') >> need("a string", string) >> -x3::lit(',')) >>
-             need("a string or '}'", '}'));
+    node(Kind::op_class, keyword("class") >> a_name >> need("'='", equals) >> member % '|');
 
 BOOST_SPIRIT_DEFINE(name, number, string, call, primary, operand, value, assignment, side, sides,
-                    example, phase, declaration)
+                    example, phase, signature, block, table, declaration)
 
 }  // namespace
 
@@ -224,7 +239,7 @@ Syntax parse_syntax(const Source& source, Examples examples) {
   Iterator first = source.text.data();
   const auto file =
       -node(Kind::version, keyword("version") >> need("a number", number)) >> *declaration >>
-      need("'phase', 'op', 'class', 'table', 'helper', 'import' or 'example'", x3::eoi);
+      need("'phase', 'op', 'pattern', 'class', 'table', 'helper', 'import' or 'example'", x3::eoi);
   x3::phrase_parse(first, first + source.text.size(), x3::with<Progress>(progress)[file],
                    BlankParser());
   return {.children = std::move(progress.orphans)};

@@ -31,18 +31,32 @@ std::optional<Immediate> parse_number(std::string_view text) {
 
 }  // namespace
 
-std::vector<Op> Scope::ops_named(const Syntax& name) const {
+OpClass Scope::class_named(const Syntax& name) const {
   if (const auto found = classes.find(name.text); found != classes.end()) return found->second;
-  if (name.text == "prev") return {Op::prev};
-  if (const std::optional<Op> op = ops->find(name.text)) return {*op};
-  if (outer != nullptr && outer->classes.contains(name.text)) return outer->ops_named(name);
+  if (name.text == "prev") return {{Op::prev}};
+  // The shipped sets do not see the ops of users, which may have taken a name that yields.
+  const OpTable& visible = is_shipped() ? *OpTable::shipped() : *ops;
+  if (const std::optional<Op> op = visible.find(name.text)) return {{*op}};
+  if (outer != nullptr && outer->classes.contains(name.text)) return outer->class_named(name);
+  if (pattern_named(name.text) != nullptr) {
+    fail(name, fmt::format("'{}' is a pattern, which can only be matched, before '=>'", name.text));
+  }
   if (name.text == "reserve" || name.text == "ctrl_mov" || name.text == "data_mov") {
     fail(name, fmt::format("rules never see {}; write 'prev x' for the x of the round before",
                            name.text));
   }
   std::vector<std::string> known = ops->names();
   for (const auto& entry : classes) known.push_back(entry.first);
+  for (const Scope* scope = this; scope != nullptr; scope = scope->outer) {
+    for (const auto& entry : scope->patterns) known.push_back(entry.first);
+  }
   fail(name, fmt::format("unknown op '{}'{}", name.text, did_you_mean(name.text, known)));
+}
+
+std::shared_ptr<const NamedPattern> Scope::pattern_named(std::string_view name) const {
+  if (const auto found = patterns.find(name); found != patterns.end()) return found->second;
+  if (outer == nullptr || classes.contains(name)) return nullptr;
+  return outer->pattern_named(name);
 }
 
 std::shared_ptr<const KeywordTable> Scope::table_named(std::string_view name) const {

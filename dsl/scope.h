@@ -10,10 +10,17 @@
 
 namespace graft {
 
+/// What the name of an op or of a class stands for.
+struct OpClass {
+  std::vector<Op> ops;
+  uint8_t properties = 0;  // as in OpForm
+};
+
 /// The names that the rule files read so far have declared, and the file that is being read.
 struct Scope {
   std::shared_ptr<OpTable> ops = std::make_shared<OpTable>(*OpTable::shipped());
-  std::map<std::string, std::vector<Op>, std::less<>> classes;
+  std::map<std::string, OpClass, std::less<>> classes;
+  std::map<std::string, std::shared_ptr<const NamedPattern>, std::less<>> patterns;
   std::map<std::string, std::shared_ptr<const KeywordTable>, std::less<>> tables;
   std::map<std::string, std::vector<std::shared_ptr<const Rule>>, std::less<>> phases;
   /// The scope of the shipped sets, whose names users can use, or hide with their own.
@@ -26,8 +33,10 @@ struct Scope {
     source->fail(syntax.offset, message);
   }
 
-  /// The op of this name, or the members of the class.
-  std::vector<Op> ops_named(const Syntax& name) const;
+  /// An op is a class of one.
+  OpClass class_named(const Syntax& name) const;
+  /// Null if there is none, or if an op or a class hides it.
+  std::shared_ptr<const NamedPattern> pattern_named(std::string_view name) const;
   /// Null if there is none.
   std::shared_ptr<const KeywordTable> table_named(std::string_view name) const;
   Type type_named(const Syntax& name) const;
@@ -38,6 +47,8 @@ struct Scope {
   uint32_t line_of(size_t offset) const;
   mutable Place counted_to;
   mutable uint32_t counted_lines = 1;
+
+  mutable size_t further_alternatives = 0;  // that named patterns have added so far
 };
 
 }  // namespace graft

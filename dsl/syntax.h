@@ -14,9 +14,14 @@ struct Syntax {
     file,        // declarations
     version,     // number
     import,      // name or string
-    op,          // call, body
+    op,          // call, results, and a value or a side
+    pattern,     // call, results, then values or sides
+    results,     // names
+    numbers,     // name, type, numbers
+    property,    // name
+    fuse,        // names
     helper,      // call, or typed call
-    op_class,    // name, members
+    op_class,    // name, then names or properties
     table,       // name, strings in pairs
     phase,       // name, options, then rules, examples and forbids
     option,      // word, perhaps a name

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "dsl/alternatives.h"
+
 namespace graft {
 namespace {
 
@@ -23,6 +25,12 @@ Variable of_sort(Sort sort) {
   if (sort == Sort::boolean) return of_type(Type::boolean());
   if (sort == Sort::index) return {.sort = Sort::shared_int};
   return {.sort = is_shared(sort) || sort == Sort::address ? sort : Sort::shared_any};
+}
+
+/// The type that a table or a body states for a result.
+Type fixed_type(const OpInfo& info, size_t result) {
+  if (!info.table.empty()) return info.table[0].type;
+  return info.body.empty() ? Type() : info.body[info.output(result)].type;
 }
 
 /// Joins variables into groups of one type. The first variable of a group holds what is known.
@@ -65,8 +73,9 @@ class Typing {
     const bool both_fixed = !known.type.is_none() && !wanted.type.is_none();
     if ((known.sort != Sort::shared_any && known.sort != wanted.sort) ||
         (both_fixed && !compatible(known.type, wanted.type))) {
-      rule_.place.source->fail(offset, fmt::format("type mismatch: this is {}, where {} is needed",
-                                                   describe(known), describe(wanted)));
+      contradict(*rule_.place.source, offset,
+                 fmt::format("type mismatch: this is {}, where {} is needed", describe(known),
+                             describe(wanted)));
     }
     known.sort = wanted.sort;
     if (known.type.is_none()) known.type = wanted.type;
@@ -103,6 +112,7 @@ class Typing {
   /// The sort on which all ops of a class agree, or the weakest that covers them.
   template <typename SortOf>
   Sort common_sort(const OpForm& form, SortOf sort_of) const {
+    if (form.properties != 0) return Sort::other;  // more ops may join it
     Sort common = sort_of(ops_[form.ops[0]]);
     for (const Op op : form.ops) {
       const Sort sort = sort_of(ops_[op]);
@@ -116,10 +126,16 @@ class Typing {
     const Sort result = common_sort(form, [](const OpInfo& info) { return info.result; });
     require(form.results[0], of_sort(result), form.offset);
     constrain(form.results[0], form.type, form.offset);
-    for (size_t i = 1; i < form.results.size(); ++i) {
-      require(form.results[i], of_sort(Sort::boolean), form.offset);
-    }
     VariableId shared = is_shared(result) ? form.results[0] : kNoVariable;
+    const OpInfo& only = ops_[form.ops[0]];
+    for (size_t i = 0; form.ops.size() == 1 && i < form.results.size(); ++i) {
+      const VariableId id = form.results[i];
+      require(id, of_sort(only.result_sort(i)), form.offset);
+      constrain(id, TypeNote{fixed_type(only, i)}, form.offset);
+      if (!is_shared(only.result_sort(i))) continue;
+      if (shared == kNoVariable) shared = id;
+      unite(id, shared, form.offset);
+    }
     std::vector<const Operand*> sharing;
     for (size_t i = 0; i < form.operands.size(); ++i) {
       const Operand& operand = form.operands[i];

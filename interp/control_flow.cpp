@@ -62,6 +62,9 @@ class ControlFlow {
     const auto slots = program_.inputs(id);
     if (op(id) == Op::br) return slots;
     read(id, slots.first(1));
+    if (auto* counts = machine_.options.branches) {
+      ++(*counts)[program_.origin(id)][inputs_[0] != 0 ? 0 : 1];
+    }
     size_t other = 2;
     while (other < slots.size() && op(slots[other]) != Op::block) ++other;
     if (other >= slots.size()) return {};

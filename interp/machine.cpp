@@ -82,7 +82,8 @@ void Machine::set_returned(NodeId id, const Word* inputs) {
 Outcome Machine::finish(uint64_t steps) const {
   Outcome outcome;
   outcome.steps = steps;
-  outcome.firings = firings_;
+  outcome.firings = firings_ - callers_firings_.value_or(0);
+  if (callers_firings_) return outcome;
   memory.report(outcome);
   const Instruction& exit = program.code[returned_by_];
   // In a dataflow form, the plain return of a void function takes only a trigger.

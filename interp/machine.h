@@ -12,7 +12,15 @@ namespace graft {
 class Machine {
  public:
   Machine(const Program& given, const Arguments& arguments, const RunOptions& run_options)
-      : program(given), options(run_options), memory(given, arguments) {}
+      : program(given), options(run_options), memory(given, arguments, run_options.stores) {}
+  /// For a call of a stage. Its firings count on from the caller's, which takes them over with
+  /// `count_firings(outcome.firings)`. Its `finish` gives only steps and its own firings.
+  Machine(const Program& stage, Machine& caller, std::vector<Word> arguments)
+      : program(stage),
+        options(caller.options),
+        memory(stage, caller.memory, std::move(arguments)),
+        firings_(caller.firings_),
+        callers_firings_(caller.firings_) {}
 
   /// A word for each slot, with the immediates filled in.
   std::vector<Word> initial_slots() const;
@@ -43,6 +51,7 @@ class Machine {
   [[noreturn]] void fail_step_limit() const;
 
   uint64_t firings_ = 0;
+  std::optional<uint64_t> callers_firings_;
   NodeId returned_by_ = kNoNode;
   std::vector<Word> returned_;
   std::vector<Word> body_slots_;

@@ -94,16 +94,45 @@ inline std::span<const Trie::Branch> Matcher::branches_of(const Trie::Switch& ch
   return keyed ? choice.find(number.bits) : choice.branches;
 }
 
-bool Matcher::all_succeed(std::span<const Step> steps) {
-  if (steps.empty()) return true;
+template <typename Found>
+bool Matcher::all_succeed(std::span<const Step> steps, const Found& found) {
+  if (steps.empty()) {
+    found();
+    return true;
+  }
   const Step& step = steps[0];
   if (step.kind == Kind::open &&
       std::count(step.ops.begin(), step.ops.end(), graph_.op(values_[step.in])) == 0) {
     return false;
   }
-  bool found = false;
-  run(step, [&] { found = found || all_succeed(steps.subspan(1)); });
-  return found;
+  bool done = false;
+  run(step, [&] { done = done || all_succeed(steps.subspan(1), found); });
+  return done;
+}
+
+Datum Matcher::ask(const NamedPattern& pattern, std::span<const Datum> arguments) const {
+  struct Inner final : Matcher {
+    using Matcher::Matcher;
+    bool accept(uint32_t) override { return false; }
+  };
+  const auto plans = plan_->asked.find(&pattern);
+  if (plans == plan_->asked.end()) return Datum::undefined();
+  Inner inner(trie_, snapshot_, users_);
+  Datum answer = pattern.results == 0 ? Datum::of(false) : Datum();
+  for (size_t a = 0; a < pattern.alternatives.size(); ++a) {
+    const NamedPattern::Alternative& alternative = pattern.alternatives[a];
+    bool suits = true;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      const Variable& parameter = alternative.netlist.variables[alternative.parameters[i]];
+      suits &= inner.load(static_cast<Register>(i), arguments[i], parameter.kind);
+    }
+    const auto note_answer = [&] {
+      inner.read_as(*plans->second[a]);
+      answer = pattern.results == 0 ? Datum::of(true) : inner.value_of(alternative.results[0]);
+    };
+    if (suits && inner.all_succeed(plans->second[a]->steps, note_answer)) break;
+  }
+  return answer;
 }
 
 bool Matcher::test(const Step& step) {
@@ -117,7 +146,13 @@ bool Matcher::test(const Step& step) {
     case Kind::literal:
       return equals_literal(*immediate_in(step.in), step.literal);
     case Kind::same: {
-      if (value && values_[step.other]) return value == values_[step.other];
+      if (const Value other = values_[step.other]; value && other) {
+        // One op may have a number folded in, and another take it from a constant.
+        const auto plain = [&](Value v) {
+          return graph_.op(v) == Op::constant ? graph_.operand(v.node(), 0) : v;
+        };
+        return value == other || (step.count != 0 && plain(value) == plain(other));
+      }
       const Immediate* a = immediate_in(step.in);
       const Immediate* b = immediate_in(step.other);
       return a != nullptr && b != nullptr && equals_literal(*a, *b);
@@ -145,7 +180,7 @@ bool Matcher::holds(const Step& step) {
     const Datum datum = value_of(variable);
     return datum.value ? graph_.type(datum.value) : datum.immediate.type;
   };
-  if (condition.kind == Condition::Kind::absent) return !all_succeed(step.absent);
+  if (condition.kind == Condition::Kind::absent) return !all_succeed(step.absent, [] {});
   if (condition.kind == Condition::Kind::has_type) {
     const TypeNote& note = condition.type;
     return compatible(type_of(condition.variable),
@@ -153,10 +188,15 @@ bool Matcher::holds(const Step& step) {
   }
   const Datum datum = evaluate(condition.expression, *this, snapshot_);
   if (condition.kind == Condition::Kind::holds) return datum.is_true();
-  values_[step.out] = datum.value;
-  computed_[step.out] = datum.immediate;
-  lists_[step.out] = datum.list;
-  switch (plan_->rule.variables[condition.variable].kind) {
+  return load(step.out, datum, plan_->rule.variables[condition.variable].kind);
+}
+
+/// Fills a register, and says whether the datum is of this kind.
+bool Matcher::load(Register holder, const Datum& datum, Variable::Kind kind) {
+  values_[holder] = datum.value;
+  computed_[holder] = datum.immediate;
+  lists_[holder] = datum.list;
+  switch (kind) {
     case Variable::Kind::wire:
       return datum.kind == Datum::Kind::wire;
     case Variable::Kind::immediate:

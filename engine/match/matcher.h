@@ -29,6 +29,7 @@ class Matcher : public Bindings {
   // What a match has bound. Valid during `accept`, after `read_as`.
   void read_as(const Plan& plan) { plan_ = &plan; }
   Datum value_of(VariableId variable) const final;
+  Datum ask(const NamedPattern& pattern, std::span<const Datum> arguments) const final;
   /// A wire or an immediate of the graph; no value for an immediate that a `let` computed.
   Value bound(VariableId variable) const { return values_[plan_->registers[variable]]; }
   std::span<const Value> list(VariableId variable) const {
@@ -52,7 +53,10 @@ class Matcher : public Bindings {
   void open(const Step& step, const Next& next);
   bool test(const Step& step);
   bool holds(const Step& step);
-  bool all_succeed(std::span<const Step> steps);
+  /// Calls `found` for the first way, while the registers hold it.
+  template <typename Found>
+  bool all_succeed(std::span<const Step> steps, const Found& found);
+  bool load(Register holder, const Datum& datum, Variable::Kind kind);
   Value immediate_at(Value operand, NodeId user) const;
   const Immediate* immediate_in(Register holder) const;
 

@@ -6,7 +6,8 @@
 #include <deque>
 #include <utility>
 
-#include "engine/rules/expression.h"
+#include "engine/rules/op_class.h"
+#include "engine/support/error.h"
 
 namespace graft {
 namespace {
@@ -42,14 +43,27 @@ const OpForm& root_of(const Rule& rule) {
 
 class Planner {
  public:
-  explicit Planner(Plan& plan) : plan_(plan), rule_(plan.rule), bound_(rule_.variables.size()) {
+  /// Without `ops`, classes have only the members that their text saw.
+  explicit Planner(Plan& plan, const OpTable* ops = nullptr)
+      : plan_(plan), rule_(plan.rule), ops_(ops), bound_(rule_.variables.size()) {
     plan.registers.resize(rule_.variables.size());
     plan.steps.reserve(rule_.variables.size() + rule_.conditions.size());
+    for (const OpForm& form : rule_.pattern) waiting_.push_back(&form);
   }
 
-  void run() {
-    for (const OpForm& form : rule_.pattern) waiting_.push_back(&form);
+  void start_at_root() {
     open(root_of(rule_), new_registers(1));
+    finish();
+  }
+
+  void start_at(std::span<const VariableId> parameters) {
+    Register holder = new_registers(parameters.size());
+    for (const VariableId parameter : parameters) bind(parameter, holder++, rule_.place.offset);
+    finish();
+  }
+
+ private:
+  void finish() {
     open_the_rest();
     std::vector<const Condition*> conditions;
     for (const Condition& condition : rule_.conditions) conditions.push_back(&condition);
@@ -63,7 +77,6 @@ class Planner {
     if (!waiting_.empty()) fail_apart(waiting_[0]->offset);
   }
 
- private:
   [[noreturn]] void fail_apart(size_t offset) const {
     rule_.place.source->fail(offset, "this shares no wire with the rest of the pattern");
   }
@@ -85,7 +98,11 @@ class Planner {
         rule_.place.source->fail(offset, "a pattern can name a list only once");
       }
       if (plan_.registers[variable] != holder) {
-        add(Kind::same, holder, offset).other = plan_.registers[variable];
+        Step& step = add(Kind::same, holder, offset);
+        step.other = plan_.registers[variable];
+        const bool is_input = rule_.variables[variable].kind == Variable::Kind::any &&
+                              definition_of(variable, rule_.pattern) == nullptr;
+        step.count = is_input ? 1 : 0;
       }
       return;
     }
@@ -99,7 +116,7 @@ class Planner {
     ++plan_.depth;
     const Register first = new_registers(form.operands.size());
     Step& step = add(Kind::open, node, form.offset);
-    step.ops = form.ops;
+    step.ops = ops_ != nullptr ? members_of(form, *ops_) : form.ops;
     step.out = first;
     step.count = static_cast<uint8_t>(form.operands.size());
     for (uint8_t i = 0; i < step.count; ++i) {
@@ -231,6 +248,7 @@ class Planner {
 
   Plan& plan_;
   const Rule& rule_;
+  const OpTable* ops_;
   std::vector<Step>* steps_ = &plan_.steps;
   std::vector<bool> bound_;
   std::deque<VariableId> fresh_;        // bound, and not yet looked into
@@ -238,6 +256,18 @@ class Planner {
   std::vector<const OpForm*> same_ops_;
   size_t next_register_ = 0;
 };
+
+void plan_asked_patterns(Plan& plan, const OpTable& ops) {
+  for_each_asked_pattern(plan.rule, [&](const NamedPattern& pattern) {
+    const auto [entry, added] = plan.asked.try_emplace(&pattern);
+    for (size_t i = 0; added && i < pattern.alternatives.size(); ++i) {
+      const NamedPattern::Alternative& alternative = pattern.alternatives[i];
+      Plan& inner = *entry->second.emplace_back(std::make_unique<Plan>(Plan{alternative.netlist}));
+      Planner(inner, &ops).start_at(alternative.parameters);
+      plan_asked_patterns(inner, ops);
+    }
+  });
+}
 
 }  // namespace
 
@@ -249,12 +279,35 @@ bool Step::same_test(const Step& step) const {
 
 void require_connected(const Rule& rule) {
   Plan plan{rule};
-  Planner(plan).run();
+  Planner(plan).start_at_root();
+}
+
+bool is_connected(const Rule& rule) {
+  try {
+    require_connected(rule);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void require_connected(const NamedPattern& pattern, const Place& place) {
+  for (const NamedPattern::Alternative& alternative : pattern.alternatives) {
+    try {
+      Plan plan{alternative.netlist};
+      Planner(plan).start_at(alternative.parameters);
+    } catch (const Error&) {
+      place.fail(
+          fmt::format("'{}' has a part that shares no wire with the values given here, at {}",
+                      pattern.name, alternative.netlist.place.text()));
+    }
+  }
 }
 
 std::unique_ptr<Plan> plan_rule(const Rule& rule, const OpTable& ops) {
   auto plan = std::make_unique<Plan>(Plan{rule, traits_of(rule, ops)});
-  Planner(*plan).run();
+  Planner(*plan, &ops).start_at_root();
+  plan_asked_patterns(*plan, ops);
   return plan;
 }
 

@@ -3,10 +3,11 @@
 // so patterns that begin alike have equal first steps and can share them.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
-#include "engine/rules/rule.h"
+#include "engine/rules/named_pattern.h"
 #include "engine/rules/traits.h"
 
 namespace graft {
@@ -22,7 +23,7 @@ struct Step {
     immediate,  // `in`, an operand of `other`, is an immediate, which goes to `out`
     wire,       // `in` is a wire
     literal,    // `in` equals `literal`
-    same,       // `in` equals `other`
+    same,       // `in` equals `other`; with a `count`, a constant equals its immediate
     same_op,    // `in` and `other` come from the same kind of op
     unshared,   // `in` has one use
     owner,      // `in` is result `count` of an op, which goes to `out`
@@ -55,10 +56,16 @@ struct Plan {
   std::vector<Step> steps;
   std::vector<Register> registers;  // for each variable of the pattern
   unsigned depth = 0;               // no op of a match is further from the first than this
+  /// For each pattern that a condition asks, a plan for each alternative. Their first registers
+  /// hold the arguments.
+  std::map<const NamedPattern*, std::vector<std::unique_ptr<Plan>>> asked;
 };
 
 /// Throws if a part of the pattern cannot be reached from the rest.
 void require_connected(const Rule& rule);
+bool is_connected(const Rule& rule);
+/// Throws at `place` unless all of the pattern can be reached from its parameters.
+void require_connected(const NamedPattern& pattern, const Place& place);
 
 std::unique_ptr<Plan> plan_rule(const Rule& rule, const OpTable& ops);
 

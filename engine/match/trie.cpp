@@ -8,7 +8,7 @@ namespace {
 bool by_key(const Trie::Branch& a, const Trie::Branch& b) { return a.key < b.key; }
 
 bool has_user_step(const Step& step) {
-  return step.kind == Step::Kind::user ||
+  return step.kind == Step::Kind::user || (step.plan != nullptr && !step.plan->asked.empty()) ||
          std::any_of(step.absent.begin(), step.absent.end(), has_user_step);
 }
 

@@ -208,7 +208,11 @@ bool Editor::arrange(std::optional<Aliasing> aliasing) {
   sweep();
   if (aliasing || !positions_.of_appended.empty()) {
     std::optional<Arrays> arrays;
-    if (aliasing && graph_.form == Form::predicate) arrays.emplace(graph_, *aliasing);
+    // Half way to steering form, tokens already keep memory in order, which the text need not.
+    const bool has_tokens =
+        std::ranges::find(graph_.nodes, Op::initial, &Node::op) != graph_.nodes.end();
+    if (aliasing && graph_.form == Form::predicate && !has_tokens)
+      arrays.emplace(graph_, *aliasing);
     const auto order = program_order(graph_, positions_, arrays ? &*arrays : nullptr);
     if (!order) return false;
     reorder(graph_, *order);

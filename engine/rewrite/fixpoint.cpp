@@ -8,6 +8,7 @@
 #include "engine/analysis/twins.h"
 #include "engine/match/root_filter.h"
 #include "engine/rewrite/trace.h"
+#include "engine/rules/op_class.h"
 #include "engine/support/parallel.h"
 #include "engine/support/selection.h"
 
@@ -43,7 +44,8 @@ class Fixpoint {
       careful_ |= plan.traits.needs_dataflow();
       if (!plan.traits.finds_twins) continue;
       for (const OpForm& form : plan.rule.pattern) {
-        twin_ops_.insert(twin_ops_.end(), form.ops.begin(), form.ops.end());
+        const std::vector<Op> members = members_of(form, *graph_.ops);
+        twin_ops_.insert(twin_ops_.end(), members.begin(), members.end());
       }
     }
   }
@@ -222,7 +224,8 @@ class Fixpoint {
     std::vector<std::string> names;
     for (size_t i = 0; i < recipes_.size(); ++i) {
       const Rule& rule = *recipes_[i].rule;
-      if (fired_late_[i]) names.push_back(fmt::format("{} ({})", rule.name, rule.place.text()));
+      const std::string name = fmt::format("{} ({})", rule.name, rule.place.text());
+      if (fired_late_[i] && (names.empty() || names.back() != name)) names.push_back(name);
     }
     throw EndlessRules(fmt::format(
         "{}: the rules of phase '{}' never reach a fixpoint; at the step limit, after {} "

@@ -193,14 +193,32 @@ bool PatchBuilder::make_op(size_t index) {
 
   const uint32_t place = recipe_->new_node[form.results[0]];
   out_.nodes[first_node_ + place] = {node, old, old != kNoNode ? old : root_};
+  if (form.results.size() == 1) return true;
+  const std::vector<Type> types = types_of_results(form, op, node.type);
   for (size_t i = 1; i < form.results.size(); ++i) {
+    if (types[i].is_none()) return false;
     Node& result = out_.nodes[first_node_ + place + i].node;
     result.op = Op::result;
-    result.type = Type::boolean();
+    result.type = types[i];
     const Value owner = Value::wire(Patches::kLocal + place);
     store_operands(result, {&owner, 1});
   }
   return true;
+}
+
+/// Where the op leaves the type of a further result open, it is that of the value it replaces.
+std::vector<Type> PatchBuilder::types_of_results(const OpForm& form, Op op, Type first) {
+  std::vector<Type> stated{first};
+  for (const VariableId result : std::span(form.results).subspan(1)) {
+    stated.push_back(recipe_->rule->variables[result].type);
+    for (const Replacement& replacement : recipe_->rule->replacements) {
+      if (replacement.new_value.variable != result) continue;
+      stated.back() = graph_.type(bound(replacement.old_value));
+    }
+  }
+  types_.clear();
+  for (const Value value : operands_) types_.push_back(type_of(value));
+  return result_types(*graph_.ops, op, types_, stated);
 }
 
 /// A constant parent makes a loop run once, unless it only came from folding that of a matched one.

@@ -44,6 +44,7 @@ class PatchBuilder final : public Matcher {
   bool make_op(size_t index);
   bool gather_operands(const OpForm& form);
   bool fit_operands(Op op, Type result);
+  std::vector<Type> types_of_results(const OpForm& form, Op op, Type first);
   bool replace(const Replacement& replacement);
   bool place_accesses();
   bool is_replaced(NodeId id) const;

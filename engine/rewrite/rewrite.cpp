@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/rewrite/fixpoint.h"
 
@@ -59,6 +60,15 @@ void run_phase(RewriteRun& run, const Phase& phase) {
     const std::vector<uint64_t> times =
         run_to_fixpoint(run, phase, std::span(recipes).first(count));
     for (size_t i = 0; i < count; ++i) fired[i] += times[i];
+  }
+  // The alternatives of a rule count as one.
+  for (size_t i = recipes.size(); i-- > 1;) {
+    const Rule& rule = *recipes[i].rule;
+    const Place& before = recipes[i - 1].rule->place;
+    if (rule.alternative != 0 && rule.place.source == before.source &&
+        rule.place.offset == before.offset) {
+      fired[i - 1] += std::exchange(fired[i], 0);
+    }
   }
   for (size_t i = 0; i < recipes.size(); ++i) {
     if (fired[i] != 0) run.stats.fired.push_back({recipes[i].rule, phase.name, fired[i]});

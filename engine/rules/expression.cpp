@@ -1,7 +1,8 @@
 #include "engine/rules/expression.h"
 
 #include <array>
-#include <cmath>
+
+#include "engine/graph/number_domain.h"
 
 namespace graft {
 namespace {
@@ -29,54 +30,34 @@ Datum compare(Kind kind, Number a, Number b) {
   }
 }
 
-Datum integer_result(Kind kind, Type type, int64_t a, int64_t b) {
-  const auto x = static_cast<uint64_t>(a);
-  const auto y = static_cast<uint64_t>(b);
-  const auto number = [&](auto value) {
-    return Datum::of(Immediate::of_integer(type, static_cast<int64_t>(value)));
-  };
-  const uint64_t shift = zero_extend(y, type.width()) % type.width();
-  switch (kind) {
-    case Kind::add:
-      return number(x + y);
-    case Kind::sub:
-      return number(x - y);
-    case Kind::mul:
-      return number(x * y);
-    case Kind::div:
-      return b == 0 ? Datum::undefined() : b == -1 ? number(-x) : number(a / b);
-    case Kind::rem:
-      return b == 0 ? Datum::undefined() : number(b == -1 ? 0 : a % b);
-    case Kind::shl:
-      return number(x << shift);
-    case Kind::shr:
-      return number(a >> shift);
-    case Kind::bit_and:
-      return number(x & y);
-    case Kind::bit_or:
-      return number(x | y);
-    case Kind::bit_xor:
-      return number(x ^ y);
-    default:
-      return compare(kind, a, b);
-  }
+/// The op that an arithmetic operator stands for; `dead` for a comparison.
+Op op_for(Kind kind, bool floats) {
+  constexpr Op kIntegers[] = {Op::add, Op::sub,  Op::mul,  Op::div, Op::rem,
+                              Op::shl, Op::ashr, Op::and_, Op::or_, Op::xor_};
+  constexpr Op kFloats[] = {Op::fadd, Op::fsub, Op::fmul, Op::fdiv};
+  const std::span<const Op> ops = floats ? std::span<const Op>(kFloats) : kIntegers;
+  const size_t index = static_cast<size_t>(kind) - static_cast<size_t>(Kind::add);
+  return index < ops.size() ? ops[index] : Op::dead;
 }
 
-// A double holds the exact result closely enough that rounding it again to f32 is right.
-Datum float_result(Kind kind, Type type, double a, double b) {
-  const auto number = [&](double value) { return Datum::of(Immediate::of_float(type, value)); };
-  switch (kind) {
-    case Kind::add:
-      return number(a + b);
-    case Kind::sub:
-      return number(a - b);
-    case Kind::mul:
-      return number(a * b);
-    case Kind::div:
-      return number(a / b);
-    default:
-      return compare(kind, a, b);
+/// Numbers without a type have 64 bits.
+Datum arithmetic(Kind kind, Type type, const Immediate& a, const Immediate& b) {
+  const bool floats = a.kind == Immediate::Kind::floating;
+  const auto width = static_cast<uint8_t>(type.width());
+  const Operation operation{op_for(kind, floats), width, width};
+  if (operation.op == Op::dead) {
+    return floats ? compare(kind, a.floating(), b.floating())
+                  : compare(kind, a.integer(), b.integer());
   }
+  const auto word = [&](const Immediate& x) {
+    return floats ? float_word(x.floating(), width) : wrap(x.bits, width);
+  };
+  const Word in[] = {word(a), word(b), 0};
+  if (divides(operation.op) && in[1] == 0) return Datum::undefined();
+  NumberDomain numbers;
+  const Word result = compute(numbers, operation, in);
+  return Datum::of(floats ? Immediate::of_float(type, as_double(result, width))
+                          : Immediate::of_integer(type, result));
 }
 
 Datum binary(Kind kind, const Datum& left, const Datum& right) {
@@ -86,9 +67,7 @@ Datum binary(Kind kind, const Datum& left, const Datum& right) {
     const Immediate a = typed(left.immediate);
     const Immediate b = typed(right.immediate);
     if (a.kind != b.kind) return Datum::undefined();
-    return a.kind == Immediate::Kind::integer
-               ? integer_result(kind, type, a.integer(), b.integer())
-               : float_result(kind, type, a.floating(), b.floating());
+    return arithmetic(kind, type, a, b);
   }
   if (left.kind <= Datum::Kind::nothing || right.kind <= Datum::Kind::nothing ||
       (kind != Kind::equal && kind != Kind::not_equal)) {
@@ -139,6 +118,13 @@ Datum evaluate(const Expression& expression, const Bindings& bindings, const Sna
         if (arguments[i].kind <= Datum::Kind::nothing) return arguments[i];
       }
       return expression.term->evaluate(snapshot, arguments);
+    }
+    case Kind::pattern: {
+      std::vector<Datum> arguments;
+      for (size_t i = 0; i < expression.inputs.size(); ++i) {
+        if (arguments.emplace_back(input(i)).kind <= Datum::Kind::nothing) return arguments[i];
+      }
+      return bindings.ask(*expression.pattern, arguments);
     }
     case Kind::table:
       return looked_up(*expression.table, input(0));

@@ -9,6 +9,10 @@ namespace graft {
 class Bindings {
  public:
   virtual Datum value_of(VariableId variable) const = 0;
+  /// The first result of a pattern on these values, or whether it matches if it has none.
+  virtual Datum ask(const NamedPattern&, std::span<const Datum>) const {
+    return Datum::undefined();
+  }
 
  protected:
   ~Bindings() = default;

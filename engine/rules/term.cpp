@@ -5,7 +5,8 @@ namespace {
 
 template <typename Visit>
 void for_each_term(Visit visit) {
-  for (const auto terms : {local_terms(), clock_terms(), loop_terms(), token_terms()}) {
+  for (const auto terms :
+       {local_terms(), number_terms(), clock_terms(), loop_terms(), token_terms()}) {
     for (const Term& term : terms) visit(term);
   }
 }
@@ -14,7 +15,8 @@ void for_each_term(Visit visit) {
 
 uint32_t Snapshot::use_count(NodeId id) const {
   uint32_t count = uses[id];
-  if (graph[id].op != Op::loop_control && graph[id].op != Op::unknown) return count;
+  const Op op = graph[id].op;
+  if (op != Op::loop_control && op != Op::unknown && op < Op::first_declared) return count;
   while (++id < graph.size() && graph[id].op == Op::result) count -= uses[id] != 0 ? 1 : 0;
   return count;
 }

@@ -68,6 +68,7 @@ const Term* find_term(std::string_view name);
 std::vector<std::string> term_names();
 
 std::span<const Term> local_terms();
+std::span<const Term> number_terms();
 std::span<const Term> clock_terms();
 std::span<const Term> loop_terms();
 std::span<const Term> token_terms();

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/rules/expression.h"
+#include "engine/rules/named_pattern.h"
+#include "engine/rules/op_class.h"
 
 namespace graft {
 namespace {
@@ -51,7 +52,13 @@ bool moves_memory(const Rule& rule, const OpTable& ops) {
   const std::vector<VariableId> made = accesses(rule.made);
   if (matched.size() > 1) return true;
   if (matched.empty() || made.empty()) return false;
-  return std::none_of(rule.replacements.begin(), rule.replacements.end(),
+  // With several replacements, the new access may take the place of another op.
+  const OpForm& access = *definition_of(made[0], rule.made);
+  const auto is_elsewhere = [&](const Replacement& r) {
+    return r.old_value != matched[0] && contains(access.results, r.new_value.variable);
+  };
+  return std::ranges::any_of(rule.replacements, is_elsewhere) ||
+         std::none_of(rule.replacements.begin(), rule.replacements.end(),
                       [&](const Replacement& r) { return r.old_value == matched[0]; });
 }
 
@@ -73,7 +80,9 @@ const OpForm* definition_of(VariableId variable, std::span<const OpForm> forms) 
 }
 
 bool any_op(const OpForm& form, const OpTable& ops, bool (*property)(const OpInfo&)) {
-  return std::any_of(form.ops.begin(), form.ops.end(), [&](Op op) { return property(ops[op]); });
+  const auto holds = [&](Op op) { return property(ops[op]); };
+  return std::ranges::any_of(form.ops, holds) ||
+         (form.properties != 0 && std::ranges::any_of(members_of(form, ops), holds));
 }
 
 RuleTraits traits_of(const Rule& rule, const OpTable& ops) {
@@ -90,9 +99,24 @@ RuleTraits traits_of(const Rule& rule, const OpTable& ops) {
   }
   for (const auto* forms : {&rule.pattern, &rule.made}) {
     for (const OpForm& form : *forms) {
-      traits.crosses_rounds |= form.ops[0] == Op::prev || form.ops[0] == Op::loop_control;
+      traits.crosses_rounds |= form.ops[0] == Op::prev || form.ops[0] == Op::loop_control ||
+                               (form.ops.size() == 1 && ops[form.ops[0]].stateful);
     }
   }
+  // One op for several old ones must come before the users of all, which blocks may not allow.
+  const auto has_several_results = [](const OpForm& form) {
+    return form.results.size() > 1 && form.ops[0] != Op::loop_control;
+  };
+  traits.may_close_cycle =
+      rule.replacements.size() > 1 && std::ranges::any_of(rule.made, has_several_results);
+  for_each_asked_pattern(rule, [&](const NamedPattern& pattern) {
+    for (const NamedPattern::Alternative& alternative : pattern.alternatives) {
+      const RuleTraits inner = traits_of(alternative.netlist, ops);
+      traits.whole_graph |= inner.whole_graph;
+      traits.counts_uses |= inner.counts_uses;
+      traits.crosses_rounds |= inner.crosses_rounds;
+    }
+  });
   for (const Replacement& replacement : rule.replacements) {
     for_each_part(replacement.new_value.computed, note_term);
     traits.may_close_cycle |= may_close_cycle(rule, replacement);
