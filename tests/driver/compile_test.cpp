@@ -155,8 +155,12 @@ TEST_CASE("a user's op is fused, written, mapped and steered, whatever its body 
     const Kernel kernel(std::string(name) + "/top_tested.folded");
     const Rulebook rules = rulebook(file);
     const Compiled mapped = kernel.compiled(rules, Target::mapped, array_with("f"));
-    // Only a lower II excuses taking the op apart again.
-    CHECK((count_of(mapped.graph, "f") > 0 || mapped.mapped.value().mapping.ii == 1));
+    const auto times = [&](const char* rule) {
+      return std::ranges::count_if(mapped.stats.fired,
+                                   [&](const auto& fired) { return fired.rule->name == rule; });
+    };
+    CHECK(times("r") == 1);
+    CHECK((count_of(mapped.graph, "f") > 0 || times("take_apart") > 0));
     CHECK(kernel.compiled(rules, Target::steering).graph.form == Form::steering);
     CHECK(
         contains(error_of([&] { kernel.compiled(rules, Target::mapped); }), "needs the unit 'f'"));
