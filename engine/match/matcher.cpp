@@ -155,7 +155,8 @@ bool Matcher::test(const Step& step) {
       }
       const Immediate* a = immediate_in(step.in);
       const Immediate* b = immediate_in(step.other);
-      return a != nullptr && b != nullptr && equals_literal(*a, *b);
+      if (a == nullptr || b == nullptr) return false;
+      return a->type.is_none() ? equals_literal(*b, *a) : equals_literal(*a, *b);
     }
     case Kind::same_op:
       return graph_.op(value) == graph_.op(values_[step.other]);

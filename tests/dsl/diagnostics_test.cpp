@@ -47,13 +47,14 @@ TEST_CASE("a message shows the file, line and column, the line and a caret") {
 
 TEST_CASE("a slip of syntax says what was expected") {
   const std::string top =
-      "expected 'phase', 'op', 'class', 'table', 'helper', 'import' or 'example'";
+      "expected 'phase', 'op', 'pattern', 'class', 'table', 'helper', 'import' or 'example'";
   check_faults({
       {"@phse p {}", top},
       {"@/* open", top + "; this comment is never closed"},
       {"@rule r { r = not(a) => r = a }",
        top + "; this belongs directly inside 'phase NAME { ... }'"},
-      {"phase p {@", "expected 'rule', 'example', 'forbid', 'use' or '}', but the file ends"},
+      {"phase p {@",
+       "expected 'rule', 'fuse', 'example', 'forbid', 'use' or '}', but the file ends"},
       {"phase @{}", "expected a name"},
       {"phase p @sometimes {}", "expected '{'"},
       {"table t { \"a\" @\"b\" }", "expected ':'"},
@@ -106,9 +107,9 @@ TEST_CASE("a faulty op definition is named") {
       {"op f(a) = add(a, @#(1 + 1))", "an op's body cannot compute an immediate"},
       {"op f(a, p) = store(@cast(a, \"trunc\"), p)",
        "nothing says the type of this cast; write 'cast(...): i64'"},
-      {"op f(a) = @grant_once(a)",
-       "grant_once cannot be part of an op's body, which may hold arithmetic, loads, stores, "
-       "grant_predicate and phi"},
+      {"op f(a) = @grant_always(a)",
+       "grant_always cannot be part of an op's body, which may hold arithmetic, loads, stores, "
+       "grant_predicate, grant_once, phi and prev"},
   });
 }
 

@@ -54,6 +54,41 @@ TEST_CASE("expressions group as documented and wrap at their type") {
   CHECK(computed("width(x)", "1: i16") == "16");
 }
 
+TEST_CASE("the bit functions work at the width of their argument") {
+  CHECK(computed("log2(#k)", "40: i32") == "5");
+  CHECK(computed("log2(#k)", "-128: i8") == "7");
+  CHECK(computed("log2(#k)", "0: i8") == "-1");
+  CHECK(computed("popcount(#k)", "-1: i16") == "16");
+  CHECK(computed("leading_zeros(#k)", "7: i16") == "13");
+  CHECK(computed("trailing_zeros(#k)", "40: i32") == "3");
+  CHECK(computed("trailing_zeros(#k)", "0: i8") == "8");
+  CHECK(computed("low_mask(#k)") == "127");
+  CHECK(computed("low_mask(#k)", "8: i8") == "-1");
+  CHECK(computed("abs(~#k)") == "8");
+  CHECK(computed("min(#k, -2) * max(#k, -2)") == "-14");
+  CHECK(computed("log2(#k)", "#n") == "no match");
+  const auto holds = [](const std::string& test, const std::string& k) {
+    Graph graph = graph_of("add(x, " + k + ")");
+    return rewrite(graph, rules_of(one_rule("r = add(x, #k) if " + test + " => r = x"))).rewrites ==
+           1;
+  };
+  CHECK(holds("is_power_of_two(#k)", "1"));
+  CHECK(holds("is_power_of_two(#k)", "-128: i8"));
+  CHECK_FALSE(holds("is_power_of_two(#k)", "-128: i16"));
+  CHECK_FALSE(holds("is_power_of_two(#k)", "0"));
+  CHECK(holds("is_low_mask(#k) && unsigned_less(#k, -1)", "63"));
+  CHECK_FALSE(holds("is_low_mask(#k)", "62"));
+}
+
+TEST_CASE("folded gives the value of any pure op on numbers") {
+  const std::string file = "import classes  table t: i32 { 5, 6, 7 }  op f(a) = mul(t(a), a)" +
+                           one_rule("r = pure(xs...); let #k = folded(r) => r = #k");
+  CHECK(turns(file, "sub(x, f(constant(4)))", "sub(x, 24)") == "ok");
+  CHECK(turns(file, "fsub(x, sqrt(2.25))", "fsub(x, 1.5)") == "ok");
+  CHECK(turns(file, "sub(x, div(1, 0))", "sub(x, div(1, 0))") == "ok");
+  CHECK(turns(file, "sub(x, add(1, #n))", "sub(x, add(1, #n))") == "ok");
+}
+
 TEST_CASE("a rule that computes does not match an argument, nor divide by zero") {
   CHECK(computed("#k + 1", "#n") == "no match");
   CHECK(computed("1 / #k", "0") == "no match");
@@ -144,7 +179,8 @@ TEST_CASE("users' names neither clash with those of the shipped sets nor change 
 }
 
 TEST_CASE("the reference lists every term and every shipped phase") {
-  const std::string page = read_source(source_path("docs/rule-language.md")).text;
+  const std::string page = read_source(source_path("docs/rule-language.md")).text +
+                           read_source(source_path("docs/shipped-rules.md")).text;
   for (const std::string& term : term_names())
     CHECK_MESSAGE(contains(page, "`" + term + "("), term);
   for (const Phase& phase : load_rules(shipped_sets()).phases) {
