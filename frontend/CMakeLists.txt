@@ -1,1 +1,1 @@
-graft_library(frontend graft_dsl)
+graft_library(frontend graft_dsl graft_interp)

@@ -28,12 +28,21 @@ std::string without_brackets(std::string_view text) {
   return rest;
 }
 
+bool is_exported(const mlir::FunctionOutline& function) {
+  const mlir::Attribute* stated = find_attribute(function.attributes, "linkage");
+  const std::string_view linkage = stated != nullptr ? stated->value : function.visibility;
+  const auto is = [&](std::string_view word) {
+    return linkage.find(word) != std::string_view::npos;
+  };
+  return !is("internal") && !is("private") && !is("linkonce") && !is("available_externally");
+}
+
+}  // namespace
+
 bool is_called(const std::string& symbol, const std::string& name) {
   const std::string plain = source_name(symbol);
   return symbol == name || plain == name || plain.ends_with("::" + name);
 }
-
-}  // namespace
 
 std::string source_name(const std::string& symbol) {
   if (!symbol.starts_with("_Z") || symbol.size() > kMaxMangledLength) return symbol;
@@ -77,6 +86,19 @@ size_t choose_kernel(const std::string& file, const std::vector<Candidate>& cand
   }
   throw Error(fmt::format("{}: there are several functions ({}{}); choose one with --function",
                           file, list, found.size() > kListedNames ? ", ..." : ""));
+}
+
+std::vector<const mlir::FunctionOutline*> choose_kernels(const std::string& file,
+                                                         const mlir::Outline& outline,
+                                                         const std::string& name) {
+  std::vector<const mlir::FunctionOutline*> chosen;
+  std::vector<Candidate> candidates;
+  for (const mlir::FunctionOutline& function : outline.functions) {
+    if (name.empty() && function.is_marked) chosen.push_back(&function);
+    candidates.push_back({function.name, is_exported(function)});
+  }
+  if (chosen.empty()) chosen.push_back(&outline.functions[choose_kernel(file, candidates, name)]);
+  return chosen;
 }
 
 }  // namespace graft::frontend

@@ -5,6 +5,7 @@
 
 #include "engine/support/source.h"
 #include "frontend/input.h"
+#include "frontend/llvm_reader.h"
 
 namespace graft::frontend {
 
@@ -12,11 +13,7 @@ enum class Language : uint8_t { mlir, c, cpp, llvm_ir };
 
 Language language_of(const std::string& path);
 
-struct Imported {
-  Source mlir;
-  std::string symbol;  // of the kernel
-};
-
+/// The source must outlive the result.
 Imported import_source(const Source& source, const InputOptions& options);
 
 }  // namespace graft::frontend

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/graph/graph.h"
+#include "interp/pointee.h"
 
 namespace graft::frontend {
 
@@ -36,7 +37,12 @@ struct OwnedArray {
   bool is_local = false;
   bool is_constant = false;
   Value address;
+  BlockId block = 0;  // where a local is made
+  uint32_t line = 0;
 };
+
+/// As elements of this type, or as bytes if it is none or does not fill the array.
+Global to_global(const OwnedArray& array, Type element);
 
 /// A byte offset of `index` times `stride`.
 struct Term {
@@ -59,7 +65,10 @@ class Draft {
   Graph pool;  // the signature, and the nodes in no particular order
   std::vector<Block> blocks{1};
   std::vector<OwnedArray> arrays;
-  std::map<Value, Type> declared;  // the numbers that an address's type says it points among
+  /// The numbers that an address's type says it points among; none for a struct of several sizes.
+  std::map<Value, Type> declared;
+  /// The structs with pointers by which arguments are stepped, for those that have no pointee.
+  std::map<Value, Record> records;
 
   /// The ops that only a draft has. patterns/llvm_ops.table describes them.
   const Op address_op, fill_op, copy_op, move_op;
@@ -71,6 +80,12 @@ class Draft {
   Value add(Op op, Type type, const std::vector<Value>& operands);
   Value add_address(const Address& address);
   Address address(NodeId id) const;
+  /// A number as another type: its bits if the widths agree, and else cut, or extended by zeros.
+  Value convert(Value value, Type type);
+  /// The bits of a number from `first` on.
+  Value bits_of(Value value, unsigned first, Type type);
+  /// Of two sizes.
+  Value product(Value a, Value b);
   BlockId add_block();
   Value add_argument(BlockId block, Type type);
   /// Ends the current block.
@@ -97,6 +112,10 @@ std::vector<uint32_t> reverse_postorder(const std::vector<std::vector<uint32_t>>
 
 /// Removes the block arguments that only ever get one value, and all that no effect depends on.
 void simplify(Draft& draft);
+
+/// A local array is one place, so a loop cannot keep it while it makes the next. Throws if one
+/// does.
+void refuse_carried_buffers(const Draft& draft);
 
 /// Splits the wide loads and stores with which clang copies small structs into their fields.
 void split_wide_accesses(Draft& draft);

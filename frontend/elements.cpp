@@ -31,13 +31,20 @@ ElementFinder::ElementFinder(const Draft& draft)
     }
   }
   for (uint32_t i = 0; i < pool.immediate_count(); ++i) {
-    const bool is_argument = pool.immediate(Value::immediate(i)).kind == Immediate::Kind::argument;
-    elements_[find(nodes_ + i)].has_argument |= is_argument;
+    const Immediate& immediate = pool.immediate(Value::immediate(i));
+    if (immediate.kind == Immediate::Kind::argument && immediate.type.is_address()) {
+      note_argument(nodes_ + i, Pointee::parse(pool.pointees[immediate.bits]));
+    }
   }
-  for (const auto& [pointer, type] : draft.declared) note_declared(pointer, type);
+  for (const auto& [pointer, type] : draft.declared) {
+    elements_[find(index_of(pointer))].has_mixed_structs |= type.is_none();
+    note_declared(pointer, type);
+  }
   for (const NodeId id : accesses) {
     const Value data = pool[id].op == Op::load ? Value::wire(id) : pool.operand(id, 0);
     note_access(pool.operands(id).back(), pool.type(data));
+    Elements& elements = elements_[find(index_of(pool.operands(id).back()))];
+    (pool.type(data).is_address() ? elements.has_pointers : elements.has_numbers) = true;
   }
 }
 
@@ -49,14 +56,47 @@ void ElementFinder::join_operands(NodeId id) {
   for (const Value operand : pool.operands(id)) join(operand, id);
 }
 
+void ElementFinder::note_argument(size_t index, const Pointee& pointee) {
+  Elements& elements = elements_[find(index)];
+  elements.has_argument = true;
+  if (pointee.records.empty() || pointee.records[0].cell_size() == 0) {
+    elements.is_guessed = true;
+  } else {
+    note_record(index, pointee.records[0]);
+  }
+  for (const Record& record : pointee.records) {
+    for (const Field& field : record.fields) {
+      if (field.target >= 0)
+        note_record(in_memory_, pointee.records[static_cast<size_t>(field.target)]);
+    }
+  }
+}
+
+/// The interpreter steps through an array of records by their cells, or else by bytes.
+void ElementFinder::note_record(size_t index, const Record& record) {
+  const bool is_plain = record.fields.size() == 1 && record.fields[0].type.is_float();
+  const Type cell = record.cell_size() == 0 ? Type::integer(8)
+                    : is_plain              ? record.fields[0].type
+                                            : Type::integer(8 * record.cell_size());
+  note_access(index, cell);
+  Elements& elements = elements_[find(index)];
+  elements.has_argument = true;
+  elements.has_mixed_structs |= record.cell_size() == 0;
+  if (elements.in_source.is_none() || cell.width() > elements.in_source.width()) {
+    elements.in_source = cell;
+  }
+}
+
 void ElementFinder::note_declared(Value pointer, Type type) {
   Type& known = elements_[find(index_of(pointer))].declared;
   if (known.is_none() || (!type.is_none() && type.width() > known.width())) known = type;
 }
 
-void ElementFinder::note_access(Value pointer, Type type) {
+void ElementFinder::note_access(Value pointer, Type type) { note_access(index_of(pointer), type); }
+
+void ElementFinder::note_access(size_t index, Type type) {
   if (!type.is_float()) type = Type::integer(8 * static_cast<unsigned>(size_of(type)));
-  Elements& elements = elements_[find(index_of(pointer))];
+  Elements& elements = elements_[find(index)];
   const Type known = elements.type;
   elements.is_mixed |= !known.is_none() && known.width() != type.width();
   if (known.is_none() || type.width() < known.width() ||

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -9,26 +11,6 @@
 namespace graft::frontend {
 namespace {
 
-Global to_global(const OwnedArray& array, const Elements& elements) {
-  const bool divides = elements.stride() != 0 && array.size % size_of(elements.type) == 0;
-  const Type element = divides ? elements.type : Type::integer(8);
-  const uint64_t size = size_of(element);
-  Global global{array.name, element, array.size / size};
-  for (size_t start = 0; start < array.initial.size(); start += size) {
-    uint64_t bits = 0;
-    for (size_t i = std::min<size_t>(start + size, array.initial.size()); i-- > start;) {
-      bits = bits << 8 | array.initial[i];
-    }
-    if (element == Type::floating(32)) {
-      bits = Immediate::of_float(element, std::bit_cast<float>(static_cast<uint32_t>(bits))).bits;
-    }
-    global.initial.push_back(
-        element.is_float() ? bits : static_cast<uint64_t>(wrap(bits, element.width())));
-  }
-  while (!global.initial.empty() && global.initial.back() == 0) global.initial.pop_back();
-  return global;
-}
-
 class Finisher {
  public:
   explicit Finisher(Draft& draft)
@@ -38,7 +20,10 @@ class Finisher {
     graph_.form = Form::control_flow;
     graph_.file = pool_.file;
     graph_.name = pool_.name;
-    graph_.arguments = pool_.arguments;
+    // The sizes of memrefs come last, and each becomes an argument only if it is used.
+    for (size_t a = 0; a < pool_.arguments.size() && !Extent::parse(pool_.pointees[a]); ++a) {
+      keep_argument(a);
+    }
     graph_.result = pool_.result;
     // An array that ends in part of an element is held as bytes.
     for (const OwnedArray& array : draft_.arrays) {
@@ -60,6 +45,15 @@ class Finisher {
     size_t place;
     BlockId block;
   };
+
+  size_t keep_argument(size_t argument) {
+    const auto [entry, added] = arguments_.try_emplace(argument, graph_.arguments.size());
+    if (added) {
+      graph_.arguments.push_back(pool_.arguments[argument]);
+      graph_.pointees.push_back(pool_.pointees[argument]);
+    }
+    return entry->second;
+  }
 
   Value copy_block(const Block& block) {
     computed_.clear();
@@ -91,15 +85,36 @@ class Finisher {
 
   Value copy_node(NodeId id) {
     if (pool_[id].op == draft_.address_op) return lower_address(id);
-    if (pool_[id].op == Op::load && pool_[id].type.is_address() &&
-        finder_.behind(pool_.operand(id, 0)).has_argument) {
-      pool_.fail(id,
-                 "this reads a pointer out of an argument, and graft's arguments are flat "
-                 "arrays of numbers");
-    }
+    if (pool_[id].op == Op::load && pool_[id].type.is_address()) describe_holders(id);
     std::vector<Value> operands;
     for (const Value operand : pool_.operands(id)) operands.push_back(value_of(operand));
     return graph_.add(pool_[id].op, pool_[id].type, operands, line_);
+  }
+
+  /// If a pointer is read out of an argument of no declared type, the accesses must show that type:
+  /// pointers or a struct, and behind the pointers numbers of one size.
+  void describe_holders(NodeId load) {
+    const Elements& holder = finder_.behind(pool_.operand(load, 0));
+    for (uint32_t i = 0; holder.is_guessed && i < pool_.immediate_count(); ++i) {
+      const Value value = Value::immediate(i);
+      const Immediate& argument = pool_.immediate(value);
+      if (argument.kind != Immediate::Kind::argument || &finder_.behind(value) != &holder ||
+          !graph_.pointees[argument.bits].empty()) {
+        continue;
+      }
+      const auto stepped = draft_.records.find(value);
+      const Elements& target = finder_.behind_stored_pointers();
+      const bool only_pointers = !holder.has_mixed_structs && !holder.has_numbers;
+      if (target.stride() == 0 || target.has_pointers ||
+          (stepped == draft_.records.end() && !only_pointers)) {
+        pool_.fail(load,
+                   "this reads a pointer out of an argument whose type graft cannot tell; it "
+                   "takes types from debug information, and knows no unions or bit fields");
+      }
+      const Record record =
+          stepped != draft_.records.end() ? stepped->second : Record::of(Type::pointer(), 1);
+      graph_.pointees[argument.bits] = Pointee{{record, Record::of(target.type)}}.text();
+    }
   }
 
   /// Such an address is made where it is used, which costs less than carrying it there.
@@ -122,9 +137,13 @@ class Finisher {
     Immediate immediate = pool_.immediate(value);
     if (const OwnedArray* array = draft_.array_at(value)) {
       const auto [entry, added] = globals_.try_emplace(value, graph_.globals.size());
-      if (added) graph_.globals.push_back(to_global(*array, finder_.behind(value)));
+      if (added) {
+        const Elements& elements = finder_.behind(value);
+        graph_.globals.push_back(to_global(*array, elements.is_mixed ? Type() : elements.type));
+      }
       immediate.bits = entry->second;
     }
+    if (immediate.kind == Immediate::Kind::argument) immediate.bits = keep_argument(immediate.bits);
     return graph_.intern(immediate);
   }
 
@@ -150,11 +169,11 @@ class Finisher {
     const Value base = value_of(address.base);
     if (address.offset == 0 && address.terms.empty()) return base;
     const int64_t stride = finder_.behind(address.base).stride();
-    const bool in_elements =
-        stride != 0 && address.offset % stride == 0 &&
-        std::all_of(address.terms.begin(), address.terms.end(),
-                    [&](const Term& term) { return term.stride % stride == 0; });
-    const int64_t unit = in_elements ? stride : 1;
+    auto steps = static_cast<uint64_t>(address.offset);
+    for (const Term& term : address.terms) steps |= static_cast<uint64_t>(term.stride);
+    const int64_t widest = int64_t{1} << std::countr_zero(steps | 8);  // that divides them all
+    const bool in_elements = stride != 0 && widest >= stride;
+    const int64_t unit = in_elements ? stride : widest;
     const bool is_plain_index =
         address.offset == 0 && address.terms.size() == 1 && address.terms[0].stride == unit;
     Value index;
@@ -165,9 +184,9 @@ class Finisher {
       add(is_plain_index ? value_of(term.index) : scaled(value_of(term.index), term.stride / unit));
     }
     if (address.offset != 0) add(graph_.integer(kIndexType, address.offset / unit));
-    return in_elements
-               ? compute(Op::gep, Type::pointer(), {base, index})
-               : compute(Op::gep_typed, Type::pointer(), {base, index, graph_.keyword("i8")});
+    return in_elements ? compute(Op::gep, Type::pointer(), {base, index})
+                       : compute(Op::gep_typed, Type::pointer(),
+                                 {base, index, graph_.keyword(fmt::format("i{}", 8 * unit))});
   }
 
   Draft& draft_;
@@ -177,6 +196,7 @@ class Finisher {
   uint32_t line_ = 0;
   std::vector<Value> moved_;
   std::vector<Target> targets_;
+  std::map<size_t, size_t> arguments_;
   std::map<Value, size_t> globals_;
   std::map<std::pair<Op, std::vector<Value>>, Value> computed_;
 };

@@ -133,8 +133,9 @@ class Initializer {
     }
     if (start->name == "llvm.mlir.constant" && !start->text.empty()) {
       write_attribute(start->text, layout, offset);
-    } else if (start->name == "llvm.mlir.undef" || start->name == "llvm.mlir.poison" ||
-               (start->name == "llvm.mlir.zero" && !has_pointer(layout))) {
+    } else if (start->name == "llvm.mlir.undef" ||
+               ((start->name == "llvm.mlir.zero" || start->name == "llvm.mlir.poison") &&
+                !has_pointer(layout))) {
       clear(offset, layout.size);
     } else {
       refusal_ = "holds pointers, and graft's arrays start with numbers only";
@@ -170,6 +171,12 @@ class Initializer {
 };
 
 }  // namespace
+
+std::vector<uint8_t> constant_bytes(Parser& in, std::string_view value, const Layout& layout) {
+  Globals::Result result;
+  Initializer(in, result).write_attribute(value, layout, 0);
+  return result.array.initial;
+}
 
 Globals::Globals(Parser& in, const mlir::Outline& outline, Layouts& layouts)
     : in_(in), layouts_(layouts) {
@@ -264,6 +271,7 @@ Globals::Result Globals::read(const std::string& symbol) {
         mlir::unescape(in_.string_value({"value", declaration.value, declaration.value})).size();
   }
   const Layout& layout = declaration.type.empty() ? text : layouts_.of(declaration.type);
+  if (!declaration.type.empty()) result.layout = &layout;
   result.array.size = layout.size;
   result.array.is_constant = declaration.is_constant;
   if (layout.size > kMaxOwnedBytes) return {{}, "is larger than the limit of 64 MiB"};

@@ -14,13 +14,17 @@ namespace graft::frontend {
 /// Of all the globals and locals of a kernel.
 inline constexpr uint64_t kMaxOwnedBytes = uint64_t{1} << 26;
 
+/// The bytes of an attribute such as `dense<[1, 2]>`, without the zeros at their end.
+std::vector<uint8_t> constant_bytes(mlir::Parser& in, std::string_view value, const Layout& layout);
+
 class Globals {
  public:
   Globals(mlir::Parser& in, const mlir::Outline& outline, Layouts& layouts);
 
   struct Result {
     OwnedArray array;
-    std::string refusal;  // why graft cannot hold it; empty if it can
+    std::string refusal;             // why graft cannot hold it; empty if it can
+    const Layout* layout = nullptr;  // none for a string
   };
 
   Result read(const std::string& symbol);

@@ -21,7 +21,7 @@ struct InputOptions {
 /// Whether the name of the file says that it is C, C++ or LLVM IR, which need outside tools.
 bool is_source_file(const std::string& path);
 
-/// The graphs of a graph file, or of C, C++, LLVM IR or LLVM-dialect MLIR after lowering to
+/// The graphs of a graph file, or of C, C++, LLVM IR or upstream MLIR after lowering to
 /// control-flow form. "-" is MLIR on stdin. Gives at least one function, or throws an Error.
 Module load_input(const std::string& path, const InputOptions& options = {});
 

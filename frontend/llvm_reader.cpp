@@ -13,32 +13,9 @@ namespace {
 
 using mlir::FunctionOutline;
 
-bool is_exported(const FunctionOutline& function) {
-  const mlir::Attribute* stated = find_attribute(function.attributes, "linkage");
-  const std::string_view linkage = stated != nullptr ? stated->value : function.visibility;
-  const auto is = [&](std::string_view word) {
-    return linkage.find(word) != std::string_view::npos;
-  };
-  return !is("internal") && !is("private") && !is("linkonce") && !is("available_externally");
-}
-
-std::vector<const FunctionOutline*> choose(const std::string& file, const mlir::Outline& outline,
-                                           const std::string& name) {
-  std::vector<const FunctionOutline*> chosen;
-  std::vector<Candidate> candidates;
-  for (const FunctionOutline& function : outline.functions) {
-    if (name.empty() && function.is_marked) chosen.push_back(&function);
-    candidates.push_back({function.name, is_exported(function)});
-  }
-  if (chosen.empty()) chosen.push_back(&outline.functions[choose_kernel(file, candidates, name)]);
-  return chosen;
-}
-
 /// Layouts are those of 64-bit little-endian machines, so any other would give wrong strides.
 void require_known_layout(const std::string& file, std::string_view text) {
-  const size_t start = text.find("#dlti.dl_spec<");
-  if (start == std::string_view::npos) return;
-  const std::string_view spec = text.substr(start, text.find('\n', start) - start);
+  const std::string_view spec = data_layout_in(text);
   const auto has = [&](std::string_view part) { return spec.find(part) != std::string_view::npos; };
   if (has("\"big\"") || has("!llvm.ptr, dense<32>") || has("!llvm.ptr = dense<32>")) {
     throw Error(
@@ -48,30 +25,55 @@ void require_known_layout(const std::string& file, std::string_view text) {
   }
 }
 
+Graph translate(mlir::Parser& in, const mlir::Outline& outline, const FunctionOutline& kernel,
+                const Imported* imported, Draft& draft) {
+  Translator(in, outline, kernel, imported, draft).run();
+  simplify(draft);
+  if (imported != nullptr && imported->upstream_parameters) refuse_carried_buffers(draft);
+  split_wide_accesses(draft);
+  simplify(draft);
+  expand_transfers(draft);
+  return finish_graph(draft);
+}
+
 }  // namespace
 
 std::vector<Graph> read_llvm(const Source& source, const std::string& function,
-                             const std::shared_ptr<const OpTable>& ops, const Source* original) {
+                             const std::shared_ptr<const OpTable>& ops) {
   mlir::Parser in(source);
   const mlir::Outline outline = read_outline(in);
   const auto& all = outline.functions;
-  const bool has_llvm =
-      std::any_of(all.begin(), all.end(), [](const auto& each) { return each.is_llvm; });
-  if (original == nullptr && !has_llvm) return {};
-  const std::string& file = original != nullptr ? original->name : source.name;
+  if (std::none_of(all.begin(), all.end(), [](const auto& each) { return each.is_llvm; }))
+    return {};
   std::vector<Graph> graphs;
-  for (const FunctionOutline* kernel : choose(file, outline, function)) {
+  for (const FunctionOutline* kernel : choose_kernels(source.name, outline, function)) {
     if (!kernel->is_llvm) return {};
-    require_known_layout(file, source.text);
+    require_known_layout(source.name, source.text);
     Draft draft(ops);
-    Translator(in, outline, *kernel, original, draft).run();
-    simplify(draft);
-    split_wide_accesses(draft);
-    simplify(draft);
-    expand_transfers(draft);
-    graphs.push_back(finish_graph(draft));
+    graphs.push_back(translate(in, outline, *kernel, nullptr, draft));
   }
   return graphs;
+}
+
+Graph read_llvm(const Imported& imported, const std::shared_ptr<const OpTable>& ops) {
+  const std::string& file = imported.original->name;
+  require_known_layout(file, imported.mlir.text);
+  Draft draft(ops);
+  draft.pool.file = file;
+  try {
+    mlir::Parser in(imported.mlir);
+    const mlir::Outline outline = read_outline(in);
+    return translate(in, outline, *choose_kernels(file, outline, imported.symbol)[0], &imported,
+                     draft);
+  } catch (const Error& error) {
+    // The user has never seen this text, so a fault in it gets the nearest line of theirs.
+    std::string_view message = error.what();
+    if (!message.starts_with(imported.mlir.name)) throw;
+    message.remove_prefix(message.find(' ', imported.mlir.name.size()) + 1);
+    throw Error(fmt::format("{}{}: graft cannot compile this: {}", draft.pool.file,
+                            draft.line == 0 ? "" : fmt::format(":{}", draft.line),
+                            message.substr(0, message.find('\n'))));
+  }
 }
 
 }  // namespace graft::frontend

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <span>
 
+#include "frontend/ir_edits.h"
+
 namespace graft::frontend {
 namespace {
 
@@ -22,7 +24,7 @@ constexpr std::string_view kFloatPredicates[] = {"_false", "oeq", "ogt", "oge", 
 constexpr std::string_view kPlainOps =
     " add sub mul sdiv udiv srem urem and or xor shl ashr lshr fadd fsub fmul fdiv fneg freeze "
     "select icmp fcmp sext zext trunc fpext fptrunc sitofp uitofp fptosi fptoui bitcast ptrtoint "
-    "load store mlir.undef mlir.poison mlir.zero mlir.addressof ";
+    "frem inttoptr load store mlir.undef mlir.poison mlir.zero mlir.addressof ";
 
 class InstructionReader {
  public:
@@ -51,7 +53,9 @@ class InstructionReader {
     if (name == "mlir.constant") return constant();
     if (name == "getelementptr") return address();
     if (name == "alloca") return local();
-    if (name == "insertvalue") return insertion();
+    if (name == "insertvalue" || name == "extractvalue") return member();
+    if (name == "insertelement" || name == "extractelement") return element();
+    if (name == "shufflevector") return member();
     if (name == "call" || (name.starts_with("intr.") && in_.peek() == '(')) return call();
     if (name == "intr.expect" || kPlainOps.find(fmt::format(" {} ", name)) != kPlainOps.npos) {
       return plain();
@@ -59,10 +63,12 @@ class InstructionReader {
     read_unknown_custom(in_, statement_);
   }
 
-  /// Such as `inbounds`, `volatile` and `overflow<nsw>`. None of them changes a defined result.
+  /// Such as `inbounds` and `overflow<nsw>`, which change no defined result.
   void skip_flags() {
     while (mlir::is_letter(in_.peek())) {
-      in_.word();
+      const std::string_view flag = in_.word();
+      now_.is_volatile |= flag == "volatile";
+      now_.is_atomic |= flag == "atomic";
       if (in_.peek() == '<' || in_.peek() == '(') in_.group();
       in_.accept('|');
     }
@@ -94,9 +100,8 @@ class InstructionReader {
     read_uses(in_, statement_);
     skip_flags();
     start_types();
-    do {
-      now_.type = in_.type();
-    } while (in_.accept(',') || in_.accept("->") || in_.accept_word("to"));
+    now_.type = now_.whole = in_.type();
+    while (in_.accept(',') || in_.accept("->") || in_.accept_word("to")) now_.type = in_.type();
     if (now_.name.ends_with("cmp")) now_.type = Type::boolean();
   }
 
@@ -130,18 +135,49 @@ class InstructionReader {
     function_type();
   }
 
-  void insertion() {
+  /// Generic form has what is inserted after the whole.
+  void read_parts() {
     read_uses(in_, statement_);
-    std::reverse(statement_.operands.begin(), statement_.operands.end());  // as in generic form
+    if (now_.name.starts_with("llvm.insert")) {
+      std::reverse(statement_.operands.begin(), statement_.operands.end());
+    }
     in_.expect('[');
+  }
+
+  void member() {
+    read_parts();
     in_.list(']', [&] { now_.numbers.push_back(in_.integer()); });
+    start_types();
+    now_.type = now_.whole = in_.type();
+  }
+
+  void element() {
+    read_parts();
+    read_typed_uses(in_, statement_);
+    in_.expect(']');
     start_types();
     now_.type = in_.type();
   }
 
+  /// A call of "graft.llvm.intr.sqrt.f32" is the op llvm.intr.sqrt.
+  void read_callee() {
+    const char* start = in_.next();
+    now_.word = in_.symbol();
+    if (!now_.word.starts_with(kIntrinsicPrefix)) return;
+    std::string_view name = in_.since(start);
+    name.remove_prefix(std::min(name.find("llvm."), name.size()));
+    for (size_t dot = 0; (dot = name.find('.', dot + 1)) < name.size() - 2;) {
+      const bool is_type = std::string_view("ifpv").find(name[dot + 1]) != std::string_view::npos &&
+                           mlir::is_digit(name[dot + 2]);
+      if (is_type) name = name.substr(0, dot);
+    }
+    now_.name = name;
+    now_.word.clear();
+  }
+
   void call() {
     skip_flags();
-    if (in_.peek() == '@') now_.word = in_.symbol();
+    if (in_.peek() == '@') read_callee();
     const bool through_pointer = in_.peek() == '%';
     if (through_pointer) read_uses(in_, statement_);
     in_.expect('(');
@@ -195,6 +231,7 @@ class InstructionReader {
   void generic() {
     read_generic(in_, statement_);
     if (!statement_.result_types.empty()) now_.type = statement_.result_types[0];
+    if (!statement_.operands.empty()) now_.whole = statement_.operands[0].type;
     for (const Attribute& attribute : statement_.attributes) generic_attribute(attribute);
     if (!statement_.successors.empty()) generic_jumps();
   }
@@ -203,11 +240,17 @@ class InstructionReader {
     const std::string_view name = attribute.name;
     if (name == "value" || name == "elem_type") {
       now_.text = attribute.value;
-    } else if (name == "rawConstantIndices" || name == "position") {
+    } else if (name == "rawConstantIndices" || name == "position" || name == "mask") {
       now_.numbers = in_.integers_value(attribute);
     } else if (name == "callee" || name == "global_name") {
       const Parser::Detour detour(in_, attribute);
-      now_.word = in_.symbol();
+      read_callee();
+    } else if (name == "bit") {
+      now_.numbers = {in_.integer_value(attribute, 0, INT32_MAX)};
+    } else if (name == "volatile_" || name == "isVolatile") {
+      now_.is_volatile = attribute.value != "false";
+    } else if (name == "ordering") {
+      now_.is_atomic = in_.integer_value(attribute, 0, INT32_MAX) != 0;
     } else if (name == "predicate") {
       using Words = std::span<const std::string_view>;
       const Words words =

@@ -21,13 +21,16 @@ struct Instruction {
   std::string_view location;
   std::string_view result;
   Type type;
+  Type whole;  // of the first operand of a store, an insertvalue or an extractvalue
+  bool is_volatile = false;
+  bool is_atomic = false;
   std::vector<mlir::Use> operands;
   std::vector<Jump> jumps;  // the first of a switch is its default
 
   std::string word;  // the predicate of a compare, or the symbol of a call or an addressof
   /// The value of a constant, or the element type of a getelementptr or an alloca.
   std::string_view text;
-  /// The cases of a switch, the position of an insertvalue, or the indices of a getelementptr,
+  /// The cases of a switch, the position of a member, a mask, or the indices of a getelementptr,
   /// where kDynamicIndex stands for the next operand.
   std::vector<int64_t> numbers;
 };

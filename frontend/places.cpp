@@ -36,7 +36,8 @@ uint32_t Places::line_in(std::string_view location, int depth) {
       line = added ? line_in(in_.alias(name), depth + 1) : entry->second;
       alias_lines_[name] = line;
     } else if (in_.peek() == '"') {
-      const std::string file = mlir::unescape(in_.string());
+      std::string file = mlir::unescape(in_.string());
+      if (file == "<stdin>") file = original_->name;
       if (in_.accept(':')) line = static_cast<uint32_t>(in_.integer());
       if (line != 0 && file_.empty()) file_ = file;
       if (file != file_) line = 0;
@@ -48,26 +49,9 @@ uint32_t Places::line_in(std::string_view location, int depth) {
   return 0;
 }
 
-/// LLVM IR without debug information gives no lines, so the first like op has to do.
-uint32_t Places::search_original(const Instruction& instruction) const {
-  const std::string_view text = original_->text;
-  const std::string_view op = instruction.name.substr(instruction.name.find('.') + 1);
-  const bool has_symbol = op == "call" || op == "mlir.addressof";
-  const std::string sought = has_symbol                ? '@' + instruction.word
-                             : op.starts_with("intr.") ? fmt::format("@llvm.{}", op.substr(5))
-                                                       : fmt::format(" {} ", op);
-  for (size_t at = 0; (at = text.find(sought, at)) != std::string_view::npos; at += sought.size()) {
-    const bool is_whole = !has_symbol || !mlir::is_word_char(original_->text[at + sought.size()]);
-    const char first = text[text.rfind('\n', at) + 1];
-    if (is_whole && (first == ' ' || first == '\t')) return original_->line_of(at);
-  }
-  return 0;
-}
-
 void Places::refuse(const Instruction& instruction, uint32_t nearby_line,
                     std::string_view message) {
   if (original_ == nullptr) in_.fail(instruction.name.data(), message);
-  if (kernel_line_ == 0) fail(search_original(instruction), message);
   const uint32_t line = line_of(instruction);
   fail(line != 0 ? line : nearby_line != 0 ? nearby_line : kernel_line_, message);
 }

@@ -17,6 +17,7 @@ class Places {
   Places(mlir::Parser& in, const mlir::FunctionOutline& kernel, const Source* original);
 
   const std::string& file() const { return file_; }
+  uint32_t kernel_line() const { return kernel_line_; }
   /// 0 if it is not known.
   uint32_t line_of(const Instruction& instruction);
 
@@ -27,7 +28,6 @@ class Places {
 
  private:
   uint32_t line_in(std::string_view location, int depth);
-  uint32_t search_original(const Instruction& instruction) const;
   [[noreturn]] void fail(uint32_t line, std::string_view message) const;
 
   mlir::Parser& in_;

@@ -81,6 +81,9 @@ class Simplifier {
       pending.pop_back();
       if (!value.is_wire() || live_[value.node()]) continue;
       live_[value.node()] = true;
+      // An op is followed by all its results, used or not.
+      for (unsigned i = 1; i < pool_.info(value.node()).results; ++i)
+        live_[value.node() + i] = true;
       const auto operands = pool_.operands(value.node());
       pending.insert(pending.end(), operands.begin(), operands.end());
       pending.insert(pending.end(), incoming_[value.node()].begin(), incoming_[value.node()].end());

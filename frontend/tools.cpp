@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,6 +21,7 @@ namespace {
 
 constexpr int kOldestVersion = 14;
 constexpr int kNewestVersion = 40;
+constexpr size_t kShownErrorBytes = 4000;
 
 std::optional<std::string> find_on_path(const std::string& name) {
   const char* variable = std::getenv("PATH");
@@ -63,7 +65,49 @@ std::string contents(const File& file) {
   }
 }
 
+class Socket {
+ public:
+  explicit Socket(int file) : file_(file) {}
+  Socket(const Socket&) = delete;
+  Socket& operator=(const Socket&) = delete;
+  ~Socket() { close(file_); }
+
+ private:
+  int file_;
+};
+
 }  // namespace
+
+Command operator+(Command command, const Command& more) {
+  command.insert(command.end(), more.begin(), more.end());
+  return command;
+}
+
+std::optional<std::string> find_newest_tool(const std::string& name) {
+  for (int version = kNewestVersion; version >= kOldestVersion; --version) {
+    if (auto path = find_on_path(fmt::format("{}-{}", name, version))) return path;
+  }
+  return find_on_path(name);
+}
+
+std::string require_tool(const Source& source, const std::string& name, int preferred,
+                         std::string_view package) {
+  if (const auto path = find_tool(name, preferred)) return *path;
+  throw Error(fmt::format("{}: reading this needs {}, which is not on PATH; install the package {}",
+                          source.name, name, package));
+}
+
+std::string output_of(ToolResult result, const Source& source, std::string_view tool) {
+  if (result.succeeded) return std::move(result.output);
+  std::string errors = result.errors.substr(0, kShownErrorBytes);
+  errors.erase(errors.find_last_not_of('\n') + 1);
+  constexpr std::string_view kStdin = "<stdin>";
+  for (size_t at = 0; (at = errors.find(kStdin, at)) != std::string::npos;
+       at += source.name.size()) {
+    errors.replace(at, kStdin.size(), source.name);
+  }
+  throw Error(fmt::format("{}: {} rejects it:\n{}", source.name, tool, errors));
+}
 
 std::optional<std::string> find_tool(const std::string& name, int preferred) {
   const auto versioned = [&](int version) {
@@ -77,22 +121,37 @@ std::optional<std::string> find_tool(const std::string& name, int preferred) {
   return path;
 }
 
-ToolResult run_tool(const std::vector<std::string>& command, std::string_view input) {
+ToolResult run_tool(const Command& command, std::string_view input,
+                    const std::function<void(int)>& serve) {
   const std::array<File, 3> streams = {scratch_file(input), scratch_file(), scratch_file()};
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
   words.push_back(nullptr);
 
+  std::array<int, 2> ends{};
+  std::array<std::optional<Socket>, 2> sockets;
+  if (serve) {
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+      throw Error(fmt::format("cannot run {}: {}", command[0], std::strerror(errno)));
+    }
+    sockets[0].emplace(ends[0]);
+    sockets[1].emplace(ends[1]);
+  }
+
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (size_t i = 0; i < streams.size(); ++i) {
     posix_spawn_file_actions_adddup2(&actions, fileno(streams[i].get()), static_cast<int>(i));
   }
+  if (serve) posix_spawn_file_actions_adddup2(&actions, ends[1], 3);
   pid_t child = 0;
   const int fault = posix_spawn(&child, words[0], &actions, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (fault != 0) throw Error(fmt::format("cannot run {}: {}", command[0], std::strerror(fault)));
+  sockets[1].reset();
+  if (serve) serve(ends[0]);
+  sockets[0].reset();
 
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {

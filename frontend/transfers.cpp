@@ -124,7 +124,8 @@ class Transfers {
     return of(0) + static_cast<int>(draft_.is_integer(by) ? pool_.immediate(by).bits % width : 0);
   }
 
-  /// An argument must be moved in its own elements, since its accesses say what those are.
+  /// An argument of no declared type must be moved in its own elements, since its accesses say what
+  /// those are.
   Type choose_element(ElementFinder& finder, NodeId id) {
     std::vector<Value> pointers = {pool_.operand(id, 0)};
     if (pool_[id].op != draft_.fill_op) pointers.push_back(pool_.operand(id, 1));
@@ -136,14 +137,16 @@ class Transfers {
       if (known.type.is_none()) known.type = known.declared;
       if (known.type.is_none()) continue;
       const bool divides = size_of(known.type) <= uint64_t{1} << alignment;
-      if (known.has_argument && (!divides || (is_fixed && known.type.width() != element.width()))) {
+      if (known.is_guessed && (!divides || (is_fixed && known.type.width() != element.width()))) {
         pool_.fail(id,
                    fmt::format("graft cannot tell that this {} moves whole elements of its arrays; "
                                "write it as a loop",
                                pool_.info(id).name.substr(5)));
       }
-      if (divides && !is_fixed) element = known.type;
-      is_fixed |= known.has_argument;
+      const bool is_narrower = element.is_none() || known.type.width() < element.width();
+      if (divides && !is_fixed && (known.is_guessed || known.has_argument || is_narrower))
+        element = known.type;
+      is_fixed |= known.is_guessed;
     }
     if (element.is_none()) element = Type::integer(8U << std::min(alignment, kGuessedAlignment));
     for (const Value pointer : pointers) finder.note_access(pointer, element);

@@ -21,12 +21,13 @@ bool is_terminator(std::string_view name) {
 }  // namespace
 
 Translator::Translator(mlir::Parser& in, const mlir::Outline& outline,
-                       const mlir::FunctionOutline& kernel, const Source* original, Draft& draft)
+                       const mlir::FunctionOutline& kernel, const Imported* imported, Draft& draft)
     : in_(in),
       kernel_(kernel),
+      imported_(imported),
       draft_(draft),
       pool_(draft.pool),
-      places_(in, kernel, original),
+      places_(in, kernel, imported != nullptr ? imported->original : nullptr),
       layouts_(in),
       globals_(in, outline, layouts_) {
   for (const mlir::FunctionOutline& function : outline.functions) {
@@ -35,32 +36,21 @@ Translator::Translator(mlir::Parser& in, const mlir::Outline& outline,
 }
 
 void Translator::run() {
-  pool_.file = places_.file();
-  pool_.name = source_name(kernel_.name);
-  const auto checked = [&](Type type, std::string_view role) {
-    if (is_supported(type)) return type;
-    places_.refuse_kernel(fmt::format("{} {} {}, but graft passes only numbers and pointers",
-                                      pool_.name, role, type.text()));
-  };
-  std::vector<Value> arguments;
-  for (const mlir::Parameter& parameter : kernel_.parameters) {
-    pool_.arguments.push_back(checked(parameter.type, "takes"));
-    arguments.push_back(pool_.argument(static_cast<uint32_t>(arguments.size())));
-  }
-  if (!kernel_.results.empty()) pool_.result = checked(kernel_.results[0], "returns");
-  translate(kernel_, arguments, 0);
+  draft_.line = places_.kernel_line();
+  const std::vector<Parts> arguments = bind_signature();
+  translate(kernel_, arguments, kernel_.results.empty() ? Type() : kernel_.results[0], 0);
 }
 
 void Translator::refuse(std::string_view message) { places_.refuse(*now_, draft_.line, message); }
 
 void Translator::translate(const mlir::FunctionOutline& function,
-                           const std::vector<Value>& arguments, BlockId exit) {
+                           const std::vector<Parts>& arguments, Type result, BlockId exit) {
   std::vector<SourceBlock>& blocks = bodies_[&function];
   if (blocks.empty()) {
     in_.go_to(function.body);
     blocks = read_blocks(in_);
   }
-  Frame frame{function, blocks, exit};
+  Frame frame{function, blocks, result, exit};
   Frame* const caller = std::exchange(frame_, &frame);
   const Instruction* const call = now_;
   calls_.push_back(&function);
@@ -144,8 +134,7 @@ std::vector<uint32_t> Translator::order_blocks() {
     if ((work_ += frame_->held.size()) > kMaxWork) break;
     const BlockId block = frame_->starts[index] = draft_.add_block();
     for (const mlir::Use& argument : blocks[index].label.arguments) {
-      require_supported(argument.type);
-      draft_.add_argument(block, argument.type);
+      work_ += add_arguments(block, argument.type).size() - 1;
     }
     for (const Value held : frame_->held) draft_.add_argument(block, pool_.type(held));
   }
@@ -159,7 +148,11 @@ void Translator::translate_block(uint32_t index) {
   draft_.current = frame_->starts[index];
   if (index != 0) {
     auto argument = draft_.blocks[draft_.current].arguments.begin();
-    for (const mlir::Use& named : block.label.arguments) define(named.name, *argument++);
+    for (const mlir::Use& named : block.label.arguments) {
+      const auto count = std::ssize(leaves(named.type));
+      define(named.name, Parts(argument, argument + count));
+      argument += count;
+    }
     for (Value& held : frame_->held) held = *argument++;
   }
   for (const Instruction& instruction : block.instructions) {
@@ -183,10 +176,11 @@ Edge Translator::edge(const Jump& jump) {
   }
   Edge made{frame_->starts[index]};
   for (size_t i = 0; i < wanted.size(); ++i) {
-    const Type type = pool_.type(made.passed.emplace_back(value(jump.passed[i])));
-    if (type == wanted[i].type) continue;
-    refuse(fmt::format("argument {} of {} is {}, but is passed {}", i, jump.label,
-                       wanted[i].type.text(), type.text()));
+    const Parts& passed = parts(jump.passed[i]);
+    require_type(passed, wanted[i].type,
+                 fmt::format("argument {} of {} is {}, but is passed {}", i, jump.label,
+                             wanted[i].type.text(), pool_.type(passed[0]).text()));
+    made.passed.insert(made.passed.end(), passed.begin(), passed.end());
   }
   made.passed.insert(made.passed.end(), frame_->held.begin(), frame_->held.end());
   if ((work_ += frame_->held.size()) > kMaxWork)
@@ -198,19 +192,24 @@ bool Translator::is_dead_end(const Jump& jump) {
   return frame_->blocks[frame_->labels.at(jump.label)].instructions[0].name == "llvm.unreachable";
 }
 
+void Translator::translate_return() {
+  constexpr std::string_view kOtherType = "this is not the type that the function returns";
+  const bool has_value = now_->name == "llvm.return" && !frame_->result.is_none();
+  if (now_->operands.size() != (has_value ? 1 : 0)) refuse(kOtherType);
+  Parts result;
+  if (!frame_->result.is_none()) {
+    result = has_value ? parts(now_->operands[0]) : zeros(frame_->result);
+    require_type(result, frame_->result, kOtherType);
+  }
+  if (frame_->exit != 0) return draft_.finish({}, {{frame_->exit, result}});
+  // The second part of a memref is the address of its elements.
+  draft_.finish(result.empty() ? Value() : result[result.size() > 1 ? 1 : 0], {});
+}
+
 void Translator::translate_terminator() {
   const std::string_view name = now_->name;
   const std::vector<Jump>& jumps = now_->jumps;
-  if (name == "llvm.return" || name == "llvm.unreachable") {
-    const std::vector<Type>& results = frame_->function.results;
-    Value result;
-    if (!results.empty()) result = name == "llvm.return" ? operand(0) : draft_.zero(results[0]);
-    if (result ? pool_.type(result) != results[0] : !now_->operands.empty()) {
-      refuse("this is not the type that the function returns");
-    }
-    if (frame_->exit == 0) return draft_.finish(result, {});
-    return draft_.finish({}, {{frame_->exit, result ? std::vector{result} : std::vector<Value>()}});
-  }
+  if (name == "llvm.return" || name == "llvm.unreachable") return translate_return();
   const size_t wanted = name == "llvm.br"        ? 1
                         : name == "llvm.cond_br" ? 2
                                                  : now_->numbers.size() + 1;
@@ -268,36 +267,28 @@ void Translator::branch_among(std::span<const std::pair<Edge, Value>> choices) {
   draft_.finish(in_first_half, std::move(edges));
 }
 
-void Translator::inline_call() {
+void Translator::translate_call() {
   if (now_->word.empty()) refuse("graft cannot compile a call through a pointer");
-  const std::string name = source_name(now_->word);
   const auto found = functions_.find(now_->word);
-  if (name == "__assert_fail") refuse("graft cannot compile assert; turn it off with -D NDEBUG");
-  if (found == functions_.end()) {
-    refuse(
-        fmt::format("graft cannot compile the call to {}, which this file does not define", name));
-  }
+  if (found == functions_.end()) return translate_declared_call();
+  const std::string name = source_name(now_->word);
   const mlir::FunctionOutline& callee = *found->second;
   if (std::find(calls_.begin(), calls_.end(), &callee) != calls_.end()) {
     refuse(fmt::format("graft cannot compile recursion: this call to {} is inside {}", name, name));
   }
   if (calls_.size() == kMaxCallDepth) refuse("calls nest deeper than the limit of 64");
-  std::vector<Value> arguments;
-  for (const mlir::Use& use : now_->operands) arguments.push_back(value(use));
-  if (!std::equal(arguments.begin(), arguments.end(), callee.parameters.begin(),
-                  callee.parameters.end(), [&](Value given, const mlir::Parameter& wanted) {
-                    return pool_.type(given) == wanted.type;
-                  })) {
-    refuse(fmt::format("these are not the arguments that {} takes", name));
+  const std::string misfit = fmt::format("these are not the arguments that {} takes", name);
+  if (now_->operands.size() != callee.parameters.size()) refuse(misfit);
+  std::vector<Parts> arguments;
+  for (const mlir::Parameter& parameter : callee.parameters) {
+    Parts given = parts(now_->operands[arguments.size()]);
+    require_type(given, parameter.type, misfit);
+    given[0] = pass(parameter, given[0]);
+    arguments.push_back(std::move(given));
   }
-  for (size_t i = 0; i < arguments.size(); ++i)
-    arguments[i] = pass(callee.parameters[i], arguments[i]);
   const BlockId exit = draft_.add_block();
-  if (!callee.results.empty()) {
-    require_supported(callee.results[0]);
-    define(now_->result, draft_.add_argument(exit, callee.results[0]));
-  }
-  translate(callee, arguments, exit);
+  if (!now_->type.is_none()) define(now_->result, add_arguments(exit, now_->type));
+  translate(callee, arguments, now_->type, exit);
   draft_.current = exit;
 }
 

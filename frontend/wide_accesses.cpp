@@ -1,6 +1,5 @@
-// clang copies a struct of two ints as one i64. The accesses to an argument say what its elements
-// are, so such a copy would make the array one of i64.
-#include <bit>
+// clang copies a struct of two ints as one i64. Neura's memory is one of elements, so such an
+// access to an argument becomes one for each element.
 #include <map>
 #include <utility>
 
@@ -51,7 +50,11 @@ class Splitter {
       const Type whole =
           pool_.type(pool_[id].op == Op::load ? Value::wire(id) : pool_.operand(id, 0));
       const Elements& elements = finder.behind(pool_.operands(id).back());
-      const Type field = elements.declared;
+      Type field = elements.has_mixed_structs ? Type() : elements.in_source;
+      if (field.is_none() ||
+          (!elements.declared.is_none() && elements.declared.width() > field.width())) {
+        field = elements.declared;
+      }
       if (elements.has_argument && whole.is_integer() && !field.is_none() &&
           whole.width() > field.width() && whole.width() % field.width() == 0) {
         fields[id] = field;
@@ -65,11 +68,6 @@ class Splitter {
       finder.note_declared(unknown, finder.behind(known).declared);
   }
 
-  Value convert(Value value, Type type, std::string_view how) {
-    return pool_.type(value) == type ? value
-                                     : draft_.add(Op::cast, type, {value, pool_.keyword(how)});
-  }
-
   /// The whole is put together too, for any user but a store.
   void split_load(NodeId id, Type field) {
     const Type whole = pool_[id].type;
@@ -78,7 +76,7 @@ class Splitter {
     for (unsigned bit = 0; bit < whole.width(); bit += field.width()) {
       parts.push_back(
           draft_.add(Op::load, field, {draft_.add_address({pool_.operand(id, 0), bit / 8})}));
-      const Value bits = convert(parts.back(), Type::integer(field.width()), "bitcast");
+      const Value bits = draft_.convert(parts.back(), Type::integer(field.width()));
       Value wide = draft_.add(Op::zext, whole, {bits});
       if (bit > 0) wide = draft_.add(Op::shl, whole, {wide, pool_.integer(whole, bit)});
       if (placed.size() == 2) placed = {draft_.add(Op::or_, whole, placed)};
@@ -94,16 +92,7 @@ class Splitter {
     if (loaded != parts_.end() && pool_.type(loaded->second[0]).width() == field.width()) {
       return loaded->second[bit / field.width()];
     }
-    const Type whole = pool_.type(value);
-    const Type bits = Type::integer(field.width());
-    if (draft_.is_integer(value)) {
-      const uint64_t part = zero_extend(pool_.immediate(value).bits >> bit, field.width());
-      if (field.is_integer()) return pool_.integer(bits, static_cast<int64_t>(part));
-      return pool_.intern(
-          Immediate::of_float(field, std::bit_cast<float>(static_cast<uint32_t>(part))));
-    }
-    if (bit > 0) value = draft_.add(Op::lshr, whole, {value, pool_.integer(whole, bit)});
-    return convert(convert(value, bits, "trunc"), field, "bitcast");
+    return draft_.bits_of(value, bit, field);
   }
 
   void split_store(NodeId id, Type field) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "interp/machine.h"
+#include "interp/placed.h"
 
 namespace graft {
 namespace {
@@ -52,8 +53,8 @@ Outcome run_long(const Runner& runner, const Run& run, RunOptions options) {
 
 Interpreter::Interpreter(const Graph& graph, const Mapping* mapping)
     : program_(std::make_unique<Program>(graph)), mapping_(mapping) {
-  if (mapping != nullptr && graph.form != Form::predicate) {
-    graph.fail(kNoNode, "only predicate form can have a mapping");
+  if (mapping != nullptr && graph.form == Form::control_flow) {
+    graph.fail(kNoNode, "control-flow form cannot have a mapping");
   }
 }
 
@@ -61,7 +62,10 @@ Interpreter::~Interpreter() = default;
 
 Outcome Interpreter::run(const Arguments& arguments, const RunOptions& options) const {
   const Form form = program_->graph.form;
-  if (form == Form::steering) return run_steering(*program_, arguments, options);
+  if (form == Form::steering) {
+    return mapping_ != nullptr ? run_placed(*program_, *mapping_, arguments, options)
+                               : run_steering(*program_, arguments, options);
+  }
   Machine machine(*program_, arguments, options);
   if (form == Form::control_flow) return run_control_flow(machine);
   return mapping_ != nullptr ? run_mapped(machine, *mapping_) : run_predicate(machine);

@@ -43,7 +43,7 @@ TEST_CASE("every lowering rule fires on some test kernel") {
     if (!is_source_file(entry.path())) continue;
     const Source source = read_source(entry.path());
     const frontend::Imported imported = frontend::import_source(source, {});
-    Graph graph = frontend::read_llvm(imported.mlir, imported.symbol, rules.ops, &source).at(0);
+    Graph graph = frontend::read_llvm(imported, rules.ops);
     for (const auto& each : rewrite(graph, rules).fired) fired.insert(each.rule->name);
   }
   for (const auto& rule : rules.phases.at(0).rules) {
