@@ -69,7 +69,8 @@ Array::Array(int width, int height, const Tile& model) : columns(width), rows(he
   }
 }
 
-void Array::connect(Topology topology) {
+void Array::connect(Topology base) {
+  topology = base;
   // Neura numbers links in this order.
   static constexpr std::array<std::pair<int, int>, 8> kSteps{
       {{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-1, -1}, {1, -1}, {-1, 1}, {1, 1}}};

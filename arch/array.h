@@ -77,13 +77,14 @@ class Array {
   int ctrl_mem_items = 20;  // the highest II
   std::vector<Tile> tiles;  // by id, which is y * columns + x; missing tiles keep their place
   std::vector<Link> links;  // by id; missing links keep their place
+  Topology topology = Topology::mesh;  // that the links were made from
   Capabilities capabilities;
   Latencies latencies;
   std::vector<std::string>
       notes;  // on settings that have no effect, or another in Neura; show them
 
   /// Replaces the links by those of the topology, between the tiles that exist.
-  void connect(Topology topology);
+  void connect(Topology base);
 
   /// The id of the tile there, or -1 if there is none.
   int tile_at(int x, int y) const;

@@ -54,18 +54,23 @@ class Explainer {
                                         result.lower_bound, array_.ctrl_mem_items);
     }
     options_.prove = false;
+    searches_ = true;
+    found.limits = limits(found.lower_bound);
+    for (IILimit& limit : found.limits) {
+      // The mapping that was found still holds without the limit.
+      if (result.found()) limit.ii_without = std::min(limit.ii_without, found.ii);
+    }
+    found.assumed = assumed_pairs();
+    return found;
+  }
+
+  std::vector<IILimit> limits(int lower_bound) {
     add_recurrences();
     add_shortage(problem_.shortage);
     add_held_shortage(problem_.held_shortage);
-    add_geometry(found);
-    for (IILimit& limit : limits_) {
-      // The mapping that was found still holds without the limit.
-      if (result.found() && limit.ii_without > found.ii) limit.ii_without = found.ii;
-    }
-    found.assumed = assumed_pairs();
-    std::stable_sort(limits_.begin(), limits_.end(), [](auto& a, auto& b) { return a.ii > b.ii; });
-    found.limits = std::move(limits_);
-    return found;
+    add_geometry(lower_bound);
+    std::ranges::stable_sort(limits_, std::greater(), &IILimit::ii);
+    return std::move(limits_);
   }
 
  private:
@@ -81,6 +86,8 @@ class Explainer {
   /// Maps again with a limit taken away.
   void suppose(IILimit& limit, const Kernel& kernel, const Array& array) const {
     const Problem relaxed(kernel, array);
+    limit.bound_without = relaxed.bound.ii;
+    if (!searches_) return;
     const MapResult result = search::find_mapping(relaxed, array.ctrl_mem_items, options_);
     limit.bound_without = result.lower_bound;
     limit.ii_without = result.mapping.ii;
@@ -197,37 +204,37 @@ class Explainer {
   }
 
   /// What keeps II above both simple bounds.
-  void add_geometry(const IIExplanation& found) {
+  void add_geometry(int lower_bound) {
     const int simple = std::max(problem_.recurrence.ii(), problem_.bound.resource);
-    if (found.lower_bound <= simple) return;
-    IILimit limit{IILimit::Kind::placement, found.lower_bound};
+    if (lower_bound <= simple) return;
+    IILimit limit{IILimit::Kind::placement, lower_bound};
     limit.remedy = "if any tile reached any other in one cycle";
     const search::Crowding& crowding = problem_.crowding;
-    if (crowding.ii == found.lower_bound) {
+    if (crowding.ii == lower_bound) {
       limit.kind = IILimit::Kind::fan_out;
       limit.ops = {kernel_.tasks[crowding.task].node};
       limit.summary = fmt::format(
           "At II {}, {} of {} must run within {} of it, and there is room for {}", crowding.ii - 1,
           counted(crowding.users, "user"), graph_.describe(limit.ops[0]),
           counted(crowding.cycles, "cycle"), crowding.places);
-    } else if (problem_.pin_shortage.ii == found.lower_bound) {
+    } else if (problem_.pin_shortage.ii == lower_bound) {
       for (const int task : problem_.pin_shortage.tasks)
         limit.ops.push_back(kernel_.tasks[task].node);
       limit.summary = fmt::format(
           "At II 1 each input needs a link of its own, and too few tiles have "
           "enough links for {}",
           counted(std::ssize(limit.ops), "op"));
-    } else if (problem_.finishes_collide(found.lower_bound - 1)) {
+    } else if (problem_.finishes_collide(lower_bound - 1)) {
       limit.summary = fmt::format(
           "At II {} some tiles are full, and with these latencies two ops would finish on one tile "
           "in one cycle",
-          found.lower_bound - 1);
+          lower_bound - 1);
       limit.remedy = "if two ops could finish together";
     } else {
       limit.summary = fmt::format(
           "At II {} the ops of the recurrences cannot all sit near enough to "
           "each other, as a SAT solver has shown",
-          found.lower_bound - 1);
+          lower_bound - 1);
     }
     limit.bound_without = std::max(problem_.bound.recurrence, problem_.bound.resource);
     limits_.push_back(std::move(limit));
@@ -238,6 +245,7 @@ class Explainer {
   const Graph& graph_;
   const Array& array_;
   MapOptions options_;
+  bool searches_ = false;
   std::vector<IILimit> limits_;
 };
 
@@ -335,6 +343,15 @@ IIExplanation explain_ii(const Graph& graph, const Array& array, const MapOption
   }
   found.text += assumed_text(graph, found);
   return found;
+}
+
+std::vector<IILimit> ii_limits(const Graph& graph, const Array& array, Aliasing aliasing) {
+  const MapOptions options{.aliasing = aliasing};
+  search::require_predicate_form(graph);
+  const Kernel kernel(graph, array.latencies, aliasing);
+  const Problem problem(kernel, array);
+  search::require_no_obstacle(problem);
+  return Explainer(problem, options).limits(problem.bound.ii);
 }
 
 std::vector<RecurrenceStep> critical_recurrence(const Graph& graph, const Latencies& latencies,

@@ -10,10 +10,7 @@ std::vector<OrderEdge> unprotected_edges(const Graph& graph, const Mapping& mapp
   const StallOrder order(graph, mapping);
   std::map<std::pair<NodeId, int>, std::vector<int>> reached;
   std::erase_if(edges, [&](const OrderEdge& edge) {
-    if (edge.kind == OrderEdge::Kind::before_return &&
-        (draining == Draining::always || graph[edge.to].op != Op::return_value)) {
-      return true;
-    }
+    if (edge.kind == OrderEdge::Kind::before_return && draining == Draining::always) return true;
     // The edge may start in the first round of a run and end in the last.
     const auto [entry, fresh] = reached.try_emplace({edge.from, edge.distance});
     if (fresh) entry->second = order.first_rounds_after(edge.from, 0, edge.distance);

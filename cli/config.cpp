@@ -7,6 +7,7 @@
 #include "arch/stalls.h"
 #include "cli/json.h"
 #include "cli/options.h"
+#include "driver/placed.h"
 
 namespace graft::cli {
 namespace {
@@ -67,8 +68,9 @@ class ConfigCommand : public Command {
                  graph.name + " is not mapped; give the output of `graft compile` or `graft map`");
     }
     Mapping& mapping = *function.mapping;
-    adopt_link_ids(graph, mapping, array);
-    check_mapping(graph, mapping, array);
+    if (graph.form == Form::predicate) adopt_link_ids(graph, mapping, array);
+    graph.form == Form::steering ? check_placed(graph, mapping, array)
+                                 : check_mapping(graph, mapping, array);
     const config::TextOptions options{{graph, arguments_}, float_bits_};
     const config::Configuration configuration = config::configure(graph, mapping, array);
     if (format == "json") return to_json(configuration, options.bindings);
@@ -82,15 +84,14 @@ class ConfigCommand : public Command {
   /// The tiles of Neura's stack stall separately, whatever the array file says.
   void warn_of_stalls(const Graph& graph, const Mapping& mapping) const {
     const auto edges = unprotected_edges(graph, mapping, mapper_.aliasing());
-    const auto undrained =
-        unprotected_edges(graph, mapping, mapper_.aliasing(), Draining::not_after_a_value);
+    const auto undrained = unprotected_edges(graph, mapping, mapper_.aliasing(), Draining::never);
     if (!edges.empty()) {
       print_warning(
           fmt::format("only lock step is sure to keep {} after {}, and Zeonica has none; compile "
                       "with --arch plain",
                       graph.describe(edges[0].to), graph.describe(edges[0].from)));
     } else if (!undrained.empty()) {
-      print_note(fmt::format("Zeonica stops at once on {}, so it loses {} if that stalls",
+      print_note(fmt::format("Zeonica does not drain after {}, so it may lose {} if that stalls",
                              graph.describe(undrained[0].to), graph.describe(undrained[0].from)));
     }
   }

@@ -1,6 +1,7 @@
 #include "arch/search/kernel.h"
 
 #include <algorithm>
+#include <climits>
 
 #include "arch/latencies.h"
 #include "engine/analysis/ordering.h"
@@ -63,6 +64,52 @@ Kernel::Kernel(const Graph& source, const Latencies& latencies, Aliasing aliasin
                              kNoNode, edge->assumed});
     }
   }
+}
+
+// A path of no more rounds implies a memory dependence: its delay is 1 only if it starts at a
+// store, and then so is that of the path's first step. All dependences run forwards in program
+// order, so only the shorter ones of a task can begin such a path.
+void Kernel::drop_implied_order() {
+  std::vector<std::vector<int>> exits(tasks.size());
+  for (int i = 0; i < std::ssize(dependences); ++i) {
+    const Dependence& edge = dependences[i];
+    if (edge.is_wire() || edge.kind == Dependence::Kind::memory) exits[edge.from].push_back(i);
+  }
+  std::vector<bool> implied(dependences.size());
+  std::vector<int> rounds;
+  std::vector<int> work;
+  const auto follow = [&](const Dependence& edge, int before) {
+    if (before + edge.rounds >= rounds[edge.to]) return;
+    rounds[edge.to] = before + edge.rounds;
+    work.push_back(edge.to);
+  };
+  for (int task = size() - 1; task >= 0; --task) {
+    if (!graph->info(tasks[task].node).accesses_memory()) continue;
+    std::ranges::stable_sort(exits[task], {}, [&](int i) {
+      return std::pair(dependences[i].rounds, dependences[i].to);
+    });
+    rounds.assign(tasks.size(), INT_MAX);
+    for (const int i : exits[task]) {
+      const Dependence& edge = dependences[i];
+      implied[i] = !edge.is_wire() && rounds[edge.to] <= edge.rounds &&
+                   (edge.delay == 0 || !graph->info(tasks[task].node).reads);
+      work.clear();
+      follow(edge, 0);
+      for (size_t next = 0; next < work.size(); ++next) {
+        const int from = work[next];
+        for (const int step : exits[from]) follow(dependences[step], rounds[from]);
+      }
+    }
+    std::erase_if(exits[task], [&](int i) { return implied[i]; });
+  }
+  std::vector<int> moved(dependences.size());
+  size_t kept = 0;
+  for (size_t i = 0; i < implied.size(); ++i) {
+    moved[i] = static_cast<int>(kept);
+    if (!implied[i]) dependences[kept++] = dependences[i];
+  }
+  dependences.resize(kept);
+  for (Use& use : uses) use.wire = moved[use.wire];
 }
 
 std::vector<std::vector<int>> Kernel::nets() const {

@@ -56,6 +56,8 @@ struct Kernel {
   int size() const { return static_cast<int>(tasks.size()); }
   /// The wires of each value that has any.
   std::vector<std::vector<int>> nets() const;
+  /// Drops each memory dependence that follows from the others and the wires.
+  void drop_implied_order();
 };
 
 }  // namespace graft::search

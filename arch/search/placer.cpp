@@ -27,6 +27,8 @@ constexpr int kSweepsPerRelent = 8;
 constexpr int kPenaltyGrowth = 32;
 constexpr int kPerCycleOfLength = 30;
 constexpr int kFocus = 6;
+constexpr int kMendingPasses = 8;
+constexpr int kLatestMended = 1 << 16;
 
 void adjust_penalty(int& penalty, bool broken, bool relent) {
   if (broken) {
@@ -312,6 +314,24 @@ void Placer::restore(const std::vector<Spot>& spots) {
   refresh_all();
 }
 
+/// Delays each task that is too early by whole rounds, which keeps all slots. That mends every
+/// dependence that is on no recurrence, at the price of longer routes.
+bool Placer::mend_by_rounds() {
+  bool changed = true;
+  for (int pass = 0; changed && pass < kMendingPasses; ++pass) {
+    changed = false;
+    for (const Edge& edge : edges_) {
+      const int missing = -slack(edge);
+      if (missing <= 0) continue;
+      if (spots_[edge.to].time > kLatestMended) return false;
+      spots_[edge.to].time += (missing + ii_ - 1) / ii_ * ii_;
+      changed = true;
+    }
+  }
+  refresh_all();
+  return review();
+}
+
 bool Placer::anneal(int sweeps) {
   std::vector<Spot> best;
   int64_t lowest = INT64_MAX;
@@ -332,8 +352,9 @@ bool Placer::anneal(int sweeps) {
       random_.one_in(kMovesPerShift) ? try_shift(task) : try_move(task);
     }
   }
-  if (!best.empty()) restore(best);
-  return !best.empty();
+  if (best.empty()) return mend_by_rounds();
+  restore(best);
+  return true;
 }
 
 void Placer::loosen(std::span<const int> wires) {

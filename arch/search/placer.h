@@ -106,6 +106,7 @@ class Placer {
   bool gather(int task, int step);
   void weigh_lifetimes();
   bool review();
+  bool mend_by_rounds();
   int64_t total_cost() const;
   void restore(const std::vector<Spot>& spots);
 

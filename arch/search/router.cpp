@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 #include <functional>
+#include <utility>
 
 namespace graft::search {
 namespace {
@@ -10,6 +11,10 @@ namespace {
 constexpr int kLinkPrice = 8;
 constexpr int kPortPrice = 3;
 constexpr int kRegisterPrice = 1;
+constexpr int kShortWait = 4;  // in stays
+constexpr int kLongWaitPrice = 2;
+constexpr size_t kSmallTree = 64;    // in points
+constexpr int kHopelessPerWire = 4;  // shared resources
 constexpr int kHistoryStep = 4;
 constexpr int kFirstPressure = 12;
 constexpr int kPatience = 3;     // passes without progress
@@ -77,7 +82,9 @@ bool Router::run(Schedule schedule, int passes) {
       complete &= trees_[net].complete;
     }
     const int overused = raise_prices();
+    overuse_ = std::min(fewest, overused);
     if (overused == 0) return complete;
+    if (overused > kHopelessPerWire * std::ssize(ends_)) return false;
     idle = overused < fewest ? 0 : idle + 1;
     fewest = std::min(fewest, overused);
   }
@@ -128,7 +135,7 @@ bool Router::congested(int net) const {
 }
 
 int Router::price(int resource, int base) const {
-  const int others = users_[resource] + (on_path_[resource] == path_ ? 1 : 0);
+  const int others = users_[resource] + (on_path_[resource] > 0 ? 1 : 0);
   return base + history_[resource] + others * (pressure_ + 2 * history_[resource]);
 }
 
@@ -167,6 +174,17 @@ void Router::route_net(int net) {
   }
 }
 
+/// In a large tree, a branch is worth trying only near the last point that can reach the goal.
+int Router::earliest_branch(const Tree& tree) const {
+  int latest = start_;
+  if (tree.points.size() <= kSmallTree) return latest;
+  for (const Point& point : tree.points) {
+    if (point.time + problem_.fabric.distance(point.site, goal_) <= deadline_)
+      latest = std::max(latest, point.time);
+  }
+  return latest - Array::kMaxSide;
+}
+
 /// A* through tiles and time, from everywhere that the value already is.
 bool Router::route_wire(Tree& tree, int wire) {
   const Dependence& edge = problem_.dependences[wire];
@@ -175,16 +193,19 @@ bool Router::route_wire(Tree& tree, int wire) {
   labels_.resize(std::max<size_t>(labels_.size(), label_at(0, deadline_ + 1)));
   queue_.clear();
   ++search_;
-  ++path_;
-  for (int i = 0; i < std::ssize(tree.points); ++i) reach(tree.points[i], 0, i);
+  const int since = earliest_branch(tree);
+  for (int i = 0; i < std::ssize(tree.points); ++i) {
+    if (tree.points[i].time >= since - ii_) reach(tree.points[i], 0, i);
+  }
   for (const Point& point : tree.points) {
-    if (point.file >= 0) tap_stay(tree, point);
+    if (point.file >= 0 && point.time >= since) tap_stay(tree, point);
   }
   while (!queue_.empty()) {
     std::pop_heap(queue_.begin(), queue_.end(), std::greater<>());
     const int label = INT_MAX - static_cast<int>(queue_.back() & INT_MAX);
     queue_.pop_back();
     if (labels_[label].point.time == deadline_) {
+      mark_path(-1);
       ends_[wire].second = keep_path(tree, label);
       return true;
     }
@@ -192,6 +213,7 @@ bool Router::route_wire(Tree& tree, int wire) {
     expand(label);
     labels_[label].cost = -1;
   }
+  mark_path(-1);
   return false;
 }
 
@@ -204,7 +226,9 @@ void Router::reach(const Point& point, int cost, int in_tree) {
   if (label.search == search_ && label.cost <= cost) return;
   label = {point, cost, in_tree, search_};
   const int stays = (wait + ii_ - 1) / ii_;
-  const int least = cost + distance * kLinkPrice + wait * kRegisterPrice + stays * 2 * kPortPrice;
+  // The many ways of a long wait cost much the same, so overrating it saves trying them all.
+  const int least = cost + distance * kLinkPrice + wait * kRegisterPrice + stays * 2 * kPortPrice +
+                    std::max(0, stays - kShortWait) * kLongWaitPrice;
   // Among equals the latest comes first.
   queue_.push_back(static_cast<uint64_t>(least) << 32 | static_cast<uint64_t>(INT_MAX - index));
   std::push_heap(queue_.begin(), queue_.end(), std::greater<>());
@@ -212,10 +236,9 @@ void Router::reach(const Point& point, int cost, int in_tree) {
 
 int Router::stay_end(const Tree& tree, const Point& read) {
   int end = tree.points[read.parent].time;
-  for (const Point& other : tree.points) {
-    if (other.parent == read.parent && other.file == read.file && other.reg == read.reg) {
-      end = std::max(end, other.time);
-    }
+  for (int at = tree.points[read.parent].last_child; at >= 0; at = tree.points[at].sibling) {
+    const Point& other = tree.points[at];
+    if (other.file == read.file && other.reg == read.reg) end = std::max(end, other.time);
   }
   return end;
 }
@@ -236,17 +259,27 @@ void Router::tap_stay(const Tree& tree, const Point& read) {
   }
 }
 
-/// A route that takes longer than II can get in its own way.
+void Router::count_on_path(int label, int change) {
+  const Point& point = labels_[label].point;
+  if (point.link >= 0) {
+    on_path_[link_at(point.link, point.time - 1)] += change;
+  } else {
+    on_path_[read_port(point.file, point.time - 1)] += change;
+    on_path_[write_port(point.file, labels_[point.parent].point.time)] += change;
+  }
+  ++work_;
+}
+
+/// A route that takes longer than II can get in its own way. So `on_path_` holds the path to the
+/// label being expanded, and changes only as far back as that differs from the last one.
 void Router::mark_path(int label) {
-  ++path_;
-  for (; labels_[label].in_tree < 0; label = labels_[label].point.parent) {
-    const Point& point = labels_[label].point;
-    if (point.link >= 0) {
-      on_path_[link_at(point.link, point.time - 1)] = path_;
-    } else {
-      on_path_[read_port(point.file, point.time - 1)] = path_;
-      on_path_[write_port(point.file, labels_[point.parent].point.time)] = path_;
-    }
+  const auto own = [&](int at) { return at >= 0 && labels_[at].in_tree < 0 ? at : -1; };
+  int gone = marked_;
+  // Later labels have higher numbers.
+  for (int added = marked_ = own(label); gone != added;) {
+    int& later = gone > added ? gone : added;
+    count_on_path(later, gone > added ? -1 : 1);
+    later = own(labels_[later].point.parent);
   }
 }
 
@@ -294,6 +327,8 @@ int Router::keep_path(Tree& tree, int label) {
     } else {
       claim_stay(tree, point);
     }
+    point.sibling =
+        std::exchange(tree.points[parent].last_child, static_cast<int>(tree.points.size()));
     parent = static_cast<int>(tree.points.size());
     tree.points.push_back(point);
   }

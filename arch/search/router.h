@@ -23,6 +23,9 @@ class Router {
   /// The steps of search that all runs have taken.
   int64_t work() const { return work_; }
 
+  /// The fewest resources that the last run had to give to two values.
+  int overuse() const { return overuse_; }
+
   /// The wires that the last run left without a route of their own.
   std::vector<int> blocked_wires() const;
 
@@ -35,7 +38,9 @@ class Router {
     int parent = -1;
     int link = -1;
     int file = -1;
-    int reg = -1;  // within the file; in a search, -1 until the stay is claimed
+    int reg = -1;         // within the file; in a search, -1 until the stay is claimed
+    int last_child = -1;  // in a tree, with `sibling`, a list of the points that follow it
+    int sibling = -1;
   };
   struct Tree {
     std::vector<Point> points;
@@ -65,10 +70,12 @@ class Router {
   void adopt(Schedule schedule);
   void rip_up(Tree& tree);
   void route_net(int net);
+  int earliest_branch(const Tree& tree) const;
   bool route_wire(Tree& tree, int wire);
   int label_at(int site, int time) const { return (time - start_) * problem_.fabric.size() + site; }
   void reach(const Point& point, int cost, int in_tree = -1);
   void tap_stay(const Tree& tree, const Point& read);
+  void count_on_path(int label, int change);
   void mark_path(int label);
   void expand(int label);
   void expand_stays(int label, int file);
@@ -94,6 +101,7 @@ class Router {
   std::vector<int> file_history_;
   std::vector<uint8_t> file_sizes_;
   int pressure_ = 0;
+  int overuse_ = 0;
   int64_t work_ = 0;
 
   std::vector<Tree> trees_;                // by net
@@ -102,9 +110,9 @@ class Router {
   // One search.
   std::vector<Label> labels_;
   std::vector<uint64_t> queue_;
-  std::vector<uint32_t> on_path_;  // by resource: the path being extended holds it
+  std::vector<int> on_path_;  // by resource: how often the path being extended holds it
   uint32_t search_ = 0;
-  uint32_t path_ = 0;
+  int marked_ = -1;  // the label at which that path ends
   int start_ = 0;
   int goal_ = 0;
   int deadline_ = 0;

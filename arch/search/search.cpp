@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <climits>
 #include <cmath>
 #include <deque>
 #include <map>
@@ -22,6 +23,7 @@
 namespace graft::search {
 namespace {
 
+constexpr int kLargeKernel = 150;  // above this, more tasks get no more sweeps
 constexpr int kQuickSweeps = 100;
 constexpr int kThoroughSweeps = 300;
 constexpr int kThoroughAttempts = 6;
@@ -30,11 +32,17 @@ constexpr int kShorteningAttempts = 2;
 constexpr int kQuickRepairs = 12;
 constexpr int kThoroughRepairs = 60;
 
-constexpr int kRoutingWork = 5000;  // for each task and repair
+constexpr int kRoutingWork = 5000;    // for each task and repair
+constexpr int kPatience = 1'000'000;  // few attempts on 4 by 4 tiles take so much
+constexpr int kWorkForOneII = 15'000'000;
+constexpr int kLeastRepairs = 3;
+constexpr int kNearOveruse = 3;
+constexpr int kScouts = 2;          // the thorough attempts that decide whether to make the others
 constexpr int kSpareRegisters = 3;  // with fewer, ports and fragments make routing hard
 constexpr int kRoutingPasses = 30;
 constexpr int kConflicts = 3000;
 constexpr int kShorteningSweeps = 200;
+constexpr int kNegligibleShare = 64;  // of the length of a schedule
 
 struct Attempt {
   const Problem* problem = nullptr;
@@ -42,9 +50,22 @@ struct Attempt {
   int ii = 0;
   int number = 0;  // 0 for the quick one, above that thorough, below that for a shorter schedule
   int sweeps = 0;
-  int repairs = 0;  // how often to place again after routing fails
+  int repairs = 0;   // how often to place again after routing fails
+  int patience = 0;  // the routing work after which it ends if that is still far from done
   const Schedule* core = nullptr;
+  int longest = INT_MAX;
 };
+
+/// The cycles from the first op of a round to its return.
+int length_of(const Kernel& kernel, const Schedule& schedule) {
+  const int start = std::ranges::min(schedule.times);
+  int length = 0;
+  for (int task = 0; task < kernel.size(); ++task) {
+    if (is_return(kernel.tasks[task].op))
+      length = std::max(length, schedule.times[task] - start + 1);
+  }
+  return length;
+}
 
 MapResult describe(const Problem& problem, const Schedule& schedule, const Router& router) {
   const Kernel& kernel = problem.kernel;
@@ -52,6 +73,7 @@ MapResult describe(const Problem& problem, const Schedule& schedule, const Route
   MapResult result;
   Mapping& mapping = result.mapping;
   mapping.ii = schedule.ii;
+  result.length = length_of(kernel, schedule);
   mapping.placements.resize(kernel.graph->size());
   for (int task = 0; task < kernel.size(); ++task) {
     const int site = schedule.sites[task];
@@ -59,7 +81,6 @@ MapResult describe(const Problem& problem, const Schedule& schedule, const Route
     const int time = schedule.times[task] - start;
     mapping.placements[kernel.tasks[task].node] = {problem.fabric.sites[site].id, tile.x, tile.y,
                                                    time, kernel.tasks[task].latency};
-    if (is_return(kernel.tasks[task].op)) result.length = std::max(result.length, time + 1);
   }
   for (const Use& use : kernel.uses) {
     mapping.routes.push_back({use.user, use.operand, use.feed, router.hops(use.wire)});
@@ -68,42 +89,61 @@ MapResult describe(const Problem& problem, const Schedule& schedule, const Route
   return result;
 }
 
+/// What an attempt came to.
+struct Trial {
+  MapResult result;
+  bool hopeless = false;  // it was given up, far from a routing
+  int64_t work = 0;       // of the router
+};
+
 template <typename Cancelled>
-MapResult run(const Attempt& attempt, const Cancelled& cancelled) {
-  Placer placer(*attempt.problem, attempt.ties, attempt.ii, mix_bits(attempt.ii) + attempt.number,
+Trial run(const Attempt& attempt, const Cancelled& cancelled) {
+  const Problem& problem = *attempt.problem;
+  Placer placer(problem, attempt.ties, attempt.ii, mix_bits(attempt.ii) + attempt.number,
                 attempt.number > 0);
   if (!placer.start(attempt.core) || !placer.anneal(attempt.sweeps)) return {};
-  if (excess_values(*attempt.problem, placer.schedule()) > -kSpareRegisters) {
+  if (excess_values(problem, placer.schedule()) > -kSpareRegisters) {
     placer.save_registers();
-    if (!placer.anneal(attempt.sweeps) || excess_values(*attempt.problem, placer.schedule()) > 0)
-      return {};
+    if (!placer.anneal(attempt.sweeps) || excess_values(problem, placer.schedule()) > 0) return {};
   }
-  Router router(*attempt.problem, attempt.ii);
-  const int64_t budget = int64_t{kRoutingWork} * attempt.repairs * attempt.problem->kernel.size();
+  if (length_of(problem.kernel, placer.schedule()) > attempt.longest) return {};
+  Router router(problem, attempt.ii);
+  const int64_t budget = int64_t{kRoutingWork} * attempt.repairs * problem.kernel.size();
+  int nearest = INT_MAX;
   for (int repair = 0; repair <= attempt.repairs && router.work() < budget && !cancelled();
        ++repair) {
     if (repair > 0) placer.loosen(router.blocked_wires());
     if (router.run(placer.schedule(), kRoutingPasses)) {
-      return describe(*attempt.problem, placer.schedule(), router);
+      return {describe(problem, placer.schedule(), router)};
+    }
+    nearest = std::min(nearest, router.overuse());
+    const bool stays_far =
+        repair >= kLeastRepairs ? nearest > kNearOveruse : nearest > problem.kernel.size();
+    if (stays_far && router.work() > attempt.patience) {
+      return {.hopeless = true};
     }
   }
-  return {};
+  return {.work = router.work()};
 }
 
-/// The result of the first attempt in the list that succeeds, however many threads run them.
-MapResult first_success(const std::vector<Attempt>& attempts) {
-  std::vector<MapResult> results(attempts.size());
+/// The first attempt in the list that succeeds, however many threads run them. Otherwise the
+/// trial is hopeless if all were.
+Trial first_success(std::span<const Attempt> attempts) {
+  std::vector<Trial> trials(attempts.size());
   std::atomic<size_t> next = 0;
   std::atomic<size_t> winner = attempts.size();
   for_each_job(attempts.size(), [&](size_t) {
     const size_t own = next++;  // in order, so that no thread starts on a late attempt
     if (own > winner) return;
-    results[own] = run(attempts[own], [&] { return winner < own; });
+    trials[own] = run(attempts[own], [&] { return winner < own; });
     size_t known = winner;
-    while (results[own].found() && own < known && !winner.compare_exchange_weak(known, own)) {
+    while (trials[own].result.found() && own < known && !winner.compare_exchange_weak(known, own)) {
     }
   });
-  return winner < attempts.size() ? std::move(results[winner]) : MapResult();
+  if (winner < attempts.size()) return std::move(trials[winner]);
+  return {{},
+          std::ranges::all_of(trials, &Trial::hopeless),
+          trials.empty() ? 0 : std::ranges::max(trials, {}, &Trial::work).work};
 }
 
 class Search {
@@ -144,7 +184,7 @@ class Search {
 
  private:
   int scaled(int steps) const {
-    return static_cast<int>(std::clamp(std::ceil(steps * options_.effort), 1.0, 1e8));
+    return static_cast<int>(std::clamp(std::ceil(steps * options_.effort), 1.0, 1e9));
   }
 
   void report(std::string_view stage, int ii) const {
@@ -185,7 +225,9 @@ class Search {
     return rung == ii;
   }
 
-  int sweeps(int base) const { return scaled(base + base * whole_.kernel.size() / 100); }
+  int sweeps(int base) const {
+    return scaled(base + base * std::min(whole_.kernel.size(), kLargeKernel) / 100);
+  }
 
   MapResult try_quickly(int ii) {
     report("mapping", ii);
@@ -222,14 +264,22 @@ class Search {
     for (int number = 1; number <= count; ++number) {
       const bool seeded = known.kind == Verdict::Kind::placed && number % 2 == 1;
       attempts.push_back({&problem, ties_, ii, number, sweeps(kThoroughSweeps), kThoroughRepairs,
-                          seeded ? &known.core : nullptr});
+                          scaled(kPatience), seeded ? &known.core : nullptr});
     }
-    return note(attempts[0], first_success(attempts));
+    const size_t scouts = std::min<size_t>(scaled(kScouts), attempts.size());
+    Trial trial = first_success(std::span(attempts).first(scouts));
+    if (!trial.result.found() && !trial.hopeless) {
+      const size_t affordable = std::max<int64_t>(1, scaled(kWorkForOneII) / (trial.work + 1));
+      trial = first_success(
+          std::span(attempts).subspan(scouts, std::min(affordable, attempts.size() - scouts)));
+    }
+    return note(attempts[0], std::move(trial.result));
   }
 
   MapResult try_once(const Problem& problem, int ii, int number) {
-    const Attempt attempt{&problem, ties_, ii, number, sweeps(kQuickSweeps), kQuickRepairs};
-    return note(attempt, run(attempt, [] { return false; }));
+    const Attempt attempt{&problem,         ties_, ii, number, sweeps(kQuickSweeps), kQuickRepairs,
+                          scaled(kPatience)};
+    return note(attempt, run(attempt, [] { return false; }).result);
   }
 
   MapResult note(const Attempt& attempt, MapResult result) {
@@ -237,10 +287,10 @@ class Search {
     return result;
   }
 
-  /// Where it costs no II, makes a return_value wait for the stores under any stalls.
+  /// Where it costs no II, makes the return wait for the stores under any stalls.
   void secure_return(MapResult& best) {
     if (whole_.fabric.array->lock_step()) return;
-    secure_ties_ = find_ties(whole_.kernel, Draining::not_after_a_value);
+    secure_ties_ = find_ties(whole_.kernel, Draining::never);
     if (secure_ties_.size() == ties_.size()) return;
     std::vector<Attempt> attempts(scaled(kThoroughAttempts), last_success_);
     for (int number = 0; Attempt & attempt : attempts) {
@@ -249,21 +299,23 @@ class Search {
       attempt.sweeps = sweeps(kThoroughSweeps);
       attempt.repairs = kThoroughRepairs;
     }
-    if (MapResult result = note(attempts[0], first_success(attempts)); result.found()) {
+    if (MapResult result = note(attempts[0], first_success(attempts).result); result.found()) {
       best = std::move(result);
     }
   }
 
   /// Looks for an earlier return at the same II.
   void shorten(MapResult& best) const {
-    if (best.length <= whole_.least_length(best.mapping.ii)) return;
+    const int least = whole_.least_length(best.mapping.ii);
+    if (best.length <= least + least / kNegligibleShare) return;
     std::vector<MapResult> results(scaled(kShorteningAttempts));
     for_each_job(results.size(), [&](size_t i) {
       Attempt attempt = last_success_;
       attempt.number = -1 - static_cast<int>(i);
       attempt.sweeps = sweeps(kShorteningSweeps);
       attempt.repairs = kQuickRepairs;
-      results[i] = run(attempt, [] { return false; });
+      attempt.longest = best.length + 1;  // a repair may still gain a little
+      results[i] = run(attempt, [] { return false; }).result;
     });
     for (MapResult& result : results) {
       if (result.found() && result.length < best.length) best = std::move(result);
@@ -284,7 +336,15 @@ class Search {
 }  // namespace
 
 MapResult find_mapping(const Problem& whole, int limit, const MapOptions& options) {
-  MapResult result = Search(whole, limit, options).run_all();
+  // Among many accesses most dependences say nothing new, and each slows every step of the search.
+  std::optional<Kernel> lean;
+  std::optional<Problem> lean_problem;
+  if (std::ranges::count(whole.dependences, Dependence::Kind::memory, &Dependence::kind) >
+      whole.kernel.size()) {
+    lean.emplace(whole.kernel).drop_implied_order();
+    lean_problem.emplace(*lean, *whole.fabric.array);
+  }
+  MapResult result = Search(lean_problem ? *lean_problem : whole, limit, options).run_all();
   result.mapping.recurrence_bound = whole.bound.recurrence;
   result.mapping.resource_bound = whole.bound.resource;
   result.mapping.columns = whole.fabric.array->columns;

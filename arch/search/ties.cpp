@@ -65,8 +65,7 @@ std::vector<Tie> find_ties(const Kernel& kernel, Draining draining) {
       users[edge.from].push_back({edge.to, edge.rounds});
       inputs[edge.to].push_back({edge.from, edge.rounds});
     } else if (edge.kind != Dependence::Kind::safe_return ||
-               is_return(kernel.tasks[edge.from].op) ||
-               (draining != Draining::always && kernel.tasks[edge.to].op == Op::return_value)) {
+               is_return(kernel.tasks[edge.from].op) || draining == Draining::never) {
       orders.push_back(edge);
     }
   }

@@ -22,7 +22,7 @@ const OpInfo& op(Op which) { return (*OpTable::shipped())[which]; }
 
 }  // namespace
 
-TEST_CASE("the default array is the one of mesh_4x4.yaml") {
+TEST_CASE("the default array is the one of mesh_4x4.yaml, with the unit math") {
   const Array read = named_array("mesh_4x4");
   const Array& built = default_array();
   CHECK(read.name == built.name);
@@ -31,7 +31,9 @@ TEST_CASE("the default array is the one of mesh_4x4.yaml") {
   CHECK(read.notes.empty());
   REQUIRE(read.tiles.size() == built.tiles.size());
   for (size_t id = 0; id < read.tiles.size(); ++id) {
-    CHECK(read.tiles[id].units == built.tiles[id].units);
+    std::vector<std::string> units = built.tiles[id].units;
+    std::erase(units, "math");
+    CHECK(read.tiles[id].units == units);
     CHECK(read.tiles[id].registers == built.tiles[id].registers);
   }
 }
@@ -56,7 +58,7 @@ link_overrides:
   - {src_tile_x: 1, src_tile_y: 0, dst_tile_x: 0, dst_tile_y: 0, existence: false}
   - {src_tile_x: 1, src_tile_y: 0, dst_tile_x: 2, dst_tile_y: 0, existence: true}
 )");
-  CHECK(array.links == std::vector<Link>{{0, 1}, {1, 2}, {2, 1}, {0, 2}});
+  CHECK(array.links == std::vector<Link>{{0, 1}, {1, 0, false}, {1, 2}, {2, 1}, {0, 2}});
 }
 
 TEST_CASE("an op is offered only by a tile that has all its units") {

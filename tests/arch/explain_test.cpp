@@ -17,7 +17,8 @@ TEST_CASE("a recurrence is listed op by op, with the II without it") {
   for (const RecurrenceStep& step : found.limits[0].cycle) names.push_back(fir.op_name(step.op));
   CHECK(names == std::vector<std::string>{"phi_start", "add", "icmp", "not", "grant_predicate"});
   CHECK(found.limits[0].ii_without == 3);
-  CHECK_CONTAINS(found.text, "kernel has II 5 on mesh_4x4, and no lower II is possible.");
+  CHECK_CONTAINS(found.text,
+                 "kernel has II 5 on mesh_4x4, and no lower II is possible for this graph");
   CHECK_CONTAINS(found.text, "II >= 5: A recurrence of 5 ops takes 5 cycles in 1 round.");
   CHECK_CONTAINS(found.text, "    icmp on line ");
   CHECK_CONTAINS(found.text, "II would be 3 without this recurrence.");

@@ -1,0 +1,232 @@
+// A variation edits the array's YAML and reads it again, so it takes just what a file takes.
+#include "arch/variation.h"
+
+#include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "engine/support/error.h"
+#include "engine/support/nearest.h"
+
+namespace graft {
+namespace {
+
+using Names = std::vector<std::string>;
+
+YAML::Node in_one_line(YAML::Node node) {
+  node.SetStyle(YAML::EmitterStyle::Flow);
+  return node;
+}
+
+YAML::Node list_of(const Names& names) { return in_one_line(YAML::Node(names)); }
+
+YAML::Node capabilities_node(const Array& array) {
+  const Capabilities& can = array.capabilities;
+  YAML::Node node(YAML::NodeType::Map);
+  if (!can.operand_merge) node["operand_merge"] = false;
+  if (!can.loop_restart) node["loop_restart"] = false;
+  if (!array.lock_step()) node["lock_step"] = false;
+  if (can.phi_inputs) node["phi_inputs"] = *can.phi_inputs;
+  if (can.immediate_operands) node["immediate_operands"] = *can.immediate_operands;
+  if (!can.without_ops.empty()) node["without_ops"] = list_of(can.without_ops);
+  if (can.sequencer) node["sequencer"]["switch_cycles"] = can.sequencer->switch_cycles;
+  if (can.steering) {
+    node["steering"]["queue_depth"] = can.steering->queue_depth;
+    node["steering"]["flow_ops_per_tile"] = can.steering->flow_ops_per_tile;
+    node["steering"]["channels"] = can.steering->channels;
+  }
+  return node;
+}
+
+YAML::Node latencies_node(const Latencies& latencies, const OpTable& ops) {
+  YAML::Node node(YAML::NodeType::Map);
+  for (size_t op = 0; op < std::min(latencies.named.size(), ops.size()); ++op) {
+    const OpInfo& info = ops[static_cast<Op>(op)];
+    // Of ops that MLIR spells alike, the first stands for all.
+    const bool is_first =
+        ops.find_spelled(info.spelling).value_or(static_cast<Op>(op)) == static_cast<Op>(op);
+    if (latencies.named[op] != 0 && is_first) node[info.name] = latencies.named[op];
+  }
+  if (!latencies.unpipelined.empty()) node["unpipelined"] = list_of(latencies.unpipelined);
+  return node;
+}
+
+bool alike(const Tile& a, const Tile& b) {
+  return a.exists == b.exists && a.registers == b.registers && a.units == b.units;
+}
+
+/// The commonest tile is the default.
+void add_tiles(YAML::Node& root, const Array& array) {
+  const Tile& usual = *std::ranges::max_element(array.tiles, {}, [&](const Tile& tile) {
+    return std::ranges::count_if(
+        array.tiles, [&](const Tile& other) { return tile.exists && alike(tile, other); });
+  });
+  root["tile_defaults"]["num_registers"] = usual.registers;
+  root["tile_defaults"]["fu_types"] = list_of(usual.units);
+  for (const Tile& tile : array.tiles) {
+    if (alike(tile, usual)) continue;
+    YAML::Node entry;
+    entry["tile_x"] = tile.x;
+    entry["tile_y"] = tile.y;
+    if (tile.exists) {
+      entry["num_registers"] = tile.registers;
+      entry["fu_types"] = tile.units;
+    } else {
+      entry["existence"] = false;
+    }
+    root["tile_overrides"].push_back(in_one_line(entry));
+  }
+}
+
+void add_links(YAML::Node& root, const Array& array) {
+  Array base = array;
+  base.connect(array.topology);
+  const auto is_kept = [&](size_t id) {
+    return id < base.links.size() && id < array.links.size() && base.links[id] == array.links[id];
+  };
+  const auto add = [&](Link link, bool exists) {
+    YAML::Node entry;
+    entry["src_tile_x"] = array.tiles[link.from].x;
+    entry["src_tile_y"] = array.tiles[link.from].y;
+    entry["dst_tile_x"] = array.tiles[link.to].x;
+    entry["dst_tile_y"] = array.tiles[link.to].y;
+    entry["existence"] = exists;
+    root["link_overrides"].push_back(in_one_line(entry));
+  };
+  for (size_t id = 0; id < base.links.size(); ++id) {
+    if (!is_kept(id)) add(base.links[id], false);
+  }
+  for (size_t id = 0; id < array.links.size(); ++id) {
+    if (!is_kept(id) && array.links[id].exists) add(array.links[id], true);
+  }
+}
+
+YAML::Node array_node(const Array& array, const OpTable& ops) {
+  static constexpr const char* kTopologies[] = {"mesh", "king_mesh", "torus"};
+  YAML::Node root;
+  root["architecture"]["name"] = array.name;
+  YAML::Node grid = root["per_cgra_defaults"];
+  grid["rows"] = array.rows;
+  grid["columns"] = array.columns;
+  grid["ctrl_mem_items"] = array.ctrl_mem_items;
+  grid["base_topology"] = kTopologies[static_cast<size_t>(array.topology)];
+  if (const YAML::Node node = capabilities_node(array); node.size() != 0)
+    root["capabilities"] = node;
+  if (const YAML::Node node = latencies_node(array.latencies, ops); node.size() != 0)
+    root["latencies"] = node;
+  add_tiles(root, array);
+  add_links(root, array);
+  return root;
+}
+
+void resize(Array& array, std::string_view size) {
+  const auto side = [&](std::string_view text) {
+    int value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (end == text.data() + text.size() && value >= 1 && value <= Array::kMaxSide) return value;
+    throw Error(fmt::format("size={}: write it as 6x4, with 1 to {} columns and rows", size,
+                            Array::kMaxSide));
+  };
+  const size_t cross = size.find('x');
+  Array grid(side(size.substr(0, cross)),
+             side(cross == std::string_view::npos ? "" : size.substr(cross + 1)), Tile());
+  for (Tile& tile : grid.tiles) {
+    const Tile& model = array.tiles[std::min(tile.y, array.rows - 1) * array.columns +
+                                    std::min(tile.x, array.columns - 1)];
+    tile = {tile.x, tile.y, model.exists, model.registers, model.units};
+  }
+  array.columns = grid.columns;
+  array.rows = grid.rows;
+  array.tiles = std::move(grid.tiles);
+  array.connect(array.topology);
+}
+
+YAML::Node split_names(std::string_view joined) {
+  Names names;
+  for (size_t start = 0; joined != "none" && start <= joined.size();) {
+    const size_t end = std::min(joined.find('+', start), joined.size());
+    names.emplace_back(joined.substr(start, end - start));
+    start = end + 1;
+  }
+  return list_of(names);
+}
+
+void set(YAML::Node& root, const std::string& key, const std::string& value) {
+  const size_t dot = key.find('.');
+  const std::string group = key.substr(0, dot);
+  if (key == "topology") {
+    root["per_cgra_defaults"]["base_topology"] = value;
+    root.remove("link_overrides");
+  } else if (key == "ctrl_mem_items") {
+    root["per_cgra_defaults"][key] = value;
+  } else if (key == "registers") {
+    root["tile_defaults"]["num_registers"] = value;
+    for (YAML::Node entry : root["tile_overrides"]) entry["num_registers"] = value;
+  } else if (key == "unpipelined") {
+    root["latencies"][key] = split_names(value);
+  } else if (group == "latency") {
+    root["latencies"][key.substr(dot + 1)] = value;
+  } else if (key == "without_ops") {
+    root["capabilities"][key] = split_names(value);
+  } else if (dot != std::string::npos) {
+    root["capabilities"][group][key.substr(dot + 1)] = value;
+  } else if (key != "size") {
+    root["capabilities"][key] = value;
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> variation_keys(const OpTable& ops) {
+  Names keys{"size",
+             "topology",
+             "registers",
+             "ctrl_mem_items",
+             "unpipelined",
+             "operand_merge",
+             "loop_restart",
+             "lock_step",
+             "phi_inputs",
+             "immediate_operands",
+             "without_ops",
+             "sequencer.switch_cycles",
+             "steering.queue_depth",
+             "steering.flow_ops_per_tile",
+             "steering.channels"};
+  for (size_t op = 0; op < ops.size(); ++op) {
+    const OpInfo& info = ops[static_cast<Op>(op)];
+    if (!info.units.empty()) keys.push_back("latency." + info.name);
+  }
+  return keys;
+}
+
+Array varied(Array array, std::string_view key, std::string_view value, const OpTable& ops) {
+  if (const Names keys = variation_keys(ops); std::ranges::count(keys, key) == 0) {
+    throw Error(fmt::format("an array has no setting '{}'{}", key, did_you_mean(key, keys)));
+  }
+  if (key == "size") resize(array, value);
+  if (key.starts_with("steering.") && !array.capabilities.steering) {
+    array.capabilities.steering = shipped_array("spatial").capabilities.steering;
+  }
+  YAML::Node root = array_node(array, ops);
+  set(root, std::string(key), std::string(value));
+  try {
+    Array result = read_array({"", YAML::Dump(root)}, ops);
+    result.notes = array.notes;
+    return result;
+  } catch (const Error& error) {
+    // The place in a text that the user never saw would only mislead.
+    const std::string_view message = error.what();
+    const size_t start = message.find(' ') + 1;
+    throw Error(
+        fmt::format("{}={}: {}", key, value, message.substr(start, message.find('\n') - start)));
+  }
+}
+
+std::string to_yaml(const Array& array, const OpTable& ops) {
+  return YAML::Dump(array_node(array, ops)) + '\n';
+}
+
+}  // namespace graft
