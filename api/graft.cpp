@@ -6,6 +6,7 @@
 #include "dsl/load.h"
 #include "engine/lower/lower.h"
 #include "frontend/input.h"
+#include "frontend/reference.h"
 
 namespace graft::api {
 
@@ -133,8 +134,9 @@ MapReport Kernel::compile(const Target& target) {
   Function& function = next.function();
   const Rulebook rulebook(next.rules.state_->names);
   const Array array = array_of(target, *rulebook.ops());
-  Compiled compiled =
-      graft::compile(std::move(function.graph), rulebook, array, {.map = options_of(target)});
+  CompileOptions options{.map = options_of(target)};
+  expect_results(function, options.runs, {options.map.aliasing});
+  Compiled compiled = graft::compile(std::move(function.graph), rulebook, array, options);
   function.graph = std::move(compiled.graph);
   function.mapping = compiled.mapped->mapping;
   next.latencies = array.latencies;

@@ -43,6 +43,7 @@ class CompileCommand : public Command {
     array_.declare(flags);
     rules_.declare_all(flags);
     check_.declare(flags);
+    reference_.declare(flags);
     mapper_.declare(flags);
     trace_.declare(flags);
   }
@@ -56,18 +57,20 @@ class CompileCommand : public Command {
     std::vector<Report> reports;
     for (Function& function : module.functions) {
       const Progress progress;
-      const CompileOptions options{.target = target(),
-                                   .map = mapper_.options(progress),
-                                   .runs = runs,
-                                   .step_limit = check_.step_limit,
-                                   .trace = trace_.printer(function.graph.file),
-                                   .reports_sets = true,
-                                   .trace_loops = trace_.loop_printer(function.graph.file)};
+      CompileOptions options{.target = target(),
+                             .map = mapper_.options(progress),
+                             .runs = runs,
+                             .step_limit = check_.step_limit,
+                             .trace = trace_.printer(function.graph.file),
+                             .reports_sets = true,
+                             .trace_loops = trace_.loop_printer(function.graph.file)};
+      const Reference reference = reference_.expect(function, options.runs, mapper_, check_);
       Compiled compiled = compile(std::move(function.graph), rulebook, array, options);
       for (const std::string& note : compiled.notes) print_note(note);
-      reports.push_back(report(compiled, array));
+      reports.push_back(report(compiled, array, reference));
       function.graph = std::move(compiled.graph);
       function.mapping = compiled.mapped ? std::optional(compiled.mapped->mapping) : std::nullopt;
+      if (compiled.placed) function.mapping = compiled.placed->mapping;
     }
     output_.write(module, [&] { return Report::join(reports, json); });
     return 0;
@@ -79,10 +82,11 @@ class CompileCommand : public Command {
     return form_ == "steering" ? Target::steering : Target::predicate;
   }
 
-  Report report(const Compiled& compiled, const Array& array) const {
-    Report report(compiled.graph.name,
-                  compiled.mapped ? "mapped onto " + array.name : form_ + " form");
-    report.key("form", form_);
+  Report report(const Compiled& compiled, const Array& array, const Reference& reference) const {
+    Report report(compiled.graph.name, compiled.mapped   ? "mapped onto " + array.name
+                                       : compiled.placed ? "placed on " + array.name
+                                                         : form_ + " form");
+    report.key("form", compiled.placed ? "placed" : form_);
     report.ops(compiled.ops_before, compiled.ops_after, compiled.unfused_ops);
     report.key("unfused_ops", compiled.unfused_ops);
     report.rules(compiled.stats);
@@ -93,7 +97,12 @@ class CompileCommand : public Command {
       report.key("unfused_ii", unfused ? Json(*unfused) : Json());
       report.needs(needs_of(compiled.graph, compiled.mapped->mapping, mapper_.aliasing()));
     }
-    report.runs(compiled.graph, compiled.mapped.has_value(), compiled.outcomes, check_.path);
+    if (compiled.placed) {
+      report.placed(compiled.graph, compiled.placed->report);
+      report.needs(needs_of(compiled.graph, compiled.placed->mapping, mapper_.aliasing()));
+    }
+    report.runs(compiled.graph, compiled.mapped || compiled.placed, compiled.outcomes, check_.path);
+    if (!compiled.outcomes.empty()) report.reference(reference);
     report.aliasing(mapper_.aliasing());
     return report;
   }
@@ -104,6 +113,7 @@ class CompileCommand : public Command {
   ArrayFlags array_;
   RulebookFlags rules_;
   CheckFlags check_;
+  ReferenceFlags reference_;
   MapFlags mapper_;
   TraceFlags trace_;
 };

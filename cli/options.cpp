@@ -159,6 +159,16 @@ std::vector<Run> CheckFlags::read(Module& module) const {
   return read_runs(path);
 }
 
+void ReferenceFlags::declare(Flags& flags) {
+  flags.push_back(
+      {"--no-native", &no_native, "", "Do not run C or LLVM IR on this machine as the reference"});
+}
+
+Reference ReferenceFlags::expect(const Function& input, std::vector<Run>& runs,
+                                 const MapFlags& mapper, const CheckFlags& check) const {
+  return expect_results(input, runs, {mapper.aliasing(), check.step_limit, !no_native});
+}
+
 void OutputFlags::declare(Flags& flags, const char* help) {
   flags.push_back({"-o,--output", &path, "OUT", help});
 }

@@ -11,6 +11,7 @@
 #include "engine/loops/passes.h"
 #include "engine/rewrite/rewrite.h"
 #include "frontend/input.h"
+#include "frontend/reference.h"
 #include "interp/run.h"
 
 namespace graft::cli {
@@ -100,6 +101,16 @@ struct CheckFlags {
   void declare(Flags& flags);
   /// None without --check. With it, the module must have one function.
   std::vector<Run> read(Module& module) const;
+};
+
+/// --no-native.
+struct ReferenceFlags {
+  bool no_native = false;
+
+  void declare(Flags& flags);
+  /// Completes the runs, or makes some up.
+  Reference expect(const Function& input, std::vector<Run>& runs, const MapFlags& mapper,
+                   const CheckFlags& check) const;
 };
 
 /// -o.

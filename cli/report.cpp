@@ -150,7 +150,7 @@ void Report::aliasing(Aliasing aliasing) {
                          : "array arguments are assumed not to overlap (see --may-alias)");
 }
 
-void Report::runs(const Graph& graph, bool mapped, std::span<const Outcome> outcomes,
+void Report::runs(const Graph& graph, bool on_array, std::span<const Outcome> outcomes,
                   const std::string& runs_file) {
   key("runs", outcomes.size());
   key("made_up_inputs", runs_file.empty());
@@ -163,19 +163,32 @@ void Report::runs(const Graph& graph, bool mapped, std::span<const Outcome> outc
                 styled(Style::warning, "nothing") + ": no made-up input gave a full run");
   }
   const Outcome& first = outcomes[0];
-  const char* unit = mapped || graph.form == Form::steering ? "cycles" : "rounds";
+  const std::string right = styled(Style::good, "right");
+  if (first.is_partial) {
+    key("compared_stores", first.compared_stores);
+    return line("checked",
+                fmt::format("{} on the first {} of a made-up input, which runs too long to finish",
+                            right, counted(first.compared_stores, "store")));
+  }
+  const char* unit = on_array || graph.form == Form::steering ? "cycles" : "rounds";
   key(unit, first.steps);
   line(unit, fmt::format("{} in the first run", first.steps));
-  if (graph.form == Form::steering) {
+  if (graph.form == Form::steering && !on_array) {
     key("deepest_queue", first.deepest_queue);
     line("queues", fmt::format("the deepest holds {}", counted(first.deepest_queue, "token")));
   }
-  const std::string right = styled(Style::good, "right");
   line("checked", runs_file.empty() ? fmt::format("{} on {}, the first {}({})", right,
                                                   counted(outcomes.size(), "made-up input"),
                                                   graph.name, outline(first.arguments))
                                     : fmt::format("{} on {} of {}", right,
                                                   counted(outcomes.size(), "run"), runs_file));
+}
+
+void Report::reference(const Reference& reference) {
+  const bool is_native = reference.native_runs > 0;
+  key("reference", is_native ? "native" : reference.imported_runs > 0 ? "input" : "runs");
+  key("native_runs", reference.native_runs);
+  if (const std::string text = reference.text(); !text.empty()) line("against", text);
 }
 
 std::string Report::join(std::span<const Report> reports, bool json) {

@@ -11,7 +11,7 @@
 #include "cli/json.h"
 #include "driver/placed.h"
 #include "engine/rewrite/rewrite.h"
-#include "interp/arguments.h"
+#include "frontend/reference.h"
 
 namespace graft::cli {
 
@@ -48,8 +48,11 @@ class Report {
   void needs(const Needs& needs);
   void aliasing(Aliasing aliasing);
   /// The cycles of the first run, and what was checked. No `runs_file` means made-up inputs.
-  void runs(const Graph& graph, bool mapped, std::span<const Outcome> outcomes,
+  void runs(const Graph& graph, bool on_array, std::span<const Outcome> outcomes,
             const std::string& runs_file);
+
+  /// What gave the results that the runs were compared with.
+  void reference(const Reference& reference);
 
   Json json() const { return Json::object(members_); }
   /// For several functions, the JSON has their list, and beside it their total ops and highest II.

@@ -45,6 +45,7 @@ class RewriteCommand : public Command {
     Stopwatch watch;
     const RuleSet rules = load_rules(rules_.names);
     const double loading = watch.lap();
+    input_.source.options.keeps_unknown_ops = true;
     Module module = input_.read(rules.ops);
     const double reading = watch.lap();
     RewriteReport total;

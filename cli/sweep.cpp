@@ -38,13 +38,13 @@ struct Variant {
 
 struct Kernel {
   Module module;
-  std::vector<Run> runs;
+  std::vector<std::vector<Run>> runs;  // for each function, with what they should give
 };
 
 /// One row to fill in.
 struct Job {
   const Graph* graph;
-  const Kernel* kernel;
+  const std::vector<Run>* runs;
   const Variant* variant;
   const Array* array;
   size_t row;
@@ -85,6 +85,7 @@ class SweepCommand : public Command {
     source_.declare(flags);
     latency_.declare_latency(flags);
     check_.declare(flags);
+    reference_.declare(flags);
     mapper_.declare(flags);
   }
 
@@ -173,7 +174,10 @@ class SweepCommand : public Command {
       progress_.show("reading " + input.path);
       kernels_[n].attempt([&] {
         Kernel kernel{input.read(variants_[n % variants_.size()].rulebook.ops())};
-        kernel.runs = CheckFlags{runs_path(input.path)}.read(kernel.module);
+        const std::vector<Run> given = CheckFlags{runs_path(input.path)}.read(kernel.module);
+        for (const Function& function : kernel.module.functions) {
+          reference_.expect(function, kernel.runs.emplace_back(given), mapper_, check_);
+        }
         return kernel;
       });
     });
@@ -190,11 +194,13 @@ class SweepCommand : public Command {
           rows_.push_back(row);
           continue;
         }
-        for (const Function& function : kernel.value->module.functions) {
-          if (array.value)
+        for (size_t n = 0; n < kernel.value->runs.size(); ++n) {
+          const Graph& graph = kernel.value->module.functions[n].graph;
+          if (array.value) {
             jobs_.push_back(
-                {&function.graph, &*kernel.value, &variants_[v], &*array.value, rows_.size()});
-          row.function = function.graph.name;
+                {&graph, &kernel.value->runs[n], &variants_[v], &*array.value, rows_.size()});
+          }
+          row.function = graph.name;
           rows_.push_back(row);
         }
       }
@@ -214,14 +220,20 @@ class SweepCommand : public Command {
   }
 
   void fill(SweepRow& row, const Job& job) const {
-    const CompileOptions options{.map = {mapper_.aliasing(), mapper_.effort},
-                                 .runs = job.kernel->runs,
-                                 .step_limit = check_.step_limit};
+    const CompileOptions options{
+        .target = job.array->capabilities.steering ? Target::steering : Target::mapped,
+        .map = {mapper_.aliasing(), mapper_.effort},
+        .runs = *job.runs,
+        .step_limit = check_.step_limit};
     const Compiled compiled = compile(*job.graph, job.variant->rulebook, *job.array, options);
-    row.ii = compiled.mapped->mapping.ii;
-    row.lower_bound = compiled.mapped->lower_bound;
-    row.optimal = compiled.mapped->optimal;
-    row.cycles = compiled.outcomes.empty() ? 0 : compiled.outcomes[0].steps;
+    if (compiled.mapped) {
+      row.ii = compiled.mapped->mapping.ii;
+      row.lower_bound = compiled.mapped->lower_bound;
+      row.optimal = compiled.mapped->optimal;
+    }
+    row.cycles = compiled.outcomes.empty() || compiled.outcomes[0].is_partial
+                     ? 0
+                     : compiled.outcomes[0].steps;
     row.ops_before = compiled.ops_before;
     row.ops_after = compiled.ops_after;
   }
@@ -237,6 +249,7 @@ class SweepCommand : public Command {
   SourceFlags source_;
   ArrayFlags latency_;
   CheckFlags check_;
+  ReferenceFlags reference_;
   MapFlags mapper_;
 
   Progress progress_;
