@@ -29,6 +29,9 @@ struct LoopReport {
   uint32_t line = 0;  // in the source
   int depth = 0;      // 1 for an outermost loop of the source; 0 for code without a loop
   int unroll = 1;
+  /// Empty for the loop itself; "remainder" of an unrolled loop; "fallback", for when a test that
+  /// was moved out comes out the unlikely way; or "steps": straight code that each trip calls.
+  std::string part;
   int ii = 0;
   int ii_bound = 0;
   std::string limit;  // what sets the bound, in a few words

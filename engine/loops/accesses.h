@@ -71,7 +71,7 @@ class Accesses {
   bool has_plain_elements(const Access& access) const;
 
   const Structure& structure_;
-  mutable int questions_left_ = 600;  // for the solver; large blocks have very many pairs
+  mutable int questions_left_ = 1000;  // for the solver; large blocks have very many pairs
 };
 
 }  // namespace graft::loops

@@ -43,8 +43,9 @@ class GraphWriter {
       for (const Jump& jump : block->jumps) {
         operands.push_back(labels_[jump.to]);
         for (size_t i = 0; i < jump.passed.size(); ++i) {
-          operands.push_back(jump.passed[i] ? written(jump.passed[i])
-                                            : any_value(cfg_.type(cfg_[jump.to].parameters[i])));
+          operands.push_back(jump.passed[i]
+                                 ? written(jump.passed[i])
+                                 : any_value(graph_, cfg_.type(cfg_[jump.to].parameters[i])));
         }
       }
       graph_.set_operands(id, operands);
@@ -58,14 +59,6 @@ class GraphWriter {
   std::vector<Value> written(std::vector<Value> values) const {
     for (Value& value : values) value = written(value);
     return values;
-  }
-
-  Value any_value(Type type) {
-    for (uint32_t a = 0; type.is_address() && a < graph_.arguments.size(); ++a) {
-      if (graph_.arguments[a] == type) return graph_.argument(a);
-    }
-    return graph_.intern(type.is_float() ? Immediate::of_float(type, 0)
-                                         : Immediate::of_integer(type, 0));
   }
 
   void write_op(const Instruction& op) {
@@ -161,6 +154,14 @@ Cfg::Cfg(const Graph& graph, Aliasing assumed, std::span<const std::optional<dou
   guess_odds(*this);
 }
 
+Cfg Cfg::without_code() const {
+  Cfg copy;
+  copy.pool = pool;
+  copy.aliasing = aliasing;
+  copy.types = types;
+  return copy;
+}
+
 Graph Cfg::to_graph(bool indexed) const { return GraphWriter(*this, indexed).run(); }
 
 std::optional<int64_t> Cfg::number(Value value) const {
@@ -244,6 +245,16 @@ std::vector<BlockId> Cfg::copy_blocks(std::span<const BlockId> originals) {
     for (Jump& jump : blocks[copies[id]].jumps) jump.to = copies[jump.to];
   }
   return copies;
+}
+
+Value any_value(Graph& pool, Type type) {
+  for (uint32_t a = 0; type.is_address() && a < pool.arguments.size(); ++a) {
+    if (pool.arguments[a] == type) return pool.argument(a);
+  }
+  if (type.is_address() && !pool.globals.empty())
+    return pool.intern({Immediate::Kind::global, type, 0});
+  return pool.intern(type.is_float() ? Immediate::of_float(type, 0)
+                                     : Immediate::of_integer(type, 0));
 }
 
 std::vector<uint32_t> count_uses(const Cfg& cfg) {

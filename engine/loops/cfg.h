@@ -35,6 +35,7 @@ struct LoopMark {
 
   int id = -1;  // of the loop that this one was made from
   Role role = Role::main;
+  int depth = 1;  // of that loop
   int unroll = 1;
 };
 
@@ -61,11 +62,14 @@ class Cfg {
   /// `taken` gives for each cond_br how likely it is true, if that is known.
   Cfg(const Graph& graph, Aliasing assumed, std::span<const std::optional<double>> taken = {});
 
+  /// With no blocks so far. Variables and immediates keep their meaning.
+  Cfg without_code() const;
+
   /// With `indexed` false, an access to a pointer takes a `gep`, which every array can run.
   Graph to_graph(bool indexed) const;
 
   Graph pool;  // the signature and the immediates
-  Aliasing aliasing;
+  Aliasing aliasing = Aliasing::distinct;
   std::vector<Type> types;    // of the variables
   std::vector<Block> blocks;  // the first is the entry, and has no parameters
   std::vector<LoopEvent> events;
@@ -99,6 +103,9 @@ class Cfg {
   void note(std::string_view pass, uint32_t line, std::string what) {
     events.push_back({pass, line, std::move(what)});
   }
+
+ private:
+  Cfg() = default;
 };
 
 /// Calls `visit` with each value that a block reads, in order.
@@ -112,6 +119,9 @@ void for_each_use(AnyBlock& block, Visit visit) {
     for (auto& value : jump.passed) visit(value);
   }
 }
+
+/// To pass for a value that is never used.
+Value any_value(Graph& pool, Type type);
 
 /// For each variable, how often it is read.
 std::vector<uint32_t> count_uses(const Cfg& cfg);

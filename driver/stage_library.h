@@ -1,0 +1,62 @@
+// What each stage costs, known as well as it has been worth finding out. The plans for one program
+// have most of their stages in common, and a stage that stands twice is built once.
+#pragma once
+
+#include <map>
+
+#include "driver/candidates.h"
+#include "engine/loops/cut.h"
+
+namespace graft {
+
+class StageLibrary {
+ public:
+  /// Each is dearer to reach than the one before, and as a rule gives a higher cost.
+  enum class Knowledge : uint8_t { counted, bounded, mapped };
+
+  struct Entry {
+    Graph source;
+    Aliasing aliasing = Aliasing::distinct;
+    Knowledge knowledge = Knowledge::counted;
+    bool is_too_large = false;
+    bool is_refused = false;  // the array cannot run it for another cause
+    int ii = 1;
+    int length = 1;  // the cycles from the start of a round to its return
+    RoundEnds ends = RoundEnds::at_back_edges;
+    std::vector<Candidate> candidates;  // the one in use first
+    MapResult mapped;
+
+    bool fails() const { return is_too_large || is_refused; }
+  };
+
+  StageLibrary(const Rulebook& rules, const Array& array, const CompileOptions& options);
+
+  Entry& find(const loops::StageCode& code);
+  /// Finds out the next thing, for this use. A stage that seldom runs gets less effort.
+  void refine(Entry& entry, const loops::StageCode& code, bool is_hot);
+  /// Of one call, without the switch.
+  static double cycles(const Entry& entry, const loops::StageCode& code);
+  /// Builds the stage again, to show its rewrites.
+  void trace(const Entry& entry) const;
+
+  /// A measure of the time spent, which is the same on every run.
+  size_t steps() const { return steps_; }
+  std::vector<std::string> notes;
+
+ private:
+  CompileOptions options_for(const Entry& entry) const;
+  void count(Entry& entry, const loops::StageCode& code) const;
+  void bound(Entry& entry, const loops::StageCode& code);
+  void map(Entry& entry, const loops::StageCode& code, bool is_hot);
+
+  const Rulebook& rules_;
+  const Array& array_;
+  CompileOptions options_;
+  std::map<std::vector<uint64_t>, Entry> entries_;
+  size_t steps_ = 0;
+};
+
+/// How many tiles can run the op.
+int tiles_for(const Array& array, const OpInfo& op);
+
+}  // namespace graft

@@ -1,0 +1,34 @@
+// Chooses the cut into stages and the unroll factors, by expected cycles.
+#pragma once
+
+#include "driver/stage_library.h"
+#include "engine/loops/plan.h"
+
+namespace graft {
+
+/// A plan, carried out.
+struct Arrangement {
+  loops::Plan plan;
+  loops::Cfg cfg;
+  bool has_stages = false;  // otherwise it is one function, which the cut has as its only stage
+  loops::Cut cut;
+  std::vector<StageLibrary::Entry*> entries;  // for each stage of the cut
+};
+
+struct StageSearchOptions {
+  loops::PlanOptions plans;
+  std::optional<int> unroll;  // if it is not to be chosen
+  double effort = 1;
+};
+
+/// The arrangement with the fewest expected cycles found. If it has stages, they are all mapped.
+/// Nothing if the array runs none, or if `unchanged` is as good.
+std::optional<Arrangement> search_arrangements(const loops::Planner& planner,
+                                               const loops::Cfg& unchanged, StageLibrary& library,
+                                               const Array& array,
+                                               const StageSearchOptions& options);
+
+/// For each stage, in one run of the program.
+std::vector<double> expected_cycles(const Arrangement& arrangement, const Array& array);
+
+}  // namespace graft
