@@ -1,0 +1,11 @@
+#pragma once
+
+#include "rtl/design.h"
+
+namespace graft::rtl {
+
+/// The module that joins these units of the design. It has the ports of a unit and the input
+/// `unit`. Its results come after the op's latency, through registers behind the unit.
+Alu generate_alu(const Design& design, const std::string& module, const std::vector<size_t>& units);
+
+}  // namespace graft::rtl

@@ -1,0 +1,323 @@
+#include "rtl/array_writer.h"
+
+#include <fmt/format.h>
+
+namespace graft::rtl {
+namespace {
+
+Connections numbers(std::initializer_list<std::pair<const char*, int>> values) {
+  Connections parameters;
+  for (const auto& [name, value] : values) parameters.emplace_back(name, std::to_string(value));
+  return parameters;
+}
+
+/// Joins each port to the signal of its own name.
+void add_alike(Connections& ports, std::initializer_list<const char*> names) {
+  for (const char* name : names) ports.emplace_back(name, name);
+}
+
+std::string wires(std::initializer_list<Port> ports) {
+  std::string text;
+  for (const Port& port : ports) text += declaration("  wire", port) + ";\n";
+  return text;
+}
+
+std::string assignment(std::string_view name, std::string_view value) {
+  return wrapped(fmt::format("  assign {} = {};", name, value), "      ");
+}
+
+std::string is_target(Target target) {
+  return fmt::format("config_write && config_address[31:28] == {}",
+                     literal(4, static_cast<int>(target)));
+}
+
+class ArrayWriter {
+ public:
+  explicit ArrayWriter(const Design& design)
+      : design_(design),
+        width_(design.parameters.width),
+        request_bits_(design.parameters.address_bits + 4),
+        returned_bits_(design.returned_values() * width_),
+        modules_(design.modules) {}
+
+  std::vector<File> run() {
+    for (size_t kind = 0; kind < design_.kinds.size(); ++kind) add_tile_module(kind);
+    modules_["graft_array"] = top();
+    return files_below("graft_array", modules_);
+  }
+
+ private:
+  Cell tile_cell(size_t index) const {
+    const TileKind& kind = design_.kinds[index];
+    const Alu& alu = design_.alus[kind.alu];
+    Cell cell{fmt::format("graft_tile{}", index),
+              {},
+              {{"clk"},
+               {"clear"},
+               {"running"},
+               {"slot", design_.slot_bits()},
+               {"period", kPeriodBits},
+               {"write_word"},
+               {"write_constant"},
+               {"write_index", 16},
+               {"new_word", kind.word_bits},
+               {"new_constant", width_},
+               {"in", kind.inputs * width_},
+               {"in_valid", kind.inputs}},
+              {{"out", kind.outputs * width_}, {"out_valid", kind.outputs}}};
+    if (design_.has_sequencer()) cell.inputs.push_back({"arguments", design_.arguments() * width_});
+    for (const Port& port : alu.module.cell.inputs) {
+      if (port.name.starts_with("read_data")) cell.inputs.push_back(port);
+    }
+    for (const Port& port : alu.module.cell.outputs) {
+      if (!port.name.starts_with("result")) cell.outputs.push_back(port);
+    }
+    if (cell.output("returns") != nullptr) cell.outputs.push_back({"returned", returned_bits_});
+    return cell;
+  }
+
+  void add_tile_module(size_t index) {
+    const TileKind& kind = design_.kinds[index];
+    const Alu& alu = design_.alus[kind.alu];
+    const Cell cell = tile_cell(index);
+    std::string text = fmt::format("// A tile with {} links in, {} links out and {} registers.\n",
+                                   kind.inputs, kind.outputs, kind.registers) +
+                       module_header(cell);
+    text += wires(
+        {{"issue"}, {"instruction", alu.instruction_bits()}, {"operands", alu.operands * width_}});
+    text += fmt::format("  wire [{}:0] operand_valid;\n", alu.operands - 1);
+    text += wires({{"results", alu.results * width_}});
+    text += fmt::format("  wire [{}:0] result_valid;\n\n", alu.results - 1);
+
+    Cell fabric{"graft_fabric", numbers({{"WIDTH", width_},
+                                         {"WORDS", design_.array.ctrl_mem_items},
+                                         {"WORD_BITS", kind.word_bits},
+                                         {"INSTRUCTION_BITS", alu.instruction_bits()},
+                                         {"INPUTS", kind.inputs},
+                                         {"OUTPUTS", kind.outputs},
+                                         {"REGISTERS", kind.registers},
+                                         {"OPERANDS", alu.operands},
+                                         {"RESULTS", alu.results},
+                                         {"IMMEDIATES", alu.immediates},
+                                         {"CONSTANTS", design_.parameters.constants},
+                                         {"ARGUMENTS", design_.arguments()}})};
+    fabric.parameters.emplace_back("MERGES", literal(1, design_.array.capabilities.operand_merge));
+    Connections ports{{"arguments", design_.has_sequencer() ? "arguments" : "1'b0"}};
+    add_alike(ports,
+              {"clk",         "clear",          "running",       "slot",      "period",
+               "write_word",  "write_constant", "write_index",   "new_word",  "new_constant",
+               "in",          "in_valid",       "out",           "out_valid", "issue",
+               "instruction", "operands",       "operand_valid", "results",   "result_valid"});
+    text += instance(fabric, "fabric", ports);
+    if (!alu.units.empty()) text += instance(alu.module.cell, "alu", alu_ports(alu));
+    if (alu.module.cell.output("result0") == nullptr)
+      text += "  assign {results, result_valid} = '0;\n";
+    if (cell.output("returns") != nullptr) {
+      text += assignment("returned",
+                         fmt::format("returns ? {} : '0", resized(returned_bits_, "operands")));
+    }
+    modules_[cell.module] =
+        text + "  wire unused = &{issue, instruction, operands, operand_valid};\nendmodule\n";
+  }
+
+  Connections alu_ports(const Alu& alu) const {
+    std::map<std::string, std::string> signals;
+    int at = 0;
+    size_t field = 0;
+    for (const char* name : {"unit", "op", "settings", "state_index"}) {
+      signals[name] = slice("instruction", at, alu.field_bits[field]);
+      at += alu.field_bits[field++];
+    }
+    for (const auto& [name, count] :
+         {std::pair("operand", alu.operands), {"result", alu.results}}) {
+      for (int i = 0; i < count; ++i) {
+        signals[fmt::format("{}{}", name, i)] = slice(fmt::format("{}s", name), i * width_, width_);
+        signals[fmt::format("{}{}_valid", name, i)] = fmt::format("{}_valid[{}]", name, i);
+      }
+    }
+    Connections ports;
+    for (const auto* list : {&alu.module.cell.inputs, &alu.module.cell.outputs}) {
+      for (const Port& port : *list) {
+        ports.emplace_back(port.name, signals.try_emplace(port.name, port.name).first->second);
+      }
+    }
+    return ports;
+  }
+
+  std::string top() {
+    const int ports = std::max(design_.memory_ports(), 1);
+    Cell cell{"graft_array",
+              {},
+              {{"clk"},
+               {"reset"},
+               {"config_write"},
+               {"config_address", 32},
+               {"config_data", design_.config_bits()},
+               {"start"},
+               {"memory_read_data", ports * width_}},
+              {{"running"},
+               {"done"},
+               {"result", width_},
+               {"memory_request", ports * request_bits_},
+               {"memory_write_data", ports * width_}}};
+    if (design_.has_sequencer()) {
+      cell.inputs.push_back(
+          {"store_words", static_cast<int>(design_.tiles.size()) * design_.control_bits()});
+      cell.outputs.push_back({"store_address", 16});
+    }
+    std::string text =
+        fmt::format(
+            "// An array of {} by {} tiles, with a datapath of {} bits. Generated by `graft "
+            "rtl`.\n//\n"
+            "// Configure it through the bus, raise `start` for one cycle, and wait for `done`.\n"
+            "// Each memory port's request holds, from its highest bit: write, read, the logarithm "
+            "of the\n"
+            "// size in bytes, and the byte address. A read must be answered in the same cycle.\n",
+            design_.array.columns, design_.array.rows, width_) +
+        module_header(cell);
+    text += wires({{"clear"},
+                   {"slot", design_.slot_bits()},
+                   {"period", kPeriodBits},
+                   {"returns"},
+                   {"returned", returned_bits_}});
+    if (design_.has_sequencer()) {
+      text += wires({{"arguments", design_.arguments() * width_}, {"loading"}, {"load_slot", 16}});
+    }
+    for (const PlacedTile& tile : design_.tiles) {
+      for (const int link : tile.outputs) {
+        text += fmt::format("  wire [{}:0] link{};  wire link{}_valid;\n", width_ - 1, link, link);
+      }
+    }
+    text += '\n' + controller();
+    for (size_t index = 0; index < design_.tiles.size(); ++index) text += '\n' + tile(index);
+
+    std::vector<std::string> returns{"1'b0"};
+    std::vector<std::string> returned{"'0"};
+    for (const std::string& name : returning_) {
+      returns.push_back(name + "_returns");
+      returned.push_back(name + "_returned");
+    }
+    const size_t first = returning_.empty() ? 0 : 1;
+    text +=
+        '\n' + assignment("returns",
+                          fmt::format("{}", fmt::join(std::span(returns).subspan(first), " || ")));
+    text += assignment("returned",
+                       fmt::format("{}", fmt::join(std::span(returned).subspan(first), " | ")));
+    if (next_port_ == 0) text += "  assign {memory_request, memory_write_data} = '0;\n";
+    return text + fmt::format("  wire unused = &{{config_data, memory_read_data{}}};\nendmodule\n",
+                              design_.has_sequencer() ? ", store_words" : "");
+  }
+
+  std::string controller() const {
+    Connections ports;
+    add_alike(ports, {"clk", "reset", "start", "returns", "returned", "clear", "running", "slot",
+                      "period", "done", "result"});
+    if (design_.has_sequencer()) {
+      add_alike(ports, {"loading", "store_address", "load_slot", "arguments"});
+      ports.insert(ports.end(), {{"write_row", is_target(Target::row)},
+                                 {"write_register", is_target(Target::sequencer_register)},
+                                 {"write_index", "config_address[15:0]"},
+                                 {"new_row", slice("config_data", 0, design_.row_bits())},
+                                 {"new_register", slice("config_data", 0, width_)}});
+    } else {
+      ports.insert(ports.end(), {{"write_last", is_target(Target::last_slot)},
+                                 {"new_last", slice("config_data", 0, design_.slot_bits())}});
+    }
+    return instance(controller_of(design_), "controller", ports);
+  }
+
+  void connect_configuration(size_t index, Connections& ports) const {
+    const int bits = design_.kinds[design_.tiles[index].kind].word_bits;
+    const auto is_mine = [&](Target target) {
+      return fmt::format("config_write && config_address[31:16] == 16'h{:x}{:03x}",
+                         static_cast<int>(target), index);
+    };
+    std::string write = is_mine(Target::control_word);
+    std::string slot = "config_address[15:0]";
+    std::string word = slice("config_data", 0, bits);
+    if (design_.has_sequencer()) {
+      write = "loading || " + write;
+      slot = "loading ? load_slot : " + slot;
+      word = fmt::format(
+          "loading ? {} : {}",
+          slice("store_words", static_cast<int>(index) * design_.control_bits(), bits), word);
+      add_alike(ports, {"arguments"});
+    }
+    ports.insert(ports.end(), {{"write_word", write},
+                               {"write_constant", is_mine(Target::constant)},
+                               {"write_index", slot},
+                               {"new_word", word},
+                               {"new_constant", slice("config_data", 0, width_)}});
+  }
+
+  std::string tile(size_t index) {
+    const PlacedTile& tile = design_.tiles[index];
+    const Cell cell = tile_cell(tile.kind);
+    const std::string name =
+        fmt::format("tile_{}_{}", design_.array.tiles[tile.id].x, design_.array.tiles[tile.id].y);
+    std::string text;
+    Connections ports;
+    add_alike(ports, {"clk", "clear", "running", "slot", "period"});
+    connect_configuration(index, ports);
+    for (const std::string suffix : {"", "_valid"}) {
+      const auto links = [&](const std::vector<int>& ids, const std::string& otherwise) {
+        std::vector<std::string> names;
+        for (const int id : ids) names.push_back(fmt::format("link{}{}", id, suffix));
+        return ids.empty() ? otherwise : concatenation(names);
+      };
+      const Port open{fmt::format("{}_unused{}", name, suffix), suffix.empty() ? width_ : 1};
+      if (tile.outputs.empty()) text += wires({open});
+      ports.emplace_back("in" + suffix, links(tile.inputs, literal(open.bits, 0)));
+      ports.emplace_back("out" + suffix, links(tile.outputs, open.name));
+    }
+    for (int p = 0; p < design_.alu_of(tile).memory_ports; ++p, ++next_port_) {
+      const std::string write_data = slice("memory_write_data", next_port_ * width_, width_);
+      ports.emplace_back(fmt::format("request{}", p),
+                         slice("memory_request", next_port_ * request_bits_, request_bits_));
+      if (const Port* port = cell.input(fmt::format("read_data{}", p))) {
+        ports.emplace_back(port->name, slice("memory_read_data", next_port_ * width_, width_));
+      }
+      if (const Port* port = cell.output(fmt::format("write_data{}", p))) {
+        ports.emplace_back(port->name, write_data);
+      } else {
+        text += assignment(write_data, "'0");
+      }
+    }
+    if (cell.output("returns") != nullptr) {
+      text += wires({{name + "_returns"}, {name + "_returned", returned_bits_}});
+      ports.insert(ports.end(), {{"returns", name + "_returns"}, {"returned", name + "_returned"}});
+      returning_.push_back(name);
+    }
+    return text + instance(cell, name, ports);
+  }
+
+  const Design& design_;
+  const int width_;
+  const int request_bits_;
+  const int returned_bits_;
+  Library modules_;
+  int next_port_ = 0;
+  std::vector<std::string> returning_;  // the tiles that can
+};
+
+}  // namespace
+
+std::vector<File> array_files(const Design& design) { return ArrayWriter(design).run(); }
+
+Cell controller_of(const Design& design) {
+  const Parameters& sizes = design.parameters;
+  if (!design.has_sequencer()) {
+    return {"graft_launcher", numbers({{"WIDTH", sizes.width}, {"SLOT_BITS", design.slot_bits()}})};
+  }
+  return {"graft_sequencer",
+          numbers({{"WIDTH", sizes.width},
+                   {"SLOT_BITS", design.slot_bits()},
+                   {"SWITCH_CYCLES", design.array.capabilities.sequencer->switch_cycles},
+                   {"ROWS", sizes.rows},
+                   {"ROW_BITS", design.row_bits()},
+                   {"REGISTERS", sizes.registers},
+                   {"ARGUMENTS", sizes.arguments},
+                   {"LANES", sizes.results}})};
+}
+
+}  // namespace graft::rtl

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "rtl/design.h"
+
+namespace graft::rtl {
+
+/// What a write on the configuration bus goes to: the top four bits of its address. Twelve bits for
+/// the tile follow, counting those that exist, and sixteen for the word.
+enum class Target : uint8_t { control_word, constant, last_slot, row, sequencer_register, store };
+
+/// The array as Verilog, one file for each module. The top is graft_array.
+std::vector<File> array_files(const Design& design);
+
+/// The hand-written module that starts the tiles: the sequencer, or else the launcher.
+Cell controller_of(const Design& design);
+
+}  // namespace graft::rtl

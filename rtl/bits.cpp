@@ -1,0 +1,89 @@
+#include "rtl/bits.h"
+
+#include <fmt/core.h>
+
+#include "rtl/array_writer.h"
+#include "rtl/sequencer_program.h"
+
+namespace graft::rtl {
+namespace {
+
+class BitsWriter {
+ public:
+  explicit BitsWriter(const Design& design)
+      : design_(design), text_(fmt::format("array {}\n", fingerprint(array_files(design)))) {}
+
+  std::string run(const Kernel& kernel) {
+    kernel.staged != nullptr ? add_staged(*kernel.staged)
+                             : add_mapped(*kernel.graph, *kernel.mapping);
+    for (size_t tile = 0; tile < constants_.size(); ++tile)
+      add_constants(Target::constant, tile, constants_[tile]);
+    return text_;
+  }
+
+ private:
+  void add_mapped(const Graph& graph, const Mapping& mapping) {
+    add_words(Target::control_word, 0, encode(design_, graph, mapping, false, constants_));
+    if (design_.has_sequencer()) return add_program(single_call(design_, mapping.ii));
+    add("write", Target::last_slot, 0, 0, fmt::format("{:x}", mapping.ii - 1));
+  }
+
+  void add_staged(const Staged& staged) {
+    const Graph& function = staged.signature;
+    if (!design_.has_sequencer()) {
+      function.fail(kNoNode, fmt::format("the array {} has no sequencer", design_.array.name));
+    }
+    if (staged.control_words() > kStoreWords) {
+      function.fail(kNoNode,
+                    fmt::format("the stages have more than {} control words", kStoreWords));
+    }
+    add_program(compile_sequencer(design_, staged));
+    size_t first = 0;
+    for (const Stage& stage : staged.stages) {
+      add_words(is_resident(design_, staged) ? Target::control_word : Target::store, first,
+                encode(design_, stage.graph, stage.mapping, true, constants_));
+      first += static_cast<size_t>(stage.mapping.ii);
+    }
+  }
+
+  void add(std::string_view verb, Target target, size_t tile, size_t index, std::string_view data) {
+    text_ +=
+        fmt::format("{} {:x}{:03x}{:04x} {}\n", verb, static_cast<int>(target), tile, index, data);
+  }
+
+  void add_words(Target target, size_t first, const ControlWords& words) {
+    for (size_t tile = 0; tile < words.size(); ++tile) {
+      for (size_t slot = 0; slot < words[tile].size(); ++slot) {
+        add("write", target, tile, first + slot, words[tile][slot].hex());
+      }
+    }
+  }
+
+  void add_constants(Target target, size_t tile, const std::vector<Constant>& constants) {
+    const auto width = static_cast<unsigned>(design_.parameters.width);
+    for (size_t i = 0; i < constants.size(); ++i) {
+      const auto& [number, input] = constants[i];
+      add(input ? "input" : "write", target, tile, i,
+          input ? std::to_string(*input)
+                : fmt::format("{:x}", zero_extend(static_cast<uint64_t>(number), width)));
+    }
+  }
+
+  void add_program(const SequencerProgram& program) {
+    for (size_t row = 0; row < program.rows.size(); ++row)
+      add("write", Target::row, 0, row, program.rows[row].hex());
+    add_constants(Target::sequencer_register, 0, program.constants);
+  }
+
+  const Design& design_;
+  std::string text_;
+  ConstantTables constants_;
+};
+
+}  // namespace
+
+std::string bits_text(const Design& design, const Kernel& kernel) {
+  return BitsWriter(design).run(kernel);
+}
+
+}  // namespace graft::rtl

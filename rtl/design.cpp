@@ -1,0 +1,143 @@
+#include "rtl/design.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/support/error.h"
+#include "rtl/alu.h"
+
+namespace graft::rtl {
+namespace {
+
+/// The index of an item, which is added if it is new.
+template <typename T>
+size_t intern(std::vector<T>& items, const T& item) {
+  const auto index = static_cast<size_t>(std::ranges::find(items, item) - items.begin());
+  if (index == items.size()) items.push_back(item);
+  return index;
+}
+
+/// The ops of each unit of the tile. One that needs several units is built into the last.
+std::vector<std::vector<Op>> units_of(const Design& design, const Tile& tile) {
+  const OpTable& ops = design.ops;
+  const auto is_too_wide = [&](Op op) {
+    return is_primitive(ops, op) && operations_of(ops, op, design.parameters.width).empty();
+  };
+  std::vector<std::string> names;
+  std::vector<std::vector<Op>> units;
+  for (size_t index = 0; index < ops.size(); ++index) {
+    const Op op = static_cast<Op>(index);
+    if (!tile.runs(ops[op]) || !design.array.offers(ops[op])) continue;
+    if (op >= Op::initial && op < Op::first_declared) continue;  // those of steering form
+    if (!ops[op].table.empty() && is_too_wide(op)) continue;
+    if (std::ranges::any_of(ops[op].body, is_too_wide, &BodyStep::op)) continue;
+    const size_t unit = intern(names, ops[op].units.back());
+    units.resize(names.size());
+    units[unit].push_back(op);
+  }
+  return units;
+}
+
+TileKind sized(TileKind kind, const Design& design) {
+  const Alu& alu = design.alus[kind.alu];
+  const auto sources = static_cast<size_t>(kind.sources());
+  kind.select_bits =
+      design.array.capabilities.operand_merge ? kind.sources() : 1 + index_bits(sources);
+  kind.route_bits = index_bits(sources + static_cast<size_t>(alu.results));
+  kind.word_bits = 1 + kPeriodBits + alu.instruction_bits() +
+                   alu.operands * (kind.select_bits + 1) +
+                   alu.immediates * design.immediate_bits() + kind.outputs * kind.route_bits +
+                   kind.files() * (7 + kind.route_bits);
+  return kind;
+}
+
+}  // namespace
+
+int Alu::instruction_bits() const {
+  return std::accumulate(field_bits.begin(), field_bits.end(), 0);
+}
+
+Design::Design(const Array& given, const OpTable& table, const Parameters& sizes)
+    : array(given), ops(table), parameters(sizes) {
+  const Capabilities& can = array.capabilities;
+  if (can.steering) {
+    throw Error(
+        fmt::format("the array {} is for placed steering form, and graft builds only arrays "
+                    "that run in lock step",
+                    array.name));
+  }
+  if (parameters.constants == 0) parameters.constants = array.ctrl_mem_items + 4;
+
+  std::vector<TileKind> shapes;
+  int most_sources = 2;
+  for (int id = 0; id < std::ssize(array.tiles); ++id) {
+    if (!array.tiles[id].exists) continue;
+    PlacedTile& tile = tiles.emplace_back(PlacedTile{id});
+    for (int link = 0; link < std::ssize(array.links); ++link) {
+      if (array.links[link].exists && array.links[link].to == id) tile.inputs.push_back(link);
+      if (array.links[link].exists && array.links[link].from == id) tile.outputs.push_back(link);
+    }
+    shapes.push_back({0, std::max<int>(1, static_cast<int>(tile.inputs.size())),
+                      std::max<int>(1, static_cast<int>(tile.outputs.size())),
+                      array.tiles[id].registers});
+    most_sources = std::max(most_sources, shapes.back().sources());
+  }
+  if (tiles.empty()) throw Error(fmt::format("the array {} has no tiles", array.name));
+
+  // With operand merge, one operand can take all the further inputs of a phi.
+  const int phi_inputs =
+      std::min(most_sources, can.phi_inputs.value_or(can.operand_merge ? 2 : most_sources));
+  UnitGenerator generator(
+      ops, {parameters, array.ctrl_mem_items, phi_inputs, returned_values(), can.loop_restart});
+  std::vector<std::vector<Op>> unit_ops;
+  std::vector<std::vector<size_t>> alu_units;
+  for (size_t t = 0; t < tiles.size(); ++t) {
+    std::vector<size_t> own;
+    for (const std::vector<Op>& list : units_of(*this, array.tiles[tiles[t].id])) {
+      own.push_back(intern(unit_ops, list));
+      if (own.back() < units.size()) continue;
+      const std::string& name = ops[list[0]].units.back();
+      const auto alike = std::ranges::count(units, name, &Unit::name);
+      units.push_back(generator.generate(
+          name, fmt::format("graft_unit{}_{}", alike == 0 ? "" : std::to_string(alike + 1), name),
+          list));
+      modules[units.back().module.cell.module] = units.back().module.text;
+    }
+    shapes[t].alu = intern(alu_units, own);
+    if (shapes[t].alu == alus.size()) {
+      alus.push_back(generate_alu(*this, fmt::format("graft_alu{}", alus.size()), own));
+      modules[alus.back().module.cell.module] = alus.back().module.text;
+    }
+    tiles[t].kind = intern(kinds, sized(shapes[t], *this));
+  }
+  generator.add_modules(modules);
+}
+
+int Design::immediate_bits() const {
+  return index_bits(static_cast<size_t>(std::max(parameters.constants, arguments()))) +
+         (has_sequencer() ? 1 : 0);
+}
+
+int Design::row_bits() const {
+  const int name = index_bits(static_cast<size_t>(parameters.registers));
+  return 2 + name + 2 * index_bits(static_cast<size_t>(parameters.rows)) + 16 + slot_bits() +
+         parameters.arguments * name + parameters.results * (3 * name + 2);
+}
+
+int Design::control_bits() const {
+  return std::ranges::max(kinds, {}, &TileKind::word_bits).word_bits;
+}
+
+int Design::config_bits() const {
+  return std::max({control_bits(), parameters.width, has_sequencer() ? row_bits() : 0});
+}
+
+int Design::memory_ports() const {
+  int ports = 0;
+  for (const PlacedTile& tile : tiles) ports += alu_of(tile).memory_ports;
+  return ports;
+}
+
+}  // namespace graft::rtl

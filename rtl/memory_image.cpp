@@ -1,0 +1,133 @@
+#include "rtl/memory_image.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+namespace graft::rtl {
+namespace {
+
+// Between arrays and before the first, so that a pointer just outside one is in no other.
+constexpr uint64_t kGap = 64;
+
+template <typename Change>
+void change_word(uint8_t* bytes, const Change& change) {
+  uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  word = static_cast<uint64_t>(change(word));
+  std::memcpy(bytes, &word, sizeof word);
+}
+
+}  // namespace
+
+MemoryImage::MemoryImage(const Program& program, const Arguments& arguments,
+                         const Parameters& parameters)
+    : graph_(program.graph),
+      memory_(program, arguments),
+      address_bits_(parameters.address_bits),
+      starts_{kGap} {
+  for (size_t array = 0; array < memory_.array_count(); ++array) {
+    const uint64_t bytes = memory_.bytes(array).size();
+    const bool is_number = array < graph_.arguments.size() && !graph_.arguments[array].is_address();
+    starts_.push_back(starts_.back() + (is_number ? 0 : (bytes + 7) / 8 * 8 + kGap));
+  }
+  if (starts_.back() >> address_bits_ != 0) {
+    graph_.fail(
+        kNoNode,
+        fmt::format("the arrays take {} bytes, which need more bits of address: {}", starts_.back(),
+                    too_few("address_bits", address_bits_, std::bit_width(starts_.back()))));
+  }
+}
+
+uint64_t MemoryImage::pointer(Word address) const {
+  const size_t array = array_of(address);
+  if (array >= memory_.array_count()) return static_cast<uint64_t>(address);
+  const int scale = std::min(3, std::countr_zero(static_cast<uint64_t>(memory_.stride(address))));
+  return static_cast<uint64_t>(scale) << address_bits_ |
+         (starts_[array] + static_cast<uint64_t>(offset_of(address)));
+}
+
+Word MemoryImage::address(uint64_t pointer) const {
+  const uint64_t byte = zero_extend(pointer, static_cast<unsigned>(address_bits_));
+  const auto after = std::ranges::upper_bound(starts_, byte + kGap / 2);
+  if (after == starts_.begin() || after == starts_.end()) return static_cast<Word>(pointer);
+  return address_of(static_cast<size_t>(after - starts_.begin() - 1)) +
+         static_cast<Word>(byte - after[-1]);
+}
+
+std::vector<uint64_t> MemoryImage::pointer_offsets(size_t array) {
+  std::vector<uint64_t> offsets = memory_.pointer_offsets(array);
+  const size_t global = array - graph_.arguments.size();
+  if (global < graph_.globals.size() && graph_.globals[global].element.is_address()) {
+    for (uint64_t i = 0; i < graph_.globals[global].count; ++i) offsets.push_back(i * sizeof(Word));
+  }
+  return offsets;
+}
+
+std::string MemoryImage::inputs_text() const {
+  std::string text;
+  for (uint32_t a = 0; a < graph_.arguments.size(); ++a) {
+    const Word word = memory_.value_of(Immediate::of_argument(graph_.arguments[a], a));
+    text +=
+        fmt::format("{:016x}\n",
+                    graph_.arguments[a].is_address() ? pointer(word) : static_cast<uint64_t>(word));
+  }
+  for (size_t g = 0; g < graph_.globals.size(); ++g) {
+    text += fmt::format("{:016x}\n", pointer(address_of(graph_.arguments.size() + g)));
+  }
+  return text;
+}
+
+std::string MemoryImage::memory_text() {
+  std::vector<uint64_t> words(starts_.back() / sizeof(uint64_t));
+  for (size_t array = 0; array < memory_.array_count(); ++array) {
+    uint8_t* start = reinterpret_cast<uint8_t*>(words.data()) + starts_[array];
+    std::ranges::copy(memory_.bytes(array), start);
+    for (const uint64_t offset : pointer_offsets(array)) {
+      change_word(start + offset, [&](uint64_t word) { return pointer(static_cast<Word>(word)); });
+    }
+  }
+  std::string text;
+  for (const uint64_t word : words) text += fmt::format("{:016x}\n", word);
+  return text;
+}
+
+Outcome MemoryImage::outcome(uint64_t result, Type returned, const std::string& dump) {
+  std::vector<uint64_t> words(starts_.back() / sizeof(uint64_t));
+  std::istringstream lines(dump);
+  for (uint64_t& word : words) lines >> std::hex >> word;
+  if (!lines) throw Error("the simulator's dump of the memory is cut short");
+  for (size_t array = 0; array < memory_.array_count(); ++array) {
+    const std::span<uint8_t> bytes = memory_.bytes(array);
+    std::copy_n(reinterpret_cast<const uint8_t*>(words.data()) + starts_[array], bytes.size(),
+                bytes.begin());
+    for (const uint64_t offset : pointer_offsets(array)) {
+      change_word(&bytes[offset], [&](uint64_t word) { return address(word); });
+    }
+  }
+  Outcome outcome{.returned_type = returned};
+  memory_.report(outcome);
+  if (returned.is_address()) {
+    outcome.returned =
+        Number::of_integer(offset_of(address(result)) / memory_.stride(address(result)));
+  } else if (!returned.is_none()) {
+    outcome.returned = decode(static_cast<Word>(result), returned);
+  }
+  return outcome;
+}
+
+void MemoryImage::set_globals(const Outcome& outcome) {
+  for (size_t g = 0; g < graph_.globals.size(); ++g) {
+    const Argument& global = outcome.globals[g];
+    uint8_t* cell = memory_.bytes(graph_.arguments.size() + g).data();
+    for (const Number number : global.values) {
+      const uint64_t bits =
+          zero_extend(static_cast<uint64_t>(*encode(number, global.type)), global.type.width());
+      std::memcpy(cell, &bits, stride_of(global.type));
+      cell += stride_of(global.type);
+    }
+  }
+}
+
+}  // namespace graft::rtl

@@ -1,0 +1,39 @@
+// The arrays of a run, laid out one after another in the array's data memory.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "interp/memory.h"
+#include "rtl/parameters.h"
+
+namespace graft::rtl {
+
+class MemoryImage {
+ public:
+  /// The program and the arguments must outlive this. Throws an Error if the memory is too small.
+  MemoryImage(const Program& program, const Arguments& arguments, const Parameters& parameters);
+
+  /// What the testbench reads as +inputs and as +memory.
+  std::string inputs_text() const;
+  std::string memory_text();
+
+  /// What the testbench's result and dump mean. `returned` is the type of the result, or none.
+  Outcome outcome(uint64_t result, Type returned, const std::string& dump);
+
+  /// For the image of a run's end: gives the function's own arrays the values that they have there.
+  void set_globals(const Outcome& outcome);
+
+ private:
+  /// The hardware's pointer for an address of the interpreter, and the reverse.
+  uint64_t pointer(Word address) const;
+  Word address(uint64_t pointer) const;
+  std::vector<uint64_t> pointer_offsets(size_t array);
+
+  const Graph& graph_;
+  Memory memory_;
+  int address_bits_;
+  std::vector<uint64_t> starts_;  // of each array, and then the end of the last
+};
+
+}  // namespace graft::rtl

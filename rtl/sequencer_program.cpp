@@ -1,0 +1,268 @@
+// Staged form charges nothing for a jump or for passing a value to a block, so neither may take a
+// row. Each way from one call to the next is therefore followed here, noting which value each block
+// parameter stands for, and the moves are made all at once as the next call starts. Only the
+// conditional branches on the way remain as rows.
+//
+// Registers change only at calls. So two values need different registers exactly if both are live
+// after some call.
+#include "rtl/sequencer_program.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace graft::rtl {
+namespace {
+
+using Values = std::set<Value>;
+
+struct Row {
+  enum Kind : uint8_t { halt, branch, call, load_and_call };
+
+  Kind kind = halt;
+  uint64_t operand = 0;
+  uint64_t next = 0;
+  uint64_t otherwise = 0;
+  int first = 0;
+  int ii = 1;
+  std::vector<uint64_t> arguments;
+  std::vector<std::pair<uint64_t, uint64_t>> moves;  // from, to
+  std::vector<std::optional<uint64_t>> results;
+};
+
+BitString pack(Row row, const Design& design) {
+  const Parameters& sizes = design.parameters;
+  const int name = index_bits(static_cast<size_t>(sizes.registers));
+  const int pc = index_bits(static_cast<size_t>(sizes.rows));
+  BitString bits;
+  bits.add(row.kind, 2);
+  bits.add(row.operand, name);
+  bits.add(row.next, pc);
+  bits.add(row.otherwise, pc);
+  bits.add(static_cast<uint64_t>(row.first), 16);
+  bits.add(static_cast<uint64_t>(row.ii - 1), design.slot_bits());
+  row.arguments.resize(static_cast<size_t>(sizes.arguments));
+  for (const uint64_t argument : row.arguments) bits.add(argument, name);
+  const int results_at = bits.size() + sizes.results * (2 * name + 1);
+  for (const auto& [from, to] : row.moves) {
+    bits.add(from, name);
+    bits.add(to, name);
+    bits.add(1, 1);
+  }
+  bits.fill_to(results_at);
+  for (const std::optional<uint64_t>& result : row.results) {
+    bits.add(result.value_or(0), name);
+    bits.add(result.has_value(), 1);
+  }
+  bits.fill_to(design.row_bits());
+  return bits;
+}
+
+class Compiler {
+ public:
+  Compiler(const Design& design, const Staged& staged)
+      : design_(design),
+        sizes_(design.parameters),
+        staged_(staged),
+        live_in_(staged.blocks.size()) {}
+
+  SequencerProgram run() {
+    find_live_values();
+    number_constants();
+    assign_registers();
+    row_at({}, {});
+    SequencerProgram program{{}, constants_};
+    for (const Row& row : rows_) program.rows.push_back(pack(row, design_));
+    return program;
+  }
+
+ private:
+  /// Before a call of a block, or after the last.
+  using Point = std::pair<uint32_t, size_t>;
+  /// What the parameters stand for that have got values since the last call.
+  using Bindings = std::map<Value, Value>;
+
+  void require(std::string_view what, const char* size, int has, size_t needed) const {
+    if (std::cmp_less_equal(needed, has)) return;
+    staged_.signature.fail(
+        kNoNode, fmt::format("{} needs too many {} for the sequencer: {}", staged_.signature.name,
+                             what, too_few(size, has, needed)));
+  }
+
+  Values live_at(Point point) const {
+    const Staged::Block& block = staged_.blocks[point.first];
+    Values live;
+    if (block.operand) live.insert(block.operand);
+    for (const Staged::Jump& jump : block.jumps) {
+      const std::vector<Value>& parameters = staged_.blocks[jump.block].parameters;
+      for (const Value value : live_in_[jump.block]) {
+        const auto parameter = std::ranges::find(parameters, value);
+        live.insert(parameter == parameters.end() ? value
+                                                  : jump.passed[parameter - parameters.begin()]);
+      }
+    }
+    for (size_t c = block.calls.size(); c-- > point.second;) {
+      for (const Value result : block.calls[c].results) live.erase(result);
+      live.insert(block.calls[c].arguments.begin(), block.calls[c].arguments.end());
+    }
+    return live;
+  }
+
+  void find_live_values() {
+    for (bool grown = true; std::exchange(grown, false);) {
+      for (auto block = static_cast<uint32_t>(live_in_.size()); block-- > 0;) {
+        const Values live = live_at({block, 0});
+        grown |= live != live_in_[block];
+        live_in_[block] = live;
+      }
+    }
+  }
+
+  /// Nothing defines an immediate, so all that are used are live at the entry.
+  void number_constants() {
+    for (const Value value : live_in_[0]) {
+      assert(value.is_immediate());
+      const Constant constant = Constant::of(staged_.signature.immediate(value), staged_.signature);
+      registers_[value] =
+          static_cast<uint64_t>(std::ranges::find(constants_, constant) - constants_.begin());
+      if (registers_[value] == constants_.size()) constants_.push_back(constant);
+    }
+  }
+
+  void assign_registers() {
+    std::map<Value, Values> rivals;
+    for (uint32_t block = 0; block < staged_.blocks.size(); ++block) {
+      for (size_t after = 1; after <= staged_.blocks[block].calls.size(); ++after) {
+        const Values live = live_at({block, after});
+        for (const Value value : live) rivals[value].insert(live.begin(), live.end());
+      }
+    }
+    size_t needed = constants_.size();
+    for (const auto& [value, others] : rivals) {
+      if (!value.is_wire()) continue;
+      std::set<uint64_t> taken;
+      for (const Value other : others) {
+        if (registers_.contains(other)) taken.insert(registers_[other]);
+      }
+      uint64_t free = constants_.size();
+      while (taken.contains(free)) ++free;
+      registers_[value] = free;
+      needed = std::max<size_t>(needed, free + 1);
+    }
+    require("registers", "registers", sizes_.registers, needed);
+  }
+
+  static Value resolve(Value value, const Bindings& bindings) {
+    const auto found = bindings.find(value);
+    return found == bindings.end() ? value : found->second;
+  }
+
+  void follow(const Staged::Jump& jump, Point& point, Bindings& bindings) const {
+    Bindings after;
+    const std::vector<Value>& parameters = staged_.blocks[jump.block].parameters;
+    for (const Value value : live_in_[jump.block]) {
+      const auto parameter = std::ranges::find(parameters, value);
+      const Value source = resolve(
+          parameter == parameters.end() ? value : jump.passed[parameter - parameters.begin()],
+          bindings);
+      if (source != value) after[value] = source;
+    }
+    point = {jump.block, 0};
+    bindings = after;
+  }
+
+  /// The jump at the point, unless a call or a test of a register comes first.
+  const Staged::Jump* certain_jump(Point point, const Bindings& bindings) const {
+    const Staged::Block& block = staged_.blocks[point.first];
+    if (point.second < block.calls.size() || block.jumps.empty()) return nullptr;
+    if (block.jumps.size() == 1) return block.jumps.data();
+    const Value condition = resolve(block.operand, bindings);
+    if (condition.is_wire() || !staged_.signature.immediate(condition).is_number()) return nullptr;
+    return &block.jumps[staged_.signature.immediate(condition).bits != 0 ? 0 : 1];
+  }
+
+  uint64_t row_at(Point point, Bindings bindings) {
+    std::set<std::pair<Point, Bindings>> passed;
+    while (const Staged::Jump* jump = certain_jump(point, bindings)) {
+      if (!passed.emplace(point, bindings).second) {
+        staged_.signature.fail(kNoNode,
+                               staged_.signature.name + " has an endless loop without a call");
+      }
+      follow(*jump, point, bindings);
+    }
+    const auto [entry, fresh] = known_.try_emplace({point, bindings}, rows_.size());
+    if (!fresh) return entry->second;
+    if (std::ssize(rows_) == sizes_.rows)
+      require("calls and branches", "rows", sizes_.rows, 2 * rows_.size());
+    rows_.emplace_back();
+    const bool calls = point.second < staged_.blocks[point.first].calls.size();
+    const Row row = calls ? call_row(point, bindings) : last_row(point, bindings);
+    rows_[entry->second] = row;
+    return entry->second;
+  }
+
+  Row last_row(Point point, const Bindings& bindings) {
+    const Staged::Block& block = staged_.blocks[point.first];
+    Row row{block.jumps.empty() ? Row::halt : Row::branch};
+    if (block.operand) row.operand = registers_.at(resolve(block.operand, bindings));
+    for (size_t side = 0; side < block.jumps.size(); ++side) {
+      Bindings after = bindings;
+      follow(block.jumps[side], point, after);
+      (side == 0 ? row.next : row.otherwise) = row_at(point, after);
+    }
+    return row;
+  }
+
+  Row call_row(Point point, const Bindings& bindings) {
+    const Staged::Call& call = staged_.blocks[point.first].calls[point.second];
+    const Point after{point.first, point.second + 1};
+    const Values live = live_at(after);
+    Row row{is_resident(design_, staged_) ? Row::call : Row::load_and_call};
+    for (uint32_t earlier = 0; earlier < call.stage; ++earlier)
+      row.first += staged_.stages[earlier].mapping.ii;
+    row.ii = staged_.stages[call.stage].mapping.ii;
+    for (const Value argument : call.arguments)
+      row.arguments.push_back(registers_.at(resolve(argument, bindings)));
+    for (const auto& [parameter, source] : bindings) {
+      if (!live.contains(parameter) || registers_.at(parameter) == registers_.at(source)) continue;
+      row.moves.emplace_back(registers_.at(source), registers_.at(parameter));
+    }
+    for (const Value result : call.results) {
+      row.results.push_back(live.contains(result) ? std::optional(registers_.at(result))
+                                                  : std::nullopt);
+    }
+    require("arguments of a stage", "arguments", sizes_.arguments, row.arguments.size());
+    require("results or moves of a call", "results", sizes_.results,
+            std::max(row.results.size(), row.moves.size()));
+    row.next = row_at(after, {});
+    return row;
+  }
+
+  const Design& design_;
+  const Parameters& sizes_;
+  const Staged& staged_;
+  std::vector<Values> live_in_;  // of each block, with its own parameters
+  std::vector<Constant> constants_;
+  std::map<Value, uint64_t> registers_;
+  std::vector<Row> rows_;
+  std::map<std::pair<Point, Bindings>, uint64_t> known_;
+};
+
+}  // namespace
+
+bool is_resident(const Design& design, const Staged& staged) {
+  return staged.control_words() <= design.array.ctrl_mem_items;
+}
+
+SequencerProgram compile_sequencer(const Design& design, const Staged& staged) {
+  return Compiler(design, staged).run();
+}
+
+SequencerProgram single_call(const Design& design, int ii) {
+  return {
+      {pack({.kind = Row::call, .next = 1, .ii = ii, .results = {0}}, design), pack({}, design)}};
+}
+
+}  // namespace graft::rtl

@@ -1,0 +1,24 @@
+// Compiles the function of staged form for verilog/fabric/graft_sequencer.sv.
+#pragma once
+
+#include "engine/graph/staged.h"
+#include "rtl/control_words.h"
+
+namespace graft::rtl {
+
+struct SequencerProgram {
+  std::vector<BitString> rows;
+  std::vector<Constant> constants;  // what the first registers hold
+};
+
+/// Whether the stages fit the control memories together. Either way their words lie one after
+/// another, there or in the stage store.
+bool is_resident(const Design& design, const Staged& staged);
+
+/// Throws an Error if the program is too large for the sequencer.
+SequencerProgram compile_sequencer(const Design& design, const Staged& staged);
+
+/// The program that runs one mapped function, which has its inputs as constants.
+SequencerProgram single_call(const Design& design, int ii);
+
+}  // namespace graft::rtl

@@ -1,0 +1,167 @@
+#include "rtl/simulator.h"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "engine/support/cache_folder.h"
+#include "engine/support/output_file.h"
+#include "frontend/tools.h"
+#include "interp/staged.h"
+#include "rtl/array_writer.h"
+#include "rtl/bits.h"
+#include "rtl/folder.h"
+#include "rtl/memory_image.h"
+
+namespace graft::rtl {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Copies under another name first, so that no other process meets half a file.
+void install(const fs::path& from, const fs::path& to, const ScratchFolder& scratch) {
+  const fs::path part = to.parent_path() / scratch.path().filename();
+  std::error_code fault;
+  if (fs::copy_file(from, part, fault)) fs::rename(part, to, fault);
+  if (fault) throw Error(fmt::format("cannot write {}: {}", to.string(), fault.message()));
+}
+
+fs::path built_simulator(const Design& design, bool traces, const Notify& progress) {
+  const std::vector<File> files = folder_files(design, array_files(design));
+  fs::path program = cache_folder("simulators") / (fingerprint(files) + (traces ? "-trace" : ""));
+  if (std::error_code missing; fs::exists(program, missing)) return program;
+
+  required_tool("verilator", "verilator");
+  required_tool("g++", "g++");
+  const std::string make = required_tool("make", "make");
+  const ScratchFolder scratch;
+  write_files(scratch.path(), files);
+  const std::pair<const char*, const char*> steps[] = {
+      {"obj/Vgraft_testbench.mk", "translating the Verilog with Verilator"},
+      {"obj/simulator", "compiling the simulator, which later runs on this array will reuse"}};
+  for (const auto& [target, doing] : steps) {
+    if (progress) progress(fmt::format("{}: {}", design.array.name, doing));
+    const frontend::ToolResult result =
+        frontend::run_tool({make, "-C", scratch.path(), target, traces ? "TRACE=1" : "TRACE="});
+    if (!result.succeeded) {
+      throw Error(
+          fmt::format("cannot build the simulator of {}:\n{}", design.array.name, result.errors));
+    }
+  }
+  install(scratch.path() / "obj/simulator", program, scratch);
+  return program;
+}
+
+/// The number after a word that starts a line of the testbench's output.
+std::optional<uint64_t> figure(const std::string& output, const std::string& word, int base = 10) {
+  const size_t at = ('\n' + output).find('\n' + word + ' ');
+  if (at == std::string::npos) return std::nullopt;
+  return std::strtoull(&output[at + word.size()], nullptr, base);
+}
+
+}  // namespace
+
+Simulator::Simulator(const Design& given, bool traces, const Notify& progress)
+    : design(given), program(built_simulator(given, traces, progress)) {}
+
+/// The interpreter of either form.
+class LoadedKernel::Reference {
+ public:
+  Reference(const Array& array, const Kernel& kernel) : array_(array) {
+    if (kernel.staged == nullptr) {
+      mapped_.emplace(*kernel.graph, kernel.mapping);
+    } else {
+      kernel.graph->fail(kNoNode, "staged form cannot run yet");
+    }
+  }
+
+  const Program& program() const { return mapped_->program(); }
+
+  Outcome run(const Arguments& arguments, RunOptions options) const {
+    options.latencies = array_.latencies;
+    options.latencies.stalls = false;  // the Verilog runs every array in lock step
+    return mapped_->run(arguments, options);
+  }
+
+ private:
+  const Array& array_;
+  std::optional<Interpreter> mapped_;
+};
+
+LoadedKernel::LoadedKernel(const Design& design, const Kernel& kernel)
+    : design_(design),
+      kernel_(kernel),
+      bits_(bits_text(design, kernel)),
+      reference_(std::make_unique<Reference>(design.array, kernel)) {}
+
+LoadedKernel::~LoadedKernel() = default;
+
+Outcome LoadedKernel::run(const Simulator& simulator, const Arguments& arguments,
+                          const RunOptions& options, const std::string& waveform,
+                          uint64_t* modelled) const {
+  const Outcome expected = reference_->run(arguments, options);
+  if (modelled != nullptr) *modelled = expected.steps;
+  MemoryImage image(reference_->program(), arguments, design_.parameters);
+
+  const ScratchFolder scratch;
+  const File files[] = {
+      {"bits", bits_}, {"inputs", image.inputs_text()}, {"memory", image.memory_text()}};
+  write_files(scratch.path(), files);
+  // Branches can make the sequencer slower than staged form says, but by no more than its rows.
+  const uint64_t slack =
+      kernel_.staged != nullptr ? static_cast<uint64_t>(design_.parameters.rows) : 1;
+  const uint64_t waiting =
+      design_.has_sequencer() ? design_.array.capabilities.sequencer->switch_cycles : 0;
+  std::vector<std::string> command{
+      simulator.program, fmt::format("+cycles={}", (expected.steps + waiting + 16) * slack)};
+  for (const char* name : {"bits", "inputs", "memory", "dump", "waveform"}) {
+    command.push_back(fmt::format("+{}={}", name, (scratch.path() / name).string()));
+  }
+  if (waveform.empty()) command.pop_back();
+  const frontend::ToolResult ran = frontend::run_tool(command);
+  if (!waveform.empty())
+    write_file_atomically(waveform, read_source(scratch.path() / "waveform").text);
+
+  const std::optional<uint64_t> result = figure(ran.output, "result", 16);
+  const std::optional<uint64_t> cycles =
+      figure(ran.output, kernel_.staged != nullptr ? "cycles" : "busy");
+  const std::string cause =
+      design_.parameters.width < 64 ? "; a value may not fit a datapath of 32 bits" : "";
+  if (!ran.succeeded || !result || !cycles) {
+    throw Error(fmt::format("the Verilog gave no result{}: {}{}", cause,
+                            ran.output.substr(0, ran.output.find('\n')), ran.errors));
+  }
+  Outcome outcome =
+      image.outcome(*result, expected.returned_type, read_source(scratch.path() / "dump").text);
+  outcome.steps = *cycles;
+  outcome.firings = expected.firings;
+  if (const std::optional<std::string> difference = first_difference(outcome, expected)) {
+    throw Error(fmt::format("the Verilog differs from the interpreter{}: {}", cause, *difference));
+  }
+  return outcome;
+}
+
+std::vector<File> LoadedKernel::run_files(const Arguments& arguments,
+                                          const RunOptions& options) const {
+  const Outcome expected = reference_->run(arguments, options);
+  MemoryImage before(reference_->program(), arguments, design_.parameters);
+  Arguments changed = arguments;
+  for (size_t a = 0; a < changed.size(); ++a) changed[a].values = expected.arguments[a].values;
+  MemoryImage after(reference_->program(), changed, design_.parameters);
+  after.set_globals(expected);
+
+  std::string lines =
+      fmt::format("{} {}\n", kernel_.staged != nullptr ? "cycles" : "busy", expected.steps);
+  if (expected.returned && !expected.returned_type.is_address()) {
+    lines +=
+        fmt::format("result {:016x}\n",
+                    static_cast<uint64_t>(*encode(*expected.returned, expected.returned_type)));
+  }
+  return {{"kernel.bits", bits_},
+          {"inputs.hex", before.inputs_text()},
+          {"memory.hex", before.memory_text()},
+          {"expected.hex", after.memory_text()},
+          {"expected.txt", lines}};
+}
+
+}  // namespace graft::rtl

@@ -1,0 +1,90 @@
+#include "rtl/synthesis.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <fstream>
+#include <optional>
+
+#include "engine/support/cache_folder.h"
+#include "engine/support/error.h"
+#include "engine/support/output_file.h"
+#include "engine/support/parallel.h"
+#include "frontend/tools.h"
+#include "rtl/folder.h"
+
+namespace graft::rtl {
+namespace {
+
+constexpr double kTransistorsOfNand = 4;
+
+/// Maps onto Yosys's own CMOS gates and plain flip-flops, so that no cell library is needed.
+std::string script_of(const SynthesisJob& job) {
+  std::string parameters;
+  for (const auto& [name, value] : job.top.parameters)
+    parameters += fmt::format(" -chparam {} {}", name, value);
+  return fmt::format(
+      "{}hierarchy -top {}{}; proc; flatten; opt -nodffe -nosdff; wreduce; peepopt; alumacc; "
+      "opt_clean; memory; opt_expr -mux_undef -undriven -fine; techmap; opt_expr -mux_undef "
+      "-mux_bool; "
+      "opt_clean; dffunmap; "
+      "abc -g cmos -script +strash;dc2,-b;map,-G,250,-F;topo; opt_clean; stat -tech cmos; ltp "
+      "-noff",
+      job.black_boxes.empty() ? "" : fmt::format("blackbox {}; ", job.black_boxes), job.top.module,
+      parameters);
+}
+
+std::optional<double> number_after(const std::string& text, std::string_view mark) {
+  const size_t at = text.rfind(mark);
+  if (at == std::string::npos) return std::nullopt;
+  return std::strtod(&text[at + mark.size()], nullptr);
+}
+
+Gates run_yosys(const std::string& yosys, const SynthesisJob& job) {
+  std::string text;
+  for (const File& file : job.files) text += file.text;
+  const frontend::ToolResult result =
+      frontend::run_tool({yosys, "-f", "verilog -sv", "-p", script_of(job), "/dev/stdin"}, text);
+  const std::optional<double> transistors =
+      number_after(result.output, "Estimated number of transistors:");
+  const std::optional<double> depth = number_after(result.output, "(length=");
+  if (!result.succeeded || !transistors || !depth) {
+    throw Error(fmt::format("Yosys cannot synthesise {}: {}", job.top.module, result.errors));
+  }
+  return {*transistors / kTransistorsOfNand, std::max(0, static_cast<int>(*depth))};
+}
+
+}  // namespace
+
+std::vector<Gates> synthesise(std::span<const SynthesisJob> jobs,
+                              const std::function<void(std::string_view)>& progress) {
+  const std::filesystem::path cache = cache_folder("areas");
+  std::vector<std::string> paths;
+  std::map<std::string, Gates> known;
+  std::vector<size_t> missing;
+  for (const SynthesisJob& job : jobs) {
+    std::vector<File> key = job.files;
+    key.push_back({"", script_of(job)});
+    const auto [entry, fresh] = known.try_emplace(cache / fingerprint(key));
+    Gates& gates = entry->second;
+    if (fresh && !(std::ifstream(entry->first) >> gates.area >> gates.depth))
+      missing.push_back(paths.size());
+    paths.push_back(entry->first);
+  }
+
+  const std::string yosys = missing.empty() ? "" : required_tool("yosys", "yosys");
+  std::atomic<size_t> started = 0;
+  for_each_job(missing.size(), [&](size_t n) {
+    const SynthesisJob& job = jobs[missing[n]];
+    if (progress)
+      progress(fmt::format("synthesising {}, {} of {}", job.top.module, ++started, missing.size()));
+    Gates& gates = known.at(paths[missing[n]]) = run_yosys(yosys, job);
+    write_file_atomically(paths[missing[n]], fmt::format("{} {}\n", gates.area, gates.depth));
+  });
+
+  std::vector<Gates> answers;
+  for (const std::string& path : paths) answers.push_back(known.at(path));
+  return answers;
+}
+
+}  // namespace graft::rtl

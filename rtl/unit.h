@@ -1,0 +1,71 @@
+// A functional unit, generated from the descriptions of its ops.
+//
+// Its module has the inputs `op`, `settings`, `state_index`, `issue`, `operandN`, `operandN_valid`
+// and `read_dataN`, and the outputs `resultN`, `resultN_valid`, `requestN`, `write_dataN` and
+// `returns`, as far as it needs them. All outputs come in the cycle of the issue.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "rtl/operators.h"
+#include "rtl/parameters.h"
+
+namespace graft::rtl {
+
+/// What the control word tells the unit about one step of an op, as it differs from node to node.
+struct Setting {
+  enum class Kind : uint8_t { size, input_size, variant, is_float, runs_once, stride, extent };
+
+  Kind kind = Kind::size;
+  uint32_t step = 0;
+  int bits = 0;              // they follow those of the setting before
+  uint32_t dimension = 0;    // of an extent
+  std::optional<int> built;  // if set, the unit is built for this value, and it takes no bits
+};
+
+struct UnitOp {
+  Op op = Op::dead;
+  int operands = 0;
+  int immediates = 0;  // so many of the first operands can be one
+  bool has_state = false;
+  std::vector<Setting> settings;
+};
+
+struct Unit {
+  std::string name;         // as in `fu_types`
+  std::vector<UnitOp> ops;  // by the value of the input `op`
+  int states = 0;           // how many nodes with state it can serve
+  int memory_ports = 0;
+  Module module;
+};
+
+/// What shapes a unit, besides its ops.
+struct UnitOptions {
+  Parameters parameters;
+  int control_words = 1;
+  int phi_inputs = 2;
+  int returned_values = 1;
+  bool loop_restart = true;
+};
+
+/// Generates units, and keeps the modules of the primitives that they use.
+class UnitGenerator {
+ public:
+  UnitGenerator(const OpTable& ops, UnitOptions options) : ops_(ops), options_(options) {}
+
+  /// Throws an Error that names an op which cannot be built.
+  Unit generate(const std::string& name, const std::string& module, std::span<const Op> ops);
+  void add_modules(Library& library) const;
+
+ private:
+  class OpBuilder;
+
+  const Operators& operators_of(Op op);
+
+  const OpTable& ops_;
+  UnitOptions options_;
+  std::map<std::string, Operators> operators_;  // by unit
+};
+
+}  // namespace graft::rtl
