@@ -76,6 +76,40 @@ void time_loops(int ops, int side, int seeds) {
   tally.print(fmt::format("made-up loops of {0} ops on {1}x{1}", ops, side));
 }
 
+/// A loop that loads a value, mixes it with about `ops` adds and xors, and stores it.
+Graph mixing_loop(int ops) {
+  Graph graph;
+  const Type i32 = Type::integer(32);
+  const auto number = [&](int value) { return graph.integer(i32, value); };
+  graph.arguments = {Type::pointer(), Type::pointer()};
+  const Value index = graph.add(
+      Op::loop_control, i32,
+      {graph.boolean(true), graph.keyword("increment"), number(0), number(64), number(1)});
+  graph[index.node()].runs_once = 1;
+  const Value more = graph.add(Op::result, Type::boolean(), {index});
+  Value x = graph.add(Op::load_indexed, i32, {graph.argument(0), index});
+  Value y = x;
+  for (int step = 0; step < ops / 2; ++step) {
+    x = graph.add(Op::add, i32, {x, y});
+    y = graph.add(Op::xor_, i32, {y, x});
+  }
+  graph.add(Op::store_indexed, Type::boolean(), {y, graph.argument(1), index});
+  const Value done = graph.add(Op::not_, Type::boolean(), {more});
+  graph.add(Op::return_void, {}, {graph.add(Op::grant_predicate, Type::boolean(), {done, done})});
+  legalize(graph);
+  return graph;
+}
+
+void time_growth() {
+  Array roomy = default_array();
+  roomy.ctrl_mem_items = 200;
+  Tally tally;
+  tally.add(mixing_loop(50), default_array(), "50 adds and xors on 4x4");
+  tally.add(mixing_loop(50), standard_mesh(8, 8), "50 adds and xors on 8x8");
+  tally.add(mixing_loop(150), roomy, "150 adds and xors on 4x4");
+  tally.add(mixing_loop(1500), roomy, "1500 adds and xors on 4x4");
+}
+
 }  // namespace
 
 int main() {
@@ -85,6 +119,7 @@ int main() {
     time_cases();
     for (const int ops : {16, 32, 48, 64}) time_loops(ops, 4, kSeeds);
     time_loops(500, 8, 3);
+    time_growth();
   } catch (const Error& error) {
     fmt::print(stderr, "bench_mapper: {}\n", error.what());
     return 1;

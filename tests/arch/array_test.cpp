@@ -91,9 +91,9 @@ TEST_CASE("a setting without effect gets one note with its line") {
   rows: 2
   memory: {banks: 4}
 tile_defaults:
-  fu_types: [add, vfmul]
+  {num_registers: 8, fu_types: [add, vfmul]}
 tile_overrides:
-  - {tile_x: 0, tile_y: 0, fu_types: [vfmul]}
+  - {tile_x: 0, tile_y: 0, num_registers: 8, fu_types: [vfmul]}
 link_defaults: {bandwidth: 64}
 link_overrides:
 simulator:
@@ -105,6 +105,19 @@ simulator:
   CHECK_CONTAINS(array.notes[1], "a.yaml:5: the unit vfmul has no effect");
   CHECK_CONTAINS(array.notes[2], "a.yaml:8: bandwidth has no effect");
   CHECK_CONTAINS(array.notes[3], "a.yaml:10: simulator has no effect");
+}
+
+TEST_CASE("registers that Neura counts differently get a note, and stay as written") {
+  const Array array = array_of(
+      "tile_overrides:\n  - {tile_x: 0, tile_y: 0, num_registers: 12}\n  - {tile_x: 1, tile_y: "
+      "0}\n  - {tile_x: 2, tile_y: 0}\n");
+  REQUIRE(array.notes.size() == 3);
+  CHECK_CONTAINS(array.notes[0], "graft gives a tile 32 registers and Neura 64");
+  CHECK_CONTAINS(array.notes[1],
+                 "a.yaml:2: graft uses all 12 registers, but Neura rounds them down to 8");
+  CHECK_CONTAINS(array.notes[2], "a.yaml:3: an override without num_registers");
+  CHECK(array.tiles[0].registers == 12);
+  CHECK(array.tiles[1].registers == 32);
 }
 
 TEST_CASE("a misspelt name gets its line and the nearest valid one") {
