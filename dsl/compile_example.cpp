@@ -173,6 +173,7 @@ Example compile_example(const Scope& scope, const Syntax& syntax, Form form) {
   example.before.file = scope.source->name;
   Inputs inputs;
   SideBuilder(scope, syntax[1], example.before, inputs, true).run();
+  if (syntax.children.size() == 2) return example;
   example.after = example.before;
   std::erase_if(example.after.nodes, [](const Node& node) { return node.op != Op::input; });
   SideBuilder(scope, syntax[2], example.after, inputs, false).run();

@@ -192,7 +192,9 @@ const auto if_skipping = [](auto& context) {
 };
 const auto example_def =
     (keyword("example") >> x3::eps[if_skipping] >> x3::lexeme[*~x3::char_('}') >> '}']) |
-    node(Kind::example, keyword("example") >> sides);
+    node(Kind::example, keyword("example") >> a_name >> need("'{'", '{') >> side >>
+                            ('}' | (need("'name = op(...)', '=>' or '}'", "=>") >> side >>
+                                    need("'name = ...' or '}'", '}'))));
 const auto option = node(Kind::option, (node(Kind::word, keyword("before") | keyword("after") |
                                                              keyword("on") | keyword("makes")) >>
                                         a_name) |

@@ -27,7 +27,7 @@ struct Syntax {
     option,      // word, perhaps a name
     rule,        // name, side, side
     inexact,     // rule
-    example,     // name, side, side
+    example,     // name, side, perhaps a side
     forbid,      // names
     use,         // name
     side,        // statements, or values that get no name

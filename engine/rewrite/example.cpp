@@ -102,7 +102,7 @@ ExampleResult run_example(const Example& example, const RuleSet& rules, const Ph
     fail(error.what());
     return result;
   }
-  if (!Likeness(graph, example.after).holds()) {
+  if (example.after.size() != 0 && !Likeness(graph, example.after).holds()) {
     fail("the rules do not give the graph that it expects");
     *result.fault += fmt::format("\n  expected:\n{}  but got:\n{}",
                                  netlist_text(example.after, "    "), netlist_text(graph, "    "));

@@ -13,7 +13,7 @@ struct ExampleResult {
 };
 
 /// Rewrites the example's first graph with `phase`, or with all phases if that is null, and
-/// compares the result with its second.
+/// compares the result with its second, unless that has no nodes.
 ExampleResult run_example(const Example& example, const RuleSet& rules, const Phase* phase);
 
 }  // namespace graft

@@ -97,6 +97,14 @@ TEST_CASE("a rule that computes does not match an argument, nor divide by zero")
   CHECK(turns(one_rule(rule), "add(x, 3)", "sub(x, 3)") == "ok");
 }
 
+TEST_CASE("an example without a right side only has to get through the rules") {
+  const RuleSet rules =
+      rules_of("phase p { forbid sub  example a { add(x, y) } example b { sub(x, y) } }");
+  const Phase& phase = rules.phases[0];
+  CHECK_FALSE(run_example(*phase.examples[0], rules, &phase).fault);
+  CHECK(run_example(*phase.examples[1], rules, &phase).fault);
+}
+
 TEST_CASE("a table maps words, and a word that it lacks is no match") {
   const std::string file =
       R"(table t { "slt": "ult" })" + one_rule("r = icmp(a, b, #p) => r = icmp(a, b, #(t(#p)))");
