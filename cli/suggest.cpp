@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <set>
 
 #include "cli/json.h"
 #include "cli/options.h"
@@ -35,7 +37,10 @@ class SuggestCommand : public Command {
     const Array array = array_.read(*ops);
     for (const std::string& path : paths_) {
       Module module = InputFlags{path, source_}.read_upgraded(ops);
-      for (Function& function : module.functions) kernels_.push_back(std::move(function.graph));
+      for (Function& function : module.functions) {
+        for (const FusedPattern& pattern : function.fused_patterns) add_pattern(pattern, path);
+        kernels_.push_back(std::move(function.graph));
+      }
     }
     const Progress progress;
     std::vector<std::string> notes;
@@ -50,11 +55,36 @@ class SuggestCommand : public Command {
       if (!folder_.empty() && folder_ != "-") save(all[rank].name, text);
       json ? reports.push_back(to_json(all[rank], text)) : print((rank == 0 ? "" : "\n") + text);
     }
-    if (json) print_json(Json::object({{"suggestions", Json::array(reports)}}));
+    std::vector<Json> patterns;
+    for (const auto& [name, text] : patterns_) {
+      if (!folder_.empty() && folder_ != "-") save(name, text);
+      if (!json) print((all.empty() && patterns.empty() ? "" : "\n") + text);
+      patterns.push_back(Json::object({{"name", name}, {"rules", text}}));
+    }
+    if (json) {
+      print_json(Json::object(
+          {{"suggestions", Json::array(reports)}, {"fused_ops", Json::array(patterns)}}));
+    }
     return 0;
   }
 
  private:
+  /// Keeps a pattern that Neura's miner found as a rule file, if an op can hold it.
+  void add_pattern(const FusedPattern& pattern, const std::string& path) {
+    if (!definitions_.insert(pattern.definition).second) return;
+    std::string name = pattern.name;
+    for (int n = 2; patterns_.contains(name); ++n) name = fmt::format("{}_{}", pattern.name, n);
+    const std::string text =
+        fmt::format("// A neura.fused_op of {1}.\nop {0}{2}\n\nphase {0} {{\n  fuse {0}\n}}\n",
+                    name, on_one_line(path), pattern.definition);
+    try {
+      parse_rules({name, text});
+      patterns_[name] = text;
+    } catch (const Error& error) {
+      print_note(fmt::format("{}: a fused op makes no unit: {}", path, error.what()));
+    }
+  }
+
   void save(const std::string& name, const std::string& text) const {
     std::error_code failure;
     std::filesystem::create_directories(folder_, failure);
@@ -105,6 +135,8 @@ class SuggestCommand : public Command {
   ArrayFlags array_;
   MapFlags mapper_;
   std::vector<Graph> kernels_;
+  std::set<std::string> definitions_;
+  std::map<std::string, std::string> patterns_;  // the rule file for each name
 };
 
 const RegisterCommand<SuggestCommand> registered(

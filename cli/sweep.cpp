@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <filesystem>
+#include <map>
 #include <set>
 #include <sstream>
+#include <utility>
 
+#include "arch/variation.h"
 #include "cli/options.h"
 #include "cli/sweep_summary.h"
 #include "driver/compile.h"
@@ -41,6 +44,28 @@ struct Kernel {
   std::vector<std::vector<Run>> runs;  // for each function, with what they should give
 };
 
+/// An array of --arch, with one value for each --vary.
+struct Design {
+  std::string path;
+  std::string name;
+  std::vector<std::pair<std::string, std::string>> settings;
+};
+
+/// Splits `NAME=A,B`, in which the list may be empty.
+std::pair<std::string, std::vector<std::string>> named_list(const std::string& text,
+                                                            const char* usage) {
+  const size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos) {
+    throw UsageError(fmt::format("{}, not '{}'", usage, text));
+  }
+  std::vector<std::string> items;
+  std::istringstream list(text.substr(equals + 1));
+  for (std::string item; std::getline(list, item, ',');) {
+    if (!item.empty()) items.push_back(item);
+  }
+  return {text.substr(0, equals), items};
+}
+
 /// One row to fill in.
 struct Job {
   const Graph* graph;
@@ -72,6 +97,8 @@ class SweepCommand : public Command {
                      .value = "A.yaml",
                      .help = "The arrays: files, or plain, staged or spatial (default: a 4x4 mesh)",
                      .takes_several = true});
+    flags.push_back({"--vary", &variations_, "KEY=V,V",
+                     "Try each array with each of these values, as in size=4x4,6x6"});
     rules_.declare_all(flags, "Add this rule file to every variant");
     flags.push_back(
         {"--variant", &variant_texts_, "NAME=R,R", "Compare this list of rules with the others"});
@@ -92,6 +119,7 @@ class SweepCommand : public Command {
   int run() override {
     if (json && csv_) throw UsageError("--json and --csv do not go together");
     if (arch_paths_.empty()) arch_paths_.emplace_back();
+    list_designs();
     load_variants();
     load_arrays();
     load_kernels();
@@ -117,22 +145,32 @@ class SweepCommand : public Command {
   }
 
  private:
+  void list_designs() {
+    constexpr size_t kMaxDesigns = 10'000;
+    for (const std::string& path : arch_paths_)
+      designs_.push_back({path, path.empty() ? default_array().name : path});
+    for (const std::string& text : variations_) {
+      const auto [key, values] = named_list(text, "--vary takes KEY=VALUE,VALUE");
+      if (values.empty() || designs_.size() * values.size() > kMaxDesigns) {
+        throw UsageError("--vary needs a value, and makes at most 10,000 arrays in all");
+      }
+      for (const Design& design : std::exchange(designs_, {})) {
+        for (const std::string& value : values) {
+          designs_.push_back(
+              {design.path, fmt::format("{} {}={}", design.name, key, value), design.settings});
+          designs_.back().settings.emplace_back(key, value);
+        }
+      }
+    }
+  }
+
   void load_variants() {
     if (variant_texts_.empty()) variant_texts_.emplace_back("default=");
     std::set<std::string> names;
     for (const std::string& text : variant_texts_) {
-      const size_t equals = text.find('=');
-      if (equals == 0 || equals == std::string::npos) {
-        throw UsageError(fmt::format("--variant takes NAME=R,R, not '{}'", text));
-      }
-      const std::string name = text.substr(0, equals);
+      const auto [name, rules] = named_list(text, "--variant takes NAME=R,R");
       if (!names.insert(name).second)
         throw UsageError(fmt::format("two variants are called '{}'", name));
-      std::vector<std::string> rules;
-      std::istringstream list(text.substr(equals + 1));
-      for (std::string file; std::getline(list, file, ',');) {
-        if (!file.empty()) rules.push_back(file);
-      }
       variants_.push_back({name, rules_.load(rules)});
     }
     // A pipe can be read only once.
@@ -148,13 +186,17 @@ class SweepCommand : public Command {
     for (Variant& variant : variants_) {
       const OpTable ops = ops_for_arrays(variant, variants_);
       latency_.read(ops);  // a fault there is that of no single row
-      for (const std::string& path : arch_paths_) {
-        variant.arrays.emplace_back().attempt([&] {
-          Array array = load_array(path, latency_.latency, ops);
-          if (&variant == variants_.data())
-            std::for_each(array.notes.begin(), array.notes.end(), print_note);
-          return array;
-        });
+      std::map<std::string, Loaded<Array>> files;
+      for (const Design& design : designs_) {
+        const auto [file, is_new] = files.try_emplace(design.path);
+        if (is_new)
+          file->second.attempt([&] { return load_array(design.path, latency_.latency, ops); });
+        std::optional<Array>& array = variant.arrays.emplace_back(file->second).value;
+        if (!array) continue;
+        if (is_new && &variant == variants_.data())
+          std::for_each(array->notes.begin(), array->notes.end(), print_note);
+        for (const auto& [key, value] : design.settings)
+          array = varied(std::move(*array), key, value, ops);
       }
     }
   }
@@ -184,12 +226,12 @@ class SweepCommand : public Command {
   }
 
   void plan_rows(size_t k) {
-    for (size_t a = 0; a < arch_paths_.size(); ++a) {
+    for (size_t a = 0; a < designs_.size(); ++a) {
       for (size_t v = 0; v < variants_.size(); ++v) {
         const Loaded<Kernel>& kernel = kernels_[k * variants_.size() + v];
         const Loaded<Array>& array = variants_[v].arrays[a];
-        SweepRow row{paths_[k], "", arch_paths_[a].empty() ? default_array().name : arch_paths_[a],
-                     variants_[v].name, kernel.value ? array.error : kernel.error};
+        SweepRow row{paths_[k], "", designs_[a].name, variants_[v].name,
+                     kernel.value ? array.error : kernel.error};
         if (!kernel.value) {
           rows_.push_back(row);
           continue;
@@ -240,6 +282,7 @@ class SweepCommand : public Command {
 
   std::vector<std::string> paths_;
   std::vector<std::string> arch_paths_;
+  std::vector<std::string> variations_;
   std::vector<std::string> variant_texts_;
   RulebookFlags rules_;
   std::string baseline_;
@@ -253,6 +296,7 @@ class SweepCommand : public Command {
   MapFlags mapper_;
 
   Progress progress_;
+  std::vector<Design> designs_;
   std::vector<Variant> variants_;
   std::vector<Loaded<Kernel>> kernels_;  // for each path, one for each variant's ops
   std::vector<SweepRow> rows_;

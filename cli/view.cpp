@@ -125,6 +125,16 @@ class ViewCommand : public Command {
       return options;
     }
     options.recurrence = critical_recurrence(graph, array.latencies, aliasing_.aliasing());
+    std::vector<IILimit> limits;
+    try {
+      limits = ii_limits(graph, array, aliasing_.aliasing());
+    } catch (const Error&) {
+      return options;  // a graph that the array cannot run can still be drawn
+    }
+    if (limits.empty()) return options;
+    options.limit = limits[0].summary;
+    if (limits[0].cycle.empty()) options.recurrence.clear();
+    if (limits[0].kind != IILimit::Kind::tiles) options.limiting_ops = limits[0].ops;
     return options;
   }
 

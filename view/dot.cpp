@@ -56,7 +56,7 @@ class DotWriter {
       critical_wires_.insert(
           {{cycle[i].op, cycle[(i + 1) % cycle.size()].op}, cycle[i].rounds > 0});
     }
-    critical_ops_.insert(options.short_of_unit.begin(), options.short_of_unit.end());
+    critical_ops_.insert(options.limiting_ops.begin(), options.limiting_ops.end());
     if (graph.form == Form::control_flow) backward_ = backward_branches(graph);
   }
 

@@ -13,7 +13,7 @@ inline constexpr size_t kMaxDrawnOps = 1500;
 struct DotOptions {
   const Mapping* mapping = nullptr;        // adds each op's tile and time
   std::vector<RecurrenceStep> recurrence;  // to mark
-  std::vector<NodeId> short_of_unit;       // ops to mark as those that wait for too few tiles
+  std::vector<NodeId> limiting_ops;        // to mark too, such as those that share too few tiles
   std::string limit;                       // what limits II, in a sentence
   bool caption = true;                     // the name and a legend
 };

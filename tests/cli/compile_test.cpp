@@ -76,6 +76,16 @@ TEST_CASE("a graph printed in rule syntax is a pattern that matches it") {
   CHECK(sh("graft explain --around 999" + kernel).failed(1, ":999: no op of this line"));
 }
 
+TEST_CASE("suggest prints a fused_op of Neura's as a rule, which makes it a unit again") {
+  const Shell sh;
+  const std::string kernel = " $DATA/fused/two_results.mlir";
+  CHECK(
+      contains(sh("graft suggest -o units" + kernel).out, "op fused_mul_add(x0, x1) -> (v0, v1)"));
+  CHECK(sh("graft check --require proved units/fused_mul_add.rules").failed(0, ""));
+  CHECK(contains(sh("graft rewrite --rules units/fused_mul_add.rules" + kernel).out,
+                 "\"neura.fused_mul_add\""));
+}
+
 TEST_CASE("compile counts the ops of control flow from its predicate form, and says what paid") {
   const Shell sh;
   const std::string command = "graft compile $CASES/fir/top_tested.cfg.mlir";

@@ -43,6 +43,14 @@ TEST_CASE("one failure is one row, and names stay text") {
   CHECK(contains(reply.out, "rotated.cfg.mlir,kernel,mesh_4x4,default,ok,"));
 }
 
+TEST_CASE("a sweep varies an array without more files") {
+  const Shell sh;
+  const std::string sweep = "graft sweep $CASES/fir/top_tested.cfg.mlir --csv --no-header";
+  CHECK(sh(sweep + " --vary latency.add=1,3 --vary topology=torus | cut -d, -f3,6").out ==
+        "mesh_4x4 latency.add=1 topology=torus,1\nmesh_4x4 latency.add=3 topology=torus,3\n");
+  CHECK(sh(sweep + " --vary regsters=8").failed(1, "did you mean 'registers'"));
+}
+
 TEST_CASE("a sweep ends with means against its baseline") {
   const Shell sh;
   const std::string sweep =
