@@ -1,6 +1,7 @@
 #include "graft/graft.h"
 
 #include "driver/compile.h"
+#include "driver/function.h"
 #include "driver/map.h"
 #include "driver/rewrite.h"
 #include "dsl/load.h"
@@ -30,6 +31,7 @@ Module with_one_function(Module module) {
   Function& function = module.functions[0];
   if (module.functions.size() > 1)
     function.graph.fail(kNoNode, "there are several kernels; name one");
+  refuse_staged(function);
   if (!upgrade(function.graph).empty()) function.mapping.reset();
   return module;
 }

@@ -1,9 +1,8 @@
-#include "driver/compile.h"
-
 #include <fmt/core.h>
 
 #include "cli/options.h"
 #include "cli/report.h"
+#include "driver/function.h"
 
 namespace graft::cli {
 namespace {
@@ -45,11 +44,13 @@ class CompileCommand : public Command {
     check_.declare(flags);
     reference_.declare(flags);
     mapper_.declare(flags);
+    loops_.declare(flags);
     trace_.declare(flags);
   }
 
   int run() override {
     output_.check_usage(json);
+    ProgramOptions program = loops_.options();
     const Rulebook rulebook = rules_.load();
     const Array array = array_.read(*rulebook.ops());
     Module module = input_.read(rulebook.ops());
@@ -65,12 +66,10 @@ class CompileCommand : public Command {
                              .reports_sets = true,
                              .trace_loops = trace_.loop_printer(function.graph.file)};
       const Reference reference = reference_.expect(function, options.runs, mapper_, check_);
-      Compiled compiled = compile(std::move(function.graph), rulebook, array, options);
-      for (const std::string& note : compiled.notes) print_note(note);
-      reports.push_back(report(compiled, array, reference));
-      function.graph = std::move(compiled.graph);
-      function.mapping = compiled.mapped ? std::optional(compiled.mapped->mapping) : std::nullopt;
-      if (compiled.placed) function.mapping = compiled.placed->mapping;
+      program.trace = options.trace_loops;
+      const CompiledProgram made = compile_function(function, rulebook, array, options, program);
+      for (const std::string& note : made.compiled.notes) print_note(note);
+      reports.push_back(report(function, made, array, reference));
     }
     output_.write(module, [&] { return Report::join(reports, json); });
     return 0;
@@ -82,26 +81,29 @@ class CompileCommand : public Command {
     return form_ == "steering" ? Target::steering : Target::predicate;
   }
 
-  Report report(const Compiled& compiled, const Array& array, const Reference& reference) const {
-    Report report(compiled.graph.name, compiled.mapped   ? "mapped onto " + array.name
-                                       : compiled.placed ? "placed on " + array.name
-                                                         : form_ + " form");
-    report.key("form", compiled.placed ? "placed" : form_);
+  Report report(const Function& function, const CompiledProgram& made, const Array& array,
+                const Reference& reference) const {
+    const Compiled& compiled = made.compiled;
+    const std::string form = made.staged ? "staged" : compiled.placed ? "placed" : form_;
+    Report report(compiled.graph.name, form == "mapped"        ? "mapped onto " + array.name
+                                       : is_on_array(function) ? form + " on " + array.name
+                                                               : form + " form");
+    report.key("form", form);
     report.ops(compiled.ops_before, compiled.ops_after, compiled.unfused_ops);
     report.key("unfused_ops", compiled.unfused_ops);
     report.rules(compiled.stats);
     report_sets(report, compiled.sets);
-    if (compiled.mapped) {
+    if (made.staged) {
+      report.stages(*made.staged, made.loops, array);
+    } else if (compiled.mapped) {
       const std::optional<int> unfused = compiled.unfused_ii;
       report.ii(*compiled.mapped, unfused ? fmt::format("; {} without fusion", *unfused) : "");
       report.key("unfused_ii", unfused ? Json(*unfused) : Json());
-      report.needs(needs_of(compiled.graph, compiled.mapped->mapping, mapper_.aliasing()));
     }
-    if (compiled.placed) {
-      report.placed(compiled.graph, compiled.placed->report);
-      report.needs(needs_of(compiled.graph, compiled.placed->mapping, mapper_.aliasing()));
-    }
-    report.runs(compiled.graph, compiled.mapped || compiled.placed, compiled.outcomes, check_.path);
+    if (!made.loops.empty()) report.loops(made.loops);
+    if (compiled.placed) report.placed(compiled.graph, compiled.placed->report);
+    if (is_on_array(function)) report.needs(needs_of(function, mapper_.aliasing()));
+    report.runs(compiled.graph, is_on_array(function), compiled.outcomes, check_.path);
     if (!compiled.outcomes.empty()) report.reference(reference);
     report.aliasing(mapper_.aliasing());
     return report;
@@ -115,6 +117,7 @@ class CompileCommand : public Command {
   CheckFlags check_;
   ReferenceFlags reference_;
   MapFlags mapper_;
+  LoopFlags loops_;
   TraceFlags trace_;
 };
 

@@ -1,11 +1,12 @@
 #include <algorithm>
+#include <utility>
 
 #include "cli/explain_ii.h"
 #include "cli/explain_rule.h"
 #include "cli/json.h"
 #include "cli/netlist_flags.h"
 #include "cli/options.h"
-#include "driver/compile.h"
+#include "driver/function.h"
 #include "engine/lower/lower.h"
 #include "engine/support/nearest.h"
 
@@ -23,6 +24,7 @@ class ExplainCommand : public Command {
     array_.declare(flags);
     rules_.declare(flags);
     mapper_.declare(flags);
+    loops_.declare(flags);
   }
 
   int run() override {
@@ -38,10 +40,17 @@ class ExplainCommand : public Command {
                              mapper_.aliasing(), json);
       return 0;
     }
+    input_.takes_staged = true;
     Module module = input_.read_upgraded(rules_.ops());
     const Array array = array_.read_for(module.functions[0]);
-    for (Function& function : module.functions) {
-      if (function.graph.form == Form::control_flow) fuse(function.graph, array);
+    for (Function& function : std::exchange(module.functions, {})) {
+      if (function.graph.form == Form::control_flow && !function.staged) fuse(function, array);
+      if (!function.staged) {
+        module.functions.push_back(std::move(function));
+        continue;
+      }
+      for (Stage& stage : function.staged->stages)
+        module.functions.push_back({std::move(stage.graph)});
     }
     return print_ii_limits(module, array, mapper_, json);
   }
@@ -79,16 +88,19 @@ class ExplainCommand : public Command {
     return rules;
   }
 
-  /// Makes the predicate graph that `compile` would map, or would try first if none fits.
-  void fuse(Graph& graph, const Array& array) const {
+  /// Makes the graphs that `compile` would map, or would try first if none fits.
+  void fuse(Function& function, const Array& array) const {
+    Graph& graph = function.graph;
     print_note(graph.name + " is in control-flow form, so this explains what compile makes of it");
     const Rulebook rulebook = rules_.load();
     const Progress progress;
     CompileOptions options{.map = mapper_.options(progress)};
     options.map.prove = false;
+    if (array.capabilities.steering) options.target = Target::steering;
     try {
-      graph = compile(graph, rulebook, array, options).graph;
+      compile_function(function, rulebook, array, options, loops_.options());
     } catch (const Error&) {
+      if (array.capabilities.steering) throw;
       options.target = Target::predicate;
       graph = compile(graph, rulebook, array, options).graph;
     }
@@ -102,6 +114,7 @@ class ExplainCommand : public Command {
   ArrayFlags array_;
   RulebookFlags rules_;
   MapFlags mapper_;
+  LoopFlags loops_;
 };
 
 const RegisterCommand<ExplainCommand> registered(60, "explain",

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <charconv>
 #include <filesystem>
 
 #include "driver/function.h"
@@ -40,7 +42,9 @@ void InputFlags::declare(Flags& flags) {
 Module InputFlags::read(std::shared_ptr<const OpTable> ops) const {
   InputOptions options = source.options;
   options.ops = std::move(ops);
-  return load_input(path, options);
+  Module module = load_input(path, options);
+  if (!takes_staged) std::for_each(module.functions.begin(), module.functions.end(), refuse_staged);
+  return module;
 }
 
 Module InputFlags::read_upgraded(std::shared_ptr<const OpTable> ops) const {
@@ -157,6 +161,25 @@ std::vector<Run> CheckFlags::read(Module& module) const {
   if (path.empty()) return {};
   only_function(module);
   return read_runs(path);
+}
+
+void LoopFlags::declare(Flags& flags) {
+  flags.push_back({"--unroll", &unroll, "N|auto",
+                   "Unroll inner loops (default: auto with a sequencer, else 1)"});
+  flags.push_back({"--reassociate", &reassociate, "",
+                   "Let unrolling split float sums, which changes their rounding"});
+}
+
+ProgramOptions LoopFlags::options() const {
+  if (unroll.empty()) return {.reassociate = reassociate};
+  int copies = ProgramOptions::kAuto;
+  const char* end = unroll.data() + unroll.size();
+  if (unroll != "auto" && (std::from_chars(unroll.data(), end, copies).ptr != end || copies < 1 ||
+                           copies > ProgramOptions::kMaxUnroll)) {
+    throw UsageError(fmt::format("--unroll takes auto or a number from 1 to {}, not '{}'",
+                                 ProgramOptions::kMaxUnroll, unroll));
+  }
+  return {copies, reassociate};
 }
 
 void ReferenceFlags::declare(Flags& flags) {

@@ -8,7 +8,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "driver/rulebook.h"
-#include "engine/loops/passes.h"
+#include "driver/staged.h"
 #include "engine/rewrite/rewrite.h"
 #include "frontend/input.h"
 #include "frontend/reference.h"
@@ -27,6 +27,7 @@ struct SourceFlags {
 struct InputFlags {
   std::string path;
   SourceFlags source;
+  bool takes_staged = false;
 
   void declare(Flags& flags);
   /// The functions as the file has them.
@@ -101,6 +102,15 @@ struct CheckFlags {
   void declare(Flags& flags);
   /// None without --check. With it, the module must have one function.
   std::vector<Run> read(Module& module) const;
+};
+
+/// --unroll and --reassociate.
+struct LoopFlags {
+  std::string unroll;
+  bool reassociate = false;
+
+  void declare(Flags& flags);
+  ProgramOptions options() const;
 };
 
 /// --no-native.

@@ -45,6 +45,12 @@ Json fired_rules(const RewriteStats& stats) {
   return Json::array(rules);
 }
 
+int highest_bound(std::span<const LoopReport> loops) {
+  int highest = 1;
+  for (const LoopReport& loop : loops) highest = std::max(highest, loop.ii_bound);
+  return highest;
+}
+
 Json::Members needs_json(const Needs& needs) {
   const auto list = [](const std::vector<std::string>& names) {
     return Json::array({names.begin(), names.end()});
@@ -111,6 +117,45 @@ void Report::ii(const MapResult& result, std::string_view remark) {
                          remark));
 }
 
+void Report::stages(const Staged& staged, std::span<const LoopReport> loops, const Array& array) {
+  ii_ = staged.ii();
+  lower_bound_ = highest_bound(loops);
+  key("ii", ii_);
+  key("lower_bound", lower_bound_);
+  key("optimal", ii_ == lower_bound_);
+  key("stages", staged.stages.size());
+  key("control_words", staged.control_words());
+  line("stages", fmt::format("{}, in {} control words of {}{}; the highest II is {}",
+                             staged.stages.size(), staged.control_words(), array.ctrl_mem_items,
+                             staged.control_words() > array.ctrl_mem_items
+                                 ? ", so each is loaded when it is called"
+                                 : "",
+                             styled(Style::bold, std::to_string(ii_))));
+}
+
+void Report::loops(std::span<const LoopReport> loops) {
+  constexpr std::string_view kRow = "{:>5} {:>7} {:>3} {:>6} {:>7}  {}";
+  line("loops",
+       fmt::format(kRow, "line", "unroll", "II", "bound", "cycles", "what sets the bound"));
+  std::vector<Json> rows;
+  for (const LoopReport& loop : loops) {
+    const std::string remark = loop.depth == 0 ? "no loop" : loop.part;
+    line("", fmt::format(kRow, loop.line == 0 ? "-" : std::to_string(loop.line), loop.unroll,
+                         loop.ii, loop.ii_bound, fmt::format("{:.0f}%", 100 * loop.share),
+                         remark.empty() ? loop.limit : fmt::format("{} ({})", loop.limit, remark)));
+    rows.push_back(Json::object({{"stage", loop.stage},
+                                 {"line", loop.line == 0 ? Json() : Json(loop.line)},
+                                 {"depth", loop.depth},
+                                 {"part", loop.part},
+                                 {"unroll", loop.unroll},
+                                 {"ii", loop.ii},
+                                 {"ii_bound", loop.ii_bound},
+                                 {"limit", loop.limit},
+                                 {"share", loop.share}}));
+  }
+  key("loops", Json::array(rows));
+}
+
 void Report::placed(const Graph& graph, const PlacedReport& placed) {
   key("tile_ops", placed.tile_ops);
   key("flow_ops", placed.flow_ops);
@@ -124,7 +169,7 @@ void Report::placed(const Graph& graph, const PlacedReport& placed) {
   for (const LoopPace& loop : placed.loops) {
     const uint32_t at = graph[loop.decider].line;
     line(loops.empty() ? "loops" : "",
-         fmt::format("{}: {:.1f} cycles an iteration, limited by {}", graph.describe(loop.decider),
+         fmt::format("{}: {:.1f} cycles an iteration; the limit: {}", graph.describe(loop.decider),
                      loop.cycles, loop.cause));
     loops.push_back(Json::object({{"line", at == 0 ? Json() : Json(at)},
                                   {"iterations", loop.iterations},

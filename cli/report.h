@@ -10,6 +10,7 @@
 #include "arch/needs.h"
 #include "cli/json.h"
 #include "driver/placed.h"
+#include "driver/staged.h"
 #include "engine/rewrite/rewrite.h"
 #include "frontend/reference.h"
 
@@ -20,6 +21,9 @@ std::string counted(size_t count, std::string_view noun);
 
 /// `{"rule": ..., "phase": ..., "place": ..., "times": ...}` for each rule that fired.
 Json fired_rules(const RewriteStats& stats);
+
+/// The highest bound on the II of any loop.
+int highest_bound(std::span<const LoopReport> loops);
 
 /// The keys `needs` and `needs_units`.
 Json::Members needs_json(const Needs& needs);
@@ -41,6 +45,10 @@ class Report {
   void ops(size_t before, size_t after, std::optional<size_t> lowered = {});
   /// `remark` follows on the same line.
   void ii(const MapResult& result, std::string_view remark = {});
+  /// In the place of `ii`, for staged form.
+  void stages(const Staged& staged, std::span<const LoopReport> loops, const Array& array);
+  /// A row for each.
+  void loops(std::span<const LoopReport> loops);
   /// What a placement takes of the array, and the pace of its loops.
   void placed(const Graph& graph, const PlacedReport& placed);
   /// How often each rule fired.

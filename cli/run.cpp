@@ -55,7 +55,7 @@ class RunCommand : public Command {
     const Array array = array_.read_for(function);
     settle_on_array(function, array);
     try {
-      verify_clocks(function.graph);
+      if (!function.staged) verify_clocks(function.graph);
     } catch (const Error& error) {
       // The run decides: it may never reach that op.
       print_warning(error.what());
@@ -114,7 +114,7 @@ class RunCommand : public Command {
     return text;
   }
 
-  InputFlags input_;
+  InputFlags input_{.takes_staged = true};
   std::string arguments_;
   CheckFlags check_;
   ArrayFlags array_;

@@ -10,8 +10,9 @@
 
 #include "arch/variation.h"
 #include "cli/options.h"
+#include "cli/report.h"
 #include "cli/sweep_summary.h"
-#include "driver/compile.h"
+#include "driver/staged.h"
 #include "engine/support/parallel.h"
 
 namespace graft::cli {
@@ -114,11 +115,13 @@ class SweepCommand : public Command {
     check_.declare(flags);
     reference_.declare(flags);
     mapper_.declare(flags);
+    loops_.declare(flags);
   }
 
   int run() override {
     if (json && csv_) throw UsageError("--json and --csv do not go together");
     if (arch_paths_.empty()) arch_paths_.emplace_back();
+    program_ = loops_.options();
     list_designs();
     load_variants();
     load_arrays();
@@ -267,8 +270,14 @@ class SweepCommand : public Command {
         .map = {mapper_.aliasing(), mapper_.effort},
         .runs = *job.runs,
         .step_limit = check_.step_limit};
-    const Compiled compiled = compile(*job.graph, job.variant->rulebook, *job.array, options);
-    if (compiled.mapped) {
+    const CompiledProgram made =
+        compile_program(*job.graph, job.variant->rulebook, *job.array, options, program_);
+    const Compiled& compiled = made.compiled;
+    if (made.staged) {
+      row.ii = made.staged->ii();
+      row.lower_bound = highest_bound(made.loops);
+      row.optimal = row.ii == row.lower_bound;
+    } else if (compiled.mapped) {
       row.ii = compiled.mapped->mapping.ii;
       row.lower_bound = compiled.mapped->lower_bound;
       row.optimal = compiled.mapped->optimal;
@@ -294,7 +303,9 @@ class SweepCommand : public Command {
   CheckFlags check_;
   ReferenceFlags reference_;
   MapFlags mapper_;
+  LoopFlags loops_;
 
+  ProgramOptions program_;
   Progress progress_;
   std::vector<Design> designs_;
   std::vector<Variant> variants_;

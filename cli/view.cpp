@@ -9,6 +9,7 @@
 #include "driver/compile.h"
 #include "driver/function.h"
 #include "engine/graph/legalize.h"
+#include "view/graphviz.h"
 #include "view/infer_array.h"
 #include "view/page.h"
 #include "view/steps.h"
@@ -48,14 +49,18 @@ class ViewCommand : public Command {
     Module module = input_.read_upgraded(ops);
     Function& function = only_function(module);
     Array array = array_.read_for(function);
+    if (rewrites_) refuse_staged(function);
     const Graph& graph = function.graph;
     output_.write_text(rewrites_ ? rewrites(graph, *rulebook, array)
                                  : picture(function, array, format));
     if (json) {
-      print_json(Json::object({{"output", output_.path},
-                               {"format", format},
-                               {"ops", graph.op_count()},
-                               {"ii", function.mapping ? Json(function.mapping->ii) : Json()}}));
+      print_json(Json::object(
+          {{"output", output_.path},
+           {"format", format},
+           {"ops", function.staged ? function.staged->op_count() : graph.op_count()},
+           {"ii", function.staged                            ? Json(function.staged->ii())
+                  : function.mapping && !is_placed(function) ? Json(function.mapping->ii)
+                                                             : Json()}}));
     }
     return 0;
   }
@@ -76,6 +81,7 @@ class ViewCommand : public Command {
   }
 
   std::string picture(Function& function, Array& array, const std::string& format) const {
+    if (function.staged) return staged_picture(function, array, format);
     Mapping* mapping = function.mapping ? &*function.mapping : nullptr;
     if (mapping != nullptr) settle_array(function, array, format == "html");
     if (mapping == nullptr && function.graph.form == Form::predicate) legalize(function.graph);
@@ -101,6 +107,21 @@ class ViewCommand : public Command {
     if (ending == ".html" || ending == ".htm") return "html";
     throw UsageError(fmt::format("'{}' must end in .dot, .svg or .html, or --format must say which",
                                  output_.path));
+  }
+
+  std::string staged_picture(Function& function, const Array& array,
+                             const std::string& format) const {
+    const Staged& staged = *function.staged;
+    if (format == "dot") return view::sequencer_dot(staged);
+    if (format == "svg") return view::lay_out(view::sequencer_dot(staged));
+    settle_on_array(function, array);
+    std::vector<view::DotOptions> options;
+    for (const Stage& stage : staged.stages)
+      options.push_back(marks(stage.graph, &stage.mapping, array));
+    std::string warning;
+    std::string page = view::stages_page(staged, options, array, warning);
+    if (!warning.empty()) print_warning("a stage shows only the array: " + warning);
+    return page;
   }
 
   /// Makes `array` the one that the mapping is for. Only the page cannot do without it.
@@ -138,7 +159,7 @@ class ViewCommand : public Command {
     return options;
   }
 
-  InputFlags input_;
+  InputFlags input_{.takes_staged = true};
   OutputFlags output_;
   ArrayFlags array_;
   RulebookFlags rules_;

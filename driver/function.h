@@ -6,6 +6,7 @@
 
 #include "arch/array.h"
 #include "arch/needs.h"
+#include "driver/staged.h"
 #include "engine/mlir/module.h"
 #include "interp/run.h"
 
@@ -30,5 +31,12 @@ Verdict check_runs(const Function& function, const Array& array, std::span<const
 
 /// Of a function that is on an array.
 Needs needs_of(const Function& function, Aliasing aliasing);
+
+/// Throws an Error for staged form, which nothing can rewrite.
+void refuse_staged(const Function& function);
+
+/// Replaces the function by the result of `compile_program`.
+CompiledProgram compile_function(Function& function, const Rulebook& rules, const Array& array,
+                                 const CompileOptions& options, const ProgramOptions& program = {});
 
 }  // namespace graft

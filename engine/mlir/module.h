@@ -10,6 +10,7 @@
 
 #include "engine/graph/graph.h"
 #include "engine/graph/mapping.h"
+#include "engine/graph/staged.h"
 #include "engine/support/source.h"
 
 namespace graft {
@@ -45,6 +46,7 @@ struct Function {
   std::string text_before;  // from the function before this one, or from the start of the file
   std::vector<FusedPattern> fused_patterns;
   NativeCode native;
+  std::optional<Staged> staged;  // with it, `graph` is only the signature
 };
 
 struct Module {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "engine/mlir/body_reader.h"
@@ -8,6 +9,7 @@
 #include "engine/mlir/mapping_text.h"
 #include "engine/mlir/module.h"
 #include "engine/mlir/outline.h"
+#include "engine/mlir/staged_text.h"
 
 namespace graft {
 namespace {
@@ -46,7 +48,8 @@ Form read_form(Parser& in, const Attribute& mode) {
   const std::string_view word = in.string_value(mode);
   if (word == "predicate") return Form::predicate;
   if (word == "steering") return Form::steering;
-  in.fail(mode.value.data(), R"(dataflow_mode must be "predicate" or "steering")");
+  if (word == "staged") return Form::control_flow;
+  in.fail(mode.value.data(), R"(dataflow_mode must be "predicate", "steering" or "staged")");
 }
 
 Function read_function(Parser& in, const FunctionOutline& outline, const ReadOptions& options) {
@@ -58,6 +61,8 @@ Function read_function(Parser& in, const FunctionOutline& outline, const ReadOpt
   for (const Attribute& attribute : outline.attributes) {
     const std::string_view name = attribute.name;
     if (name == "mapping_info") {
+      if (graph.form == Form::control_flow)
+        in.fail(attribute.whole.data(), "a sequencer is not mapped");
       if (mode != nullptr) function.mapping = read_mapping_info(in, attribute, graph.form);
       graph.older_dialect |= mode == nullptr;
     } else if (name == "CompiledII" || name == "RecMII" || name == "ResMII") {
@@ -78,8 +83,44 @@ Function read_function(Parser& in, const FunctionOutline& outline, const ReadOpt
   if (!graph.further_results.empty() && graph.form != Form::predicate) {
     in.fail(outline.body.at, "a function can return only one value, unless it is a stage");
   }
-  read_body(in, outline, mode != nullptr, options, function);
+  if (mode != nullptr && graph.form == Form::control_flow) {
+    function.staged = mlir::read_sequencer(in, outline, graph);
+  } else {
+    read_body(in, outline, mode != nullptr, options, function);
+  }
   return function;
+}
+
+/// Adds the text of each stage to `taken`.
+void read_stages(Parser& in, const mlir::Outline& outline, const FunctionOutline& sequencer,
+                 const ReadOptions& options, Staged& staged, std::map<const char*, size_t>& taken) {
+  for (size_t index = 0; index < staged.stages.size(); ++index) {
+    const std::string name = staged.stages[index].graph.name;
+    const auto found = std::find_if(outline.functions.begin(), outline.functions.end(),
+                                    [&](const FunctionOutline& each) { return each.name == name; });
+    if (found == outline.functions.end() || found->is_llvm) {
+      in.fail(sequencer.text.data(),
+              fmt::format("this calls @{}, which the file does not define", name));
+    }
+    Function stage = read_function(in, *found, options);
+    if (!stage.mapping || stage.graph.form != Form::predicate) {
+      in.fail(found->text.data(), "a stage must be in mapped form");
+    }
+    mlir::define_stage(staged, index, {std::move(stage.graph), std::move(*stage.mapping)});
+    if (!found->is_marked) taken[found->text.data()] = found->text.size();
+  }
+}
+
+/// The text from `from` to `to`, without the parts that are `taken`.
+std::string text_between(const char* from, const char* to,
+                         const std::map<const char*, size_t>& taken) {
+  std::string text;
+  for (auto part = taken.lower_bound(from); part != taken.end() && part->first < to; ++part) {
+    text.append(from, part->first);
+    text.erase(text.find_last_not_of(" \t\r\n") + 1);
+    from = part->first + part->second;
+  }
+  return text.append(from, to);
 }
 
 }  // namespace
@@ -96,8 +137,9 @@ Module read_module(const Source& source, const ReadOptions& options) {
         return true;
       });
   Module module{.graph_file = source.name};
-  const char* passed = source.text.data();
-  for (const size_t index : choose_functions(source, outline, options.function)) {
+  const std::vector<size_t> chosen = choose_functions(source, outline, options.function);
+  std::map<const char*, size_t> stage_texts;
+  for (const size_t index : chosen) {
     const FunctionOutline& found = outline.functions[index];
     if (found.is_llvm) {
       in.fail(found.text.data(), "this function is in the LLVM dialect, not in Neura's");
@@ -106,10 +148,15 @@ Module read_module(const Source& source, const ReadOptions& options) {
     Function& function = module.functions.emplace_back(
         early != read_early.end() ? std::move(early->second) : read_function(in, found, options));
     function.header.location = in.flatten(found.location);
-    function.text_before.assign(passed, found.text.data());
-    passed = found.text.data() + found.text.size();
+    if (function.staged) read_stages(in, outline, found, options, *function.staged, stage_texts);
   }
-  module.text_after.assign(passed, source.text.data() + source.text.size());
+  const char* passed = source.text.data();
+  for (size_t i = 0; i < chosen.size(); ++i) {
+    const std::string_view text = outline.functions[chosen[i]].text;
+    module.functions[i].text_before = text_between(passed, text.data(), stage_texts);
+    passed = text.data() + text.size();
+  }
+  module.text_after = text_between(passed, source.text.data() + source.text.size(), stage_texts);
   return module;
 }
 

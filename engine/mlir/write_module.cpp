@@ -8,6 +8,7 @@
 #include "engine/mlir/dialect.h"
 #include "engine/mlir/mapping_text.h"
 #include "engine/mlir/module.h"
+#include "engine/mlir/staged_text.h"
 #include "engine/support/parallel.h"
 
 namespace graft {
@@ -17,11 +18,15 @@ using mlir::BodyPlan;
 
 constexpr NodeId kChunkNodes = 4096;
 
-std::string attributes_text(const BodyPlan& plan, const KeptHeader& header) {
+enum class Role : uint8_t { kernel, sequencer, stage };
+
+std::string attributes_text(const BodyPlan& plan, const KeptHeader& header, Role role) {
   const Graph& graph = plan.graph;
   std::vector<std::string> attributes = header.attributes;
-  attributes.emplace_back("accelerator = \"neura\"");
-  if (graph.form != Form::control_flow) {
+  if (role != Role::stage) attributes.emplace_back("accelerator = \"neura\"");
+  if (role == Role::sequencer) {
+    attributes.emplace_back("dataflow_mode = \"staged\"");
+  } else if (graph.form != Form::control_flow) {
     attributes.push_back(fmt::format("dataflow_mode = \"{}\"", form_name(graph.form)));
   }
   if (plan.mapping != nullptr) attributes.push_back(mlir::mapping_info_text(*plan.mapping));
@@ -38,7 +43,7 @@ std::string attributes_text(const BodyPlan& plan, const KeptHeader& header) {
   return text;
 }
 
-std::string header_text(const BodyPlan& plan, const KeptHeader& header) {
+std::string header_text(const BodyPlan& plan, const KeptHeader& header, Role role) {
   const Graph& graph = plan.graph;
   std::string text = "func.func ";
   if (!header.visibility.empty()) text += header.visibility + ' ';
@@ -53,7 +58,7 @@ std::string header_text(const BodyPlan& plan, const KeptHeader& header) {
   } else if (!header.result.empty() || !graph.result.is_none()) {
     text += " -> " + (header.result.empty() ? graph.result.text() : header.result);
   }
-  return text + " attributes {" + attributes_text(plan, header) + "} {\n";
+  return text + " attributes {" + attributes_text(plan, header, role) + "} {\n";
 }
 
 /// Threads format chunks of nodes, which reach the sink in order.
@@ -67,8 +72,8 @@ void write_chunks(const BodyPlan& plan, std::string_view indent, const TextSink&
 }
 
 void write_function(const BodyPlan& plan, const KeptHeader& header, std::string_view indent,
-                    const TextSink& sink) {
-  sink(header_text(plan, header));
+                    const TextSink& sink, Role role = Role::kernel) {
+  sink(header_text(plan, header, role));
   if (plan.graph.size() > 2 * kChunkNodes && plan.mapping == nullptr) {
     write_chunks(plan, indent, sink);
   } else {
@@ -77,6 +82,19 @@ void write_function(const BodyPlan& plan, const KeptHeader& header, std::string_
     sink(text);
   }
   sink(fmt::format("{}}}{}{}", indent, header.location.empty() ? "" : " ", header.location));
+}
+
+/// `plans` are those of the signature, and then of each stage.
+void write_staged(const Function& function, std::span<const BodyPlan* const> plans,
+                  std::string_view indent, const TextSink& sink) {
+  const KeptHeader& header = function.header;
+  sink(header_text(*plans[0], header, Role::sequencer) +
+       mlir::sequencer_text(*function.staged, indent));
+  sink(fmt::format("{}}}{}{}", indent, header.location.empty() ? "" : " ", header.location));
+  for (const BodyPlan* stage : plans.subspan(1)) {
+    sink(fmt::format("\n{}", indent));
+    write_function(*stage, {.visibility = "private"}, indent, sink, Role::stage);
+  }
 }
 
 /// Passes text through, with line breaks so that the functions beside it have their own lines.
@@ -98,15 +116,24 @@ std::string_view write_between(std::string_view text, bool after_function, bool 
 }  // namespace
 
 void write_module(const Module& module, const TextSink& sink) {
-  std::deque<BodyPlan> plans;
+  std::deque<BodyPlan> all;
+  std::vector<std::vector<const BodyPlan*>> plans;
   for (const Function& function : module.functions) {
-    plans.emplace_back(function.graph, function.mapping ? &*function.mapping : nullptr,
-                       function.header);
+    if (!function.staged) {
+      const Mapping* mapping = function.mapping ? &*function.mapping : nullptr;
+      plans.push_back({&all.emplace_back(function.graph, mapping, function.header)});
+      continue;
+    }
+    plans.push_back({&all.emplace_back(function.staged->signature, nullptr)});
+    for (const Stage& stage : function.staged->stages) {
+      plans.back().push_back(&all.emplace_back(stage.graph, &stage.mapping));
+    }
   }
   for (size_t i = 0; i < plans.size(); ++i) {
     const Function& function = module.functions[i];
     const std::string_view indent = write_between(function.text_before, i > 0, true, sink);
-    write_function(plans[i], function.header, indent, sink);
+    function.staged ? write_staged(function, plans[i], indent, sink)
+                    : write_function(*plans[i][0], function.header, indent, sink);
   }
   write_between(module.text_after, !plans.empty(), false, sink);
 }
