@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -15,8 +16,15 @@ struct Sum {
   std::map<Value, uint64_t> factors;
   uint64_t constant = 0;
   unsigned width = 64;  // the value equals the sum in this many low bits
+  // Only sums that see through casts have these.
+  std::map<std::pair<Value, Value>, uint64_t> products;  // factors of two symbols at once
+  uint64_t slack = 0;                                    // the value may be up to this much more
 
   void add(const Sum& other, uint64_t factor = 1);
+  bool is_linear() const { return products.empty() && slack == 0; }
+  bool is_number() const { return factors.empty() && is_linear(); }
+  /// Each once.
+  std::vector<Value> symbols() const;
 };
 
 /// A symbol that moves by a constant step from one value to the next, until it is set anew.
@@ -36,7 +44,8 @@ std::vector<Induction::Input> header_inputs(const Graph& graph, Value header);
 
 class Affine {
  public:
-  /// With `through_casts`, a change of width keeps the sum and narrows it.
+  /// With `through_casts`, a change of width keeps the sum and narrows it, and a sum need not be
+  /// linear.
   Affine(const Graph& graph, const Origins& origins, bool through_casts)
       : graph_(graph), origins_(origins), through_casts_(through_casts) {}
 
@@ -50,7 +59,10 @@ class Affine {
 
  private:
   Sum of(Value value, int depth);
-  Sum computed(NodeId id, int depth);
+  std::optional<Sum> computed(NodeId id, int depth);
+  std::optional<Sum> combined(Op op, std::span<const Sum> inputs, unsigned width);
+  std::optional<Sum> through_body(const OpInfo& info, std::span<const Sum> inputs, unsigned width);
+  int low_zeros(const Sum& sum, int depth);
   Sum symbol(Value value) const;
 
   const Graph& graph_;

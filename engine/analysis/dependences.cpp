@@ -1,9 +1,17 @@
+// Between two accesses each symbol of their addresses stays, steps on, or is set anew, and the
+// clocks say how many rounds the last takes at least. So for any number of rounds, either the
+// accesses are that far apart, or the symbols can only have moved in ways that are quicker. Whether
+// the addresses can then be equal is a question of integers: for a constant offset a congruence,
+// and otherwise one for the solver, with the bounds of the loops and the tests that gate each
+// access.
 #include "engine/analysis/dependences.h"
 
 #include <algorithm>
 #include <bit>
 
+#include "engine/analysis/comparison.h"
 #include "engine/analysis/counters.h"
+#include "engine/analysis/integer_system.h"
 #include "engine/analysis/rounds.h"
 
 namespace graft {
@@ -12,6 +20,8 @@ namespace {
 /// An index that needs this many steps to wrap around to an element is taken never to reach it.
 constexpr uint64_t kEndlessSteps = uint64_t{1} << 28;
 constexpr uint64_t kLongestDistance = 1 << 12;
+/// The solver is not asked to tell distances from this one on apart.
+constexpr int kFarEnough = 32;
 
 Type accessed_type(const Graph& graph, NodeId id) {
   return is_store(graph[id].op) ? graph.type(graph.operand(id, 0)) : graph[id].type;
@@ -34,16 +44,269 @@ int steps_to_meet(uint64_t stride, uint64_t offset, unsigned width) {
 
 }  // namespace
 
-std::optional<Dependences::Offset> Dependences::offset(NodeId earlier, NodeId later) {
-  const Graph& graph = analyses_.graph;
-  std::optional<Sum> a = analyses_.addresses().address(earlier);
-  const std::optional<Sum> b = analyses_.addresses().address(later);
-  if (!a || !b || a->factors != b->factors ||
-      accessed_type(graph, earlier).width() != accessed_type(graph, later).width()) {
+/// Constraints on the symbols at the earlier access, moment 0, and at the later one, moment 1.
+class Dependences::Meeting {
+ public:
+  /// What a symbol does between the two.
+  struct Motion {
+    enum class Kind : uint8_t { stays, steps_at_most, steps_exactly, jumps } kind = Kind::jumps;
+    int64_t step = 0;  // at most or exactly once for each unit of `distance`
+  };
+
+  Meeting(Dependences& dependences, int least_distance, std::function<Motion(Value)> motion)
+      : distance(system.new_unknown({least_distance, least_distance == 0 ? 0 : kEndlessSteps})),
+        dependences_(dependences),
+        analyses_(dependences.analyses_),
+        graph_(analyses_.graph),
+        motion_(std::move(motion)) {}
+
+  IntegerSystem system;
+  const Polynomial distance;
+
+  /// Adds what is known of the symbols in the rounds of a clock.
+  void assume(Formula clock, int moment) {
+    Clocks& clocks = analyses_.clocks();
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (graph_[id].op == Op::loop_control && clocks.implies(clock, clocks.valid(id))) {
+        assume_running(id, moment);
+      }
+    }
+    for (const auto& [test, holds] : dependences_.tests_on(clock)) {
+      const Comparison written = Comparison::of(graph_, test);
+      const Comparison known = holds ? written : written.inverted();
+      const auto read = [&, compare = test](size_t side) {
+        const Value value = graph_.operand(compare, side);
+        const Polynomial number = exact(value, moment);
+        return known.is_unsigned() ? system.as_unsigned(number, graph_.type(value).width())
+                                   : number;
+      };
+      const Polynomial left = read(0);
+      system.require_relation(left, read(1), known.holds_if_less(), known.holds_if_equal(),
+                              known.holds_if_greater());
+    }
+  }
+
+  /// The two have different indices of one run of the loop.
+  void assume_step(NodeId loop) {
+    const int64_t step = *step_of_loop(graph_, loop);
+    const Value index = Value::wire(loop);
+    if (step == 0 || may_wrap(index, step)) return;
+    const Polynomial first = at(index, 0);
+    system.require_order(1, (at(index, 1) - first) * (step > 0 ? 1 : -1));
+  }
+
+  /// The loop ran to its end and started again between the two, each of which has an index of it.
+  void assume_restart(NodeId loop, int idle_rounds) {
+    const std::optional<int64_t> step = step_of_loop(graph_, loop);
+    const std::optional<Polynomial> end = bound(loop, 3, 0);
+    const std::optional<Polynomial> start = bound(loop, 2, 1);
+    if (!step || *step == 0 || may_wrap(Value::wire(loop), *step)) return;
+    const Wide sign = *step > 0 ? 1 : -1;
+    const Polynomial rest = end ? (*end - at(Value::wire(loop), 0)) * sign : Polynomial(1);
+    const Polynomial again = start ? (at(Value::wire(loop), 1) - *start) * sign : Polynomial();
+    system.require_order(rest + again, (distance - idle_rounds) * (sign * *step));
+  }
+
+  /// The least distance at which the addresses can be equal, or Rounds::kNoWay.
+  int least_distance(const Addresses& pair) {
+    const Polynomial earlier = at(pair.earlier, 0);
+    const Polynomial difference = earlier - at(pair.later, 1);
+    if (distance.is_zero()) return system.can_vanish(difference, pair.width) ? 0 : Rounds::kNoWay;
+    return system.least_to_vanish(difference, pair.width, distance, kFarEnough)
+        .value_or(Rounds::kNoWay);
+  }
+
+ private:
+  Polynomial at(Value symbol, int moment) {
+    const std::pair key(symbol, analyses_.origins().is_fixed(symbol) ? 0 : moment);
+    if (const auto known = known_.find(key); known != known_.end()) return known->second;
+    const unsigned width = graph_.type(symbol).width();
+    const Motion motion = key.second == 0 ? Motion() : motion_(symbol);
+    if (motion.kind == Motion::Kind::stays) return at(symbol, 0);
+    Polynomial value = system.new_unknown(range_of(symbol));
+    if (motion.kind != Motion::Kind::jumps) {
+      Polynomial steps = distance;
+      if (motion.kind == Motion::Kind::steps_at_most) {
+        system.require_order(steps = system.new_unknown({0, kEndlessSteps}), distance);
+      }
+      const Polynomial moved = at(symbol, 0) + steps * motion.step;
+      system.require_equal(value,
+                           may_wrap(symbol, motion.step) ? system.as_signed(moved, width) : moved);
+    }
+    return known_[key] = value;
+  }
+
+  Polynomial at(const Sum& sum, int moment) {
+    Polynomial total = system.new_unknown({0, sum.slack}) + static_cast<int64_t>(sum.constant);
+    for (const auto& [symbol, factor] : sum.factors) {
+      total = total + at(symbol, moment) * static_cast<int64_t>(factor);
+    }
+    for (const auto& [symbols, factor] : sum.products) {
+      const Polynomial left = at(symbols.first, moment);
+      total = total + left * at(symbols.second, moment) * static_cast<int64_t>(factor);
+    }
+    return total.wrapped(sum.width);
+  }
+
+  /// What a value can be, going by the op that makes it.
+  Interval made_range(Value value) const {
+    const Value origin = analyses_.origins().of(value);
+    const Op op = graph_.op(origin);
+    if (origin.is_immediate() && graph_.immediate(origin).kind == Immediate::Kind::integer) {
+      return {graph_.immediate(origin).integer(), graph_.immediate(origin).integer()};
+    }
+    const Interval whole = Interval::of_width(graph_.type(value).width());
+    if (op != Op::sext && op != Op::zext && op != Op::and_) return whole;
+    const Value operand = graph_.operand(origin.node(), op == Op::and_ ? 1 : 0);
+    const Interval inner = made_range(operand);
+    if (op == Op::sext) return inner;
+    if (inner.lowest >= 0) return {0, inner.highest};
+    const Interval extended{0, (Wide{1} << graph_.type(operand).width()) - 1};
+    return op == Op::zext && extended.lies_in(whole) ? extended : whole;
+  }
+
+  /// The values that a counter starts from, and its step.
+  std::optional<std::pair<Interval, int64_t>> counting(Value symbol) const {
+    if (graph_.op(symbol) == Op::loop_control) {
+      const std::optional<int64_t> step = step_of_loop(graph_, symbol.node());
+      if (!step) return std::nullopt;
+      return std::pair(made_range(graph_.operand(symbol.node(), 2)), *step);
+    }
+    const std::optional<Induction> induction = analyses_.values().induction(symbol);
+    if (!induction || induction->starts.size() != 1) return std::nullopt;
+    return std::pair(made_range(induction->starts[0].value), induction->step);
+  }
+
+  bool may_wrap(Value symbol, int64_t step) const {
+    const Interval whole = Interval::of_width(graph_.type(symbol).width());
+    const auto stays_within = [&](Interval from, Wide moved) {
+      return Interval{from.lowest + std::min<Wide>(moved, 0),
+                      from.highest + std::max<Wide>(moved, 0)}
+          .lies_in(whole);
+    };
+    if (graph_.op(symbol) == Op::loop_control &&
+        stays_within(made_range(graph_.operand(symbol.node(), 3)), step - (step > 0 ? 1 : -1))) {
+      return false;
+    }
+    if ((step == 1 || step == -1) && is_held_back(symbol, step)) return false;
+    const auto counts = counting(symbol);
+    return !counts || !stays_within(counts->first, Wide{step} * kEndlessSteps);
+  }
+
+  /// Whether it steps only in rounds in which it is strictly below some value, or above.
+  bool is_held_back(Value symbol, int64_t step) const {
+    const std::optional<Induction> induction = analyses_.values().induction(symbol);
+    return induction && std::ranges::all_of(induction->steps, [&](Value next) {
+             const auto& tests = dependences_.tests_on(analyses_.clocks().valid(next));
+             return std::ranges::any_of(tests, [&](const std::pair<NodeId, bool>& test) {
+               Comparison known = Comparison::of(graph_, test.first);
+               if (!test.second) known = known.inverted();
+               const size_t side = graph_.operand(test.first, 0) == symbol ? 0 : 1;
+               if (side == 1) known = known.mirrored();
+               return graph_.operand(test.first, side) == symbol && !known.is_unsigned() &&
+                      !known.holds_if_equal() &&
+                      !(step > 0 ? known.holds_if_greater() : known.holds_if_less());
+             });
+           });
+  }
+
+  Interval range_of(Value symbol) const {
+    Interval range = made_range(symbol);
+    const auto counts = graph_.type(symbol).is_integer() ? counting(symbol) : std::nullopt;
+    if (!counts || counts->second == 0) return range;
+    const bool rises = counts->second > 0;
+    Interval narrowed = range;
+    if (!may_wrap(symbol, counts->second)) {
+      (rises ? narrowed.lowest : narrowed.highest) =
+          rises ? counts->first.lowest : counts->first.highest;
+    }
+    if (graph_.op(symbol) == Op::loop_control) {
+      const Interval ends = made_range(graph_.operand(symbol.node(), 3));
+      (rises ? narrowed.highest : narrowed.lowest) = rises ? ends.highest - 1 : ends.lowest + 1;
+    }
+    return narrowed.lowest <= narrowed.highest ? narrowed : range;
+  }
+
+  /// The signed number that a value is in the round of that moment.
+  Polynomial exact(Value value, int moment) {
+    const Sum sum = analyses_.addresses().of(value);
+    const Interval range = made_range(value);
+    if (!sum.products.empty()) return system.new_unknown(range);
+    Polynomial low_bits = system.as_signed(at(sum, moment), sum.width);
+    if (range.lies_in(Interval::of_width(sum.width))) return low_bits;
+    Polynomial whole = system.new_unknown(range);
+    system.require_equal(system.as_signed(whole, sum.width), low_bits);
+    return whole;
+  }
+
+  /// A bound as the running loop read it, if its symbols are still as they were.
+  std::optional<Polynomial> bound(NodeId loop, size_t operand, int moment) {
+    const Value value = graph_.operand(loop, operand);
+    if (!std::ranges::all_of(analyses_.addresses().of(value).symbols(),
+                             [&](Value symbol) { return dependences_.is_steady(symbol, loop); })) {
+      return std::nullopt;
+    }
+    return exact(value, moment);
+  }
+
+  void assume_running(NodeId loop, int moment) {
+    const std::optional<int64_t> step = step_of_loop(graph_, loop);
+    if (!step || *step == 0) return;
+    const Wide sign = *step > 0 ? 1 : -1;
+    const Polynomial index = at(Value::wire(loop), moment) * sign;
+    if (const auto end = bound(loop, 3, moment)) system.require_order(index + 1, *end * sign);
+    if (may_wrap(Value::wire(loop), *step)) return;
+    if (const auto start = bound(loop, 2, moment)) system.require_order(*start * sign, index);
+  }
+
+  Dependences& dependences_;
+  Analyses& analyses_;
+  const Graph& graph_;
+  std::function<Motion(Value)> motion_;
+  std::map<std::pair<Value, int>, Polynomial> known_;
+};
+
+std::optional<uint64_t> Dependences::Addresses::offset() const {
+  if (earlier.factors != later.factors || earlier.products != later.products ||
+      earlier.slack + later.slack != 0) {
     return std::nullopt;
   }
-  a->width = std::min(a->width, b->width);
-  return Offset{*a, zero_extend(a->constant - b->constant, a->width)};
+  return zero_extend(earlier.constant - later.constant, width);
+}
+
+std::optional<Dependences::Addresses> Dependences::addresses(NodeId earlier, NodeId later) {
+  const Graph& graph = analyses_.graph;
+  const std::optional<Sum> a = analyses_.addresses().address(earlier);
+  const std::optional<Sum> b = analyses_.addresses().address(later);
+  if (!a || !b || accessed_type(graph, earlier).width() != accessed_type(graph, later).width()) {
+    return std::nullopt;
+  }
+  for (const auto& [symbol, factor] : a->factors) {
+    if (graph.type(symbol).is_address() && !b->factors.contains(symbol)) return std::nullopt;
+  }
+  return Addresses{*a, *b, std::min(a->width, b->width)};
+}
+
+const std::vector<std::pair<NodeId, bool>>& Dependences::tests_on(Formula clock) {
+  constexpr size_t kMaxTests = 4;
+  const Graph& graph = analyses_.graph;
+  Clocks& clocks = analyses_.clocks();
+  const auto [entry, is_new] = tests_.try_emplace(clock);
+  for (NodeId id = graph.size(); is_new && id-- > 0 && entry->second.size() < kMaxTests;) {
+    if (graph[id].op != Op::icmp || !graph.type(graph.operand(id, 0)).is_integer()) continue;
+    const bool holds = clocks.implies(clock, clocks.is_true(Value::wire(id)));
+    if (holds || clocks.implies(clock, clocks.is_false(Value::wire(id)))) {
+      entry->second.emplace_back(id, holds);
+    }
+  }
+  return entry->second;
+}
+
+bool Dependences::is_steady(Value symbol, NodeId loop) {
+  if (analyses_.origins().is_fixed(symbol)) return true;
+  Clocks& clocks = analyses_.clocks();
+  return analyses_.rounds().gap(clocks.valid(loop), clocks.valid(symbol),
+                                clocks.is_false(Value::wire(loop + 1))) == Rounds::kNoWay;
 }
 
 bool Dependences::within_round(NodeId a, NodeId b) {
@@ -51,8 +314,13 @@ bool Dependences::within_round(NodeId a, NodeId b) {
   if (!analyses_.arrays().conflict(a, b) || !clocks.overlap(clocks.valid(a), clocks.valid(b))) {
     return false;
   }
-  const std::optional<Offset> known = offset(a, b);
-  return !known || known->earlier_minus_later == 0;
+  const std::optional<Addresses> pair = addresses(a, b);
+  if (!pair) return true;
+  if (const std::optional<uint64_t> offset = pair->offset()) return *offset == 0;
+  if (questions_left_-- <= 0) return true;
+  Meeting meeting(*this, 0, [](Value) { return Meeting::Motion{Meeting::Motion::Kind::stays}; });
+  meeting.assume(clocks.logic.both(clocks.valid(a), clocks.valid(b)), 0);
+  return meeting.least_distance(*pair) == 0;
 }
 
 int Dependences::over_change(Value symbol, Formula from, Formula to) {
@@ -91,35 +359,146 @@ std::optional<Dependences::Stepping> Dependences::stepping(Value symbol, Formula
   return found;
 }
 
-int Dependences::across_rounds(NodeId earlier, NodeId later) {
-  if (!analyses_.arrays().conflict(earlier, later)) return Rounds::kNoWay;
-  Clocks& clocks = analyses_.clocks();
-  Rounds& rounds = analyses_.rounds();
-  const Formula from = clocks.valid(earlier);
-  const Formula to = clocks.valid(later);
-  int bound = rounds.gap(from, to);
-  const std::optional<Offset> known = offset(earlier, later);
-  if (!known) return bound;
-  const bool same_element = known->earlier_minus_later == 0;
-  const auto& factors = known->shared.factors;
+int Dependences::by_offset(const Addresses& pair, Formula from, Formula to, bool& is_exact) {
+  const uint64_t offset = *pair.offset();
+  const std::vector<Value> symbols = pair.earlier.symbols();
   const auto over_others = [&](Value kept) {
     int fewest = Rounds::kNoWay;
-    for (const auto& term : factors) {
-      if (term.first != kept) fewest = std::min(fewest, over_change(term.first, from, to));
+    for (const Value symbol : symbols) {
+      if (symbol != kept) fewest = std::min(fewest, over_change(symbol, from, to));
     }
     return fewest;
   };
-  if (!same_element) bound = std::max(bound, over_others({}));
-  // Between the two, either some symbol is set anew, or only this one moves, by 0 or more steps.
-  for (const auto& [symbol, factor] : factors) {
+  int bound = offset == 0 ? 1 : over_others({});
+  // Either some symbol is set anew, or only this one moves, by 0 or more steps.
+  for (const auto& [symbol, factor] : pair.earlier.factors) {
     const std::optional<Stepping> moves = stepping(symbol, from, to);
-    if (!moves) continue;
-    const int standing = same_element ? rounds.gap(from, to, clocks.valid(symbol)) : Rounds::kNoWay;
-    const int moving = steps_to_meet(factor * static_cast<uint64_t>(moves->step),
-                                     known->earlier_minus_later, known->shared.width);
-    bound = std::max(bound, std::min({over_others(symbol), moves->over_restart, standing, moving}));
+    if (!moves ||
+        std::ranges::any_of(pair.earlier.products, [&, moving = symbol](const auto& term) {
+          return term.first.first == moving || term.first.second == moving;
+        })) {
+      continue;
+    }
+    const int standing = offset == 0
+                             ? analyses_.rounds().gap(from, to, analyses_.clocks().valid(symbol))
+                             : Rounds::kNoWay;
+    const int moving = std::min(
+        standing, steps_to_meet(factor * static_cast<uint64_t>(moves->step), offset, pair.width));
+    const int anew = std::min(over_others(symbol), moves->over_restart);
+    bound = std::max(bound, std::min(moving, anew));
+    is_exact = is_exact || moving <= anew;
   }
+  return bound;
+}
+
+int Dependences::by_solver(const Addresses& pair, Formula from, Formula to) {
+  using Kind = Meeting::Motion::Kind;
+  const Graph& graph = analyses_.graph;
+  Clocks& clocks = analyses_.clocks();
+  std::map<Value, std::pair<int, std::optional<Stepping>>> paces;
+  const auto pace = [&](Value symbol) {
+    if (!paces.contains(symbol))
+      paces[symbol] = {over_change(symbol, from, to), stepping(symbol, from, to)};
+    return paces[symbol];
+  };
+  // The innermost loop_control that gives both an index, and how soon a symbol can be set anew.
+  NodeId loop = kNoNode;
+  int soonest_jump = Rounds::kNoWay;
+  for (const Sum* address : {&pair.earlier, &pair.later}) {
+    for (const Value symbol : address->symbols()) {
+      if (analyses_.origins().is_fixed(symbol)) continue;
+      const auto [change, moves] = pace(symbol);
+      if (!moves && change <= 1) return 1;
+      soonest_jump = std::min(soonest_jump, moves ? moves->over_restart : change);
+      if (moves && graph.op(symbol) == Op::loop_control &&
+          clocks.implies(clocks.logic.either(from, to), clocks.valid(symbol)) &&
+          (loop == kNoNode || is_steady(Value::wire(loop), symbol.node()))) {
+        loop = symbol.node();
+      }
+    }
+  }
+  if (questions_left_-- <= 0) return 1;
+
+  enum class Run : uint8_t { any, same, later };
+  // A bound, given that the accesses are fewer than `horizon` rounds apart.
+  const auto within = [&](int horizon, Run run) {
+    Meeting meeting(*this, 1, [&](Value symbol) -> Meeting::Motion {
+      const auto [change, moves] = pace(symbol);
+      const bool is_index = run != Run::any && symbol == Value::wire(loop);
+      if (is_index) return {run == Run::same ? Kind::steps_at_most : Kind::jumps, moves->step};
+      if (change >= horizon || (run == Run::same && is_steady(symbol, loop))) return {Kind::stays};
+      if (moves && moves->over_restart >= horizon) return {Kind::steps_at_most, moves->step};
+      return {};
+    });
+    meeting.assume(from, 0);
+    meeting.assume(to, 1);
+    if (run == Run::same) meeting.assume_step(loop);
+    if (run == Run::later) {
+      const Formula ends = clocks.is_false(Value::wire(loop + 1));
+      meeting.assume_restart(loop, analyses_.rounds().gap(ends, clocks.valid(loop)));
+    }
+    return std::min(horizon, meeting.least_distance(pair));
+  };
+  if (loop == kNoNode) {
+    const int near = within(soonest_jump, Run::any);
+    const bool may_be_farther = near == soonest_jump && near < kFarEnough;
+    return may_be_farther ? std::max(near, within(Rounds::kNoWay, Run::any)) : near;
+  }
+  const int same_run = within(Rounds::kNoWay, Run::same);
+  if (same_run == 1 || pace(Value::wire(loop)).second->over_restart >= same_run) return same_run;
+  return std::min(same_run, within(Rounds::kNoWay, Run::later));
+}
+
+int Dependences::across_rounds(NodeId earlier, NodeId later) {
+  if (!analyses_.arrays().conflict(earlier, later)) return Rounds::kNoWay;
+  const Formula from = analyses_.clocks().valid(earlier);
+  const Formula to = analyses_.clocks().valid(later);
+  int bound = analyses_.rounds().gap(from, to);
+  const std::optional<Addresses> pair = addresses(earlier, later);
+  if (!pair || bound >= Rounds::kNoWay) return bound;
+  bool is_exact = false;
+  if (pair->offset()) bound = std::max(bound, by_offset(*pair, from, to, is_exact));
+  if (!is_exact && bound < kFarEnough) bound = std::max(bound, by_solver(*pair, from, to));
   return std::min(bound, Rounds::kNoWay);
+}
+
+int Dependences::across_iterations(NodeId earlier, NodeId later, Formula header,
+                                   const std::function<bool(Value)>& changes) {
+  using Kind = Meeting::Motion::Kind;
+  if (!analyses_.arrays().conflict(earlier, later)) return Rounds::kNoWay;
+  const Graph& graph = analyses_.graph;
+  Clocks& clocks = analyses_.clocks();
+  const std::optional<Addresses> pair = addresses(earlier, later);
+  if (!pair || questions_left_-- <= 0) return 1;
+  Meeting meeting(*this, 1, [&](Value symbol) -> Meeting::Motion {
+    if (graph.op(symbol) == Op::loop_control &&
+        clocks.same(clocks.valid(symbol.node() + 1), header)) {
+      // In the round that ends the loop, the latest index is that of the iteration before.
+      const Formula either = clocks.logic.either(clocks.valid(earlier), clocks.valid(later));
+      const std::optional<int64_t> step = step_of_loop(graph, symbol.node());
+      if (!step) return {};
+      const bool at_end = clocks.overlap(either, clocks.is_false(Value::wire(symbol.node() + 1)));
+      return {at_end ? Kind::steps_at_most : Kind::steps_exactly, *step};
+    }
+    if (!changes(symbol)) return {Kind::stays};
+    const std::optional<Induction> induction = analyses_.values().induction(symbol);
+    if (!induction || induction->starts.size() != 1 || !clocks.same(clocks.valid(symbol), header))
+      return {};
+    return {Kind::steps_exactly, induction->step};
+  });
+  meeting.assume(clocks.valid(earlier), 0);
+  meeting.assume(clocks.valid(later), 1);
+  return meeting.least_distance(*pair);
+}
+
+bool Dependences::is_known(NodeId a, NodeId b) {
+  const std::optional<Addresses> pair = addresses(a, b);
+  if (!pair || !pair->offset()) return false;
+  const Formula from = analyses_.clocks().valid(a);
+  const Formula to = analyses_.clocks().valid(b);
+  return std::ranges::all_of(pair->earlier.symbols(), [&](Value symbol) {
+    return over_change(symbol, from, to) > 1 || stepping(symbol, from, to);
+  });
 }
 
 }  // namespace graft

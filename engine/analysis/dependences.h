@@ -1,6 +1,8 @@
 // Which memory accesses of a predicate graph can name one element, and how many rounds apart.
 #pragma once
 
+#include <functional>
+
 #include "engine/analysis/affine.h"
 #include "engine/analysis/analyses.h"
 
@@ -17,11 +19,25 @@ class Dependences {
   /// if one of them writes. Otherwise Rounds::kNoWay.
   int across_rounds(NodeId earlier, NodeId later);
 
+  /// The same in iterations of one run of a loop that has both, and whose header is valid on this
+  /// clock. `changes` says whether a node gets new values within the loop.
+  int across_iterations(NodeId earlier, NodeId later, Formula header,
+                        const std::function<bool(Value)>& changes);
+
+  /// Whether a dependence between the two follows from their addresses. If not, it is only assumed,
+  /// as they could not be compared.
+  bool is_known(NodeId a, NodeId b);
+
  private:
-  /// Two addresses that differ only by a constant, if their symbols keep their values.
-  struct Offset {
-    Sum shared;
-    uint64_t earlier_minus_later;
+  class Meeting;
+
+  struct Addresses {
+    Sum earlier;
+    Sum later;
+    unsigned width;
+
+    /// `earlier - later` while no symbol changes, if that is a number.
+    std::optional<uint64_t> offset() const;
   };
   /// A symbol's constant step, and the fewest rounds between the accesses if it starts anew.
   struct Stepping {
@@ -29,11 +45,19 @@ class Dependences {
     int over_restart;
   };
 
-  std::optional<Offset> offset(NodeId earlier, NodeId later);
+  std::optional<Addresses> addresses(NodeId earlier, NodeId later);
   std::optional<Stepping> stepping(Value symbol, Formula from, Formula to);
   int over_change(Value symbol, Formula from, Formula to);
+  int by_offset(const Addresses& pair, Formula from, Formula to, bool& is_exact);
+  int by_solver(const Addresses& pair, Formula from, Formula to);
+  /// Whether the symbol keeps its value from the first index of a loop_control to the last.
+  bool is_steady(Value symbol, NodeId loop);
+  /// The integer compares that have one outcome in all rounds of a clock.
+  const std::vector<std::pair<NodeId, bool>>& tests_on(Formula clock);
 
   Analyses& analyses_;
+  std::map<Formula, std::vector<std::pair<NodeId, bool>>> tests_;
+  int questions_left_ = 256;  // for the solver; a large graph has very many pairs
 };
 
 }  // namespace graft
