@@ -28,7 +28,7 @@ std::string script_of(const SynthesisJob& job) {
       "opt_clean; memory; opt_expr -mux_undef -undriven -fine; techmap; opt_expr -mux_undef "
       "-mux_bool; "
       "opt_clean; dffunmap; "
-      "abc -g cmos -script +strash;dc2,-b;map,-G,250,-F;topo; opt_clean; stat -tech cmos; ltp "
+      "abc -g cmos -fast; opt_clean; stat -tech cmos; ltp "
       "-noff",
       job.black_boxes.empty() ? "" : fmt::format("blackbox {}; ", job.black_boxes), job.top.module,
       parameters);
