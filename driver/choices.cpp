@@ -3,8 +3,8 @@
 // back only graphs that cost less than its start. A graph is judged as the array would get it,
 // fitted and legal, but moves are made on the graph before that, whose patterns are simpler.
 //
-// Two searches take turns. While a recurrence sets the bound on II, a best-first search tries the
-// moves on the slowest recurrences. It prefers a quicker pace and then fewer ops at that pace, and
+// Two searches take turns. While a recurrence or a scarce unit sets the bound on II, a best-first
+// search tries the moves there. It prefers a quicker pace and then fewer ops at that pace, and
 // goes on through graphs that are no better, as a gate often has to move twice before it can go.
 // Then a descent takes any move that saves an op. Budgets count the graphs that are tried.
 #include "driver/choices.h"
@@ -180,21 +180,21 @@ class Chooser::Search {
   }
 
   /// A recurrence can also leave its values too little time to reach all their users.
-  static bool held_by_recurrence(const Cost& cost) {
+  static bool has_bottleneck(const Cost& cost) {
     return cost.pace > cost.ii - 1 || cost.ii > cost.least_ii;
   }
 
   bool may_gain(const Cost& cost) const {
     // Without merging at operands, a recurrence has a phi_start besides its work.
     const int least = array_.capabilities.operand_merge ? 1 : 2;
-    return cost.ii > least && held_by_recurrence(cost) &&
+    return cost.ii > least && has_bottleneck(cost) &&
            static_cast<double>(cost.ops) <= kHopefulLoad * (cost.ii - 1) * array_.tile_count();
   }
 
   State* quicken(State* best) {
     const auto strain = [](const Cost& cost) {
-      return held_by_recurrence(cost) ? std::tuple(cost.ii, cost.pace, cost.critical.size())
-                                      : std::tuple(cost.ii, 0.0, size_t{0});
+      return has_bottleneck(cost) ? std::tuple(cost.ii, cost.pace, cost.critical.size())
+                                  : std::tuple(cost.ii, 0.0, size_t{0});
     };
     const auto better = [&](const State* a, const State* b) {
       return std::pair(strain(a->cost), a->cost.ops) < std::pair(strain(b->cost), b->cost.ops);
@@ -218,11 +218,11 @@ class Chooser::Search {
       if (better(child, best)) best = child;
     }
     // A part of the way to a lower II is worth no ops.
-    return held_by_recurrence(best->cost) ? cheapest_.begin()->second : best;
+    return has_bottleneck(best->cost) ? cheapest_.begin()->second : best;
   }
 
   State* shrink(State* best) {
-    const auto rank = [](const Cost& cost) { return std::pair(cost.ii, held_by_recurrence(cost)); };
+    const auto rank = [](const Cost& cost) { return std::pair(cost.ii, has_bottleneck(cost)); };
     for (list_moves(*best, false); tries_left_ > 0 && !best->untried.empty();) {
       if (tried_.contains(best->untried.back().key)) break;
       State* child = try_next(*best, best->cost.ops);

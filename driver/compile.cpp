@@ -15,6 +15,10 @@
 namespace graft {
 namespace {
 
+/// After the first few candidates, more are mapped only while their ops sum to less than this.
+constexpr size_t kAlwaysMapped = 2;
+constexpr double kOpsToMap = 400;
+
 /// What decides between candidates of one II.
 std::pair<int, size_t> size_of(const Candidate& candidate) {
   return {candidate.liberties, candidate.ops};
@@ -26,6 +30,8 @@ size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOp
   options.prove = false;
   std::optional<Error> first_failure;
   size_t best = 0;
+  size_t tried = 0;
+  double ops_left = kOpsToMap * options.effort;
   for (size_t i = 0; i < candidates.size(); ++i) {
     const Candidate& candidate = candidates[i];
     if (compiled.mapped) {
@@ -33,6 +39,8 @@ size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOp
       options.max_ii = candidate.unfused ? 0 : compiled.mapped->mapping.ii - (smaller ? 0 : 1);
       if (!candidate.unfused && candidate.ii_bound > options.max_ii) continue;
     }
+    if (!candidate.unfused && ++tried > kAlwaysMapped && ops_left < 0) continue;
+    ops_left -= static_cast<double>(candidate.ops);
     try {
       MapResult result = map_graph(candidate.graph, array, options);
       if (!result.found()) continue;

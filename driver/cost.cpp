@@ -63,9 +63,17 @@ Cost cost_of(const Graph& graph, const Array& array, Aliasing aliasing) {
     const search::Problem problem(kernel, array);
     if (!problem.obstacle.empty()) return cost;
     cost.ii = problem.bound.ii;
-    cost.least_ii = std::max(problem.bound.resource, problem.pin_shortage.ii);
+    cost.least_ii =
+        std::max(1, static_cast<int>(cost.ops + array.tile_count() - 1) / array.tile_count());
     cost.pace = static_cast<double>(problem.recurrence.cycles) / problem.recurrence.rounds;
-    cost.critical = critical_ops(problem);
+    const search::Shortage& shortage = problem.shortage;
+    const double load = static_cast<double>(shortage.tasks.size()) / std::max(1, shortage.tiles);
+    if (shortage.tiles < array.tile_count() && shortage.ii == cost.ii && load > cost.pace) {
+      cost.pace = load;
+      for (const int task : shortage.tasks) cost.critical.push_back(kernel.tasks[task].node);
+    } else {
+      cost.critical = critical_ops(problem);
+    }
   } catch (const Error&) {
     cost.ii = kNoBound;  // mapping it will say why
   }

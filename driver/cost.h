@@ -14,9 +14,11 @@ inline constexpr int kNoBound = INT_MAX;
 struct Cost {
   int ii = kNoBound;  // the bound on II; kNoBound if the array cannot run the graph
   size_t ops = 0;
-  int least_ii = 0;              // that the number of ops allows
-  double pace = 0;               // the cycles for each round of the slowest recurrence
-  std::vector<NodeId> critical;  // the ops on all recurrences of that pace
+  int least_ii = 0;  // that the number of ops allows
+  /// The cycles that a round needs at the bottleneck: the slowest recurrences, or the ops that
+  /// share a few tiles.
+  double pace = 0;
+  std::vector<NodeId> critical;  // the ops of the bottleneck
 };
 
 /// How many ops could store, fault or return in the rounds after the return. Only in lock step

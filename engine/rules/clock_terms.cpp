@@ -3,7 +3,6 @@
 #include "engine/analysis/origins.h"
 #include "engine/analysis/recurrences.h"
 #include "engine/analysis/rounds.h"
-#include "engine/analysis/users.h"
 #include "engine/rules/graph_term.h"
 
 namespace graft {
@@ -161,23 +160,6 @@ Datum depth(Analyses& analyses, Value value) {
   return Datum::of(Immediate::of_integer({}, analyses.recurrences().depth(value)));
 }
 
-bool feeds_join(Analyses& analyses, Value value) {
-  constexpr int kMaxOps = 4;
-  const Graph& graph = analyses.graph;
-  for (int ops = 0; ops < kMaxOps && value.is_wire(); ++ops) {
-    const auto users = analyses.users().of(value.node());
-    if (users.size() != 1) return false;
-    if (graph[users[0]].op == Op::phi) {
-      const auto inputs = graph.operands(users[0]);
-      return std::none_of(inputs.begin(), inputs.end(),
-                          [&](Value input) { return graph.op(input) == Op::prev; });
-    }
-    if (!is_pure(graph.info(users[0]))) return false;
-    value = Value::wire(users[0]);
-  }
-  return false;
-}
-
 bool reads_constant_memory(Analyses& analyses, Value value) {
   return value.is_wire() && analyses.arrays().reads_constant_memory(value.node());
 }
@@ -194,12 +176,6 @@ constexpr Term kTerms[] = {
     graph_term<at_most_once>("at_most_once"),
     graph_term<wider_twin>("wider_twin"),
     {"index_step", 2, Term::Reach::whole_graph, index_step},
-    {"trailing_zeros", 1, Term::Reach::local,
-     [](const Snapshot&, std::span<const Datum> of) {
-       return of[0].is_number()
-                  ? Datum::of(Immediate::of_integer({}, std::countr_zero(of[0].immediate.bits)))
-                  : Datum::undefined();
-     }},
     graph_term<until_return>("until_return"),
     graph_term<apart>("apart"),
     graph_term<opposite>("opposite"),
@@ -209,7 +185,6 @@ constexpr Term kTerms[] = {
     graph_term<source>("source"),
     graph_term<on_one_cycle>("on_one_cycle"),
     graph_term<depth>("depth"),
-    graph_term<feeds_join>("feeds_join"),
     graph_term<reads_constant_memory>("reads_constant_memory"),
 };
 

@@ -113,6 +113,14 @@ TEST_CASE("a fusion stays only at the places where it pays") {
   CHECK(ii_of(kernel("float_dot/top_tested"), slow) == 1);
 }
 
+TEST_CASE("a scarce unit does as much as it can without raising the II") {
+  Array scarce = default_array();
+  for (Tile& tile : std::span(scarce.tiles).subspan(1)) std::erase(tile.units, "mem_indexed");
+  const Compiled result = compile(kernel("vector_add/top_tested"), shipped(), scarce);
+  CHECK(result.mapped.value().mapping.ii == 1);
+  CHECK(count_of(result.graph, "load_indexed") + count_of(result.graph, "store_indexed") == 1);
+}
+
 TEST_CASE("recurrences leave the cycle of their loop's test") {
   for (const auto& [name, rich, plain] : {std::tuple{"fir/top_tested", 1, 2},
                                           {"fibonacci/top_tested", 1, 2},

@@ -142,12 +142,20 @@ TEST_CASE("a loop whose bound is an argument or comes from memory fuses, and may
 }
 
 TEST_CASE("a loop is left alone where a signed count could differ from its test") {
-  // The end might lie below the start, or be stepped over.
-  check_loop({"ne", 0, 6, 1, 6}, {.bound = Bound::argument}, 0);
+  // The end might be stepped over.
   check_loop({"ne", 0, 6, 2, 3}, {.bound = Bound::argument}, 0);
   // As unsigned numbers, these cross from the largest to zero.
   check_loop({"ugt", -3, 5, 1, 3}, {}, 0);
   check_loop({"ult", 3, 9, -1, 4}, {}, 0);
+}
+
+TEST_CASE("a loop that steps by one until it meets an unknown end fuses") {
+  for (const Loop& loop : {Loop{"ne", 0, 6, 1, 6}, {"ne", 4, -3, -1, 7}, {"ne", -9, -8, 1, 1}}) {
+    for (const Shape shape : {Shape::top, Shape::bottom, Shape::guarded}) {
+      for (const Bound bound : {Bound::argument, Bound::memory})
+        check_loop(loop, {shape, bound}, 1);
+    }
+  }
 }
 
 TEST_CASE("an unsigned test fuses even where a side can be negative as a signed number") {

@@ -11,11 +11,11 @@ namespace graft {
 TEST_CASE("every shipped example holds, and every shipped rule fires in one") {
   for (const std::string& set : shipped_sets()) {
     const RuleSet rules = load_rules({&set, 1}, Examples::read);
-    std::set<const Rule*> fired;
+    std::set<std::string> fired;  // by place, which the alternatives of a rule share
     const auto run = [&](const Example& example, const Phase* phase) {
       const ExampleResult result = run_example(example, rules, phase);
       CHECK_MESSAGE(!result.fault, result.fault.value_or(""));
-      for (const auto& entry : result.stats.fired) fired.insert(entry.rule.get());
+      for (const auto& entry : result.stats.fired) fired.insert(entry.rule->place.text());
     };
     for (const auto& example : rules.examples) run(*example, nullptr);
     for (const Phase& phase : rules.phases) {
@@ -25,7 +25,7 @@ TEST_CASE("every shipped example holds, and every shipped rule fires in one") {
       // In one sweep an earlier equivalence hides a later one. choices_test.cpp tries each alone.
       if (phase.chooses) continue;
       for (const auto& rule : phase.rules) {
-        CHECK_MESSAGE(fired.contains(rule.get()), rule->place.text(), ": no example for ",
+        CHECK_MESSAGE(fired.contains(rule->place.text()), rule->place.text(), ": no example for ",
                       rule->name);
       }
     }

@@ -32,6 +32,10 @@ std::vector<Graph> test_kernels(std::set<std::string>& fired) {
       graphs.push_back(std::move(function.graph));
     }
   }
+  const RuleSet loops = RuleLoader(Examples::read).load("loops");
+  for (const auto& example : loops.examples) {
+    if (example->name.starts_with("narrow_")) graphs.push_back(example->before);
+  }
   for (uint64_t seed = 1; seed <= 60; ++seed) graphs.push_back(random_program(seed).graph);
   for (uint64_t seed = 1; seed <= 600; ++seed) {
     if (auto program = test::random_predicate_graph(seed)) graphs.push_back(program->graph);
