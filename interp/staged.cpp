@@ -118,6 +118,8 @@ Type StagedInterpreter::element_type(size_t argument) const {
   return programs_->frame.elements.at(argument).narrowest();
 }
 
+const Program& StagedInterpreter::program() const { return programs_->frame; }
+
 Outcome StagedInterpreter::run(const Arguments& arguments, const RunOptions& options,
                                std::vector<StageUse>* uses) const {
   const Staged& staged = programs_->staged;

@@ -32,6 +32,8 @@ class StagedInterpreter {
               std::vector<StageUse>* uses = nullptr) const;
   /// The type of the elements of an array argument; none if no stage touches them.
   Type element_type(size_t argument) const;
+  /// Of the signature. It knows the arrays that all stages share.
+  const struct Program& program() const;
 
  private:
   struct Programs;

@@ -48,12 +48,6 @@ int low_zeros(const Structure& structure, Value value, int depth) {
   return count > 0 && count < op->node.type.width() ? static_cast<int>(count) : 0;
 }
 
-bool is_truncation(const Cfg& cfg, const Instruction& op) {
-  return op.op() == Op::cast && cfg.type(op.operands[0]).is_integer() &&
-         op.node.type.width() <= cfg.type(op.operands[0]).width() &&
-         !cfg.keyword(op.operands[1]).ends_with("2bool");
-}
-
 /// What an op computes from the values of its operands, if that is a sum or a product.
 template <typename Operand>
 std::optional<Polynomial> arithmetic(const Structure& structure, const Instruction& op,
@@ -89,6 +83,12 @@ std::optional<Polynomial> arithmetic(const Structure& structure, const Instructi
 }
 
 }  // namespace
+
+bool is_truncation(const Cfg& cfg, const Instruction& op) {
+  return op.op() == Op::cast && cfg.type(op.operands[0]).is_integer() &&
+         op.node.type.width() <= cfg.type(op.operands[0]).width() &&
+         !cfg.keyword(op.operands[1]).ends_with("2bool");
+}
 
 Formula Formulas::of(Value value, int depth) {
   if (const auto number = structure_.cfg.number(value)) return {*number};

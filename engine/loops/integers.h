@@ -17,6 +17,9 @@ struct Formula {
 
 inline Value value_of_symbol(uint32_t symbol) { return std::bit_cast<Value>(symbol); }
 
+/// Whether the op keeps the low bits of an integer.
+bool is_truncation(const Cfg& cfg, const Instruction& op);
+
 class Formulas {
  public:
   /// Without `through_extensions`, each formula is exact at the width of its value. With it, one

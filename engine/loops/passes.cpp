@@ -19,6 +19,7 @@ constexpr LoopPass kPasses[] = {
     {"index_pointers", nullptr},
     {"unrotate", loops::unrotate},
     {"count_signed", loops::count_signed},
+    {"merge_counters", loops::merge_counters},
     {"flatten", loops::flatten},
     {"hoist", loops::hoist},
     {"promote", loops::promote},

@@ -43,6 +43,7 @@ bool has_unmarked_trip(const Cfg& cfg, const Loop& loop) {
 Planner::Planner(Cfg cfg, const PlanOptions& options) : cfg_(std::move(cfg)), options_(options) {
   index_pointers(cfg_);
   unrotate(cfg_);
+  merge_counters(cfg_);
   count_signed(cfg_);
   if (options.unrolls) unroll_fully(cfg_);
   drop_accesses(cfg_);
@@ -51,6 +52,7 @@ Planner::Planner(Cfg cfg, const PlanOptions& options) : cfg_(std::move(cfg)), op
     flatten(cfg_);
   }
   hoist(cfg_);
+  merge_counters(cfg_);  // a bound may have been a load
   count_signed(cfg_);
   promote(cfg_);
   forward(cfg_);

@@ -12,6 +12,8 @@ bool index_pointers(Cfg& cfg);
 bool unrotate(Cfg& cfg);
 /// Gives counted loops the strict signed test of a loop_control, where their bounds allow it.
 bool count_signed(Cfg& cfg);
+/// Leaves a counted loop one counter, which its test reads as it is.
+bool merge_counters(Cfg& cfg);
 /// Makes one loop of two that walk through an array row after row.
 bool flatten(Cfg& cfg);
 
