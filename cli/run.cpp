@@ -2,6 +2,7 @@
 
 #include "cli/options.h"
 #include "cli/report.h"
+#include "cli/rtl.h"
 #include "driver/function.h"
 #include "engine/analysis/verifier.h"
 #include "interp/runs_file.h"
@@ -45,11 +46,13 @@ class RunCommand : public Command {
     check_.declare(flags);
     array_.declare(flags);
     rules_.declare(flags);
+    rtl_.declare(flags);
   }
 
   int run() override {
     if (arguments_.empty() == check_.path.empty())
       throw UsageError("run takes one of --args and --check");
+    rtl_.check_usage();
     Module module = input_.read_upgraded(rules_.ops());
     Function& function = only_function(module);
     const Array array = array_.read_for(function);
@@ -66,7 +69,8 @@ class RunCommand : public Command {
  private:
   int run_once(const Function& function, const Array& array) const {
     const Arguments arguments = parse_arguments({"--args", arguments_});
-    const Outcome outcome = graft::run(function, array, arguments, check_.step_limit);
+    const Outcome outcome = rtl_.on ? rtl_.run(function, array, arguments, check_.step_limit)
+                                    : graft::run(function, array, arguments, check_.step_limit);
     Json::Members members = result_of(function, outcome);
     if (json) add_cost(members, function, outcome);
     print_json(Json::object(members));
@@ -76,7 +80,8 @@ class RunCommand : public Command {
 
   int check(const Function& function, const Array& array) const {
     const std::vector<Run> runs = read_runs(check_.path);
-    const Verdict verdict = check_runs(function, array, runs, check_.step_limit);
+    const Verdict verdict = rtl_.on ? rtl_.check_runs(function, array, runs, check_.step_limit)
+                                    : check_runs(function, array, runs, check_.step_limit);
     json ? print_json(json_report(function, verdict)) : print(text_report(function, runs, verdict));
     if (verdict.failure) throw Error(fmt::format("{}: {}", check_.path, *verdict.failure));
     return 0;
@@ -119,6 +124,7 @@ class RunCommand : public Command {
   CheckFlags check_;
   ArrayFlags array_;
   RuleFlags rules_;
+  RtlFlags rtl_;
 };
 
 const RegisterCommand<RunCommand> registered(40, "run",

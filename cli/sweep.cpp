@@ -11,9 +11,12 @@
 #include "arch/variation.h"
 #include "cli/options.h"
 #include "cli/report.h"
+#include "cli/rtl.h"
+#include "cli/sweep_costs.h"
 #include "cli/sweep_summary.h"
 #include "driver/staged.h"
 #include "engine/support/parallel.h"
+#include "view/plot.h"
 
 namespace graft::cli {
 namespace {
@@ -38,6 +41,7 @@ struct Variant {
   std::string name;
   Rulebook rulebook;
   std::vector<Loaded<Array>> arrays;  // latencies go by op, so each variant has its own
+  std::vector<std::unique_ptr<ArrayCosts>> costs;  // for each array; null unless they are wanted
 };
 
 struct Kernel {
@@ -73,6 +77,7 @@ struct Job {
   const std::vector<Run>* runs;
   const Variant* variant;
   const Array* array;
+  const ArrayCosts* costs;
   size_t row;
 };
 
@@ -107,6 +112,10 @@ class SweepCommand : public Command {
                      "The array or variant that the means compare with (default: the first)"});
     flags.push_back({"--expect", &expected_, "SAVED.csv",
                      "Fail if an II is higher than in this earlier table"});
+    flags.push_back(
+        {"--area", &with_costs_, "", "Add area, utilisation and energy; this runs Yosys"});
+    flags.push_back({"--plot", &plot_.path, "OUT.html", "The same, and draw cycles against area"});
+    hardware_.declare(flags);
     flags.push_back({"--csv", &csv_, "", "Print CSV in place of a table"});
     flags.push_back(
         {"--no-header", &no_header_, "", "Leave out the first line, so that outputs concatenate"});
@@ -122,9 +131,11 @@ class SweepCommand : public Command {
     if (json && csv_) throw UsageError("--json and --csv do not go together");
     if (arch_paths_.empty()) arch_paths_.emplace_back();
     program_ = loops_.options();
+    with_costs_ |= !plot_.path.empty();
     list_designs();
     load_variants();
     load_arrays();
+    price_arrays();
     load_kernels();
     for (size_t k = 0; k < paths_.size(); ++k) plan_rows(k);
     // A misspelt name should not cost the whole sweep.
@@ -134,11 +145,12 @@ class SweepCommand : public Command {
     run_jobs();
 
     const std::vector<SweepMean> means = means_of(rows_, baseline_);
-    const SweepColumns columns{.header = !no_header_};
+    const SweepColumns columns{.header = !no_header_, .costs = with_costs_};
     print(json   ? sweep_json(rows_, means, columns)
           : csv_ ? sweep_csv(rows_, columns)
                  : sweep_table(rows_, columns));
     if (!json && !csv_ && !no_header_ && means.size() > 1) print('\n' + means_table(means));
+    if (!plot_.path.empty()) plot(means);
     const auto rises = expected_.empty() ? std::vector<std::string>() : rises_over(rows_, saved);
     std::for_each(rises.begin(), rises.end(), print_error);
     const auto failed = std::count_if(rows_.begin(), rows_.end(),
@@ -204,6 +216,29 @@ class SweepCommand : public Command {
     }
   }
 
+  void price_arrays() {
+    for (Variant& variant : variants_) {
+      for (const Loaded<Array>& array : variant.arrays) {
+        // graft builds no hardware for steering.
+        const bool is_priced = with_costs_ && array.value && !array.value->capabilities.steering;
+        variant.costs.push_back(
+            is_priced ? std::make_unique<ArrayCosts>(*array.value, *variant.rulebook.ops(),
+                                                     hardware_.parameters(), progress_)
+                      : nullptr);
+      }
+    }
+  }
+
+  void plot(const std::vector<SweepMean>& means) const {
+    std::vector<view::DesignPoint> points;
+    for (const SweepMean& mean : means) {
+      if (mean.area != 0 && mean.cycles != 0)
+        points.push_back({mean.design, mean.area, mean.cycles});
+    }
+    plot_.write_text(view::plot_page(
+        "Cycles against area, with " + means[0].baseline + " as the baseline", points));
+  }
+
   /// A bare file name is first looked for beside the kernel.
   std::string runs_path(const std::string& kernel) const {
     if (check_.path.empty() || check_.path.find('/') != std::string::npos) return check_.path;
@@ -242,8 +277,8 @@ class SweepCommand : public Command {
         for (size_t n = 0; n < kernel.value->runs.size(); ++n) {
           const Graph& graph = kernel.value->module.functions[n].graph;
           if (array.value) {
-            jobs_.push_back(
-                {&graph, &kernel.value->runs[n], &variants_[v], &*array.value, rows_.size()});
+            jobs_.push_back({&graph, &kernel.value->runs[n], &variants_[v], &*array.value,
+                             variants_[v].costs[a].get(), rows_.size()});
           }
           row.function = graph.name;
           rows_.push_back(row);
@@ -285,6 +320,7 @@ class SweepCommand : public Command {
     row.cycles = compiled.outcomes.empty() || compiled.outcomes[0].is_partial
                      ? 0
                      : compiled.outcomes[0].steps;
+    if (job.costs != nullptr) job.costs->fill(row, made);
     row.ops_before = compiled.ops_before;
     row.ops_after = compiled.ops_after;
   }
@@ -296,6 +332,9 @@ class SweepCommand : public Command {
   RulebookFlags rules_;
   std::string baseline_;
   std::string expected_;
+  bool with_costs_ = false;
+  OutputFlags plot_;
+  HardwareFlags hardware_;
   bool csv_ = false;
   bool no_header_ = false;
   SourceFlags source_;

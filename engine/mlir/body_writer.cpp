@@ -263,7 +263,10 @@ class NodeWriter {
 
   void write_folded(Dictionary& attributes, size_t place) {
     if (!is_folded(place) || graph_.info(id_).slot(place).sort == Sort::attribute) return;
-    if (place > 1 || (place == 1 && first_index(graph_[id_].op) == 1)) {
+    // Neura numbers an index, but its code generator reads only lhs_value and rhs_value.
+    const bool is_encoded = plan_.mapping != nullptr &&
+                            graph_[id_].operand_count == (graph_[id_].op == Op::gep_typed ? 3 : 2);
+    if (place > 1 || (place == 1 && first_index(graph_[id_].op) == 1 && !is_encoded)) {
       attributes.entry() << "operand_" << place << "_value = ";
     } else {
       attributes.entry() << (place == 0 ? "lhs_value = " : "rhs_value = ");
