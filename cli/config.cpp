@@ -7,6 +7,7 @@
 #include "arch/stalls.h"
 #include "cli/json.h"
 #include "cli/options.h"
+#include "cli/rtl.h"
 #include "driver/placed.h"
 
 namespace graft::cli {
@@ -16,15 +17,16 @@ class ConfigCommand : public Command {
  public:
   void declare(Flags& flags) override {
     input_.declare(flags);
-    output_.declare(flags, "Write to a .yaml, .asm or .json file (default: stdout)");
+    output_.declare(flags, "Write to a .yaml, .asm, .json or .bits file (default: stdout)");
     flags.push_back({.names = "--format",
                      .target = &format_,
                      .value = "FORMAT",
-                     .help = "yaml, asm or json (default: by the name of OUT, or else yaml)",
-                     .choices = {"yaml", "asm", "json"}});
+                     .help = "yaml, asm, json or bits (default: by the name of OUT, or else yaml)",
+                     .choices = {"yaml", "asm", "json", "bits"}});
     array_.declare(flags);
     rules_.declare(flags);
     mapper_.declare_aliasing(flags);
+    hardware_.declare(flags);
     flags.push_back({"--arg", &arguments_, "argN=VALUE",
                      "Fill in an argument, or an array's address; @NAME=VALUE for a global"});
     flags.push_back(
@@ -34,6 +36,10 @@ class ConfigCommand : public Command {
   int run() override {
     if (output_.path.empty()) output_.path = "-";
     const std::string format = chosen_format();
+    if (format == "bits" && (!arguments_.empty() || float_bits_)) {
+      throw UsageError(
+          "the bits hold no arguments, so --arg and --float-bits do not apply to them");
+    }
     const auto ops = rules_.ops();
     const Array array = array_.read(*ops);
     Module module = input_.read_upgraded(ops);
@@ -56,9 +62,9 @@ class ConfigCommand : public Command {
     if (!format_.empty()) return format_;
     const std::string ending = std::filesystem::path(output_.path).extension();
     if (ending == ".yaml" || ending == ".yml" || ending.empty()) return "yaml";
-    if (ending == ".asm" || ending == ".json") return ending.substr(1);
+    if (ending == ".asm" || ending == ".json" || ending == ".bits") return ending.substr(1);
     throw UsageError(
-        "the name of the output must end in .yaml, .asm or .json, unless --format is given");
+        "the name of the output must end in .yaml, .asm, .json or .bits, unless --format is given");
   }
 
   std::string text_of(Function& function, const Array& array, const std::string& format) const {
@@ -71,6 +77,7 @@ class ConfigCommand : public Command {
     if (graph.form == Form::predicate) adopt_link_ids(graph, mapping, array);
     graph.form == Form::steering ? check_placed(graph, mapping, array)
                                  : check_mapping(graph, mapping, array);
+    if (format == "bits") return hardware_.bits(function, array);
     const config::TextOptions options{{graph, arguments_}, float_bits_};
     const config::Configuration configuration = config::configure(graph, mapping, array);
     if (format == "json") return to_json(configuration, options.bindings);
@@ -101,6 +108,7 @@ class ConfigCommand : public Command {
   ArrayFlags array_;
   RuleFlags rules_;
   MapFlags mapper_;
+  HardwareFlags hardware_;
   std::string format_;
   std::vector<std::string> arguments_;
   bool float_bits_ = false;
