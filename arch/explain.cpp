@@ -292,11 +292,6 @@ std::string assumed_text(const Graph& graph, const IIExplanation& found) {
   return text;
 }
 
-/// The II reached without a limit if that was tried, or else the lower bound.
-int level_without(const IILimit& limit) {
-  return limit.ii_without != 0 ? limit.ii_without : limit.bound_without;
-}
-
 std::string limit_text(const Graph& graph, const IILimit& limit) {
   std::string text = fmt::format("\nII >= {}: {}.\n", limit.ii, limit.summary);
   for (const RecurrenceStep& step : limit.cycle) text += step_text(graph, step);
@@ -308,10 +303,14 @@ std::string limit_text(const Graph& graph, const IILimit& limit) {
       text += fmt::format("    and {} more\n", limit.ops.size() - kMaxListedOps);
     }
   }
-  return text + (limit.ii_without != 0
-                     ? fmt::format("  II would be {} {}.\n", limit.ii_without, limit.remedy)
-                     : fmt::format("  The lower bound would be {} {}.\n", limit.bound_without,
-                                   limit.remedy));
+  if (limit.ii_without == 0) {
+    return text +
+           fmt::format("  The lower bound would be {} {}.\n", limit.bound_without, limit.remedy);
+  }
+  return text + fmt::format("  II would be {} {}{}.\n", limit.ii_without, limit.remedy,
+                            limit.bound_without < limit.ii_without
+                                ? fmt::format(", with a lower bound of {}", limit.bound_without)
+                                : "");
 }
 
 }  // namespace
@@ -328,11 +327,11 @@ IIExplanation explain_ii(const Graph& graph, const Array& array, const MapOption
   search::require_no_obstacle(problem);
   IIExplanation found = Explainer(problem, options).run();
   found.text = headline(graph, array, found);
-  int next = 0;  // the lowest II that any remedy above has promised
+  int next = 0;  // the lowest bound that any remedy above has promised
   for (const IILimit& limit : found.limits) {
     if (limit.ii >= std::max(problem.recurrence.ii(), problem.bound.resource)) {
       found.text += limit_text(graph, limit);
-      next = next == 0 ? level_without(limit) : std::min(next, level_without(limit));
+      next = next == 0 ? limit.bound_without : std::min(next, limit.bound_without);
     } else {
       // A limit is the next one only if the remedies above end at it.
       found.text +=

@@ -3,12 +3,11 @@
 #include <filesystem>
 
 #include "arch/config/writers.h"
-#include "arch/legality.h"
 #include "arch/stalls.h"
 #include "cli/json.h"
 #include "cli/options.h"
 #include "cli/rtl.h"
-#include "driver/placed.h"
+#include "driver/function.h"
 
 namespace graft::cli {
 namespace {
@@ -16,6 +15,7 @@ namespace {
 class ConfigCommand : public Command {
  public:
   void declare(Flags& flags) override {
+    input_.takes_staged = true;
     input_.declare(flags);
     output_.declare(flags, "Write to a .yaml, .asm, .json or .bits file (default: stdout)");
     flags.push_back({.names = "--format",
@@ -41,9 +41,9 @@ class ConfigCommand : public Command {
           "the bits hold no arguments, so --arg and --float-bits do not apply to them");
     }
     const auto ops = rules_.ops();
-    const Array array = array_.read(*ops);
     Module module = input_.read_upgraded(ops);
     Function& function = only_function(module);
+    const Array array = array_.read_for(function);
     output_.write_text(text_of(function, array, format));
     if (json && !output_.is_stdout()) {
       print_json(Json::object(
@@ -69,15 +69,14 @@ class ConfigCommand : public Command {
 
   std::string text_of(Function& function, const Array& array, const std::string& format) const {
     const Graph& graph = function.graph;
-    if (!function.mapping) {
+    if (!is_on_array(function)) {
       graph.fail(kNoNode,
                  graph.name + " is not mapped; give the output of `graft compile` or `graft map`");
     }
-    Mapping& mapping = *function.mapping;
-    if (graph.form == Form::predicate) adopt_link_ids(graph, mapping, array);
-    graph.form == Form::steering ? check_placed(graph, mapping, array)
-                                 : check_mapping(graph, mapping, array);
+    settle_on_array(function, array);
     if (format == "bits") return hardware_.bits(function, array);
+    if (!function.mapping) return staged_text(*function.staged, array, format);
+    const Mapping& mapping = *function.mapping;
     const config::TextOptions options{{graph, arguments_}, float_bits_};
     const config::Configuration configuration = config::configure(graph, mapping, array);
     if (format == "json") return to_json(configuration, options.bindings);
@@ -86,6 +85,16 @@ class ConfigCommand : public Command {
     for (const std::string& note : zeonica_notes(configuration, options)) print_note(note);
     warn_of_stalls(graph, mapping);
     return text;
+  }
+
+  std::string staged_text(const Staged& staged, const Array& array,
+                          const std::string& format) const {
+    if (format != "json") {
+      staged.signature.fail(kNoNode,
+                            "the YAML and assembly of Neura's stack cannot encode staged form, as "
+                            "it has no sequencer. Write JSON, or compile with --arch plain");
+    }
+    return config::to_json(staged, array, {staged.signature, arguments_});
   }
 
   /// The tiles of Neura's stack stall separately, whatever the array file says.

@@ -168,10 +168,8 @@ class Search {
       if (!lower.found()) break;
       best = std::move(lower);
     }
-    if (best.found()) {
-      secure_return(best);
-      shorten(best);
-    }
+    if (best.found()) secure_return(best);
+    if (best.found()) shorten(best);
     const int end = best.found() ? best.mapping.ii : limit_ + 1;
     int& bound = best.lower_bound = whole_.bound.ii;
     while (bound < end && (options_.prove || verdicts_.contains({&whole_, bound})) &&
@@ -287,20 +285,27 @@ class Search {
     return result;
   }
 
-  /// Where it costs no II, makes the return wait for the stores under any stalls.
+  /// Tries to make the return wait for the stores under any stalls. Zeonica stops at once on a
+  /// return_value, so for that it is worth a cycle of II.
   void secure_return(MapResult& best) {
-    if (whole_.fabric.array->lock_step()) return;
+    const Array& array = *whole_.fabric.array;
+    if (array.lock_step()) return;
     secure_ties_ = find_ties(whole_.kernel, Draining::never);
     if (secure_ties_.size() == ties_.size()) return;
-    std::vector<Attempt> attempts(scaled(kThoroughAttempts), last_success_);
-    for (int number = 0; Attempt & attempt : attempts) {
-      attempt.ties = secure_ties_;
-      attempt.number = number++;
-      attempt.sweeps = sweeps(kThoroughSweeps);
-      attempt.repairs = kThoroughRepairs;
-    }
-    if (MapResult result = note(attempts[0], first_success(attempts).result); result.found()) {
-      best = std::move(result);
+    const int spare =
+        std::ranges::count(whole_.kernel.tasks, Op::return_value, &Task::op) > 0 ? 1 : 0;
+    const int highest = std::min(best.mapping.ii + spare, array.ctrl_mem_items);
+    for (int ii = best.mapping.ii; ii <= highest; ++ii) {
+      std::vector<Attempt> attempts;
+      for (int number = 0; number < scaled(kThoroughAttempts); ++number) {
+        attempts.push_back({last_success_.problem, secure_ties_, ii, number,
+                            sweeps(kThoroughSweeps), kThoroughRepairs, scaled(kPatience),
+                            ii == best.mapping.ii ? last_success_.core : nullptr});
+      }
+      if (MapResult result = note(attempts[0], first_success(attempts).result); result.found()) {
+        best = ii <= limit_ ? std::move(result) : MapResult();
+        return;
+      }
     }
   }
 

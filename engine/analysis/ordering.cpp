@@ -26,7 +26,8 @@ void add_memory_edges(Analyses& analyses, std::vector<OrderEdge>& edges) {
                                : analyses.dependences().across_rounds(from, to);
       // A load sees only the stores of earlier cycles, so it may share one with a later store.
       if (distance < Rounds::kNoWay) {
-        edges.push_back({from, to, distance, graph.info(from).writes ? 1 : 0});
+        edges.push_back({from, to, distance, graph.info(from).writes ? 1 : 0,
+                         OrderEdge::Kind::memory, !analyses.dependences().is_known(from, to)});
       }
     }
   }

@@ -179,6 +179,27 @@ TEST_CASE("a run without lock step lets ops go on while the return stalls") {
   CHECK_CONTAINS(failure(graph, mapping, elastic, runs), "in a round after the return's");
 }
 
+TEST_CASE("without lock step, a value is returned only after the stores") {
+  const Graph graph = case_graph("no_loop/top_tested.folded.mlir");
+  const Mapping mapping = map_graph(graph, with("lock_step", "false")).mapping;
+  CHECK(unprotected_edges(graph, mapping, Aliasing::distinct, Draining::never).empty());
+}
+
+TEST_CASE("an op with state starts a round only when the last is over") {
+  const Type i32 = Type::integer(32);
+  const auto table = std::make_shared<OpTable>(ops());
+  OpInfo info = ops()[Op::not_];
+  info.name = info.spelling = "toggle";
+  info.stateful = true;
+  const Op toggle = table->add(info);
+  Graph graph(table);
+  const Value once = graph.add(Op::grant_once, i32, {graph.integer(i32, 1)});
+  graph.add(Op::return_void, {}, {graph.add(toggle, i32, {once})});
+  Array array = default_array();
+  name_latency(array.latencies, *table, toggle, 3);
+  CHECK(ii_bound(graph, array).ii == 3);
+}
+
 TEST_CASE("random loops map rightly without lock step and with unpipelined units") {
   for (uint64_t seed = 0; seed < 16; ++seed) {
     CAPTURE(seed);

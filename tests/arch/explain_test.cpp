@@ -22,7 +22,18 @@ TEST_CASE("a recurrence is listed op by op, with the II without it") {
   CHECK_CONTAINS(found.text, "II >= 5: A recurrence of 5 ops takes 5 cycles in 1 round.");
   CHECK_CONTAINS(found.text, "    icmp on line ");
   CHECK_CONTAINS(found.text, "II would be 3 without this recurrence.");
+  CHECK_CONTAINS(found.text, "The next limit is II >= 3. A recurrence of 3 ops");
+  CHECK(ii_limits(fir, default_array()).at(0).bound_without == 3);
   CHECK(critical_recurrence(fir).size() == 5);
+}
+
+TEST_CASE("a dependence that is only assumed is named as such") {
+  const Graph graph = case_graph("vector_add/rotated.folded.mlir");
+  CHECK(explain_ii(graph, default_array()).assumed.empty());
+  const IIExplanation found =
+      explain_ii(graph, default_array(), {.aliasing = Aliasing::may_overlap});
+  CHECK(found.assumed.size() == 2);
+  CHECK_CONTAINS(found.text, "only assumed to depend on each other");
 }
 
 TEST_CASE("a memory dependence names both accesses") {
