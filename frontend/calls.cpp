@@ -68,6 +68,13 @@ void Translator::translate_op_call(Op op) {
 }
 
 bool Translator::translate_math(std::string_view name) {
+  // This is what newer clangs make of pow(2, n).
+  if (name == "ldexp" && now_->type.is_float() && pool_.type(operand(1)).is_integer() &&
+      operand(0) == pool_.intern(Immediate::of_float(now_->type, 1))) {
+    const Value power = draft_.add(Op::cast, now_->type, {operand(1), pool_.keyword("sitofp")});
+    define(now_->result, draft_.add(OpTable::shipped()->find("exp2").value(), now_->type, {power}));
+    return true;
+  }
   const bool gives_integer =
       name == "lround" || name == "llround" || name == "lrint" || name == "llrint";
   if (gives_integer) name = name.ends_with("round") ? "round" : "rint";

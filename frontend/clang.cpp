@@ -79,7 +79,9 @@ class Importer {
     }
     isolate_kernel(module, kernel, source_.name);
     imported.native = {module.text(), imported.symbol, clang_};
-    if (!is_ir_) {
+    if (is_ir_) {
+      mark_merged_accesses(module);
+    } else {
       prepare_for_optimizer(module, kernel, *options_.ops);
       module = IrModule(clang(kOptimize, module.text()));
     }

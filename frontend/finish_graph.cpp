@@ -109,7 +109,7 @@ class Finisher {
           (stepped == draft_.records.end() && !only_pointers)) {
         pool_.fail(load,
                    "this reads a pointer out of an argument whose type graft cannot tell; it "
-                   "takes types from debug information, and knows no unions or bit fields");
+                   "takes types from debug information, but not those with unions or bit fields");
       }
       const Record record =
           stepped != draft_.records.end() ? stepped->second : Record::of(Type::pointer(), 1);

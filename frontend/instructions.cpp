@@ -42,6 +42,12 @@ std::string cannot_compute(Type type) {
 
 void Translator::translate_instruction() {
   const std::string_view name = short_name(now_->name);
+  if (name == "builtin.unrealized_conversion_cast") {
+    // It stands beside an op that mlir-opt could not lower, which is the one to name.
+    frame_->refusals[now_->result] =
+        cannot_compute(now_->whole.is_none() ? now_->type : now_->whole);
+    return;
+  }
   if (!now_->name.starts_with("llvm.")) refuse_op(name);
   if (is_hint(name)) return;
   if (name == "mlir.addressof") return translate_global();
@@ -90,6 +96,7 @@ void Translator::require_supported(Type type) {
 }
 
 void Translator::refuse_op(std::string_view name) {
+  if (name == "asm") refuse("graft cannot compile inline assembly");
   refuse(fmt::format("graft cannot compile {}: the array has no op for it", name));
 }
 

@@ -141,6 +141,59 @@ bool must_stay_intrinsic(const Entity& declaration) {
   return has_token(tokens, "metadata") || has_token(tokens, "token");
 }
 
+uint64_t number_after(TokenSpan tokens, std::string_view word) {
+  const auto found = std::find(tokens.begin(), tokens.end(), word);
+  uint64_t number = 0;
+  if (tokens.end() - found > 1)
+    std::from_chars(found[1].data(), found[1].data() + found[1].size(), number);
+  return number;
+}
+
+/// The pointers of a load, a store or a transfer that is wider than its alignment, with that.
+std::vector<std::pair<std::string_view, uint64_t>> merged_accesses(TokenSpan tokens) {
+  std::vector<std::pair<std::string_view, uint64_t>> found;
+  const auto transfer = std::find_if(tokens.begin(), tokens.end(), [](std::string_view token) {
+    return token.starts_with("@llvm.mem");
+  });
+  if (tokens.end() - transfer > 2) {
+    const auto open = static_cast<size_t>(transfer - tokens.begin()) + 1;
+    const std::vector<TokenSpan> parts =
+        split_at_commas(tokens.subspan(open + 1, after_group(tokens, open) - open - 1));
+    for (size_t i = 0; i < 2 && parts.size() > 2; ++i) {
+      const uint64_t alignment = number_after(parts[i], "align");
+      if (alignment > 1 && alignment <= 8 && number_after(parts[2], "i64") % alignment == 0) {
+        found.emplace_back(parts[i].back(), alignment);
+      }
+    }
+    return found;
+  }
+  const size_t op = tokens.size() > 2 && tokens[1] == "=" ? 2 : 0;
+  const uint64_t alignment = number_after(tokens, "align");
+  if (alignment < 2 || (tokens[op] != "load" && tokens[op] != "store")) return found;
+  const Type type = Type::parse(tokens[op + 1]);
+  const std::vector<TokenSpan> parts = split_at_commas(tokens);
+  if (type.is_integer() && type.width() > 8 * alignment && parts.size() > 2) {
+    found.emplace_back(parts[1].back(), alignment);
+  }
+  return found;
+}
+
+/// mlir-translate would refuse inline assembly without naming a line.
+std::string with_assembly_as_intrinsic(std::string_view line) {
+  if (line.find(" asm ") == std::string_view::npos) return std::string(line);
+  const Tokens tokens = tokens_of(line);
+  const auto start = std::find(tokens.begin(), tokens.end(), "asm");
+  const auto end = std::find(start, tokens.end(), "(");
+  const auto place = std::find(end, tokens.end(), "!dbg");
+  if (place == tokens.end()) return std::string(line);
+  const auto after_place =
+      tokens.begin() +
+      static_cast<ptrdiff_t>(after_type(tokens, static_cast<size_t>(place - tokens.begin()) + 1));
+  return fmt::format("call void @{}asm(), {}\n{} undef{}", kIntrinsicPrefix,
+                     text_of({place, after_place}), text_of({tokens.begin(), start}),
+                     text_of({end, tokens.end()}));
+}
+
 }  // namespace
 
 void isolate_kernel(IrModule& module, const std::string& kernel, const std::string& file) {
@@ -201,7 +254,29 @@ void prepare_for_optimizer(IrModule& module, const std::string& kernel, const Op
   }
 }
 
+void mark_merged_accesses(IrModule& module) {
+  // Without a data layout, an i64 is aligned to 4 bytes.
+  const auto is_layout = [](const Entity& entity) {
+    return entity.text.starts_with("target datalayout");
+  };
+  if (std::none_of(module.entities.begin(), module.entities.end(), is_layout)) return;
+  size_t count = 0;
+  for (Entity& entity : module.entities) {
+    if (entity.kind != Kind::definition) continue;
+    entity.text = edit_lines(entity.text, [&](std::string_view line) {
+      std::string marks;
+      for (const auto& [pointer, size] : merged_accesses(tokens_of(line))) {
+        if (!pointer.starts_with('%')) continue;
+        marks += fmt::format("%graft.{} = getelementptr i{}, ptr {}, i64 0\n", count++, 8 * size,
+                             pointer);
+      }
+      return marks.append(line);
+    });
+  }
+}
+
 void prepare_for_mlir(IrModule& module) {
+  module.entities.push_back({.text = fmt::format("declare void @{}asm()", kIntrinsicPrefix)});
   module.rename([](const Entity& entity) {
     const bool is_intrinsic = entity.kind == Kind::declaration && entity.name.starts_with("@llvm.");
     if (!is_intrinsic || must_stay_intrinsic(entity)) return Edited();
@@ -212,6 +287,8 @@ void prepare_for_mlir(IrModule& module) {
       entity.text = edit_tokens(entity.text, [](std::string_view token) {
         return token == "immarg" ? Edited("") : Edited();
       });
+    } else if (entity.kind == Kind::definition) {
+      entity.text = edit_lines(entity.text, with_assembly_as_intrinsic);
     } else if (entity.kind == Kind::variable && entity.name != kConstructors) {
       // It spells zeros out one by one. To graft, poison is zero too.
       entity.text = edit_tokens(entity.text, [](std::string_view token) {

@@ -21,6 +21,10 @@ void isolate_kernel(IrModule& module, const std::string& kernel, const std::stri
 /// the declared functions are pure ops.
 void prepare_for_optimizer(IrModule& module, const std::string& kernel, const OpTable& ops);
 
+/// In optimised IR without types, an alignment is all that shows the elements of a merged access.
+/// Adds an unused address of that size before each.
+void mark_merged_accesses(IrModule& module);
+
 /// Respells what mlir-translate would refuse, or would take long to read.
 void prepare_for_mlir(IrModule& module);
 

@@ -65,8 +65,9 @@ Reference expect_results(const Function& input, std::vector<Run>& runs,
   for (const Run* run : open) {
     try {
       if (!options.native) throw NotNative("native runs are turned off");
-      if (!run->expected || run->expected->is_partial)
-        throw NotNative("the run does not reach its end");
+      if (!run->expected || run->expected->is_partial || has_endless_array(run->arguments)) {
+        throw NotNative("the run is too large to repeat");
+      }
       if (!kernel) kernel.emplace(input.native, graph);
       confirm(*kernel, graph, *run, *run->expected);
       ++reference.native_runs;

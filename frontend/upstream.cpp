@@ -14,16 +14,19 @@ namespace {
 
 using mlir::FunctionOutline;
 
+// clang-format off
 const Command kLowering = {
-    "--mlir-print-debuginfo", "--allow-unregistered-dialect", "--convert-linalg-to-loops",
-    "--fold-memref-alias-ops", "--expand-strided-metadata", "--lower-affine", "--canonicalize",
-    "--loop-invariant-code-motion", "--cse", "--convert-scf-to-cf", "--mem2reg", "--canonicalize",
-    // The library's functions come first, since the other lowering approximates some of them.
-    "--convert-math-to-libm", "--convert-math-to-llvm", "--convert-vector-to-llvm",
-    // Likewise only those ops are expanded that LLVM has no exact match for.
+    "--mlir-print-debuginfo", "--allow-unregistered-dialect",
+    "--convert-linalg-to-loops", "--fold-memref-alias-ops", "--expand-strided-metadata",
+    "--lower-affine", "--convert-math-to-funcs", "--canonicalize", "--loop-invariant-code-motion",
+    "--cse", "--convert-scf-to-cf", "--mem2reg", "--canonicalize",
+    "--convert-math-to-llvm=approximate-log1p=false", "--convert-math-to-libm",
+    "--convert-vector-to-llvm", "--finalize-memref-to-llvm",
+    // Only those ops are expanded that LLVM has no exact match for.
     "--convert-arith-to-llvm", "--arith-expand", "--convert-arith-to-llvm",
-    "--convert-index-to-llvm", "--convert-ub-to-llvm", "--finalize-memref-to-llvm",
-    "--convert-func-to-llvm", "--convert-cf-to-llvm", "--reconcile-unrealized-casts"};
+    "--convert-index-to-llvm", "--convert-ub-to-llvm", "--convert-func-to-llvm",
+    "--convert-cf-to-llvm", "--reconcile-unrealized-casts"};
+// clang-format on
 
 constexpr std::string_view kDialects[] = {"affine", "arith",  "cf",  "index", "linalg", "llvm",
                                           "math",   "memref", "scf", "ub",    "vector", "tensor"};
@@ -199,6 +202,9 @@ Imported import_upstream(const Source& source, const mlir::Outline& outline,
   if (!reach.tensor_op.empty()) {
     in.fail(reach.tensor_op.data(),
             "graft reads memrefs, not tensors; bufferize the function first");
+  }
+  if (kernel.results.size() > 1) {
+    in.fail(kernel.text.data(), "a kernel can return only one value; store the others in a memref");
   }
   imported.returns_memref =
       kernel.results.size() == 1 && kernel.results[0].text().starts_with("memref");

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "interp/word.h"
@@ -82,6 +83,11 @@ Argument Argument::integers(const std::vector<int64_t>& values) {
   Argument argument = array({});
   for (const int64_t value : values) argument.values.push_back(Number::of_integer(value));
   return argument;
+}
+
+bool has_endless_array(const Arguments& arguments) {
+  return std::any_of(arguments.begin(), arguments.end(),
+                     [](const Argument& each) { return each.is_endless; });
 }
 
 std::optional<std::string> first_difference(const Outcome& outcome, const Outcome& expected) {

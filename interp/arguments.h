@@ -62,6 +62,10 @@ struct Argument {
   size_t offset = 0;           // in elements of that array
   std::vector<Mark> marks;
   std::vector<Type> types;  // of each value, if they are the fields of structs
+  /// Of a made-up array too long to hold: its elements repeat without end. After a run, `reached`
+  /// is how many of them it needed, if that is more than `values` has.
+  bool is_endless = false;
+  uint64_t reached = 0;
 
   static Argument integer(int64_t value) { return {false, {Number::of_integer(value)}}; }
   static Argument floating(double value) { return {false, {Number::of_float(value)}}; }
@@ -74,6 +78,8 @@ struct Argument {
 };
 
 using Arguments = std::vector<Argument>;
+
+bool has_endless_array(const Arguments& arguments);
 
 struct Outcome {
   std::optional<Number> returned;  // for an address, the element that it points to

@@ -18,7 +18,9 @@ constexpr unsigned kChainLength = 4;      // of structs that point to their own 
 constexpr size_t kMaxLength = 1 << 22;
 constexpr uint64_t kQuickFirings = 60'000;
 constexpr uint64_t kPatientFirings = 20'000'000;  // for one run, if no quick one was found
-constexpr unsigned kMaxLongTries = 4;
+constexpr uint64_t kStorelessFirings = 100'000'000;
+constexpr size_t kMaxLongTries = 4;
+constexpr size_t kEndlessPeriod = 1021;  // a prime, so that rows differ
 
 struct Range {
   int low;
@@ -139,7 +141,8 @@ class ArrayMaker {
 
   void add_records(const Pointee& pointee, int index, size_t count) {
     const Record& record = pointee.records[static_cast<size_t>(index)];
-    if (count <= kFirstLength && record.value_count() > kFirstLength) count = 1;
+    const bool is_first_guess = count <= kFirstLength || count == kEndlessPeriod;
+    if (is_first_guess && record.value_count() > kFirstLength) count = 1;
     path_.push_back(index);
     for (size_t i = 0; i < count && !is_full(); ++i) {
       for (const Field& field : record.fields) {
@@ -210,11 +213,50 @@ class Maker {
 
   /// The guesses that were too slow share one budget, so that the time stays bounded.
   void add_long_run(const std::vector<size_t>& slow) {
-    is_patient_ = true;
     limits_.step_limit += kPatientFirings;
-    for (size_t i = 0; i < slow.size() && runs_.empty() && long_tries_ < kMaxLongTries; ++i) {
-      attempt(slow[i], false);
+    for (size_t i = 0; i < std::min(slow.size(), kMaxLongTries); ++i) {
+      if (attempt_long(slow[i])) return;
     }
+  }
+
+  /// Runs a guess on endless arrays, which saves starting again each time one must grow. Returns
+  /// false if the guess faults.
+  bool attempt_long(size_t number) {
+    for (size_t a = 0; a < lengths_.size(); ++a) {
+      if (graph_.arguments[a] == Type::pointer()) lengths_[a][0] = kEndlessPeriod;
+    }
+    Arguments arguments = make_arguments(number, false);
+    for (Argument& argument : arguments) argument.is_endless = argument.is_array;
+    const auto stores = std::make_shared<StoreLog>();
+    RunOptions limits = limits_;
+    limits.stores = stores.get();
+    Outcome outcome{.firings = limits.step_limit, .is_partial = true};
+    try {
+      outcome = interpreter_.run(arguments, limits);
+    } catch (const RunError& error) {
+      if (error.is_fault())
+        return grow(error, kRecipes[number % kRecipes.size()]) && error.level > 0 &&
+               attempt_long(number);
+      // Without stores only the end of the run shows anything.
+      if (stores->empty() && limits.step_limit < kStorelessFirings && options_.allows_partial) {
+        limits_.step_limit = kStorelessFirings;
+        return attempt_long(number);
+      }
+    }
+    uint64_t reached = 0;
+    for (const Argument& argument : outcome.arguments) reached += argument.reached;
+    if (!outcome.is_partial && reached <= kMaxLength) {
+      for (size_t a = 0; a < lengths_.size(); ++a) {
+        lengths_[a][0] = std::max<size_t>(lengths_[a][0], outcome.arguments[a].reached);
+      }
+      keeps_stores_ = options_.allows_partial;
+      attempt(number, false);
+    }
+    if (runs_.empty() && options_.allows_partial && !(outcome.is_partial && stores->empty())) {
+      outcome.stores = stores;
+      runs_.push_back({std::move(arguments), std::move(outcome)});
+    }
+    return true;
   }
 
   /// Varies the first run. An argument gets edge values if the graph still ends soon with them,
@@ -341,18 +383,6 @@ class Maker {
     return true;
   }
 
-  /// A run that only outlasts its budget or the longest arrays still has its stores to go by.
-  void note_long_failure(const RunError& error, Arguments arguments,
-                         const std::shared_ptr<StoreLog>& stores) {
-    long_tries_ += error.is_fault() ? 1 : kMaxLongTries;
-    const bool outgrew = error.argument >= 0 && error.element >= int64_t{kMaxLength};
-    if (!options_.allows_partial || stores->empty() || (error.is_fault() && !outgrew)) return;
-    // Each store took a firing at the least.
-    const uint64_t firings = outgrew ? stores->size() : limits_.step_limit;
-    runs_.push_back(
-        {std::move(arguments), Outcome{.firings = firings, .stores = stores, .is_partial = true}});
-  }
-
   /// Adds a run if this attempt gives one. Returns whether it failed only for its length.
   bool attempt(size_t number, bool overlapping) {
     const std::vector<std::vector<size_t>> lengths = lengths_;
@@ -361,19 +391,19 @@ class Maker {
       const auto inside = [](const Argument& argument) { return argument.inside >= 0; };
       if (is_known(arguments)) return false;
       if (overlapping && std::none_of(arguments.begin(), arguments.end(), inside)) return false;
-      const auto stores = is_patient_ ? std::make_shared<StoreLog>() : nullptr;
+      const auto stores = keeps_stores_ ? std::make_shared<StoreLog>() : nullptr;
       RunOptions limits = limits_;
       limits.stores = stores.get();
       try {
         Outcome outcome = interpreter_.run(arguments, limits);
-        if (options_.allows_partial) outcome.stores = stores;
+        outcome.stores = stores;
         runs_.push_back({std::move(arguments), std::move(outcome)});
         return false;
       } catch (const RunError& error) {
         if (grow(error, kRecipes[number % kRecipes.size()])) continue;
-        if (is_patient_) note_long_failure(error, std::move(arguments), stores);
         lengths_ = lengths;
-        return !error.is_fault() || (error.element > 0 && error.element < int64_t{kMaxLength});
+        const bool is_wild = kRecipes[number % kRecipes.size()].contents == Contents::any_bits;
+        return !error.is_fault() || (error.argument >= 0 && error.element > 0 && !is_wild);
       }
     }
   }
@@ -383,8 +413,7 @@ class Maker {
   const Interpreter interpreter_;
   RunOptions limits_;
   std::vector<std::vector<size_t>> lengths_;  // of each argument, and of the arrays within it
-  bool is_patient_ = false;
-  unsigned long_tries_ = 0;
+  bool keeps_stores_ = false;
   std::vector<Run> runs_;
 };
 

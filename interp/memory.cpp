@@ -8,6 +8,8 @@
 namespace graft {
 namespace {
 
+constexpr uint64_t kMaxEndlessBytes = uint64_t{1} << 40;
+
 /// The type of one cell. Where floats may lie among integers, the given number tells which it is.
 Type cell_type(Type element, Number given) {
   const bool float_width = element.width() == 32 || element.width() == 64;
@@ -97,6 +99,7 @@ Memory::Memory(const Program& program, const Arguments& arguments, StoreLog* log
       add_overlap(a);
     } else {
       add_array(a);
+      if (arguments[a].is_endless) blocks_[a].pattern = blocks_[a].bytes;
     }
   }
 }
@@ -278,6 +281,28 @@ std::string Memory::name(size_t array) const {
   return "the array of " + program_.describe(program_.allocas[index - globals.size()]);
 }
 
+uint8_t* Memory::bytes_beyond(NodeId id, Word address, unsigned width) {
+  if (array_of(address) >= blocks_.size() || offset_of(address) < 0) fail_bounds(id, address);
+  Block& block = blocks_[array_of(address)];
+  const auto offset = static_cast<uint64_t>(offset_of(address));
+  if (block.pattern.empty() || offset < block.bytes.size() || offset > kMaxEndlessBytes ||
+      offset % 8 + (width + 7) / 8 > 8) {
+    fail_bounds(id, address);
+  }
+  block.reached = std::max(block.reached, offset + (width + 7) / 8);
+  // A word that is only read needs no room of its own.
+  const uint64_t in_pattern = offset % block.pattern.size();
+  if (!is_store(program_.code[id].op) && !block.beyond.contains(offset / 8) &&
+      in_pattern + (width + 7) / 8 <= block.pattern.size()) {
+    return &block.pattern[in_pattern];
+  }
+  const auto [word, added] = block.beyond.try_emplace(offset / 8);
+  for (uint64_t i = 0; added && i < 8; ++i) {
+    word->second[i] = block.pattern[(offset / 8 * 8 + i) % block.pattern.size()];
+  }
+  return &word->second[offset % 8];
+}
+
 void Memory::fail_bounds(NodeId id, Word address) const {
   const size_t array = array_of(address);
   if (array >= blocks_.size()) {
@@ -331,6 +356,10 @@ void Memory::report(Outcome& outcome) const {
   const Graph& graph = program_.graph;
   for (size_t a = 0; a < arguments_.size(); ++a) {
     outcome.arguments.push_back(final_array(a));
+    const Block& block = blocks_[a];
+    const uint64_t size =
+        block.record != nullptr ? block.record->size : static_cast<uint64_t>(block.stride);
+    outcome.arguments.back().reached = (block.reached + size - 1) / size;
     if (!arguments_[a].is_array) outcome.arguments.back().type = graph.arguments[a];
   }
   for (size_t g = 0; g < graph.globals.size(); ++g) {

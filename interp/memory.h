@@ -1,7 +1,9 @@
 // The arrays of one run, as bytes, and the way from arguments to them and back.
 #pragma once
 
+#include <array>
 #include <cstring>
+#include <unordered_map>
 #include <vector>
 
 #include "interp/program.h"
@@ -82,6 +84,10 @@ class Memory {
     const Record* record = nullptr;  // if it was given field by field
     int argument = -1;               // the one that it is, or lies within
     unsigned level = 0;              // how many pointers lead from there to it
+    // Of an endless array: what it started with, and the words past its end that were touched.
+    std::vector<uint8_t> pattern;
+    std::unordered_map<uint64_t, std::array<uint8_t, 8>> beyond;
+    uint64_t reached = 0;
   };
 
   static_assert(std::endian::native == std::endian::little);
@@ -94,11 +100,12 @@ class Memory {
     const int64_t offset = offset_of(address);
     if (array >= blocks_.size() || offset < 0 ||
         static_cast<uint64_t>(offset) + (width + 7) / 8 > blocks_[array].bytes.size()) {
-      fail_bounds(id, address);
+      return bytes_beyond(id, address, width);
     }
     return blocks_[array].bytes.data() + offset;
   }
 
+  uint8_t* bytes_beyond(NodeId id, Word address, unsigned width);
   [[noreturn]] void fail_bounds(NodeId id, Word address) const;
   [[noreturn]] void reject(size_t argument, std::string_view why) const;
   void log_store(NodeId id, Word address, Word value);

@@ -25,15 +25,20 @@ uint64_t generous_limit(size_t size, const Outcome& reference) {
 /// Runs a long input to its end or for a fixed number of firings, and judges its stores then.
 Outcome run_long(const Runner& runner, const Run& run, RunOptions options) {
   const Outcome& expected = *run.expected;
+  const bool is_endless = has_endless_array(run.arguments);
+  std::optional<Outcome> ended;
   StoreLog stores;
   options.stores = &stores;
   options.firing_orders = 0;
-  options.step_limit =
-      std::min(options.step_limit,
-               expected.is_partial ? expected.firings / kPartialRunShare : kLongRunFirings);
+  if (!expected.stores->empty()) {
+    options.step_limit =
+        std::min(options.step_limit,
+                 expected.is_partial ? expected.firings / kPartialRunShare : kLongRunFirings);
+  }
   try {
     Outcome outcome = runner(run.arguments, options);
-    if (!expected.is_partial) return outcome;
+    if (!expected.is_partial && !is_endless) return outcome;
+    if (!expected.is_partial) ended = std::move(outcome);
   } catch (const RunError& error) {
     if (error.is_fault()) throw;
   }
@@ -46,6 +51,7 @@ Outcome run_long(const Runner& runner, const Run& run, RunOptions options) {
                                array < run.arguments.size() ? fmt::format("argument {}", array)
                                                             : "a global or local array"));
   }
+  if (ended) return *ended;
   return {.arguments = run.arguments, .is_partial = true, .compared_stores = result.compared};
 }
 

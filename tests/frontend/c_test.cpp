@@ -2,7 +2,9 @@
 
 #include <cstdlib>
 
+#include "dsl/load.h"
 #include "engine/graph/legalize.h"
+#include "frontend/clang.h"
 #include "tests/frontend/scratch.h"
 
 using namespace graft;
@@ -73,18 +75,23 @@ TEST_CASE_FIXTURE(Scratch, "what the array cannot do is refused with its source 
         "graft cannot compile recursion: this call to f is inside f");
   CHECK(second_line("int f(int (*g)(int)) {", "return g(1);") ==
         "graft cannot compile a call through a pointer");
-  CHECK(second_line("double f(double x) {", "return __builtin_sqrt(x);") ==
-        "graft cannot compile sqrt: the array has no op for it");
+  CHECK(second_line("long f(void) {", "return __builtin_readcyclecounter();") ==
+        "graft cannot compile readcyclecounter: the array has no op for it");
+  CHECK(second_line("int f(int x) {", R"(__asm__("" : "+r"(x)); return x;)") ==
+        "graft cannot compile inline assembly");
   CHECK(contains(second_line("double f(double x) {", "return x * 1.1L + 3;"),
                  "cannot compute with f80"));
   CHECK(contains(second_line("int f(int n, int k) {", "volatile int a[n]; return a[k];"),
                  "the size of a local array must be a constant"));
   CHECK(contains(second_line("extern int t[9]; int f(void) {", "return t[3];"),
                  "t is declared but not defined"));
-  CHECK(contains(second_line("int f(int **rows) {", "return rows[1][2];"),
-                 "reads a pointer out of an argument"));
-  CHECK(contains(second_line("int f(int *a, long n) {", "__builtin_memset(a, 1, n); return a[1];"),
-                 "cannot tell that this memset moves whole elements"));
+  CHECK(contains(second_line("int f(volatile int *p) {", "return *p + *p;"), "a volatile access"));
+  CHECK(contains(second_line("int f(_Atomic int *p) {", "return *p;"), "an atomic access"));
+  CHECK(contains(
+      second_line("union u { int *p; char *q; }; int f(union u *a) {", "return a->p[a[1].q[0]];"),
+      "reads a pointer out of an argument whose type graft cannot tell"));
+  CHECK(second_line("int big[200000000]; int f(int i) {", "return big[i]++;") ==
+        "big is larger than the limit of 64 MiB");
   CHECK(
       contains(second_line("int f(int *a) {", "return __sync_fetch_and_add(a, 1);"), "atomicrmw"));
 }
@@ -96,11 +103,81 @@ TEST_CASE_FIXTURE(Scratch, "a global that a constructor sets is not taken for ze
   CHECK(answer(load("a.cc", start + "int kernel() { return plain; }"), "[]") == "4");
 }
 
-TEST_CASE_FIXTURE(Scratch, "host code may hold what MLIR cannot") {
-  const Graph graph = load("a.c",
-                           "int kernel(int x) { return x + 1; }\n"
-                           "int main() { __asm__ volatile(\"\" ::: \"memory\"); }");
-  CHECK(answer(graph, "[1]") == "2");
+TEST_CASE_FIXTURE(Scratch, "what the kernel does not reach is never imported") {
+  const Source source = read_source(write("a.c", R"(
+    int unused[2000000];
+    static int in[2], out[2];
+    int kernel(int x) { volatile int own = x; out[x] = in[x] + own; return own; }
+    int main() { __asm__ volatile("" ::: "memory"); in[1] = unused[7]; return kernel(1) + out[1]; })"));
+  const std::string text = frontend::import_source(source, {}).mlir.text;
+  CHECK_FALSE(contains(text, "unused"));
+  CHECK_FALSE(contains(text, "@main"));
+  // The optimiser must not take `in` for constant, nor `out` for unread.
+  const Outcome outcome =
+      run(load_input(source.name).functions.at(0).graph, nullptr, {Argument::integer(1)});
+  CHECK(contains(to_json(outcome.globals), "[0, 0], [0, 1]"));
+  CHECK(answer(load("a.ll", R"(
+    @0 = global i32 1
+    @1 = global i32 7
+    define i32 @kernel() {
+      %x = load i32, ptr @1 ; a comment with a } in it
+      ret i32 %x
+    }
+    define i64 @main() { %t = call i64 @llvm.readcyclecounter() ret i64 %t }
+    declare i64 @llvm.readcyclecounter())"),
+               "[]") == "7");
+}
+
+TEST_CASE_FIXTURE(Scratch, "a file whose name starts with @ is no list of arguments") {
+  write("k.c", "--no-such-flag");
+  write("@k.c", "int kernel(int x) { return x + 1; }");
+  const fs::path before = fs::current_path();
+  fs::current_path(folder);
+  CHECK(error_of([] { CHECK(answer(load_input("@k.c").functions.at(0).graph, "[1]") == "2"); }) ==
+        "no error");
+  fs::current_path(before);
+}
+
+TEST_CASE_FIXTURE(Scratch, "restrict and vector pragmas change nothing") {
+  const auto text = [&](const std::string& word, const std::string& pragma) {
+    Graph graph =
+        load("a.c", "void kernel(float *" + word + " a, float *" + word + " sum, int n) {\n" +
+                        pragma + "\nfor (int i = 0; i < n; i++) a[i] += *sum; }");
+    legalize(graph);
+    return to_text(graph);
+  };
+  CHECK(text("restrict", "#pragma clang loop vectorize(enable) vectorize_width(4)") ==
+        text("", ""));
+}
+
+TEST_CASE_FIXTURE(Scratch, "functions of math.h are ops of the unit math") {
+  const Graph graph = load("a.c", R"(#include <math.h>
+    long kernel(double x, float y, int n) {
+      return lround(sqrt(x) + pow(2, n) + fmod(x, 7) + floorf(y) + tanhf(0 * y) + erf(x));
+    })");
+  CHECK(answer(graph, "[16, 2.5, 3]") == "17");
+}
+
+TEST_CASE_FIXTURE(Scratch,
+                  "a function that is only declared and has the name of an op is that op") {
+  const InputOptions options{.ops = load_rules(std::vector{write("units.rules", R"(
+    op gap(a, b) = sub(a, b)
+    op sqrt(x) = fadd(x, x)
+    op both(a, b) -> (sum, product) { sum = add(a, b); product = mul(a, b) })")})
+                                        .ops};
+  const Graph graph = load("a.c", R"(
+    struct pair { int sum, product; };
+    int gap(int, int); double sqrt(double); struct pair both(int, int);
+    int kernel(int x) { struct pair p = both(x, 3); return gap(p.product, p.sum) + sqrt(x); })",
+                           options);
+  CHECK(answer(graph, "[10]") == "37");
+  CHECK(answer(load("a.c",
+                    "int both(int, int, int *); int f(int x) { int p; return both(x, 3, &p) - p; }",
+                    options),
+               "[10]") == "-17");
+  CHECK(refusal("a.c", "int gap(int, long);\nint f(int x) { return gap(x, x); }", options) ==
+        "a.c:2: the arguments and the result of this call do not suit the op gap, which has 2 "
+        "operands and 1 result");
 }
 
 TEST_CASE_FIXTURE(Scratch, "clang's own message is passed on") {
@@ -119,6 +196,8 @@ TEST_CASE_FIXTURE(Scratch, "LLVM IR needs no optimising, and its own lines are n
   CHECK(
       refusal("a.ll", start + "  %z = call i32 @g(i32 %y)\n  ret i32 %z\n}\ndeclare i32 @g(i32)") ==
       "a.ll:5: graft cannot compile the call to g, which this file does not define");
+  CHECK(refusal("a.ll", start + "  %z = add i32 %y, 1\n  %w = zext i32 %z to i128\n  ret i32 %z\n}")
+            .starts_with("a.ll:6: graft cannot compute with i128"));
   CHECK(contains(error_of([&] { load("a.ll", start + "  ret i32 %z\n}"); }), "a.ll:5:11: error"));
   CHECK(contains(refusal("a.ll", "target datalayout = \"e-p:32:32\"\n" + start + "  ret i32 %y\n}"),
                  "32-bit or big-endian"));

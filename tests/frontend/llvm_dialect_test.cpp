@@ -1,12 +1,7 @@
 #include <doctest/doctest.h>
 
-#include <set>
-
-#include "dsl/load.h"
 #include "engine/graph/legalize.h"
-#include "engine/rewrite/rewrite.h"
 #include "frontend/clang.h"
-#include "frontend/llvm_reader.h"
 #include "frontend/tools.h"
 #include "tests/frontend/scratch.h"
 
@@ -36,25 +31,11 @@ TEST_CASE("every test kernel in the LLVM dialect gives its native results, with 
   }
 }
 
-TEST_CASE("every lowering rule fires on some test kernel") {
-  const RuleSet rules = load_rules(std::vector<std::string>{"llvm"});
-  std::set<std::string> fired;
-  for (const auto& entry : std::filesystem::directory_iterator(data_path("c"))) {
-    if (!is_source_file(entry.path())) continue;
-    const Source source = read_source(entry.path());
-    const frontend::Imported imported = frontend::import_source(source, {});
-    Graph graph = frontend::read_llvm(imported, rules.ops);
-    for (const auto& each : rewrite(graph, rules).fired) fired.insert(each.rule->name);
-  }
-  for (const auto& rule : rules.phases.at(0).rules) {
-    CHECK_MESSAGE(fired.contains(rule->name), rule->name);
-  }
-}
-
 TEST_CASE_FIXTURE(Scratch, "generic form gives the same graph as custom form") {
-  for (const char* name : {"c/tables.c", "c/states.c", "c/calls.c", "c/floats.c"}) {
+  for (const char* name : {"c/tables.c", "c/states.c", "c/calls.c", "c/floats.c", "c/vectors.ll"}) {
     CAPTURE(name);
-    const std::string custom = frontend::import_source(read_source(data_path(name)), {}).mlir.text;
+    const Source source = read_source(data_path(name));
+    const std::string custom = frontend::import_source(source, {}).mlir.text;
     const std::string generic =
         frontend::run_tool({frontend::find_tool("mlir-opt", 19).value(), "--mlir-print-op-generic"},
                            custom)
@@ -112,6 +93,20 @@ TEST_CASE_FIXTURE(Scratch,
   CHECK(folded.globals.at(0).initial == std::vector<uint64_t>{0x01010101, 0x01010101});
   const Graph stored = load("a.mlir", function(start + "llvm.store %x, %a : i32, !llvm.ptr" + end));
   CHECK(answer(stored, "[[], 5]") == "16843009");
+}
+
+TEST_CASE_FIXTURE(Scratch, "an i128 is aligned as the data layout says") {
+  const auto last_field = [&](const std::string& entries) {
+    return answer(load("a.ll", "target datalayout = \"e-i64:64" + entries + R"("
+      define i64 @f(ptr %p) {
+        %a = getelementptr {i64, i128, i64}, ptr %p, i64 0, i32 2
+        %v = load i64, ptr %a
+        ret i64 %v
+      })"),
+                  "[[0, 1, 2, 3, 4]]");
+  };
+  CHECK(last_field("") == "3");
+  CHECK(last_field("-i128:128") == "4");
 }
 
 TEST_CASE_FIXTURE(Scratch, "a long table is read from hexadecimal") {

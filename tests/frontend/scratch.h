@@ -19,6 +19,11 @@ inline std::string answer(const Graph& graph, const std::string& json) {
   return run(graph, nullptr, parse_arguments({"args", json})).returned.value().text();
 }
 
+/// The arguments as the graph leaves them.
+inline std::string memory_after(const Graph& graph, const std::string& json) {
+  return to_json(run(graph, nullptr, parse_arguments({"args", json})).arguments);
+}
+
 class Scratch {
  public:
   Scratch() { std::filesystem::create_directories(folder); }

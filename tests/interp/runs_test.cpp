@@ -82,6 +82,26 @@ TEST_CASE("made-up arrays grow as far as the graph reaches, and overlap on reque
             .inside == 0);
 }
 
+TEST_CASE("made-up data has the limits of its type, NaN, infinities and -0") {
+  Sketch g({i32, f32, ptr});
+  g(Op::store, i1, {g(Op::fadd, f32, {g.argument(1), g.argument(1)}), g.argument(2)});
+  g.give(g.argument(0));
+  std::string all;
+  for (const Run& run : make_up_runs(g)) all += to_json(run.arguments);
+  for (const char* part :
+       {"[2147483647, ", "[-2147483648, ", "NaN", " Infinity", "-Infinity", "-0.0"}) {
+    CHECK_MESSAGE(contains(all, part), part);
+  }
+}
+
+TEST_CASE("stores may be left out or reordered, but a cell gets no other values") {
+  const StoreLog reference = {{8, 1}, {16, 5}, {8, 2}, {8, 3}};
+  CHECK(compare_stores({{16, 5}, {8, 1}, {8, 3}, {8, 99}, {24, 7}}, reference).compared == 3);
+  CHECK_FALSE(compare_stores({{8, 3}, {8, 99}}, reference).stray);
+  CHECK(compare_stores({{8, 2}, {8, 1}}, reference).stray.value_or(Store()).value == 1);
+  CHECK(compare_stores({{16, 1}}, reference).stray.value_or(Store()).address == 16);
+}
+
 TEST_CASE("no inputs are made up for a graph that always faults") {
   Sketch g({i32});
   g.give(g(Op::div, i32, {g.argument(0), g.number(0)}));
