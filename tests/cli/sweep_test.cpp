@@ -43,6 +43,13 @@ TEST_CASE("one failure is one row, and names stay text") {
   CHECK(contains(reply.out, "rotated.cfg.mlir,kernel,mesh_4x4,default,ok,"));
 }
 
+TEST_CASE("a sweep takes staged and placed form from the array") {
+  const Shell sh;
+  CHECK(sh("graft sweep $ROOT/examples/sum.c --arch staged spatial --csv --no-header | cut -d, "
+           "-f3,5,8")
+            .out == "staged,ok,true\nspatial,ok,\n");
+}
+
 TEST_CASE("a sweep varies an array without more files") {
   const Shell sh;
   const std::string sweep = "graft sweep $CASES/fir/top_tested.cfg.mlir --csv --no-header";

@@ -27,6 +27,25 @@ TEST_CASE("without Graphviz, view names the package and still shows the array") 
   CHECK(contains(page.out, "class=\"tile\""));
 }
 
+TEST_CASE("staged and placed form are run, viewed and explained, and are not rewritten") {
+  const Shell sh;
+  const std::string staged = " $FORMS/light_then_heavy.staged.mlir";
+  CHECK(contains(sh("graft view -o -" + staged).out, "call scramble: II "));
+  CHECK(sh("graft view -o s.html" + staged + " && grep -c '<iframe' s.html").out == "2\n");
+  CHECK(contains(sh("graft explain --ii" + staged).out, "add_arrays has II 1 on staged_4x4"));
+  CHECK(contains(sh("graft run --args '[[1], [2], [0], 1, 0]'" + staged).out,
+                 "[[1], [2], [3], 1, 0]"));
+  CHECK(sh("graft compile" + staged).failed(1, "is in staged form"));
+
+  const std::string placed = " $FORMS/histogram.placed.mlir";
+  CHECK(sh("graft run --check $CASES/histogram/runs.json" + placed).failed(0, ""));
+  CHECK(contains(sh("graft view -o - --format html" + placed).out, "<body class=\"placed\">"));
+  CHECK(contains(sh("graft explain --ii" + placed).out, "cycles an iteration"));
+  CHECK(
+      sh("graft map $FORMS/histogram.steering.mlir --arch spatial --json").json("deadlock_free") ==
+      "true");
+}
+
 TEST_CASE("explain --ii reports the critical recurrence as text and as JSON") {
   const Shell shell;
   const std::string explain = "graft explain $CASES/fir/rotated.folded.mlir --ii";

@@ -12,6 +12,7 @@
 #include "view/labels.h"
 #include "view/loop_groups.h"
 #include "view/page.h"
+#include "view/plot.h"
 #include "view/steps.h"
 
 using namespace graft;
@@ -118,6 +119,16 @@ TEST_CASE("in a browser the page of rewrites shows one at a time, before and aft
   CHECK(seen ==
         "<title>Before, at line 4|v3 = not(v2)|v2|After &lt;second&gt; (a.rules:2)|"
         "v3 = icmp(v0, 1, \"ne\")|v0");
+}
+
+TEST_CASE("the plot joins only the designs that no other beats") {
+  const std::vector<DesignPoint> points{
+      {"<base>", 100, 1}, {"worse", 120, 1.1}, {"better", 150, 0.5}};
+  const std::string page = plot_page("t", points);
+  CHECK(occurrences(page, "<circle class=\"best\"") == 2);
+  CHECK(contains(page, "<tr class=\"beaten\"><td>2</td><th>worse</th>"));
+  CHECK(contains(page, "&#60;base&#62;"));
+  CHECK(occurrences(plot_page("t", {}), "<circle") == 0);
 }
 
 TEST_CASE("Graphviz draws every op of every form") {

@@ -145,6 +145,16 @@ func.func @f(%arg0: i32, %arg1: !llvm.ptr) -> (i32, i1) attributes {dataflow_mod
                  "gives i32, i1, but the function returns i32, i8"));
 }
 
+TEST_CASE("staged form is written with each of its stages once") {
+  const std::string text = to_text(module_of(form_text("light_then_heavy.staged.mlir")));
+  const Module module = module_of(text);
+  REQUIRE(module.functions.size() == 1);
+  CHECK(module.functions[0].staged.value().stages.size() == 2);
+  CHECK(to_text(module) == text);
+  CHECK(contains(fault_in(replaced(text, "private @scramble", "private @other")),
+                 "calls @scramble, which the file does not define"));
+}
+
 TEST_CASE("placed form is read and written with its tiles and links") {
   const std::string text = form_text("histogram.placed.mlir");
   const Function function = module_of(text).functions[0];
