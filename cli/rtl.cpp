@@ -177,7 +177,7 @@ class RtlCommand : public Command {
     return report ? text + report->text() : text;
   }
 
-  InputFlags input_;
+  InputFlags input_{.takes_staged = true};
   std::string folder_;
   bool area_ = false;
   std::string arguments_;

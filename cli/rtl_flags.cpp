@@ -46,7 +46,7 @@ rtl::Kernel kernel_of(const Function& function) {
     graph.fail(kNoNode,
                graph.name + " is neither mapped nor staged; give the output of `graft compile`");
   }
-  return {graph, *function.mapping};
+  return function.staged ? rtl::Kernel(*function.staged) : rtl::Kernel(graph, *function.mapping);
 }
 
 void HardwareFlags::declare(Flags& flags) {

@@ -71,21 +71,23 @@ class LoadedKernel::Reference {
     if (kernel.staged == nullptr) {
       mapped_.emplace(*kernel.graph, kernel.mapping);
     } else {
-      kernel.graph->fail(kNoNode, "staged form cannot run yet");
+      staged_.emplace(*kernel.staged,
+                      CallCosts{array.capabilities.sequencer->switch_cycles, array.ctrl_mem_items});
     }
   }
 
-  const Program& program() const { return mapped_->program(); }
+  const Program& program() const { return mapped_ ? mapped_->program() : staged_->program(); }
 
   Outcome run(const Arguments& arguments, RunOptions options) const {
     options.latencies = array_.latencies;
     options.latencies.stalls = false;  // the Verilog runs every array in lock step
-    return mapped_->run(arguments, options);
+    return mapped_ ? mapped_->run(arguments, options) : staged_->run(arguments, options);
   }
 
  private:
   const Array& array_;
   std::optional<Interpreter> mapped_;
+  std::optional<StagedInterpreter> staged_;
 };
 
 LoadedKernel::LoadedKernel(const Design& design, const Kernel& kernel)

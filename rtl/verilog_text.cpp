@@ -91,8 +91,12 @@ std::string instance(const Cell& cell, std::string_view name, const Connections&
 std::string wrapped(std::string_view line, std::string_view indent) {
   std::string text;
   for (size_t room = kLineLength; line.size() > room; room = kLineLength - indent.size()) {
-    const size_t comma = line.rfind(", ", room - 1);
-    size_t cut = comma != std::string_view::npos ? comma + 1 : line.rfind(' ', room);
+    // The best place is after an item of a list, outside its own brackets.
+    size_t cut = line.rfind(' ', room);
+    for (const std::string_view mark : {", ", ": ", "}, ", "), "}) {
+      const size_t at = line.rfind(mark, room + 1 - mark.size());
+      if (at != std::string_view::npos && at > room / 2) cut = at + mark.size() - 1;
+    }
     if (cut == std::string_view::npos || cut < line.find_first_not_of(' ')) break;
     text += fmt::format("{}\n{}", line.substr(0, cut), indent);
     line.remove_prefix(cut + 1);

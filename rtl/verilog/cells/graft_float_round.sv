@@ -33,7 +33,7 @@ module graft_float_round #(
   wire [5:0] distance = !is_tiny ? 6'd0 : biased < -14'sd62 ? 6'd63 : 6'(14'sd1 - biased);
   wire [FRACTION+2:0] kept = {normal[BITS-1-:FRACTION+2], normal[BITS-FRACTION-3:0] != '0};
   wire lost = (kept & ~({(FRACTION + 3) {1'b1}} << distance)) != '0;
-  wire [53:0] tail = 54'(kept) >> distance << (52 - FRACTION);
+  wire [53:0] tail = 54'(55'(kept) >> distance) << (52 - FRACTION);
 
   // A carry out of the fraction raises the exponent, up to infinity.
   wire [10:0] field = is_tiny ? '0 : biased[10:0];

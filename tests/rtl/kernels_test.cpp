@@ -1,0 +1,107 @@
+// Whole kernels on the Verilog: the native results, in exactly the cycles that graft reports.
+//
+// GRAFT_SEEDS=FIRST:COUNT tries other random programs, and GRAFT_RTL_ARRAY another array for them.
+#include <doctest/doctest.h>
+
+#include <cstdio>
+
+#include "driver/staged.h"
+#include "engine/mlir/module.h"
+#include "interp/random/random_program.h"
+#include "interp/runs_file.h"
+#include "rtl/sequencer_program.h"
+#include "tests/rtl/hardware.h"
+
+namespace graft::test {
+namespace {
+
+void check_on(Hardware& hardware, const rtl::Kernel& kernel, std::span<const Run> runs) {
+  const rtl::LoadedKernel loaded(hardware.design, kernel);
+  for (const Run& run : runs) {
+    uint64_t cycles = 0;
+    const Outcome outcome = hardware.run(loaded, run.arguments, cycles);
+    CHECK(first_difference(outcome, run.expected.value()).value_or("right") == "right");
+    CHECK(outcome.steps == cycles);
+  }
+}
+
+void check_mapped(Hardware& hardware, Graph graph, const std::vector<Run>& runs) {
+  graph.ops = hardware.rules.ops();
+  const Compiled compiled =
+      compile(std::move(graph), hardware.rules, hardware.array, {.runs = runs, .quick = true});
+  check_on(hardware, {compiled.graph, compiled.mapped.value().mapping}, runs);
+}
+
+struct Case {
+  explicit Case(const std::string& name)
+      : path(data_path("cases/" + name + ".cfg.mlir")),
+        graph(read_module(read_source(path), {full_hardware().rules.ops()}).functions[0].graph),
+        runs(read_runs(runs_beside(path))) {}
+
+  std::string path;
+  Graph graph;
+  std::vector<Run> runs;
+};
+
+}  // namespace
+
+TEST_CASE("kernels run on an array with every capability and with latencies") {
+  for (const char* name : {"float_dot/rotated", "triangular/rotated", "histogram/top_tested",
+                           "memref_matmul/affine", "find_first/rotated"}) {
+    INFO(name);
+    const Case kernel(name);
+    check_mapped(full_hardware(), kernel.graph, kernel.runs);
+  }
+}
+
+TEST_CASE("kernels run on an array without capabilities") {
+  for (const char* name : {"fir/rotated", "three_way/top_tested", "axpy/top_tested"}) {
+    INFO(name);
+    const Case kernel(name);
+    check_mapped(bare_hardware(), kernel.graph, kernel.runs);
+  }
+}
+
+TEST_CASE("the sequencer calls stages, resident or loaded, in the cycles of staged form") {
+  Hardware& hardware = full_hardware();
+  std::set<bool> resident;
+  for (const auto& [name, unroll] :
+       {std::pair("sibling_loops/rotated", 1), {"gemv/top_tested", 4}}) {
+    INFO(name);
+    const Case kernel(name);
+    const Staged staged = compile_program(kernel.graph, hardware.rules, hardware.array,
+                                          {.runs = kernel.runs, .quick = true}, {.unroll = unroll})
+                              .staged.value();
+    resident.insert(rtl::is_resident(hardware.design, staged));
+    check_on(hardware, rtl::Kernel(staged), kernel.runs);
+  }
+  CHECK(resident.size() == 2);
+}
+
+TEST_CASE("random programs run on the Verilog") {
+  unsigned long long first = 1;
+  unsigned long long count = 8;
+  if (const char* chosen = std::getenv("GRAFT_SEEDS")) {
+    REQUIRE(std::sscanf(chosen, "%llu:%llu", &first, &count) == 2);
+  }
+  std::optional<Hardware> other;
+  if (const char* array = std::getenv("GRAFT_RTL_ARRAY"))
+    other.emplace(array, "", rtl::Parameters{.address_bits = 16});
+  Hardware& hardware = other ? *other : full_hardware();
+  unsigned ran = 0;
+  for (uint64_t seed = first; seed < first + count; ++seed) {
+    INFO("seed ", seed);
+    const RandomProgram program = random_program(seed, 2);
+    std::vector<Run> runs;
+    for (const Arguments& input : program.inputs) runs.push_back({input});
+    complete_runs(program.graph, runs);
+    const std::string fault = error_of([&] { check_mapped(hardware, program.graph, runs); });
+    if (contains(fault, "ctrl_mem_items")) continue;
+    CHECK(fault == "no error");
+    ++ran;
+  }
+  MESSAGE(ran, " of ", count, " programs fit the array");
+  CHECK(2 * ran >= count);
+}
+
+}  // namespace graft::test
