@@ -246,7 +246,7 @@ class NodeWriter {
     }
     const int scheduled = plan_.mapping != nullptr ? plan_.mapping->placements[id_].latency : 1;
     if (scheduled > 1 || node.latency != 0) {
-      const int latency = std::max(scheduled, graph_.stated_latency(id_));
+      const int latency = std::clamp<int>(scheduled, graph_.stated_latency(id_), Node::kMaxLatency);
       attributes.entry() << "latency = " << static_cast<size_t>(latency) << " : i32";
     }
     const bool folds = value_attribute(node.op).empty() && node.op != Op::loop_control;
