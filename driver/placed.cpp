@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
 #include <set>
 
 #include "arch/spatial/deadlock.h"
@@ -23,6 +22,9 @@ using spatial::Netlist;
 constexpr size_t kMostTracedFirings = 150'000;
 constexpr size_t kMostReportedFirings = 2'000'000;
 constexpr int kMostBuffersAgainstDeadlock = 3;  // in one queue
+constexpr size_t kMostRunsCompared = 8;
+constexpr int kRoomyDepth = 16;
+constexpr double kUnprovedPenalty = 1.05;  // a proof against deadlock is worth a few cycles
 constexpr double kSurveyEffort = 0.3;
 constexpr size_t kFinalLayouts = 2;
 
@@ -58,70 +60,84 @@ std::optional<Graph> made_live(const Netlist& netlist, int depth) {
   }
 }
 
+/// The runs by which layouts are judged: the first, which is the typical one, and the longest other
+/// one that can be recorded whole, in case the first skips a loop.
+std::vector<size_t> runs_to_profile(const Graph& graph, std::span<const Run> runs,
+                                    const RunOptions& options) {
+  if (runs.empty()) return {};
+  std::vector<size_t> chosen{0};
+  Mapping roomy;
+  roomy.queue_depth = kRoomyDepth;
+  size_t most = 0;
+  for (size_t index = 1; index < std::min(runs.size(), kMostRunsCompared); ++index) {
+    const TokenTrace trace =
+        trace_tokens(graph, roomy, runs[index].arguments, options, kMostTracedFirings / 4);
+    if (!trace.returned || trace.firings.size() <= most) continue;
+    most = trace.firings.size();
+    chosen = {0, index};
+  }
+  return chosen;
+}
+
 /// One of the graphs to choose from, on its way to a layout.
 class Contender {
  public:
-  Contender(const Graph& given, const Array& array, std::span<const Run> runs,
-            const PlaceOptions& options)
-      : graph_(given), array_(array), run_options_{array.latencies, options.step_limit} {
-    const int depth = limits_of(given, array).queue_depth;
-    {
-      const Netlist netlist(given, array.latencies);
-      fits_ = spatial::Floor(netlist, array).first_sites(shortage).has_value();
-      if (!fits_) return;
-      std::optional<Graph> live = made_live(netlist, depth);
-      is_live = live.has_value();
-      if (live) graph_ = std::move(*live);
+  Contender(const Graph& given, const Array& array, const RunOptions& options)
+      : graph_(given), array_(array), options_(options) {
+    unplaced_.queue_depth = limits_of(given, array).queue_depth;
+    const Netlist netlist(given, array.latencies);
+    if (!spatial::Floor(netlist, array).first_sites(shortage)) return;
+    std::optional<Graph> live = made_live(netlist, unplaced_.queue_depth);
+    is_live = live.has_value();
+    if (live) graph_ = std::move(*live);
+  }
+
+  /// Where the analysis could not rule deadlock out, all runs must get through, and without the
+  /// room that links add.
+  void record(std::span<const Run> runs, std::span<const size_t> profiled) {
+    for (size_t index = 0; index < runs.size(); ++index) {
+      const bool kept = std::ranges::count(profiled, index) != 0;
+      if (is_live && !kept) continue;
+      TokenTrace trace =
+          trace_tokens(graph_, unplaced_, runs[index].arguments, options_, kMostTracedFirings);
+      if (trace.deadlock) {
+        lengthen(*trace.deadlock);
+        traces_.clear();
+        index = SIZE_MAX;  // starts over
+      } else if (kept) {
+        traces_.push_back(std::move(trace));
+      }
     }
-    Mapping unplaced;
-    unplaced.queue_depth = depth;
-    record(unplaced, runs);
+    if (traces_.empty() || traces_[0].returned) return;
+    const Outcome whole = run(graph_, nullptr, runs[0].arguments, options_);
+    scale_ = static_cast<double>(whole.firings) / static_cast<double>(traces_[0].firings.size());
   }
 
-  void lay_out(double effort, uint64_t seed, std::optional<spatial::Layout>& layout,
-               std::string& lack) const {
-    if (!fits_) return;
+  std::optional<spatial::Layout> lay_out(double effort, uint64_t seed, std::string& lack) const {
     const Netlist netlist(graph_, array_.latencies);
-    spatial::Timing timing = timing_of(netlist, trace_);
-    layout = spatial::lay_out(spatial::Floor(netlist, array_), timing, effort, seed, lack);
+    spatial::Profile profile;
+    for (const TokenTrace& trace : traces_) profile.runs.push_back(timing_of(netlist, trace));
+    auto layout = spatial::lay_out(spatial::Floor(netlist, array_), profile, effort, seed, lack);
     // Runs that were cut short compare by the cycles that they would take at their pace.
-    if (layout) layout->cycles = static_cast<int>(std::min(1e9, layout->cycles * scale_));
+    const double scale = scale_ * (is_live ? 1 : kUnprovedPenalty);
+    if (layout) layout->cycles = static_cast<int>(std::min(1e9, layout->cycles * scale));
+    return layout;
   }
 
-  std::string shortage;
+  std::string shortage;  // of tiles; empty if there are enough
   bool is_live = false;
 
  private:
-  /// Records the first run, which is the typical one. Where the analysis could not rule deadlock
-  /// out, all runs must get through without the room that links add.
-  void record(const Mapping& unplaced, std::span<const Run> runs) {
-    for (size_t index = 0; index < runs.size() && (index == 0 || !is_live);) {
-      TokenTrace trace =
-          trace_tokens(graph_, unplaced, runs[index].arguments, run_options_, kMostTracedFirings);
-      if (trace.deadlock) {
-        lengthen(*trace.deadlock, unplaced.queue_depth);
-        index = 0;
-      } else if (index++ == 0) {
-        trace_ = std::move(trace);
-      }
-    }
-    if (runs.empty() || trace_.returned) return;
-    RunOptions once = run_options_;
-    once.firing_orders = 0;
-    const Outcome whole = run(graph_, nullptr, runs[0].arguments, once);
-    scale_ = static_cast<double>(whole.firings) / static_cast<double>(trace_.firings.size());
-  }
-
   /// A queue that needs more than one buffer is taken to pile up tokens, and would fill on a
   /// longer run.
-  void lengthen(const TokenTrace::Deadlock& deadlock, int depth) {
+  void lengthen(const TokenTrace::Deadlock& deadlock) {
     const Netlist netlist(graph_, array_.latencies);
     const bool full = deadlock.reader != kNoNode;
     const uint32_t queue = full ? netlist.queue_at(deadlock.reader, deadlock.operand) : 0;
     if (!full || spatial::is_buffer(graph_, deadlock.reader) ||
         spatial::is_buffer(graph_, netlist.value(queue))) {
-      graph_.fail(kNoNode, fmt::format("{} does not work with queues of {}: {}", graph_.name, depth,
-                                       deadlock.message));
+      graph_.fail(kNoNode, fmt::format("{} does not work with queues of {}: {}", graph_.name,
+                                       unplaced_.queue_depth, deadlock.message));
     }
     std::vector<int> counts(netlist.queues.size());
     counts[queue] = 1;
@@ -130,9 +146,9 @@ class Contender {
 
   Graph graph_;
   const Array& array_;
-  RunOptions run_options_;
-  bool fits_ = false;
-  TokenTrace trace_;
+  const RunOptions& options_;
+  Mapping unplaced_;
+  std::vector<TokenTrace> traces_;
   double scale_ = 1;
 };
 
@@ -195,14 +211,20 @@ PlacedReport measure(const Netlist& netlist, const Mapping& mapping, std::span<c
 Placed place_best(std::span<const Graph> candidates, const Array& array, std::span<const Run> runs,
                   const PlaceOptions& options) {
   limits_of(candidates.front(), array);
-  std::vector<std::unique_ptr<Contender>> contenders;
+  RunOptions run_options{array.latencies, options.step_limit};
+  run_options.firing_orders = 0;
+  std::vector<Contender> contenders;
   std::vector<Attempt> attempts;
+  std::vector<size_t> profiled;
   std::optional<Error> first_failure;
   for (size_t index = 0; index < candidates.size(); ++index) {
+    Contender& contender = contenders.emplace_back(candidates[index], array, run_options);
     try {
-      contenders.emplace_back();
-      contenders.back() = std::make_unique<Contender>(candidates[index], array, runs, options);
-      attempts.push_back({index, 0, std::nullopt, contenders.back()->shortage});
+      if (contender.shortage.empty()) {
+        if (profiled.empty()) profiled = runs_to_profile(candidates[index], runs, run_options);
+        contender.record(runs, profiled);
+      }
+      attempts.push_back({index});
     } catch (const Error& error) {
       if (!first_failure) first_failure = error;
     }
@@ -213,8 +235,8 @@ Placed place_best(std::span<const Graph> candidates, const Array& array, std::sp
   const auto try_from = [&](size_t first, double effort) {
     for_each_job(attempts.size() - first, [&](size_t job) {
       Attempt& attempt = attempts[first + job];
-      contenders[attempt.candidate]->lay_out(effort, attempt.seed, attempt.layout,
-                                             attempt.shortage);
+      attempt.layout =
+          contenders[attempt.candidate].lay_out(effort, attempt.seed, attempt.shortage);
     });
     std::ranges::stable_sort(attempts, {}, [&](const Attempt& attempt) {
       return std::tuple(
@@ -225,7 +247,7 @@ Placed place_best(std::span<const Graph> candidates, const Array& array, std::sp
   if (attempts.size() > 1) try_from(0, kSurveyEffort * options.effort);
   const size_t surveyed = attempts.size();
   for (uint64_t seed = 1; seed <= kFinalLayouts; ++seed) {
-    attempts.push_back({attempts[0].candidate, seed, std::nullopt, attempts[0].shortage});
+    attempts.push_back({attempts[0].candidate, seed});
   }
   if (surveyed == 1) attempts.erase(attempts.begin());
   try_from(attempts.size() - kFinalLayouts, options.effort);
@@ -236,7 +258,7 @@ Placed place_best(std::span<const Graph> candidates, const Array& array, std::sp
   check_placed(placed.graph, placed.mapping, array);
   placed.report = measure(Netlist(placed.graph, array.latencies), placed.mapping, runs,
                           {array.latencies, options.step_limit});
-  placed.report.deadlock_free = contenders[best.candidate]->is_live;
+  placed.report.deadlock_free = contenders[best.candidate].is_live;
   return placed;
 }
 

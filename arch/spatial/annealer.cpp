@@ -29,10 +29,10 @@ constexpr int kBuffersAssumed = 3;
 
 class Annealer {
  public:
-  Annealer(const Floor& floor, Timing& timing, Sites sites, const AnnealOptions& options)
+  Annealer(const Floor& floor, Profile& profile, Sites sites, const AnnealOptions& options)
       : floor_(floor),
         netlist_(floor.netlist),
-        timing_(timing),
+        profile_(profile),
         options_(options),
         random_(options.seed),
         sites_(std::move(sites)),
@@ -76,14 +76,14 @@ class Annealer {
     for (uint32_t cell = 0; cell < sites_.size(); ++cell) holders_[sites_[cell]].push_back(cell);
   }
 
-  /// This also serves the loops that the recorded run does not reach.
+  /// This also serves the loops that run longer in use than in the profile, or only there.
   void weigh_recurrences() {
     Arcs arcs;
     for (const Netlist::Queue& queue : netlist_.queues) arcs.emplace_back(queue.from, queue.to);
     const auto components = strong_components(static_cast<uint32_t>(sites_.size()), arcs);
     for (uint32_t queue = 0; queue < arcs.size(); ++queue) {
       const bool cyclic = components[arcs[queue].first] == components[arcs[queue].second];
-      const double tokens = std::max<double>(4, static_cast<double>(timing_.takers(queue).size()));
+      const double tokens = std::max<double>(8, static_cast<double>(profile_.tokens(queue)));
       prior_.push_back(cyclic ? options_.speed * kRecurrenceWeight * tokens : 0);
     }
     weights_ = prior_;
@@ -91,7 +91,7 @@ class Annealer {
   }
 
   void reweigh() {
-    const Timing::Criticality critical = timing_.criticality();
+    const Timing::Criticality critical = profile_.criticality(queues_.size());
     for (size_t queue = 0; queue < weights_.size(); ++queue) {
       const double wanted = prior_[queue] + 2 * options_.speed * critical.token[queue];
       const double kept = wanted > weights_[queue] ? 0.5 : kWeightKept;
@@ -113,9 +113,9 @@ class Annealer {
     for (uint32_t queue = 0; queue < queues_.size(); ++queue) {
       const int links = length(queue);
       queues_[queue] = {netlist_.delay(queue, links), stages_ * floor_.limits.queue_depth + links};
-      wires += wire_cost(queue, links);
+      wires += wire_cost(queue, links) + prior_[queue] * queues_[queue].delay;
     }
-    return options_.speed * timing_.cycles(queues_) + wires;
+    return options_.speed * profile_.cycles(queues_) + wires;
   }
 
   /// A queue between two cells of the move counts from its reader only.
@@ -207,7 +207,7 @@ class Annealer {
 
   /// The ends of the queues that are critical, and longer than they must be.
   std::vector<uint32_t> critical_cells() const {
-    const Timing::Criticality critical = timing_.criticality();
+    const Timing::Criticality critical = profile_.criticality(queues_.size());
     std::vector<uint32_t> cells;
     for (uint32_t queue = 0; queue < queues_.size(); ++queue) {
       if (queues_[queue].delay == netlist_.delay(queue, 0)) continue;
@@ -219,8 +219,8 @@ class Annealer {
   }
 
   void descend() {
-    if (options_.speed == 0 || timing_.firings().empty()) return;
-    const double affordable = kTimedFirings / static_cast<double>(timing_.firings().size());
+    if (options_.speed == 0 || profile_.firings() == 0) return;
+    const double affordable = kTimedFirings / static_cast<double>(profile_.firings());
     const double moves = options_.effort * std::min(affordable, kTimedMovesPerCell * sites_.size());
     double cost = exact_cost();
     std::vector<uint32_t> critical = critical_cells();
@@ -245,7 +245,7 @@ class Annealer {
 
   const Floor& floor_;
   const Netlist& netlist_;
-  Timing& timing_;
+  Profile& profile_;
   const AnnealOptions& options_;
   Random random_;
   Sites sites_;
@@ -259,9 +259,9 @@ class Annealer {
 
 }  // namespace
 
-Annealed anneal(const Floor& floor, Timing& timing, Sites sites, const AnnealOptions& options) {
+Annealed anneal(const Floor& floor, Profile& profile, Sites sites, const AnnealOptions& options) {
   if (sites.empty()) return {};
-  return Annealer(floor, timing, std::move(sites), options).run();
+  return Annealer(floor, profile, std::move(sites), options).run();
 }
 
 }  // namespace graft::spatial

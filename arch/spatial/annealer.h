@@ -20,7 +20,7 @@ struct Annealed {
   std::vector<double> weights;  // for each queue, roughly the cycles that one more link would cost
 };
 
-/// Improves a legal placement, so that the recorded run takes few cycles and the wires are short.
-Annealed anneal(const Floor& floor, Timing& timing, Sites sites, const AnnealOptions& options);
+/// Improves a legal placement, so that the recorded runs take few cycles and the wires are short.
+Annealed anneal(const Floor& floor, Profile& profile, Sites sites, const AnnealOptions& options);
 
 }  // namespace graft::spatial

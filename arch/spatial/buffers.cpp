@@ -16,10 +16,10 @@ constexpr size_t kMostBuffers = 96;
 
 class Balancer {
  public:
-  Balancer(const Floor& floor, Timing& timing, const Sites& sites)
+  Balancer(const Floor& floor, Profile& profile, const Sites& sites)
       : floor_(floor),
         netlist_(floor.netlist),
-        timing_(timing),
+        profile_(profile),
         sites_(sites),
         free_(floor.array.tiles.size(), floor.limits.flow_ops_per_tile),
         buffers_(netlist_.queues.size()) {
@@ -30,10 +30,10 @@ class Balancer {
   }
 
   BufferSites run() {
-    int fewest = timing_.cycles(queues_);
+    int fewest = profile_.cycles(queues_);
     BufferSites best = buffers_;
     for (size_t added = 0; added < kMostBuffers && add_to_fullest(); ++added) {
-      const int cycles = timing_.cycles(queues_);
+      const int cycles = profile_.cycles(queues_);
       if (cycles < fewest) std::tie(fewest, best) = std::pair(cycles, buffers_);
     }
     buffers_ = std::move(best);
@@ -59,7 +59,7 @@ class Balancer {
 
   /// On the free tile that delays the tokens least.
   bool add_to_fullest() {
-    std::vector<double> waits = timing_.criticality().room;
+    std::vector<double> waits = profile_.criticality(queues_.size()).room;
     for (size_t queue = 0; queue < waits.size(); ++queue) {
       if (buffers_[queue].size() == kMostInOneQueue) waits[queue] = 0;
     }
@@ -88,7 +88,7 @@ class Balancer {
       const int tile = tiles.back();
       tiles.pop_back();
       const QueueTiming before = std::exchange(queues_[queue], timing_of(queue));
-      if (timing_.cycles(queues_) <= cycles) continue;
+      if (profile_.cycles(queues_) <= cycles) continue;
       tiles.push_back(tile);
       queues_[queue] = before;
       return;
@@ -97,7 +97,7 @@ class Balancer {
 
   const Floor& floor_;
   const Netlist& netlist_;
-  Timing& timing_;
+  Profile& profile_;
   const Sites& sites_;
   std::vector<int> free_;  // the flow ops for which each tile still has room
   BufferSites buffers_;
@@ -106,8 +106,8 @@ class Balancer {
 
 }  // namespace
 
-BufferSites add_buffers(const Floor& floor, Timing& timing, const Sites& sites) {
-  return Balancer(floor, timing, sites).run();
+BufferSites add_buffers(const Floor& floor, Profile& profile, const Sites& sites) {
+  return Balancer(floor, profile, sites).run();
 }
 
 }  // namespace graft::spatial

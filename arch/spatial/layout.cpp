@@ -26,7 +26,7 @@ Mapping empty_mapping(const Floor& floor, const Graph& graph) {
   return mapping;
 }
 
-std::optional<Layout> connect(const Floor& floor, Timing& timing, const Annealed& placed,
+std::optional<Layout> connect(const Floor& floor, Profile& profile, const Annealed& placed,
                               const BufferSites& buffers, Routing& routing) {
   const Netlist& netlist = floor.netlist;
   std::vector<int> counts;
@@ -70,7 +70,7 @@ std::optional<Layout> connect(const Floor& floor, Timing& timing, const Annealed
   }
   std::ranges::sort(mapping.routes, {},
                     [](const Route& r) { return std::pair(r.user, r.operand); });
-  return Layout{std::move(made.graph), std::move(mapping), timing.cycles(queues)};
+  return Layout{std::move(made.graph), std::move(mapping), profile.cycles(queues)};
 }
 
 /// The array with its last column and row repeated, up to this many.
@@ -98,7 +98,7 @@ Array grown(const Array& array, int side) {
 
 }  // namespace
 
-std::optional<Layout> lay_out(const Floor& floor, Timing& timing, double effort, uint64_t seed,
+std::optional<Layout> lay_out(const Floor& floor, Profile& profile, double effort, uint64_t seed,
                               std::string& shortage) {
   const std::optional<Sites> first = floor.first_sites(shortage);
   if (!first) return std::nullopt;
@@ -107,11 +107,11 @@ std::optional<Layout> lay_out(const Floor& floor, Timing& timing, double effort,
   for (const double speed : kSpeeds) {
     options.speed = speed;
     ++options.seed;
-    const Annealed placed = anneal(floor, timing, *first, options);
-    const BufferSites buffers = add_buffers(floor, timing, placed.sites);
+    const Annealed placed = anneal(floor, profile, *first, options);
+    const BufferSites buffers = add_buffers(floor, profile, placed.sites);
     Routing routing;
-    std::optional<Layout> layout = connect(floor, timing, placed, buffers, routing);
-    if (!layout && buffers != none) layout = connect(floor, timing, placed, none, routing);
+    std::optional<Layout> layout = connect(floor, profile, placed, buffers, routing);
+    if (!layout && buffers != none) layout = connect(floor, profile, placed, none, routing);
     if (layout) return layout;
     shortage = routing.connected
                    ? fmt::format("no routes were found with at most {} on a link",
@@ -131,7 +131,7 @@ std::optional<Layout> lay_out(const Floor& floor, Timing& timing, double effort,
 
 std::string array_that_would_do(const Netlist& netlist, const Array& array) {
   constexpr size_t kMostCells = size_t{8} * Array::kMaxSide * Array::kMaxSide;
-  Timing untimed(netlist, {});
+  Profile untimed;
   std::string shortage;
   const int own_side = std::min(array.columns, array.rows);
   for (int side = own_side; side <= Array::kMaxSide && netlist.cells.size() <= kMostCells; ++side) {

@@ -12,12 +12,12 @@ namespace graft::spatial {
 struct Layout {
   Graph graph;  // with its buffers
   Mapping mapping;
-  int cycles = 0;  // of the recorded run
+  int cycles = 0;  // of the recorded runs
 };
 
-/// A layout on which the recorded run is fast, or nothing and in `shortage` what is short. Each
+/// A layout on which the recorded runs are fast, or nothing and in `shortage` what is short. Each
 /// seed gives another.
-std::optional<Layout> lay_out(const Floor& floor, Timing& timing, double effort, uint64_t seed,
+std::optional<Layout> lay_out(const Floor& floor, Profile& profile, double effort, uint64_t seed,
                               std::string& shortage);
 
 /// For a graph that does not fit: a sentence on an array like this one, on which it was laid out.

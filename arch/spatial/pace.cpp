@@ -121,9 +121,14 @@ class Meter {
       pace_.cause = "the loop inside it";
       return;
     }
-    const auto fullest = static_cast<uint32_t>(std::ranges::max_element(rooms_) - rooms_.begin());
-    const auto held = static_cast<size_t>(queues_[fullest].capacity);
-    if (rooms_[fullest] >= 2 && 3 * rooms_[fullest] * held >= visits) return blame_queue(fullest);
+    // A wait for room spans as many iterations as the queue holds.
+    size_t spanned = 0;
+    uint32_t fullest = 0;
+    for (uint32_t queue = 0; queue < rooms_.size(); ++queue) {
+      spanned += rooms_[queue] * queues_[queue].capacity;
+      if (rooms_[queue] >= rooms_[fullest]) fullest = queue;
+    }
+    if (rooms_[fullest] >= 2 && 3 * spanned >= visits) return blame_queue(fullest);
     const size_t most = *std::ranges::max_element(tokens_);
     if (most >= 2 || visits <= 3) return blame_recurrence(most);
     pace_.limit = Limit::route;

@@ -81,9 +81,8 @@ void Timing::arcs_into(uint32_t firing, std::vector<Arc>& arcs) const {
   }
 }
 
-Timing::Criticality Timing::criticality() const {
-  Criticality found{std::vector<double>(takers_.size()), std::vector<double>(takers_.size())};
-  if (last_ == kNone) return found;
+void Timing::add_criticality(Criticality& found) const {
+  if (last_ == kNone) return;
   std::vector<double> flow(times_.size());
   flow[last_] = 1;
   std::vector<Arc> arcs;
@@ -98,7 +97,30 @@ Timing::Criticality Timing::criticality() const {
       if (arc.kind == Arc::Kind::room) found.room[arc.queue] += share;
     }
   }
+}
+
+int Profile::cycles(std::span<const QueueTiming> queues) {
+  int sum = 0;
+  for (Timing& run : runs) sum += run.cycles(queues);
+  return sum;
+}
+
+Timing::Criticality Profile::criticality(size_t queues) const {
+  Timing::Criticality found{std::vector<double>(queues), std::vector<double>(queues)};
+  for (const Timing& run : runs) run.add_criticality(found);
   return found;
+}
+
+size_t Profile::firings() const {
+  size_t sum = 0;
+  for (const Timing& run : runs) sum += run.firings().size();
+  return sum;
+}
+
+size_t Profile::tokens(uint32_t queue) const {
+  size_t sum = 0;
+  for (const Timing& run : runs) sum += run.takers(queue).size();
+  return sum;
 }
 
 }  // namespace graft::spatial

@@ -51,7 +51,7 @@ class Timing {
   int time(uint32_t firing) const { return times_[firing]; }
   void arcs_into(uint32_t firing, std::vector<Arc>& arcs) const;
   /// Paths that tie share the count.
-  Criticality criticality() const;
+  void add_criticality(Criticality& found) const;
 
   std::span<const Firing> firings() const { return firings_; }
   /// The firings that take the queue's tokens.
@@ -80,6 +80,17 @@ class Timing {
   uint32_t last_ = kNone;
   std::vector<QueueTiming> queues_;
   std::vector<int> times_;
+};
+
+/// Several recorded runs, whose cycles add up.
+struct Profile {
+  std::vector<Timing> runs;
+
+  int cycles(std::span<const QueueTiming> queues);
+  /// Of the last call of `cycles`.
+  Timing::Criticality criticality(size_t queues) const;
+  size_t firings() const;
+  size_t tokens(uint32_t queue) const;
 };
 
 }  // namespace graft::spatial

@@ -4,11 +4,13 @@
 
 #include "engine/analysis/affine.h"
 #include "engine/analysis/afterlife.h"
+#include "engine/analysis/control_tree.h"
 #include "engine/analysis/dependences.h"
 #include "engine/analysis/guards.h"
 #include "engine/analysis/recurrences.h"
 #include "engine/analysis/rounds.h"
 #include "engine/analysis/token_chains.h"
+#include "engine/analysis/token_turns.h"
 #include "engine/analysis/users.h"
 
 namespace graft {
@@ -33,7 +35,9 @@ struct Analyses::Made {
   std::optional<Afterlife> afterlife;
   std::optional<Guards> guards;
   std::optional<Recurrences> recurrences;
+  std::optional<ControlTree> control_tree;
   std::optional<TokenChains> token_chains;
+  std::optional<TokenTurns> token_turns;
 };
 
 Analyses::Analyses(const Graph& analysed, Aliasing assumed)
@@ -51,6 +55,8 @@ Dependences& Analyses::dependences() { return made_once(made_->dependences, *thi
 Afterlife& Analyses::afterlife() { return made_once(made_->afterlife, *this); }
 Guards& Analyses::guards() { return made_once(made_->guards, graph, clocks()); }
 const Recurrences& Analyses::recurrences() { return made_once(made_->recurrences, graph); }
+const ControlTree& Analyses::control_tree() { return made_once(made_->control_tree, *this); }
 const TokenChains& Analyses::token_chains() { return made_once(made_->token_chains, *this); }
+const TokenTurns& Analyses::token_turns() { return made_once(made_->token_turns, *this); }
 
 }  // namespace graft

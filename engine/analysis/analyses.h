@@ -10,12 +10,14 @@ namespace graft {
 class Affine;
 class Afterlife;
 class Clocks;
+class ControlTree;
 class Dependences;
 class Guards;
 class Origins;
 class Recurrences;
 class Rounds;
 class TokenChains;
+class TokenTurns;
 class Users;
 
 /// The analyses of one unchanging graph, each made when it is first asked for. Not for sharing
@@ -41,7 +43,9 @@ class Analyses {
   Afterlife& afterlife();
   Guards& guards();
   const Recurrences& recurrences();
+  const ControlTree& control_tree();
   const TokenChains& token_chains();
+  const TokenTurns& token_turns();
 
  private:
   struct Made;

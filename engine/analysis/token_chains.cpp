@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/analysis/control_tree.h"
 #include "engine/analysis/dependences.h"
 #include "engine/analysis/rounds.h"
 
@@ -37,28 +38,38 @@ std::vector<Group> group_by_array(Analyses& analyses) {
   return groups;
 }
 
-/// Whether `later` cannot act in a round before `earlier` has, because it needs its result.
-bool waits_for(const Graph& graph, NodeId later, NodeId earlier) {
-  std::vector<NodeId> pending{later};
-  for (size_t next = 0; next < std::min(pending.size(), kMaxWalk); ++next) {
-    const NodeId id = pending[next];
-    if (id == earlier) return true;
-    if (graph.info(id).lenient && graph[id].op != Op::grant_predicate) continue;
-    for (const Value value : graph.operands(id)) {
-      if (value.is_wire() && value.node() >= earlier) pending.push_back(value.node());
-    }
-  }
-  return false;
-}
-
 bool needs_order(Analyses& analyses, NodeId first, NodeId second) {
   Dependences& dependences = analyses.dependences();
-  return (dependences.within_round(first, second) && !waits_for(analyses.graph, second, first)) ||
+  return (dependences.within_round(first, second) && !waits_for(analyses, second, first)) ||
          dependences.across_rounds(first, second) < Rounds::kNoWay ||
          dependences.across_rounds(second, first) < Rounds::kNoWay;
 }
 
 }  // namespace
+
+bool waits_for(Analyses& analyses, NodeId later, NodeId earlier) {
+  const Graph& graph = analyses.graph;
+  const ControlTree& tree = analyses.control_tree();
+  // What only passes through a loop need not wait for the loop's test.
+  const ControlTree::Id loop = tree.loop_around(tree.of(Value::wire(earlier)));
+  const bool conditions_count =
+      !tree.by_rounds() &&
+      (loop == ControlTree::kNone || tree.repeats_in(tree.of(Value::wire(later)), loop));
+  std::vector<NodeId> pending{later};
+  for (size_t next = 0; next < std::min(pending.size(), kMaxWalk); ++next) {
+    const NodeId id = pending[next];
+    if (id == earlier) return true;
+    const bool gate = graph[id].op == Op::grant_predicate;
+    if (graph.info(id).lenient && !gate) continue;
+    // Nor does a sample wait for its pace.
+    const bool first_only = gate ? !conditions_count : !graph.ops->has_meaning(graph[id].op);
+    for (const Value value : graph.operands(id)) {
+      if (value.is_wire() && value.node() >= earlier) pending.push_back(value.node());
+      if (first_only) break;
+    }
+  }
+  return false;
+}
 
 TokenChains::TokenChains(Analyses& analyses) : links_(analyses.graph.size()) {
   const auto writes = [&](NodeId id) { return analyses.graph.info(id).writes; };

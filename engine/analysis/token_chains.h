@@ -8,6 +8,9 @@
 
 namespace graft {
 
+/// Whether in steering form `later` needs the result of `earlier` from the same round.
+bool waits_for(Analyses& analyses, NodeId later, NodeId earlier);
+
 /// A chain lists accesses in program order. Those that have a dependence which no wire enforces
 /// lie on one ordered chain. The other stores lie on a chain that only the return waits for.
 class TokenChains {

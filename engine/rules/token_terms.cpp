@@ -1,7 +1,9 @@
 // The terms that see a value as a stream, with one token for each round in which it is valid.
+#include "engine/analysis/control_tree.h"
 #include "engine/analysis/guards.h"
 #include "engine/analysis/rounds.h"
 #include "engine/analysis/token_chains.h"
+#include "engine/analysis/token_turns.h"
 #include "engine/analysis/users.h"
 #include "engine/rules/graph_term.h"
 
@@ -25,7 +27,9 @@ Value narrower(Analyses& analyses, Value user, Value operand) {
   Clocks& clocks = analyses.clocks();
   if (!user.is_wire()) return {};
   for (const Value other : analyses.graph.operands(user.node())) {
-    if (!clocks.implies(clocks.valid(operand), clocks.valid(other))) return other;
+    // A loop that lasts for the whole run has a clock of its own, though it covers every round.
+    const bool paces = clocks.valid(operand) == kAlways && clocks.valid(other) != kAlways;
+    if (paces || !clocks.implies(clocks.valid(operand), clocks.valid(other))) return other;
   }
   return {};
 }
@@ -75,8 +79,78 @@ bool needs_turn(Analyses& analyses, Value access) { return link_of(analyses, acc
 Value chain_before(Analyses& analyses, Value access) { return link_of(analyses, access).before; }
 Value chain_last(Analyses& analyses, Value access) { return link_of(analyses, access).last; }
 
-Datum chain_ends(Analyses& analyses) {
-  return {.kind = Datum::Kind::list, .list = analyses.token_chains().ends()};
+Datum list_of(std::span<const Value> values) { return {.kind = Datum::Kind::list, .list = values}; }
+
+Datum chain_ends(Analyses& analyses) { return list_of(analyses.token_chains().ends()); }
+
+bool by_rounds(Analyses& analyses) { return analyses.control_tree().by_rounds(); }
+
+Datum above(Analyses& analyses, Value a, Value b) {
+  const ControlTree& tree = analyses.control_tree();
+  if (tree.of(a) == ControlTree::kNone || tree.of(b) == ControlTree::kNone) return {};
+  const ControlTree::Id top = tree.meet(tree.of(a), tree.of(b));
+  return tree[top].clock == kAlways ? Datum::of(true) : Datum::of(analyses.graph, tree[top].leader);
+}
+
+Datum way(const Snapshot& snapshot, std::span<const Datum> arguments) {
+  const ControlTree& tree = snapshot.analyses->control_tree();
+  // A computed immediate has no value, and is valid in every round like any other.
+  const auto block_of = [&](const Datum& datum) {
+    return datum.kind == Datum::Kind::wire || datum.kind == Datum::Kind::immediate
+               ? tree.of(datum.value)
+               : ControlTree::kNone;
+  };
+  const ControlTree::Id from = block_of(arguments[0]);
+  const ControlTree::Id top = block_of(arguments[1]);
+  if (from == ControlTree::kNone || top == ControlTree::kNone || tree.meet(from, top) != top)
+    return {};
+  return list_of(tree.leaders(from, top));
+}
+
+Datum way_to_root(Analyses& analyses, Value value) {
+  const ControlTree& tree = analyses.control_tree();
+  return tree.of(value) == ControlTree::kNone
+             ? Datum()
+             : list_of(tree.leaders(tree.of(value), ControlTree::kRoot));
+}
+
+bool rejoins(Analyses& analyses, Value join, Value nearer, Value other) {
+  const ControlTree& tree = analyses.control_tree();
+  if (tree.of(nearer) == ControlTree::kNone || tree.of(other) == ControlTree::kNone) return false;
+  const ControlTree::Id top = tree.meet(tree.of(nearer), tree.of(other));
+  return tree.same_rate(tree.of(join), top) &&
+         tree.way(tree.of(nearer), top).size() <= tree.way(tree.of(other), top).size();
+}
+
+Value loop_entry(Analyses& analyses, Value index) {
+  return analyses.graph.op(index) == Op::loop_control
+             ? analyses.control_tree().entry_of(index.node())
+             : Value();
+}
+
+const TokenTurns::Turn& turn_of(Analyses& analyses, Value access) {
+  static const TokenTurns::Turn none;
+  return access.is_wire() ? analyses.token_turns().of(access.node()) : none;
+}
+
+Datum turn_from(Analyses& analyses, Value access) {
+  const Value other = turn_of(analyses, access).after;
+  return other ? Datum::of(analyses.graph, other) : Datum::of(true);
+}
+
+bool shares_turn(Analyses& analyses, Value access) { return turn_of(analyses, access).shared; }
+bool awaits_turn(Analyses& analyses, Value access) { return turn_of(analyses, access).awaited; }
+Datum way_in(Analyses& analyses, Value access) { return list_of(turn_of(analyses, access).way_in); }
+Datum last_loop(Analyses& analyses, Value access) {
+  return list_of(turn_of(analyses, access).last_loop);
+}
+Datum way_out(Analyses& analyses, Value access) {
+  return list_of(turn_of(analyses, access).way_out);
+}
+Datum last_turns(Analyses& analyses) { return list_of(analyses.token_turns().ends()); }
+
+Datum turn_distance(Analyses& analyses, Value access) {
+  return Datum::of(Immediate::of_integer(Type::integer(32), turn_of(analyses, access).distance));
 }
 
 constexpr Term kTerms[] = {
@@ -89,6 +163,20 @@ constexpr Term kTerms[] = {
     graph_term<chain_before>("chain_before"),
     graph_term<chain_last>("chain_last"),
     graph_term<chain_ends>("chain_ends"),
+    graph_term<by_rounds>("by_rounds"),
+    graph_term<above>("above"),
+    graph_term<way_to_root>("way_to_root"),
+    graph_term<rejoins>("rejoins"),
+    graph_term<loop_entry>("loop_entry"),
+    graph_term<turn_from>("turn_from"),
+    graph_term<shares_turn>("shares_turn"),
+    graph_term<awaits_turn>("awaits_turn"),
+    graph_term<way_in>("way_in"),
+    graph_term<last_loop>("last_loop"),
+    graph_term<turn_distance>("turn_distance"),
+    graph_term<way_out>("way_out"),
+    graph_term<last_turns>("last_turns"),
+    {"way", 2, Term::Reach::whole_graph, way},
 };
 
 }  // namespace

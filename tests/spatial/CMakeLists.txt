@@ -1,0 +1,1 @@
+graft_test(spatial graft_driver)
