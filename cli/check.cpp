@@ -16,7 +16,7 @@ using prover::Finding;
 using prover::Judgement;
 using prover::Verdict;
 
-constexpr Verdict kBestFirst[] = {Verdict::proved, Verdict::checked, Verdict::tested,
+constexpr Verdict kBestFirst[] = {Verdict::proved, Verdict::tested, Verdict::inexact,
                                   Verdict::unknown, Verdict::unsound};
 
 Json to_json(const std::vector<Finding>& findings) {
@@ -30,12 +30,11 @@ Json to_json(const std::vector<Finding>& findings) {
 Json to_json(const std::string& file, const CheckReport& report) {
   std::vector<Json> rules;
   for (const Judgement& rule : report.rules) {
-    rules.push_back(
-        Json::object({{"name", rule.rule},
-                      {"place", rule.place},
-                      {"verdict", name_of(rule.verdict)},
-                      {"depth", rule.verdict == Verdict::checked ? Json(rule.depth) : Json()},
-                      {"note", rule.note}}));
+    rules.push_back(Json::object({{"name", rule.rule},
+                                  {"place", rule.place},
+                                  {"verdict", name_of(rule.verdict)},
+                                  {"depth", Json()},
+                                  {"note", rule.note}}));
   }
   return Json::object({{"file", file},
                        {"ok", report.faults.empty()},
@@ -104,9 +103,7 @@ class CheckCommand : public Command {
     if (files_.empty()) throw UsageError("check needs a rule file, a shipped set, or --shipped");
     prover::CheckOptions options = default_check_options();
     options.effort = effort_;
-    for (const Verdict verdict : kBestFirst) {
-      if (name_of(verdict) == required_) options.required = verdict;
-    }
+    options.required = prover::parse_verdict(required_).value_or(Verdict::unknown);
     bool ok = true;
     std::vector<Json> reports;
     std::vector<std::string> readable;

@@ -8,15 +8,39 @@
 namespace graft {
 namespace {
 
+constexpr std::string_view kSteering = "steering";
+
+/// Whether the rules add to the conversion to steering form, without holding all of it.
+bool joins_steering(const RuleSet& rules) {
+  const auto joins = [](const Phase& phase) {
+    return phase.name.starts_with(kSteering) || phase.before.starts_with(kSteering) ||
+           phase.after.starts_with(kSteering);
+  };
+  const auto finishes = [](const Phase& phase) { return phase.makes == Form::steering; };
+  return std::ranges::any_of(rules.phases, joins) && std::ranges::none_of(rules.phases, finishes);
+}
+
+RuleSet load_with(const std::string& name, std::span<const std::string> earlier) {
+  RuleLoader loader(Examples::read);
+  for (const std::string& other : earlier) loader.load(other);
+  RuleSet rules = loader.load(name);
+  if (name == "-" || !joins_steering(rules)) return rules;
+  // What a rule there means depends on its place among the shipped phases.
+  RuleLoader again(Examples::read);
+  RuleSet whole = again.load(std::string(kSteering));
+  for (const std::string& other : earlier) again.load(other);
+  merge_rules(whole, again.load(name));
+  whole.ops = again.ops();
+  return whole;
+}
+
 RuleSet load_after(const std::string& name, std::span<const std::string> earlier) {
   try {
-    return RuleLoader(Examples::read).load(name);
+    return load_with(name, {});
   } catch (const Error& alone) {
     if (earlier.empty() || name == "-") throw;
-    RuleLoader loader(Examples::read);
     try {
-      for (const std::string& other : earlier) loader.load(other);
-      return loader.load(name);
+      return load_with(name, earlier);
     } catch (const Error&) {
       throw alone;
     }

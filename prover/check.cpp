@@ -9,7 +9,8 @@
 #include "engine/rewrite/example.h"
 #include "engine/rules/traits.h"
 #include "engine/support/parallel.h"
-#include "prover/proof/prove.h"
+#include "prover/roles.h"
+#include "prover/trial/blame.h"
 #include "prover/trial/differential.h"
 #include "prover/trial/interplay.h"
 
@@ -18,6 +19,9 @@ namespace {
 
 using Kind = Finding::Kind;
 using Rules = std::vector<std::shared_ptr<const Rule>>;
+
+constexpr std::string_view kVerdictNames[] = {"unsound", "unknown", "tested",
+                                              "checked", "proved",  "inexact"};
 
 std::string at(const Place& place, const std::string& message) {
   return place.source->describe(place.offset, message);
@@ -42,26 +46,30 @@ bool steers(const Phase& phase) {
   return phase.on == Form::steering || phase.makes == Form::steering;
 }
 
-/// Whether the rule says what an op means, so that there is nothing to compare it with.
-bool gives_meaning(const Rule& rule, const Phase& phase) {
-  const auto foreign = [](const OpForm& form) {
-    return form.ops[0] >= Op::first_declared &&
-           static_cast<size_t>(form.ops[0]) < OpTable::shipped()->size();
-  };
-  return phase.name == kUpgradePhase ||
-         std::any_of(rule.pattern.begin(), rule.pattern.end(), foreign);
+/// Which of the proofs of a rule's alternatives speaks for all.
+int weight_of(const Proof& proof) {
+  switch (proof.result) {
+    case Proof::Result::refuted:
+      return 5;
+    case Proof::Result::open:
+      return proof.counterexample ? 4 : 3;
+    case Proof::Result::sampled:
+      return 2;
+    case Proof::Result::proved:
+      return 1;
+    default:
+      return 0;
+  }
 }
 
 class Checker {
  public:
   Checker(const RuleSet& rules, const CheckOptions& options, std::span<const std::string> sets)
       : rules_(rules), options_(options), sets_(sets) {
+    std::set<const Rule*> seen;
     for (const Phase& phase : rules.phases) {
       for (const auto& rule : phase.rules) {
-        const auto is_it = [&](const Entry& entry) { return entry.rule == rule; };
-        if (is_ours(*rule) && std::none_of(entries_.begin(), entries_.end(), is_it)) {
-          entries_.push_back({rule, &phase});
-        }
+        if (is_ours(*rule) && seen.insert(rule.get()).second) entries_.push_back({rule, &phase});
       }
     }
   }
@@ -74,7 +82,12 @@ class Checker {
       for (const auto& example : phase.examples) check_example(*example, &phase);
     }
     for (const auto& example : rules_.examples) check_example(*example, nullptr);
-    for_each_job(entries_.size(), [&](size_t i) { try_to_prove(entries_[i]); });
+    for_each_job(entries_.size(), [&](size_t i) {
+      Entry& entry = entries_[i];
+      entry.role = role_of(*entry.rule, *entry.phase, rules_);
+      entry.proof = prove_in_role(*entry.rule, entry.role, rules_.ops, options_.effort);
+    });
+    join_alternatives();
     try_the_rest(all);
     for (const Entry& entry : entries_) judge(entry);
     return std::move(report_);
@@ -84,7 +97,13 @@ class Checker {
   struct Entry {
     std::shared_ptr<const Rule> rule;
     const Phase* phase;
+    Role role = Role::rounds;
     Proof proof;
+
+    bool is_settled() const {
+      return proof.result == Proof::Result::proved || proof.result == Proof::Result::refuted ||
+             role == Role::gives_meaning || rule->inexact;
+    }
   };
 
   bool is_ours(const Rule& rule) const { return !rule.shipped || is_asked_for(rule.place); }
@@ -105,12 +124,15 @@ class Checker {
     if (result.fault) {
       ++report_.failed_examples;
       report_.faults.push_back({Kind::example, *result.fault});
+      failed_examples_.insert(example.name);
       return;
     }
     for (const RewriteStats::Fired& fired : result.stats.fired) ++examples_[rule_key(*fired.rule)];
   }
 
   void check_interplay(const Phase& phase) {
+    // Of such a phase, compile applies one match at a time, and tries every rule.
+    if (phase.chooses) return;
     std::vector<std::optional<Shadowing>> shadowings(phase.rules.size());
     std::vector<std::optional<Cycle>> cycles(phase.rules.size());
     for_each_job(phase.rules.size(), [&](size_t i) {
@@ -121,7 +143,12 @@ class Checker {
     for (size_t i = 0; i < phase.rules.size(); ++i) {
       const Rule& rule = *phase.rules[i];
       if (cycles[i]) report_cycle(phase, rule, *cycles[i], "", report_.faults);
-      if (!shadowings[i]) continue;
+      if (rule.alternative != 0) continue;
+      const auto alternatives =
+          std::span(shadowings)
+              .subspan(i)
+              .first(std::min<size_t>(rule.alternatives, shadowings.size() - i));
+      if (!std::ranges::all_of(alternatives, &std::optional<Shadowing>::has_value)) continue;
       const std::string cause = fmt::format(
           "rule '{}' is shadowed and can never fire: all its matches are taken first by {}",
           rule.name, names_of(shadowings[i]->takers));
@@ -133,7 +160,7 @@ class Checker {
 
   void warn_of_cycles_with_shipped_rules(const Phase& phase) {
     const auto shipped = [](const auto& rule) { return rule->shipped; };
-    if (std::none_of(phase.rules.begin(), phase.rules.end(), shipped)) return;
+    if (phase.chooses || std::none_of(phase.rules.begin(), phase.rules.end(), shipped)) return;
     for (size_t i = 0; i < phase.rules.size() && !phase.rules[i]->shipped; ++i) {
       if (const auto cycle = in_cycle_.contains(phase.rules[i].get())
                                  ? std::nullopt
@@ -184,58 +211,59 @@ class Checker {
     });
   }
 
-  void try_to_prove(Entry& entry) const {
-    if (gives_meaning(*entry.rule, *entry.phase)) return;
-    if (steers(*entry.phase)) {
-      entry.proof.note = "steering form has no rounds";
-    } else {
-      entry.proof = prove(*entry.rule, rules_.ops, options_.effort);
+  /// The text of a rule with named patterns gets one verdict.
+  void join_alternatives() {
+    std::vector<Entry> joined;
+    for (Entry& entry : entries_) {
+      if (joined.empty() || rule_key(*joined.back().rule) != rule_key(*entry.rule)) {
+        joined.push_back(std::move(entry));
+      } else if (weight_of(entry.proof) > weight_of(joined.back().proof)) {
+        joined.back() = std::move(entry);
+      }
     }
+    entries_ = std::move(joined);
   }
 
   void try_the_rest(const RuleSet& all) {
+    Suspects suspects;
     std::set<std::string> wanted;
     for (const Entry& entry : entries_) {
+      const std::string key = rule_key(*entry.rule);
+      if (entry.proof.result == Proof::Result::refuted) suspects.known.insert(key);
+      if (entry.proof.result == Proof::Result::proved) suspects.cleared.insert(key);
+      if (failed_examples_.contains(entry.rule->name)) suspects.likely.insert(key);
       const bool analysed = traits_of(*entry.rule, *rules_.ops).whole_graph;
-      const bool settled = entry.proof.result == Proof::Result::proved ||
-                           entry.proof.result == Proof::Result::refuted;
-      if ((entry.proof.result == Proof::Result::open || (analysed && !settled)) &&
-          !gives_meaning(*entry.rule, *entry.phase)) {
-        wanted.insert(rule_key(*entry.rule));
+      if (!entry.is_settled() && (entry.proof.result != Proof::Result::sampled || analysed)) {
+        wanted.insert(key);
       }
     }
-    const auto unproved = [](const Entry& entry) {
-      return entry.proof.result != Proof::Result::proved &&
-             entry.proof.result != Proof::Result::refuted;
-    };
-    if (std::any_of(entries_.begin(), entries_.end(), unproved)) try_examples(rules_, trial_);
+    if (std::ranges::all_of(entries_, &Entry::is_settled)) return;
+    try_examples(rules_, trial_);
     if (!wanted.empty()) try_programs(rules_, all, wanted, options_.effort, trial_);
+    assign_blame(trial_, suspects);
   }
 
   void judge(const Entry& entry) {
     const Rule& rule = *entry.rule;
     const Proof& proof = entry.proof;
     const Trial::Record& record = trial_.records[rule_key(rule)];
-    Judgement judgement{rule.name, rule.place.text(), Verdict::unknown, proof.depth, proof.note};
-    const auto reject = [&](const std::string& cause, const std::string& lines) {
-      judgement = {rule.name, rule.place.text(), Verdict::unsound, 0, cause};
-      report_.faults.push_back(
-          {Kind::unsound,
-           at(rule.place, fmt::format("rule '{}' is unsound: {}", rule.name, cause)) + "\n" +
-               lines});
+    Judgement judgement{rule.name, rule.place.text(), Verdict::unknown, proof.note};
+    const auto reject = [&](const Counterexample& counterexample) {
+      judgement = {rule.name, rule.place.text(), Verdict::unsound, counterexample.cause};
+      report_.faults.push_back({Kind::unsound, unsoundness(rule, counterexample)});
     };
-    if (gives_meaning(rule, *entry.phase)) {
+    if (rule.inexact) {
+      judgement.verdict = Verdict::inexact;
+    } else if (entry.role == Role::gives_meaning) {
       judge_by_examples(entry, judgement);
     } else if (proof.result == Proof::Result::refuted) {
-      reject(proof.counterexample->cause, proof.counterexample->lines);
+      reject(*proof.counterexample);
     } else if (!record.failure.empty()) {
-      reject("a graph gives other results after it", record.failure);
-    } else if (proof.result == Proof::Result::proved || proof.result == Proof::Result::bounded) {
-      judgement.verdict =
-          proof.result == Proof::Result::proved ? Verdict::proved : Verdict::checked;
+      reject({"a graph gives other results after it", record.failure});
+    } else if (proof.result == Proof::Result::proved) {
+      judgement.verdict = Verdict::proved;
     } else if (proof.result == Proof::Result::sampled) {
       judgement.verdict = Verdict::tested;
-      judgement.note = "on sample values; " + proof.note;
     } else {
       judge_by_runs(entry, record, judgement);
     }
@@ -272,10 +300,9 @@ class Checker {
                                        record.rewrites == 1 ? "" : "s", record.graphs,
                                        record.graphs == 1 ? "" : "s", proof.note)
                          : proof.note + ", and it fired in no graph that can be run";
-    if (!proof.counterexample || entry.rule->shipped) return;
-    const std::string doubt =
-        fmt::format("rule '{}' is unsound unless its conditions rule this out: {}",
-                    entry.rule->name, proof.counterexample->cause);
+    if (!proof.counterexample) return;
+    const std::string doubt = fmt::format("rule '{}' may be unsound, if a graph can have this: {}",
+                                          entry.rule->name, proof.counterexample->cause);
     report_.warnings.push_back(
         {Kind::weak, at(entry.rule->place, doubt) + "\n" + proof.counterexample->lines});
   }
@@ -285,6 +312,7 @@ class Checker {
   const std::span<const std::string> sets_;
   std::vector<Entry> entries_;
   std::map<std::string, size_t> examples_;  // for each rule, the passing ones in which it fired
+  std::set<std::string> failed_examples_;
   std::set<const Rule*> in_cycle_;
   std::set<std::string> reported_cycles_;
   Trial trial_;
@@ -293,10 +321,12 @@ class Checker {
 
 }  // namespace
 
-std::string_view name_of(Verdict verdict) {
-  static constexpr std::string_view kNames[] = {"unsound", "unknown", "tested", "checked",
-                                                "proved"};
-  return kNames[static_cast<size_t>(verdict)];
+std::string_view name_of(Verdict verdict) { return kVerdictNames[static_cast<size_t>(verdict)]; }
+
+std::optional<Verdict> parse_verdict(std::string_view name) {
+  const auto* const found = std::ranges::find(kVerdictNames, name);
+  if (found == std::end(kVerdictNames)) return std::nullopt;
+  return static_cast<Verdict>(found - std::begin(kVerdictNames));
 }
 
 std::string_view name_of(Finding::Kind kind) {
@@ -305,10 +335,7 @@ std::string_view name_of(Finding::Kind kind) {
   return kNames[static_cast<size_t>(kind)];
 }
 
-std::string Judgement::verdict_text() const {
-  return verdict == Verdict::checked ? fmt::format("checked to depth {}", depth)
-                                     : std::string(name_of(verdict));
-}
+std::string Judgement::verdict_text() const { return std::string(name_of(verdict)); }
 
 CheckReport check_rules(const RuleSet& rules, const CheckOptions& options,
                         std::span<const std::string> sets) {

@@ -2,6 +2,7 @@
 // means.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,17 +11,20 @@
 
 namespace graft::prover {
 
-/// From the worst to the best.
-enum class Verdict : uint8_t { unsound, unknown, tested, checked, proved };
+/// From the worst to the best. No rule is only `checked`, so to require that is to require a proof.
+/// An `inexact` rule says that it changes results, and so meets any requirement.
+enum class Verdict : uint8_t { unsound, unknown, tested, checked, proved, inexact };
+
+/// Nothing for a word that names no verdict.
+std::optional<Verdict> parse_verdict(std::string_view name);
+constexpr bool meets(Verdict verdict, Verdict required) { return verdict >= required; }
 
 struct Judgement {
   std::string rule;
   std::string place;
   Verdict verdict = Verdict::unknown;
-  int depth = 0;  // the rounds that were checked
   std::string note;
 
-  /// "proved", "checked to depth 8" and so on.
   std::string verdict_text() const;
 };
 

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "engine/rules/term.h"
+#include "prover/choices.h"
+#include "prover/contracts/contract.h"
 #include "prover/instance_types.h"
 
 namespace graft::prover {
@@ -20,14 +22,21 @@ bool has(const std::vector<ItemId>& items, ItemId item) {
 
 /// Whether a `let` of this expression names a value of the graph, and not one that it computes.
 bool finds_a_value(const Expression& expression) {
-  return expression.term != nullptr && expression.term->reach >= Term::Reach::twins;
+  if (expression.term == nullptr) return false;
+  const bool analysed = expression.term->reach >= Term::Reach::twins;
+  const Contract* contract = contract_of(expression.term->name);
+  if (contract == nullptr) return analysed;
+  if (contract->answer == Contract::Answer::number) {
+    return analysed && contract->names[contract->arity].like != Contract::kNone;
+  }
+  return contract->answer != Contract::Answer::truth;
 }
 
 /// Makes the instance that the current choices stand for.
 class Builder {
  public:
-  Builder(const Rule& rule, std::shared_ptr<const OpTable> ops, Choices& choices)
-      : instance{&rule, std::move(ops)}, rule_(rule), choices_(choices) {}
+  Builder(const Rule& rule, std::shared_ptr<const OpTable> ops, Choices& choices, Flow flow)
+      : instance{&rule, std::move(ops)}, rule_(rule), choices_(choices), flow_(flow) {}
 
   bool build() {
     for (const Variable& variable : rule_.variables) {
@@ -47,7 +56,7 @@ class Builder {
     for (const Replacement& replacement : rule_.replacements) {
       instance.replacements.emplace_back(replacement.old_value, item_for(replacement.new_value));
     }
-    return choose_words() && choose_order() && choose_types(instance, choices_);
+    return choose_words() && choose_order() && (flow_ == Flow::rounds || choose_wires());
   }
 
   Instance instance;
@@ -66,9 +75,9 @@ class Builder {
   }
 
   Op op_for(const OpForm& form) {
-    const InstanceOp* first =
-        form.same_op_as != kNoVariable ? instance.definition(form.same_op_as) : nullptr;
-    return first != nullptr ? first->op : form.ops[choices_.pick(form.ops.size())];
+    const VariableId first = form.same_op_as != kNoVariable ? form.same_op_as : form.results[0];
+    if (!chosen_.contains(first)) chosen_[first] = form.ops[choices_.pick(form.ops.size())];
+    return chosen_[first];
   }
 
   void use(ItemId id) {
@@ -204,8 +213,30 @@ class Builder {
     return true;
   }
 
+  /// An immediate is always there, so among tokens it is no special case of a wire. An op needs a
+  /// wire to fire more than once, and a loop or a merge one to decide.
+  bool choose_wires() {
+    for (Item& item : instance.items) {
+      if (item.kind != Kind::input || item.is_wire) continue;
+      item.is_wire = item.expression != nullptr || choices_.pick(2) == 0;
+      if (!item.is_wire) item.kind = Kind::immediate;
+    }
+    const auto is_wire = [&](ItemId id) {
+      return instance.items[id].is_wire || instance.items[id].kind == Kind::result;
+    };
+    return std::all_of(instance.matched.begin(), instance.matched.end(), [&](const InstanceOp& op) {
+      const auto& in = op.operands;
+      if (op.op == Op::initial) return !is_wire(in[0]);
+      if (op.op == Op::merge) return is_wire(in[0]);
+      if (op.op == Op::carry || op.op == Op::invariant) return is_wire(in[0]) && is_wire(in[1]);
+      return std::any_of(in.begin(), in.end(), is_wire);
+    });
+  }
+
   const Rule& rule_;
   Choices& choices_;
+  const Flow flow_;
+  std::map<VariableId, Op> chosen_;  // for a class, by the result of its first use
   std::map<VariableId, std::vector<ItemId>> lists_;
 };
 
@@ -256,20 +287,34 @@ std::string Instance::type_text() const {
   return names.empty() ? "i1" : fmt::format("{}", fmt::join(names, ", "));
 }
 
-Instances instances_of(const Rule& rule, std::shared_ptr<const OpTable> ops, size_t limit) {
-  Instances instances;
+Instances shapes_of(const Rule& rule, std::shared_ptr<const OpTable> ops, size_t limit, Flow flow) {
+  Instances shapes;
   Choices choices;
   size_t attempts = 0;
   do {
-    if (instances.all.size() == limit || ++attempts > limit * kAttemptsPerInstance) {
-      instances.complete = false;
+    if (shapes.all.size() == limit || ++attempts > limit * kAttemptsPerInstance) {
+      shapes.complete = false;
       break;
     }
-    Builder builder(rule, ops, choices);
+    Builder builder(rule, ops, choices, flow);
     if (!builder.build()) continue;
-    instances.bounded_lists |= builder.bounded_lists;
-    instances.all.push_back(std::move(builder.instance));
+    shapes.bounded_lists |= builder.bounded_lists;
+    shapes.all.push_back(std::move(builder.instance));
   } while (choices.advance());
+  return shapes;
+}
+
+Instances instances_of(const Rule& rule, const std::shared_ptr<const OpTable>& ops, size_t limit) {
+  const Instances shapes = shapes_of(rule, ops, limit * kAttemptsPerInstance);
+  Instances instances{{}, shapes.complete, shapes.bounded_lists};
+  const auto keep = [&](const Instance& instance) {
+    if (instances.all.size() == limit) return false;
+    instances.all.push_back(instance);
+    return true;
+  };
+  instances.complete &= std::all_of(shapes.all.begin(), shapes.all.end(), [&](const auto& shape) {
+    return for_each_typing(shape, Widths::common, keep);
+  });
   return instances;
 }
 
@@ -292,14 +337,22 @@ void append_ops(const Instance& instance, std::span<const InstanceOp> ops,
     operands.clear();
     for (const ItemId id : op.operands) operands.push_back(values[id]);
     const Value first = graph.add(op.op, instance.items[op.results[0]].type, operands);
-    for (size_t i = 1; i < op.results.size(); ++i) graph.add(Op::result, Type::boolean(), {first});
+    for (size_t i = 1; i < op.results.size(); ++i) {
+      graph.add(Op::result, instance.items[op.results[i]].type, {first});
+    }
   }
 }
 
-bool has_round_meaning(Op op, const OpTable& ops) {
-  if (op >= Op::first_declared) return !ops[op].body.empty();
-  return op == Op::prev || op == Op::order || op == Op::true_steer || op == Op::false_steer ||
-         (op >= Op::constant && op <= Op::return_void && op != Op::alloca_);
+bool has_formula(Op op, const OpTable& ops, Flow flow) {
+  if (op >= Op::first_declared) {
+    return ops.has_meaning(op) && (flow == Flow::rounds || !ops[op].lenient);
+  }
+  if (op == Op::prev || op == Op::order || op == Op::return_value || op == Op::return_void) {
+    return true;
+  }
+  if (op >= Op::constant && op <= Op::store_indexed) return op != Op::alloca_;
+  return flow == Flow::rounds ? op >= Op::phi && op <= Op::loop_control
+                              : op >= Op::initial && op <= Op::invariant;
 }
 
 }  // namespace graft::prover

@@ -2,6 +2,7 @@
 // attribute, a type for each value, and an order for the accesses that it matches.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -71,8 +72,29 @@ struct Instances {
   bool bounded_lists = false;  // longer lists than these could match too
 };
 
-/// Leaves out the choices that no well-formed graph has, and those that the engine would refuse.
-Instances instances_of(const Rule& rule, std::shared_ptr<const OpTable> ops, size_t limit);
+/// How the values of a graph flow.
+enum class Flow : uint8_t { rounds, tokens };
+
+/// The instances before types are chosen. With tokens it is also chosen whether each input is a
+/// wire or an immediate. Leaves out what no well-formed graph has, and what the engine would
+/// refuse.
+Instances shapes_of(const Rule& rule, std::shared_ptr<const OpTable> ops, size_t limit,
+                    Flow flow = Flow::rounds);
+
+/// The integer types among which to choose. Floats and addresses always take part.
+enum class Widths : uint8_t {
+  common,     // i32, i8, i16, i64 and i1
+  stand_ins,  // i1, and those of prover/smt/any_width.h in every order
+  all,        // i1 to i64
+};
+
+/// Calls `visit` on the shape with each choice of types, while it returns true. False if it did
+/// not.
+bool for_each_typing(const Instance& shape, Widths widths,
+                     const std::function<bool(const Instance&)>& visit);
+
+/// All shapes with all common types.
+Instances instances_of(const Rule& rule, const std::shared_ptr<const OpTable>& ops, size_t limit);
 
 /// Appends the ops to the graph. `values` has those of the items that the ops do not give, and
 /// gets the others. Each use of the first item of a pair in `forwards` becomes one of the second.
@@ -80,7 +102,7 @@ void append_ops(const Instance& instance, std::span<const InstanceOp> ops,
                 std::span<const std::pair<ItemId, ItemId>> forwards, Graph& graph,
                 std::vector<Value>& values);
 
-/// Whether the op can be given a meaning in the rounds of predicate form.
-bool has_round_meaning(Op op, const OpTable& ops);
+/// Whether formulas can say what the op does.
+bool has_formula(Op op, const OpTable& ops, Flow flow);
 
 }  // namespace graft::prover

@@ -4,26 +4,39 @@
 #include <array>
 #include <numeric>
 
+#include "engine/graph/operation.h"
 #include "engine/rules/expression.h"
+#include "prover/choices.h"
+#include "prover/contracts/contract.h"
+#include "prover/smt/any_width.h"
 
 namespace graft::prover {
 namespace {
 
-/// A set of types, as bits in the order of kTypes.
+/// A set of kinds of type, as bits in the order of kKinds.
 using TypeSet = unsigned;
 
-constexpr std::array kTypes = {Type::integer(32),  Type::integer(8), Type::integer(16),
-                               Type::integer(64),  Type::boolean(),  Type::floating(32),
-                               Type::floating(64), Type::pointer()};
-constexpr TypeSet kBoolean = 0x10;
-constexpr TypeSet kIntegers = 0x1f;
-constexpr TypeSet kFloats = 0x60;
-constexpr TypeSet kAddress = 0x80;
-constexpr TypeSet kAny = 0xff;
+constexpr std::array kKinds = {Type::integer(32), Type::boolean(), Type::floating(32),
+                               Type::pointer()};
+constexpr TypeSet kWide = 1;
+constexpr TypeSet kBoolean = 2;
+constexpr TypeSet kIntegers = kWide | kBoolean;
+constexpr TypeSet kFloats = 4;
+constexpr TypeSet kAddress = 8;
+constexpr TypeSet kAny = 15;
+
+TypeSet kind_of(Type type) {
+  return type.is_boolean()   ? kBoolean
+         : type.is_integer() ? kWide
+         : type.is_float()   ? kFloats
+                             : kAddress;
+}
+
+bool is_conversion(Op op) { return op == Op::cast || op == Op::sext || op == Op::zext; }
 
 TypeSet admitted(Sort sort) {
   TypeSet set = 0;
-  for (size_t i = 0; i < kTypes.size(); ++i) set |= admits(sort, kTypes[i]) ? 1U << i : 0;
+  for (size_t i = 0; i < kKinds.size(); ++i) set |= admits(sort, kKinds[i]) ? 1U << i : 0;
   return set;
 }
 
@@ -56,41 +69,62 @@ constexpr Cast kCasts[] = {{"trunc", kIntegers, kIntegers, Change::narrows},
                            {"fptrunc", kFloats, kFloats, Change::narrows},
                            {"i2bool", kIntegers, kBoolean},
                            {"f2bool", kFloats, kBoolean},
+                           {"bool2i", kBoolean, kIntegers},
+                           {"bool2f", kBoolean, kFloats},
                            {"ptrtoint", kAddress, kIntegers},
                            {"inttoptr", kIntegers, kAddress},
                            {"bitcast", kAny, kAny, Change::keeps}};
 
-/// Joins the items into groups of one type.
+/// Joins the items into groups of one type, and then chooses a type for each group.
 class Typing {
  public:
-  explicit Typing(Instance& instance) : instance_(instance), rule_(*instance.rule) {
-    for (const Item& item : instance.items) groups_[new_group()].anchored = item.matched;
-  }
-
-  bool choose(Choices& choices) {
+  Typing(const Instance& shape, Widths widths)
+      : instance_(shape), rule_(*shape.rule), widths_(widths) {
+    for (const Item& item : shape.items) groups_[new_group()].anchored = item.matched;
     for (const InstanceOp& op : instance_.matched) constrain(op, true);
     for (const InstanceOp& op : instance_.made) constrain(op, false);
     for (const auto& [old_item, new_item] : instance_.replacements) unite(new_item, old_item);
     for (ItemId id = 0; id < instance_.items.size(); ++id) constrain_item(id);
     for (const InstanceOp& op : instance_.made) {
       if (instance_.info(op).result != Sort::given || group(op.results[0]).anchored) continue;
-      if (op.form->same_op_as == kNoVariable) return false;
-      unite(op.results[0], op.form->same_op_as);
+      clash_ |= op.form->same_op_as == kNoVariable;
+      if (!clash_) unite(op.results[0], op.form->same_op_as);
     }
-    for (ItemId id = 0; id < instance_.items.size() && !clash_; ++id) {
-      if (has_type(id)) instance_.items[id].type = type_for(group(id), choices);
-    }
-    return !clash_ && literals_fit() &&
-           std::all_of(instance_.matched.begin(), instance_.matched.end(),
-                       [&](const InstanceOp& op) { return converts_as_named(op); });
+    for (const Condition& condition : rule_.conditions) note_mentions(condition.expression);
+    find_open_groups();
+  }
+
+  bool for_each(const std::function<bool(const Instance&)>& visit) {
+    if (clash_) return true;
+    Choices choices;
+    do {
+      if (!choose(choices)) continue;
+      for (ItemId id = 0; id < instance_.items.size(); ++id) {
+        if (typed_[id]) instance_.items[id].type = group(id).type;
+      }
+      const auto converts = [&](const InstanceOp& op) { return converts_as_named(op); };
+      if (literals_fit() &&
+          std::all_of(instance_.matched.begin(), instance_.matched.end(), converts) &&
+          !visit(instance_)) {
+        return false;
+      }
+    } while (choices.advance());
+    return true;
   }
 
  private:
   struct Group {
     uint32_t parent;
     TypeSet allowed = kAny;
-    bool anchored = false;  // the matched graph or the rule's text decides its type
+    bool anchored = false;     // the matched graph or the rule's text decides its type
+    bool computed_on = false;  // else it is only an index, which has 64 bits in the end anyway
     Type type;
+  };
+
+  /// A group whose type is to be chosen.
+  struct Open {
+    uint32_t group;
+    std::vector<Type> types;
   };
 
   uint32_t new_group() {
@@ -109,6 +143,7 @@ class Typing {
     if (&kept == &gone) return;
     kept.allowed &= gone.allowed;
     kept.anchored |= gone.anchored;
+    kept.computed_on |= gone.computed_on;
     fix(a, gone.type);
     gone.parent = kept.parent;
   }
@@ -131,46 +166,104 @@ class Typing {
            std::none_of(instance_.made.begin(), instance_.made.end(), gives_nothing);
   }
 
-  Type type_for(Group& of, Choices& choices) {
-    if (!of.type.is_none()) {
-      const TypeSet kind = of.type.is_boolean()   ? kBoolean
-                           : of.type.is_integer() ? kIntegers & ~kBoolean
-                           : of.type.is_float()   ? kFloats
-                                                  : kAddress;
-      clash_ |= (of.allowed & kind) == 0;
-      return of.type;
+  void note_mentions(const Expression& expression) {
+    for_each_part(expression, [&](const Expression& part) {
+      if (part.variable != kNoVariable) group(instance_.named(part.variable)).computed_on = true;
+    });
+  }
+
+  void find_open_groups() {
+    for (ItemId id = 0; id < instance_.items.size(); ++id) {
+      typed_.push_back(has_type(id));
+      Group& own = group(id);
+      const auto is_it = [&](const Open& open) { return open.group == own.parent; };
+      if (!typed_[id] || std::any_of(open_.begin(), open_.end(), is_it)) continue;
+      // The engine makes a number 64 bits wide if nothing else gives it a type.
+      if (own.type.is_none() && !own.anchored && (own.allowed & ~kBoolean) != 0) {
+        own.type = (own.allowed & kWide) != 0     ? Type::integer(64)
+                   : (own.allowed & kFloats) != 0 ? Type::floating(64)
+                                                  : Type::pointer();
+      }
+      clash_ |= (own.allowed & (own.type.is_none() ? kAny : kind_of(own.type))) == 0;
+      if (own.type.is_none()) open_.push_back({own.parent, {}});
     }
-    std::vector<Type> types;
-    for (size_t i = 0; i < kTypes.size(); ++i) {
-      if ((of.allowed >> i & 1) != 0) types.push_back(kTypes[i]);
+    for (Open& open : open_) {
+      const Group& own = groups_[open.group];
+      if ((own.allowed & kWide) != 0) {
+        for (const unsigned width : wide_widths(own)) open.types.push_back(Type::integer(width));
+      }
+      for (const Type type :
+           {Type::boolean(), Type::floating(32), Type::floating(64), Type::pointer()}) {
+        if ((own.allowed & kind_of(type)) != 0) open.types.push_back(type);
+      }
     }
-    // The engine makes a number 64 bits wide if nothing else gives it a type.
-    const auto widest =
-        std::find_if(types.begin(), types.end(), [](Type type) { return type.width() == 64; });
-    if (!of.anchored && widest != types.end()) return of.type = *widest;
-    clash_ |= types.empty();
-    return of.type = types.empty() ? Type() : types[choices.pick(types.size())];
+  }
+
+  std::vector<unsigned> wide_widths(const Group& own) const {
+    std::vector<unsigned> widths;
+    const auto add = [&](unsigned width) {
+      if (std::count(widths.begin(), widths.end(), width) == 0) widths.push_back(width);
+    };
+    if (!own.computed_on) return {widths_ == Widths::common ? 32U : 64U};
+    if (widths_ != Widths::stand_ins) {
+      widths = {32, 8, 16, 64};
+      for (unsigned width = 2; width < 64 && widths_ == Widths::all; ++width) add(width);
+      return widths;
+    }
+    for (const Open& other : open_) {
+      const Group& its = groups_[other.group];
+      if (its.computed_on && (its.allowed & kWide) != 0) {
+        add(smt::kFirstStandIn + static_cast<unsigned>(widths.size()));
+      }
+    }
+    // A stand-in is never the same as another type, which matters to a bitcast and to memory.
+    for (const Group& other : groups_) {
+      if (writes_ && kind_of(other.type) == kWide) add(other.type.width());
+    }
+    for (const unsigned width : {32U, 64U}) {
+      if (bitcasts_) add(width);
+    }
+    return widths;
+  }
+
+  /// Only the order of stand-ins counts, so those that are used must be the first ones.
+  bool choose(Choices& choices) {
+    unsigned used = 0;
+    for (const Open& open : open_) {
+      const Type type = groups_[open.group].type = open.types[choices.pick(open.types.size())];
+      if (stands_in(type)) used |= 1U << (type.width() - smt::kFirstStandIn);
+    }
+    return std::has_single_bit(used + 1);
+  }
+
+  bool stands_in(Type type) const {
+    return widths_ == Widths::stand_ins && smt::is_stand_in(type.width());
   }
 
   void constrain(const InstanceOp& op, bool matched) {
-    for (size_t i = 1; i < op.results.size(); ++i) fix(op.results[i], Type::boolean());
     const OpInfo& info = instance_.info(op);
-    if (info.body.empty()) return constrain_step(op.op, op.operands, op.results[0], matched);
-    std::vector<uint32_t> steps;
-    for (const BodyStep& step : info.body) {
+    writes_ |= info.writes;
+    bitcasts_ |= op.op == Op::cast && instance_.items[op.operands[1]].word.text() == "bitcast";
+    if (info.body.empty()) {
+      for (size_t i = 1; i < op.results.size(); ++i) fix(op.results[i], Type::boolean());
+      return constrain_step(op.op, op.operands, op.results[0], matched);
+    }
+    std::vector<uint32_t> steps(info.body.size());
+    for (uint32_t& step : steps) step = new_group();
+    for (size_t s = 0; s < steps.size(); ++s) {
       std::vector<uint32_t> inputs;
-      for (const BodyStep::Input& input : step.inputs) {
+      for (const BodyStep::Input& input : info.body[s].inputs) {
         using Kind = BodyStep::Input::Kind;
         inputs.push_back(input.kind == Kind::parameter ? op.operands[input.index]
                          : input.kind == Kind::step    ? steps[input.index]
                                                        : new_group());
         if (input.kind == Kind::literal) fix(inputs.back(), input.literal.type);
       }
-      steps.push_back(new_group());
-      fix(steps.back(), step.type);
-      constrain_step(step.op, inputs, steps.back(), matched);
+      fix(steps[s], info.body[s].type);
+      bitcasts_ |= info.body[s].op == Op::cast;
+      constrain_step(info.body[s].op, inputs, steps[s], matched);
     }
-    unite(op.results[0], steps.back());
+    for (size_t i = 0; i < op.results.size(); ++i) unite(op.results[i], steps[info.output(i)]);
   }
 
   void constrain_step(Op op, std::span<const uint32_t> operands, uint32_t result, bool matched) {
@@ -180,8 +273,11 @@ class Typing {
       if (sort == Sort::attribute || sort == Sort::none) return;
       group(id).allowed &= admitted(sort);
       if (is_shared(sort)) unite(id, shared);
-      if (matched && sort == Sort::index && op >= Op::gep) group(id).allowed &= ~kBoolean;
+      const bool indexes = sort == Sort::index && op >= Op::gep && op <= Op::store_indexed;
+      if (matched && indexes) group(id).allowed &= ~kBoolean;
+      group(id).computed_on |= !indexes;
     };
+    if (!info.table.empty()) fix(result, info.table[0].type);
     require(result, info.result);
     for (size_t i = 0; i < operands.size(); ++i) require(operands[i], info.slot(i).sort);
     if (op == Op::icmp && matched) group(shared).allowed &= ~kFloats;
@@ -196,7 +292,11 @@ class Typing {
       fix(id, variable.type);
       group(id).allowed &= admitted(variable.sort);
     }
-    if (item.expression != nullptr) take_type(id, *item.expression);
+    if (item.expression != nullptr) {
+      take_type(id, *item.expression);
+      note_mentions(*item.expression);
+      group(id).computed_on = true;
+    }
     if (item.kind != Item::Kind::literal) return;
     const bool real = item.expression->literal.kind == Immediate::Kind::floating;
     group(id).allowed &= real ? kFloats : kIntegers | kFloats;
@@ -216,19 +316,22 @@ class Typing {
       unite(id, instance_.named(expression.variable));
       return true;
     }
-    const std::string_view term = expression.term != nullptr ? expression.term->name : "";
-    if (term == "resized") return take_type(id, inputs[1]);
-    if (term == "smallest" || term == "largest" || term == "origin" || term == "twin" ||
-        term == "source") {
-      return take_type(id, inputs[0]);
+    if (expression.kind == Kind::term) {
+      const Contract* contract = contract_of(expression.term->name);
+      if (contract == nullptr) return false;
+      const Contract::Name& answer = contract->names[contract->arity];
+      // A number without a type, as in `min(1, #k)`, takes that of the other argument.
+      if (answer.like != Contract::kNone) {
+        return take_type(id, inputs[answer.like]) || take_type(id, inputs.back());
+      }
+      if (!answer.boolean && contract->answer != Contract::Answer::truth) return false;
+    } else if (expression.kind != Kind::logical_not && expression.kind != Kind::pattern &&
+               expression.kind < Kind::equal) {
+      return std::any_of(inputs.begin(), inputs.end(),
+                         [&](const Expression& input) { return take_type(id, input); });
     }
-    if (term == "guard" || expression.kind == Kind::logical_not || expression.kind >= Kind::equal) {
-      fix(id, Type::boolean());
-      return true;
-    }
-    return term.empty() && std::any_of(inputs.begin(), inputs.end(), [&](const Expression& input) {
-             return take_type(id, input);
-           });
+    fix(id, Type::boolean());
+    return true;
   }
 
   bool literals_fit() const {
@@ -239,7 +342,7 @@ class Typing {
   }
 
   bool converts_as_named(const InstanceOp& op) const {
-    if (op.op != Op::cast && op.op != Op::sext && op.op != Op::zext) return true;
+    if (!is_conversion(op.op)) return true;
     const std::string_view word =
         op.op == Op::cast ? instance_.items[op.operands[1]].word.text() : "sext";
     const Cast* cast = std::find_if(std::begin(kCasts), std::end(kCasts),
@@ -247,48 +350,46 @@ class Typing {
     if (cast == std::end(kCasts)) return true;
     const Type from = instance_.items[op.operands[0]].type;
     const Type to = instance_.items[op.results[0]].type;
-    const auto within = [](Type type, TypeSet set) {
-      if (set == kBoolean) return type.is_boolean();
-      return (set & (type.is_integer() ? kIntegers : type.is_float() ? kFloats : kAddress)) != 0;
-    };
+    const auto within = [](Type type, TypeSet set) { return (set & kind_of(type)) != 0; };
+    // A stand-in can be on either side of a real width.
+    const bool unordered = stands_in(from) != stands_in(to) && kind_of(from) == kind_of(to) &&
+                           cast->change != Change::keeps;
     const Change change = from.width() < to.width()   ? Change::widens
                           : from.width() > to.width() ? Change::narrows
                                                       : Change::keeps;
     return within(from, cast->from) && within(to, cast->to) &&
-           (cast->change == Change::any || cast->change == change);
+           (cast->change == Change::any || cast->change == change || unordered);
   }
 
-  Instance& instance_;
+  Instance instance_;
   const Rule& rule_;
+  const Widths widths_;
   std::vector<Group> groups_;
+  std::vector<Open> open_;
+  std::vector<bool> typed_;  // for each item
   bool clash_ = false;
+  bool writes_ = false;
+  bool bitcasts_ = false;
 };
 
 }  // namespace
 
-bool choose_types(Instance& instance, Choices& choices) { return Typing(instance).choose(choices); }
+bool for_each_typing(const Instance& shape, Widths widths,
+                     const std::function<bool(const Instance&)>& visit) {
+  return Typing(shape, widths).for_each(visit);
+}
 
 std::vector<std::string_view> words_for(Op op) {
-  switch (op) {
-    case Op::icmp:
-      return {"slt", "eq", "ne", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"};
-    case Op::fcmp:
-      return {"olt", "oeq", "one", "ole",  "ogt",   "oge", "ord", "ueq", "une", "ult", "ule",
-              "ugt", "uge", "uno", "true", "false", "eq",  "ne",  "lt",  "le",  "gt",  "ge"};
-    case Op::fmax:
-      return {"maxnum", "maximum"};
-    case Op::fmin:
-      return {"minnum", "minimum"};
-    case Op::loop_control:
-      return {"increment", "decrement"};
-    case Op::cast: {
-      std::vector<std::string_view> words;
-      for (const Cast& cast : kCasts) words.push_back(cast.word);
-      return words;
-    }
-    default:
-      return {"i32", "i8"};
+  std::vector<std::string_view> words;
+  if (op == Op::cast) {
+    for (const Cast& cast : kCasts) words.push_back(cast.word);
+    return words;
   }
+  for (const AttributeWord& word : attribute_words(op)) words.push_back(word.text);
+  // A counterexample is easiest to follow with a plain order.
+  std::stable_partition(words.begin(), words.end(),
+                        [](std::string_view word) { return word == "slt" || word == "olt"; });
+  return words.empty() ? std::vector<std::string_view>{"i32", "i8"} : words;
 }
 
 }  // namespace graft::prover

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
+#include "prover/smt/any_width.h"
 
 namespace graft::prover {
 namespace {
@@ -10,174 +10,291 @@ namespace {
 using smt::Expr;
 using smt::Fn;
 
-Fn function_of(Op op) {
-  static const std::map<Op, Fn> kFunctions = {
-      {Op::add, Fn::add},    {Op::sub, Fn::sub},      {Op::mul, Fn::mul},   {Op::div, Fn::sdiv},
-      {Op::rem, Fn::srem},   {Op::udiv, Fn::udiv},    {Op::urem, Fn::urem}, {Op::and_, Fn::bit_and},
-      {Op::or_, Fn::bit_or}, {Op::xor_, Fn::bit_xor}, {Op::shl, Fn::shl},   {Op::ashr, Fn::ashr},
-      {Op::lshr, Fn::lshr},  {Op::fadd, Fn::fadd},    {Op::fsub, Fn::fsub}, {Op::fmul, Fn::fmul},
-      {Op::fdiv, Fn::fdiv}};
-  return kFunctions.at(op);
+// In the order of Binary.
+constexpr Fn kFunctions[] = {Fn::add,  Fn::sub,     Fn::mul,    Fn::sdiv,    Fn::srem, Fn::udiv,
+                             Fn::urem, Fn::bit_and, Fn::bit_or, Fn::bit_xor, Fn::shl,  Fn::ashr,
+                             Fn::lshr, Fn::fadd,    Fn::fsub,   Fn::fmul,    Fn::fdiv};
+
+bool is_conversion(Op op) { return op == Op::cast || op == Op::sext || op == Op::zext; }
+
+/// Whether the op's formula names no width.
+bool suits_any_width(Op op) {
+  return op == Op::add || op == Op::sub || op == Op::icmp || op == Op::rem || op == Op::urem;
 }
 
-Expr compared(const smt::Context& context, unsigned relations, Expr a, Expr b, bool floats) {
-  const Fn less = floats                         ? Fn::float_less
-                  : (relations & kUnsigned) != 0 ? Fn::unsigned_less
-                                                 : Fn::signed_less;
-  Expr truth = context.truth(false);
-  if ((relations & kLess) != 0) truth = truth || apply(less, a, b);
-  if ((relations & kGreater) != 0) truth = truth || apply(less, b, a);
-  if ((relations & kEqual) != 0)
-    truth = truth || (floats ? apply(Fn::float_equal, a, b) : same(a, b));
-  if ((relations & kUnordered) != 0) truth = truth || apply(Fn::is_nan, a) || apply(Fn::is_nan, b);
-  return as_bit(truth);
-}
+bool commutes(Op op) { return op < Op::first_declared && (*OpTable::shipped())[op].commutes; }
 
-Expr extreme(Expr a, Expr b, bool largest, bool passes_nan) {
-  Expr ordered = choose(largest ? apply(Fn::float_less, a, b) : apply(Fn::float_less, b, a), b, a);
-  if (!passes_nan) return choose(apply(Fn::is_nan, a), b, ordered);
-  const Expr negative = apply(Fn::is_negative, a);
-  ordered = choose(apply(Fn::float_equal, a, b) && (largest ? negative : !negative), b, ordered);
-  return choose(apply(Fn::is_nan, b), b, ordered);
+template <typename Float, typename Bits>
+int64_t call_on_bits(Float (*code)(const Float*), std::span<const int64_t> arguments) {
+  std::array<Float, MathFunction::kMaxArity> reals{};
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    reals[i] = std::bit_cast<Float>(static_cast<Bits>(arguments[i]));
+  }
+  return std::bit_cast<Bits>(code(reals.data()));
 }
 
 }  // namespace
 
-Expr Arithmetic::binary(Fn function, Expr a, Expr b, Type type) {
-  const bool commutes = function == Fn::add || function == Fn::mul || function == Fn::fadd ||
-                        function == Fn::fmul ||
-                        (function >= Fn::bit_and && function <= Fn::bit_xor);
-  // One order for both spellings makes them one formula.
-  if (commutes && b.id() < a.id()) std::swap(a, b);
-  if (function >= Fn::shl && function <= Fn::lshr && type.width() > 1) {
-    const Expr width = number_like(b, type.width());
-    b = std::has_single_bit(type.width())
-            ? apply(Fn::bit_and, b, number_like(b, type.width() - 1))
-            : apply(Fn::urem, apply(Fn::add, apply(Fn::srem, b, width), width), width);
-  } else if (function >= Fn::shl && function <= Fn::lshr) {
-    return a;
-  }
-  // No solver sees by itself that such a product is a shift.
-  if (function == Fn::shl && a.is(number_like(a, 1))) exponents_[apply(function, a, b).id()] = b;
-  if (function == Fn::mul && exponents_.contains(a.id())) std::swap(a, b);
-  if (function == Fn::mul && exponents_.contains(b.id()))
-    return apply(Fn::shl, a, exponents_[b.id()]);
-  const bool hard = function >= Fn::fadd || (function >= Fn::mul && function <= Fn::urem);
-  met_hard_op_ |= hard;
-  if (!hard || abstraction_ == Abstraction::none) return apply(function, a, b);
-  return unknowns_.function(fmt::format("op{}.{}", static_cast<int>(function), type.text()), {a, b},
-                            type, commutes);
+bool Arithmetic::stands_in(Type type) const {
+  return any_width_ && type.is_integer() && smt::is_stand_in(type.width());
 }
 
-Expr Arithmetic::result(const Instruction& instruction, std::span<const Expr> in, Type from,
-                        Type to) {
-  const Op op = instruction.op;
-  const bool hard = op == Op::fmax || op == Op::fmin || op == Op::fcmp ||
-                    (op == Op::cast && (from.is_float() || to.is_float()));
-  const bool decides = op == Op::constant || op == Op::not_ || op == Op::sel;
-  if (hard || (abstraction_ == Abstraction::all_ops && !decides)) {
-    met_hard_op_ = true;
-    const std::string name = fmt::format("op{}.{}.{}.{}", static_cast<int>(op), instruction.variant,
+bool Arithmetic::is_abstract(const Operation& operation, Type from, Type to) const {
+  const Op op = operation.op;
+  if (op == Op::constant || op == Op::not_ || op == Op::sel) return false;
+  const bool keeps_bits =
+      op == Op::fneg || op == Op::icmp ||
+      (op == Op::cast && static_cast<Conversion>(operation.variant) == Conversion::sign_extend);
+  const bool hard = (from.is_float() || to.is_float()) && !keeps_bits;
+  if (hard) return abstraction_ != Abstraction::none;
+  if (!stands_in(from) && !stands_in(to)) return false;
+  const auto is_ordered = [&](Type type) { return stands_in(type) || type.is_boolean(); };
+  return is_conversion(op) ? !is_ordered(from) || !is_ordered(to) : !suits_any_width(op);
+}
+
+Expr Arithmetic::result(const Operation& operation, std::span<const Expr> in, Type from, Type to) {
+  const Op op = operation.op;
+  if (is_abstract(operation, from, to)) {
+    const std::string name = fmt::format("op{}.{}.{}.{}", static_cast<int>(op), operation.variant,
                                          from.text(), to.text());
-    if (abstraction_ != Abstraction::none)
-      return unknowns_.function(name, {in.begin(), in.end()}, to);
+    return unknowns_.function(name, {in.begin(), in.end()}, to, commutes(op));
   }
-  switch (op) {
-    case Op::constant:
-      return in[0];
-    case Op::not_:
-      return resize(as_bit(!nonzero(in[0])), to.width());
-    case Op::fneg:
-      return apply(Fn::fneg, in[0]);
-    case Op::fmax:
-    case Op::fmin:
-      return extreme(in[0], in[1], instruction.op == Op::fmax, instruction.variant != 0);
-    case Op::icmp:
-    case Op::fcmp:
-      if (instruction.op == Op::icmp && from.is_float()) {
-        return compared(unknowns_.context, instruction.variant, apply(Fn::float_bits, in[0]),
-                        apply(Fn::float_bits, in[1]), false);
-      }
-      return compared(unknowns_.context, instruction.variant, in[0], in[1], from.is_float());
-    case Op::sel:
-      return choose(nonzero(in[0]), in[1], in[2]);
-    case Op::cast:
-      return converted(static_cast<Conversion>(instruction.variant), in[0], from, to);
-    case Op::sext:
-      return converted(Conversion::sign_extend, in[0], from, to);
-    case Op::zext:
-      return converted(Conversion::zero_extend, in[0], from, to);
-    case Op::mul_add:
-      return binary(Fn::add, binary(Fn::mul, in[0], in[1], to), in[2], to);
-    case Op::fmul_fadd:
-      return binary(Fn::fadd, binary(Fn::fmul, in[0], in[1], to), in[2], to);
-    case Op::fadd_fadd:
-      return binary(Fn::fadd, binary(Fn::fadd, in[0], in[1], to), in[2], to);
+  const Expr value = compute(*this, operation, in.data());
+  if (op == Op::fneg && abstraction_ == Abstraction::none) {
+    floats_[value.id()] = apply(Fn::fneg, as_float(in[0]));
+    open_nans_[value.id()] = has_open_nan(in[0]);
+  }
+  if ((op == Op::fmax || op == Op::fmin) && !in[0].is(in[1])) {
+    open_nans_[value.id()] = unknowns_.context.truth(true);
+  }
+  return value;
+}
+
+Expr Arithmetic::result(Op op, std::initializer_list<Expr> in, Type type, uint8_t variant) {
+  const Type to = op == Op::icmp || op == Op::fcmp ? Type::boolean() : type;
+  const Operation operation{op, static_cast<uint8_t>(to.width()),
+                            static_cast<uint8_t>(type.width()), variant};
+  return result(operation, {in.begin(), in.size()}, type, to);
+}
+
+Expr Arithmetic::binary(Binary kind, Expr a, Expr b, unsigned width) {
+  const bool bitwise = kind >= Binary::bit_and && kind <= Binary::bit_xor;
+  if (bitwise && width == 1) {
+    const Expr x = nonzero(a);
+    const Expr y = nonzero(b);
+    return as_bit(kind == Binary::bit_and  ? x && y
+                  : kind == Binary::bit_or ? x || y
+                                           : choose(y, !x, x));
+  }
+  const bool swaps = bitwise || kind == Binary::add || kind == Binary::mul ||
+                     kind == Binary::fadd || kind == Binary::fmul;
+  // One order for both spellings makes them one formula.
+  if (swaps && b.id() < a.id()) std::swap(a, b);
+  const Fn function = kFunctions[static_cast<size_t>(kind)];
+  if (kind >= Binary::fadd) {
+    const std::string name = fmt::format("binary{}.{}", static_cast<int>(kind), width);
+    // A difference is a sum, and a sum or product has one order, so that equal ones are one
+    // formula.
+    Expr x = as_float(a);
+    Expr y = as_float(b);
+    if (kind == Binary::fsub) y = apply(Fn::fneg, y);
+    if (kind != Binary::fdiv && y.id() < x.id()) std::swap(x, y);
+    return as_bits(apply(kind == Binary::fsub ? Fn::fadd : function, x, y), name, {a, b},
+                   Type::floating(width), swaps);
+  }
+  if (kind == Binary::shl && a.numeral() == 1) exponents_[apply(function, a, b).id()] = b;
+  if (kind == Binary::mul && exponents_.contains(a.id())) std::swap(a, b);
+  if (kind == Binary::mul && exponents_.contains(b.id())) {
+    return apply(Fn::shl, a, exponents_[b.id()]);
+  }
+  // At any width they are abstract anyway, but for the laws of a remainder.
+  const bool hard = kind >= Binary::mul && kind <= Binary::urem && !any_width_;
+  if (!hard || abstraction_ == Abstraction::none) {
+    const bool shifts = kind >= Binary::shl && abstraction_ == Abstraction::hard_ops;
+    if (shifts) shifts_.push_back({kind, a, b, apply(function, a, b)});
+    return apply(function, a, b);
+  }
+  if ((kind == Binary::srem || kind == Binary::urem) && b.numeral() > 0) {
+    // This is how a shift count is reduced, which is mostly in range already.
+    const Expr lower = apply(Fn::sub, a, b);
+    const Expr turns = apply(Fn::unsigned_less, lower, b) && apply(Fn::signed_less, lower, a);
+    const Expr rest =
+        choose(apply(Fn::unsigned_less, a, b), a, choose(turns, lower, uninterpreted(kind, a, b)));
+    return hard_calls_.emplace_back(Call{kind, a, b, rest}).result;
+  }
+  if (kind == Binary::srem || kind == Binary::urem) {
+    const Expr quotient = binary(kind == Binary::srem ? Binary::sdiv : Binary::udiv, a, b, width);
+    const Expr rest = apply(Fn::sub, a, binary(Binary::mul, quotient, b, width));
+    return hard_calls_.emplace_back(Call{kind, a, b, rest}).result;
+  }
+  const Expr value = uninterpreted(kind, a, b);
+  hard_calls_.push_back({kind, a, b, value});
+  if (kind == Binary::mul) hard_calls_.push_back({kind, b, a, value});
+  return value;
+}
+
+Expr Arithmetic::uninterpreted(Binary kind, Expr a, Expr b) {
+  return unknowns_.function(fmt::format("binary{}.{}", static_cast<int>(kind), a.width()), {a, b},
+                            Type::integer(a.width()), kind == Binary::mul);
+}
+
+Expr Arithmetic::law(const Call& hard, const Call& shift) {
+  const Expr by_power = same(hard.b, apply(Fn::shl, number_like(shift.b, 1), shift.b));
+  if (hard.kind == Binary::mul && shift.kind == Binary::shl && shift.a.is(hard.result)) {
+    return same(shift.result, uninterpreted(Binary::mul, hard.a, apply(Fn::shl, hard.b, shift.b)));
+  }
+  const bool is_shift = (hard.kind == Binary::mul && shift.kind == Binary::shl) ||
+                        (hard.kind == Binary::udiv && shift.kind == Binary::lshr);
+  if (is_shift && shift.a.is(hard.a)) return implies(by_power, same(hard.result, shift.result));
+  if (hard.kind != Binary::sdiv || shift.kind != Binary::ashr) return unknowns_.context.truth(true);
+  // A negative dividend is first raised, so that the quotient rounds towards zero.
+  const Expr zero = number_like(hard.a, 0);
+  const Expr raised = apply(Fn::add, hard.a, apply(Fn::sub, hard.b, number_like(hard.b, 1)));
+  const Expr dividend = choose(apply(Fn::signed_less, hard.a, zero), raised, hard.a);
+  return implies(by_power && apply(Fn::signed_less, zero, hard.b),
+                 same(hard.result, apply(Fn::ashr, dividend, shift.b)));
+}
+
+Expr Arithmetic::take_laws() {
+  Expr all = unknowns_.context.truth(true);
+  for (const Call& hard : hard_calls_) {
+    for (const Call& shift : shifts_) {
+      if (shift.a.width() == hard.a.width() && !shift.b.is(hard.result))
+        all = all && law(hard, shift);
+    }
+    if (hard.kind == Binary::mul || hard.kind == Binary::sdiv) {
+      const Expr is_minus_one = same(hard.b, number_like(hard.b, -1));
+      all = all && implies(is_minus_one, same(hard.result, apply(Fn::neg, hard.a)));
+    }
+    if (hard.kind != Binary::urem) continue;
+    all = all && implies(nonzero(hard.b), apply(Fn::unsigned_less, hard.result, hard.b));
+    const Expr mask = apply(Fn::sub, hard.b, number_like(hard.b, 1));
+    const Expr by_power = nonzero(hard.b) && !nonzero(apply(Fn::bit_and, hard.b, mask));
+    all = all && implies(by_power, same(hard.result, apply(Fn::bit_and, hard.a, mask)));
+  }
+  hard_calls_.clear();
+  shifts_.clear();
+  return all;
+}
+
+Expr Arithmetic::test(Test kind, Expr a, Expr b, unsigned) {
+  switch (kind) {
+    case Test::equal:
+      return as_bit(a.width() == 1 ? same(nonzero(a), nonzero(b)) : same(a, b));
+    case Test::signed_less:
+      return as_bit(apply(Fn::signed_less, a, b));
+    case Test::unsigned_less:
+      return as_bit(apply(Fn::unsigned_less, a, b));
     default:
-      return binary(function_of(instruction.op), in[0], in[1], to);
+      return as_bit(apply(kind == Test::float_less ? Fn::float_less : Fn::float_equal, as_float(a),
+                          as_float(b)));
   }
+}
+
+Expr Arithmetic::resize(Expr a, unsigned from, unsigned to, bool is_signed) {
+  if (!is_signed || to <= from || any_width_) return smt::resize(a, to, is_signed);
+  const Expr source = extended_.contains(a.id()) ? extended_[a.id()] : a;
+  const Expr wide = smt::resize(source, to);
+  extended_[wide.id()] = source;
+  return wide;
+}
+
+Expr Arithmetic::convert(Conversion conversion, Expr a, unsigned from, unsigned to) {
+  using To = smt::Conversion;
+  constexpr unsigned kNarrowest = 8;  // Z3 mishandles conversions of very few bits
+  if (conversion >= Conversion::float_to_signed) {
+    const To kind =
+        conversion == Conversion::float_to_signed ? To::float_to_signed : To::float_to_unsigned;
+    return smt::resize(smt::convert(kind, as_float(a), std::max(kNarrowest, to)), to);
+  }
+  const bool is_signed = conversion == Conversion::signed_to_float;
+  const Expr real = conversion == Conversion::float_to_float
+                        ? smt::convert(To::float_to_float, as_float(a), to)
+                        : smt::convert(is_signed ? To::signed_to_float : To::unsigned_to_float,
+                                       smt::resize(a, std::max(kNarrowest, from), is_signed), to);
+  return as_bits(real, fmt::format("convert{}.{}", from, to), {a}, Type::floating(to), false);
+}
+
+Expr Arithmetic::call(const MathFunction& function, const Expr* in, unsigned width) {
+  const Expr value = unknowns_.function(
+      fmt::format("{}.{}", function.name, width), {in, in + function.arity}, Type::floating(width),
+      [&function, width](std::span<const int64_t> arguments) {
+        return width == 32 ? call_on_bits<float, int32_t>(function.of_singles, arguments)
+                           : call_on_bits<double, int64_t>(function.of_doubles, arguments);
+      });
+  open_nans_[value.id()] = unknowns_.context.truth(true);
+  return value;
+}
+
+/// Halves the table by the index's bits, so that the formula stays shallow.
+Expr Arithmetic::lookup(std::span<const Immediate> entries, Expr index) const {
+  const auto between = [&](const auto& self, size_t begin, size_t end) -> Expr {
+    if (end - begin == 1) return unknowns_.context.number(entries[begin]);
+    const size_t middle = (begin + end) / 2;
+    const Expr low = self(self, begin, middle);
+    const Expr high = self(self, middle, end);
+    return choose(apply(Fn::unsigned_less, index, number_like(index, static_cast<int64_t>(middle))),
+                  low, high);
+  };
+  return between(between, 0, entries.size());
 }
 
 Expr Arithmetic::element(std::span<const Expr> base_and_indices) {
   std::vector<Expr> parts;
-  for (const Expr part : base_and_indices) parts.push_back(resize(part, 64));
-  if (parts.size() == 1) return parts[0];
-  const bool hard = parts.size() > 2;
-  met_hard_op_ |= hard;
-  if (abstraction_ == Abstraction::all_ops || (hard && abstraction_ == Abstraction::hard_ops)) {
-    return unknowns_.function(fmt::format("element{}", parts.size()), parts, Type::pointer());
+  for (const Expr part : base_and_indices) parts.push_back(resize(part, part.width(), 64, true));
+  Expr address = parts[0];
+  for (size_t i = 1; i < parts.size(); ++i) {
+    Expr offset = parts[i];
+    if (i + 1 < parts.size()) {
+      offset = binary(Binary::mul, offset, index_step(parts[0], static_cast<int64_t>(i) - 1), 64);
+    }
+    address = apply(Fn::add, address, offset);
   }
-  Expr offset = parts[1];
-  for (size_t d = 2; d < parts.size(); ++d) {
-    const Expr size = unknowns_.function(fmt::format("size{}", d), {parts[0]}, Type::integer(64));
-    offset = apply(Fn::add, apply(Fn::mul, offset, size), parts[d]);
-  }
-  return apply(Fn::add, parts[0], offset);
+  return address;
 }
 
-Expr Arithmetic::converted(Conversion conversion, Expr value, Type from, Type to) const {
-  const auto from_bits = [&](Expr bits, bool is_signed) {
-    bits = resize(bits, to.width(), is_signed);
-    return to.is_float() ? convert(smt::Conversion::bits_to_float, bits, to.width()) : bits;
-  };
-  switch (conversion) {
-    case Conversion::sign_extend:
-    case Conversion::zero_extend:
-      if (from == to) return value;
-      return from_bits(from.is_float() ? apply(Fn::float_bits, value) : value,
-                       conversion == Conversion::sign_extend);
-    case Conversion::nonzero:
-      return from_bits(as_bit(nonzero(value)), false);
-    case Conversion::float_nonzero:
-      return from_bits(as_bit(!apply(Fn::is_zero, value)), false);
-    case Conversion::float_to_float:
-      return convert(smt::Conversion::float_to_float, value, to.width());
-    case Conversion::signed_to_float:
-      return convert(smt::Conversion::signed_to_float, resize(value, std::max(8U, from.width())),
-                     to.width());
-    case Conversion::unsigned_to_float:
-      return convert(smt::Conversion::unsigned_to_float,
-                     resize(value, std::max(8U, from.width()), false), to.width());
-    default:
-      return saturated(value, from, to, conversion == Conversion::float_to_signed);
-  }
+Expr Arithmetic::index_step(Expr base, int64_t dimension) {
+  return unknowns_.function(fmt::format("index_step{}", dimension), {base}, Type::integer(64));
 }
 
-Expr Arithmetic::saturated(Expr value, Type from, Type to, bool is_signed) const {
-  const smt::Context& context = unknowns_.context;
-  const unsigned width = to.width();
-  const double limit = std::ldexp(1.0, static_cast<int>(width) - (is_signed ? 1 : 0));
-  const Expr high = context.number(Immediate::of_float(from, limit));
-  const Expr low = context.number(Immediate::of_float(from, is_signed ? -limit : 0));
-  const Expr zero = context.zero(to);
-  const int64_t lowest = is_signed ? wrap(uint64_t{1} << (width - 1), width) : 0;
-  const auto conversion =
-      is_signed ? smt::Conversion::float_to_signed : smt::Conversion::float_to_unsigned;
-  const Expr inside = resize(convert(conversion, value, std::max(8U, width)), width);
-  return choose(
-      apply(Fn::is_nan, value), zero,
-      choose(!apply(Fn::float_less, value, high), number_like(zero, ~lowest),
-             choose(apply(Fn::float_less, low, value), inside, number_like(zero, lowest))));
+Expr Arithmetic::as_float(Expr bits) {
+  if (const auto known = floats_.find(bits.id()); known != floats_.end()) return known->second;
+  const auto parts = bits.branches();
+  if (!parts) return smt::convert(smt::Conversion::bits_to_float, bits, bits.width());
+  const Expr yes = as_float((*parts)[1]);
+  const Expr no = as_float((*parts)[2]);
+  return floats_[bits.id()] = choose((*parts)[0], yes, no);
+}
+
+/// A NaN gets bits of which nothing more is known, but that the op and its operands decide them.
+Expr Arithmetic::as_bits(Expr real, const std::string& op, std::vector<Expr> in, Type type,
+                         bool commutes) {
+  const Expr quiet = unknowns_.context.number(Immediate::of_float(type, NAN));
+  const Expr any = unknowns_.function("nan." + op, std::move(in), type, commutes);
+  const Expr bits =
+      choose(apply(Fn::is_nan, real), apply(Fn::bit_or, any, quiet), apply(Fn::float_bits, real));
+  floats_[bits.id()] = real;
+  open_nans_[bits.id()] = unknowns_.context.truth(true);
+  return bits;
+}
+
+Expr Arithmetic::has_open_nan(Expr bits) const {
+  if (const auto known = open_nans_.find(bits.id()); known != open_nans_.end()) {
+    return known->second;
+  }
+  const auto parts = bits.branches();
+  if (!parts) return unknowns_.context.truth(false);
+  const Expr yes = has_open_nan((*parts)[1]);
+  return choose((*parts)[0], yes, has_open_nan((*parts)[2]));
+}
+
+Expr Arithmetic::replaces(Expr before, Expr after, Type type) {
+  const Expr exactly = same(before, after);
+  if (!type.is_float() || abstraction_ != Abstraction::none || exactly.is_true()) return exactly;
+  const Expr open = has_open_nan(before);
+  if (open.is_false()) return exactly;
+  const Expr old_float = as_float(before);
+  return choose(open, same(old_float, as_float(after)), exactly);
 }
 
 }  // namespace graft::prover

@@ -16,15 +16,24 @@ Registers joined(Registers first, const Registers& second) {
   return first;
 }
 
-bool only_has_effect(Op op, const OpInfo& info) {
-  return is_return(op) || is_store(info.body.empty() ? op : info.body.back().op);
+Registers taken(Registers& from, size_t count) {
+  const auto end = from.begin() + static_cast<ptrdiff_t>(count);
+  Registers first(from.begin(), end);
+  from.erase(from.begin(), end);
+  return first;
 }
 
-/// The first return of this type that fires.
-Signal returned(const smt::Context& context, const Round& round, Type type) {
+std::string name_of(const Instance& instance, const InstanceOp& op, ItemId result) {
+  const std::string& name = instance.items[result].name;
+  return name.empty() ? "the " + instance.info(op).name : name;
+}
+
+/// What the first return that fires gives in the place of `model`.
+Signal returned(const smt::Context& context, const Round& round, const Round::Return& model) {
+  const Type type = model.type;
   Signal found{context.zero(type), context.truth(false)};
   for (const Round::Return& exit : round.returns) {
-    if (exit.type != type) continue;
+    if (exit.type != type || exit.index != model.index) continue;
     if (!type.is_none()) found.value = choose(found.valid, found.value, exit.signal.value);
     found.valid = found.valid || exit.signal.valid;
   }
@@ -38,12 +47,20 @@ Comparison::Comparison(const Instance& compared, const Sides& both, const smt::C
     : instance(compared),
       sides(both),
       unknowns(context),
+      tokens_(sides.before.graph.form == Form::steering),
       arithmetic_(unknowns, abstraction),
       premises_(instance, unknowns, arithmetic_),
-      before_(sides.before.graph, unknowns, arithmetic_),
-      after_(sides.after.graph, unknowns, arithmetic_) {
-  describe_ops(sides.before, before_);
-  describe_ops(sides.after, after_);
+      before_(run_of(sides.before)),
+      after_(run_of(sides.after)) {
+  if (tokens_) choose_marks();
+}
+
+std::unique_ptr<SymbolicRun> Comparison::run_of(const Side& side) {
+  std::unique_ptr<SymbolicRun> run =
+      tokens_ ? std::make_unique<TokenRun>(side.graph, unknowns, arithmetic_)
+              : std::make_unique<SymbolicRun>(side.graph, unknowns, arithmetic_);
+  describe_ops(side, *run);
+  return run;
 }
 
 void Comparison::describe_ops(const Side& side, SymbolicRun& run) {
@@ -55,9 +72,11 @@ void Comparison::describe_ops(const Side& side, SymbolicRun& run) {
   }
   for (NodeId node = 0; node < side.graph.size(); ++node) {
     const InstanceOp& op = side.ops[side.op_of_node[node]];
-    if (op.op == Op::false_steer) run.inverted.insert(node);
-    if (op.op == Op::grant_always)
-      run.grants_constant[node] = premises_.is_constant(op.operands[0]);
+    if (tokens_ && !instance.info(op).body.empty()) static_cast<TokenRun&>(run).steps.insert(node);
+    if (side.graph[node].op == Op::grant_always) {
+      run.grants_constant[node] = op.op == Op::grant_always ? premises_.is_constant(op.operands[0])
+                                                            : unknowns.context.truth(true);
+    }
     if (op.op != Op::loop_control) continue;
     if (instance.items[op.results[0]].matched) {
       run.runs_once[node] = premises_.runs_once(op.results[0]);
@@ -74,44 +93,122 @@ void Comparison::describe_ops(const Side& side, SymbolicRun& run) {
   }
 }
 
+/// What holds for each single mark holds for all, so at most one is set.
+void Comparison::choose_marks() {
+  Expr none = unknowns.context.truth(true);
+  const auto add = [&](ItemId item, Expr matters) {
+    const Expr passed_over = unknowns.flag(fmt::format("unmarked{}", item));
+    marks_.emplace_back(item, none && !passed_over && matters);
+    none = none && passed_over;
+  };
+  for (const InstanceOp& op : instance.matched) {
+    const OpInfo& info = instance.info(op);
+    const ItemId id = op.results[0];
+    const auto replaces_it = [&](const InstanceOp& made) {
+      return instance.info(made).accesses_memory() && old_item(made.results[0]) == id;
+    };
+    // Nothing needs to wait for a load that vanishes.
+    if (info.writes || (info.reads && std::ranges::any_of(instance.made, replaces_it))) {
+      add(id, unknowns.context.truth(true));
+    } else if (info.reads && !instance.is_replaced(op)) {
+      add(id, premises_.is_seen(id));
+    }
+  }
+  for (const ItemId id : sides.arguments) {
+    if (instance.items[id].kind == Item::Kind::input) add(id, unknowns.context.truth(true));
+  }
+}
+
+Expr Comparison::is_marked(ItemId item, int round) {
+  for (const auto& [id, chosen] : marks_) {
+    if (id == item) return chosen && unknowns.flag(fmt::format("marked@{}", round));
+  }
+  return unknowns.context.truth(false);
+}
+
+/// The matched item whose place this one has after the rewrite; itself if there is none.
+ItemId Comparison::old_item(ItemId item) const {
+  for (const auto& [from, to] : instance.replacements) {
+    if (to == item && !instance.items[to].matched) return from;
+  }
+  return item;
+}
+
+void Comparison::prepare_tokens(const Side& side, TokenRun& run, int number,
+                                const ComparedRound& round) {
+  for (NodeId node = 0; node < side.graph.size(); ++node) {
+    const ItemId item = old_item(side.ops[side.op_of_node[node]].results[0]);
+    if (side.graph.info(node).accesses_memory()) run.marked[node] = is_marked(item, number);
+    if (side.graph[node].op != Op::carry && side.graph[node].op != Op::invariant) continue;
+    const bool follows = &side == &sides.after && instance.items[item].matched;
+    guessed_ |= &side == &sides.after && !follows;
+    run.goes_on[node] =
+        follows ? before_->signal(round.before, round.arguments, sides.before.values[item]).valid
+                : unknowns.flag(fmt::format("goes_on{}@{}", item, number));
+  }
+}
+
 Registers Comparison::first_registers() const {
-  Registers all = joined(before_.first_registers(), after_.first_registers());
-  if (premises_.needs_first_round()) all.push_back({unknowns.context.truth(true)});
+  Registers all = joined(before_->first_registers(), after_->first_registers());
+  for (const Type type : premises_.register_types()) {
+    all.push_back(
+        {type.is_none() ? unknowns.context.truth(false) : unknowns.context.zero(type), type});
+  }
+  if (premises_.looks_to_the_end()) all.resize(all.size() + 2, {unknowns.context.truth(false)});
   return all;
 }
 
 Registers Comparison::any_registers() {
-  Registers all = before_.any_registers(sides.before.names);
-  all = joined(std::move(all), after_.any_registers(sides.after.names));
-  if (premises_.needs_first_round()) all.push_back({unknowns.flag("first")});
+  Registers all = before_->any_registers(sides.before.names);
+  all = joined(std::move(all), after_->any_registers(sides.after.names));
+  for (const Type type : premises_.register_types()) {
+    all.push_back({unknowns.value(fmt::format("kept{}", all.size()), type), type});
+  }
+  if (premises_.looks_to_the_end()) {
+    all.insert(all.end(), {{unknowns.flag("returned")}, {unknowns.flag("differed")}});
+  }
   return all;
+}
+
+bool Comparison::is_complete() const {
+  return !tokens_ || static_cast<const TokenRun&>(*before_).lines_up();
 }
 
 bool Comparison::approximate() const {
   // The engine lets accesses cross rounds only if nothing else touches their array.
   const RuleTraits traits = traits_of(*instance.rule, *instance.ops);
-  return premises_.approximate() || before_.approximate() || after_.approximate() ||
+  return guessed_ || premises_.approximate() || before_->approximate() || after_->approximate() ||
          (traits.crosses_rounds && traits.moves_memory);
 }
 
 ComparedRound Comparison::step(int number, Registers& registers) {
   ComparedRound round;
-  for (const ItemId id : sides.arguments) round.arguments.push_back(premises_.input(id, number));
-  Signal first_round;
-  if (premises_.needs_first_round()) {
-    first_round.valid = std::exchange(registers.back().value, unknowns.context.truth(false));
+  const Expr no = unknowns.context.truth(false);
+  for (const ItemId id : sides.arguments) {
+    const Expr marked = is_marked(id, number);
+    round.arguments.emplace_back(premises_.input(id, number)).waits = {marked, marked, no};
   }
-  const auto middle = registers.begin() + static_cast<ptrdiff_t>(before_.first_registers().size());
-  Registers old_ones(registers.begin(), middle);
-  Registers new_ones(middle, registers.end());
-  round.before = before_.step(number, round.arguments, old_ones);
-  round.after = after_.step(number, round.arguments, new_ones);
-  registers = joined(std::move(old_ones), new_ones);
+  Registers old_ones = taken(registers, before_->first_registers().size());
+  Registers new_ones = taken(registers, after_->first_registers().size());
+  if (tokens_) prepare_tokens(sides.before, static_cast<TokenRun&>(*before_), number, round);
+  round.before = before_->step(number, round.arguments, old_ones);
+  if (tokens_) prepare_tokens(sides.after, static_cast<TokenRun&>(*after_), number, round);
+  round.after = after_->step(number, round.arguments, new_ones);
 
-  round.assumed = accesses_are_apart(round.before) && premises_.in_round([&](ItemId item) {
-    if (item == Premises::kFirstRound) return first_round;
-    return before_.signal(round.before, round.arguments, sides.before.values[item]);
-  });
+  const auto old_signal = [&](ItemId item) {
+    return before_->signal(round.before, round.arguments, sides.before.values[item]);
+  };
+  const Expr ends =
+      premises_.looks_to_the_end() ? unknowns.flag(fmt::format("ends@{}", number)) : no;
+  round.assumed = accesses_are_apart(round.before);
+  round.assumed = round.assumed && premises_.in_round(number, old_signal, registers, ends);
+  round.assumed = round.assumed && arithmetic_.take_laws();
+  registers = joined(joined(std::move(old_ones), new_ones), registers);
+  for (Round* side : {&round.before, &round.after}) {
+    for (Round::Fault& fault : side->faults) {
+      if (fault.between_rounds) fault.happens = fault.happens && !ends;
+    }
+  }
   for (const Round::Fault& fault : round.before.faults)
     round.assumed = round.assumed && !fault.happens;
   for (const Round::Fault& fault : round.after.faults) {
@@ -122,21 +219,38 @@ ComparedRound Comparison::step(int number, Registers& registers) {
   compare_signals(round);
   compare_memory(round);
   compare_returns(round);
-  round.differs = unknowns.context.truth(false);
+  if (tokens_) compare_waits(round);
+  round.differs = no;
   for (const Difference& difference : round.differences) {
     round.differs = round.differs || difference.happens;
   }
+  round.wrong = round.differs;
+  if (premises_.looks_to_the_end()) {
+    Expr& returned = registers[registers.size() - 2].value;
+    round.assumed = round.assumed && !std::exchange(returned, ends);
+    Expr& differed = registers.back().value;
+    differed = differed || round.differs;
+    round.wrong = ends && differed;
+  }
   return round;
+}
+
+Expr Comparison::differ(const Signal& before, const Signal& after, Type type) {
+  const Expr together = same(before.valid, after.valid);
+  if (type.is_none()) return !together;
+  return !(together &&
+           implies(before.valid, arithmetic_.replaces(before.value, after.value, type)));
 }
 
 /// The engine refuses a match in which an access would pass a conflicting one that stays.
 Expr Comparison::accesses_are_apart(const Round& round) const {
   Expr apart = unknowns.context.truth(true);
   for (const Round::Access& later : round.accesses) {
-    const NodeId node = before_.program.origin(later.node);
+    const NodeId node = later.node;
     if (instance.is_replaced(sides.before.ops[sides.before.op_of_node[node]])) continue;
     for (const Round::Access& earlier : round.accesses) {
-      if (before_.program.origin(earlier.node) < node && (earlier.writes || later.writes)) {
+      if (sides.before.op_of_node[earlier.node] < sides.before.op_of_node[node] &&
+          (earlier.writes || later.writes)) {
         apart = apart && !same(earlier.address, later.address);
       }
     }
@@ -148,20 +262,47 @@ void Comparison::compare_signals(ComparedRound& round) {
   // Replaced values first, since they explain the others.
   for (const bool replaced : {true, false}) {
     for (const InstanceOp& op : instance.matched) {
-      if (instance.is_replaced(op) != replaced || only_has_effect(op.op, instance.info(op)))
-        continue;
+      // Only among tokens does anything see the result of a store.
+      const bool only_acts = is_return(op.op) || (instance.ops->gives_store(op.op) && !tokens_);
+      if (instance.is_replaced(op) != replaced || only_acts) continue;
       for (const ItemId id : op.results) {
         const Signal before =
-            before_.signal(round.before, round.arguments, sides.before.values[id]);
-        const Signal after = after_.signal(round.after, round.arguments, sides.after.values[id]);
-        const std::string& name = instance.items[id].name;
+            before_->signal(round.before, round.arguments, sides.before.values[id]);
+        const Signal after = after_->signal(round.after, round.arguments, sides.after.values[id]);
+        const Type type = instance.items[id].type;
         round.differences.push_back({Difference::Kind::signal,
-                                     !agree(before, after) && premises_.is_seen(id),
-                                     name.empty() ? "the " + instance.info(op).name : name, before,
-                                     after, instance.items[id].type});
+                                     differ(before, after, type) && premises_.is_seen(id),
+                                     name_of(instance, op, id), before, after, type});
       }
     }
   }
+}
+
+void Comparison::compare_waits(ComparedRound& round) {
+  std::vector<Difference> doubts;
+  for (const InstanceOp& op : instance.matched) {
+    for (const ItemId id : op.results) {
+      const auto takes_twin = [&](const auto& replacement) {
+        return replacement.first == id && is_twin_of(*instance.rule, replacement.second, id);
+      };
+      // A twin is the same op on the same streams, but two accesses are two things to wait for.
+      if (!instance.info(op).accesses_memory() &&
+          std::ranges::any_of(instance.replacements, takes_twin)) {
+        continue;
+      }
+      const Signal before = before_->signal(round.before, round.arguments, sides.before.values[id]);
+      const Waits& old = before.waits;
+      const Waits now = after_->signal(round.after, round.arguments, sides.after.values[id]).waits;
+      const Expr counts = before.valid && (instance.info(op).pinned ? unknowns.context.truth(true)
+                                                                    : premises_.is_seen(id));
+      const Expr less = (old.for_data && !now.for_token) || (old.for_access && !now.for_access);
+      const Expr more = (now.for_token && !old.for_token) || (now.for_access && !old.for_access);
+      const std::string name = name_of(instance, op, id);
+      round.differences.push_back({Difference::Kind::waits_less, counts && less, name});
+      doubts.push_back({Difference::Kind::waits_more, counts && more, name});
+    }
+  }
+  round.differences.insert(round.differences.end(), doubts.begin(), doubts.end());
 }
 
 void Comparison::compare_memory(ComparedRound& round) {
@@ -169,21 +310,21 @@ void Comparison::compare_memory(ComparedRound& round) {
   for (const Round* side : {&round.before, &round.after}) {
     for (const Round::Access& store : side->accesses) {
       if (!store.writes) continue;
-      const Signal before{before_.read(round.before, store.address, store.type), yes};
-      const Signal after{after_.read(round.after, store.address, store.type), yes};
-      round.differences.push_back({Difference::Kind::memory, !agree(before, after), "memory",
-                                   before, after, store.type, store.address});
+      const Signal before{before_->read(round.before, store.address, store.type), yes};
+      const Signal after{after_->read(round.after, store.address, store.type), yes};
+      round.differences.push_back({Difference::Kind::memory, differ(before, after, store.type),
+                                   "memory", before, after, store.type, store.address});
     }
   }
 }
 
-void Comparison::compare_returns(ComparedRound& round) const {
+void Comparison::compare_returns(ComparedRound& round) {
   for (const Round* side : {&round.before, &round.after}) {
     for (const Round::Return& exit : side->returns) {
-      const Signal before = returned(unknowns.context, round.before, exit.type);
-      const Signal after = returned(unknowns.context, round.after, exit.type);
-      round.differences.push_back({Difference::Kind::returns, !agree(before, after), "the return",
-                                   before, after, exit.type});
+      const Signal before = returned(unknowns.context, round.before, exit);
+      const Signal after = returned(unknowns.context, round.after, exit);
+      round.differences.push_back({Difference::Kind::returns, differ(before, after, exit.type),
+                                   "the return", before, after, exit.type});
     }
   }
 }

@@ -1,16 +1,25 @@
 // Runs both sides of a rule on the same unknown inputs. The rule is right if, in every round in
 // which its premises hold and the matched ops do not fault, the new ops do not fault either, and
-// both sides give the same signals to ops outside, leave the same memory and return alike.
+// both sides give the same signals to ops outside, leave the same memory and return alike. Among
+// tokens, each must also still wait for the accesses and the data that it waited for.
 #pragma once
 
 #include "prover/proof/premises.h"
 #include "prover/proof/sides.h"
+#include "prover/proof/token_run.h"
 
 namespace graft::prover {
 
 /// One way in which the two sides can differ in a round.
 struct Difference {
-  enum class Kind : uint8_t { fault, signal, memory, returns };
+  enum class Kind : uint8_t {
+    fault,
+    signal,
+    memory,
+    returns,
+    waits_less,
+    waits_more,  // which is a deadlock only in some graphs
+  };
 
   Kind kind;
   smt::Expr happens;
@@ -28,6 +37,9 @@ struct ComparedRound {
   std::vector<Difference> differences;
   smt::Expr assumed;
   smt::Expr differs;
+  /// The same, unless a contract speaks of the return. Then a difference counts only once the run
+  /// ends, since a graph that never returns has no results to keep.
+  smt::Expr wrong;
 };
 
 class Comparison {
@@ -36,7 +48,7 @@ class Comparison {
   Comparison(const Instance& compared, const Sides& both, const smt::Context& context,
              Abstraction abstraction);
 
-  /// Those of both sides, and if the premises ask, one that is true in the first round.
+  /// Those of both sides and of the contracts.
   Registers first_registers() const;
   Registers any_registers();
   ComparedRound step(int number, Registers& registers);
@@ -44,9 +56,12 @@ class Comparison {
   /// What holds whatever the round.
   smt::Expr assumed() const { return premises_.fixed(); }
   bool approximate() const;
-  bool unmodelled() const { return premises_.unmodelled(); }
-  bool met_hard_op() const { return arithmetic_.met_hard_op(); }
-  const Program& matched_program() const { return before_.program; }
+  /// Whether the rounds cover all that the matched ops can meet.
+  bool is_complete() const;
+  const Premises& premises() const { return premises_; }
+  const Program& matched_program() const { return before_->program; }
+  /// The inputs and accesses of which one is marked, among tokens.
+  const std::vector<std::pair<ItemId, smt::Expr>>& marks() const { return marks_; }
 
   const Instance& instance;
   const Sides& sides;
@@ -54,15 +69,25 @@ class Comparison {
 
  private:
   void describe_ops(const Side& side, SymbolicRun& run);
+  std::unique_ptr<SymbolicRun> run_of(const Side& side);
+  void choose_marks();
+  smt::Expr is_marked(ItemId item, int round);
+  ItemId old_item(ItemId item) const;
+  void prepare_tokens(const Side& side, TokenRun& run, int number, const ComparedRound& round);
   smt::Expr accesses_are_apart(const Round& round) const;
+  smt::Expr differ(const Signal& before, const Signal& after, Type type);
   void compare_signals(ComparedRound& round);
+  void compare_waits(ComparedRound& round);
   void compare_memory(ComparedRound& round);
-  void compare_returns(ComparedRound& round) const;
+  void compare_returns(ComparedRound& round);
 
+  const bool tokens_;
   Arithmetic arithmetic_;
   Premises premises_;
-  SymbolicRun before_;
-  SymbolicRun after_;
+  const std::unique_ptr<SymbolicRun> before_;
+  const std::unique_ptr<SymbolicRun> after_;
+  std::vector<std::pair<ItemId, smt::Expr>> marks_;
+  bool guessed_ = false;  // when a new loop goes on
 };
 
 }  // namespace graft::prover

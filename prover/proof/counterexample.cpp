@@ -10,7 +10,7 @@ namespace graft::prover {
 namespace {
 
 /// Of a longer run, only the rounds in which an input changes are shown.
-constexpr size_t kMostRoundsShown = 8;
+constexpr int64_t kMostRoundsShown = 8;
 
 class Describer {
  public:
@@ -26,22 +26,25 @@ class Describer {
     rounds = rounds.first(static_cast<size_t>(last - rounds.begin()) + 1);
     add_line(fmt::format("counterexample in {}:", comparison_.instance.type_text()), 2);
     add_choices();
+    add_answers();
     if (rounds.size() > 1) add_line(inputs(rounds[0], true, false));
     std::string earlier;
+    const int64_t count = rounds.back().before.number + 1;
     for (const ComparedRound& round : rounds) {
       const std::string given = inputs(round, rounds.size() == 1, true);
-      if (std::exchange(earlier, given) == given && rounds.size() > kMostRoundsShown) continue;
+      if (std::exchange(earlier, given) == given && count > kMostRoundsShown) continue;
       if (rounds.size() == 1 || given.empty()) {
         add_line(given);
       } else {
         add_line(fmt::format("round {}: {}", round.before.number + 1, given));
       }
     }
-    const std::string when = rounds.size() > 1 ? fmt::format(" in round {}", rounds.size()) : "";
+    const std::string when = rounds.size() > 1 ? fmt::format(" in round {}", count) : "";
     add_line(fmt::format("before{}: {}", when, outcome(difference, false)));
     add_line(fmt::format("after{}:  {}", when, outcome(difference, true)));
     lines_.pop_back();
-    return {cause(difference, rounds), std::move(lines_)};
+    return {cause(difference, rounds), std::move(lines_),
+            !comparison_.approximate() && difference.kind != Difference::Kind::waits_more};
   }
 
  private:
@@ -51,7 +54,9 @@ class Describer {
 
   std::string number(smt::Expr value, Type type) const {
     const Immediate found = model_.number(value, type);
-    if (type.is_float() && std::isnan(found.floating())) return "NaN";
+    if (type.is_float() && std::isnan(found.floating())) {
+      return std::signbit(found.floating()) ? "-NaN" : "NaN";
+    }
     return type.is_address() ? "address " + found.text() : found.text();
   }
 
@@ -72,6 +77,29 @@ class Describer {
       parts.push_back(fmt::format("{} = \"{}\"", item.name, item.word.text()));
     }
     add_line(fmt::format("{}", fmt::join(parts, ", ")));
+  }
+
+  /// The numbers that the terms give.
+  void add_answers() {
+    std::vector<std::string> parts;
+    for (const Premises::Constant& answer : comparison_.premises().answers()) {
+      if (!model_.holds(answer.found)) continue;
+      parts.push_back(fmt::format("{} = {}", answer.name, number(answer.value, answer.type)));
+    }
+    add_line(fmt::format("{}", fmt::join(parts, ", ")));
+  }
+
+  /// What a token must wait for.
+  std::string marked() const {
+    const Instance& instance = comparison_.instance;
+    for (const auto& [id, chosen] : comparison_.marks()) {
+      if (!model_.holds(chosen)) continue;
+      const std::string& name = instance.items[id].name;
+      const InstanceOp* op = instance.definition(id);
+      if (op == nullptr) return name.empty() ? "an operand" : name;
+      return "the " + instance.info(*op).name + (name.empty() ? "" : " " + name);
+    }
+    return "another token";
   }
 
   std::string inputs(const ComparedRound& round, bool immediates, bool wires) const {
@@ -96,6 +124,11 @@ class Describer {
 
   std::string outcome(const Difference& difference, bool after) const {
     if (difference.kind == Difference::Kind::fault) return after ? difference.what : "no fault";
+    if (difference.kind >= Difference::Kind::waits_less) {
+      const bool waits = after == (difference.kind == Difference::Kind::waits_more);
+      return fmt::format("{} {} {}", difference.what, waits ? "comes after" : "can come before",
+                         marked());
+    }
     const std::string name = difference.address.exists()
                                  ? "memory at " + number(difference.address, Type::pointer())
                                  : difference.what;
@@ -105,6 +138,12 @@ class Describer {
   std::string cause(const Difference& difference, std::span<const ComparedRound> rounds) const {
     if (difference.kind == Difference::Kind::fault) {
       return fmt::format("it makes a fault that was not there: {}", difference.what);
+    }
+    if (difference.kind == Difference::Kind::waits_less) {
+      return fmt::format("it drops an order: {} no longer waits for {}", difference.what, marked());
+    }
+    if (difference.kind == Difference::Kind::waits_more) {
+      return fmt::format("it can deadlock: {} now waits for {}", difference.what, marked());
     }
     const bool valid = model_.holds(difference.after.valid);
     if (valid != model_.holds(difference.before.valid)) {
@@ -121,6 +160,12 @@ class Describer {
 
   /// What is unusual about these values, which is often what the author overlooked.
   std::string hint(const Difference& difference, std::span<const ComparedRound> rounds) const {
+    const auto is_nan = [&](const Signal& of) {
+      return std::isnan(model_.number(of.value, difference.type).floating());
+    };
+    if (difference.type.is_float() && is_nan(difference.before) && is_nan(difference.after)) {
+      return "the bits of a NaN differ, which a bitcast or copysign can see";
+    }
     for (const ComparedRound& round : rounds) {
       for (SlotId slot = 0; slot < program_.slot_count(); ++slot) {
         const Signal& of = round.before.slots[slot];

@@ -7,38 +7,35 @@ namespace graft::prover {
 namespace {
 
 using smt::Expr;
-using smt::Fn;
 using Kind = Expression::Kind;
 
-Expr compare(Kind kind, Expr a, Expr b, bool floats) {
-  const Fn less = floats ? Fn::float_less : Fn::signed_less;
-  if (!floats && a.width() != b.width()) return compare(kind, resize(a, 64), resize(b, 64), false);
-  const Expr equal = floats ? apply(Fn::float_equal, a, b) : same(a, b);
-  switch (kind) {
-    case Kind::equal:
-      return equal;
-    case Kind::not_equal:
-      return !equal;
-    case Kind::less:
-      return apply(less, a, b);
-    case Kind::less_equal:
-      return apply(less, a, b) || equal;
-    case Kind::greater:
-      return apply(less, b, a);
-    default:
-      return apply(less, b, a) || equal;
-  }
+uint8_t relations_of(Kind kind, bool floats) {
+  static constexpr uint8_t kRelations[] = {kEqual,         kLess | kGreater, kLess,
+                                           kLess | kEqual, kGreater,         kGreater | kEqual};
+  const uint8_t ordered = kRelations[static_cast<size_t>(kind) - static_cast<size_t>(Kind::equal)];
+  return floats && kind == Kind::not_equal ? ordered | kUnordered : ordered;
+}
+
+/// The type in which a number is computed with.
+Type working_type(Type type, bool is_float) {
+  if (!type.is_none()) return type;
+  return is_float ? Type::floating(64) : Type::integer(64);
+}
+
+/// The op that a number goes through to get another type.
+Operation conversion_to(Type from, Type to) {
+  const Conversion kind = from.is_float() ? Conversion::float_to_float
+                          : to.is_float() ? Conversion::signed_to_float
+                                          : Conversion::sign_extend;
+  return {Op::cast, static_cast<uint8_t>(to.width()), static_cast<uint8_t>(from.width()),
+          static_cast<uint8_t>(kind)};
 }
 
 }  // namespace
 
 Premises::Quantity Premises::number(Expr value, Type type, bool is_float) const {
   const Expr yes = context_.truth(true);
-  is_float |= type.is_float();
-  return {
-      yes,  is_float ? !apply(Fn::is_zero, value) || apply(Fn::is_negative, value) : nonzero(value),
-      yes,  value,
-      type, is_float};
+  return {yes, nonzero(value), yes, value, type, is_float || type.is_float()};
 }
 
 Premises::Quantity Premises::boolean(Expr truth) const {
@@ -59,24 +56,28 @@ Premises::Quantity Premises::opaque() {
           .opaque = true};
 }
 
-Premises::Quantity Premises::typed(Quantity quantity, Type type) const {
+Premises::Quantity Premises::typed(Quantity quantity, Type type) {
   if (!quantity.value.exists() || !quantity.type.is_none()) return quantity;
-  if (type.is_float()) {
-    const auto conversion =
-        quantity.is_float ? smt::Conversion::float_to_float : smt::Conversion::signed_to_float;
-    quantity.value = simplify(convert(conversion, quantity.value, type.width()));
-    quantity.is_float = true;
-  } else if (type.is_integer() && !quantity.is_float) {
-    quantity.value = simplify(resize(quantity.value, type.width()));
+  if (!type.is_float() && (!type.is_integer() || quantity.is_float)) return quantity;
+  const Type from = working_type({}, quantity.is_float);
+  const std::optional<int64_t> bits =
+      arithmetic_.stands_in(type) ? quantity.value.numeral() : simplify(quantity.value).numeral();
+  if (bits) {
+    const auto kind = quantity.is_float ? Immediate::Kind::floating : Immediate::Kind::integer;
+    quantity.value = context_.number(Immediate{kind, {}, static_cast<uint64_t>(*bits)}.as(type));
+  } else if (type.is_float()) {
+    quantity.value =
+        arithmetic_.result(conversion_to(from, type), {&quantity.value, 1}, from, type);
   } else {
-    return quantity;
+    quantity.value = resize(quantity.value, type.width());
   }
+  quantity.is_float = type.is_float();
   quantity.type = type;
   return quantity;
 }
 
 Premises::Quantity Premises::of_item(ItemId id) {
-  const Item& item = instance_.items[id];
+  const Item item = items_[id];  // asking a term adds items
   if (item.kind == Item::Kind::computed || item.kind == Item::Kind::literal) {
     return typed(evaluate(*item.expression), item.kind == Item::Kind::literal ? item.type : Type());
   }
@@ -86,7 +87,7 @@ Premises::Quantity Premises::of_item(ItemId id) {
     quantity.word = item.word;
     return quantity;
   }
-  if (item.kind != Item::Kind::result && !item.is_wire) {
+  if (item.kind != Item::Kind::result && !item.is_wire && !item.type.is_none()) {
     quantity.value = unknowns_.value(fmt::format("v{}", id), item.type);
     if (!item.type.is_address()) quantity.is_number = flag("number", id);
     quantity.is_number = quantity.is_number && is_immediate(id);
@@ -118,11 +119,17 @@ Premises::Quantity Premises::evaluate(const Expression& expression) {
       return of_item(instance_.named(expression.variable));
     case Kind::term:
       return term(expression);
+    case Kind::pattern:
+      return boolean(free_flag());
     case Kind::negate: {
       const Quantity operand = input(0);
       if (!operand.value.exists()) return operand.opaque ? opaque() : undefined();
-      Quantity negated = number(apply(operand.is_float ? Fn::fneg : Fn::neg, operand.value),
-                                operand.type, operand.is_float);
+      const Type type = working_type(operand.type, operand.is_float);
+      const Expr value =
+          operand.is_float
+              ? arithmetic_.result(Op::fneg, {operand.value}, type)
+              : arithmetic_.result(Op::sub, {context_.zero(type), operand.value}, type);
+      Quantity negated = number(value, operand.type, operand.is_float);
       negated.defined = operand.defined && operand.is_number;
       return negated;
     }
@@ -164,41 +171,46 @@ Premises::Quantity Premises::binary(Kind kind, Quantity left, Quantity right) {
     result = boolean(choose(numbers, result.truth, other.truth));
     result.defined = defined;
   }
-  result.defined = result.defined && left.defined && right.defined;
+  for (const Quantity* operand : {&left, &right}) {
+    result.defined = result.defined && operand->defined;
+    if (operand->found.exists()) result.defined = result.defined && operand->found;
+  }
   return result;
 }
 
 Premises::Quantity Premises::compute(Kind kind, const Quantity& left, const Quantity& right) {
   const bool floats = left.is_float;
-  const bool mixed = left.type.width() != right.type.width();
-  const Type type = !mixed && !left.type.is_none() ? left.type
-                    : floats                       ? Type::floating(64)
-                                                   : Type::integer(64);
-  const auto fitted = [&](Expr value, Type to) {
-    if (!mixed) return value;
-    return floats ? convert(smt::Conversion::float_to_float, value, to.width())
+  if (floats && kind > Kind::div && kind < Kind::equal) return undefined();
+  // Numbers of two types are compared at 64 bits, and otherwise meet in the type of the first.
+  const Type own = working_type(left.type, floats);
+  const Type other = working_type(right.type, floats);
+  const Type type =
+      own.width() == other.width() || kind < Kind::equal ? own : working_type({}, floats);
+  const auto converted = [&](Expr value, Type from, Type to) {
+    if (from.width() == to.width()) return value;
+    return floats ? arithmetic_.result(conversion_to(from, to), {&value, 1}, from, to)
                   : resize(value, to.width());
   };
-  const Expr a = fitted(left.value, type);
-  Expr b = fitted(right.value, type);
-  if (kind >= Kind::equal) return boolean(compare(kind, a, b, floats));
-  if (floats && kind > Kind::div) return undefined();
-  static constexpr Fn kIntegers[] = {Fn::add, Fn::sub,  Fn::mul,     Fn::sdiv,   Fn::srem,
-                                     Fn::shl, Fn::ashr, Fn::bit_and, Fn::bit_or, Fn::bit_xor};
-  static constexpr Fn kFloats[] = {Fn::fadd, Fn::fsub, Fn::fmul, Fn::fdiv};
-  const auto index = static_cast<size_t>(kind) - static_cast<size_t>(Kind::add);
-  if (mixed && (kind == Kind::shl || kind == Kind::shr)) {
-    b = apply(Fn::urem, resize(fitted(b, left.type), 64, false), number_like(b, left.type.width()));
+  const Expr a = converted(left.value, own, type);
+  const Expr b = converted(right.value, other, type);
+  if (kind >= Kind::equal) {
+    return boolean(nonzero(arithmetic_.result(floats ? Op::fcmp : Op::icmp, {a, b}, type,
+                                              relations_of(kind, floats))));
   }
-  const Expr value = arithmetic_.binary(floats ? kFloats[index] : kIntegers[index], a, b, type);
-  Quantity result = number(fitted(value, left.type), left.type, floats);
-  if (!floats && (kind == Kind::div || kind == Kind::rem)) result.defined = nonzero(b);
+  static constexpr Op kIntegers[] = {Op::add, Op::sub,  Op::mul,  Op::div, Op::rem,
+                                     Op::shl, Op::ashr, Op::and_, Op::or_, Op::xor_};
+  static constexpr Op kFloats[] = {Op::fadd, Op::fsub, Op::fmul, Op::fdiv};
+  const auto index = static_cast<size_t>(kind) - static_cast<size_t>(Kind::add);
+  const Op op = floats ? kFloats[index] : kIntegers[index];
+  const Expr value = arithmetic_.result(op, {a, b}, type);
+  Quantity result = number(value, left.type, floats);
+  if (divides(op)) result.defined = nonzero(b);
+  if (op == Op::rem) divisors_.push_back({b, type});
   return result;
 }
 
 /// `==` and `!=` on what are not two numbers: the same word, wire or argument.
 Premises::Quantity Premises::identity(bool wanted, const Quantity& left, const Quantity& right) {
-  if (left.found.exists() || right.found.exists()) return boolean(free_flag());
   if (left.word && right.word) return boolean(context_.truth((left.word == right.word) == wanted));
   const ItemId a = left.item;
   const ItemId b = right.item;

@@ -9,16 +9,19 @@ namespace graft::prover {
 namespace {
 
 using smt::Expr;
+using smt::Fn;
 
 /// With more truth registers than this, only clauses of two are guessed.
 constexpr size_t kMostForTriples = 8;
-constexpr size_t kMostRegisters = 32;
+constexpr size_t kMostRegisters = 48;
 constexpr size_t kNone = SIZE_MAX;
-constexpr int kMostQuestions = 200;
+constexpr size_t kMostParts = 24;
+constexpr int kMostQuestions = 400;
 
-/// A relation, said of the first round, of any round, and of the one after it.
+/// A formula, said of the first round, and of three rounds in a row.
 struct Guess {
   Expr first;
+  Expr earlier;
   Expr now;
   Expr next;
   std::array<size_t, 3> stronger{kNone, kNone, kNone};  // guesses that each imply this one
@@ -26,66 +29,148 @@ struct Guess {
 
 template <typename Join>
 Guess combine(const Guess& a, const Guess& b, const Join& join) {
-  return {join(a.first, b.first), join(a.now, b.now), join(a.next, b.next)};
+  return {join(a.first, b.first), join(a.earlier, b.earlier), join(a.now, b.now),
+          join(a.next, b.next)};
 }
 
 Guess either(const Guess& a, const Guess& b) {
   return combine(a, b, [](Expr x, Expr y) { return x || y; });
 }
 
-std::vector<Guess> guess_relations(std::span<const Guess> literals,
-                                   std::span<const std::pair<Guess, Type>> values,
-                                   size_t registers) {
-  std::vector<Guess> guesses(literals.begin(), literals.end());
-  const size_t count = literals.size();
-  const auto add = [&](Guess guess, std::array<size_t, 3> stronger) {
+Expr at_most(Expr a, Expr b) { return !apply(Fn::signed_less, b, a); }
+
+class Guesser {
+ public:
+  Guesser(const Comparison& comparison, const Registers& first, const Registers& earlier,
+          const Registers& now, const Registers& next) {
+    // Both sides share the registers of an op that the rewrite does not touch.
+    std::set<unsigned> seen;
+    for (size_t i = 0; i < now.size(); ++i) {
+      if (!seen.insert(earlier[i].value.id()).second) continue;
+      const Guess held{first[i].value, earlier[i].value, now[i].value, next[i].value};
+      if (now[i].type.is_none()) {
+        all.insert(all.end(), {held, {!held.first, !held.earlier, !held.now, !held.next}});
+      } else {
+        values_.emplace_back(held, now[i].type);
+      }
+    }
+    literals_ = all.size();
+    registers_ = values_.size();
+    for (size_t i = 0; i < registers_; ++i) {
+      const auto [held, type] = values_[i];
+      if (type.is_boolean()) add_constant(number_like(held.now, 1), type);
+    }
+    for (const Premises::Constant& answer : comparison.premises().answers()) {
+      add_constant(answer.value, answer.type);
+    }
+  }
+
+  void add_constant(Expr value, Type type) {
+    const auto is_it = [&](const auto& known) { return known.first.now.is(value); };
+    if (std::ranges::none_of(values_, is_it))
+      values_.push_back({{value, value, value, value}, type});
+  }
+
+  /// A register and its negation stand side by side.
+  void guess_clauses() {
+    std::map<std::pair<size_t, size_t>, size_t> pairs;
+    for (size_t a = 0; a < literals_; ++a) {
+      for (size_t b = (a | 1) + 1; b < literals_; ++b) {
+        pairs[{a, b}] = add(either(all[a], all[b]), {a, b, kNone});
+      }
+    }
+    if (literals_ > 2 * kMostForTriples) return;
+    for (const auto& [pair, index] : pairs) {
+      for (size_t c = (pair.second | 1) + 1; c < literals_; ++c) {
+        add(either(all[index], all[c]),
+            {index, pairs.at({pair.first, c}), pairs.at({pair.second, c})});
+      }
+    }
+  }
+
+  void guess_equalities() {
+    for_each_pair([&](const Guess& a, const Guess& b, Type, bool) {
+      const Guess equal = combine(a, b, smt::same);
+      for (size_t c = 0; c < literals_; ++c) add(either(all[c], equal), {c, kNone, kNone});
+    });
+  }
+
+  void guess_orders(std::span<const Premises::Constant> divisors) {
+    for (size_t i = 0; i < registers_; ++i) {
+      const auto [held, type] = values_[i];
+      if (!type.is_integer() || type.is_boolean()) continue;
+      const int64_t lowest = wrap(uint64_t{1} << (type.width() - 1), type.width());
+      for (const int64_t bound : {int64_t{0}, lowest, ~lowest}) {
+        add_constant(number_like(held.now, bound), type);
+      }
+    }
+    for_each_pair([&](const Guess& a, const Guess& b, Type type, bool both_change) {
+      if (!type.is_integer() || type.is_boolean()) return;
+      add_both_ways(a, b, at_most);
+      std::set<unsigned> seen;
+      for (const Premises::Constant& divisor : divisors) {
+        if (!both_change || divisor.type != type || !seen.insert(divisor.value.id()).second)
+          continue;
+        const Expr by = divisor.value;
+        const Expr size = choose(at_most(number_like(by, 0), by), by, apply(Fn::neg, by));
+        add_both_ways(a, b, [&](Expr x, Expr y) {
+          return !nonzero(apply(Fn::urem, apply(Fn::sub, x, y), size));
+        });
+      }
+    });
+  }
+
+  std::vector<Guess> all;
+
+ private:
+  size_t add(Guess guess, std::array<size_t, 3> stronger) {
     guess.stronger = stronger;
-    guesses.push_back(guess);
-    return guesses.size() - 1;
-  };
-  // A register and its negation stand side by side.
-  std::map<std::pair<size_t, size_t>, size_t> pairs;
-  for (size_t a = 0; a < count; ++a) {
-    for (size_t b = (a | 1) + 1; b < count; ++b) {
-      pairs[{a, b}] = add(either(literals[a], literals[b]), {a, b, kNone});
+    all.push_back(guess);
+    return all.size() - 1;
+  }
+
+  /// For the rounds in which some truth register is set, as one is while a loop runs.
+  template <typename Relation>
+  void add_both_ways(const Guess& a, const Guess& b, const Relation& relation) {
+    for (const Guess& related : {combine(a, b, relation), combine(b, a, relation)}) {
+      for (size_t c = 1; c < literals_; c += 2) add(either(all[c], related), {c, kNone, kNone});
     }
   }
-  for (const auto& [pair, index] : pairs) {
-    for (size_t c = (pair.second | 1) + 1; c < count && count <= 2 * kMostForTriples; ++c) {
-      add(either(guesses[index], literals[c]),
-          {index, pairs.at({pair.first, c}), pairs.at({pair.second, c})});
+
+  /// Of a register and another value of its type.
+  template <typename Visit>
+  void for_each_pair(const Visit& visit) const {
+    for (size_t a = 0; a < registers_; ++a) {
+      for (size_t b = a + 1; b < values_.size(); ++b) {
+        if (values_[a].second != values_[b].second) continue;
+        visit(values_[a].first, values_[b].first, values_[a].second, b < registers_);
+      }
     }
   }
-  for (size_t a = 0; a < registers; ++a) {
-    for (size_t b = a + 1; b < values.size(); ++b) {
-      if (values[a].second != values[b].second) continue;
-      const Guess equal = combine(values[a].first, values[b].first, smt::same);
-      for (size_t c = 0; c < count; ++c) add(either(literals[c], equal), {c, kNone, kNone});
-    }
-  }
-  return guesses;
-}
+
+  std::vector<std::pair<Guess, Type>> values_;  // the registers, and then constants
+  size_t registers_ = 0;
+  size_t literals_ = 0;  // the first guesses
+};
 
 /// Drops guesses from `kept` until the others are an invariant. False if that proves too little.
-bool settle(const Comparison& comparison, const ComparedRound& round,
-            std::span<const Guess> guesses, std::vector<size_t>& kept, unsigned steps) {
-  const smt::Context& context = comparison.unknowns.context;
-  std::erase_if(kept, [&](size_t i) {
-    return !guesses[i].first.is_true() && !simplify(guesses[i].first).is_true();
-  });
+bool settle(Expr assumed, Expr wrong, std::span<const Guess> guesses, std::vector<size_t>& kept,
+            const Induction::Solve& solve) {
+  std::erase_if(kept, [&](size_t i) { return !guesses[i].first.is_true(); });
   for (int question = 0; question < kMostQuestions; ++question) {
-    Expr given = comparison.assumed() && round.assumed;
-    Expr broken = round.differs;
+    Expr given = assumed;
+    Expr broken = wrong;
     const auto is_kept = [&](size_t i) { return std::binary_search(kept.begin(), kept.end(), i); };
     for (const size_t i : kept) {
-      if (std::any_of(guesses[i].stronger.begin(), guesses[i].stronger.end(), is_kept)) continue;
-      given = given && guesses[i].now;
+      if (std::ranges::any_of(guesses[i].stronger, is_kept)) continue;
+      given = given && guesses[i].earlier && guesses[i].now;
       broken = broken || !guesses[i].next;
     }
-    const smt::Answer answer = context.solve(given && broken, steps, steps / 2);
-    if (answer.kind != smt::Answer::Kind::found)
+    const smt::Answer answer = solve(given && broken);
+    if (answer.kind != smt::Answer::Kind::found) {
       return answer.kind == smt::Answer::Kind::impossible;
-    if (answer.model.holds(round.differs)) return false;
+    }
+    if (answer.model.holds(wrong)) return false;
     std::erase_if(kept, [&](size_t i) { return !answer.model.holds(guesses[i].next); });
   }
   return false;
@@ -93,38 +178,64 @@ bool settle(const Comparison& comparison, const ComparedRound& round,
 
 }  // namespace
 
-bool Induction::holds(Comparison& comparison, unsigned steps) {
+bool Induction::holds(Comparison& comparison, Guesses guesses, const Solve& solve) {
   const Registers first = comparison.first_registers();
-  const Registers now = comparison.any_registers();
+  const Registers earlier = comparison.any_registers();
+  Registers now = earlier;
+  const ComparedRound before = comparison.step(0, now);
+  const Expr later = comparison.unknowns.flag("later");
+  for (size_t i = 0; i < now.size(); ++i)
+    now[i].value = choose(later, now[i].value, first[i].value);
   Registers next = now;
-  const ComparedRound round = comparison.step(0, next);
+  const ComparedRound round = comparison.step(1, next);
+  const Expr assumed =
+      comparison.assumed() && implies(later, before.assumed && !before.wrong) && round.assumed;
+  if (solve(assumed && round.wrong).kind == smt::Answer::Kind::impossible) return true;
   if (now.size() > kMostRegisters) return false;
 
-  std::vector<Guess> literals;
-  std::vector<std::pair<Guess, Type>> values;
-  std::set<unsigned> seen;
-  for (size_t i = 0; i < now.size(); ++i) {
-    if (!seen.insert(now[i].value.id()).second) continue;
-    const Guess held{first[i].value, now[i].value, next[i].value};
-    if (now[i].type.is_none()) {
-      literals.insert(literals.end(), {held, {!held.first, !held.now, !held.next}});
-    } else {
-      values.emplace_back(held, now[i].type);
-    }
-  }
-  const size_t registers = values.size();
+  Guesser guesser(comparison, first, earlier, now, next);
   for (size_t i = 0; i < round.arguments.size(); ++i) {
     const Item& item = comparison.instance.items[comparison.sides.arguments[i]];
-    const Expr value = round.arguments[i].value;
-    if (item.kind == Item::Kind::immediate) values.push_back({{value, value, value}, item.type});
+    if (item.kind == Item::Kind::immediate)
+      guesser.add_constant(round.arguments[i].value, item.type);
+  }
+  guesser.guess_clauses();
+  guesser.guess_equalities();
+  if (guesses == Guesses::orders) {
+    const Program& program = comparison.matched_program();
+    for (const Immediate& literal : program.immediates) {
+      if (!literal.is_number()) continue;
+      guesser.add_constant(comparison.unknowns.context.number(literal), literal.type);
+    }
+    guesser.guess_orders(comparison.premises().divisors());
   }
 
-  const std::vector<Guess> guesses = guess_relations(literals, values, registers);
-  std::vector<size_t>& kept = survivors_[guesses.size()];
-  if (!kept.empty() && settle(comparison, round, guesses, kept, steps)) return true;
-  kept.resize(guesses.size());
-  std::iota(kept.begin(), kept.end(), 0);
-  return settle(comparison, round, guesses, kept, steps);
+  const auto holds_under = [&](Expr given, size_t part) {
+    std::vector<size_t>& survivors = survivors_[{guesser.all.size(), part}];
+    std::vector<size_t> kept = survivors;
+    if (!kept.empty() && settle(given, round.wrong, guesser.all, kept, solve)) return true;
+    kept.resize(guesser.all.size());
+    std::iota(kept.begin(), kept.end(), 0);
+    if (!settle(given, round.wrong, guesser.all, kept, solve)) return false;
+    survivors = std::move(kept);
+    return true;
+  };
+  if (guesses == Guesses::equalities) return holds_under(assumed, 0);
+  // Conditions with `||` need another invariant for each set of terms that answer.
+  Expr left = comparison.assumed();
+  for (size_t part = 0; part < kMostParts; ++part) {
+    const smt::Answer answer = solve(left);
+    if (answer.kind != smt::Answer::Kind::found) {
+      return answer.kind == smt::Answer::Kind::impossible;
+    }
+    Expr these = comparison.unknowns.context.truth(true);
+    for (const Expr answered : comparison.premises().answered()) {
+      if (answer.model.holds(answered)) these = these && answered;
+    }
+    if (!holds_under(assumed && left && these, part)) return false;
+    left = left && !these;
+  }
+  return false;
 }
 
 }  // namespace graft::prover

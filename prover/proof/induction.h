@@ -1,23 +1,31 @@
+// Shows that the sides of a rule agree in every round, by Houdini's method. It guesses many simple
+// relations between the registers, keeps those that hold at the start, and drops each that a round
+// can break while all that are left hold. What remains holds in every round, whatever was guessed,
+// and the rule is proved if it leaves the sides no way to differ. Each step also sees the round
+// before, unless it is the first, so nothing needs to be guessed about what a `prev` holds.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "prover/proof/comparison.h"
 
 namespace graft::prover {
 
-/// Shows that the sides agree in every round. It guesses many simple relations between their
-/// registers, drops those that a round can break until the rest keep each other true, and asks
-/// whether those imply agreement.
 class Induction {
  public:
-  /// `steps` bounds each question to the solver.
-  bool holds(Comparison& comparison, unsigned steps);
+  enum class Guesses : uint8_t {
+    equalities,  // between values, and clauses over truth values
+    orders,      // also `a <= b`, and that a divisor of the conditions divides `a - b`
+  };
+  using Solve = std::function<smt::Answer(smt::Expr)>;
+
+  bool holds(Comparison& comparison, Guesses guesses, const Solve& solve);
 
  private:
-  /// Which guesses were left the last time that there were this many. The instances of a rule are
-  /// so alike that these usually do at once.
-  std::map<size_t, std::vector<size_t>> survivors_;
+  /// Which guesses did it the last time that there were this many, for each part of the proof. The
+  /// instances of a rule are so alike that these usually do at once.
+  std::map<std::pair<size_t, size_t>, std::vector<size_t>> survivors_;
 };
 
 }  // namespace graft::prover

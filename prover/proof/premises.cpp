@@ -13,7 +13,9 @@ using smt::Expr;
 using Kind = Item::Kind;
 
 Expr agree(const Signal& a, const Signal& b) {
-  return same(a.valid, b.valid) && implies(a.valid, same(a.value, b.value));
+  const Expr together = same(a.valid, b.valid);
+  if (!a.value.exists() || !b.value.exists()) return together;
+  return together && implies(a.valid, same(a.value, b.value));
 }
 
 Premises::Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic& arithmetic)
@@ -21,7 +23,9 @@ Premises::Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic
       unknowns_(unknowns),
       context_(unknowns.context),
       arithmetic_(arithmetic),
-      fixed_(context_.truth(true)) {
+      fixed_(context_.truth(true)),
+      items_(instance.items) {
+  name_answers();
   for (const InstanceOp& op : instance.matched) {
     if (!op.form->unshared) continue;
     const ItemId id = op.results[0];
@@ -38,15 +42,22 @@ Premises::Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic
     const Item& item = instance.items[id];
     if (item.kind != Kind::computed) continue;
     const Quantity quantity = typed(evaluate(*item.expression), item.type);
-    const bool known = quantity.value.exists() && quantity.is_float == item.type.is_float();
-    computed_[id] = known ? quantity.value : unknowns_.value(fmt::format("v{}", id), item.type);
+    const bool known = quantity.value.exists() && quantity.is_float == item.type.is_float() &&
+                       quantity.value.width() == item.type.width();
+    computed_[id] = known ? quantity.value
+                          : unknowns_.value(fmt::format("v{}", id),
+                                            item.type.is_none() ? Type::boolean() : item.type);
     // A name for another value needs no number, and a value that is only tested needs no type.
     const bool alias = quantity.item != kNoVariable;
-    approximate_ |= alias && instance.items[quantity.item].kind != Kind::immediate;
-    if (alias && instance.items[quantity.item].kind != Kind::immediate) computed_[id] = {};
+    if (alias && items_[quantity.item].kind != Kind::immediate) {
+      computed_[id] = {};
+      facts_.push_back([id, other = quantity.item](const Signals& signal) {
+        return agree(signal(id), signal(other));
+      });
+    }
+    if (quantity.found.exists()) fixed_ = fixed_ && quantity.found;
     if (quantity.opaque || alias || quantity.word) continue;
-    fixed_ = fixed_ && quantity.defined &&
-             (quantity.found.exists() ? quantity.found : quantity.is_number);
+    fixed_ = fixed_ && quantity.defined && quantity.is_number;
     if (!known && id >= instance.rule->variables.size()) fixed_ = context_.truth(false);
   }
 }
@@ -58,7 +69,7 @@ Expr Premises::flag(std::string_view what, ItemId item) {
 Expr Premises::free_flag() { return flag("free", free_count_++); }
 
 Expr Premises::is_immediate(ItemId item) {
-  const Item& of = instance_.items[item];
+  const Item& of = items_[item];
   if (of.kind != Kind::input || of.is_wire)
     return context_.truth(of.kind != Kind::result && !of.is_wire);
   may_be_constant_.insert(item);
@@ -71,7 +82,7 @@ Expr Premises::is_made_by(Op op, ItemId input) {
 }
 
 Expr Premises::is_constant(ItemId item) {
-  const Kind kind = instance_.items[item].kind;
+  const Kind kind = items_[item].kind;
   if (kind == Kind::input) {
     return is_immediate(item) || is_made_by(Op::constant, item) ||
            is_made_by(Op::grant_always, item);
@@ -130,20 +141,25 @@ Expr Premises::is_seen(ItemId item) {
 }
 
 Signal Premises::input(ItemId item, int round) {
-  const Item& of = instance_.items[item];
+  const Item& of = items_[item];
   const Expr always = context_.truth(true);
   if (of.kind == Kind::immediate)
     return {unknowns_.value(fmt::format("v{}", item), of.type), always};
   if (of.kind == Kind::computed && computed_.at(item).exists()) return {computed_.at(item), always};
-  return {unknowns_.value(fmt::format("v{}@{}", item, round), of.type),
+  const Type type = of.type.is_none() ? Type::boolean() : of.type;
+  return {unknowns_.value(fmt::format("v{}@{}", item, round), type),
           unknowns_.flag(fmt::format("valid{}@{}", item, round))};
 }
 
-Expr Premises::in_round(const Signals& signals) {
-  Expr all = context_.truth(true);
+Expr Premises::in_round(int round, const Signals& in_graph, std::span<Register> registers,
+                        Expr ends) {
+  const Signals signals = [&](ItemId item) {
+    return item < instance_.items.size() ? in_graph(item) : input(item, round);
+  };
+  Expr all = contracts_in_round(round, signals, registers, ends);
   for (const Fact& fact : facts_) all = all && fact(signals);
   for (const ItemId item : may_be_constant_) {
-    const Signal constant{unknowns_.value(fmt::format("v{}", item), instance_.items[item].type),
+    const Signal constant{unknowns_.value(fmt::format("v{}", item), items_[item].type),
                           context_.truth(true)};
     all = all && implies(is_constant(item), agree(signals(item), constant));
   }
@@ -169,18 +185,23 @@ void Premises::bind(const Condition& condition) {
   const Expression& expression = condition.expression;
   const bool defines = item.kind == Kind::computed || item.kind == Kind::keyword;
   if (defines && item.expression == &expression) return;
-  const std::string_view name = expression.term != nullptr ? expression.term->name : "";
-  const ItemId of = name.empty() ? kNoVariable : expression.inputs[0].variable;
-  if (const Fact fact = of != kNoVariable ? finding(name, bound, of) : nullptr) {
-    facts_.push_back(fact);
+  if (expression.term != nullptr && expression.term->reach == Term::Reach::twins &&
+      expression.inputs[0].variable != kNoVariable) {
+    facts_.push_back(twins(bound, expression.inputs[0].variable));
     return;
   }
-  const Quantity found = typed(evaluate(expression), item.type);
-  if (item.kind == Kind::keyword && found.word) {
-    fixed_ = fixed_ && context_.truth(found.word == item.word);
-  } else if (found.value.exists() && found.type == item.type && found.item == kNoVariable) {
-    fixed_ = fixed_ && found.defined && (found.found.exists() ? found.found : found.is_number);
-    const Signal constant{found.value, context_.truth(true)};
+  const Quantity given = typed(evaluate(expression), item.type);
+  fixed_ = fixed_ && given.defined && (given.found.exists() ? given.found : context_.truth(true));
+  if (given.item == bound) return;
+  if (item.kind == Kind::keyword && given.word) {
+    fixed_ = fixed_ && context_.truth(given.word == item.word);
+  } else if (given.item != kNoVariable && compatible(given.type, item.type)) {
+    facts_.push_back([bound, other = given.item](const Signals& signal) {
+      return agree(signal(bound), signal(other));
+    });
+  } else if (given.value.exists() && given.type == item.type) {
+    fixed_ = fixed_ && given.is_number;
+    const Signal constant{given.value, context_.truth(true)};
     facts_.push_back([=](const Signals& signal) { return agree(signal(bound), constant); });
   } else {
     approximate_ = true;
@@ -192,11 +213,11 @@ Expr Premises::surely_matches(const OpForm& form, const Condition& condition) {
   const ItemId id = form.results[0];
   if (instance_.definition(id) != nullptr) return surely_is({.variable = id}, id, condition);
   Expr matches = context_.truth(false);
-  if (instance_.items[id].kind != Kind::input || condition.ops.size() > 1) return matches;
+  if (items_[id].kind != Kind::input || condition.ops.size() > 1) return matches;
   for (const Op op : form.ops) {
     if (op != Op::constant && op != Op::grant_always) continue;
     const ItemId operand = form.operands[0].variable;
-    if (operand != kNoVariable && instance_.items[operand].kind == Kind::unused &&
+    if (operand != kNoVariable && items_[operand].kind == Kind::unused &&
         instance_.rule->variables[operand].kind == Variable::Kind::any) {
       matches = matches || is_made_by(op, id);
     }
@@ -219,7 +240,7 @@ Expr Premises::surely_is(const Operand& operand, ItemId id, const Condition& con
     return given.is_number && same(given.value, context_.number(wanted));
   }
   const OpForm* form = definition_of(operand.variable, condition.ops);
-  const bool known = instance_.items[operand.variable].kind != Kind::unused;
+  const bool known = items_[operand.variable].kind != Kind::unused;
   if (known && operand.variable != id) return no;
   if (form == nullptr) {
     const Variable& variable = instance_.rule->variables[operand.variable];

@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include "engine/rules/bit_functions.h"
+#include "prover/contracts/contract.h"
 #include "prover/instance.h"
 #include "prover/proof/symbolic_run.h"
 
@@ -15,8 +17,14 @@ class Premises {
  public:
   /// The signal of an item in one round of the matched graph.
   using Signals = std::function<Signal(ItemId)>;
-  /// Stands for a signal that is valid in the first round only.
-  static constexpr ItemId kFirstRound = kNoVariable - 1;
+
+  /// A value that is the same in every round.
+  struct Constant {
+    smt::Expr value;
+    Type type;
+    std::string name;  // if a term gives it
+    smt::Expr found;   // and whether it does
+  };
 
   Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic& arithmetic);
 
@@ -31,13 +39,23 @@ class Premises {
   Signal input(ItemId item, int round);
   /// What holds once and for all. Ask this after the three above.
   smt::Expr fixed() const { return fixed_; }
-  smt::Expr in_round(const Signals& signals);
-  bool needs_first_round() const { return needs_first_round_; }
+  /// The types of what the contracts remember. It starts as false or zero.
+  std::vector<Type> register_types() const;
+  /// What holds in a round, which is the return's if `ends` is true.
+  smt::Expr in_round(int round, const Signals& signals, std::span<Register> registers,
+                     smt::Expr ends);
+  /// Whether a contract says something of the round of the return.
+  bool looks_to_the_end() const;
 
+  /// The numbers that the terms give, and those that the conditions divide by.
+  const std::vector<Constant>& answers() const { return answers_; }
+  const std::vector<Constant>& divisors() const { return divisors_; }
+  /// For each term that promises something, whether it answers.
+  std::vector<smt::Expr> answered() const;
+  /// The terms whose contracts are assumed.
+  std::set<std::string> contracts() const;
   /// Whether a condition may say more than the formulas do, so that a difference may not be real.
   bool approximate() const { return approximate_; }
-  /// Whether a condition uses an analysis of which the formulas say nothing at all.
-  bool unmodelled() const { return unmodelled_; }
 
  private:
   /// The value of an expression.
@@ -51,9 +69,17 @@ class Premises {
     ItemId item = kNoVariable;
     std::optional<Symbol> word;
     bool opaque = false;  // nothing is known of it
-    smt::Expr found;      // for a term that may give nothing, or an argument
+    smt::Expr found;      // for a term that may give nothing
   };
   using Fact = std::function<smt::Expr(const Signals&)>;
+  /// A term that is asked. It has one answer, however often the rule asks it.
+  struct Question {
+    const Contract* contract;
+    std::vector<ItemId> names;  // for those of the contract
+    smt::Expr answered;
+  };
+  using QuestionKey = std::pair<std::string_view, std::vector<ItemId>>;
+  class RoundWorld;
 
   void assume(const Condition& condition);
   void bind(const Condition& condition);
@@ -74,7 +100,7 @@ class Premises {
   Quantity boolean(smt::Expr truth) const;
   Quantity undefined() const;
   Quantity opaque();
-  Quantity typed(Quantity quantity, Type type) const;
+  Quantity typed(Quantity quantity, Type type);
   Quantity binary(Expression::Kind kind, Quantity left, Quantity right);
   Quantity compute(Expression::Kind kind, const Quantity& left, const Quantity& right);
   Quantity identity(bool wanted, const Quantity& left, const Quantity& right);
@@ -82,16 +108,29 @@ class Premises {
   // In terms.cpp.
   Quantity term(const Expression& expression);
   std::optional<Quantity> local_term(std::string_view name, std::span<const Quantity> of);
-  Fact clock_fact(std::string_view name, ItemId a, ItemId b);
-  Quantity origin(ItemId item);
-  Fact finding(std::string_view name, ItemId found, ItemId of);
+  Quantity bit_function(const BitFunction& function, std::span<const Quantity> of);
+  smt::Expr width_of(Type type);
   Fact twins(ItemId found, ItemId of);
+
+  // In questions.cpp.
+  void name_answers();
+  Quantity answer(const Contract& contract, std::span<const Quantity> arguments);
+  Question ask(const Contract& contract, const std::vector<ItemId>& arguments);
+  ItemId item_for_answer(const Contract& contract, const std::vector<ItemId>& arguments);
+  smt::Expr contracts_in_round(int round, const Signals& signals, std::span<Register> registers,
+                               smt::Expr ends);
 
   const Instance& instance_;
   smt::Unknowns& unknowns_;
   const smt::Context& context_;
   Arithmetic& arithmetic_;
   smt::Expr fixed_;
+  std::vector<Item> items_;  // the instance's, and then answers to which the rule gives no name
+  std::map<QuestionKey, ItemId> named_answers_;
+  std::vector<Question> questions_;
+  std::vector<Constant> answers_;
+  std::vector<Constant> divisors_;
+  std::map<unsigned, smt::Expr> widths_;  // of the stand-ins
   std::vector<Fact> facts_;
   std::map<ItemId, smt::Expr> computed_;
   std::set<ItemId> may_be_constant_;  // the inputs of which that was asked
@@ -99,8 +138,6 @@ class Premises {
   std::set<ItemId> counted_;          // those whose other uses a condition counts
   unsigned free_count_ = 0;
   bool approximate_ = false;
-  bool unmodelled_ = false;
-  bool needs_first_round_ = false;
 };
 
 /// Whether the two are valid together, and then equal.

@@ -1,36 +1,45 @@
+// A rule is proved shape by shape, from the cheapest means to the dearest. Most shapes hold with
+// their hard ops left uninterpreted, for all integer widths at once. One that does not is searched
+// for a counterexample in the common types, and then put to the solver exactly, width by width.
+// Only an exact formula can refute a rule, and a proof needs every case of every shape.
 #include "prover/proof/prove.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
+#include "engine/rules/expression.h"
 #include "engine/rules/traits.h"
 #include "prover/proof/induction.h"
+#include "prover/proof/leap.h"
+#include "prover/smt/any_width.h"
 
 namespace graft::prover {
 namespace {
 
 using smt::Answer;
 using smt::Expr;
+using Guesses = Induction::Guesses;
 using Result = Proof::Result;
 
-constexpr size_t kMostInstances = 20'000;
-constexpr size_t kLargeClass = 100;  // in instances
-constexpr size_t kMostFailedShapes = 10;
-constexpr int kLongRun = 1'100;  // rounds, for a loop whose bounds are literals
-constexpr int kShallowDepth = 3;
+constexpr size_t kMostShapes = 20'000;
+constexpr size_t kMostCases = 60'000;
+constexpr size_t kMostWithoutInduction = 6;  // of these, so many are searched further
+constexpr int kSampledDepth = 3;
+constexpr int kShallowDepth = 4;
 constexpr int kDepth = 8;
 constexpr double kSolverSteps = 1'500'000;
-/// All questions about one rule may take as many steps as this many of the hardest.
+/// The exact questions about one rule may take as many steps as this many of the hardest.
 constexpr unsigned kQuestionsPerRule = 2;
-/// And this many more for each case without state, as a class can have thousands of easy ones.
-constexpr unsigned kStepsPerCase = 20'000;
-constexpr const char* kLeansOnAnalysis = "it leans on an analysis of the whole graph";
-/// Each instance gets its share of the samples, within these bounds.
-constexpr size_t kSamples = 1'000;
-constexpr size_t kFewestSamples = 4;
-constexpr size_t kMostSamples = 200;
+/// And this many more for each case, as every width has one.
+constexpr unsigned kStepsPerCase = 150'000;
+constexpr unsigned kStepsPerShape = 20'000;  // for a case with uninterpreted ops
+/// The same for the questions of induction.
+constexpr unsigned kInductionsPerRule = 20;
+constexpr size_t kSamples = 200;  // for each of the first cases
+constexpr size_t kFullySampled = 12;
+constexpr size_t kFewestSamples = 6;
 
 /// The first rounds of a comparison.
 struct Unrolled {
@@ -43,15 +52,19 @@ struct Unrolled {
       rounds.push_back(comparison.step(number, registers));
       so_far = so_far && rounds.back().assumed;
       if (number == 0) possible = so_far;
-      wrong = wrong || (so_far && rounds.back().differs);
+      wrong = wrong || (so_far && rounds.back().wrong);
     }
-    wrong = simplify(wrong);
   }
 
   std::vector<ComparedRound> rounds;
   bool stateful = false;
   Expr possible;
   Expr wrong;
+};
+
+struct Case {
+  Instance instance;
+  Sides sides;
 };
 
 std::optional<std::string> lack_of_meaning(const Graph& graph) {
@@ -70,214 +83,306 @@ unsigned total_width(const Instance& instance) {
   return bits;
 }
 
+bool is_stand_in(Type type) { return type.is_integer() && smt::is_stand_in(type.width()); }
+
+bool has_stand_in(const Instance& instance) {
+  return std::ranges::any_of(instance.items, is_stand_in, &Item::type);
+}
+
+/// With small real widths in the order of its stand-ins.
+Instance narrowed(Instance instance) {
+  for (Item& item : instance.items) {
+    if (!is_stand_in(item.type)) continue;
+    item.type = Type::integer(8 * (item.type.width() - smt::kFirstStandIn + 1));
+  }
+  return instance;
+}
+
+/// Whether the text has a number or a type that could be taken for one of a stand-in.
+bool clashes_with_stand_ins(const Instance& shape) {
+  bool clashes = false;
+  const auto note = [&](const Immediate& literal) {
+    clashes |=
+        is_stand_in(literal.type) ||
+        (literal.kind == Immediate::Kind::integer &&
+         (literal.integer() >= smt::kStandInNumbers || literal.integer() <= -smt::kStandInNumbers));
+  };
+  const auto note_all = [&](const Expression& expression) {
+    for_each_part(expression, [&](const Expression& part) { note(part.literal); });
+  };
+  for (const Variable& variable : shape.rule->variables) clashes |= is_stand_in(variable.type);
+  for (const Item& item : shape.items) {
+    if (item.expression != nullptr) note_all(*item.expression);
+  }
+  for (const Condition& condition : shape.rule->conditions) {
+    note_all(condition.expression);
+    for (const OpForm& form : condition.ops) {
+      for (const Operand& operand : form.operands) note_all(operand.computed);
+    }
+  }
+  for (const auto* ops : {&shape.matched, &shape.made}) {
+    for (const InstanceOp& op : *ops) {
+      for (const BodyStep& step : shape.info(op).body) {
+        clashes |= is_stand_in(step.type);
+        for (const BodyStep::Input& input : step.inputs) note(input.literal);
+        for (const Immediate& entry : (*shape.ops)[step.op].table)
+          clashes |= is_stand_in(entry.type);
+      }
+      for (const Immediate& entry : shape.info(op).table) clashes |= is_stand_in(entry.type);
+    }
+  }
+  return clashes;
+}
+
 class Prover {
  public:
-  Prover(Instances instances, double effort)
-      : instances_(std::move(instances)),
-        steps_(static_cast<unsigned>(std::min(kSolverSteps * effort, 4e9))),
-        samples_(std::clamp(kSamples / instances_.all.size(), kFewestSamples, kMostSamples)) {}
+  Prover(Instances shapes, Flow flow, double effort)
+      : shapes_(std::move(shapes)),
+        flow_(flow),
+        steps_(static_cast<unsigned>(std::min(kSolverSteps * effort, 4e9))) {}
 
   Proof run() {
-    // Samples find most faults at once, and in the most common types.
-    std::vector<std::pair<const Instance*, Sides>> left;
-    for (const Instance& instance : instances_.all) {
-      std::optional<Sides> sides = sides_of(instance);
-      if (sides && !settle_cheaply(instance, *sides))
-        left.emplace_back(&instance, std::move(*sides));
+    std::vector<const Instance*> open;
+    for (const Instance& shape : shapes_.all) {
+      if (!holds_in_general(shape)) open.push_back(&shape);
       if (stopped_) return proof_;
     }
-    std::stable_sort(left.begin(), left.end(), [](const auto& a, const auto& b) {
-      return total_width(*a.first) < total_width(*b.first);
-    });
-    for (const auto& [instance, sides] : left) {
-      solve(*instance, sides);
-      if (stopped_) return proof_;
+    // Narrow types first, where the solver finds a counterexample soonest.
+    for (const Instance* shape : open) {
+      for_each_typing(*shape, Widths::common, [&](const Instance& one) { return put_off(one); });
     }
-    if (!not_inductive_.empty() && differs_in_long_run()) return proof_;
-    spent_before_ = context_.spent();
-    for (const int depth : {1, 2, kShallowDepth, 5, kDepth}) {
-      const auto holds = [&](const auto& one) { return holds_to(depth, *one.first, *one.second); };
-      if (!std::all_of(not_inductive_.begin(), not_inductive_.end(), holds)) break;
-      depth_ = depth;
+    std::ranges::stable_sort(later_, {}, [](const Case& one) { return total_width(one.instance); });
+    for (const Case& one : later_) {
+      if (!stopped_) solve(one);
     }
+    for (const Instance* shape : open) {
+      for_each_typing(*shape, Widths::all, [&](const Instance& one) { return try_width(one); });
+    }
+    for (const Case& one : without_induction_) search_deeper(one);
     return stopped_ ? proof_ : conclude();
   }
 
  private:
-  bool settle_cheaply(const Instance& instance, const Sides& sides) {
-    // No graph has a matched op without a meaning, but a rule must not make one.
-    if (lack_of_meaning(sides.before.graph)) return true;
-    if (const auto lack = lack_of_meaning(sides.after.graph)) {
-      proof_ = {Result::refuted, 0, "", {{"it makes an op without a meaning", "  " + *lack}}};
-      return stopped_ = true;
+  /// Nothing if no graph has the instance. One whose new ops have no meaning is refuted.
+  std::optional<Case> case_of(const Instance& instance) {
+    if (++attempts_ > kMostCases) limit_ = fmt::format("it has more than {} cases", kMostCases);
+    std::optional<Sides> sides = sides_of(instance, flow_);
+    if (!sides || lack_of_meaning(sides->before.graph)) return std::nullopt;
+    if (const auto lack = lack_of_meaning(sides->after.graph)) {
+      proof_ = {Result::refuted, "", {{"it makes an op without a meaning", "  " + *lack}}};
+      stopped_ = true;
+      return std::nullopt;
     }
-    Comparison comparison(instance, sides, context_, Abstraction::none);
-    ++compared_;
-    steers_ |= !sides.before.steers.empty() || !sides.after.steers.empty();
-    const Unrolled first(comparison, kShallowDepth);
-    if (first.stateful && comparison.unmodelled()) {
-      proof_.note = kLeansOnAnalysis;
-      return stopped_ = true;
+    return Case{instance, std::move(*sides)};
+  }
+
+  bool goes_on() const { return !stopped_ && attempts_ <= kMostCases; }
+
+  /// False if the shape needs each width on its own.
+  bool holds_in_general(const Instance& shape) {
+    if (clashes_with_stand_ins(shape)) return false;
+    return for_each_typing(shape, Widths::stand_ins, [&](const Instance& instance) {
+      const std::optional<Case> one = case_of(instance);
+      if (!one) return goes_on();
+      ++cases_;
+      allowance_ += kStepsPerShape;
+      if (holds(*one, Abstraction::any_width, guesses_)) return goes_on();
+      if (!has_stand_in(instance)) return put_off(instance);
+      for_each_typing(shape, Widths::common, [&](const Instance& common) {
+        if (const std::optional<Case> real = case_of(common)) sample(*real);
+        return goes_on();
+      });
+      if (!stateful_ || stopped_) return false;
+      if (const std::optional<Case> small = case_of(narrowed(instance))) {
+        holds_to(kShallowDepth, *small, steps_ / 4);
+      }
+      const bool tried = std::exchange(guesses_, Guesses::orders) == Guesses::orders;
+      return !tried && !stopped_ && holds(*one, Abstraction::any_width, guesses_);
+    });
+  }
+
+  bool holds(const Case& one, Abstraction abstraction, Guesses guesses) {
+    Comparison comparison(one.instance, one.sides, context_, abstraction);
+    const bool any_width = abstraction == Abstraction::any_width;
+    contracts_.merge(comparison.premises().contracts());
+    if (!comparison.is_complete()) limit_ = "its streams need not line up in rounds";
+    stateful_ = !comparison.first_registers().empty();
+    if (comparison.assumed().is_false()) return true;
+    if (!stateful_) {
+      const Expr wrong = Unrolled(comparison, 1).wrong;
+      const Answer answer =
+          any_width ? ask(wrong, steps_ / 4, true) : ask(simplify(wrong), exact_steps() / 4, false);
+      return answer.kind == Answer::Kind::impossible;
     }
+    by_induction_ = true;
+    return induction_.holds(comparison, guesses, [&](Expr formula) {
+      if (spent_on_induction_ > uint64_t{steps_} * kInductionsPerRule) return Answer();
+      const uint64_t before = context_.spent();
+      Answer answer = ask(formula, steps_, any_width, steps_ / 4);
+      spent_on_induction_ += context_.spent() - before;
+      return answer;
+    });
+  }
+
+  /// Samples find most faults at once. True if there is nothing left to show.
+  bool sample(const Case& one) {
+    Comparison comparison(one.instance, one.sides, context_, Abstraction::none);
+    const Unrolled first(comparison, kSampledDepth);
+    const Expr wrong = simplify(first.wrong);
     met_premises_ |= first.possible.is_true();
-    if (first.wrong.is_false()) return !first.stateful;
-    if (!sampled_.insert(first.wrong.id()).second) return false;
+    if (wrong.is_false()) return !first.stateful;
+    if (!sampled_.insert(wrong.id()).second) return false;
+    const size_t count = sampled_.size() <= kFullySampled ? kSamples : kFewestSamples;
     Random random(1);
-    for (size_t i = 0; i < samples_; ++i) {
-      const smt::Model model = comparison.unknowns.sample(random, i >= samples_ / 4);
-      if (model.holds(first.wrong)) return refute(comparison, first, model);
+    for (size_t i = 0; i < count && !stopped_; ++i) {
+      const smt::Model model = comparison.unknowns.sample(random, i >= count / 4);
+      if (model.holds(wrong)) refute(describe_counterexample(comparison, first.rounds, model));
       met_premises_ = met_premises_ || model.holds(first.possible);
     }
     return false;
   }
 
-  bool refute(const Comparison& comparison, const Unrolled& unrolled, const smt::Model& model) {
-    proof_.counterexample = describe_counterexample(comparison, unrolled.rounds, model);
-    proof_.result = comparison.approximate() ? Result::open : Result::refuted;
-    const bool analysed =
-        traits_of(*comparison.instance.rule, *comparison.instance.ops).whole_graph;
-    proof_.note = analysed ? kLeansOnAnalysis : "the formulas leave a part of it open";
-    return stopped_ = true;
+  bool put_off(const Instance& instance) {
+    std::optional<Case> one = goes_on() ? case_of(instance) : std::nullopt;
+    if (one && !sample(*one)) later_.push_back(std::move(*one));
+    return goes_on();
   }
 
-  /// For the next question. Once one has been too hard, the others get less.
-  unsigned steps() const {
-    const uint64_t all = uint64_t{steps_} * kQuestionsPerRule + allowance_;
-    const uint64_t left = all - std::min(all, context_.spent() - spent_before_);
-    return static_cast<unsigned>(std::min<uint64_t>(left, hardest_.empty() ? steps_ : steps_ / 8));
+  bool try_width(const Instance& instance) {
+    const std::optional<Case> one = goes_on() ? case_of(instance) : std::nullopt;
+    cases_ += one ? 1 : 0;
+    if (one && !sample(*one) && !stopped_ && limit_.empty()) solve(*one);
+    return goes_on();
   }
 
-  /// Many instances ask the same question, such as all those that differ only in a value's type.
-  Answer ask(Expr formula, unsigned steps) {
-    if (impossible_.contains(formula.id())) return {Answer::Kind::impossible};
-    if (steps == 0 && !formula.is_false()) return {};
-    Answer answer = context_.solve(formula, steps);
-    if (answer.kind == Answer::Kind::impossible) impossible_.insert(formula.id());
-    return answer;
+  void solve(const Case& one) {
+    if (limit_.empty()) allowance_ += kStepsPerCase;
+    if (without_induction_.empty() && holds(one, Abstraction::hard_ops, guesses_)) return;
+    if (stateful_ && guesses_ != Guesses::orders) {
+      guesses_ = Guesses::orders;
+      if (holds(one, Abstraction::hard_ops, guesses_)) return;
+    }
+    if (stateful_) {
+      limit_ = "induction over rounds fails";
+      if (without_induction_.size() < kMostWithoutInduction) without_induction_.push_back(one);
+    } else if (!holds_to(1, one, exact_steps()) && limit_.empty()) {
+      limit_ = "the solver gave up in " + one.instance.type_text();
+    }
   }
 
-  void solve(const Instance& instance, const Sides& sides) {
-    // What holds for a large class of ops seldom depends on what they compute.
-    if (instances_.all.size() > kLargeClass) {
-      Comparison opaque(instance, sides, context_, Abstraction::all_ops);
-      const Unrolled shape(opaque, 1);
-      allowance_ += shape.stateful || !hardest_.empty() ? 0 : kStepsPerCase;
-      if (!shape.stateful && shapes_failed_ < kMostFailedShapes) {
-        if (ask(shape.wrong, steps() / 4).kind == Answer::Kind::impossible) return;
-        ++shapes_failed_;
-      }
+  void search_deeper(const Case& one) {
+    int depth = 0;
+    for (const int rounds : {1, 2, kShallowDepth, kDepth}) {
+      if (stopped_ || !holds_to(rounds, one, steps_ / 4)) break;
+      depth = rounds;
     }
-    Comparison abstract(instance, sides, context_, Abstraction::hard_ops);
-    const Unrolled outline(abstract, kShallowDepth);
-
-    if (abstract.met_hard_op() && !outline.stateful &&
-        ask(outline.wrong, steps() / 4).kind == Answer::Kind::impossible) {
-      return;
-    }
-    if (!outline.stateful) {
-      if (!holds_to(1, instance, sides)) gave_up_ = true;
-      return;
-    }
-    Comparison inductive(instance, sides, context_, Abstraction::hard_ops);
-    by_induction_ =
-        not_inductive_.empty() && steps() >= 4 && induction_.holds(inductive, steps() / 2);
-    if (!by_induction_) not_inductive_.emplace_back(&instance, &sides);
+    depth_ = std::min(depth_, depth);
+    if (stopped_) return;
+    Comparison exact(one.instance, one.sides, context_, Abstraction::none);
+    if (auto found = find_late_difference(exact, steps_ / 2)) refute(std::move(*found));
   }
 
-  /// Follows one sample for far more rounds than the solver could.
-  bool differs_in_long_run() {
-    const auto& [instance, sides] = *std::min_element(not_inductive_.begin(), not_inductive_.end());
-    Comparison comparison(*instance, *sides, context_, Abstraction::none);
-    Unrolled run(comparison, 1);
-    Random random(1);
-    smt::Model model = comparison.unknowns.sample(random, false);
-    for (size_t i = 0; i < kMostSamples && !model.holds(run.possible); ++i) {
-      model = comparison.unknowns.sample(random, false);
-    }
-    if (!model.holds(run.possible)) return false;
-    run.rounds.clear();
-    Registers registers = comparison.first_registers();
-    for (int number = 0; number < kLongRun; ++number) {
-      const Registers before = registers;
-      ComparedRound& round = run.rounds.emplace_back(comparison.step(0, registers));
-      round.before.number = number;
-      if (!model.holds(round.assumed)) return false;
-      if (model.holds(round.differs)) return refute(comparison, run, model);
-      bool changed = false;
-      for (size_t i = 0; i < registers.size(); ++i) {
-        registers[i].value = model.evaluate(registers[i].value);
-        changed |= !registers[i].value.is(before[i].value);
-      }
-      if (!changed) break;
+  bool holds_to(int depth, const Case& one, unsigned steps) {
+    Comparison exact(one.instance, one.sides, context_, Abstraction::none);
+    const Unrolled unrolled(exact, depth);
+    const Answer answer = ask(simplify(unrolled.wrong), steps, false);
+    if (answer.kind != Answer::Kind::found) return answer.kind == Answer::Kind::impossible;
+    const smt::Model model = exact.unknowns.with_true_results(answer.model);
+    if (model.holds(unrolled.wrong)) {
+      refute(describe_counterexample(exact, unrolled.rounds, model));
+    } else if (limit_.empty()) {
+      limit_ = "it rests on what a math function computes";
     }
     return false;
   }
 
-  bool holds_to(int depth, const Instance& instance, const Sides& sides) {
-    Comparison exact(instance, sides, context_, Abstraction::none);
-    const Unrolled unrolled(exact, depth);
-    const Answer answer = ask(unrolled.wrong, steps());
-    if (answer.kind == Answer::Kind::found) refute(exact, unrolled, answer.model);
-    if (answer.kind == Answer::Kind::gave_up && hardest_.empty()) hardest_ = instance.type_text();
-    return answer.kind == Answer::Kind::impossible;
+  void refute(Counterexample counterexample) {
+    const Result result = counterexample.is_certain ? Result::refuted : Result::open;
+    proof_ = {result, "the formulas leave a part of it open", std::move(counterexample)};
+    stopped_ = true;
+  }
+
+  /// For the next exact question. Once one has been too hard, the others get less.
+  unsigned exact_steps() const {
+    const uint64_t all = uint64_t{steps_} * kQuestionsPerRule + allowance_;
+    const uint64_t left = all - std::min(all, context_.spent() - spent_on_induction_);
+    return static_cast<unsigned>(std::min<uint64_t>(left, limit_.empty() ? steps_ : steps_ / 8));
+  }
+
+  /// Many cases ask the same question, such as all those that differ only in an uninterpreted op.
+  Answer ask(Expr formula, unsigned steps, bool any_width, unsigned plain_steps = 30'000) {
+    const std::pair key(formula.id(), any_width);
+    if (formula.is_false() || impossible_.contains(key)) return {Answer::Kind::impossible};
+    if (steps == 0) return {};
+    Answer answer = any_width ? context_.solve_at_any_width(formula, steps)
+                              : context_.solve(formula, steps, plain_steps);
+    if (answer.kind == Answer::Kind::impossible) impossible_.insert(key);
+    return answer;
   }
 
   Proof conclude() const {
-    if (compared_ == 0) return {Result::open, 0, "no well-typed graph matches it"};
-    const bool bounded = !not_inductive_.empty();
-    std::string limit;
-    if (!instances_.complete) limit = fmt::format("it has more than {} cases", kMostInstances);
-    if (gave_up_ || (bounded && depth_ == 0)) limit = "the solver gave up in " + hardest_;
-    if (!limit.empty()) return {met_premises_ ? Result::sampled : Result::open, 0, limit};
-    std::string note = fmt::format("{} case{}", compared_, compared_ == 1 ? "" : "s");
-    if (by_induction_) note += ", by induction over rounds";
-    if (steers_) note += ", taking a steer for a gate";
-    if (instances_.bounded_lists) {
+    if (cases_ == 0) return {Result::vacuous, "no well-typed graph matches it"};
+    std::string note = limit_;
+    if (!shapes_.complete) note = fmt::format("it has more than {} cases", kMostShapes);
+    if (!without_induction_.empty() && depth_ > 0) {
+      return {Result::sampled, fmt::format("no difference in {} rounds; {}", depth_, note)};
+    }
+    if (!note.empty() && !met_premises_ && !sampled_.empty()) return {Result::open, note};
+    if (!note.empty()) return {Result::sampled, "on sample values; " + note};
+    note = fmt::format("{} case{}", cases_, cases_ == 1 ? "" : "s");
+    if (flow_ == Flow::tokens) note += ", on token streams";
+    if (by_induction_) note += ", by induction";
+    if (shapes_.bounded_lists) {
       note += fmt::format(", lists of up to {} more operands than needed", kSpareOperands);
     }
-    return {bounded ? Result::bounded : Result::proved, bounded ? depth_ : 0, note};
+    if (!contracts_.empty()) note += fmt::format("; assumes {}", fmt::join(contracts_, ", "));
+    return {Result::proved, note};
   }
 
-  const Instances instances_;
+  const Instances shapes_;
+  const Flow flow_;
   const unsigned steps_;
-  const size_t samples_;
   const smt::Context context_;
   Induction induction_;
+  Guesses guesses_ = Guesses::equalities;
   Proof proof_;
+  std::vector<Case> later_;
+  std::vector<Case> without_induction_;
   std::set<unsigned> sampled_;
-  std::set<unsigned> impossible_;
-  uint64_t spent_before_ = 0;  // unrolling has a budget of its own
+  std::set<std::pair<unsigned, bool>> impossible_;
+  std::set<std::string> contracts_;
+  std::string limit_;  // why there is no proof
+  uint64_t spent_on_induction_ = 0;
   uint64_t allowance_ = 0;
-  size_t compared_ = 0;
-  std::vector<std::pair<const Instance*, const Sides*>> not_inductive_;
-  std::string hardest_;
-  int depth_ = 0;
+  size_t attempts_ = 0;
+  size_t cases_ = 0;
+  int depth_ = kDepth;  // to which all cases without induction were searched
   bool stopped_ = false;
-  bool steers_ = false;
-  size_t shapes_failed_ = 0;
-  bool gave_up_ = false;
+  bool stateful_ = false;  // the case that `holds` saw last
   bool by_induction_ = false;
   bool met_premises_ = false;
 };
 
 }  // namespace
 
-Proof prove(const Rule& rule, std::shared_ptr<const OpTable> ops, double effort) {
+Proof prove(const Rule& rule, std::shared_ptr<const OpTable> ops, Flow flow, double effort) {
   for (const auto* forms : {&rule.pattern, &rule.made}) {
     for (const OpForm& form : *forms) {
       for (const Op op : form.ops) {
-        if (has_round_meaning(op, *ops)) continue;
-        return {Result::open, 0,
-                fmt::format("{} has no meaning within one round", (*ops)[op].name)};
+        if (has_formula(op, *ops, flow)) continue;
+        return {Result::open, fmt::format("{} has no formula {}", (*ops)[op].name,
+                                          flow == Flow::rounds ? "in rounds" : "on token streams")};
       }
     }
   }
-  Instances instances = instances_of(rule, ops, kMostInstances);
-  if (instances.all.empty()) {
-    const bool whole_graph = traits_of(rule, *ops).whole_graph;
-    return {Result::open, 0, whole_graph ? kLeansOnAnalysis : "no well-typed graph matches it"};
+  if (flow == Flow::tokens && traits_of(rule, *ops).whole_graph) {
+    return {Result::open, "the contracts of terms do not speak of token streams"};
   }
-  return Prover(std::move(instances), effort).run();
+  try {
+    return Prover(shapes_of(rule, std::move(ops), kMostShapes, flow), flow, effort).run();
+  } catch (const Unpaced& error) {
+    return {Result::open, error.what()};
+  }
 }
 
 }  // namespace graft::prover

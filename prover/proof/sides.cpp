@@ -6,6 +6,9 @@
 #include <set>
 #include <utility>
 
+#include "engine/graph/expand.h"
+#include "engine/support/error.h"
+
 namespace graft::prover {
 namespace {
 
@@ -66,9 +69,36 @@ std::set<ItemId> touched_items(const Instance& instance) {
   return touched;
 }
 
+/// Replaces each node by the steps of its op's body, if it has one.
+void take_apart(Side& side) {
+  const Graph& whole = side.graph;
+  const auto has_body = [&](const Node& node) { return !(*whole.ops)[node.op].body.empty(); };
+  if (std::none_of(whole.nodes.begin(), whole.nodes.end(), has_body)) return;
+  Expansion expansion = expand_defined_ops(whole);
+  const std::vector<NodeId>& origin = expansion.origin;
+  const auto first_step = [&](NodeId id) {
+    return static_cast<NodeId>(std::lower_bound(origin.begin(), origin.end(), id) - origin.begin());
+  };
+  for (Value& value : side.values) {
+    if (!value.is_wire()) continue;
+    const NodeId owner = whole.owner(value.node());
+    const size_t index = value.node() - owner;
+    const size_t step = has_body(whole[owner]) ? whole.info(owner).output(index) : index;
+    value = Value::wire(first_step(owner) + static_cast<NodeId>(step));
+  }
+  const std::vector<size_t> ops = std::exchange(side.op_of_node, {});
+  const std::vector<std::string> names = std::exchange(side.names, {});
+  for (NodeId id = 0; id < origin.size(); ++id) {
+    side.op_of_node.push_back(ops[origin[id]]);
+    side.names.push_back(fmt::format("{}_{}", names[origin[id]], id - first_step(origin[id])));
+  }
+  side.graph = std::move(expansion.graph);
+}
+
 Side make_side(const Instance& instance, std::span<const ItemId> arguments,
-               std::vector<InstanceOp> ops, bool after) {
+               std::vector<InstanceOp> ops, bool after, Flow flow) {
   Side side{Graph(instance.ops), std::vector<Value>(instance.items.size()), std::move(ops)};
+  side.graph.form = flow == Flow::rounds ? Form::predicate : Form::steering;
   for (const ItemId id : arguments) {
     side.graph.arguments.push_back(instance.items[id].type);
     side.values[id] = side.graph.argument(static_cast<uint32_t>(side.graph.arguments.size() - 1));
@@ -76,11 +106,6 @@ Side make_side(const Instance& instance, std::span<const ItemId> arguments,
   append_ops(instance, side.ops,
              std::span(instance.replacements).first(after ? instance.replacements.size() : 0),
              side.graph, side.values);
-  for (NodeId id = 0; id < side.graph.size(); ++id) {
-    Op& op = side.graph[id].op;
-    if (op != Op::true_steer && op != Op::false_steer) continue;
-    side.steers[id] = std::exchange(op, Op::grant_predicate) == Op::true_steer;
-  }
   const std::set<ItemId> touched = after ? touched_items(instance) : std::set<ItemId>();
   for (size_t index = 0; index < side.ops.size(); ++index) {
     for (const ItemId result : side.ops[index].results) {
@@ -88,12 +113,13 @@ Side make_side(const Instance& instance, std::span<const ItemId> arguments,
       side.names.push_back(fmt::format("{}{}", touched.contains(result) ? "new" : "old", result));
     }
   }
+  take_apart(side);
   return side;
 }
 
 }  // namespace
 
-std::optional<Sides> sides_of(const Instance& instance) {
+std::optional<Sides> sides_of(const Instance& instance, Flow flow) {
   std::optional<std::vector<InstanceOp>> after = ops_after(instance);
   if (!after) return std::nullopt;
   std::vector<ItemId> arguments;
@@ -104,8 +130,12 @@ std::optional<Sides> sides_of(const Instance& instance) {
       arguments.push_back(id);
     }
   }
-  return Sides{arguments, make_side(instance, arguments, instance.matched, false),
-               make_side(instance, arguments, std::move(*after), true)};
+  try {
+    return Sides{arguments, make_side(instance, arguments, instance.matched, false, flow),
+                 make_side(instance, arguments, std::move(*after), true, flow)};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace graft::prover

@@ -4,15 +4,13 @@
 
 namespace graft::prover {
 
-/// The ops of an instance before or after the rewrite, as a graph whose arguments stand for the
-/// items that no op gives.
+/// The ops of an instance before or after the rewrite, with all bodies taken apart, as a graph
+/// whose arguments stand for the items that no op gives.
 struct Side {
   Graph graph;
   std::vector<Value> values;       // for each item
   std::vector<InstanceOp> ops;     // in the order of the graph
   std::vector<size_t> op_of_node;  // an index into `ops`
-  /// The steers, which the graph has as gates, and the condition on which each opens.
-  std::map<NodeId, bool> steers;
   /// For each node. It is the same on both sides if the rewrite cannot touch the node.
   std::vector<std::string> names;
 };
@@ -23,7 +21,7 @@ struct Sides {
   Side after;
 };
 
-/// Nothing if the rewrite would close a cycle, which the engine refuses.
-std::optional<Sides> sides_of(const Instance& instance);
+/// Nothing if the engine would refuse the rewrite: it closes a cycle, or a body has other types.
+std::optional<Sides> sides_of(const Instance& instance, Flow flow = Flow::rounds);
 
 }  // namespace graft::prover

@@ -14,13 +14,7 @@ enum LoopRegister : size_t { kRunning, kFinished, kIndex, kFirstBound };
 }  // namespace
 
 SymbolicRun::SymbolicRun(const Graph& graph, smt::Unknowns& unknowns, Arithmetic& arithmetic)
-    : program(graph),
-      unknowns_(unknowns),
-      context_(unknowns.context),
-      arithmetic_(arithmetic),
-      last_step_(graph.size()) {
-  for (NodeId id = 0; id < program.size(); ++id) last_step_[program.origin(id)] = id;
-}
+    : program(graph), unknowns_(unknowns), context_(unknowns.context), arithmetic_(arithmetic) {}
 
 bool SymbolicRun::is_steady(SlotId slot) const {
   if (!program.is_immediate(slot)) return false;
@@ -56,7 +50,7 @@ Registers SymbolicRun::any_registers(std::span<const std::string> names) const {
   for (NodeId id = 0; id < program.size(); ++id) {
     size_t index = 0;
     for (const Type type : register_types(id)) {
-      const std::string name = fmt::format("{}.{}", names[program.origin(id)], index++);
+      const std::string name = fmt::format("{}.{}", names[id], index++);
       registers.push_back({unknowns_.value(name, type), type});
     }
   }
@@ -65,20 +59,26 @@ Registers SymbolicRun::any_registers(std::span<const std::string> names) const {
 
 Signal SymbolicRun::constant(const Immediate& immediate, std::span<const Signal> arguments) const {
   if (immediate.kind == Immediate::Kind::argument) return arguments[immediate.bits];
-  return {immediate.is_number() ? context_.number(immediate) : Expr(), context_.truth(true)};
+  const Expr no = context_.truth(false);
+  return {immediate.is_number() ? context_.number(immediate) : Expr(), !no, {no, no, no}};
 }
 
 Signal SymbolicRun::signal(const Round& round, std::span<const Signal> arguments,
                            Value value) const {
-  return value.is_wire() ? round.slots[last_step_[value.node()]]
+  return value.is_wire() ? round.slots[value.node()]
                          : constant(program.source.immediate(value), arguments);
 }
 
-Round SymbolicRun::step(int number, std::span<const Signal> arguments, Registers& registers) {
+Round SymbolicRun::begin(int number, std::span<const Signal> arguments) const {
   Round round{number, std::vector<Signal>(program.size())};
   for (const Immediate& immediate : program.immediates) {
     round.slots.push_back(constant(immediate, arguments));
   }
+  return round;
+}
+
+Round SymbolicRun::step(int number, std::span<const Signal> arguments, Registers& registers) {
+  Round round = begin(number, arguments);
   std::vector<std::pair<NodeId, size_t>> prevs;
   size_t first = 0;
   for (NodeId id = 0; id < program.size(); ++id) {
@@ -105,47 +105,45 @@ Signal SymbolicRun::fire(NodeId id, Round& round, std::span<Register> own) {
     case Op::phi:
     case Op::phi_start:
       return only_valid(id, round);
-    case Op::grant_predicate: {
-      const Expr is_true = nonzero(input(1).value);
-      const Expr open = inverted.contains(program.origin(id)) ? !is_true : is_true;
-      return {input(0).value, input(0).valid && input(1).valid && open};
-    }
+    case Op::grant_predicate:
+      return {input(0).value, input(0).valid && input(1).valid && nonzero(input(1).value)};
     case Op::grant_once: {
       const Expr fired = std::exchange(own[0].value, own[0].value || input(0).valid);
       return {input(0).value, input(0).valid && !fired};
     }
     case Op::grant_always:
-      fault(round, id, !grants_constant.at(program.origin(id)), "has an input that is no constant");
+      fault(round, id, !grants_constant.at(id), "has an input that is no constant");
       return input(0);
     case Op::loop_control:
       return count(id, round, own);
-    case Op::return_value:
-      round.returns.push_back({input(0), program.type(program.inputs(id)[0])});
-      return {{}, input(0).valid};
-    case Op::return_void:
-      round.returns.push_back({input(0), Type()});
-      return {{}, input(0).valid};
-    default:
-      return act(id, round);
+    default: {
+      std::vector<Signal> operands;
+      for (const SlotId slot : program.inputs(id)) operands.push_back(round.slots[slot]);
+      return act(id, round, operands);
+    }
   }
 }
 
-Signal SymbolicRun::act(NodeId id, Round& round) {
+Signal SymbolicRun::act(NodeId id, Round& round, std::span<const Signal> operands) {
   const Instruction& instruction = program.code[id];
+  const auto slots = program.inputs(id);
   std::vector<Expr> in;
   Expr acts = context_.truth(true);
-  for (const SlotId slot : program.inputs(id)) {
-    in.push_back(round.slots[slot].value);
-    acts = acts && round.slots[slot].valid;
+  for (const Signal& operand : operands) {
+    in.push_back(operand.value);
+    acts = acts && operand.valid;
+  }
+  if (is_return(instruction.op)) {
+    const bool gives = instruction.op == Op::return_value;
+    for (size_t i = 0; i < in.size(); ++i) {
+      round.returns.push_back({{in[i], acts}, gives ? program.type(slots[i]) : Type(), i});
+    }
+    return {{}, acts};
   }
   if (instruction.op == Op::order) return {in[1], acts};
-  if (instruction.op >= Op::gep) return access(id, round, in, acts);
-  if (instruction.op >= Op::div && instruction.op <= Op::urem) {
-    fault(round, id, acts && !nonzero(in[1]), "divides by zero");
-  }
-  return {
-      arithmetic_.result(instruction, in, program.type(program.inputs(id)[0]), program.type(id)),
-      acts};
+  if (!instruction.is_primitive()) return access(id, round, in, acts);
+  if (divides(instruction.op)) fault(round, id, acts && !nonzero(in[1]), "divides by zero");
+  return {arithmetic_.result(instruction, in, program.type(slots[0]), program.type(id)), acts};
 }
 
 Signal SymbolicRun::only_valid(NodeId id, Round& round) const {
@@ -184,8 +182,7 @@ Signal SymbolicRun::count(NodeId id, Round& round, std::span<Register> own) cons
   const Expr next = choose(rising ? negative : !negative, apply(Fn::sub, index, bounds[2]),
                            apply(Fn::add, index, bounds[2]));
   own[kRunning].value = choose(steps, inside, running);
-  own[kFinished].value =
-      own[kFinished].value || (steps && !inside && runs_once.at(program.origin(id)));
+  own[kFinished].value = own[kFinished].value || (steps && !inside && runs_once.at(id));
   own[kIndex].value = choose(steps, next, index);
   round.slots[id + 1] = {as_bit(inside), steps};
   return {index, steps && inside};
@@ -195,7 +192,9 @@ Signal SymbolicRun::access(NodeId id, Round& round, std::span<const Expr> in, Ex
   const Instruction& instruction = program.code[id];
   if (instruction.op == Op::gep) {
     Expr address = in[0];
-    for (const Expr index : in.subspan(1)) address = apply(Fn::add, address, resize(index, 64));
+    for (const Expr index : in.subspan(1)) {
+      address = apply(Fn::add, address, arithmetic_.resize(index, index.width(), 64, true));
+    }
     return {address, acts};
   }
   if (instruction.op == Op::gep_typed) {
@@ -226,8 +225,8 @@ Expr SymbolicRun::read(const Round& round, Expr address, Type type) const {
 
 void SymbolicRun::fault(Round& round, NodeId id, Expr happens, std::string_view what) const {
   if (happens.is_false()) return;
-  round.faults.push_back(
-      {happens, fmt::format("{} {}", program.source.op_name(program.origin(id)), what)});
+  round.faults.push_back({happens, fmt::format("{} {}", program.source.op_name(id), what),
+                          program.code[id].op == Op::prev});
 }
 
 }  // namespace graft::prover

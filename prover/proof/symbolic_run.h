@@ -1,19 +1,30 @@
-// Runs a predicate graph round by round on formulas, as interp/predicate.cpp does on numbers.
+// Runs a graph without bodies round by round on formulas, as interp/predicate.cpp does on numbers.
+// prover/proof/token_run.h says how a graph in steering form is given rounds.
 //
 // An address counts elements. Each type has a memory of its own, which is unknown at the start of
 // every round, since ops outside the graph may have changed it.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
+#include "interp/program.h"
 #include "prover/proof/arithmetic.h"
 
 namespace graft::prover {
 
+/// Some tokens and accesses are marked. This says whether a token can only come after a marked one.
+struct Waits {
+  smt::Expr for_data;    // an input token from which it is made
+  smt::Expr for_token;   // that, or one that only decided its way
+  smt::Expr for_access;  // an access among the ops
+};
+
 struct Signal {
   smt::Expr value;
   smt::Expr valid;
+  Waits waits;  // only in steering form
 };
 
 /// What the ops remember between rounds. A register without a type holds a truth value.
@@ -36,13 +47,15 @@ struct Round {
   struct Fault {
     smt::Expr happens;
     std::string what;
+    bool between_rounds = false;  // so that it cannot follow the return
   };
   struct Return {
     Signal signal;
-    Type type;  // none for return_void
+    Type type;     // none for return_void
+    size_t index;  // among the values that it returns
   };
 
-  int number = 0;
+  int64_t number = 0;
   std::vector<Signal> slots;
   std::vector<Access> accesses;
   std::vector<Fault> faults;
@@ -52,20 +65,19 @@ struct Round {
 class SymbolicRun {
  public:
   SymbolicRun(const Graph& graph, smt::Unknowns& unknowns, Arithmetic& arithmetic);
+  virtual ~SymbolicRun() = default;
 
   /// For each node of the graph that is a loop_control, whether it runs only once.
   std::map<NodeId, smt::Expr> runs_once;
   /// For each node of the graph that is a grant_always, whether its input is a constant.
   std::map<NodeId, smt::Expr> grants_constant;
-  /// The gates of the graph that open on a false condition.
-  std::set<NodeId> inverted;
   /// For each argument, whether it is the same in every round.
   std::vector<bool> steady;
 
   Registers first_registers() const;
   /// Unknown registers, named after their nodes.
   Registers any_registers(std::span<const std::string> names) const;
-  Round step(int number, std::span<const Signal> arguments, Registers& registers);
+  virtual Round step(int number, std::span<const Signal> arguments, Registers& registers);
 
   Signal signal(const Round& round, std::span<const Signal> arguments, Value value) const;
   /// What a load would give after the accesses of the round so far.
@@ -75,22 +87,28 @@ class SymbolicRun {
 
   const Program program;
 
- private:
-  Signal constant(const Immediate& immediate, std::span<const Signal> arguments) const;
-  Signal fire(NodeId id, Round& round, std::span<Register> own);
-  Signal act(NodeId id, Round& round);
-  Signal only_valid(NodeId id, Round& round) const;
-  Signal count(NodeId id, Round& round, std::span<Register> own) const;
-  Signal access(NodeId id, Round& round, std::span<const smt::Expr> in, smt::Expr acts);
-  std::vector<Type> register_types(NodeId id) const;
+ protected:
+  /// A round in which only the immediates are known yet.
+  Round begin(int number, std::span<const Signal> arguments) const;
+  /// For an op that acts if all these operands are valid.
+  Signal act(NodeId id, Round& round, std::span<const Signal> operands);
+  /// Whether the slot holds an immediate, and not an argument that stands for a wire.
   bool is_steady(SlotId slot) const;
+  virtual std::vector<Type> register_types(NodeId id) const;
   void fault(Round& round, NodeId id, smt::Expr happens, std::string_view what) const;
 
   smt::Unknowns& unknowns_;
   const smt::Context& context_;
-  Arithmetic& arithmetic_;
-  std::vector<NodeId> last_step_;  // for each node of the graph, the instruction that gives it
   bool approximate_ = false;
+
+ private:
+  Signal constant(const Immediate& immediate, std::span<const Signal> arguments) const;
+  Signal fire(NodeId id, Round& round, std::span<Register> own);
+  Signal only_valid(NodeId id, Round& round) const;
+  Signal count(NodeId id, Round& round, std::span<Register> own) const;
+  Signal access(NodeId id, Round& round, std::span<const smt::Expr> in, smt::Expr acts);
+
+  Arithmetic& arithmetic_;
 };
 
 }  // namespace graft::prover

@@ -1,4 +1,4 @@
-// What the terms of engine/rules promise, as formulas.
+// The answers of terms, as formulas. Those that look only at the match are worked out here.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,43 +13,79 @@ using smt::Expr;
 
 Expr is_true(const Signal& signal) { return signal.valid && nonzero(signal.value); }
 
-/// These are about the shape of the graph, and promise nothing about its values.
-bool is_structural(std::string_view name) {
-  return name == "folds_into" || name == "on_one_cycle" || name == "depth" ||
-         name == "feeds_join" || name == "twin";
-}
-
 }  // namespace
 
 Premises::Quantity Premises::term(const Expression& expression) {
   const std::string_view name = expression.term->name;
-  if (is_structural(name)) return opaque();
   std::vector<Quantity> arguments;
   Expr defined = context_.truth(true);
   for (const Expression& input : expression.inputs) {
     arguments.push_back(evaluate(input));
-    if (arguments.back().found.exists()) arguments.back().opaque = true;
     defined = defined && arguments.back().defined;
   }
-  const bool opaque_input = std::any_of(arguments.begin(), arguments.end(),
-                                        [](const Quantity& of) { return of.opaque || of.word; });
-  if (auto local = opaque_input ? std::nullopt : local_term(name, arguments)) {
-    local->defined = local->defined && defined;
-    return *local;
+  if (const BitFunction* function = find_bit_function(name)) {
+    Quantity given = bit_function(*function, arguments);
+    given.defined = given.defined && defined;
+    return given;
   }
-  approximate_ = true;
-  const ItemId a = arguments.empty() ? kNoVariable : arguments.front().item;
-  const ItemId b = arguments.empty() ? kNoVariable : arguments.back().item;
-  const bool named = a != kNoVariable && b != kNoVariable;
-  if (named && name == "origin") return origin(a);
-  const Fact fact = named ? clock_fact(name, a, b) : nullptr;
-  if (!fact) {
-    unmodelled_ = true;
-    return opaque();
+  const bool plain = std::none_of(arguments.begin(), arguments.end(), [](const Quantity& of) {
+    return of.opaque || of.word || of.found.exists();
+  });
+  std::optional<Quantity> given = plain ? local_term(name, arguments) : std::nullopt;
+  const Contract* contract = contract_of(name);
+  // What a local term says of another's answer is more than its contract has.
+  approximate_ |= !given && (contract == nullptr || (!plain && contract->facts.empty()));
+  if (!given) given = contract != nullptr ? answer(*contract, arguments) : opaque();
+  given->defined = given->defined && defined;
+  return *given;
+}
+
+Premises::Quantity Premises::bit_function(const BitFunction& function,
+                                          std::span<const Quantity> of) {
+  Type type;
+  Expr numbers = context_.truth(true);
+  for (const Quantity& argument : of) {
+    approximate_ |= argument.opaque;
+    if (argument.opaque) return opaque();
+    if (!argument.value.exists() || argument.is_float) return undefined();
+    if (type.is_none()) type = argument.type;
+    numbers = numbers && argument.is_number;
   }
-  const Expr holds = free_flag();
-  facts_.push_back([=](const Signals& signals) { return implies(holds, fact(signals)); });
-  return boolean(holds);
+  std::vector<Expr> in;
+  for (const Quantity& argument : of)
+    in.push_back(resize(typed(argument, type).value, type.width()));
+  using Gives = BitFunction::Gives;
+  const Type gives = function.gives == Gives::truth    ? Type::boolean()
+                     : function.gives == Gives::number ? type
+                                                       : Type();
+  const Expr value = arithmetic_.stands_in(type)
+                         ? unknowns_.function(fmt::format("{}.{}", function.name, type.width()), in,
+                                              Type::integer(gives.width()))
+                         : graft::compute(arithmetic_, function, in.data(), type.width());
+  Quantity given = number(value, gives);
+  // Where an argument is nothing, so is the result.
+  given.defined = numbers;
+  for (const Quantity& argument : of) {
+    if (!argument.found.exists()) continue;
+    given.found = given.is_number = numbers;
+    given.truth = numbers && given.truth;
+    given.defined = context_.truth(true);
+  }
+  return given;
+}
+
+/// A stand-in has an unknown width, which is in order with those of the others.
+Expr Premises::width_of(Type type) {
+  const unsigned nominal = type.width();
+  if (!arithmetic_.stands_in(type)) return context_.bits(nominal, 64);
+  const Expr own = unknowns_.value(fmt::format("width{}", nominal), Type::integer(64));
+  const auto below = [](Expr a, Expr b) { return apply(smt::Fn::signed_less, a, b); };
+  fixed_ = fixed_ && below(number_like(own, 1), own) && below(own, number_like(own, 65));
+  for (const auto& [other_nominal, other] : widths_) {
+    if (other_nominal < nominal) fixed_ = fixed_ && below(other, own);
+    if (other_nominal > nominal) fixed_ = fixed_ && below(own, other);
+  }
+  return widths_[nominal] = own;
 }
 
 std::optional<Premises::Quantity> Premises::local_term(std::string_view name,
@@ -57,7 +93,7 @@ std::optional<Premises::Quantity> Premises::local_term(std::string_view name,
   if (of.empty()) return std::nullopt;
   const Type type = of.back().type;
   const ItemId id = of[0].item;
-  if (name == "width") return number(context_.number(Immediate::of_integer({}, type.width())), {});
+  if (name == "width") return number(width_of(type), {});
   if (name == "is_integer") return boolean(context_.truth(type.is_integer()));
   if (name == "is_number") return boolean(of[0].is_number);
   if (name == "smallest" || name == "largest") {
@@ -68,13 +104,27 @@ std::optional<Premises::Quantity> Premises::local_term(std::string_view name,
   }
   if (name == "resized") {
     if (!of[0].value.exists() || of[0].is_float || !type.is_integer()) return undefined();
-    Quantity resized = number(resize(of[0].value, type.width()), type);
+    Quantity resized =
+        number(arithmetic_.resize(of[0].value, of[0].value.width(), type.width(), true), type);
     resized.defined = of[0].is_number;
     return resized;
   }
   if (name == "is_wire")
     return boolean(id == kNoVariable ? context_.truth(false) : !is_immediate(id));
   if (id == kNoVariable) return std::nullopt;
+  if (name == "index_step") {
+    const auto dimension = of[1].value.exists() ? of[1].value.numeral() : std::nullopt;
+    if (!dimension || !of[0].type.is_address()) return std::nullopt;
+    const Expr step = unknowns_.value(fmt::format("step{}.{}", id, *dimension), Type::integer(64));
+    facts_.push_back([=, this](const Signals& signal) {
+      return implies(signal(id).valid,
+                     same(step, arithmetic_.index_step(signal(id).value, *dimension)));
+    });
+    Quantity given = number(step, {});
+    given.found = given.is_number = free_flag();
+    given.truth = given.found && given.truth;
+    return given;
+  }
   if (name == "uses") return number(uses(id), {});
   if (name == "runs_once") return boolean(runs_once(id));
   if (name != "cannot_fault") return std::nullopt;
@@ -88,63 +138,6 @@ std::optional<Premises::Quantity> Premises::local_term(std::string_view name,
   const Expr safe = free_flag() && is_constant(divisor);
   facts_.push_back([=](const Signals& signal) { return implies(safe, is_true(signal(divisor))); });
   return boolean(safe);
-}
-
-/// What holds in every round if the term is true; null for a term that is not modelled.
-Premises::Fact Premises::clock_fact(std::string_view name, ItemId a, ItemId b) {
-  const auto is_boolean = [&](ItemId id) { return instance_.items[id].type.is_boolean(); };
-  if (name == "always") return [=](const Signals& of) { return of(a).valid; };
-  if (name == "never") return [=](const Signals& of) { return !of(a).valid; };
-  if (name == "only_first" || name == "just_first") {
-    needs_first_round_ = true;
-    const auto relation = name == "only_first" ? smt::implies : smt::same;
-    return [=](const Signals& of) { return relation(of(a).valid, of(kFirstRound).valid); };
-  }
-  if (name == "true_only_if" && is_boolean(a) && is_boolean(b)) {
-    return [=](const Signals& of) { return implies(is_true(of(a)), is_true(of(b))); };
-  }
-  if (name == "only_when")
-    return [=](const Signals& of) { return implies(of(a).valid, of(b).valid); };
-  if (name == "same_clock")
-    return [=](const Signals& of) { return same(of(a).valid, of(b).valid); };
-  if (name == "apart") return [=](const Signals& of) { return !(of(a).valid && of(b).valid); };
-  if (name == "only_if" && is_boolean(b)) {
-    return [=](const Signals& of) { return implies(of(a).valid, is_true(of(b))); };
-  }
-  if (name == "opposite" && is_boolean(a) && is_boolean(b)) {
-    return [=](const Signals& of) {
-      return agree(of(a), {as_bit(!nonzero(of(b).value)), of(b).valid});
-    };
-  }
-  const InstanceOp* user = instance_.definition(a);
-  if (name != "redundant" || user == nullptr) return nullptr;
-  if (instance_.info(*user).lenient && user->op != Op::grant_predicate) return nullptr;
-  const auto own =
-      std::find(user->operands.begin(), user->operands.end(), b) - user->operands.begin();
-  return [=, this](const Signals& of) {
-    Expr others = context_.truth(true);
-    for (size_t i = 0; i < user->operands.size(); ++i) {
-      const ItemId operand = user->operands[i];
-      if (i == static_cast<size_t>(own)) continue;
-      const bool gate = user->op == Op::grant_predicate && i == 1;
-      others = others && (gate ? is_true(of(operand)) : of(operand).valid);
-    }
-    return implies(others, of(b).valid);
-  };
-}
-
-/// What holds in every round of a value that a term found; null for a term that is not modelled.
-Premises::Fact Premises::finding(std::string_view name, ItemId found, ItemId of) {
-  if (name == "guard" && instance_.items[found].type.is_boolean()) {
-    approximate_ = true;
-    return [=](const Signals& signal) { return same(is_true(signal(found)), signal(of).valid); };
-  }
-  if (name == "twin") return twins(found, of);
-  if (name != "source" || instance_.items[found].type != instance_.items[of].type) return nullptr;
-  approximate_ = true;
-  return [=](const Signals& signal) {
-    return implies(signal(of).valid, agree(signal(found), signal(of)));
-  };
 }
 
 Premises::Fact Premises::twins(ItemId found, ItemId of) {
@@ -175,20 +168,6 @@ Premises::Fact Premises::twins(ItemId found, ItemId of) {
     for (const auto& [a, b] : equal) all = all && agree(signal(a), signal(b));
     return all;
   };
-}
-
-Premises::Quantity Premises::origin(ItemId item) {
-  const Type type = instance_.items[item].type;
-  const Expr value = unknowns_.value(fmt::format("origin{}", item), type);
-  const Expr found = flag("has_origin", item);
-  facts_.push_back([=](const Signals& of) {
-    return implies(found && of(item).valid, same(of(item).value, value));
-  });
-  Quantity quantity = number(value, type);
-  quantity.is_number = found && flag("origin_is_number", item);
-  quantity.truth = found && (!quantity.is_number || quantity.truth);
-  quantity.found = found;
-  return quantity;
 }
 
 }  // namespace graft::prover

@@ -2,16 +2,16 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <z3.h>
 
 #include <array>
-#include <cmath>
 #include <mutex>
 
+#include "engine/graph/primitives.h"
 #include "engine/support/error.h"
+#include "prover/smt/any_width.h"
+#include "prover/smt/z3_api.h"
 
 namespace graft::smt {
-namespace {
 
 void* find_function(const char* name) {
   static void* const library = dlopen("libz3.so.4", RTLD_LAZY | RTLD_LOCAL);
@@ -22,18 +22,13 @@ void* find_function(const char* name) {
   return function;
 }
 
-/// The function Z3_name, looked up once.
-#define Z3(name)                                                                                  \
-  ([] {                                                                                           \
-    static const auto found = reinterpret_cast<decltype(&Z3_##name)>(find_function("Z3_" #name)); \
-    return found;                                                                                 \
-  }())
-
 Expr made(Z3_context context, Z3_ast ast) {
   if (ast != nullptr) return {context, ast};
   throw Error(fmt::format("Z3 refuses a formula: {}",
                           Z3(get_error_msg)(context, Z3(get_error_code)(context))));
 }
+
+namespace {
 
 Z3_sort float_sort(Z3_context context, unsigned width) {
   return width == 32 ? Z3(mk_fpa_sort_32)(context) : Z3(mk_fpa_sort_64)(context);
@@ -57,7 +52,9 @@ class Parameters {
   Parameters& operator=(const Parameters&) = delete;
   ~Parameters() { Z3(params_dec_ref)(context_, all_); }
 
-  void enable(const char* name) { Z3(params_set_bool)(context_, all_, symbol(name), true); }
+  void enable(const char* name, bool on = true) {
+    Z3(params_set_bool)(context_, all_, symbol(name), on);
+  }
   void set(const char* name, unsigned value) {
     Z3(params_set_uint)(context_, all_, symbol(name), value);
   }
@@ -118,6 +115,7 @@ Answer ask(Z3_solver solver, Expr formula, unsigned steps, uint64_t& spent) {
   Z3_context context = formula.context();
   Parameters parameters(context);
   parameters.set("rlimit", steps);
+  parameters.enable("ctrl_c", false);  // or Z3 takes Ctrl-C for itself, and only gives up
   Z3(solver_set_params)(context, solver, parameters.all());
   Z3(solver_assert)(context, solver, formula.ast());
   const uint64_t before = steps_so_far(context, solver);
@@ -148,7 +146,22 @@ unsigned Expr::width() const {
   return Z3(get_bv_sort_size)(context_, Z3(get_sort)(context_, ast_));
 }
 
+std::optional<int64_t> Expr::numeral() const {
+  uint64_t word = 0;
+  if (Z3(get_ast_kind)(context_, ast_) != Z3_NUMERAL_AST ||
+      !Z3(get_numeral_uint64)(context_, ast_, &word)) {
+    return std::nullopt;
+  }
+  return wrap(word, width());
+}
+
+std::optional<std::array<Expr, 3>> Expr::branches() const {
+  if (kind_of(*this) != Z3_OP_ITE) return std::nullopt;
+  return std::array{argument(*this, 0), argument(*this, 1), argument(*this, 2)};
+}
+
 Expr operator!(Expr a) {
+  if (kind_of(a) == Z3_OP_NOT) return argument(a, 0);
   if (a.is_true() || a.is_false()) return truth_in(a.context(), a.is_false());
   return made(a.context(), Z3(mk_not)(a.context(), a.ast()));
 }
@@ -221,12 +234,6 @@ Expr resize(Expr a, unsigned width, bool is_signed) {
   const unsigned from = a.width();
   if (width == from) return a;
   if (width < from) return made(a.context(), Z3(mk_extract)(a.context(), width - 1, 0, a.ast()));
-  // Two sign extensions in a row are one, which Z3 finds only by searching.
-  Z3_app given = Z3(to_app)(a.context(), a.ast());
-  if (is_signed &&
-      Z3(get_decl_kind)(a.context(), Z3(get_app_decl)(a.context(), given)) == Z3_OP_SIGN_EXT) {
-    return resize({a.context(), Z3(get_app_arg)(a.context(), given, 0)}, width);
-  }
   const auto extend = is_signed ? Z3(mk_sign_ext) : Z3(mk_zero_ext);
   return made(a.context(), extend(a.context(), width - from, a.ast()));
 }
@@ -235,7 +242,14 @@ Expr number_like(Expr model, int64_t value) {
   return bits(model.context(), static_cast<uint64_t>(value), model.width());
 }
 
-Expr nonzero(Expr a) { return !same(a, number_like(a, 0)); }
+Expr nonzero(Expr a) {
+  if (const auto number = a.numeral()) return truth_in(a.context(), *number != 0);
+  if (const auto parts = a.width() == 1 ? a.branches() : std::nullopt) {
+    const auto& [condition, yes, no] = *parts;
+    if (yes.numeral() == -1 && no.numeral() == 0) return condition;
+  }
+  return !same(a, number_like(a, 0));
+}
 
 Expr as_bit(Expr truth) {
   return choose(truth, bits(truth.context(), 1, 1), bits(truth.context(), 0, 1));
@@ -258,6 +272,7 @@ Model::Model(Z3_context context, Z3_model model)
 }
 
 Expr Model::evaluate(Expr expr) const {
+  if (translation_) expr = translation_->of(expr);
   Z3_ast value = nullptr;
   Z3(model_eval)(expr.context(), model_.get(), expr.ast(), true, &value);
   return made(expr.context(), value);
@@ -266,10 +281,8 @@ Expr Model::evaluate(Expr expr) const {
 bool Model::holds(Expr truth) const { return evaluate(truth).is_true(); }
 
 Immediate Model::number(Expr value, Type type) const {
-  if (type.is_float() && holds(apply(Fn::is_nan, value))) return Immediate::of_float(type, NAN);
   uint64_t word = 0;
-  const Expr known = evaluate(type.is_float() ? apply(Fn::float_bits, value) : value);
-  Z3(get_numeral_uint64)(value.context(), known.ast(), &word);
+  Z3(get_numeral_uint64)(value.context(), evaluate(value).ast(), &word);
   if (!type.is_float()) return Immediate::of_integer(type, static_cast<int64_t>(word));
   return Immediate::of_float(type, type.width() == 32
                                        ? std::bit_cast<float>(static_cast<uint32_t>(word))
@@ -291,22 +304,19 @@ Context::~Context() { Z3(del_context)(context_); }
 Expr Context::truth(bool value) const { return truth_in(context_, value); }
 
 Expr Context::number(const Immediate& number) const {
-  const unsigned width = number.type.width();
-  if (number.kind != Immediate::Kind::floating) return bits(context_, number.bits, width);
-  const uint64_t word =
-      width == 32 ? std::bit_cast<uint32_t>(static_cast<float>(number.floating())) : number.bits;
-  const Expr value = convert(Conversion::bits_to_float, bits(context_, word, width), width);
-  return made(context_, Z3(simplify)(context_, value.ast()));
+  const bool untyped_float = number.kind == Immediate::Kind::floating && number.type.is_none();
+  return bits(untyped_float ? number.integer() : bits_of(number), number.type.width());
 }
 
-Expr Context::zero(Type type) const {
-  return number(type.is_float() ? Immediate::of_float(type, 0) : Immediate::of_integer(type, 0));
+Expr Context::bits(int64_t value, unsigned width) const {
+  return smt::bits(context_, static_cast<uint64_t>(value), width);
 }
+
+Expr Context::zero(Type type) const { return bits(0, type.width()); }
 
 Expr Context::unknown(const std::string& name, Type type) const {
-  Z3_sort sort = type.is_none()    ? Z3(mk_bool_sort)(context_)
-                 : type.is_float() ? float_sort(context_, type.width())
-                                   : Z3(mk_bv_sort)(context_, type.width());
+  Z3_sort sort =
+      type.is_none() ? Z3(mk_bool_sort)(context_) : Z3(mk_bv_sort)(context_, type.width());
   return made(context_, Z3(mk_const)(context_, Z3(mk_string_symbol)(context_, name.c_str()), sort));
 }
 
@@ -328,6 +338,15 @@ Answer Context::solve(Expr formula, unsigned steps, unsigned plain_steps) const 
   }
   // Z3 leaves a few float results unspecified, and its model need not agree with its search there.
   return answer.kind == Answer::Kind::found && !answer.model.holds(formula) ? Answer() : answer;
+}
+
+Answer Context::solve_at_any_width(Expr formula, unsigned steps) const {
+  if (formula.is_false()) return {Answer::Kind::impossible};
+  const auto translation = std::make_shared<AnyWidth>(*this);
+  const Expr translated = translation->of(formula);
+  Answer answer = ask(plain_solver(context_), translated && translation->facts(), steps, spent_);
+  answer.model.translation_ = translation;
+  return answer;
 }
 
 }  // namespace graft::smt

@@ -1,8 +1,10 @@
-// Formulas over truth values, bit vectors and IEEE floats. Only smt.cpp sees Z3.
+// Formulas over truth values, bit vectors and IEEE floats. Only this folder sees Z3.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -46,6 +48,10 @@ class Expr {
   unsigned id() const;
   /// Of a bit vector.
   unsigned width() const;
+  /// Of a bit vector that is spelled as a number.
+  std::optional<int64_t> numeral() const;
+  /// The three arguments, if `choose` made it.
+  std::optional<std::array<Expr, 3>> branches() const;
 
   _Z3_context* context() const { return context_; }
   _Z3_ast* ast() const { return ast_; }
@@ -74,6 +80,8 @@ Expr as_bit(Expr truth);
 /// Also multiplies sums out, which settles most identities of products without a search.
 Expr simplify(Expr a);
 
+class AnyWidth;
+
 /// Values for the unknowns of a formula.
 class Model {
  public:
@@ -86,7 +94,10 @@ class Model {
   Expr evaluate(Expr expr) const;
 
  private:
+  friend class Context;
+
   std::shared_ptr<_Z3_model> model_;
+  std::shared_ptr<AnyWidth> translation_;  // with one, only truth values can be asked
 };
 
 struct Answer {
@@ -103,8 +114,9 @@ class Context {
   ~Context();
 
   Expr truth(bool value) const;
-  /// Addresses, and integers without a type, are 64 bits wide.
+  /// Its bits. Addresses, and numbers without a type, have 64.
   Expr number(const Immediate& number) const;
+  Expr bits(int64_t value, unsigned width) const;
   Expr zero(Type type) const;
   /// A truth value if the type is none. One name and type give one unknown.
   Expr unknown(const std::string& name, Type type) const;
@@ -114,6 +126,9 @@ class Context {
   /// The first `plain_steps` go to a solver that starts at once and is good with equalities; the
   /// rest to one that is good with arithmetic.
   Answer solve(Expr formula, unsigned steps, unsigned plain_steps = 30'000) const;
+  /// The same, where the widths of prover/smt/any_width.h stand for all. What it finds need not
+  /// be possible at any of them.
+  Answer solve_at_any_width(Expr formula, unsigned steps) const;
   /// The steps of all questions so far.
   uint64_t spent() const { return spent_; }
 

@@ -84,6 +84,36 @@ Expr Unknowns::function(const std::string& name, std::vector<Expr> arguments, Ty
   return answer;
 }
 
+Expr Unknowns::function(const std::string& name, const std::vector<Expr>& arguments, Type result,
+                        Code code) {
+  const size_t known = all_.size();
+  const Expr answer = function(name, arguments, result);
+  if (all_.size() > known) computed_.push_back({known, arguments, std::move(code)});
+  return answer;
+}
+
+Expr Unknowns::pinned_to(const Model& model) const {
+  Expr all = context.truth(true);
+  for (const auto& entry : all_) all = all && same(entry.first, model.evaluate(entry.first));
+  return all;
+}
+
+Model Unknowns::with_true_results(Model model) const {
+  if (computed_.empty()) return model;
+  std::vector<std::pair<Expr, Expr>> values;
+  for (const auto& entry : all_) values.emplace_back(entry.first, model.evaluate(entry.first));
+  for (const Computed& call : computed_) {
+    std::vector<int64_t> arguments;
+    for (const Expr argument : call.arguments) {
+      arguments.push_back(model.evaluate(argument).numeral().value_or(0));
+    }
+    auto& [unknown, value] = values[call.unknown];
+    value = number_like(unknown, call.code(arguments));
+    model = context.model(values);
+  }
+  return model;
+}
+
 Model Unknowns::sample(Random& random, bool corners) const {
   const bool all_true = random.one_in(2);
   std::vector<std::pair<Expr, Expr>> values;
@@ -92,7 +122,7 @@ Model Unknowns::sample(Random& random, bool corners) const {
                                      ? context.truth(all_true || !random.one_in(3))
                                      : context.number(draw_number(random, type, corners)));
   }
-  return context.model(values);
+  return with_true_results(context.model(values));
 }
 
 }  // namespace graft::smt

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -26,8 +27,16 @@ class Unknowns {
   /// order of its two arguments does not matter.
   Expr function(const std::string& name, std::vector<Expr> arguments, Type result,
                 bool commutes = false);
+  /// The same for a function that formulas cannot spell, but C++ can compute.
+  using Code = std::function<int64_t(std::span<const int64_t>)>;
+  Expr function(const std::string& name, const std::vector<Expr>& arguments, Type result,
+                Code code);
 
   Model sample(Random& random, bool corners) const;
+  /// That each unknown so far has its value in the model.
+  Expr pinned_to(const Model& model) const;
+  /// The model with the true results of the functions that have code.
+  Model with_true_results(Model model) const;
 
   const Context& context;
 
@@ -37,7 +46,14 @@ class Unknowns {
     Expr result;
   };
 
+  struct Computed {
+    size_t unknown;  // in all_
+    std::vector<Expr> arguments;
+    Code code;
+  };
+
   std::vector<std::pair<Expr, Type>> all_;
+  std::vector<Computed> computed_;
   std::set<unsigned> ids_;
   std::map<std::string, std::pair<size_t, std::vector<Call>>> calls_;
 };

@@ -20,18 +20,28 @@ Value add_round_counter(Graph& graph) {
   return round;
 }
 
+/// The counter, without every third round from the first.
+Value add_gaps(Graph& graph, Value round) {
+  const Value rest = graph.add(Op::urem, kCounter, {round, graph.integer(kCounter, 3)});
+  const Value open =
+      graph.add(Op::icmp, Type::boolean(), {rest, graph.integer(kCounter, 0), graph.keyword("ne")});
+  return graph.add(Op::grant_predicate, kCounter, {round, open});
+}
+
 }  // namespace
 
-Graph close_example(const Graph& graph, const Graph& original) {
+Graph close_example(const Graph& graph, const Graph& original, Closing closing) {
   Graph closed = graph.empty_copy();
+  const auto new_array = [&] {
+    closed.arguments.push_back(Type::pointer());
+    return closed.argument(static_cast<uint32_t>(closed.arguments.size() - 1));
+  };
   std::map<uint64_t, Value> arrays;
   for (NodeId id = 0; id < original.size(); ++id) {
-    if (original[id].op != Op::input) continue;
-    closed.arguments.push_back(Type::pointer());
-    arrays[name_of(original, id)] =
-        closed.argument(static_cast<uint32_t>(closed.arguments.size() - 1));
+    if (original[id].op == Op::input) arrays[name_of(original, id)] = new_array();
   }
   const Value round = add_round_counter(closed);
+  const Value pace = closing == Closing::gapped ? add_gaps(closed, round) : round;
   const NodeId shift = closed.size();
   std::vector<Value> operands;
   for (NodeId id = 0; id < graph.size(); ++id) {
@@ -40,14 +50,17 @@ Graph close_example(const Graph& graph, const Graph& original) {
     for (const Value value : graph.operands(id)) {
       operands.push_back(value.is_wire() ? Value::wire(value.node() + shift) : value);
     }
-    if (node.op != Op::input) {
+    if (closing != Closing::plain && is_return(node.op)) {
+      closed.add(Op::store_indexed, Type::boolean(), {operands[0], new_array(), round});
+    } else if (node.op != Op::input) {
       closed.add_like(node, operands);
     } else if (const Value array = arrays.at(name_of(graph, id)); node.type.is_address()) {
       closed.add(Op::constant, node.type, {array});
     } else {
-      closed.add(Op::load_indexed, node.type, {array, round});
+      closed.add(Op::load_indexed, node.type, {array, pace});
     }
   }
+  if (closing != Closing::plain) closed.result = {};
   const Value over =
       closed.add(Op::icmp, Type::boolean(),
                  {round, closed.integer(kCounter, kMostRounds), closed.keyword("eq")});

@@ -18,6 +18,7 @@ namespace {
 constexpr uint64_t kFewestPrograms = 40;
 constexpr double kMostPrograms = 400;
 constexpr uint64_t kEnoughGraphs = 20;
+constexpr size_t kEnoughFailures = 8;
 const RunOptions kRunOptions{.step_limit = 20'000'000, .firing_orders = 3};
 
 bool can_run(const Graph& graph) {
@@ -45,7 +46,8 @@ class Subject {
   void go_through(const RuleSet& rules) {
     RuleSet pending{rules.ops};
     for (const Phase& phase : rules.phases) {
-      pending.phases.push_back(phase);
+      Phase& added = pending.phases.emplace_back(phase);
+      std::erase_if(added.rules, [](const auto& rule) { return rule->inexact; });
       Graph graph = checked_;
       RewriteStats stats;
       try {
@@ -89,17 +91,10 @@ class Subject {
   void blame(const RuleSet& pending, const RewriteStats& stats, const std::string& failure) {
     const std::string evidence = fmt::format("  on {}, {}", name_, failure);
     if (pending.phases.size() > 1 || pending.phases[0].once || pending.phases[0].makes) {
-      // The graphs between such rewrites need not mean anything, so all share the blame.
-      const auto rarest =
-          std::min_element(stats.fired.begin(), stats.fired.end(), [&](auto& a, auto& b) {
-            return trial_.records[rule_key(*a.rule)].graphs <
-                   trial_.records[rule_key(*b.rule)].graphs;
-          });
-      std::vector<std::string> names;
-      for (const RewriteStats::Fired& fired : stats.fired) names.push_back(fired.rule->name);
-      return note(*rarest->rule,
-                  fmt::format("{}\n  it is the least tried of the rules that fired together: {}",
-                              evidence, fmt::join(names, ", ")));
+      Trial::Failure& shared = trial_.failures.emplace_back();
+      shared.evidence = evidence;
+      for (const RewriteStats::Fired& fired : stats.fired) shared.fired.push_back(fired.rule);
+      return;
     }
     uint64_t right = 0;
     for (uint64_t wrong = stats.rewrites; wrong - right > 1;) {
@@ -133,21 +128,37 @@ class Subject {
 
 /// Closing adds ops that could hide what the example is about, so it is done after the rewrites,
 /// unless those change the form.
-void try_example(const Example& example, const RuleSet& rules, bool close_first, Trial& trial) {
+void try_example(const Example& example, const RuleSet& rules, bool close_first, Closing closing,
+                 Trial& trial) {
   if (example.before.form != Form::predicate) return;
-  const Graph reference = close_example(example.before, example.before);
+  const Graph reference = close_example(example.before, example.before, closing);
   std::vector<Run> runs = can_run(reference) ? make_up_runs(reference) : std::vector<Run>();
   if (runs.empty()) return;
   const auto finish = [&](const Graph& graph) {
-    return close_first ? graph : close_example(graph, example.before);
+    return close_first ? graph : close_example(graph, example.before, closing);
   };
   Subject(close_first ? reference : example.before, std::move(runs),
           fmt::format("the example '{}'", example.name), trial, finish)
       .go_through(rules);
 }
 
+/// Of a phase that chooses, one sweep of each wanted rule, as any match of any may be taken.
+RuleSet with_choices_made(const RuleSet& rules, const std::set<std::string>& wanted) {
+  RuleSet made{rules.ops};
+  for (const Phase& phase : rules.phases) {
+    if (!phase.chooses) made.phases.push_back(phase);
+    for (const auto& rule : phase.rules) {
+      if (!phase.chooses || !wanted.contains(rule_key(*rule))) continue;
+      made.phases.push_back(
+          {.name = rule->name, .place = phase.place, .once = true, .rules = {rule}});
+    }
+  }
+  return made;
+}
+
 /// Without what follows the last phase that has a wanted rule, unless the graph needs it to run.
-RuleSet as_far_as_needed(RuleSet rules, const std::set<std::string>& wanted) {
+RuleSet as_far_as_needed(const RuleSet& all, const std::set<std::string>& wanted) {
+  RuleSet rules = with_choices_made(all, wanted);
   const auto needed = [&](const Phase& phase) {
     return phase.makes || phase.on == Form::steering || !phase.forbidden.empty() ||
            std::any_of(phase.rules.begin(), phase.rules.end(),
@@ -167,10 +178,14 @@ void try_examples(const RuleSet& rules, Trial& trial) {
   const bool steers = std::any_of(rules.phases.begin(), rules.phases.end(),
                                   [](const Phase& phase) { return phase.makes == Form::steering; });
   const auto try_one = [&](const Example& example, const RuleSet& own) {
-    try_example(example, steers ? rules : own, steers, trial);
+    try_example(example, steers ? rules : own, steers, Closing::plain, trial);
+    if (!steers) return;
+    for (const Closing closing : {Closing::recorded, Closing::gapped}) {
+      try_example(example, rules, true, closing, trial);
+    }
   };
   for (const Phase& phase : rules.phases) {
-    if (phase.name == kUpgradePhase) continue;
+    if (phase.name == kUpgradePhase || phase.chooses) continue;
     for (const auto& example : phase.examples) try_one(*example, {rules.ops, {phase}});
   }
   for (const auto& example : rules.examples) try_one(*example, rules);
@@ -184,7 +199,10 @@ void try_programs(const RuleSet& rules, const RuleSet& pipeline,
     return record.graphs >= kEnoughGraphs || !record.failure.empty();
   };
   for (uint64_t seed = 1; static_cast<double>(seed) <= kMostPrograms * effort; ++seed) {
-    if (seed > kFewestPrograms && std::all_of(wanted.begin(), wanted.end(), is_settled)) break;
+    if (seed > kFewestPrograms &&
+        (trial.failures.size() >= kEnoughFailures || std::ranges::all_of(wanted, is_settled))) {
+      break;
+    }
     const bool counted = seed % 2 == 0;
     const RandomProgram program =
         counted ? counted_loops(seed) : random_program(seed, 2 + seed % 5);

@@ -19,7 +19,14 @@ struct Trial {
     std::string failure;  // the first that was traced to the rule, as indented lines
   };
 
+  /// A graph that went wrong in a stretch of rewrites between which it cannot be run.
+  struct Failure {
+    std::vector<std::shared_ptr<const Rule>> fired;
+    std::string evidence;
+  };
+
   std::map<std::string, Record> records;  // by rule_key
+  std::vector<Failure> failures;
 };
 
 /// Runs the examples of `rules` with inputs that change from round to round.

@@ -21,7 +21,7 @@ Argument as_argument(const Immediate& number) {
 int compare_on_corners(const Instance& instance, const smt::Context& context, Random& random) {
   const Sides sides = sides_of(instance).value();
   Graph graph = sides.before.graph;
-  const Value result = Value::wire(0);
+  const Value result = Value::wire(graph.size() - 1);
   const Type type = graph.result = graph.type(result);
   graph.add(Op::return_value, {}, {result});
   smt::Unknowns unknowns(context);
@@ -32,19 +32,14 @@ int compare_on_corners(const Instance& instance, const smt::Context& context, Ra
   for (int draw = 0; draw < 24; ++draw) {
     Arguments arguments;
     std::vector<Signal> signals;
-    bool has_nan = false;
     for (const Type input : graph.arguments) {
       const Immediate number = smt::draw_number(random, input, true);
-      has_nan |= input.is_float() && std::isnan(number.floating());
       arguments.push_back(as_argument(number));
       signals.push_back({context.number(number), context.truth(true)});
     }
-    // The bits of a NaN are left open.
-    if (has_nan && graph[0].op == Op::cast && graph.operand(0, 1) == graph.keyword("bitcast"))
-      continue;
     Registers none;
     const Round round = symbolic.step(0, signals, none);
-    const smt::Model model = context.model({});
+    const smt::Model model = unknowns.with_true_results(context.model({}));
     INFO(graph.op_name(0), " in ", instance.type_text(), " of ", to_json(arguments));
     if (!round.faults.empty() && model.holds(round.faults[0].happens)) {
       CHECK_THROWS_AS(interpreter.run(arguments), RunError);
@@ -53,7 +48,7 @@ int compare_on_corners(const Instance& instance, const smt::Context& context, Ra
     const Number ran = interpreter.run(arguments).returned.value();
     const Immediate expected = type.is_float() ? Immediate::of_float(type, ran.floating())
                                                : Immediate::of_integer(type, ran.integer());
-    const Immediate got = model.number(round.slots[0].value, type);
+    const Immediate got = model.number(round.slots[result.node()].value, type);
     const bool both_nan =
         type.is_float() && std::isnan(got.floating()) && std::isnan(expected.floating());
     if (!both_nan) CHECK(got.text() == expected.text());
@@ -66,7 +61,7 @@ TEST_CASE("the formulas of every computing op agree with the interpreter on corn
   const RuleSet rules = parse_rules({"all.rules", R"(
     class computing = add | sub | mul | div | rem | udiv | urem | and | or | xor | shl | ashr | lshr
       | not | fadd | fsub | fmul | fdiv | fneg | fmax | fmin | icmp | fcmp | sel | cast | sext | zext
-      | mul_add | fmul_fadd | fadd_fadd
+      | sqrt | pow | fma | mul_add | fmul_fadd | fadd_fadd
     phase p { rule same { r = computing(xs...) => r = computing(xs...) } })"});
   const smt::Context context;
   Random random(1);

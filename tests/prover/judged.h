@@ -8,8 +8,9 @@
 
 namespace graft::test {
 
-inline prover::CheckReport checked(const std::string& text) {
-  static const prover::CheckOptions options = default_check_options();
+inline prover::CheckReport checked(const std::string& text, double effort = 1) {
+  static prover::CheckOptions options = default_check_options();
+  options.effort = effort;
   return prover::check_rules(parse_rules({"test.rules", text}), options);
 }
 

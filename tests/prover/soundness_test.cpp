@@ -125,25 +125,107 @@ TEST_CASE("a literal bound that is off by one is found beyond the solver's depth
       "in round 101");
 }
 
+TEST_CASE("a difference is found however many rounds it takes") {
+  const std::string loop = "i, _ = loop_control(c, \"increment\", 0, #n, 1); if width(i) == 32; ";
+  expect_refuted(loop + "r = and(i, 4095) => r = i", "it changes the value of r");
+  expect_refuted(loop + "r = icmp(i, 100000000, \"slt\") => r = icmp(i, i, \"eq\")",
+                 "it changes the value of r");
+  expect_proved(loop + "r = icmp(i, 0, \"sge\") => r = icmp(i, i, \"eq\")");
+}
+
 TEST_CASE("what the solver cannot finish is called tested") {
-  const auto report =
-      checked("phase p { rule it { r = sub(a, mul(div(a, b), b)) => r = rem(a, b) } }");
+  const auto report = checked(
+      "phase p { rule it { r = udiv(udiv(a, #b), #c) => r = udiv(udiv(a, #c), #b) } }", 0.05);
   CHECK(report.faults.empty());
   CHECK(report.rules[0].verdict == prover::Verdict::tested);
   CHECK(contains(report.rules[0].note, "the solver gave up"));
 }
 
-TEST_CASE("a rule that leans on an analysis is tested by runs, and a wrong one is caught") {
-  const std::string match =
-      "go = icmp(x, end, \"slt\"); let #s = stride(x, go); if #s > 0 && steady(end, x)";
+TEST_CASE("a rule that is wrong only at an odd width is refuted") {
+  expect_refuted("r = shl(x, and(n, #m)); if #m == width(x) - 1 => r = shl(x, n)",
+                 "the value of r");
+  expect_refuted("r = add(x, 1); if width(x) == 24 => r = x", "counterexample in i24");
+  expect_refuted("r = sext(x); if width(x) == 5 && width(r) == 63 => r = zext(x)", "i63");
+  expect_refuted("r = add(x, 0x4000000000000) => r = xor(x, 0x4000000000000)", "the value of r");
+  expect_proved("r = add(x, #k); if #k == smallest(x) => r = sub(x, #k)");
+}
+
+TEST_CASE("the bits of a NaN count, unless arithmetic made it") {
+  expect_refuted("r = fneg(x) => r = fsub(-0.0, x)", "the bits of a NaN differ");
+  expect_refuted("r = cast(fmul(x : f32, 1.0), \"bitcast\") : i32 => r = cast(x, \"bitcast\")",
+                 "NaN");
+  expect_proved("r = fneg(fneg(x)) => r = x");
+  expect_proved(
+      "r = cast(fneg(x : f32), \"bitcast\"); r : i32"
+      " => r = xor(cast(x, \"bitcast\") : i32, #(smallest(r)))");
+}
+
+TEST_CASE("a math function is uninterpreted, but a counterexample has its true results") {
+  expect_proved("r = sel(c, sqrt(a), sqrt(b)) => r = sqrt(sel(c, a, b))");
+  expect_refuted("r = fmul(sqrt(x), sqrt(x)) => r = x", "the value of r");
+  CHECK(judged("r = floor(floor(x)) => r = floor(x)") == "tested\n");
+}
+
+TEST_CASE("ops with several results, state or a table are proved from their bodies") {
+  const std::string ops =
+      "op add_sub(a, b) -> (sum, gap) { sum = add(a, b); gap = sub(a, b) }\n"
+      "op running(first, x) -> (sum) { sum = add(phi(first, prev sum), x) }\n";
+  expect_proved("s = add(a, b); g = sub(a, b) => s, g = add_sub(a, b)", ops);
+  expect_refuted("s = add(a, b); g = sub(a, b) => g, s = add_sub(a, b)", "the value of", ops);
+  expect_proved("s = add(phi(f, prev s), x) => s = running(f, x)", ops);
+  expect_refuted("s = add(phi(f, prev s), x) => s = running(x, f)", "unsound", ops);
+}
+
+TEST_CASE("the alternatives of a pattern get the worst of their verdicts") {
+  const std::string rule = "r = twice(x) => r = add(x, x)";
+  const auto report = checked(
+      "pattern twice(x) = mul(x, 2) | shl(x, 2) | sub(x, sub(0, x))\n"
+      "phase p { rule it { " +
+      rule + " } }");
+  REQUIRE(report.rules.size() == 1);
+  CHECK(report.rules[0].verdict == prover::Verdict::unsound);
+  expect_proved(rule, "pattern twice(x) = mul(x, 2) | sub(x, sub(0, x))");
+}
+
+TEST_CASE("a rule is proved from the contracts of its terms, and refuted where they fall short") {
+  const std::string match = "go = icmp(x, end, \"slt\"); let #s = stride(x, go); if #s > 0";
   const std::string loop = " => _, go = loop_control(icmp(x, x, \"eq\"), \"increment\", x, ";
-  CHECK(judged(match + loop + "end, #s)") == "tested\n");
-  expect_refuted(match + loop + "add(end, 1), #s)", "the first rewrite at fault");
+  expect_proved(match + " && steady(end, x)" + loop + "end, #s)");
+  expect_refuted(match + loop + "end, #s)", "the value of go");
+  expect_refuted(match + " && steady(end, x)" + loop + "add(end, 1), #s)", "the value of go");
+  expect_refuted("r = div(x, 4); if always(x) || !always(x) => r = ashr(x, 2)", "the value of r");
+  expect_refuted("r = sub(x, y); if on_one_cycle(x, y) && depth(x) > 2 => r = x", "unsound");
+}
+
+TEST_CASE("a rule on tokens keeps streams, and what each token waits for") {
+  const auto on_tokens = [](const std::string& rule) {
+    const auto report = checked("phase p on steering { rule it { " + rule + " } }");
+    return report.rules.at(0).verdict_text() + " " + report.rules[0].note;
+  };
+  CHECK(on_tokens("r = merge(c, true_steer(%v, c), false_steer(v, c)) => r = v")
+            .starts_with("proved"));
+  CHECK(on_tokens("r = carry(a, c, prev true_steer(r, d)); c = prev d => r = invariant(a, c)")
+            .starts_with("proved"));
+  CHECK(contains(on_tokens("r = order(%a, %b) => r = b"), "r no longer waits for a"));
+  CHECK(contains(on_tokens("r = order(load(%p), p) => r = p"), "no longer waits for the load"));
+  CHECK(contains(on_tokens("r = true_steer(merge(c, a, _), c) => r = a"), "unsound"));
+  CHECK(contains(on_tokens("r = carry(a, c, n) => r = invariant(a, c)"), "unsound"));
+  // In step, the two deciders would have to be equal. Streams need only as many trues.
+  CHECK(!on_tokens(
+             "r = sub(merge(c, %x, %y), merge(d, x, y)) => r = and(merge(c, x, y), merge(d, 0, 0))")
+             .starts_with("proved"));
+}
+
+TEST_CASE("an inexact rule is no fault, and meets any requirement") {
+  const auto report = checked("phase p { inexact rule it { r = fmul(x, 0.0) => r = fsub(x, x) } }");
+  CHECK(report.faults.empty());
+  CHECK(report.rules.at(0).verdict_text() == "inexact");
+  CHECK(meets(report.rules[0].verdict, prover::Verdict::proved));
 }
 
 TEST_CASE("a rule that never fired is unknown") {
   const auto report =
-      checked("phase p { rule it { r = fdiv(x, 123.5); if steady(x, r) => r = x } }");
+      checked("helper h(x): type(x)\nphase p { rule it { r = h(fdiv(x, 123.5)) => r = x } }", 0.1);
   CHECK(report.rules[0].verdict == prover::Verdict::unknown);
   CHECK(contains(joined(report.warnings), "fired in no graph"));
 }

@@ -1,0 +1,55 @@
+// Proves a formula for all widths at once.
+//
+// A few widths are stand-ins: a bit vector that has one stands for an integer of any width from 2
+// to 64, and a wider stand-in for a wider integer. The formula is restated over the integers, with
+// each value between -H and H - 1 for an unknown H. Sums, differences, compares and extensions are
+// linear in H, so they keep their exact meaning. A remainder keeps a few of its laws, and any other
+// operation becomes a function of which nothing is known. So each solution of the formula at some
+// widths is one of its restatement, and if that has none, no width has one.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "prover/smt/smt.h"
+
+namespace graft::smt {
+
+inline constexpr unsigned kFirstStandIn = 49;
+inline constexpr unsigned kStandIns = 8;
+/// A number of a stand-in's width must be smaller than this, or be its lowest or highest.
+inline constexpr int64_t kStandInNumbers = int64_t{1} << 40;
+
+constexpr bool is_stand_in(unsigned width) {
+  return width >= kFirstStandIn && width < kFirstStandIn + kStandIns;
+}
+
+class AnyWidth {
+ public:
+  explicit AnyWidth(const Context& context) : context_(context), facts_(context.truth(true)) {}
+
+  /// The restatement of a formula without float operations.
+  Expr of(Expr expr);
+  /// What is known of the unknowns in the restatements so far.
+  Expr facts() const { return facts_; }
+
+ private:
+  Expr restated(Expr expr, std::span<const Expr> in);
+  Expr integer(int64_t value) const;
+  Expr half(unsigned width);
+  Expr fits(Expr value, unsigned width);
+  Expr number(int64_t value, unsigned width);
+  Expr wrapped(Expr value, unsigned width);
+  Expr resized(Expr value, unsigned width);
+  Expr without_sign(Expr value, unsigned width);
+  Expr remainder(Expr dividend, Expr divisor);
+  Expr function(const std::string& name, std::span<const Expr> in) const;
+  Expr any_result(const std::string& name, std::span<const Expr> in, unsigned width);
+
+  const Context& context_;
+  std::map<unsigned, Expr> known_;   // by the id of the original
+  std::map<unsigned, Expr> halves_;  // H, for each stand-in so far
+  Expr facts_;
+};
+
+}  // namespace graft::smt
