@@ -92,7 +92,7 @@ Datum above(Analyses& analyses, Value a, Value b) {
   return tree[top].clock == kAlways ? Datum::of(true) : Datum::of(analyses.graph, tree[top].leader);
 }
 
-Datum way(const Snapshot& snapshot, std::span<const Datum> arguments) {
+Datum way_up(const Snapshot& snapshot, std::span<const Datum> arguments) {
   const ControlTree& tree = snapshot.analyses->control_tree();
   // A computed immediate has no value, and is valid in every round like any other.
   const auto block_of = [&](const Datum& datum) {
@@ -176,7 +176,7 @@ constexpr Term kTerms[] = {
     graph_term<turn_distance>("turn_distance"),
     graph_term<way_out>("way_out"),
     graph_term<last_turns>("last_turns"),
-    {"way", 2, Term::Reach::whole_graph, way},
+    {"way_up", 2, Term::Reach::whole_graph, way_up},
 };
 
 }  // namespace
