@@ -116,6 +116,7 @@ void StageLibrary::count(Entry& entry, const StageCode& code) const {
                              tiles_for(array_, (*graph.ops)[Op::load_indexed]));
   entry.ii = std::max(
       {1, ceiling(slots, array_.tile_count()), ceiling(static_cast<double>(accesses), ports)});
+  entry.counted_ii = entry.ii;
   const bool loops = code.back_edges > 0 || !code.loops.empty();
   entry.length = loops ? 4 : soonest_return(graph, array_.latencies, 1, false) + 1;
   entry.is_too_large = entry.ii > array_.ctrl_mem_items || (!loops && ops > kMaxStraightOps);

@@ -21,7 +21,8 @@ class StageLibrary {
     bool is_too_large = false;
     bool is_refused = false;  // the array cannot run it for another cause
     int ii = 1;
-    int length = 1;  // the cycles from the start of a round to its return
+    int counted_ii = 1;  // that its ops alone need, at a guess
+    int length = 1;      // the cycles from the start of a round to its return
     RoundEnds ends = RoundEnds::at_back_edges;
     std::vector<Candidate> candidates;  // the one in use first
     MapResult mapped;

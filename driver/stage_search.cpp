@@ -82,12 +82,22 @@ class Search {
     if (options_.unroll) return {*options_.unroll};
     constexpr size_t kMostSlots = 4;  // past an II of this much, a longer body gains little
     const auto tiles = static_cast<size_t>(array_.tile_count());
+    // Copies only lengthen a slow recurrence, unless a sum is split, which two copies show.
+    int most = std::max(4, array_.tile_count() / 2);
+    for (size_t i = 0; i < best_->entries.size(); ++i) {
+      const auto& uses = best_->cut.stages[i].loops;
+      const StageLibrary::Entry& entry = *best_->entries[i];
+      if (!uses.empty() && uses.back().mark.id == id && uses.back().mark.unroll == 1 &&
+          uses.back().mark.role == loops::LoopMark::Role::main &&
+          entry.ii >= entry.counted_ii + 2) {
+        most = 2;
+      }
+    }
     std::vector<int> found;
     for (const int factor : kFactors) {
       const size_t ops = (std::max<size_t>(loop(id).ops, 4) - 2) * static_cast<size_t>(factor);
-      if (factor == 1 ||
-          (loop(id).is_counted && factor <= loop(id).trips + 0.01 && ops <= kMostSlots * tiles &&
-           factor <= std::max(4, array_.tile_count() / 2))) {
+      if (factor == 1 || (loop(id).is_counted && factor <= loop(id).trips + 0.01 &&
+                          ops <= kMostSlots * tiles && factor <= most)) {
         found.push_back(factor);
       }
     }
@@ -198,10 +208,7 @@ class Search {
       return std::pair(made.entries[i]->knowledge == Knowledge::counted, parts[i]);
     };
     for (size_t i = 0; i < parts.size(); ++i) {
-      // Mapping changes little of the cost of straight code, and seldom runs into a limit.
-      const bool has_loop = !made.cut.stages[i].loops.empty();
-      const Knowledge enough = all || has_loop ? Knowledge::mapped : Knowledge::bounded;
-      if (made.entries[i]->knowledge < enough && (all || parts[i] >= hot) &&
+      if (made.entries[i]->knowledge < Knowledge::mapped && (all || parts[i] >= hot) &&
           (!next || urgency(i) > urgency(*next))) {
         next = i;
       }

@@ -8,7 +8,9 @@
 #include <isl/val.h>
 
 #include <cassert>
-#include <map>
+
+#include <string>
+#include <unordered_map>
 
 namespace graft {
 namespace {
@@ -22,9 +24,19 @@ struct Matrices {
   size_t columns = 1;
   std::vector<Wide> equalities;
   std::vector<Wide> inequalities;
-
-  auto operator<=>(const Matrices&) const = default;
 };
+
+/// The variants of one kernel ask the same questions again and again. Each caller, by the type of
+/// its `decide`, has answers of its own.
+template <typename Decide>
+bool remembered(const std::vector<Wide>& question, Decide decide) {
+  thread_local std::unordered_map<std::string, bool> answers;
+  std::string key(reinterpret_cast<const char*>(question.data()), question.size() * sizeof(Wide));
+  if (const auto known = answers.find(key); known != answers.end()) return known->second;
+  const bool answer = decide();
+  if (answers.size() >= kMaxRemembered) answers.clear();
+  return answers[std::move(key)] = answer;
+}
 
 Wide magnitude(Wide number) { return number < 0 ? -number : number; }
 Wide magnitude(Interval range) {
@@ -51,9 +63,6 @@ isl_mat* to_isl(isl_ctx* context, const std::vector<Wide>& entries, size_t colum
 }
 
 bool has_solution(const Matrices& system) {
-  // The variants of one kernel ask the same questions again and again.
-  thread_local std::map<Matrices, bool> answers;
-  if (const auto known = answers.find(system); known != answers.end()) return known->second;
   // A context of its own, so that the count of operations does not depend on earlier questions.
   isl_ctx* context = isl_ctx_alloc();
   isl_options_set_on_error(context, ISL_ON_ERROR_CONTINUE);
@@ -68,8 +77,7 @@ bool has_solution(const Matrices& system) {
       isl_basic_set_is_empty(set) != isl_bool_true || isl_ctx_last_error(context) != isl_error_none;
   isl_basic_set_free(set);
   isl_ctx_free(context);
-  if (answers.size() == kMaxRemembered) answers.clear();
-  return answers[system] = solvable;
+  return solvable;
 }
 
 }  // namespace
@@ -141,9 +149,14 @@ void IntegerSystem::require_relation(const Polynomial& a, const Polynomial& b, b
 }
 
 bool IntegerSystem::is_feasible(const Polynomial& focus) const {
-  std::map<uint32_t, size_t> columns;
+  std::vector<uint32_t> unknowns;
+  std::vector<size_t> columns(ranges_.size());  // 0 for an unknown that is left out
   const auto take = [&](const Polynomial& linear) {
-    for (const uint32_t unknown : linear.symbols()) columns.emplace(unknown, columns.size() + 1);
+    for (const auto& term : linear.terms()) {
+      if (term.first.empty() || columns[term.first[0]] != 0) continue;
+      unknowns.push_back(term.first[0]);
+      columns[term.first[0]] = unknowns.size();
+    }
   };
   take(focus);
   std::vector<bool> taken(rows_.size());
@@ -151,24 +164,23 @@ bool IntegerSystem::is_feasible(const Polynomial& focus) const {
     grew = false;
     for (size_t r = rows_.size(); r-- > 0;) {
       if (taken[r]) continue;
-      const std::vector<uint32_t> unknowns = rows_[r].linear.symbols();
-      const auto known = static_cast<size_t>(std::count_if(
-          unknowns.begin(), unknowns.end(), [&](uint32_t u) { return columns.contains(u); }));
-      if ((known == 0 && !unknowns.empty()) ||
-          columns.size() + unknowns.size() - known > kMaxUnknowns) {
-        continue;
+      size_t known = 0;
+      size_t fresh = 0;
+      for (const auto& term : rows_[r].linear.terms()) {
+        if (!term.first.empty()) ++(columns[term.first[0]] != 0 ? known : fresh);
       }
+      if ((known == 0 && fresh > 0) || unknowns.size() + fresh > kMaxUnknowns) continue;
       take(rows_[r].linear);
       taken[r] = grew = true;
     }
   }
-  Matrices system{columns.size() + 1};
+  Matrices system{unknowns.size() + 1};
   const auto append = [&](std::vector<Wide>& matrix, const Polynomial& linear) {
     assert(linear.degree() <= 1);
     const size_t row = matrix.size();
     matrix.resize(row + system.columns);
     for (const auto& [monomial, factor] : linear.terms()) {
-      matrix[row + (monomial.empty() ? 0 : columns.at(monomial[0]))] = factor;
+      matrix[row + (monomial.empty() ? 0 : columns[monomial[0]])] = factor;
     }
   };
   for (size_t r = 0; r < rows_.size(); ++r) {
@@ -180,11 +192,14 @@ bool IntegerSystem::is_feasible(const Polynomial& focus) const {
     }
   }
   if (system.equalities.empty() && system.inequalities.size() <= system.columns) return true;
-  for (const auto& [unknown, column] : columns) {
+  for (const uint32_t unknown : unknowns) {
     append(system.inequalities, Polynomial::of_symbol(unknown) - ranges_[unknown].lowest);
     append(system.inequalities, ranges_[unknown].highest - Polynomial::of_symbol(unknown));
   }
-  return has_solution(system);
+  std::vector<Wide> question{system.columns, system.equalities.size()};
+  question.insert(question.end(), system.equalities.begin(), system.equalities.end());
+  question.insert(question.end(), system.inequalities.begin(), system.inequalities.end());
+  return remembered(question, [&] { return has_solution(system); });
 }
 
 bool IntegerSystem::linear_can_vanish(const Polynomial& linear, unsigned width) {
@@ -194,9 +209,25 @@ bool IntegerSystem::linear_can_vanish(const Polynomial& linear, unsigned width) 
   return is_feasible(low_bits);
 }
 
+bool IntegerSystem::can_vanish(const Polynomial& difference, unsigned width) const {
+  std::vector<Wide> question{ranges_.size(), width};
+  for (const Interval range : ranges_)
+    question.insert(question.end(), {range.lowest, range.highest});
+  const auto append = [&](const Polynomial& sum, bool is_zero) {
+    question.push_back(sum.terms().size() * 2 + (is_zero ? 1 : 0));
+    for (const auto& [monomial, factor] : sum.terms()) {
+      question.insert(question.end(), {factor, monomial.size()});
+      question.insert(question.end(), monomial.begin(), monomial.end());
+    }
+  };
+  append(difference, true);
+  for (const Row& row : rows_) append(row.linear, row.is_zero);
+  return remembered(question, [&] { return decide_vanishing(difference, width); });
+}
+
 // A difference `stride * rows + rest` is decided by cases: either `rows` is zero, or the product is
 // at least one stride from zero. Any other product counts as one more unknown.
-bool IntegerSystem::can_vanish(const Polynomial& given, unsigned width) const {
+bool IntegerSystem::decide_vanishing(const Polynomial& given, unsigned width) const {
   const Polynomial difference = given.wrapped(width);
   IntegerSystem relaxed = *this;
   Polynomial linear;
@@ -207,7 +238,8 @@ bool IntegerSystem::can_vanish(const Polynomial& given, unsigned width) const {
       linear.add(monomial, factor);
     }
   }
-  if (difference.degree() != 2) return relaxed.linear_can_vanish(linear, width);
+  if (!relaxed.linear_can_vanish(linear, width)) return false;
+  if (difference.degree() != 2) return true;
 
   for (const uint32_t symbol : difference.symbols()) {
     Polynomial rows;
@@ -242,7 +274,7 @@ bool IntegerSystem::can_vanish(const Polynomial& given, unsigned width) const {
     }
     if (!possible) return false;
   }
-  return relaxed.linear_can_vanish(linear, width);
+  return true;
 }
 
 std::optional<int> IntegerSystem::least_to_vanish(const Polynomial& difference, unsigned width,

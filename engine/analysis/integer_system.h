@@ -50,6 +50,7 @@ class IntegerSystem {
   };
 
   Polynomial wrapped_into(const Polynomial& linear, Interval range);
+  bool decide_vanishing(const Polynomial& difference, unsigned width) const;
   bool linear_can_vanish(const Polynomial& linear, unsigned width);
 
   std::vector<Interval> ranges_;

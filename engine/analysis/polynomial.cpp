@@ -26,9 +26,14 @@ std::vector<uint32_t> Polynomial::symbols() const {
 
 void Polynomial::add(const Monomial& monomial, Wide coefficient) {
   if (coefficient == 0) return;
-  Wide& sum = terms_[monomial];
-  sum = static_cast<Wide>(static_cast<Bits>(sum) + static_cast<Bits>(coefficient));
-  if (sum == 0) terms_.erase(monomial);
+  const auto at = std::find_if(terms_.begin(), terms_.end(),
+                               [&](const Term& term) { return term.first >= monomial; });
+  if (at == terms_.end() || at->first != monomial) {
+    terms_.emplace(at, monomial, coefficient);
+    return;
+  }
+  at->second = static_cast<Wide>(static_cast<Bits>(at->second) + static_cast<Bits>(coefficient));
+  if (at->second == 0) terms_.erase(at);
 }
 
 Polynomial Polynomial::wrapped(unsigned width) const {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
-#include <map>
 #include <vector>
 
 #include "engine/graph/type.h"
@@ -15,7 +15,8 @@ using Wide = __int128;
 
 class Polynomial {
  public:
-  using Monomial = std::vector<uint32_t>;  // sorted; empty for the constant term
+  using Monomial = boost::container::small_vector<uint32_t, 2>;  // sorted; empty for the constant
+  using Term = std::pair<Monomial, Wide>;
 
   Polynomial(Wide number = 0) { add({}, number); }
   static Polynomial of_symbol(uint32_t symbol) {
@@ -24,13 +25,11 @@ class Polynomial {
     return made;
   }
 
-  /// No coefficient is zero.
-  const std::map<Monomial, Wide>& terms() const { return terms_; }
-  Wide coefficient(const Monomial& monomial) const {
-    const auto found = terms_.find(monomial);
-    return found == terms_.end() ? 0 : found->second;
+  /// In the order of their monomials. No coefficient is zero.
+  const std::vector<Term>& terms() const { return terms_; }
+  Wide constant() const {
+    return !terms_.empty() && terms_[0].first.empty() ? terms_[0].second : 0;
   }
-  Wide constant() const { return coefficient({}); }
   size_t degree() const;
   bool is_constant() const { return degree() == 0; }
   bool is_zero() const { return terms_.empty(); }
@@ -59,7 +58,7 @@ class Polynomial {
   friend bool operator==(const Polynomial&, const Polynomial&) = default;
 
  private:
-  std::map<Monomial, Wide> terms_;
+  std::vector<Term> terms_;
 };
 
 }  // namespace graft

@@ -46,7 +46,6 @@ Planner::Planner(Cfg cfg, const PlanOptions& options) : cfg_(std::move(cfg)), op
   merge_counters(cfg_);
   count_signed(cfg_);
   if (options.unrolls) unroll_fully(cfg_);
-  drop_accesses(cfg_);
   if (options.limits.selects) {
     convert_branches(cfg_);
     flatten(cfg_);

@@ -74,7 +74,7 @@ class Sharing {
     const Polynomial exact = sum.wrapped(index.type.width());
     for (const auto& [monomial, factor] : exact.terms()) {
       Polynomial::Monomial steady;
-      std::vector<uint32_t> moving;
+      Polynomial::Monomial moving;
       for (const uint32_t symbol : monomial) {
         (structure_.is_invariant(value_of_symbol(symbol), loop_) ? steady : moving)
             .push_back(symbol);
