@@ -99,8 +99,11 @@ MapResult map_graph(const Graph& graph, const Array& array, const MapOptions& op
   }
   fail(graph, fmt::format("found no mapping of {} with an II from its lower bound, {}, up to "
                           "ctrl_mem_items of the array {}, which is {}. More registers or links, "
-                          "or a higher --effort, may give one",
-                          graph.name, result.lower_bound, array.name, limit));
+                          "or a higher --effort, may give one{}",
+                          graph.name, result.lower_bound, array.name, limit,
+                          array.lock_step() ? ""
+                                            : ". Without lock step, accesses that can conflict "
+                                              "must also be joined by wires and shared tiles"));
 }
 
 }  // namespace graft

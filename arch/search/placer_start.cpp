@@ -17,7 +17,9 @@ constexpr int kSparingFactor = 5;
 constexpr int kSparingShift = 3;
 constexpr int kPerCycleOfLife = 10;
 constexpr int kPerCycleOfEarlyUse = 1;
+constexpr size_t kMostWeighedWires = 32;  // of one value
 constexpr int kFirstPenalty = 40;
+constexpr int kTasksPerPenalty = 150;
 constexpr int kCorePenalty = 2000;
 
 }  // namespace
@@ -42,12 +44,14 @@ Placer::Placer(const Problem& problem, std::span<const Tie> ties, int ii, uint64
   for (int tie = 0; tie < std::ssize(ties); ++tie) {
     for (const int task : ties[tie].tasks) ties_of_[task].push_back(tie);
   }
+  // In a long chain, a dependence that once gives way has too much to push aside to be mended.
+  const int penalty = kFirstPenalty * std::clamp(problem.kernel.size() / kTasksPerPenalty, 1, 32);
   for (const Dependence& edge : problem.kernel.dependences) {
     const int index = static_cast<int>(edges_.size());
     incident_[edge.from].push_back(index);
     if (edge.to != edge.from) incident_[edge.to].push_back(index);
     const int offset = edge.delay - (edge.is_wire() ? 1 : 0) - edge.rounds * ii;
-    edges_.push_back({edge.from, edge.to, offset, edge.is_wire(), 0, 0, kFirstPenalty});
+    edges_.push_back({edge.from, edge.to, offset, edge.is_wire(), 0, 0, penalty});
   }
   weigh_edges(sparing);
 }
@@ -77,8 +81,10 @@ void Placer::weigh_edges(bool sparing) {
   for (const std::vector<int>& net : problem_.nets) {
     // The wires of one value share links and registers.
     const int shares = 3 + std::min(static_cast<int>(net.size()), 9);
-    for (const int wire : net) {
-      edges_[wire].per_cycle = kPerCycle * 4 / shares;
+    // Hundreds of them would pull their users together harder than any penalty keeps them apart.
+    const size_t stride = 1 + net.size() / kMostWeighedWires;
+    for (size_t left = net.size(); const int wire : net) {
+      edges_[wire].per_cycle = --left % stride == 0 ? kPerCycle * 4 / shares : 0;
       edges_[wire].per_link =
           (kPerLink + kPerScarceLink * (sparing ? kSparingFactor : 1) / ii_) * 4 / shares;
     }

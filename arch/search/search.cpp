@@ -109,9 +109,10 @@ Trial run(const Attempt& attempt, const Cancelled& cancelled) {
   if (length_of(problem.kernel, placer.schedule()) > attempt.longest) return {};
   Router router(problem, attempt.ii);
   const int64_t budget = int64_t{kRoutingWork} * attempt.repairs * problem.kernel.size();
+  // A repair mends a few places, so a large kernel needs more of them.
+  const int repairs = attempt.repairs * std::max(1, problem.kernel.size() / kLargeKernel);
   int nearest = INT_MAX;
-  for (int repair = 0; repair <= attempt.repairs && router.work() < budget && !cancelled();
-       ++repair) {
+  for (int repair = 0; repair <= repairs && router.work() < budget && !cancelled(); ++repair) {
     if (repair > 0) placer.loosen(router.blocked_wires());
     if (router.run(placer.schedule(), kRoutingPasses)) {
       return {describe(problem, placer.schedule(), router)};

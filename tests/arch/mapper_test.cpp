@@ -81,6 +81,40 @@ TEST_CASE("loops that fill the array reach II 1 and 2") {
   }
 }
 
+TEST_CASE("a long chain that reads one value throughout fills the array") {
+  Graph graph;
+  const Type i32 = Type::integer(32);
+  graph.arguments = {i32};
+  graph.result = i32;
+  const Value first = graph.add(Op::grant_once, i32, {graph.argument(0)});
+  Value last = first;
+  for (int op = 0; op < 450; ++op)
+    last = graph.add(Op::add, i32, {last, op % 2 == 0 ? first : last});
+  graph.add(Op::return_value, {}, {last});
+  Array array = default_array();
+  array.ctrl_mem_items = 40;
+  CHECK(map_and_run(graph, array, make_up_runs(graph)).mapping.ii == 29);
+}
+
+TEST_CASE("accesses that all depend on each other keep their order") {
+  Graph graph;
+  const Type i32 = Type::integer(32);
+  graph.arguments = {Type::pointer()};
+  const Value once = graph.add(Op::grant_once, i32, {graph.integer(i32, 0)});
+  for (int step = 1; step <= 5; ++step) {
+    const Value index = graph.add(Op::load_indexed, i32, {graph.argument(0), once});
+    const Value value = graph.add(Op::add, i32, {once, graph.integer(i32, step % 3)});
+    graph.add(Op::store_indexed, Type::boolean(), {value, graph.argument(0), index});
+  }
+  graph.add(Op::return_void, {}, {once});
+  std::vector<Run> runs{{{Argument::integers({0, 0, 0})}}};
+  complete_runs(graph, runs);
+  Array array = default_array();
+  map_and_run(graph, array, runs);
+  array.latencies.stalls = true;
+  map_and_run(graph, array, runs);
+}
+
 TEST_CASE("random loops map rightly onto random arrays with latencies") {
   for (uint64_t seed = 0; seed < 30; ++seed) {
     CAPTURE(seed);
