@@ -34,8 +34,8 @@ bool is_direct_argument(const Graph& graph, NodeId user, Value operand) {
          graph.immediate(operand).kind == Immediate::Kind::argument;
 }
 
-BodyPlan::BodyPlan(const Graph& written, const Mapping* placed, const KeptHeader& header)
-    : graph(written), mapping(placed), yield(header.yield), used_stores_(written.size()) {
+BodyPlan::BodyPlan(const Graph& written, const Mapping* placed, const KeptHeader& kept)
+    : graph(written), mapping(placed), header(kept), used_stores_(written.size()) {
   if (mapping != nullptr && (graph.form != (mapping->ii == 0 ? Form::steering : Form::predicate) ||
                              mapping->placements.size() != graph.size())) {
     graph.fail(kNoNode, "cannot write the graph: the mapping is not one of this graph");

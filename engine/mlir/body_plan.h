@@ -23,12 +23,12 @@ class BodyPlan {
     const Route* route;
   };
 
-  /// Throws if the dialect cannot spell the graph.
-  BodyPlan(const Graph& graph, const Mapping* mapping, const KeptHeader& header = {});
+  /// Throws if the dialect cannot spell the graph. The arguments must outlive the plan.
+  BodyPlan(const Graph& graph, const Mapping* mapping, const KeptHeader& kept);
 
   const Graph& graph;
   const Mapping* const mapping;
-  const KeptText yield;
+  const KeptHeader& header;
   /// The N of each node's %N, or of a block's ^bbN. In mapped form the moves and reserves of an
   /// op's wires have the numbers just before its own.
   std::vector<uint32_t> numbers;

@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "engine/mlir/dialect.h"
 #include "engine/mlir/fused_patterns.h"
@@ -205,15 +206,28 @@ class BodyReader {
 
   bool recall_op() {
     if (mapping_ != nullptr || has_yielded_ || block_has_ended()) return false;
+    if (graph_.size() > 0 && graph_.nodes.back().line == in_.line()) return false;
     const std::optional<Node> node = memo_.recall();
     if (!node) return false;
     if (is_indexed(node->op)) indexed_.push_back(graph_.size());
     if (!memo_.result().empty()) define(memo_.result(), {Value::wire(graph_.size())});
+    if (!memo_.location().empty()) header_.op_locations.add(node->line, memo_.location());
     graph_.nodes.push_back(*node);
     return true;
   }
 
-  void read_op() { add_statement(syntax_.read()); }
+  void read_op() {
+    const Meaning meaning = syntax_.read();
+    std::string_view& location = syntax_.statement.location;
+    if (meaning.kind == Meaning::Kind::op && !location.empty() &&
+        location.data() == memo_.location().data()) {
+      header_.op_locations.add(statement_.line, std::exchange(location, {}));
+    } else if (!memo_.location().empty()) {
+      memo_.forget_line();  // what looked like a location is a comment, or another op's
+    }
+    add_statement(meaning);
+    memo_.forget_line();
+  }
 
   void add_statement(Meaning meaning) {
     if (meaning.op == Op::constant && graph_.form == Form::steering) meaning.op = Op::initial;

@@ -42,8 +42,8 @@ class NodeWriter {
     }
     if (end == graph_.size() && graph_.form != Form::control_flow) {
       start_line() << "neura.yield";
-      write_move_attributes(nullptr, plan_.yield.attributes);
-      end_line(plan_.yield);
+      write_move_attributes(nullptr, plan_.header.yield.attributes);
+      end_line(plan_.header.yield);
     }
     out_.finish();
   }
@@ -59,8 +59,10 @@ class NodeWriter {
 
   Output& start_line() { return out_ << indent_ << "  "; }
 
-  void end_line(const KeptText& kept) {
-    if (!kept.location.empty()) out_ << " " << kept.location;
+  void end_line(const KeptText& kept, uint32_t line = 0) {
+    const std::string_view location =
+        kept.location.empty() ? plan_.header.op_locations.of(line) : kept.location;
+    if (!location.empty()) out_ << " " << location;
     out_ << "\n";
   }
 
@@ -82,7 +84,7 @@ class NodeWriter {
     for (size_t i = 0; i < results_; ++i) out_ << (i == 0 ? "%" : ", %") << plan_.numbers[id_] + i;
     if (results_ > 0) out_ << " = ";
     if (!write_custom(node.op)) write_generic(node.op);
-    end_line(graph_.kept[node.kept]);
+    end_line(graph_.kept[node.kept], node.line);
   }
 
   void collect_wires() {
@@ -126,7 +128,7 @@ class NodeWriter {
     start_line() << "%" << number << " = neura.reserve";
     write_move_attributes(nullptr, kept_of(prev).attributes);
     out_ << " : " << plan_.wire_text(graph_[prev].type);
-    end_line(graph_.kept[graph_[prev].kept]);
+    end_line(graph_.kept[graph_[prev].kept], graph_[prev].line);
   }
 
   void write_ctrl_mov(const BodyPlan::CtrlMov& move) {

@@ -46,14 +46,39 @@ std::string_view name_at(const char* at) {
   return {at, end == at + 1 ? at : end};
 }
 
+/// A final `loc(...)` of names, numbers, strings without escapes, and round or square brackets.
+std::string_view final_location(std::string_view line) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  if (!line.ends_with(')')) return {};
+  uint64_t open = 1;  // a bit for each bracket, above a leading one: set if it is square
+  bool in_string = false;
+  for (size_t i = line.size(); i-- > 0 && open < uint64_t{1} << 62;) {
+    const char c = line[i];
+    if (c == '\\') break;
+    if (c == '"') in_string = !in_string;
+    if (in_string) continue;
+    if (c == ')' || c == ']') {
+      open = open << 1 | (c == ']' ? 1 : 0);
+    } else if (c == '(' || c == '[') {
+      if ((open & 1) != (c == '[' ? 1 : 0)) break;
+      if ((open >>= 1) > 1) continue;
+      return line.substr(0, i).ends_with(" loc") ? line.substr(i - 3) : "";
+    } else if (!is_word_char(c) && c != '"' && c != ':' && c != '#' && c != ' ' && c != ',') {
+      break;
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
-/// A line without its names.
+/// A line without its names and its location.
 struct LineMemo::Shape {
   explicit Shape(const Line& line)
       : head(line.head),
         tail(line.tail),
-        names(2 * line.operand_count + (line.result.empty() ? 0 : 1)) {}
+        names(4 * line.operand_count + (line.result.empty() ? 0 : 2) +
+              (line.location.empty() ? 0 : 1)) {}
 
   std::string_view head;
   std::string_view tail;
@@ -84,6 +109,8 @@ bool LineMemo::cut_line() {
   if (const char c = after.peek(); c != '%' && c != '"' && c != 'n') return false;
   line_.next = after.mark();
 
+  line_.location = final_location({at, end});
+  if (!line_.location.empty()) end = line_.location.data();
   line_.result = name_at(at);
   const std::string_view rest(at + line_.result.size(), end);
   line_.head = rest.substr(0, rest.find('%'));
@@ -102,9 +129,9 @@ bool LineMemo::cut_line() {
 }
 
 std::optional<Node> LineMemo::recall() {
-  is_new_ = false;
-  // Where each line has a location of its own, looking only costs time.
-  if (credit_ == 0 || !cut_line()) return {};
+  forget_line();
+  // Where hardly any line is like another, looking only costs time.
+  if (!cut_line() || credit_ == 0) return {};
   const auto found = table_->find(Shape(line_));
   is_new_ = found == table_->end();
   is_new_ ? --credit_ : ++credit_;

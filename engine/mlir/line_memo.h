@@ -1,4 +1,5 @@
-// In a large graph most lines differ from an earlier one only in the names of their values. Such a
+// In a large graph most lines differ from an earlier one only in the names of their values and in
+// their location. Such a
 // line gives the same node with other wires, and needs no parsing.
 #pragma once
 
@@ -22,17 +23,27 @@ class LineMemo {
   /// The name that the recalled line defines, if any.
   std::string_view result() const { return line_.result; }
 
+  /// The `loc(...)` that ends the line which `recall` last looked at, if it is a simple one.
+  std::string_view location() const { return line_.location; }
+
+  /// Neither `location` nor `remember` will concern that line any more.
+  void forget_line() {
+    is_new_ = false;
+    line_.location = {};
+  }
+
   /// Learns what the parser made of the line that `recall` last left to it.
   void remember(const Statement& statement, const OpReader& ops, const Node& node);
 
  private:
-  /// `%result HEAD %a, %b TAIL`, up to the end of a line. It need not be a statement.
+  /// `%result HEAD %a, %b TAIL loc(...)`, up to the end of a line. It need not be a statement.
   struct Line {
     std::string_view result;
     std::string_view head;
     std::array<std::string_view, Node::kInlineOperands> operands;
     size_t operand_count = 0;
     std::string_view tail;
+    std::string_view location;
     Scanner::Mark next;  // the first token after the line
   };
   struct Shape;

@@ -11,6 +11,7 @@
 #include "engine/graph/graph.h"
 #include "engine/graph/mapping.h"
 #include "engine/graph/staged.h"
+#include "engine/mlir/line_locations.h"
 #include "engine/support/source.h"
 
 namespace graft {
@@ -24,6 +25,7 @@ struct KeptHeader {
   std::string location;
   KeptText yield;
   std::vector<std::string> symbols;  // the graph's arrays that are globals of the file
+  mlir::LineLocations op_locations;  // others are in Graph::kept
 };
 
 /// A distinct `neura.fused_op`. Its ops stand in the graph one by one.

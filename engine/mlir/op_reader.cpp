@@ -376,15 +376,18 @@ uint32_t OpReader::keep(KeptText text) {
     list += (list.empty() ? "" : ", ") + in_.flatten(attribute->whole);
   }
   text.location = in_.flatten(statement_.location);
-  const auto [entry, added] = kept_ids_.try_emplace(
-      fmt::format("{}\n{}\n{}\n{}\n{}\n{}", static_cast<int>(text.op), text.name, text.properties,
-                  text.attributes, text.location, text.custom),
-      static_cast<uint32_t>(graph_.kept.size()));
+  auto index = static_cast<uint32_t>(graph_.kept.size());
+  // A location seldom comes twice.
+  if (text.location.empty()) {
+    const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", static_cast<int>(text.op), text.name,
+                                        text.properties, text.attributes, text.custom);
+    index = kept_ids_.try_emplace(key, index).first->second;
+  }
   if (graph_.kept.size() > Node::kMaxKept) {
     fail("is past the limit of 16 million different locations and attributes");
   }
-  if (added) graph_.kept.push_back(std::move(text));
-  return entry->second;
+  if (index == graph_.kept.size()) graph_.kept.push_back(std::move(text));
+  return index;
 }
 
 }  // namespace graft::mlir

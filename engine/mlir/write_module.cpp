@@ -20,9 +20,9 @@ constexpr NodeId kChunkNodes = 4096;
 
 enum class Role : uint8_t { kernel, sequencer, stage };
 
-std::string attributes_text(const BodyPlan& plan, const KeptHeader& header, Role role) {
+std::string attributes_text(const BodyPlan& plan, Role role) {
   const Graph& graph = plan.graph;
-  std::vector<std::string> attributes = header.attributes;
+  std::vector<std::string> attributes = plan.header.attributes;
   if (role != Role::stage) attributes.emplace_back("accelerator = \"neura\"");
   if (role == Role::sequencer) {
     attributes.emplace_back("dataflow_mode = \"staged\"");
@@ -43,7 +43,8 @@ std::string attributes_text(const BodyPlan& plan, const KeptHeader& header, Role
   return text;
 }
 
-std::string header_text(const BodyPlan& plan, const KeptHeader& header, Role role) {
+std::string header_text(const BodyPlan& plan, Role role) {
+  const KeptHeader& header = plan.header;
   const Graph& graph = plan.graph;
   std::string text = "func.func ";
   if (!header.visibility.empty()) text += header.visibility + ' ';
@@ -58,7 +59,12 @@ std::string header_text(const BodyPlan& plan, const KeptHeader& header, Role rol
   } else if (!header.result.empty() || !graph.result.is_none()) {
     text += " -> " + (header.result.empty() ? graph.result.text() : header.result);
   }
-  return text + " attributes {" + attributes_text(plan, header, role) + "} {\n";
+  return text + " attributes {" + attributes_text(plan, role) + "} {\n";
+}
+
+std::string closing_text(const BodyPlan& plan, std::string_view indent) {
+  const std::string& location = plan.header.location;
+  return fmt::format("{}}}{}{}", indent, location.empty() ? "" : " ", location);
 }
 
 /// Threads format chunks of nodes, which reach the sink in order.
@@ -71,9 +77,9 @@ void write_chunks(const BodyPlan& plan, std::string_view indent, const TextSink&
   make_texts_in_order((size + kChunkNodes - 1) / kChunkNodes, format, sink);
 }
 
-void write_function(const BodyPlan& plan, const KeptHeader& header, std::string_view indent,
-                    const TextSink& sink, Role role = Role::kernel) {
-  sink(header_text(plan, header, role));
+void write_function(const BodyPlan& plan, std::string_view indent, const TextSink& sink,
+                    Role role = Role::kernel) {
+  sink(header_text(plan, role));
   if (plan.graph.size() > 2 * kChunkNodes && plan.mapping == nullptr) {
     write_chunks(plan, indent, sink);
   } else {
@@ -81,19 +87,17 @@ void write_function(const BodyPlan& plan, const KeptHeader& header, std::string_
     write_nodes(plan, 0, plan.graph.size(), indent, text);
     sink(text);
   }
-  sink(fmt::format("{}}}{}{}", indent, header.location.empty() ? "" : " ", header.location));
+  sink(closing_text(plan, indent));
 }
 
 /// `plans` are those of the signature, and then of each stage.
 void write_staged(const Function& function, std::span<const BodyPlan* const> plans,
                   std::string_view indent, const TextSink& sink) {
-  const KeptHeader& header = function.header;
-  sink(header_text(*plans[0], header, Role::sequencer) +
-       mlir::sequencer_text(*function.staged, indent));
-  sink(fmt::format("{}}}{}{}", indent, header.location.empty() ? "" : " ", header.location));
+  sink(header_text(*plans[0], Role::sequencer) + mlir::sequencer_text(*function.staged, indent));
+  sink(closing_text(*plans[0], indent));
   for (const BodyPlan* stage : plans.subspan(1)) {
     sink(fmt::format("\n{}", indent));
-    write_function(*stage, {.visibility = "private"}, indent, sink, Role::stage);
+    write_function(*stage, indent, sink, Role::stage);
   }
 }
 
@@ -116,6 +120,7 @@ std::string_view write_between(std::string_view text, bool after_function, bool 
 }  // namespace
 
 void write_module(const Module& module, const TextSink& sink) {
+  std::deque<KeptHeader> headers;
   std::deque<BodyPlan> all;
   std::vector<std::vector<const BodyPlan*>> plans;
   for (const Function& function : module.functions) {
@@ -124,16 +129,20 @@ void write_module(const Module& module, const TextSink& sink) {
       plans.push_back({&all.emplace_back(function.graph, mapping, function.header)});
       continue;
     }
-    plans.push_back({&all.emplace_back(function.staged->signature, nullptr)});
+    KeptHeader& sequencer = headers.emplace_back(function.header);
+    sequencer.symbols.clear();  // it passes every array as one of its own
+    const KeptHeader& of_stages = headers.emplace_back(
+        KeptHeader{.visibility = "private", .op_locations = sequencer.op_locations});
+    plans.push_back({&all.emplace_back(function.staged->signature, nullptr, sequencer)});
     for (const Stage& stage : function.staged->stages) {
-      plans.back().push_back(&all.emplace_back(stage.graph, &stage.mapping));
+      plans.back().push_back(&all.emplace_back(stage.graph, &stage.mapping, of_stages));
     }
   }
   for (size_t i = 0; i < plans.size(); ++i) {
     const Function& function = module.functions[i];
     const std::string_view indent = write_between(function.text_before, i > 0, true, sink);
     function.staged ? write_staged(function, plans[i], indent, sink)
-                    : write_function(*plans[i][0], function.header, indent, sink);
+                    : write_function(*plans[i][0], indent, sink);
   }
   write_between(module.text_after, !plans.empty(), false, sink);
 }
@@ -146,7 +155,7 @@ std::string to_text(const Module& module) {
 
 std::string to_text(const Graph& graph, const Mapping* mapping) {
   std::string text = "module {\n  ";
-  write_function(BodyPlan(graph, mapping), {}, "  ",
+  write_function(BodyPlan(graph, mapping, {}), "  ",
                  [&](std::string_view chunk) { text += chunk; });
   return text + "\n}\n";
 }

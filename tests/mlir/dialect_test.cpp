@@ -108,6 +108,36 @@ TEST_CASE("the strides of a gep are bytes for each index") {
   CHECK(load_at("%arg0, %arg0", "i32, i32", "[12, 4]") == 9);
 }
 
+TEST_CASE("lines that differ only in their location each keep their own") {
+  const std::vector<std::string> locations{R"(loc("a.c":1:2))",
+                                           R"(loc("a.c":1:3))",
+                                           "",
+                                           R"(loc(fused["a.c":2:1, #loc7]))",
+                                           R"x(loc("odd) loc(.c":3:1))x",
+                                           R"(loc("say \"x\"":4:1))",
+                                           R"(loc(callsite(#a at #b)))"};
+  std::string body;
+  for (size_t i = 0; i < locations.size(); ++i) {
+    body +=
+        "%" + std::to_string(i) + R"( = "neura.not"(%arg0) : (i32) -> i32 )" + locations[i] + '\n';
+  }
+  body +=
+      R"(%a = "neura.not"(%arg0) : (i32) -> i32 %b = "neura.not"(%arg0) : (i32) -> i32 loc(#last)
+             %c = "neura.not"(%arg0) : (i32) -> i32 // loc(#remark)
+             %d = "neura.not"(%arg0) : (i32) -> i32 // loc(#other)
+             "neura.return"(%d) : (i32) -> ())";
+  std::string expected;
+  for (const std::string& location : locations)
+    expected += (location.empty() ? "" : " ") + location + '|';
+  std::string seen;
+  const std::string text = rewritten(control_flow(body));
+  for (size_t at = 0; (at = text.find("(i32) -> i32", at)) != std::string::npos;) {
+    at += 12;
+    seen += text.substr(at, text.find('\n', at) - at) + '|';
+  }
+  CHECK(seen == expected + "| loc(#last)|||");
+}
+
 TEST_CASE("fcmp takes the tests of C") {
   const auto word_for = [](const std::string& word) {
     return operands_of(graph_of(control_flow(R"(
