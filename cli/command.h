@@ -26,6 +26,7 @@ struct Flag {
   bool required = false;
   bool takes_several = false;  // `--arch a b`; otherwise a list grows by repeating the flag
   std::vector<std::string> choices;
+  bool may_stand_alone = false;  // without a value, it means its first choice
 };
 
 using Flags = std::vector<Flag>;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "cli/fired_rules.h"
 #include "cli/options.h"
 #include "cli/report.h"
 #include "driver/function.h"
@@ -41,6 +42,7 @@ class CompileCommand : public Command {
                      .choices = {"predicate", "steering", "mapped"}});
     array_.declare(flags);
     rules_.declare_all(flags);
+    require_.declare(flags);
     check_.declare(flags);
     reference_.declare(flags);
     mapper_.declare(flags);
@@ -70,6 +72,7 @@ class CompileCommand : public Command {
       const CompiledProgram made = compile_function(function, rulebook, array, options, program);
       for (const std::string& note : made.compiled.notes) print_note(note);
       reports.push_back(report(function, made, array, reference));
+      reports.back().verdicts(require_.judge(made.compiled.stats, rulebook));
     }
     output_.write(module, [&] { return Report::join(reports, json); });
     return 0;
@@ -114,6 +117,7 @@ class CompileCommand : public Command {
   std::string form_ = "mapped";
   ArrayFlags array_;
   RulebookFlags rules_;
+  RequireFlags require_;
   CheckFlags check_;
   ReferenceFlags reference_;
   MapFlags mapper_;

@@ -3,9 +3,11 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cassert>
 #include <charconv>
 #include <csignal>
 #include <optional>
+#include <span>
 
 #include "cli/command.h"
 #include "cli/heap.h"
@@ -70,6 +72,23 @@ Flags declare(CLI::App& app, Command& command, uint64_t& threads) {
   flags.push_back({"-j,--threads", &threads, "N", "Use at most N threads (default: all cores)"});
   for (const Flag& flag : flags) add_flag(app, flag);
   return flags;
+}
+
+/// The words after the program's name, last first, as CLI11 takes them. It would take the input for
+/// the value of a flag that stands alone.
+std::vector<std::string> with_implied_values(std::span<char*> words, const Flags& flags) {
+  std::vector<std::string> reversed;
+  for (size_t i = words.size(); i-- > 1;) {
+    const std::string next = reversed.empty() ? "" : reversed.back();
+    for (const Flag& flag : flags) {
+      if (flag.may_stand_alone && flag.names == words[i] &&
+          std::count(flag.choices.begin(), flag.choices.end(), next) == 0) {
+        reversed.push_back(flag.choices[0]);
+      }
+    }
+    reversed.emplace_back(words[i]);
+  }
+  return reversed;
 }
 
 void require_one_stdin(const Flags& flags) {
@@ -148,7 +167,7 @@ int parse_and_run(int count, char** words) {
   app.footer(examples());
   app.require_subcommand(0, 1);
   try {
-    app.parse(count, words);
+    app.parse(with_implied_values({words, static_cast<size_t>(count)}, flags));
   } catch (const CLI::Success& request) {
     const bool version = request.get_name() == "CallForVersion";
     print(version ? std::string(request.what()) + '\n' : app.help());
@@ -170,6 +189,14 @@ int parse_and_run(int count, char** words) {
 
 }  // namespace
 }  // namespace graft::cli
+
+/// Assertions are on in every build of the program, and one that fails is an error like any other.
+extern "C" void __assert_fail(const char* condition, const char* file, unsigned line,
+                              const char* /*function*/) noexcept {
+  graft::cli::print_error(std::string("a fault in graft itself: ") + file + ':' +
+                          std::to_string(line) + " expects " + condition);
+  std::_Exit(graft::cli::kBadInput);
+}
 
 int main(int count, char** words) {
   using namespace graft::cli;

@@ -182,6 +182,22 @@ void Report::placed(const Graph& graph, const PlacedReport& placed) {
                                         : "none in the runs; not ruled out for other inputs");
 }
 
+void Report::verdicts(std::span<const prover::RuleCheck> checks) {
+  std::vector<Json> all;
+  std::vector<std::string> items;
+  for (const prover::RuleCheck& check : checks) {
+    const std::string_view verdict = prover::name_of(check.verdict);
+    const bool is_unsound = check.verdict == prover::Verdict::unsound;
+    if (is_unsound) print_warning(check.message);
+    all.push_back(
+        Json::object({{"rule", check.rule}, {"place", check.place}, {"verdict", verdict}}));
+    items.push_back(check.rule + " is " +
+                    (is_unsound ? styled(Style::bad, verdict) : std::string(verdict)));
+  }
+  key("verdicts", Json::array(all));
+  if (!checks.empty()) list("yours", items);
+}
+
 void Report::needs(const Needs& needs) {
   needs_.add(needs);
   for (auto& [name, value] : needs_json(needs)) key(name, value);

@@ -13,6 +13,7 @@
 #include "driver/staged.h"
 #include "engine/rewrite/rewrite.h"
 #include "frontend/reference.h"
+#include "prover/fired.h"
 
 namespace graft::cli {
 
@@ -53,6 +54,8 @@ class Report {
   void placed(const Graph& graph, const PlacedReport& placed);
   /// How often each rule fired.
   void rules(const RewriteStats& stats);
+  /// What `graft check` says of the user's rules that fired.
+  void verdicts(std::span<const prover::RuleCheck> checks);
   void needs(const Needs& needs);
   void aliasing(Aliasing aliasing);
   /// The cycles of the first run, and what was checked. No `runs_file` means made-up inputs.

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "arch/variation.h"
+#include "cli/fired_rules.h"
 #include "cli/options.h"
 #include "cli/report.h"
 #include "cli/rtl.h"
@@ -121,6 +122,7 @@ class SweepCommand : public Command {
         {"--no-header", &no_header_, "", "Leave out the first line, so that outputs concatenate"});
     source_.declare(flags);
     latency_.declare_latency(flags);
+    require_.declare(flags);
     check_.declare(flags);
     reference_.declare(flags);
     mapper_.declare(flags);
@@ -143,6 +145,9 @@ class SweepCommand : public Command {
     const Source saved = expected_.empty() ? Source() : read_source(expected_);
     if (!expected_.empty()) rises_over(rows_, saved);
     run_jobs();
+    std::set<std::string> warnings;
+    for (const SweepRow& row : rows_) warnings.insert(row.unsound.begin(), row.unsound.end());
+    std::for_each(warnings.begin(), warnings.end(), print_warning);
 
     const std::vector<SweepMean> means = means_of(rows_, baseline_);
     const SweepColumns columns{.header = !no_header_, .costs = with_costs_};
@@ -308,6 +313,9 @@ class SweepCommand : public Command {
     const CompiledProgram made =
         compile_program(*job.graph, job.variant->rulebook, *job.array, options, program_);
     const Compiled& compiled = made.compiled;
+    for (const prover::RuleCheck& check : require_.judge(compiled.stats, job.variant->rulebook)) {
+      if (check.verdict == prover::Verdict::unsound) row.unsound.push_back(check.message);
+    }
     if (made.staged) {
       row.ii = made.staged->ii();
       row.lower_bound = highest_bound(made.loops);
@@ -339,6 +347,7 @@ class SweepCommand : public Command {
   bool no_header_ = false;
   SourceFlags source_;
   ArrayFlags latency_;
+  RequireFlags require_;
   CheckFlags check_;
   ReferenceFlags reference_;
   MapFlags mapper_;

@@ -33,9 +33,10 @@ std::string figure(double value, int decimals = 0) {
 
 Cells cells_of(const SweepRow& row, SweepColumns columns) {
   Cells cells{row.kernel, row.function, row.arch, row.variant,
-              !row.error.empty() ? "failed"
-              : row.cycles == 0  ? "unchecked"
-                                 : "ok"};
+              !row.error.empty()     ? "failed"
+              : !row.unsound.empty() ? "unsound"
+              : row.cycles == 0      ? "unchecked"
+                                     : "ok"};
   if (row.error.empty()) {
     cells.insert(cells.end(), {figure(row.ii), figure(row.lower_bound),
                                row.ii == 0   ? ""

@@ -21,6 +21,7 @@ struct SweepRow {
   double area = 0;  // this and the next two are 0 unless they were asked for
   double utilisation = 0;
   double energy = 0;
+  std::vector<std::string> unsound;  // the counterexample of each such rule that fired
 };
 
 /// One array with one variant, over the kernels that both it and the baseline compiled.
