@@ -1,0 +1,1 @@
+graft_test(ops graft_driver)
