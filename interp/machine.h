@@ -59,7 +59,7 @@ class Machine {
 };
 
 /// The state of one loop_control.
-class Counter {
+class LoopCounter {
  public:
   bool running() const { return running_; }
 
@@ -89,6 +89,8 @@ class Counter {
   uint64_t stride_ = 0;
   bool running_ = false;
 };
+
+using Counter = LoopCounter;
 
 Outcome run_control_flow(Machine& machine);
 Outcome run_predicate(Machine& machine);

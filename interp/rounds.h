@@ -85,7 +85,7 @@ class RoundOps {
 
  private:
   struct Loop {
-    Counter counter;
+    LoopCounter counter;
     bool finished = false;
     Sample goes_on;
   };

@@ -137,7 +137,6 @@ class Fixpoint {
     }
     const auto work = [&](size_t part, uint32_t begin, uint32_t end) {
       PatchBuilder builder(trie_, recipes_, snapshot, users, refusals_, run_.patches[part]);
-      if (run_.options.accepts) builder.ask_first(run_.options.accepts);
       const auto try_at = [&](NodeId root) {
         if (filter_.may_match(graph_, graph_[root])) builder.try_at(root);
       };
@@ -149,8 +148,7 @@ class Fixpoint {
       for (const NodeId root : Selection(begin, end, may_start)) try_at(root);
     };
     // Analyses are made on demand, and so cannot be shared between threads.
-    const bool serial = analyses != nullptr || run_.options.accepts;
-    serial ? for_each_run_serially(count, work) : for_each_run(count, work);
+    analyses != nullptr ? for_each_run_serially(count, work) : for_each_run(count, work);
   }
 
   void select() {

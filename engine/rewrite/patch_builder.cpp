@@ -24,8 +24,7 @@ void cut(std::vector<T>& items, size_t begin, size_t end) {
   read_as(*recipe_->plan);
   const Patches::Patch last = out_.before(out_.patches.size());
   first_node_ = last.nodes_end;
-  if (!build() ||
-      (accepts_ != nullptr && !(*accepts_)({*recipe_->rule, graph_, root_, matched_ops()}))) {
+  if (!build()) {
     out_.nodes.resize(last.nodes_end);
     out_.forwards.resize(last.forwards_end);
     return false;

@@ -5,7 +5,6 @@
 #include "engine/match/matcher.h"
 #include "engine/rewrite/patch.h"
 #include "engine/rewrite/recipe.h"
-#include "engine/rewrite/rewrite.h"
 
 namespace graft {
 
@@ -23,8 +22,6 @@ class PatchBuilder final : public Matcher {
         recipes_(recipes),
         refusals_(refusals),
         out_(out) {}
-
-  void ask_first(const std::function<bool(const Match&)>& accepts) { accepts_ = &accepts; }
 
   void try_at(NodeId root) {
     root_ = root;
@@ -60,7 +57,6 @@ class PatchBuilder final : public Matcher {
   std::span<const Recipe> recipes_;
   const Refusals& refusals_;
   Patches& out_;
-  const std::function<bool(const Match&)>* accepts_ = nullptr;
   bool finds_all_ = false;
   NodeId root_ = kNoNode;
   const Recipe* recipe_ = nullptr;

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -20,14 +19,6 @@ struct RewriteEvent {
   std::string after;
 };
 
-/// A place where a rule applies, in the graph as it is before the rewrite.
-struct Match {
-  const Rule& rule;
-  const Graph& graph;
-  NodeId root;
-  std::span<const NodeId> ops;  // all that it matched, the root first
-};
-
 struct RewriteOptions {
   Aliasing aliasing = Aliasing::distinct;
   /// A shipped rule that would bring in an op for which this is false is left out.
@@ -35,10 +26,6 @@ struct RewriteOptions {
   std::function<void(const RewriteEvent&)> trace;
   /// Stops after this many rewrites, in the middle of a phase if need be.
   uint64_t stop_after = UINT64_MAX;
-  /// Vetoes a match by returning false; other rules may then match there. It is asked on one thread
-  /// in program order. An accepted match can still lose to one that overlaps it, and be asked
-  /// again.
-  std::function<bool(const Match&)> accepts;
 };
 
 struct RewriteStats {

@@ -187,8 +187,7 @@ TEST_CASE("users' names neither clash with those of the shipped sets nor change 
 }
 
 TEST_CASE("the reference lists every term and every shipped phase") {
-  const std::string page = read_source(source_path("docs/rule-language.md")).text +
-                           read_source(source_path("docs/shipped-rules.md")).text;
+  const std::string page = read_source(source_path("docs/rule-language.md")).text;
   for (const std::string& term : term_names())
     CHECK_MESSAGE(contains(page, "`" + term + "("), term);
   for (const Phase& phase : load_rules(shipped_sets()).phases) {
