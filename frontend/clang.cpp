@@ -153,6 +153,19 @@ Language language_of(const std::string& path) {
                                                                                : Language::mlir;
 }
 
+NativeCode as_llvm_ir(const NativeCode& code) {
+  const std::string tool = std::filesystem::path(code.compiler).filename();
+  if (!tool.starts_with("mlir-translate")) return code;
+  const ToolResult result = run_tool({code.compiler, "--mlir-to-llvmir"}, code.llvm_ir);
+  if (!result.succeeded) throw Error("mlir-translate cannot read the file");
+  IrModule module(result.output);
+  const std::vector<Candidate> candidates = functions_of(module);
+  const std::string symbol =
+      candidates[choose_kernel("its LLVM IR", candidates, code.symbol)].symbol;
+  isolate_kernel(module, '@' + symbol, "");
+  return {module.text(), symbol, find_newest_tool("clang").value_or("")};
+}
+
 Imported import_source(const Source& source, const InputOptions& options) {
   return Importer(source, options).run();
 }

@@ -16,4 +16,8 @@ Language language_of(const std::string& path);
 /// The source must outlive the result.
 Imported import_source(const Source& source, const InputOptions& options);
 
+/// The code as LLVM IR for clang. If its compiler is mlir-translate, it is in the LLVM dialect.
+/// Throws an Error if that cannot be translated.
+NativeCode as_llvm_ir(const NativeCode& code);
+
 }  // namespace graft::frontend

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -169,11 +167,11 @@ class Finisher {
     const Value base = value_of(address.base);
     if (address.offset == 0 && address.terms.empty()) return base;
     const int64_t stride = finder_.behind(address.base).stride();
-    auto steps = static_cast<uint64_t>(address.offset);
-    for (const Term& term : address.terms) steps |= static_cast<uint64_t>(term.stride);
-    const int64_t widest = int64_t{1} << std::countr_zero(steps | 8);  // that divides them all
-    const bool in_elements = stride != 0 && widest >= stride;
-    const int64_t unit = in_elements ? stride : widest;
+    const bool in_elements =
+        stride != 0 && address.offset % stride == 0 &&
+        std::all_of(address.terms.begin(), address.terms.end(),
+                    [&](const Term& term) { return term.stride % stride == 0; });
+    const int64_t unit = in_elements ? stride : 1;
     const bool is_plain_index =
         address.offset == 0 && address.terms.size() == 1 && address.terms[0].stride == unit;
     Value index;
@@ -184,9 +182,9 @@ class Finisher {
       add(is_plain_index ? value_of(term.index) : scaled(value_of(term.index), term.stride / unit));
     }
     if (address.offset != 0) add(graph_.integer(kIndexType, address.offset / unit));
-    return in_elements ? compute(Op::gep, Type::pointer(), {base, index})
-                       : compute(Op::gep_typed, Type::pointer(),
-                                 {base, index, graph_.keyword(fmt::format("i{}", 8 * unit))});
+    return in_elements
+               ? compute(Op::gep, Type::pointer(), {base, index})
+               : compute(Op::gep_typed, Type::pointer(), {base, index, graph_.keyword("i8")});
   }
 
   Draft& draft_;

@@ -14,6 +14,7 @@
 #include "frontend/clang.h"
 #include "frontend/globals.h"
 #include "frontend/llvm_reader.h"
+#include "frontend/tools.h"
 #include "frontend/upstream.h"
 
 namespace graft {
@@ -46,24 +47,36 @@ Module module_of(std::vector<Graph> graphs) {
 
 /// Empty unless the functions to work on are in upstream dialects.
 std::vector<Graph> read_upstream(const Source& source, const InputOptions& options) {
+  constexpr size_t kLarge = size_t{1} << 20;
+  const bool has_graphs = mentions(source.text, "neura.");
+  if (has_graphs && source.text.size() > kLarge) return {};
   mlir::Parser in(source);
-  const mlir::Outline outline = read_outline(in);
-  const auto is_upstream = [&](const mlir::FunctionOutline& function) {
-    return frontend::is_upstream(source, outline, function);
-  };
-  if (std::none_of(outline.functions.begin(), outline.functions.end(), is_upstream)) return {};
+  mlir::Outline outline;
+  std::vector<const mlir::FunctionOutline*> kernels;
+  try {
+    outline = read_outline(in);
+    if (outline.functions.empty()) return {};
+    kernels = frontend::choose_kernels(source.name, outline, options.function);
+  } catch (const Error&) {
+    if (has_graphs || outline.functions.empty()) return {};  // the graph reader says it better
+    throw;
+  }
   std::vector<Graph> graphs;
-  for (const auto* kernel : frontend::choose_kernels(source.name, outline, options.function)) {
-    if (!is_upstream(*kernel)) return {};
+  for (const mlir::FunctionOutline* kernel : kernels) {
+    if (!frontend::is_upstream(source, outline, *kernel)) return {};
     graphs.push_back(read_llvm(frontend::import_upstream(source, outline, *kernel), options.ops));
   }
   return graphs;
 }
 
-/// A large graph file is not searched for what it plainly is not.
-bool may_be_upstream(const Source& source) {
-  constexpr size_t kLarge = size_t{1} << 20;
-  return source.text.size() < kLarge || !mentions(source.text, "neura.");
+/// The native reference turns the text into LLVM IR, if it is ever asked for.
+Module dialect_module(const Source& source, std::vector<Graph> graphs) {
+  Module module = module_of(std::move(graphs));
+  const auto translator = frontend::find_tool("mlir-translate", frontend::kMlirVersion);
+  for (Function& function : module.functions) {
+    if (translator) function.native = {source.text, function.graph.name, *translator};
+  }
+  return module;
 }
 
 DeclaredGlobal find_global(const Source& source, const std::string& symbol) {
@@ -118,12 +131,19 @@ Module load_input(const std::string& path, const InputOptions& options) {
     module.functions[0].native = std::move(imported.native);
     return module;
   }
-  std::vector<Graph> graphs;
-  if (may_be_upstream(source)) graphs = read_upstream(source, options);
-  if (graphs.empty() && mentions(source.text, "llvm.func")) {
+  if (options.keeps_unknown_ops) {
+    try {
+      return read_graphs(source, options);
+    } catch (const Error&) {
+      // It may be no graph file at all. If it is one, the fault comes again below.
+    }
+  }
+  std::vector<Graph> graphs = read_upstream(source, options);
+  if (!graphs.empty()) return module_of(std::move(graphs));
+  if (mentions(source.text, "llvm.func")) {
     graphs = frontend::read_llvm(source, options.function, options.ops);
   }
-  return graphs.empty() ? read_graphs(source, options) : module_of(std::move(graphs));
+  return graphs.empty() ? read_graphs(source, options) : dialect_module(source, std::move(graphs));
 }
 
 }  // namespace graft

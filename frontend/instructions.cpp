@@ -79,7 +79,9 @@ void Translator::translate_instruction() {
 
 void Translator::translate_scalar(std::string_view name) {
   if (name == "getelementptr") return translate_address();
-  if (name == "freeze" || name.starts_with("expect")) return define(now_->result, operand(0));
+  if (name == "freeze" || name.starts_with("expect") || name == "threadlocal.address") {
+    return define(now_->result, operand(0));
+  }
   if (name == "is.fpclass") return translate_float_class();
   if (name == "fcmp" && (now_->word == "_true" || now_->word == "_false")) {
     return define(now_->result, pool_.boolean(now_->word == "_true"));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "frontend/clang.h"
 #include "frontend/native.h"
 #include "interp/made_up.h"
 
@@ -12,6 +13,14 @@ using frontend::NativeKernel;
 using frontend::NotNative;
 
 constexpr size_t kShownArgumentBytes = 400;
+
+NativeCode llvm_ir_of(const Function& input) {
+  try {
+    return frontend::as_llvm_ir(input.native);
+  } catch (const Error& error) {
+    throw NotNative(error.what());
+  }
+}
 
 /// Returns if the two agree. Throws NotNative if the source leaves the result open.
 void confirm(const NativeKernel& kernel, const Graph& graph, const Run& run,
@@ -68,7 +77,7 @@ Reference expect_results(const Function& input, std::vector<Run>& runs,
       if (!run->expected || run->expected->is_partial || has_endless_array(run->arguments)) {
         throw NotNative("the run is too large to repeat");
       }
-      if (!kernel) kernel.emplace(input.native, graph);
+      if (!kernel) kernel.emplace(llvm_ir_of(input), graph);
       confirm(*kernel, graph, *run, *run->expected);
       ++reference.native_runs;
       --reference.imported_runs;

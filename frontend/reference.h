@@ -13,14 +13,14 @@ namespace graft {
 struct ReferenceOptions {
   Aliasing aliasing = Aliasing::distinct;
   uint64_t step_limit = kDefaultStepLimit;
-  bool native = true;  // whether C and LLVM IR are also compiled for this machine, and run
+  bool native = true;  // whether C and LLVM input is also compiled for this machine, and run
 };
 
 /// Where the expected results come from. Runs that brought their own are not counted.
 struct Reference {
   size_t native_runs = 0;      // the natively compiled source gave these results
   size_t imported_runs = 0;    // only the input's graph did
-  std::string why_not_native;  // of those; empty if the input is neither C nor LLVM IR
+  std::string why_not_native;  // of those; empty if the input is neither C nor LLVM
 
   /// Such as "the natively compiled source". Empty if every run brought its own results.
   std::string text() const;

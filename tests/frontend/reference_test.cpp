@@ -70,6 +70,11 @@ TEST_CASE_FIXTURE(Compared, "a difference is no fault where C leaves the result 
   CHECK(on(read("long f(int *a) { return (long)a; }"), "[[1]]").imported_runs == 1);
 }
 
+TEST_CASE_FIXTURE(Compared, "the LLVM dialect is run natively too") {
+  const Function function = load_input(data_path("forms/fir.whole_program.mlir")).functions.at(0);
+  CHECK(expect_results(function, runs).text() == "the natively compiled source");
+}
+
 TEST_CASE_FIXTURE(Compared, "the native source calls graft for a user's op") {
   const InputOptions options{
       .ops = load_rules(std::vector{write("unit.rules", "op gap(a, b) = fsub(a, b)")}).ops};
