@@ -184,12 +184,15 @@ bool Induction::holds(Comparison& comparison, Guesses guesses, const Solve& solv
   Registers now = earlier;
   const ComparedRound before = comparison.step(0, now);
   const Expr later = comparison.unknowns.flag("later");
-  for (size_t i = 0; i < now.size(); ++i)
+  Expr changed = comparison.unknowns.context.truth(false);
+  for (size_t i = 0; i < now.size(); ++i) {
+    changed = changed || !same(now[i].value, earlier[i].value);
     now[i].value = choose(later, now[i].value, first[i].value);
+  }
   Registers next = now;
   const ComparedRound round = comparison.step(1, next);
-  const Expr assumed =
-      comparison.assumed() && implies(later, before.assumed && !before.wrong) && round.assumed;
+  const Expr assumed = comparison.assumed() &&
+                       implies(later, changed && before.assumed && !before.wrong) && round.assumed;
   if (solve(assumed && round.wrong).kind == smt::Answer::Kind::impossible) return true;
   if (now.size() > kMostRegisters) return false;
 

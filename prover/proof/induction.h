@@ -1,8 +1,9 @@
 // Shows that the sides of a rule agree in every round, by Houdini's method. It guesses many simple
 // relations between the registers, keeps those that hold at the start, and drops each that a round
 // can break while all that are left hold. What remains holds in every round, whatever was guessed,
-// and the rule is proved if it leaves the sides no way to differ. Each step also sees the round
-// before, unless it is the first, so nothing needs to be guessed about what a `prev` holds.
+// and the rule is proved if it leaves the sides no way to differ. Each step also sees the last
+// round that changed the state, if there was one. So nothing needs to be guessed about what a
+// `prev` holds, and a visit of a loop follows straight from the one before.
 #pragma once
 
 #include <functional>

@@ -37,6 +37,7 @@ constexpr unsigned kStepsPerCase = 150'000;
 constexpr unsigned kStepsPerShape = 20'000;  // for a case with uninterpreted ops
 /// The same for the questions of induction.
 constexpr unsigned kInductionsPerRule = 20;
+constexpr unsigned kPlainSteps = 30'000;
 constexpr size_t kSamples = 200;  // for each of the first cases
 constexpr size_t kFullySampled = 12;
 constexpr size_t kFewestSamples = 6;
@@ -134,6 +135,21 @@ bool clashes_with_stand_ins(const Instance& shape) {
   return clashes;
 }
 
+/// Whether no bit of a value depends on a higher one. Then what holds at 64 bits holds at fewer.
+bool follows_from_widest(const Instance& shape) {
+  const auto carries_upwards = [](Op op) {
+    return (op >= Op::add && op <= Op::mul) || (op >= Op::and_ && op <= Op::xor_);
+  };
+  const auto is_such = [&](const InstanceOp& op) {
+    const std::vector<BodyStep>& body = shape.info(op).body;
+    return body.empty() ? carries_upwards(op.op)
+                        : std::ranges::all_of(body, carries_upwards, &BodyStep::op);
+  };
+  return shape.rule->conditions.empty() && std::ranges::all_of(shape.matched, is_such) &&
+         std::ranges::all_of(shape.made, is_such) &&
+         std::ranges::count(shape.items, Item::Kind::computed, &Item::kind) == 0;
+}
+
 class Prover {
  public:
   Prover(Instances shapes, Flow flow, double effort)
@@ -156,6 +172,7 @@ class Prover {
       if (!stopped_) solve(one);
     }
     for (const Instance* shape : open) {
+      if (follows_from_widest(*shape)) continue;
       for_each_typing(*shape, Widths::all, [&](const Instance& one) { return try_width(one); });
     }
     for (const Case& one : without_induction_) search_deeper(one);
@@ -218,7 +235,7 @@ class Prover {
     return induction_.holds(comparison, guesses, [&](Expr formula) {
       if (spent_on_induction_ > uint64_t{steps_} * kInductionsPerRule) return Answer();
       const uint64_t before = context_.spent();
-      Answer answer = ask(formula, steps_, any_width, steps_ / 4);
+      Answer answer = ask(formula, steps_, any_width, true);
       spent_on_induction_ += context_.spent() - before;
       return answer;
     });
@@ -248,10 +265,19 @@ class Prover {
     return goes_on();
   }
 
+  bool is_plainly_right(const Case& one) const {
+    Comparison exact(one.instance, one.sides, context_, Abstraction::none);
+    if (!exact.first_registers().empty()) return simplify(exact.assumed()).is_false();
+    return simplify(Unrolled(exact, 1).wrong).is_false();
+  }
+
   bool try_width(const Instance& instance) {
     const std::optional<Case> one = goes_on() ? case_of(instance) : std::nullopt;
     cases_ += one ? 1 : 0;
-    if (one && !sample(*one) && !stopped_ && limit_.empty()) solve(*one);
+    if (one && (!limit_.empty() || !is_plainly_right(*one))) {
+      if (limit_.empty()) solve(*one);
+      if (!limit_.empty() && !stopped_) sample(*one);
+    }
     return goes_on();
   }
 
@@ -310,12 +336,16 @@ class Prover {
   }
 
   /// Many cases ask the same question, such as all those that differ only in an uninterpreted op.
-  Answer ask(Expr formula, unsigned steps, bool any_width, unsigned plain_steps = 30'000) {
+  Answer ask(Expr formula, unsigned steps, bool any_width, bool inductive = false) {
     const std::pair key(formula.id(), any_width);
     if (formula.is_false() || impossible_.contains(key)) return {Answer::Kind::impossible};
     if (steps == 0) return {};
-    Answer answer = any_width ? context_.solve_at_any_width(formula, steps)
-                              : context_.solve(formula, steps, plain_steps);
+    const uint64_t before = context_.spent();
+    Answer answer = any_width
+                        ? context_.solve_at_any_width(formula, steps)
+                        : context_.solve(formula, steps, inductive ? steps / 4 : plain_steps_);
+    // The widths of one shape are alike, so what the plain solver fails at once it will again.
+    if (!any_width && !inductive && context_.spent() - before > kPlainSteps) plain_steps_ = 0;
     if (answer.kind == Answer::Kind::impossible) impossible_.insert(key);
     return answer;
   }
@@ -354,6 +384,7 @@ class Prover {
   std::string limit_;  // why there is no proof
   uint64_t spent_on_induction_ = 0;
   uint64_t allowance_ = 0;
+  unsigned plain_steps_ = kPlainSteps;
   size_t attempts_ = 0;
   size_t cases_ = 0;
   int depth_ = kDepth;  // to which all cases without induction were searched

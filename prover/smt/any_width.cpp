@@ -133,8 +133,9 @@ Expr AnyWidth::wrapped(Expr value, unsigned width) {
 }
 
 Expr AnyWidth::resized(Expr value, unsigned width) {
-  const Expr inside = fits(value, width);
-  return choose(inside, value, any_result("wrap", {&value, 1}, width));
+  const Expr turned = wrapped(value, width);
+  const Expr inside = fits(turned, width);
+  return choose(inside, turned, any_result("wrap", {&value, 1}, width));
 }
 
 Expr AnyWidth::without_sign(Expr value, unsigned width) {

@@ -332,7 +332,10 @@ Model Context::model(std::span<const std::pair<Expr, Expr>> values) const {
 
 Answer Context::solve(Expr formula, unsigned steps, unsigned plain_steps) const {
   if (formula.is_false()) return {Answer::Kind::impossible};
-  Answer answer = ask(plain_solver(context_), formula, std::min(steps, plain_steps), spent_);
+  Answer answer;
+  if (plain_steps > 0) {
+    answer = ask(plain_solver(context_), formula, std::min(steps, plain_steps), spent_);
+  }
   if (answer.kind == Answer::Kind::gave_up && steps > plain_steps) {
     answer = ask(bit_blasting_solver(context_), formula, steps, spent_);
   }
