@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <exception>
 #include <tuple>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -24,7 +25,8 @@ Graph lowered(const Graph& graph, RoundEnds ends) {
 }
 
 bool more_promising(const Candidate& a, const Candidate& b) {
-  return std::tuple(a.ii_bound, a.liberties, a.ops) < std::tuple(b.ii_bound, b.liberties, b.ops);
+  return std::tuple(a.ii_bound, a.liberties, a.ops, a.routes) <
+         std::tuple(b.ii_bound, b.liberties, b.ops, b.routes);
 }
 
 /// Whether a phase of the user's is free to stand anywhere, and makes a fused op.
@@ -118,6 +120,7 @@ Candidate CandidateBuilder::finish(Draft fitted, Candidate::Recipe recipe,
   legalize(made.graph, array_);
   made.ops = made.graph.op_count();
   if (options_.target == Target::mapped) {
+    made.routes = route_count(made.graph);
     made.ii_bound = cost_of(made.graph, array_, options_.map.aliasing).ii;
   }
   return made;
@@ -160,21 +163,57 @@ std::vector<CandidateBuilder::Variant> CandidateBuilder::lowerings() const {
   return made;
 }
 
-std::vector<CandidateBuilder::Variant> CandidateBuilder::variants() const {
+void CandidateBuilder::make(Variant& variant) const {
+  try {
+    variant.draft = apply_sets(std::move(variant.draft.graph), variant.recipe, rewrite_options());
+    variant.made = fit_and_finish(variant.draft, variant.recipe);
+  } catch (const Error&) {
+    variant.failure = std::current_exception();
+  }
+}
+
+/// One lowered graph after each choice of sets and of a place for the user's phases.
+std::vector<CandidateBuilder::Variant> CandidateBuilder::variants_of(const Variant& graph) const {
   std::vector<std::string> places = texts_of(plan_.users_after);
   if (places.empty() || !has_loose_fusion(rules_.user_rules())) places.resize(1);
-  const std::vector<Variant> graphs = lowerings();
   std::vector<Variant> made;
-  for (const std::string& place : places) {
-    for (const Pipeline::Names& left_out : plan_.without) {
-      for (const Variant& graph : graphs) {
-        made.push_back(graph);
-        made.back().recipe.left_out = texts_of(left_out);
-        made.back().recipe.users_after = place;
-      }
+  for (const Pipeline::Names& without : plan_.without) {
+    const std::vector<std::string> left_out = texts_of(without);
+    // Leaving out what did nothing would give the same graph again.
+    if (!made.empty() && !made[0].failure && made[0].recipe.left_out.empty() &&
+        places.size() == 1 && !rules_.needs_any(made[0].draft.stats, left_out)) {
+      continue;
     }
+    const size_t usual = made.size();
+    for (const std::string& place : places) {
+      Variant& variant = made.emplace_back(graph);
+      variant.recipe.left_out = left_out;
+      variant.recipe.users_after = place;
+      make(variant);
+      if (made.size() == usual + 1) continue;
+      variant.made.liberties = 1;
+      if (!fires_users_rules(variant.made, made[usual].made)) made.pop_back();
+    }
+    if (options_.quick && made[usual].made.ii_bound == 1) break;
   }
   return made;
+}
+
+std::vector<CandidateBuilder::Variant> CandidateBuilder::variants() const {
+  const std::vector<Variant> graphs = lowerings();
+  std::vector<std::vector<Variant>> of_graph(graphs.size());
+  for_each_job(graphs.size(), [&](size_t i) { of_graph[i] = variants_of(graphs[i]); });
+  std::vector<Variant> all;
+  for (std::vector<Variant>& some : of_graph) std::ranges::move(some, std::back_inserter(all));
+  // Without a mapping to compare, the graph without shipped fusions is only a last resort.
+  if ((options_.target == Target::mapped && !options_.quick) ||
+      std::ranges::all_of(all, [](const Variant& variant) { return bool(variant.failure); })) {
+    all.push_back({{.left_out = rules_.fusion_sets(), .users_after = all[0].recipe.users_after},
+                   {lowered(input_, RoundEnds::at_back_edges)}});
+    make(all.back());
+    all.back().made.unfused = !rules_.has_user_rules();
+  }
+  return all;
 }
 
 std::vector<Candidate> CandidateBuilder::improved(const Variant& start) const {
@@ -189,36 +228,7 @@ std::vector<Candidate> CandidateBuilder::improved(const Variant& start) const {
 }
 
 std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& notes) const {
-  std::vector<Variant> all = variants();
-  const std::string usual_place = all[0].recipe.users_after;
-  const auto usual_count = static_cast<size_t>(std::ranges::count_if(
-      all, [&](const Variant& variant) { return variant.recipe.users_after == usual_place; }));
-  const auto make = [&](Variant& variant) {
-    try {
-      variant.draft = apply_sets(std::move(variant.draft.graph), variant.recipe, rewrite_options());
-      variant.made = fit_and_finish(variant.draft, variant.recipe);
-      variant.made.liberties = variant.recipe.users_after == usual_place ? 0 : 1;
-    } catch (const Error&) {
-      variant.failure = std::current_exception();
-    }
-  };
-  if (options_.quick) {
-    for (size_t i = 0; i < all.size(); ++i) {
-      make(all[i]);
-      if (!all[i].failure && all[i].made.ii_bound == 1) all.resize(i + 1, all[i]);
-    }
-  } else {
-    for_each_job(all.size(), [&](size_t i) { make(all[i]); });
-  }
-  // Without a mapping to compare, the graph without shipped fusions is only a last resort.
-  if ((options_.target == Target::mapped && !options_.quick) ||
-      std::ranges::all_of(all, [](const Variant& variant) { return bool(variant.failure); })) {
-    all.push_back({{.left_out = rules_.fusion_sets(), .users_after = usual_place},
-                   {lowered(input_, RoundEnds::at_back_edges)}});
-    make(all.back());
-    all.back().made.unfused = !rules_.has_user_rules();
-  }
-
+  const std::vector<Variant> all = variants();
   std::vector<Candidate> made;
   std::unordered_map<uint64_t, size_t> known;
   const auto is_new = [&](const Candidate& candidate) {
@@ -231,9 +241,6 @@ std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& no
   for (const Variant& variant : all) {
     try {
       if (variant.failure) std::rethrow_exception(variant.failure);
-      const size_t usual = static_cast<size_t>(&variant - all.data()) % usual_count;
-      if (variant.made.liberties != 0 && !fires_users_rules(variant.made, all[usual].made))
-        continue;
       if (is_new(variant.made)) starts.push_back(&variant);
     } catch (const EndlessRules& error) {
       // That is graft's own fault, and the graph can still be compiled with fewer fusions.
@@ -259,6 +266,7 @@ std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& no
 std::vector<SetReport> CandidateBuilder::report_sets(const Candidate::Recipe& recipe) const {
   Candidate::Recipe partial{
       .left_out = rules_.fusion_sets(), .users_after = recipe.users_after, .forbids = false};
+  partial.left_out.insert(partial.left_out.end(), recipe.left_out.begin(), recipe.left_out.end());
   const auto measure = [&] {
     Graph graph = fuse(partial).graph;
     legalize(graph, array_);
@@ -282,7 +290,6 @@ std::vector<SetReport> CandidateBuilder::report_sets(const Candidate::Recipe& re
     std::erase(partial.left_out, name);
     add_report(name);
   }
-  partial.left_out = recipe.left_out;
   partial.choices = recipe.choices;
   if (!recipe.choices.empty()) add_report("choices");
   return reports;

@@ -14,7 +14,7 @@ struct Candidate {
   struct Recipe {
     std::vector<std::string> loop_passes;
     RoundEnds ends = RoundEnds::at_back_edges;
-    std::vector<std::string> left_out;  // of the pipeline's sets
+    std::vector<std::string> left_out;  // sets of the pipeline, or rules in them
     std::string users_after;            // empty for the usual place
     Choices choices;
     bool forbids = true;  // false for a graph that is only measured
@@ -25,6 +25,7 @@ struct Candidate {
   RewriteStats stats;
   size_t ops = 0;
   int ii_bound = 0;
+  size_t routes = 0;
   bool unfused = false;  // no fusion made it, not even the user's
   int liberties = 0;     // taken with the user's rules, which only a lower II excuses
 };
@@ -59,6 +60,8 @@ class CandidateBuilder {
   Candidate finish(Draft fitted, Candidate::Recipe recipe, const Trace& trace = {}) const;
   Candidate fit_and_finish(Draft draft, Candidate::Recipe recipe) const;
   std::vector<Variant> lowerings() const;
+  void make(Variant& variant) const;
+  std::vector<Variant> variants_of(const Variant& graph) const;
   std::vector<Variant> variants() const;
   std::vector<Candidate> improved(const Variant& start) const;
 

@@ -6,7 +6,8 @@
 // Two searches take turns. While a recurrence or a scarce unit sets the bound on II, a best-first
 // search tries the moves there. It prefers a quicker pace and then fewer ops at that pace, and
 // goes on through graphs that are no better, as a gate often has to move twice before it can go.
-// Then a descent takes any move that saves an op. Budgets count the graphs that are tried.
+// Then a descent takes any move that saves an op, or else a route. Budgets count the graphs that
+// are tried.
 #include "driver/choices.h"
 
 #include <algorithm>
@@ -24,7 +25,7 @@
 namespace graft {
 namespace {
 
-constexpr int kPatience = 40;         // graphs tried since the last gain in pace
+constexpr int kPatience = 60;         // graphs tried since the last gain in pace
 constexpr double kBudget = 10'000;    // graphs tried, times their nodes
 constexpr double kMostTries = 300;    // for small graphs
 constexpr double kHopefulLoad = 1.3;  // ops for each slot at a lower II, which moves may yet save
@@ -97,6 +98,8 @@ class Chooser::Search {
     std::vector<Move> untried;  // the next is the last
   };
 
+  static std::pair<size_t, size_t> size_of(const Cost& cost) { return {cost.ops, cost.routes}; }
+
   static bool holds(const Graph& graph, Op op) {
     return std::ranges::count(graph.nodes, op, &Node::op) != 0;
   }
@@ -119,8 +122,8 @@ class Chooser::Search {
     for (NodeId& id : cost.critical) id = fitted.graph[id].line;
     State& state = states_.emplace_back(std::move(made), std::move(cost));
     State*& known = cheapest_[state.cost.ii];
-    if (known == nullptr || std::pair(state.made.undone, state.cost.ops) <
-                                std::pair(known->made.undone, known->cost.ops)) {
+    if (known == nullptr || std::tuple(state.made.undone, size_of(state.cost)) <
+                                std::tuple(known->made.undone, size_of(known->cost))) {
       known = &state;
     }
     return &state;
@@ -162,14 +165,22 @@ class Chooser::Search {
     tried_.insert(move.key);
     --tries_left_;
     Result made = state.made;
-    made.choices.push_back(move.choice);
+    made.choices.push_back({move.choice});
     const Options& offered = state.offered.value();
-    const Op op = made.draft.graph[offered.root(move.choice)].op;
+    const Graph& graph = made.draft.graph;
+    const Op op = graph[offered.root(move.choice)].op;
     made.undone += offered.splits(move.choice) && chooser_.fitter_.made_by_user(op) ? 1 : 0;
+    if (!chooser_.take(made.draft, offered, move.choice, quiet_)) return nullptr;
+    // Cleaning up knows nothing of routes, and may undo a move that only saves some.
+    std::optional<Result> as_moved;
+    if (route_count(graph) < route_count(state.made.draft.graph)) as_moved = made;
     try {
-      const Graph& graph = made.draft.graph;
-      if (!chooser_.take(made.draft, offered, move.choice, quiet_) ||
-          !seen_.insert(fingerprint(graph)).second ||
+      chooser_.moves_.clean_up(made.draft, quiet_);
+      if (as_moved && seen_.contains(fingerprint(graph))) {
+        made = std::move(*as_moved);
+        made.choices.back().cleaned_up = false;
+      }
+      if (!seen_.insert(fingerprint(graph)).second ||
           std::ranges::any_of(unwanted_, [&](Op other) { return holds(graph, other); })) {
         return nullptr;
       }
@@ -225,8 +236,11 @@ class Chooser::Search {
     const auto rank = [](const Cost& cost) { return std::pair(cost.ii, has_bottleneck(cost)); };
     for (list_moves(*best, false); tries_left_ > 0 && !best->untried.empty();) {
       if (tried_.contains(best->untried.back().key)) break;
-      State* child = try_next(*best, best->cost.ops);
-      if (child == nullptr || rank(child->cost) > rank(best->cost)) continue;
+      State* child = try_next(*best, best->cost.ops + 1);
+      if (child == nullptr || rank(child->cost) > rank(best->cost) ||
+          size_of(child->cost) >= size_of(best->cost)) {
+        continue;
+      }
       best = child;
       list_moves(*best, false);
     }
@@ -266,11 +280,8 @@ Chooser::Options Chooser::options_at(Graph& graph) const {
 
 bool Chooser::take(Draft& draft, const Options& offered, uint32_t choice,
                    const RewriteOptions& options) const {
-  const bool moved = offered.splits(choice)
-                         ? take_apart(draft, offered.root(choice), options)
-                         : moves_.apply(draft, std::array{offered.patch(choice)}, options);
-  if (moved) moves_.clean_up(draft, options);
-  return moved;
+  return offered.splits(choice) ? take_apart(draft, offered.root(choice), options)
+                                : moves_.apply(draft, std::array{offered.patch(choice)}, options);
 }
 
 std::vector<Chooser::Result> Chooser::improve(const Draft& start, double effort) const {
@@ -278,9 +289,10 @@ std::vector<Chooser::Result> Chooser::improve(const Draft& start, double effort)
 }
 
 void Chooser::replay(Draft& draft, const Choices& choices, const RewriteOptions& options) const {
-  for (const uint32_t choice : choices) {
+  for (const Choice choice : choices) {
     if (draft.stats.rewrites >= options.stop_after) return;
-    take(draft, options_at(draft.graph), choice, options);
+    take(draft, options_at(draft.graph), choice.move, options);
+    if (choice.cleaned_up) moves_.clean_up(draft, options);
   }
 }
 

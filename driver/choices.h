@@ -8,8 +8,11 @@
 
 namespace graft {
 
-/// Each is the number of a move among all that the graph has at that point.
-using Choices = std::vector<uint32_t>;
+struct Choice {
+  uint32_t move = 0;  // its number among all the moves that the graph has at that point
+  bool cleaned_up = true;
+};
+using Choices = std::vector<Choice>;
 
 class Chooser {
  public:

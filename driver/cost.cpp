@@ -44,6 +44,17 @@ std::vector<NodeId> critical_ops(const search::Problem& problem) {
 
 }  // namespace
 
+size_t route_count(const Graph& graph) {
+  size_t count = 0;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    for (const Value value : graph.operands(id)) {
+      if (is_wiring(graph[id].op) || !value.is_wire()) continue;
+      count += graph.op(value) == Op::prev ? graph[value.node()].operand_count : 1;
+    }
+  }
+  return count;
+}
+
 size_t late_hazards(const Graph& graph, Aliasing aliasing) {
   Analyses analyses(graph, aliasing);
   size_t count = 0;
@@ -52,7 +63,7 @@ size_t late_hazards(const Graph& graph, Aliasing aliasing) {
 }
 
 Cost cost_of(const Graph& graph, const Array& array, Aliasing aliasing) {
-  Cost cost{.ops = graph.op_count()};
+  Cost cost{.ops = graph.op_count(), .routes = route_count(graph)};
   // No array holds a graph of this size, and the bound compares all pairs of accesses.
   const auto slots = static_cast<size_t>(array.tile_count()) * array.ctrl_mem_items;
   if (graph.form != Form::predicate || cost.ops > slots || !misfits(graph, array).empty()) {

@@ -123,9 +123,6 @@ void require_fused_sets(const Pipeline& pipeline) {
   }
   for (const Pipeline::Variants& variants : pipeline.variants) {
     for (const Name& name : variants.users_after) index_in(sets, name, "a set of 'fuse'");
-    for (const Names& left_out : variants.without) {
-      for (const Name& name : left_out) index_in(sets, name, "a set of 'fuse'");
-    }
   }
 }
 

@@ -123,6 +123,9 @@ Rulebook::Rulebook(std::span<const std::string> user_rules, bool default_rules,
     }
     set->rules.phases.push_back(phase);
   }
+  for (const Pipeline::Variants& variants : pipeline_.variants) {
+    for (const Pipeline::Names& left_out : variants.without) require_known(left_out);
+  }
   fit_ = {library.gather(pipeline_.fit.rules, "fit"), library.gather(pipeline_.fit.then, "fit")};
   if (default_rules) choose_.rules = library.gather(pipeline_.choose.rules, "choose");
   if (default_rules) choose_.then = library.gather(pipeline_.choose.then, "choose");
@@ -148,6 +151,31 @@ Rulebook::Rulebook(std::span<const std::string> user_rules, bool default_rules,
     require_known_neighbours(phase, known);
     add_user_phase(phase, steering_phases);
   }
+}
+
+void Rulebook::require_known(const Pipeline::Names& left_out) const {
+  std::vector<std::string> known;
+  for (const Set& set : sets_) {
+    known.push_back(set.name);
+    for (const Phase& phase : set.rules.phases) {
+      for (const auto& rule : phase.rules) known.push_back(rule->name);
+    }
+  }
+  for (const Pipeline::Name& name : left_out) {
+    if (contains(known, name.text)) continue;
+    name.place.fail(fmt::format("'{}' is not a set of 'fuse', nor a rule in one{}", name.text,
+                                did_you_mean(name.text, known)));
+  }
+}
+
+bool Rulebook::needs_any(const RewriteStats& stats, std::span<const std::string> left_out) const {
+  std::vector<std::string> phases;
+  for (const Set& set : sets_) {
+    if (contains(left_out, set.name)) add_phase_names(set.rules, phases);
+  }
+  return std::ranges::any_of(stats.fired, [&](const RewriteStats::Fired& fired) {
+    return contains(phases, fired.phase) || contains(left_out, fired.rule->name);
+  });
 }
 
 void Rulebook::add_user_phase(Phase phase, std::span<const std::string> steering_phases) {
@@ -180,6 +208,9 @@ RuleSet Rulebook::fusions(std::span<const std::string> left_out,
     const bool runs = set.used && (set.asked_for || !contains(left_out, set.name));
     for (const Phase& phase : set.rules.phases) {
       Phase added = runs ? phase : Phase{phase.name, phase.place};
+      std::erase_if(added.rules, [&](const auto& rule) {
+        return !set.asked_for && contains(left_out, rule->name);
+      });
       added.before = added.after = "";  // the pipeline gives the order
       if (set.name == (users_after.empty() ? pipeline_.fuse[0].text : users_after)) {
         anchor = phase.name;

@@ -6,6 +6,7 @@
 
 #include "driver/pipeline.h"
 #include "dsl/load.h"
+#include "engine/rewrite/rewrite.h"
 
 namespace graft {
 
@@ -29,10 +30,12 @@ class Rulebook {
 
   /// The pipeline's sets in the order in which they run; none without default rules.
   std::vector<std::string> fusion_sets() const;
-  /// The user's rules merged with those sets, except the ones in `left_out`. A phase that asks for
-  /// no place follows the set `users_after`, or else the first.
+  /// The user's rules merged with those sets, except the sets and rules in `left_out`. A phase that
+  /// asks for no place follows the set `users_after`, or else the first.
   RuleSet fusions(std::span<const std::string> left_out = {},
                   const std::string& users_after = {}) const;
+  /// Whether leaving out these sets and rules would take away a rewrite that was made.
+  bool needs_any(const RewriteStats& stats, std::span<const std::string> left_out) const;
   /// The user's phases, except those that belong to steering.
   const RuleSet& user_rules() const { return user_; }
   bool has_user_rules() const { return has_user_rules_; }
@@ -51,6 +54,7 @@ class Rulebook {
     bool used = true;
   };
 
+  void require_known(const Pipeline::Names& left_out) const;
   void add_user_phase(Phase phase, std::span<const std::string> steering_phases);
 
   Pipeline pipeline_;

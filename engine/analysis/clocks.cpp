@@ -9,6 +9,11 @@
 
 namespace graft {
 
+bool is_sample(const Graph& graph, NodeId id) {
+  const Op op = graph[id].op;
+  return op >= Op::first_declared && graph.info(id).name == "sample" && !graph.ops->has_meaning(op);
+}
+
 /// Guesses that all states are one and all carried booleans true, and refines until that holds.
 class ClockBuilder {
  public:
@@ -64,7 +69,7 @@ class ClockBuilder {
                                                               : as_bound;
       }
       const bool copies = op == Op::grant_predicate || op == Op::grant_once ||
-                          op == Op::grant_always || op == Op::constant || is_sample(id);
+                          op == Op::grant_always || op == Op::constant || is_sample(graph_, id);
       source_[id] = copies ? source(operands[0]) : Value::wire(id);
       // A mapped graph has a reserve of its own for each reader.
       if (op == Op::prev) {
@@ -83,12 +88,6 @@ class ClockBuilder {
 
   bool runs_once(NodeId id) const {
     return graph_[id].op == Op::loop_control && graph_[id].runs_once != 0;
-  }
-  /// The helper by which the conversion to steering form repeats a value at another's pace.
-  bool is_sample(NodeId id) const {
-    const Op op = graph_[id].op;
-    return op >= Op::first_declared && graph_.info(id).name == "sample" &&
-           !graph_.ops->has_meaning(op);
   }
   Value source(Value value) const { return value.is_wire() ? source_[value.node()] : value; }
 
@@ -229,7 +228,7 @@ class ClockBuilder {
       case Op::result:
         return graph_.op(operands[0]) == Op::loop_control ? more_ : logic_.new_condition();
       default:
-        return is_sample(id) ? of(0) : logic_.new_condition();
+        return is_sample(graph_, id) ? of(0) : logic_.new_condition();
     }
   }
 

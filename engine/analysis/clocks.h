@@ -13,6 +13,10 @@
 
 namespace graft {
 
+/// Whether it is the helper by which the conversion to steering form copies its first operand at
+/// the pace of its second.
+bool is_sample(const Graph& graph, NodeId id);
+
 class Clocks {
  public:
   explicit Clocks(const Graph& graph);

@@ -1,7 +1,7 @@
 #include "engine/analysis/origins.h"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 
 #include "engine/analysis/components.h"
 
@@ -10,8 +10,23 @@ namespace {
 
 constexpr int kMaxNesting = 8;
 
+/// For each reserve with the feeds of an earlier one, that one. A mapped graph has a reserve of its
+/// own for each reader.
+std::vector<Value> equal_reserves(const Graph& graph) {
+  std::vector<Value> equal(graph.size());
+  std::map<std::vector<Value>, Value> first;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].op != Op::prev) continue;
+    const auto feeds = graph.operands(id);
+    const auto [entry, fresh] = first.try_emplace({feeds.begin(), feeds.end()}, Value::wire(id));
+    if (!fresh) equal[id] = entry->second;
+  }
+  return equal;
+}
+
 /// The operands whose value the node passes on.
-std::span<const Value> copied(const Graph& graph, NodeId id) {
+std::span<const Value> copied(const std::vector<Value>& equal, const Graph& graph, NodeId id) {
+  if (equal[id]) return {&equal[id], 1};
   const auto operands = graph.operands(id);
   switch (graph[id].op) {
     case Op::prev:
@@ -26,7 +41,7 @@ std::span<const Value> copied(const Graph& graph, NodeId id) {
     case Op::cast:
       return operands.first(compatible(graph[id].type, graph.type(operands[0])) ? 1 : 0);
     default:
-      return {};
+      return operands.first(is_sample(graph, id) ? 1 : 0);
   }
 }
 
@@ -39,12 +54,13 @@ bool is_pure(const OpInfo& info) {
 Origins::Origins(const Graph& graph, Clocks& clocks)
     : graph_(graph),
       clocks_(clocks),
+      equal_reserves_(equal_reserves(graph)),
       origins_(graph.size()),
       held_(graph.size(), kNever),
       fixed_(graph.size()) {
   std::vector<NodeId> copies;
   for (NodeId id = 0; id < graph.size(); ++id) {
-    if (copied(graph, id).empty()) {
+    if (copied(equal_reserves_, graph, id).empty()) {
       origins_[id] = Value::wire(id);
     } else {
       copies.push_back(id);
@@ -65,7 +81,7 @@ void Origins::resolve(std::vector<NodeId> copies) {
   for (int nesting = 0; !copies.empty() && nesting < kMaxNesting; ++nesting) {
     Arcs arcs;
     for (const NodeId id : copies) {
-      for (const Value value : copied(graph_, id)) {
+      for (const Value value : copied(equal_reserves_, graph_, id)) {
         if (!of(value)) arcs.emplace_back(id, value.node());
       }
     }
@@ -91,8 +107,9 @@ void Origins::resolve_component(std::span<const NodeId> members, std::vector<Nod
   Formula held = kNever;
   std::vector<NodeId> entries;
   for (const NodeId id : members) {
-    if (graph_[id].op == Op::prev) held = clocks_.logic.either(held, clocks_.valid(id));
-    for (const Value value : copied(graph_, id)) {
+    if (graph_[id].op == Op::prev && !equal_reserves_[id])
+      held = clocks_.logic.either(held, clocks_.valid(id));
+    for (const Value value : copied(equal_reserves_, graph_, id)) {
       if (value.is_wire() && std::binary_search(members.begin(), members.end(), value.node())) {
         continue;
       }

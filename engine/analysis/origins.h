@@ -30,6 +30,7 @@ class Origins {
 
   const Graph& graph_;
   Clocks& clocks_;
+  std::vector<Value> equal_reserves_;
   std::vector<Value> origins_;
   std::vector<Formula> held_;  // the rounds in which the copy is on a `prev` edge
   std::vector<bool> fixed_;

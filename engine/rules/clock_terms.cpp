@@ -26,7 +26,7 @@ bool only_if(Analyses& analyses, Value a, Value condition) {
 
 bool true_only_if(Analyses& analyses, Value a, Value b) {
   Clocks& clocks = analyses.clocks();
-  return analyses.graph.type(b).is_boolean() &&
+  return analyses.graph.type(a).is_boolean() && analyses.graph.type(b).is_boolean() &&
          follows(clocks, clocks.is_true(a), clocks.is_true(b));
 }
 
@@ -66,7 +66,8 @@ bool apart(Analyses& analyses, Value a, Value b) {
 
 bool opposite(Analyses& analyses, Value a, Value b) {
   Clocks& clocks = analyses.clocks();
-  return clocks.valid(a) == clocks.valid(b) && clocks.is_true(a) == clocks.is_false(b);
+  return analyses.graph.type(a).is_boolean() && analyses.graph.type(b).is_boolean() &&
+         clocks.valid(a) == clocks.valid(b) && clocks.is_true(a) == clocks.is_false(b);
 }
 
 Value guard(Analyses& analyses, Value value) {

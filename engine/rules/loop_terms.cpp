@@ -14,7 +14,7 @@ template <bool goes_on_if>
 Datum stride(Analyses& analyses, Value x, Value test) {
   const std::optional<Counter> found = Counter::behind(analyses, x);
   Clocks& clocks = analyses.clocks();
-  if (!found || clocks.valid(x) != clocks.valid(test) ||
+  if (!found || !analyses.graph.type(test).is_boolean() || clocks.valid(x) != clocks.valid(test) ||
       !found->follows(clocks.valid(test),
                       goes_on_if ? clocks.is_true(test) : clocks.is_false(test))) {
     return {};
@@ -25,7 +25,8 @@ Datum stride(Analyses& analyses, Value x, Value test) {
 bool sole_exit(Analyses& analyses, Value x, Value test) {
   const std::optional<Counter> found = Counter::behind(analyses, x);
   Clocks& clocks = analyses.clocks();
-  return found && found->ends_only_by(clocks.valid(test), clocks.is_true(test));
+  return found && analyses.graph.type(test).is_boolean() &&
+         found->ends_only_by(clocks.valid(test), clocks.is_true(test));
 }
 
 bool steady(Analyses& analyses, Value value, Value x) {
