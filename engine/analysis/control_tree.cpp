@@ -255,7 +255,10 @@ class ControlTreeBuilder {
   /// Whether the conditions in the tree tell which tokens the op takes.
   bool can_steer(NodeId id) {
     const Id own = tree_.block_of_[id];
-    if (graph_[id].op == Op::loop_control) return static_cast<bool>(tree_.entry_of(id));
+    if (graph_[id].op == Op::loop_control) {
+      const auto is_carried = [&](Value bound) { return graph_.op(bound) == Op::prev; };
+      return tree_.entry_of(id) && std::ranges::none_of(graph_.operands(id), is_carried);
+    }
     if (const auto [first, next] = header_inputs_of(graph_, Value::wire(id)); first) {
       return of(next) != kNone &&
              clocks_.same(clocks_.valid(first), blocks_[blocks_[own].parent].clock) &&

@@ -122,6 +122,10 @@ bool rejoins(Analyses& analyses, Value join, Value nearer, Value other) {
          tree.way(tree.of(nearer), top).size() <= tree.way(tree.of(other), top).size();
 }
 
+bool computed_once(Analyses& analyses, Value value) {
+  return analyses.control_tree().of(value) == ControlTree::kNone;
+}
+
 Value loop_entry(Analyses& analyses, Value index) {
   return analyses.graph.op(index) == Op::loop_control
              ? analyses.control_tree().entry_of(index.node())
@@ -167,6 +171,7 @@ constexpr Term kTerms[] = {
     graph_term<above>("above"),
     graph_term<way_to_root>("way_to_root"),
     graph_term<rejoins>("rejoins"),
+    graph_term<computed_once>("computed_once"),
     graph_term<loop_entry>("loop_entry"),
     graph_term<turn_from>("turn_from"),
     graph_term<shares_turn>("shares_turn"),
