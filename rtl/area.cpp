@@ -57,9 +57,9 @@ class Inventory {
     add({Area::sequencer, 1, false}, controller_of(design_),
         "graft_table graft_select graft_sequencer_register");
     add_table(Area::sequencer, sizes.rows, design_.row_bits(), 1);
-    add_select(Area::sequencer, sizes.registers, (1 + sizes.arguments + sizes.results) * width_);
+    add_select(Area::sequencer, sizes.registers, (1 + sizes.arguments + sizes.moves) * width_);
     add({Area::sequencer, 1.0 * sizes.registers, false}, "graft_sequencer_register",
-        {{"WIDTH", width_}, {"LANES", sizes.results + 1}});
+        {{"WIDTH", width_}, {"LANES", sizes.moves + 1}});
   }
 
   void add(Item item, const Cell& cell, std::string black_boxes = "") {

@@ -317,7 +317,8 @@ Cell controller_of(const Design& design) {
                    {"ROW_BITS", design.row_bits()},
                    {"REGISTERS", sizes.registers},
                    {"ARGUMENTS", sizes.arguments},
-                   {"LANES", sizes.results}})};
+                   {"RESULTS", sizes.results},
+                   {"LANES", sizes.moves}})};
 }
 
 }  // namespace graft::rtl

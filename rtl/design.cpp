@@ -68,6 +68,7 @@ Design::Design(const Array& given, const OpTable& table, const Parameters& sizes
                     "that run in lock step",
                     array.name));
   }
+  parameters.moves = std::max(parameters.moves, parameters.results);
   if (parameters.constants == 0) parameters.constants = array.ctrl_mem_items + 4;
 
   std::vector<TileKind> shapes;
@@ -123,7 +124,8 @@ int Design::immediate_bits() const {
 int Design::row_bits() const {
   const int name = index_bits(static_cast<size_t>(parameters.registers));
   return 2 + name + 2 * index_bits(static_cast<size_t>(parameters.rows)) + 16 + slot_bits() +
-         parameters.arguments * name + parameters.results * (3 * name + 2);
+         parameters.arguments * name + parameters.moves * (2 * name + 1) +
+         parameters.results * (name + 1);
 }
 
 int Design::control_bits() const {

@@ -17,12 +17,16 @@ struct Size {
   int most;
 };
 
-constexpr Size kSizes[] = {
-    {"width", &Parameters::width, 32, 64},    {"address_bits", &Parameters::address_bits, 8, 30},
-    {"indices", &Parameters::indices, 1, 8},  {"constants", &Parameters::constants, 1, 4096},
-    {"states", &Parameters::states, 1, 64},   {"arguments", &Parameters::arguments, 1, 64},
-    {"results", &Parameters::results, 1, 32}, {"registers", &Parameters::registers, 2, 256},
-    {"rows", &Parameters::rows, 2, 1024}};
+constexpr Size kSizes[] = {{"width", &Parameters::width, 32, 64},
+                           {"address_bits", &Parameters::address_bits, 8, 30},
+                           {"indices", &Parameters::indices, 1, 8},
+                           {"constants", &Parameters::constants, 1, 4096},
+                           {"states", &Parameters::states, 1, 64},
+                           {"arguments", &Parameters::arguments, 1, 64},
+                           {"results", &Parameters::results, 1, 32},
+                           {"moves", &Parameters::moves, 1, 64},
+                           {"registers", &Parameters::registers, 2, 256},
+                           {"rows", &Parameters::rows, 2, 1024}};
 
 }  // namespace
 

@@ -15,7 +15,8 @@ struct Parameters {
 
   // Of the sequencer.
   int arguments = 16;
-  int results = 8;  // also the moves that go with one call
+  int results = 8;
+  int moves = 12;  // that go with one call; at least as many as results
   int registers = 32;
   int rows = 64;
 

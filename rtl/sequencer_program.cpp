@@ -45,7 +45,7 @@ BitString pack(Row row, const Design& design) {
   bits.add(static_cast<uint64_t>(row.ii - 1), design.slot_bits());
   row.arguments.resize(static_cast<size_t>(sizes.arguments));
   for (const uint64_t argument : row.arguments) bits.add(argument, name);
-  const int results_at = bits.size() + sizes.results * (2 * name + 1);
+  const int results_at = bits.size() + sizes.moves * (2 * name + 1);
   for (const auto& [from, to] : row.moves) {
     bits.add(from, name);
     bits.add(to, name);
@@ -131,6 +131,25 @@ class Compiler {
     }
   }
 
+  /// The wires that jumps pass to this one or from it. Sharing their register saves a move.
+  Values related_to(Value value) const {
+    Values related{value};
+    for (size_t before = 0; before < related.size();) {
+      before = related.size();
+      for (const Staged::Block& block : staged_.blocks) {
+        for (const Staged::Jump& jump : block.jumps) {
+          for (size_t p = 0; p < jump.passed.size(); ++p) {
+            const Value from = jump.passed[p];
+            const Value to = staged_.blocks[jump.block].parameters[p];
+            if (from.is_wire() && (related.contains(from) || related.contains(to)))
+              related.insert({from, to});
+          }
+        }
+      }
+    }
+    return related;
+  }
+
   void assign_registers() {
     std::map<Value, Values> rivals;
     for (uint32_t block = 0; block < staged_.blocks.size(); ++block) {
@@ -148,6 +167,10 @@ class Compiler {
       }
       uint64_t free = constants_.size();
       while (taken.contains(free)) ++free;
+      for (const Value other : related_to(value)) {
+        const auto known = registers_.find(other);
+        if (known != registers_.end() && !taken.contains(known->second)) free = known->second;
+      }
       registers_[value] = free;
       needed = std::max<size_t>(needed, free + 1);
     }
@@ -234,8 +257,8 @@ class Compiler {
                                                   : std::nullopt);
     }
     require("arguments of a stage", "arguments", sizes_.arguments, row.arguments.size());
-    require("results or moves of a call", "results", sizes_.results,
-            std::max(row.results.size(), row.moves.size()));
+    require("results of a stage", "results", sizes_.results, row.results.size());
+    require("moves before a call", "moves", sizes_.moves, row.moves.size());
     row.next = row_at(after, {});
     return row;
   }

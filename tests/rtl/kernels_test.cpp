@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "driver/staged.h"
+#include "engine/lower/lower.h"
 #include "engine/mlir/module.h"
 #include "interp/random/random_program.h"
 #include "interp/runs_file.h"
@@ -25,11 +26,19 @@ void check_on(Hardware& hardware, const rtl::Kernel& kernel, std::span<const Run
   }
 }
 
-void check_mapped(Hardware& hardware, Graph graph, const std::vector<Run>& runs) {
+/// Returns the result if it is in staged form.
+std::optional<Staged> check_compiled(Hardware& hardware, Graph graph, const std::vector<Run>& runs,
+                                     int unroll = 1) {
   graph.ops = hardware.rules.ops();
-  const Compiled compiled =
-      compile(std::move(graph), hardware.rules, hardware.array, {.runs = runs, .quick = true});
-  check_on(hardware, {compiled.graph, compiled.mapped.value().mapping}, runs);
+  const CompiledProgram program =
+      compile_program(std::move(graph), hardware.rules, hardware.array,
+                      {.runs = runs, .quick = true}, {.unroll = unroll});
+  check_on(hardware,
+           program.staged
+               ? rtl::Kernel(*program.staged)
+               : rtl::Kernel(program.compiled.graph, program.compiled.mapped.value().mapping),
+           runs);
+  return program.staged;
 }
 
 struct Case {
@@ -50,7 +59,7 @@ TEST_CASE("kernels run on an array with every capability and with latencies") {
                            "memref_matmul/affine", "find_first/rotated"}) {
     INFO(name);
     const Case kernel(name);
-    check_mapped(full_hardware(), kernel.graph, kernel.runs);
+    CHECK(!check_compiled(full_hardware(), lower_control_flow(kernel.graph), kernel.runs));
   }
 }
 
@@ -58,7 +67,7 @@ TEST_CASE("kernels run on an array without capabilities") {
   for (const char* name : {"fir/rotated", "three_way/top_tested", "axpy/top_tested"}) {
     INFO(name);
     const Case kernel(name);
-    check_mapped(bare_hardware(), kernel.graph, kernel.runs);
+    check_compiled(bare_hardware(), kernel.graph, kernel.runs);
   }
 }
 
@@ -69,11 +78,8 @@ TEST_CASE("the sequencer calls stages, resident or loaded, in the cycles of stag
        {std::pair("sibling_loops/rotated", 1), {"gemv/top_tested", 4}}) {
     INFO(name);
     const Case kernel(name);
-    const Staged staged = compile_program(kernel.graph, hardware.rules, hardware.array,
-                                          {.runs = kernel.runs, .quick = true}, {.unroll = unroll})
-                              .staged.value();
+    const Staged staged = check_compiled(hardware, kernel.graph, kernel.runs, unroll).value();
     resident.insert(rtl::is_resident(hardware.design, staged));
-    check_on(hardware, rtl::Kernel(staged), kernel.runs);
   }
   CHECK(resident.size() == 2);
 }
@@ -89,18 +95,20 @@ TEST_CASE("random programs run on the Verilog") {
     other.emplace(array, "", rtl::Parameters{.address_bits = 16});
   Hardware& hardware = other ? *other : full_hardware();
   unsigned ran = 0;
+  unsigned staged = 0;
   for (uint64_t seed = first; seed < first + count; ++seed) {
     INFO("seed ", seed);
-    const RandomProgram program = random_program(seed, 2);
+    const RandomProgram program = random_program(seed, 2 + static_cast<int>(seed % 3));
     std::vector<Run> runs;
     for (const Arguments& input : program.inputs) runs.push_back({input});
     complete_runs(program.graph, runs);
-    const std::string fault = error_of([&] { check_mapped(hardware, program.graph, runs); });
+    const std::string fault =
+        error_of([&] { staged += check_compiled(hardware, program.graph, runs) ? 1 : 0; });
     if (contains(fault, "ctrl_mem_items")) continue;
     CHECK(fault == "no error");
     ++ran;
   }
-  MESSAGE(ran, " of ", count, " programs fit the array");
+  MESSAGE(ran, " of ", count, " programs fit the array, ", staged, " of them in staged form");
   CHECK(2 * ran >= count);
 }
 

@@ -41,13 +41,12 @@ Word random_word(Random& random) {
 
 /// Every pair of edges, and then random pairs, of which many are close together.
 std::array<Argument, 2> operands_of(Type type, bool divides) {
-  const char* more = std::getenv("GRAFT_RTL_VALUES");
   std::vector<std::pair<Word, Word>> pairs;
   for (const Word a : edges_of(type)) {
     for (const Word b : edges_of(type)) pairs.emplace_back(a, b);
   }
   Random random(type.bits());
-  for (int i = more != nullptr ? std::atoi(more) : 150; i > 0; --i) {
+  for (int i = 0; i < 200; ++i) {
     const Word a = random_word(random);
     const auto near = static_cast<uint64_t>(random_word(random) >>
                                             (64 - type.width() + 5 + random.below(8)) % 64);

@@ -18,7 +18,8 @@ module graft_sequencer #(
     parameter int ROW_BITS = 256,
     parameter int REGISTERS = 32,
     parameter int ARGUMENTS = 16,
-    parameter int LANES = 8  // for moves, and for results
+    parameter int RESULTS = 8,
+    parameter int LANES = 12  // for moves, and so at least RESULTS
 ) (
     input  logic                       clk,
     input  logic                       reset,
@@ -35,7 +36,7 @@ module graft_sequencer #(
     output logic [               15:0] load_slot,
     // The tiles.
     input  logic                       returns,
-    input  logic [    LANES*WIDTH-1:0] returned,
+    input  logic [  RESULTS*WIDTH-1:0] returned,
     output logic                       clear,
     output logic                       running,
     output logic [      SLOT_BITS-1:0] slot,
@@ -96,9 +97,15 @@ module graft_sequencer #(
     wire [WIDTH-1:0] moved;
     graft_select #(.COUNT(REGISTERS), .BITS(WIDTH)) read (
         .items(registers), .index(row[MOVE_AT+:NAME_BITS]), .y(moved));
-    assign lanes[i*WIDTH+:WIDTH] = running ? returned[i*WIDTH+:WIDTH] : moved;
-    assign targets[i*(NAME_BITS+1)+:NAME_BITS+1] =
-        returns ? row[RESULTS_AT+i*(NAME_BITS+1)+:NAME_BITS+1] : clear ? row[MOVE_AT+NAME_BITS+:NAME_BITS+1] : '0;
+    wire [NAME_BITS:0] move_target = clear ? row[MOVE_AT+NAME_BITS+:NAME_BITS+1] : '0;
+    if (i < RESULTS) begin : g_result
+      assign lanes[i*WIDTH+:WIDTH] = running ? returned[i*WIDTH+:WIDTH] : moved;
+      assign targets[i*(NAME_BITS+1)+:NAME_BITS+1] =
+          returns ? row[RESULTS_AT+i*(NAME_BITS+1)+:NAME_BITS+1] : move_target;
+    end else begin : g_move
+      assign lanes[i*WIDTH+:WIDTH] = moved;
+      assign targets[i*(NAME_BITS+1)+:NAME_BITS+1] = move_target;
+    end
   end
 
   for (genvar r = 0; r < REGISTERS; r++) begin : g_register
