@@ -12,11 +12,12 @@ find_package(Boost 1.81 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 
+# In one place for every build, so that ccache also serves graft as a subproject.
+add_subdirectory(cmake/headers ${CMAKE_BINARY_DIR}/graft_headers)
+
 # Each folder depends only on those before it.
 foreach(folder engine dsl interp arch frontend prover rtl view driver lsp api cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)

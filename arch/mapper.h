@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "arch/array.h"
-#include "engine/analysis/arrays.h"
+#include "engine/analysis/alias_sets.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/mapping.h"
 

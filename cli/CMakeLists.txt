@@ -4,13 +4,12 @@ find_package(nlohmann_json REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(graft_cli ${sources})
 graft_options(graft_cli)
+target_precompile_headers(graft_cli REUSE_FROM graft_headers)
 set_target_properties(graft_cli PROPERTIES OUTPUT_NAME graft EXPORT_NAME cli
                                            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(lsp.cpp main.cpp PROPERTIES COMPILE_DEFINITIONS GRAFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(graft_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
-foreach(library lsp driver view rtl prover frontend arch interp dsl)
-  target_link_libraries(graft_cli PRIVATE $<TARGET_NAME_IF_EXISTS:graft_${library}>)
-endforeach()
+target_link_libraries(graft_cli PRIVATE graft_lsp graft_driver graft_view)
 
 # Each shared library costs every command a quarter of a millisecond, and most read no YAML.
 find_library(GRAFT_STATIC_YAML libyaml-cpp.a)

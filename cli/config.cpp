@@ -34,7 +34,7 @@ class ConfigCommand : public Command {
   }
 
   int run() override {
-    if (output_.path.empty()) output_.path = "-";
+    if (output_.path.empty()) output_.path = '-';
     const std::string format = chosen_format();
     if (format == "bits" && (!arguments_.empty() || float_bits_)) {
       throw UsageError(

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "cli/rtl.h"
 #include "driver/function.h"
 #include "engine/support/source.h"

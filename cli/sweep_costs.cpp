@@ -13,7 +13,7 @@ ArrayCosts::ArrayCosts(const Array& array, const OpTable& ops, const rtl::Parame
       area_(rtl::area_of(design_, [&](std::string_view text) { progress.show(text); })) {}
 
 void ArrayCosts::fill(SweepRow& row, const CompiledProgram& made) const {
-  std::vector<rtl::Spell> spells;
+  std::vector<rtl::ActivePeriod> periods;
   if (made.staged) {
     for (const Stage& stage : made.staged->stages) {
       double share = 0;
@@ -21,14 +21,14 @@ void ArrayCosts::fill(SweepRow& row, const CompiledProgram& made) const {
         share += loop.stage == stage.graph.name ? loop.share : 0;
       const auto cycles =
           static_cast<uint64_t>(std::llround(share * static_cast<double>(row.cycles)));
-      spells.push_back({&stage.graph, &stage.mapping, cycles});
+      periods.push_back({&stage.graph, &stage.mapping, cycles});
     }
   } else {
-    spells.push_back({&made.compiled.graph, &made.compiled.mapped->mapping, row.cycles});
+    periods.push_back({&made.compiled.graph, &made.compiled.mapped->mapping, row.cycles});
   }
   row.area = area_.total;
-  row.utilisation = rtl::utilisation(array_, spells);
-  row.energy = rtl::energy(design_, area_, spells);
+  row.utilisation = rtl::utilisation(array_, periods);
+  row.energy = rtl::energy(design_, area_, periods);
 }
 
 }  // namespace graft::cli

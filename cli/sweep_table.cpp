@@ -88,7 +88,7 @@ std::string aligned(const std::vector<Cells>& lines, size_t first_figure) {
 }
 
 std::string csv_cell(std::string text) {
-  if (text.find_first_of("=+-@") == 0) text.insert(0, "'");
+  if (text.find_first_of("=+-@") == 0) text = '\'' + text;
   if (text.find_first_of(",;\"") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);

@@ -2,19 +2,29 @@ if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
   endif()
-  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+  # Without NDEBUG: a failed assertion is better than a wrong graph.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2")
   set(CMAKE_CXX_FLAGS_SANITIZE
       "-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS")
   set(CMAKE_CXX_FLAGS_RACES "-Og -g1 -fsanitize=thread")
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-  find_program(GRAFT_CCACHE ccache)
-  if(GRAFT_CCACHE)
-    set(CMAKE_CXX_COMPILER_LAUNCHER ${GRAFT_CCACHE})
-  endif()
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  # A project that names no build type would otherwise get a mapper that is many times slower.
+  string(APPEND CMAKE_CXX_FLAGS " -O2")
+endif()
+
+find_program(GRAFT_CCACHE ccache)
+if(GRAFT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # These settings let ccache work with precompiled headers, and across build folders.
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+      env CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+      CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${GRAFT_CCACHE})
 endif()
 
 function(graft_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
+  # The library can be linked into a shared object, and its calls are inlined all the same.
+  target_compile_options(${target} PRIVATE -fPIC -fno-semantic-interposition)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   # Floats must round after every operation, as the graphs' semantics say.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
@@ -26,6 +36,7 @@ function(graft_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(graft_${name} STATIC ${sources})
   graft_options(graft_${name})
+  target_precompile_headers(graft_${name} REUSE_FROM graft_headers)
   target_link_libraries(graft_${name} PUBLIC ${ARGN})
   set_property(GLOBAL APPEND PROPERTY GRAFT_LIBRARIES graft_${name})
 endfunction()

@@ -4,8 +4,8 @@
 
 #include "arch/fit.h"
 #include "arch/search/problem.h"
-#include "engine/analysis/afterlife.h"
 #include "engine/analysis/components.h"
+#include "engine/analysis/speculative_rounds.h"
 #include "engine/support/error.h"
 
 namespace graft {
@@ -58,7 +58,8 @@ size_t route_count(const Graph& graph) {
 size_t late_hazards(const Graph& graph, Aliasing aliasing) {
   Analyses analyses(graph, aliasing);
   size_t count = 0;
-  for (NodeId id = 0; id < graph.size(); ++id) count += analyses.afterlife().is_hazard(id) ? 1 : 0;
+  for (NodeId id = 0; id < graph.size(); ++id)
+    count += analyses.speculative_rounds().is_hazard(id) ? 1 : 0;
   return count;
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "arch/array.h"
-#include "engine/analysis/arrays.h"
+#include "engine/analysis/alias_sets.h"
 
 namespace graft {
 

@@ -6,7 +6,7 @@
 
 #include "arch/array.h"
 #include "driver/rulebook.h"
-#include "engine/analysis/arrays.h"
+#include "engine/analysis/alias_sets.h"
 
 namespace graft {
 

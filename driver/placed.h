@@ -7,7 +7,7 @@
 
 #include "arch/array.h"
 #include "arch/spatial/loop_pace.h"
-#include "engine/analysis/arrays.h"
+#include "engine/analysis/alias_sets.h"
 #include "interp/run.h"
 
 namespace graft {

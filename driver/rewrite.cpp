@@ -25,7 +25,7 @@ void open_up_for_steering(Graph& graph, Aliasing aliasing) {
     has_defined_ops |= !graph.info(id).body.empty();
   }
   if (!has_defined_ops) return;
-  const Arrays arrays(graph, aliasing);
+  const AliasSets arrays(graph, aliasing);
   ArraySet written = 0;
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (graph.info(id).writes) written |= arrays.touched_by(id);

@@ -9,5 +9,6 @@ graft_embed(graft_engine shipped_patterns ${patterns})
 
 if(CMAKE_BUILD_TYPE STREQUAL Races)
   set_source_files_properties(support/parallel.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread
+                                                              SKIP_PRECOMPILE_HEADERS ON
                                                               COMPILE_DEFINITIONS GRAFT_THREAD_SANITIZER)
 endif()

@@ -35,7 +35,7 @@ void confirm(const NativeKernel& kernel, const Graph& graph, const Run& run,
   }
   std::string arguments = to_json(run.arguments);
   if (arguments.size() > kShownArgumentBytes)
-    arguments = arguments.substr(0, kShownArgumentBytes) + " ...";
+    arguments = fmt::format("{:.{}} ...", arguments, kShownArgumentBytes);
   graph.fail(kNoNode,
              fmt::format("graft's reading of {} differs from the natively compiled source: {}\n"
                          "The arguments were {}\n"

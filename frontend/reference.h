@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/analysis/arrays.h"
+#include "engine/analysis/alias_sets.h"
 #include "engine/mlir/module.h"
 #include "interp/run.h"
 

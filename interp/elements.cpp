@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "engine/analysis/arrays.h"
+#include "engine/analysis/alias_sets.h"
 #include "engine/support/error.h"
 
 namespace graft {
@@ -130,7 +130,7 @@ class Inference {
   }
 
   const Graph& graph_;
-  Arrays arrays_;
+  AliasSets arrays_;
   std::vector<size_t> roots_;
   std::vector<ArraySet> sets_;
   std::vector<EvidenceByWidth> sure_;

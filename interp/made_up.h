@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/analysis/arrays.h"
+#include "engine/analysis/alias_sets.h"
 #include "engine/graph/graph.h"
 #include "interp/arguments.h"
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
 #include "engine/support/cache_folder.h"
 #include "engine/support/error.h"

@@ -15,9 +15,9 @@ double energy_of_op(const Area& area, const Design& design, const PlacedTile& ti
   return 0;
 }
 
-double energy_of_period(const Design& design, const Area& area, const Spell& spell) {
+double energy_of_round(const Design& design, const Area& area, const ActivePeriod& period) {
   const config::Configuration configuration =
-      config::configure(*spell.graph, *spell.mapping, design.array);
+      config::configure(*period.graph, *period.mapping, design.array);
   double sum = 0;
   for (const PlacedTile& tile : design.tiles) {
     const Area::Parts& parts = area.tile_parts[tile.kind];
@@ -26,13 +26,13 @@ double energy_of_period(const Design& design, const Area& area, const Spell& spe
       const bool is_link = to.kind == config::Port::Kind::link;
       sum += is_link ? parts[Area::links] / kind.outputs : parts[Area::registers] / kind.registers;
     };
-    sum += parts[Area::control] / design.array.ctrl_mem_items * spell.mapping->ii;
+    sum += parts[Area::control] / design.array.ctrl_mem_items * period.mapping->ii;
     const auto program =
         std::ranges::find(configuration.tiles, tile.id, &config::TileProgram::tile);
     if (program == configuration.tiles.end()) continue;
     for (const config::Move& move : program->moves) write_to(move.to);
     for (const config::Instruction& instruction : program->instructions) {
-      sum += energy_of_op(area, design, tile, (*spell.graph)[instruction.node].op);
+      sum += energy_of_op(area, design, tile, (*period.graph)[instruction.node].op);
       for (const auto& destinations : instruction.results)
         std::ranges::for_each(destinations, write_to);
     }
@@ -42,23 +42,23 @@ double energy_of_period(const Design& design, const Area& area, const Spell& spe
 
 }  // namespace
 
-double utilisation(const Array& array, std::span<const Spell> spells) {
-  const bool is_timed = std::ranges::any_of(spells, &Spell::cycles);
+double utilisation(const Array& array, std::span<const ActivePeriod> periods) {
+  const bool is_timed = std::ranges::any_of(periods, &ActivePeriod::cycles);
   double issued = 0;
   double cycles = 0;
-  for (const Spell& spell : spells) {
-    const double own = is_timed ? static_cast<double>(spell.cycles) : spell.mapping->ii;
-    issued += own / spell.mapping->ii * static_cast<double>(spell.graph->op_count());
+  for (const ActivePeriod& period : periods) {
+    const double own = is_timed ? static_cast<double>(period.cycles) : period.mapping->ii;
+    issued += own / period.mapping->ii * static_cast<double>(period.graph->op_count());
     cycles += own;
   }
   return cycles == 0 ? 0 : issued / cycles / array.tile_count();
 }
 
-double energy(const Design& design, const Area& area, std::span<const Spell> spells) {
+double energy(const Design& design, const Area& area, std::span<const ActivePeriod> periods) {
   double sum = 0;
-  for (const Spell& spell : spells) {
-    sum += static_cast<double>(spell.cycles) / spell.mapping->ii *
-           energy_of_period(design, area, spell);
+  for (const ActivePeriod& period : periods) {
+    sum += static_cast<double>(period.cycles) / period.mapping->ii *
+           energy_of_round(design, area, period);
   }
   return sum;
 }

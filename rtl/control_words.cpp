@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "arch/config/configuration.h"
 #include "interp/program.h"

@@ -13,6 +13,7 @@ function(graft_test name)
   graft_options(test_${name})
   # The time of a test is spent in the libraries, so tests are compiled for a quick build.
   target_compile_options(test_${name} PRIVATE -O0)
+  target_precompile_headers(test_${name} REUSE_FROM graft_test_headers)
   target_link_libraries(test_${name} PRIVATE graft_test_support ${ARGN})
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND test_${name})

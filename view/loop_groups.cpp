@@ -17,8 +17,8 @@ std::vector<int> groups_by_clock(const Graph& graph) {
   std::vector<Formula> repeated;
   std::vector<Formula> around;
   for (const Clocks::State& state : std::span(clocks.states()).subspan(1)) {
-    repeated.push_back(clocks.logic.both(state.now, state.next));
-    around.push_back(clocks.logic.either(state.now, state.next));
+    repeated.push_back(clocks.bdd.both(state.now, state.next));
+    around.push_back(clocks.bdd.either(state.now, state.next));
   }
   std::vector<int> groups(graph.size());
   if (repeated.size() > kMaxLoops) return groups;

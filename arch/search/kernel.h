@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "engine/analysis/arrays.h"
+#include "engine/analysis/alias_sets.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/mapping.h"
 

@@ -96,7 +96,7 @@ class Suite {
   }
 
   void threads() {
-    const std::string serial = shop_.path("serial.mlir");
+    const std::string serial = folder_.path("serial.mlir");
     for (const size_t size : {ops / 10, ops}) {
       const Input& input = big(size, Shape::wide);
       const auto on_one_thread = [&, job = fuse(input, {"-j", "1"})] {
@@ -113,7 +113,7 @@ class Suite {
 
   void rules() {
     const Input& input = big(ops, Shape::wide);
-    const std::string idle = shop_.path("idle.rules");
+    const std::string idle = folder_.path("idle.rules");
     write_idle_rules(idle, 1000);
     const Comparison costs(fuse(input, {"--rules", idle}), fuse(input), repeats);
     print_heading(input.name + ": with 1,000 rules that do not match / without");
@@ -140,7 +140,7 @@ class Suite {
     std::vector<double> milliseconds(10 * repeats);
     for (double& time : milliseconds) {
       std::filesystem::remove(output_);
-      time = 1000 * shop_.run(words).seconds;
+      time = 1000 * folder_.run(words).seconds;
     }
     print_heading(input.name + ", by constants, loops and arithmetic");
     const double median = quantile(milliseconds, 0.5);
@@ -152,7 +152,7 @@ class Suite {
 
   void interpreter() {
     const size_t rounds = ops / 5;
-    const std::string path = shop_.path("long.mlir");
+    const std::string path = folder_.path("long.mlir");
     const BigGraph graph = write_big_graph(path, 300, Shape::chain, rounds);
     std::vector<double> seconds(repeats);
     for (double& time : seconds) time = interpret(path).seconds;
@@ -165,7 +165,7 @@ class Suite {
 
   void mapper() {
     print_heading("the mapper");
-    fmt::print("{}", shop_.run({GRAFT_BINARY_DIR "/bench/bench_mapper"}).out);
+    fmt::print("{}", folder_.run({GRAFT_BINARY_DIR "/bench/bench_mapper"}).out);
   }
 
  private:
@@ -173,16 +173,16 @@ class Suite {
     const auto [entry, missing] = inputs_.try_emplace({size, shape});
     if (!missing) return entry->second;
     const char* kind = shape == Shape::wide ? "wide" : "chain";
-    const std::string path = shop_.path(fmt::format("{}_{}.mlir", kind, size));
+    const std::string path = folder_.path(fmt::format("{}_{}.mlir", kind, size));
     return entry->second = {fmt::format("{}, {} ops", kind, size), path,
                             write_big_graph(path, size, shape)};
   }
 
   std::string predicate_loops(size_t count) const {
-    std::string path = shop_.path(fmt::format("loops_{}.mlir", count));
+    std::string path = folder_.path(fmt::format("loops_{}.mlir", count));
     write_loops(path, count);
-    shop_.run({kGraft, "compile", path, "--to", "predicate", "--no-default-rules", "-o", path});
-    shop_.run({kGraft, "rewrite", path, "--rules", "constants", "-o", path});
+    folder_.run({kGraft, "compile", path, "--to", "predicate", "--no-default-rules", "-o", path});
+    folder_.run({kGraft, "rewrite", path, "--rules", "constants", "-o", path});
     return path;
   }
 
@@ -190,7 +190,7 @@ class Suite {
     words.insert(words.begin(), {kGraft, "rewrite", path, "--json", "-o", output_});
     return [this, words] {
       std::filesystem::remove(output_);
-      const Finished finished = shop_.run(words);
+      const Finished finished = folder_.run(words);
       return Cost{nlohmann::json::parse(finished.out).at("seconds").at("rewrite"), finished.seconds,
                   finished.megabytes};
     };
@@ -202,19 +202,19 @@ class Suite {
   }
 
   Cost fuse_with_peer(const Input& input) const {
-    std::filesystem::remove(shop_.path("peer.mlir"));
+    std::filesystem::remove(folder_.path("peer.mlir"));
     const Finished finished =
-        shop_.run({"mlir-opt-19", "--allow-unregistered-dialect", "--mlir-timing", input.path, "-o",
-                   shop_.path("peer.mlir"),
-                   std::string("--transform-preload-library=transform-library-paths=") +
-                       GRAFT_SOURCE_DIR "/bench/peer.pdl.mlir",
-                   "--transform-interpreter=disable-expensive-checks"});
+        folder_.run({"mlir-opt-19", "--allow-unregistered-dialect", "--mlir-timing", input.path,
+                     "-o", folder_.path("peer.mlir"),
+                     std::string("--transform-preload-library=transform-library-paths=") +
+                         GRAFT_SOURCE_DIR "/bench/peer.pdl.mlir",
+                     "--transform-interpreter=disable-expensive-checks"});
     return {peer_rewrite_seconds(finished.err), finished.seconds, finished.megabytes};
   }
 
   Finished interpret(const std::string& path) const {
-    return shop_.run({kGraft, "run", path, "--args", fmt::format("[{}]", kArgument), "--step-limit",
-                      "100000000000"});
+    return folder_.run({kGraft, "run", path, "--args", fmt::format("[{}]", kArgument),
+                        "--step-limit", "100000000000"});
   }
 
   bool returns(const std::string& path, int32_t value) const {
@@ -226,8 +226,8 @@ class Suite {
     all_right &= holds;
   }
 
-  Workshop shop_;
-  std::string output_ = shop_.path("out.mlir");
+  WorkFolder folder_;
+  std::string output_ = folder_.path("out.mlir");
   std::map<std::pair<size_t, Shape>, Input> inputs_;
 };
 

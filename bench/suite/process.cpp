@@ -15,18 +15,18 @@
 
 namespace graft::bench {
 
-Workshop::Workshop() {
+WorkFolder::WorkFolder() {
   std::string pattern = std::filesystem::temp_directory_path() / "graft-bench-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) throw Error("cannot make " + pattern);
   folder_ = pattern;
 }
 
-Workshop::~Workshop() {
+WorkFolder::~WorkFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(folder_, ignored);
 }
 
-Finished Workshop::run(const Words& words) const {
+Finished WorkFolder::run(const Words& words) const {
   std::vector<char*> arguments;
   for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);

@@ -16,12 +16,12 @@ struct Finished {
 };
 
 /// A temporary folder for inputs and outputs, and the way to run programs on them.
-class Workshop {
+class WorkFolder {
  public:
-  Workshop();
-  Workshop(const Workshop&) = delete;
-  Workshop& operator=(const Workshop&) = delete;
-  ~Workshop();
+  WorkFolder();
+  WorkFolder(const WorkFolder&) = delete;
+  WorkFolder& operator=(const WorkFolder&) = delete;
+  ~WorkFolder();
 
   std::string path(const std::string& name) const { return folder_ / name; }
   /// Throws an Error with the program's stderr unless it exits with 0.

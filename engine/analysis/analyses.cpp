@@ -3,12 +3,12 @@
 #include <optional>
 
 #include "engine/analysis/affine.h"
-#include "engine/analysis/afterlife.h"
 #include "engine/analysis/control_tree.h"
 #include "engine/analysis/dependences.h"
 #include "engine/analysis/guards.h"
 #include "engine/analysis/recurrences.h"
 #include "engine/analysis/rounds.h"
+#include "engine/analysis/speculative_rounds.h"
 #include "engine/analysis/token_chains.h"
 #include "engine/analysis/token_turns.h"
 #include "engine/analysis/users.h"
@@ -25,14 +25,14 @@ T& made_once(std::optional<T>& slot, Inputs&&... inputs) {
 
 struct Analyses::Made {
   std::optional<Users> users;
-  std::optional<Arrays> arrays;
+  std::optional<AliasSets> alias_sets;
   std::optional<Clocks> clocks;
   std::optional<Rounds> rounds;
   std::optional<Origins> origins;
   std::optional<Affine> values;
   std::optional<Affine> addresses;
   std::optional<Dependences> dependences;
-  std::optional<Afterlife> afterlife;
+  std::optional<SpeculativeRounds> speculative_rounds;
   std::optional<Guards> guards;
   std::optional<Recurrences> recurrences;
   std::optional<ControlTree> control_tree;
@@ -45,14 +45,16 @@ Analyses::Analyses(const Graph& analysed, Aliasing assumed)
 Analyses::~Analyses() = default;
 
 const Users& Analyses::users() { return made_once(made_->users, graph); }
-const Arrays& Analyses::arrays() { return made_once(made_->arrays, graph, aliasing); }
+const AliasSets& Analyses::alias_sets() { return made_once(made_->alias_sets, graph, aliasing); }
 Clocks& Analyses::clocks() { return made_once(made_->clocks, graph); }
 Rounds& Analyses::rounds() { return made_once(made_->rounds, clocks()); }
 const Origins& Analyses::origins() { return made_once(made_->origins, graph, clocks()); }
 Affine& Analyses::values() { return made_once(made_->values, graph, origins(), false); }
 Affine& Analyses::addresses() { return made_once(made_->addresses, graph, origins(), true); }
 Dependences& Analyses::dependences() { return made_once(made_->dependences, *this); }
-Afterlife& Analyses::afterlife() { return made_once(made_->afterlife, *this); }
+SpeculativeRounds& Analyses::speculative_rounds() {
+  return made_once(made_->speculative_rounds, *this);
+}
 Guards& Analyses::guards() { return made_once(made_->guards, graph, clocks()); }
 const Recurrences& Analyses::recurrences() { return made_once(made_->recurrences, graph); }
 const ControlTree& Analyses::control_tree() { return made_once(made_->control_tree, *this); }

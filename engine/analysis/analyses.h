@@ -2,13 +2,13 @@
 
 #include <memory>
 
-#include "engine/analysis/arrays.h"
+#include "engine/analysis/alias_sets.h"
 #include "engine/graph/graph.h"
 
 namespace graft {
 
 class Affine;
-class Afterlife;
+class SpeculativeRounds;
 class Clocks;
 class ControlTree;
 class Dependences;
@@ -21,7 +21,7 @@ class TokenTurns;
 class Users;
 
 /// The analyses of one unchanging graph, each made when it is first asked for. Not for sharing
-/// between threads. All but `users` and `arrays` need predicate form, in program order.
+/// between threads. All but `users` and `alias_sets` need predicate form, in program order.
 class Analyses {
  public:
   Analyses(const Graph& analysed, Aliasing assumed);
@@ -31,7 +31,7 @@ class Analyses {
   const Aliasing aliasing;
 
   const Users& users();
-  const Arrays& arrays();
+  const AliasSets& alias_sets();
   Clocks& clocks();
   Rounds& rounds();
   const Origins& origins();
@@ -40,7 +40,7 @@ class Analyses {
   /// Sums that see through casts, and may be right in their low bits only.
   Affine& addresses();
   Dependences& dependences();
-  Afterlife& afterlife();
+  SpeculativeRounds& speculative_rounds();
   Guards& guards();
   const Recurrences& recurrences();
   const ControlTree& control_tree();

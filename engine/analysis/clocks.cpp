@@ -20,7 +20,7 @@ class ClockBuilder {
   ClockBuilder(Clocks& clocks, bool stop_at_return)
       : clocks_(clocks),
         graph_(clocks.graph_),
-        logic_(clocks.logic),
+        bdd_(clocks.bdd),
         stop_at_return_(stop_at_return),
         source_(graph_.size()),
         carrier_of_(graph_.size(), kNoCarrier) {
@@ -100,7 +100,7 @@ class ClockBuilder {
   }
 
   void evaluate() {
-    logic_ = Logic();
+    bdd_ = Bdd();
     comparisons_.clear();
     state_of_group_.assign(group_count_, 0);
     overrun_of_group_.assign(group_count_, kNever);
@@ -109,14 +109,14 @@ class ClockBuilder {
     clocks_.returning_ = kNever;
     clocks_.argument_truth_.clear();
     for (const Type type : graph_.arguments) {
-      clocks_.argument_truth_.push_back(type.is_boolean() ? logic_.new_condition() : kAlways);
+      clocks_.argument_truth_.push_back(type.is_boolean() ? bdd_.new_condition() : kAlways);
     }
-    clocks_.states_ = {{logic_.new_state(), kNever}};
+    clocks_.states_ = {{bdd_.new_state(), kNever}};
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (graph_[id].type.is_boolean()) clocks_.truth_[id] = truth_of(id);
       clocks_.valid_[id] = validity_of(id);
       if (is_return(graph_[id].op)) {
-        clocks_.returning_ = logic_.either(clocks_.returning_, clocks_.valid_[id]);
+        clocks_.returning_ = bdd_.either(clocks_.returning_, clocks_.valid_[id]);
       }
     }
   }
@@ -126,8 +126,8 @@ class ClockBuilder {
     if (!covered_.contains(group)) return own_state(group);
     Formula& clock = overrun_of_group_[group];
     if (clock != kNever) return clock;
-    clock = logic_.without(logic_.new_condition(), clocks_.first_round());
-    for (const uint32_t other : covered_[group]) clock = logic_.either(clock, own_state(other));
+    clock = bdd_.without(bdd_.new_condition(), clocks_.first_round());
+    for (const uint32_t other : covered_[group]) clock = bdd_.either(clock, own_state(other));
     return clock;
   }
 
@@ -135,59 +135,59 @@ class ClockBuilder {
     uint32_t& state = state_of_group_[group];
     if (state == 0) {
       state = static_cast<uint32_t>(clocks_.states_.size());
-      clocks_.states_.push_back({logic_.new_state(), kNever});
+      clocks_.states_.push_back({bdd_.new_state(), kNever});
     }
     return clocks_.states_[state].now;
   }
 
   Formula validity_of(NodeId id) {
     const auto operands = graph_.operands(id);
-    const auto fold = [&](Formula start, Formula (Logic::*join)(Formula, Formula)) {
-      for (const Value value : operands) start = (logic_.*join)(start, clocks_.valid(value));
+    const auto fold = [&](Formula start, Formula (Bdd::*join)(Formula, Formula)) {
+      for (const Value value : operands) start = (bdd_.*join)(start, clocks_.valid(value));
       return start;
     };
     switch (graph_[id].op) {
       case Op::dead:
         return kNever;
       case Op::prev: {
-        if (carrier_of_[id] == kNoCarrier) return logic_.new_condition();
+        if (carrier_of_[id] == kNoCarrier) return bdd_.new_condition();
         const Carrier& carrier = carriers_[carrier_of_[id]];
         const bool hides_false = carrier.only_paces_loops && !carrier.always_true;
         const Formula state = state_of(id);
-        return hides_false ? logic_.either(state, logic_.new_condition()) : state;
+        return hides_false ? bdd_.either(state, bdd_.new_condition()) : state;
       }
       case Op::phi:
       case Op::phi_start:
-        return fold(kNever, &Logic::either);
+        return fold(kNever, &Bdd::either);
       case Op::grant_predicate:
-        return logic_.both(clocks_.valid(operands[0]), clocks_.is_true(operands[1]));
+        return bdd_.both(clocks_.valid(operands[0]), clocks_.is_true(operands[1]));
       case Op::grant_once:
         return first_time(clocks_.valid(operands[0]));
       case Op::loop_control: {
         const Formula steps = steps_of(id);
-        more_ = logic_.new_condition();
-        return logic_.both(steps, more_);
+        more_ = bdd_.new_condition();
+        return bdd_.both(steps, more_);
       }
       case Op::result:
         if (graph_.op(operands[0]) == Op::loop_control) return steps_of(operands[0].node());
-        return graph_.info(operands[0].node()).lenient ? logic_.new_condition()
+        return graph_.info(operands[0].node()).lenient ? bdd_.new_condition()
                                                        : clocks_.valid(operands[0]);
       default:
-        return graph_.info(id).lenient ? logic_.new_condition() : fold(kAlways, &Logic::both);
+        return graph_.info(id).lenient ? bdd_.new_condition() : fold(kAlways, &Bdd::both);
     }
   }
 
   Formula steps_of(NodeId loop) {
     const Formula parent = clocks_.is_true(graph_.operand(loop, 0));
     if (!runs_once(loop)) return parent;
-    return logic_.both(parent, logic_.either(clocks_.first_round(), state_of(loop)));
+    return bdd_.both(parent, bdd_.either(clocks_.first_round(), state_of(loop)));
   }
 
   Formula first_time(Formula clock) {
     const Formula first = clocks_.first_round();
-    if (logic_.without(first, clock) == kNever) return first;
-    if (logic_.without(clock, first) == kNever) return clock;
-    return logic_.both(clock, logic_.either(first, logic_.new_condition()));
+    if (bdd_.without(first, clock) == kNever) return first;
+    if (bdd_.without(clock, first) == kNever) return clock;
+    return bdd_.both(clock, bdd_.either(first, bdd_.new_condition()));
   }
 
   Formula truth_of(NodeId id) {
@@ -199,15 +199,15 @@ class ClockBuilder {
       case Op::grant_always:
         return of(0);
       case Op::grant_predicate:
-        return logic_.without(of(1), of(0)) == kNever ? kAlways : of(0);
+        return bdd_.without(of(1), of(0)) == kNever ? kAlways : of(0);
       case Op::not_:
-        return logic_.negate(of(0));
+        return bdd_.negate(of(0));
       case Op::and_:
-        return logic_.both(of(0), of(1));
+        return bdd_.both(of(0), of(1));
       case Op::or_:
-        return logic_.either(of(0), of(1));
+        return bdd_.either(of(0), of(1));
       case Op::sel:
-        return logic_.choose(of(0), of(1), of(2));
+        return bdd_.choose(of(0), of(1), of(2));
       case Op::icmp:
       case Op::fcmp:
         return comparison(id);
@@ -215,20 +215,20 @@ class ClockBuilder {
       case Op::phi_start: {
         Formula truth = operands.empty() ? kAlways : of(0);
         for (size_t i = 1; i < operands.size(); ++i) {
-          truth = logic_.choose(clocks_.valid(operands[i]), of(i), truth);
+          truth = bdd_.choose(clocks_.valid(operands[i]), of(i), truth);
         }
         return truth;
       }
       case Op::prev: {
-        if (carrier_of_[id] == kNoCarrier) return logic_.new_condition();
+        if (carrier_of_[id] == kNoCarrier) return bdd_.new_condition();
         const Carrier& carrier = carriers_[carrier_of_[id]];
         if (carrier.always_true) return kAlways;
-        return carrier.only_paces_loops ? state_of(id) : logic_.new_condition();
+        return carrier.only_paces_loops ? state_of(id) : bdd_.new_condition();
       }
       case Op::result:
-        return graph_.op(operands[0]) == Op::loop_control ? more_ : logic_.new_condition();
+        return graph_.op(operands[0]) == Op::loop_control ? more_ : bdd_.new_condition();
       default:
-        return is_sample(graph_, id) ? of(0) : logic_.new_condition();
+        return is_sample(graph_, id) ? of(0) : bdd_.new_condition();
     }
   }
 
@@ -245,18 +245,18 @@ class ClockBuilder {
     const bool inverted = test.holds_if_equal();
     const auto [entry, added] =
         comparisons_.try_emplace({left, right, (inverted ? test.inverted() : test).bits()});
-    if (added) entry->second = logic_.new_condition();
-    return inverted ? logic_.negate(entry->second) : entry->second;
+    if (added) entry->second = bdd_.new_condition();
+    return inverted ? bdd_.negate(entry->second) : entry->second;
   }
 
   void note_next(Carrier& carrier) {
     carrier.next = runs_once(carrier.node) ? clocks_.valid(carrier.node) : kNever;
     for (const Value feed : graph_.operands(carrier.node)) {
       if (runs_once(carrier.node)) break;
-      carrier.next = logic_.either(
+      carrier.next = bdd_.either(
           carrier.next, carrier.only_paces_loops ? clocks_.is_true(feed) : clocks_.valid(feed));
     }
-    if (stop_at_return_) carrier.next = logic_.without(carrier.next, clocks_.returning_);
+    if (stop_at_return_) carrier.next = bdd_.without(carrier.next, clocks_.returning_);
     if (covered_.contains(carrier.group)) return;
     clocks_.states_[state_of_group_[carrier.group]].next = carrier.next;
   }
@@ -275,19 +275,19 @@ class ClockBuilder {
     std::set<std::pair<uint32_t, uint32_t>> covers;
     for (uint32_t wide = 0; wide < group_count_; ++wide) {
       for (uint32_t narrow = 0; narrow < group_count_ && carries_data[wide]; ++narrow) {
-        const Formula meet = logic_.both(of_group[wide].next, of_group[narrow].next);
-        if (wide != narrow && logic_.satisfiable(meet, States::any)) covers.emplace(wide, narrow);
+        const Formula meet = bdd_.both(of_group[wide].next, of_group[narrow].next);
+        if (wide != narrow && bdd_.satisfiable(meet, States::any)) covers.emplace(wide, narrow);
       }
     }
     for (bool dropped = true; dropped;) {
       Formula assumed = kAlways;
       for (const auto& [wide, narrow] : covers) {
-        assumed = logic_.without(assumed, logic_.without(of_group[narrow].now, of_group[wide].now));
+        assumed = bdd_.without(assumed, bdd_.without(of_group[narrow].now, of_group[wide].now));
       }
       dropped = 0 != std::erase_if(covers, [&](const auto& pair) {
                   const Formula alone =
-                      logic_.without(of_group[pair.second].next, of_group[pair.first].next);
-                  return logic_.both(assumed, alone) != kNever;
+                      bdd_.without(of_group[pair.second].next, of_group[pair.first].next);
+                  return bdd_.both(assumed, alone) != kNever;
                 });
     }
     std::set<uint32_t> overruns;
@@ -326,17 +326,17 @@ class ClockBuilder {
     clocks_.known_ = States::any;
     Formula goes_on = kNever;
     for (const Clocks::State& state : clocks_.states_) {
-      if (logic_.satisfiable(logic_.both(goes_on, state.next), States::at_most_one)) return;
-      goes_on = logic_.either(goes_on, state.next);
+      if (bdd_.satisfiable(bdd_.both(goes_on, state.next), States::at_most_one)) return;
+      goes_on = bdd_.either(goes_on, state.next);
     }
-    const Formula stalls = logic_.negate(logic_.either(goes_on, clocks_.returning_));
+    const Formula stalls = bdd_.negate(bdd_.either(goes_on, clocks_.returning_));
     clocks_.known_ =
-        logic_.satisfiable(stalls, States::exactly_one) ? States::at_most_one : States::exactly_one;
+        bdd_.satisfiable(stalls, States::exactly_one) ? States::at_most_one : States::exactly_one;
   }
 
   Clocks& clocks_;
   const Graph& graph_;
-  Logic& logic_;
+  Bdd& bdd_;
   bool stop_at_return_;
   std::vector<Value> source_;  // each value without the grants around it
   std::vector<uint32_t> carrier_of_;
@@ -360,7 +360,7 @@ Clocks::Clocks(const Graph& graph) : graph_(graph) {
   Formula sending = kNever;
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (graph[id].op != Op::prev) continue;
-    for (const Value feed : graph.operands(id)) sending = logic.either(sending, valid(feed));
+    for (const Value feed : graph.operands(id)) sending = bdd.either(sending, valid(feed));
   }
   sends_at_return_ = overlap(sending, returning_);
 }

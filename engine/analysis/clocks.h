@@ -8,7 +8,7 @@
 
 #include <vector>
 
-#include "engine/analysis/logic.h"
+#include "engine/analysis/bdd.h"
 #include "engine/graph/graph.h"
 
 namespace graft {
@@ -25,14 +25,14 @@ class Clocks {
   Formula valid(Value value) const { return value.is_wire() ? valid_[value.node()] : kAlways; }
   Formula valid(NodeId id) const { return valid_[id]; }
   /// The rounds in which a boolean is valid and true, or valid and false.
-  Formula is_true(Value value) { return logic.both(valid(value), truth(value)); }
-  Formula is_false(Value value) { return logic.without(valid(value), truth(value)); }
+  Formula is_true(Value value) { return bdd.both(valid(value), truth(value)); }
+  Formula is_false(Value value) { return bdd.without(valid(value), truth(value)); }
   Formula first_round() const { return states_[0].now; }
   Formula returning() const { return returning_; }
 
-  bool possible(Formula clock) const { return logic.satisfiable(clock, known_); }
-  bool overlap(Formula a, Formula b) { return possible(logic.both(a, b)); }
-  bool implies(Formula a, Formula b) { return a == b || !possible(logic.without(a, b)); }
+  bool possible(Formula clock) const { return bdd.satisfiable(clock, known_); }
+  bool overlap(Formula a, Formula b) { return possible(bdd.both(a, b)); }
+  bool implies(Formula a, Formula b) { return a == b || !possible(bdd.without(a, b)); }
   bool same(Formula a, Formula b) { return implies(a, b) && implies(b, a); }
 
   /// Whether the operand of a `prev` can be valid in the round of the return.
@@ -48,7 +48,7 @@ class Clocks {
   const std::vector<State>& states() const { return states_; }
   bool one_state_at_a_time() const { return known_ != States::any; }
 
-  Logic logic;
+  Bdd bdd;
 
  private:
   friend class ClockBuilder;

@@ -58,7 +58,7 @@ class ControlTreeBuilder {
       : tree_(tree),
         graph_(tree.analyses_.graph),
         clocks_(tree.analyses_.clocks()),
-        logic_(clocks_.logic),
+        bdd_(clocks_.bdd),
         blocks_(tree.blocks_) {
     tree.by_rounds_ = by_rounds;
     tree.block_of_.assign(graph_.size(), kNone);
@@ -192,10 +192,10 @@ class ControlTreeBuilder {
     const size_t before = blocks_.size();
     const Id block = block_below(id, parent);
     if (blocks_.size() == before) return block;
-    const Id other = known(logic_.without(blocks_[parent].clock, blocks_[block].clock));
+    const Id other = known(bdd_.without(blocks_[parent].clock, blocks_[block].clock));
     const bool paired = other != kNone && other != block && tree_.meet(other, parent) == parent;
-    blocks_[block].reach = logic_.without(blocks_[parent].reach,
-                                          paired ? blocks_[other].reach : logic_.new_condition());
+    blocks_[block].reach =
+        bdd_.without(blocks_[parent].reach, paired ? blocks_[other].reach : bdd_.new_condition());
     return block;
   }
 
@@ -204,12 +204,12 @@ class ControlTreeBuilder {
     const size_t before = blocks_.size();
     const Id block = block_below(id, tree_.meet(a, b));
     if (blocks_.size() == before) return block;
-    blocks_[block].reach = logic_.either(blocks_[a].reach, blocks_[b].reach);
+    blocks_[block].reach = bdd_.either(blocks_[a].reach, blocks_[b].reach);
     blocks_[block].after = blocks_[a].after | blocks_[b].after;
     return block;
   }
 
-  bool exclusive(Id a, Id b) { return logic_.both(blocks_[a].reach, blocks_[b].reach) == kNever; }
+  bool exclusive(Id a, Id b) { return bdd_.both(blocks_[a].reach, blocks_[b].reach) == kNever; }
 
   /// Whether `from` ticks at most once for each tick of `top`: it has left each loop between them.
   bool ticks_once(Id from, Id top) {
@@ -238,16 +238,15 @@ class ControlTreeBuilder {
     std::vector<Formula> repeating(blocks_.size(), kNever);
     for (Id block = static_cast<Id>(blocks_.size()) - 1; block != kRoot; --block) {
       Formula& above = repeating[blocks_[block].parent];
-      above = logic_.either(above, repeating[block]);
-      if (blocks_[block].heads_loop)
-        above = logic_.either(above, blocks_[blocks_[block].back].reach);
+      above = bdd_.either(above, repeating[block]);
+      if (blocks_[block].heads_loop) above = bdd_.either(above, blocks_[blocks_[block].back].reach);
     }
     for (Id block = 1; block < blocks_.size(); ++block) {
       for (Id at = block; at != kRoot && blocks_[block].same_as == kNone; at = blocks_[at].parent) {
         if (blocks_[at].heads_loop && !exclusive(block, blocks_[at].back)) break;
         const Id above = blocks_[at].parent;
-        const Formula ways = logic_.either(blocks_[block].reach, repeating[above]);
-        if (logic_.without(blocks_[above].reach, ways) == kNever) blocks_[block].same_as = above;
+        const Formula ways = bdd_.either(blocks_[block].reach, repeating[above]);
+        if (bdd_.without(blocks_[above].reach, ways) == kNever) blocks_[block].same_as = above;
       }
     }
   }
@@ -280,7 +279,8 @@ class ControlTreeBuilder {
   bool accesses_are_in_order() {
     std::vector<NodeId> accesses;
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (graph_.info(id).accesses_memory() && !tree_.analyses_.arrays().reads_constant_memory(id))
+      if (graph_.info(id).accesses_memory() &&
+          !tree_.analyses_.alias_sets().reads_constant_memory(id))
         accesses.push_back(id);
     }
     if (accesses.size() > kMostAccesses) return blocks_.size() == 1;
@@ -315,7 +315,7 @@ class ControlTreeBuilder {
   ControlTree& tree_;
   const Graph& graph_;
   Clocks& clocks_;
-  Logic& logic_;
+  Bdd& bdd_;
   std::vector<Block>& blocks_;
   std::unordered_map<Formula, Id> known_;
   std::vector<Id> headers_;
@@ -365,10 +365,10 @@ bool ControlTree::same_rate(Id a, Id b) const {
 bool ControlTree::repeats_in(Id block, Id header) const {
   if (meet(block, header) != header) return false;
   if (by_rounds_) return true;
-  Logic& logic = analyses_.clocks().logic;
+  Bdd& bdd = analyses_.clocks().bdd;
   for (Id at = block; at != blocks_[header].parent; at = blocks_[at].parent) {
     if (blocks_[at].heads_loop &&
-        logic.both(blocks_[block].reach, blocks_[blocks_[at].back].reach) != kNever)
+        bdd.both(blocks_[block].reach, blocks_[blocks_[at].back].reach) != kNever)
       return true;
   }
   return false;

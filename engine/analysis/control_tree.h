@@ -17,7 +17,7 @@
 #include <vector>
 
 #include "engine/analysis/analyses.h"
-#include "engine/analysis/logic.h"
+#include "engine/analysis/bdd.h"
 
 namespace graft {
 

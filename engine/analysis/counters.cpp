@@ -23,7 +23,7 @@ std::optional<Counter> Counter::behind(Analyses& analyses, Value value) {
 Formula Counter::stepping() const {
   Clocks& clocks = analyses_->clocks();
   Formula any = kNever;
-  for (const Value step : induction.steps) any = clocks.logic.either(any, clocks.valid(step));
+  for (const Value step : induction.steps) any = clocks.bdd.either(any, clocks.valid(step));
   return any;
 }
 
@@ -34,7 +34,7 @@ std::optional<Formula> Counter::lost(Formula tested, Formula goes_on) const {
   const auto to_step = analyses_->rounds().pair(goes_on, stepping());
   const auto to_test = to_step ? analyses_->rounds().pair(clocks.valid(header), tested) : to_step;
   if (!to_test) return std::nullopt;
-  return clocks.logic.either(to_test->lost, to_step->lost);
+  return clocks.bdd.either(to_test->lost, to_step->lost);
 }
 
 bool Counter::follows(Formula tested, Formula goes_on) const {
@@ -64,10 +64,10 @@ bool Counter::outlasted_by(Value value) const {
   if (!turn) return false;
   // The rounds of the loop, leaving out a first one that it shares with what comes before it.
   Formula inside = turn->between;
-  if (graph.op(header) == Op::prev) inside = clocks.logic.either(inside, clocks.valid(header));
+  if (graph.op(header) == Op::prev) inside = clocks.bdd.either(inside, clocks.valid(header));
   for (const Value input : graph.operands(header.node())) {
     if (graph.op(header) != Op::prev && graph.op(input) == Op::prev) {
-      inside = clocks.logic.either(inside, clocks.valid(input));
+      inside = clocks.bdd.either(inside, clocks.valid(input));
     }
   }
   constexpr int kMaxDepth = 4;
@@ -85,7 +85,7 @@ bool Counter::is_steady(Value value, Formula inside, int depth) const {
   const NodeId id = origin.node();
   const auto operands = graph.operands(id);
   return depth > 0 && !origins.is_held(value) &&
-         (is_pure(graph.info(id)) || analyses_->arrays().reads_constant_memory(id)) &&
+         (is_pure(graph.info(id)) || analyses_->alias_sets().reads_constant_memory(id)) &&
          std::all_of(operands.begin(), operands.end(),
                      [&](Value operand) { return is_steady(operand, inside, depth - 1); });
 }

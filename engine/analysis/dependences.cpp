@@ -311,7 +311,7 @@ bool Dependences::is_steady(Value symbol, NodeId loop) {
 
 bool Dependences::within_round(NodeId a, NodeId b) {
   Clocks& clocks = analyses_.clocks();
-  if (!analyses_.arrays().conflict(a, b) || !clocks.overlap(clocks.valid(a), clocks.valid(b))) {
+  if (!analyses_.alias_sets().conflict(a, b) || !clocks.overlap(clocks.valid(a), clocks.valid(b))) {
     return false;
   }
   const std::optional<Addresses> pair = addresses(a, b);
@@ -319,7 +319,7 @@ bool Dependences::within_round(NodeId a, NodeId b) {
   if (const std::optional<uint64_t> offset = pair->offset()) return *offset == 0;
   if (questions_left_-- <= 0) return true;
   Meeting meeting(*this, 0, [](Value) { return Meeting::Motion{Meeting::Motion::Kind::stays}; });
-  meeting.assume(clocks.logic.both(clocks.valid(a), clocks.valid(b)), 0);
+  meeting.assume(clocks.bdd.both(clocks.valid(a), clocks.valid(b)), 0);
   return meeting.least_distance(*pair) == 0;
 }
 
@@ -411,7 +411,7 @@ int Dependences::by_solver(const Addresses& pair, Formula from, Formula to) {
       if (!moves && change <= 1) return 1;
       soonest_jump = std::min(soonest_jump, moves ? moves->over_restart : change);
       if (moves && graph.op(symbol) == Op::loop_control &&
-          clocks.implies(clocks.logic.either(from, to), clocks.valid(symbol)) &&
+          clocks.implies(clocks.bdd.either(from, to), clocks.valid(symbol)) &&
           (loop == kNoNode || is_steady(Value::wire(loop), symbol.node()))) {
         loop = symbol.node();
       }
@@ -450,7 +450,7 @@ int Dependences::by_solver(const Addresses& pair, Formula from, Formula to) {
 }
 
 int Dependences::across_rounds(NodeId earlier, NodeId later) {
-  if (!analyses_.arrays().conflict(earlier, later)) return Rounds::kNoWay;
+  if (!analyses_.alias_sets().conflict(earlier, later)) return Rounds::kNoWay;
   const Formula from = analyses_.clocks().valid(earlier);
   const Formula to = analyses_.clocks().valid(later);
   int bound = analyses_.rounds().gap(from, to);
@@ -465,7 +465,7 @@ int Dependences::across_rounds(NodeId earlier, NodeId later) {
 int Dependences::across_iterations(NodeId earlier, NodeId later, Formula header,
                                    const std::function<bool(Value)>& changes) {
   using Kind = Meeting::Motion::Kind;
-  if (!analyses_.arrays().conflict(earlier, later)) return Rounds::kNoWay;
+  if (!analyses_.alias_sets().conflict(earlier, later)) return Rounds::kNoWay;
   const Graph& graph = analyses_.graph;
   Clocks& clocks = analyses_.clocks();
   const std::optional<Addresses> pair = addresses(earlier, later);
@@ -474,7 +474,7 @@ int Dependences::across_iterations(NodeId earlier, NodeId later, Formula header,
     if (graph.op(symbol) == Op::loop_control &&
         clocks.same(clocks.valid(symbol.node() + 1), header)) {
       // In the round that ends the loop, the latest index is that of the iteration before.
-      const Formula either = clocks.logic.either(clocks.valid(earlier), clocks.valid(later));
+      const Formula either = clocks.bdd.either(clocks.valid(earlier), clocks.valid(later));
       const std::optional<int64_t> step = step_of_loop(graph, symbol.node());
       if (!step) return {};
       const bool at_end = clocks.overlap(either, clocks.is_false(Value::wire(symbol.node() + 1)));

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/analysis/afterlife.h"
 #include "engine/analysis/dependences.h"
 #include "engine/analysis/rounds.h"
+#include "engine/analysis/speculative_rounds.h"
 #include "engine/analysis/users.h"
 #include "engine/graph/expand.h"
 
@@ -36,7 +36,7 @@ void add_memory_edges(Analyses& analyses, std::vector<OrderEdge>& edges) {
 void add_return_edges(Analyses& analyses, std::vector<OrderEdge>& edges) {
   const Graph& graph = analyses.graph;
   Clocks& clocks = analyses.clocks();
-  Afterlife& afterlife = analyses.afterlife();
+  SpeculativeRounds& speculative_rounds = analyses.speculative_rounds();
   for (NodeId exit = 0; exit < graph.size(); ++exit) {
     if (!is_return(graph[exit].op)) continue;
     for (NodeId id = 0; id < graph.size(); ++id) {
@@ -50,7 +50,7 @@ void add_return_edges(Analyses& analyses, std::vector<OrderEdge>& edges) {
           clocks.overlap(clocks.valid(id), clocks.valid(exit))) {
         edges.push_back({exit, id, 0, 1, OrderEdge::Kind::after_return});
       }
-      if (id == exit || !afterlife.is_hazard(id)) continue;
+      if (id == exit || !speculative_rounds.is_hazard(id)) continue;
       const auto readers =
           graph[id].op == Op::prev ? analyses.users().of(id) : std::span<const NodeId>(&id, 1);
       for (const NodeId reader : readers) {

@@ -108,7 +108,7 @@ void Origins::resolve_component(std::span<const NodeId> members, std::vector<Nod
   std::vector<NodeId> entries;
   for (const NodeId id : members) {
     if (graph_[id].op == Op::prev && !equal_reserves_[id])
-      held = clocks_.logic.either(held, clocks_.valid(id));
+      held = clocks_.bdd.either(held, clocks_.valid(id));
     for (const Value value : copied(equal_reserves_, graph_, id)) {
       if (value.is_wire() && std::binary_search(members.begin(), members.end(), value.node())) {
         continue;
@@ -120,7 +120,7 @@ void Origins::resolve_component(std::span<const NodeId> members, std::vector<Nod
       entries.push_back(id);
       several = several || (origin && origin != of(value));
       origin = of(value);
-      if (value.is_wire()) held = clocks_.logic.either(held, held_[value.node()]);
+      if (value.is_wire()) held = clocks_.bdd.either(held, held_[value.node()]);
     }
   }
   for (const NodeId id : members) {

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "engine/analysis/analyses.h"
+#include "engine/analysis/bdd.h"
 #include "engine/analysis/comparison.h"
-#include "engine/analysis/logic.h"
 
 namespace graft {
 

@@ -14,14 +14,14 @@ Rounds::StateSet Rounds::states_after(Formula clock) {
 }
 
 int Rounds::gap(Formula from, Formula to, Formula avoid) {
-  Logic& logic = clocks_.logic;
+  Bdd& bdd = clocks_.bdd;
   const auto& states = clocks_.states();
-  to = logic.without(to, avoid);
+  to = bdd.without(to, avoid);
   if (!clocks_.possible(from) || clocks_.implies(to, clocks_.first_round())) return kNoWay;
   if (!clocks_.one_state_at_a_time() || states.size() > kMaxStates) return 1;
   // What needs no state can happen in any round.
   Formula no_state = kAlways;
-  for (const Clocks::State& state : states) no_state = logic.without(no_state, state.now);
+  for (const Clocks::State& state : states) no_state = bdd.without(no_state, state.now);
   if (clocks_.overlap(to, no_state)) return 1;
   for (const Clocks::State& state : states) {
     if (clocks_.overlap(state.next, no_state)) return 1;
@@ -34,7 +34,7 @@ int Rounds::gap(Formula from, Formula to, Formula avoid) {
     for (size_t state = 0; state < states.size(); ++state) {
       if ((front >> state & 1) == 0) continue;
       if (clocks_.overlap(states[state].now, to)) return rounds;
-      next |= states_after(logic.without(states[state].now, avoid));
+      next |= states_after(bdd.without(states[state].now, avoid));
     }
     front = next & ~seen;
   }
@@ -49,32 +49,32 @@ bool Rounds::only_at_return(Formula clock) {
 
 std::optional<Rounds::Pairing> Rounds::pair(Formula cause, Formula effect) {
   if (clocks_.same(cause, effect)) return Pairing{};
-  Logic& logic = clocks_.logic;
+  Bdd& bdd = clocks_.bdd;
   if (!clocks_.one_state_at_a_time() && !clocks_.implies(effect, cause)) return std::nullopt;
   // Walks back from the effect, through the states that it can be in without the cause.
   Formula between = kNever;
   Formula passed_on = kNever;
   std::set<uint32_t> seen;
   for (std::vector<Formula> pending{effect}; !pending.empty();) {
-    const Formula uncaused = logic.without(pending.back(), cause);
+    const Formula uncaused = bdd.without(pending.back(), cause);
     pending.pop_back();
     if (!clocks_.possible(uncaused)) continue;
     if (clocks_.overlap(uncaused, clocks_.first_round())) return std::nullopt;
     // The latest states lie nearest, and so fail soonest.
-    std::vector<uint32_t> states = logic.states_of(uncaused);
+    std::vector<uint32_t> states = bdd.states_of(uncaused);
     std::reverse(states.begin(), states.end());
     for (const uint32_t index : states) {
       if (index == 0) return std::nullopt;
       if (!seen.insert(index).second) continue;
       const Clocks::State& state = clocks_.states()[index];
       if (clocks_.overlap(cause, state.now)) return std::nullopt;
-      between = logic.either(between, state.now);
-      passed_on = logic.either(passed_on, state.next);
+      between = bdd.either(between, state.now);
+      passed_on = bdd.either(passed_on, state.next);
       pending.push_back(state.next);
     }
   }
   if (clocks_.overlap(effect, passed_on)) return std::nullopt;
-  const Formula lost = logic.without(logic.either(cause, between), logic.either(effect, passed_on));
+  const Formula lost = bdd.without(bdd.either(cause, between), bdd.either(effect, passed_on));
   return Pairing{between, lost};
 }
 

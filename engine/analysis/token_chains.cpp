@@ -22,7 +22,7 @@ std::vector<Group> group_by_array(Analyses& analyses) {
   const Graph& graph = analyses.graph;
   std::vector<Group> groups;
   for (NodeId id = 0; id < graph.size(); ++id) {
-    const ArraySet touched = analyses.arrays().touched_by(id);
+    const ArraySet touched = analyses.alias_sets().touched_by(id);
     if (touched == 0) continue;
     ArraySet joined = touched;
     const auto overlaps = [&](const Group& group) { return (group.arrays & touched) != 0; };
@@ -32,7 +32,7 @@ std::vector<Group> group_by_array(Analyses& analyses) {
   }
   for (NodeId id = 0; id < graph.size(); ++id) {
     for (Group& group : groups) {
-      if ((group.arrays & analyses.arrays().touched_by(id)) != 0) group.accesses.push_back(id);
+      if ((group.arrays & analyses.alias_sets().touched_by(id)) != 0) group.accesses.push_back(id);
     }
   }
   return groups;

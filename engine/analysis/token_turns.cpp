@@ -1,6 +1,7 @@
 #include "engine/analysis/token_turns.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/analysis/dependences.h"
 #include "engine/analysis/rounds.h"

@@ -21,7 +21,7 @@ std::string name_of(const Graph& graph, Value value) {
 /// Whether both are valid in some round, if the graph gets as far as using them.
 bool surely_collide(Clocks& clocks, Formula a, Formula b) {
   return clocks.implies(a, b) || clocks.implies(b, a) ||
-         clocks.implies(clocks.first_round(), clocks.logic.both(a, b));
+         clocks.implies(clocks.first_round(), clocks.bdd.both(a, b));
 }
 
 }  // namespace

@@ -7,7 +7,6 @@
 
 #include "engine/support/error.h"
 #include "engine/support/parallel.h"
-#include "engine/support/random.h"
 
 namespace graft {
 
@@ -31,7 +30,7 @@ Graph Graph::empty_copy() const {
   copy.globals = globals;
   copy.kept = kept;
   copy.immediates_ = immediates_;
-  copy.immediate_slots_ = immediate_slots_;
+  copy.interned_ = interned_;
   return copy;
 }
 
@@ -64,26 +63,16 @@ Value Graph::add_like(const Node& model, std::span<const Value> values) {
   return Value::wire(id);
 }
 
-Value& Graph::slot_for(const Immediate& wanted) {
-  const uint64_t tag = uint64_t{wanted.type.bits()} << 3 | static_cast<uint64_t>(wanted.kind);
-  for (size_t at = mix_bits(wanted.bits ^ tag << 32);; ++at) {
-    Value& slot = immediate_slots_[at & (immediate_slots_.size() - 1)];
-    if (!slot || immediate(slot) == wanted) return slot;
-  }
+size_t Graph::Hash::operator()(const Immediate& immediate) const noexcept {
+  return immediate.bits ^ uint64_t { immediate.type.bits() } << 35 ^
+         static_cast<uint64_t>(immediate.kind) << 32;
 }
 
 Value Graph::intern(const Immediate& immediate) {
-  if (immediates_.size() * 2 >= immediate_slots_.size()) {
-    immediate_slots_.assign(std::max<size_t>(64, immediate_slots_.size() * 4), Value());
-    for (uint32_t i = 0; i < immediates_.size(); ++i)
-      slot_for(immediates_[i]) = Value::immediate(i);
-  }
-  Value& slot = slot_for(immediate);
-  if (!slot) {
-    slot = Value::immediate(static_cast<uint32_t>(immediates_.size()));
-    immediates_.push_back(immediate);
-  }
-  return slot;
+  const auto [entry, is_new] =
+      interned_.try_emplace(immediate, Value::immediate(static_cast<uint32_t>(immediates_.size())));
+  if (is_new) immediates_.push_back(immediate);
+  return entry->second;
 }
 
 Value Graph::constant_behind(Value value) const {

@@ -150,11 +150,13 @@ class Graph {
   [[noreturn]] void fail(NodeId id, std::string_view message) const;
 
  private:
-  Value& slot_for(const Immediate& immediate);
+  struct Hash {
+    size_t operator()(const Immediate& immediate) const noexcept;
+  };
 
   std::vector<Value> overflow_;
   std::vector<Immediate> immediates_;
-  std::vector<Value> immediate_slots_;  // a hash table with open addressing, at most half full
+  std::unordered_map<Immediate, Value, Hash> interned_;
 };
 
 }  // namespace graft

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <cassert>
+#include <utility>
 
 #include "engine/loops/frequencies.h"
 #include "engine/loops/simplify.h"

@@ -2,6 +2,7 @@
 // of `i * m + j`, where m is its count. That is so if one more of i and m less of j change nothing.
 // The outer loop then makes one trip, in which the inner one makes them all.
 #include <set>
+#include <utility>
 
 #include "engine/loops/frequencies.h"
 #include "engine/loops/integers.h"

@@ -1,5 +1,7 @@
 // Each address into one known array gets a twin variable: its distance from the array's start.
 // Accesses and compares then use the twins, and most addresses are left without a use.
+#include <utility>
+
 #include "engine/loops/accesses.h"
 #include "engine/loops/simplify.h"
 #include "engine/loops/transforms.h"

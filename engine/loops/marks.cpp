@@ -1,5 +1,6 @@
 // Where stages must start besides the places that a plan chooses.
 #include <map>
+#include <utility>
 
 #include "engine/loops/cut.h"
 

@@ -1,5 +1,7 @@
 // Values that move by constant steps in one loop follow from any one of them. The one that the test
 // reads is kept, so that a loop_control can take its place and no other has to be carried.
+#include <utility>
+
 #include "engine/loops/integers.h"
 #include "engine/loops/transforms.h"
 

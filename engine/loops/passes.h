@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/analysis/arrays.h"
+#include "engine/analysis/alias_sets.h"
 #include "engine/graph/graph.h"
 
 namespace graft {

@@ -1,5 +1,7 @@
 // Each index is split into the part that the loop changes and the part that it does not. The second
 // is computed before the loop, and an index that is one step from an earlier one takes one op.
+#include <utility>
+
 #include "engine/loops/accesses.h"
 #include "engine/loops/simplify.h"
 #include "engine/loops/transforms.h"

@@ -3,6 +3,7 @@
 #include <cassert>
 #include <map>
 #include <tuple>
+#include <utility>
 
 namespace graft::loops {
 namespace {

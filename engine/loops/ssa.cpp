@@ -2,6 +2,7 @@
 // each setting, and a parameter in every block that it is live into. Most of those parameters have
 // only one value, and `simplify` removes them.
 #include <map>
+#include <utility>
 
 #include "engine/loops/simplify.h"
 

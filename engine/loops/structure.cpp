@@ -1,6 +1,7 @@
 #include "engine/loops/structure.h"
 
 #include <cassert>
+#include <utility>
 
 #include "engine/analysis/polynomial.h"
 #include "engine/loops/simplify.h"

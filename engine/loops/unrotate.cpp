@@ -1,5 +1,7 @@
 // `do { body } while (test(next))` is `while (test(now)) { body }` if the test holds of the first
 // values too. A guard around the loop then does nothing that the first test would not.
+#include <utility>
+
 #include "engine/loops/frequencies.h"
 #include "engine/loops/integers.h"
 #include "engine/loops/simplify.h"

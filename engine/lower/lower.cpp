@@ -9,8 +9,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "engine/analysis/afterlife.h"
-#include "engine/analysis/logic.h"
+#include "engine/analysis/bdd.h"
+#include "engine/analysis/speculative_rounds.h"
 #include "engine/lower/blocks.h"
 #include "engine/rewrite/editor.h"
 
@@ -177,9 +177,9 @@ class Lowering {
     const Blocks::Block& block = flow_.blocks[index];
     if (index == 0) return entry_clock_;
     line_ = in_[block.label].line;
-    Formula clock = starts_round_[index] ? logic_.new_condition() : kNever;
+    Formula clock = starts_round_[index] ? bdd_.new_condition() : kNever;
     for (const uint32_t edge : block.in) {
-      if (!starts_round_[index]) clock = logic_.either(clock, edge_clocks_[edge]);
+      if (!starts_round_[index]) clock = bdd_.either(clock, edge_clocks_[edge]);
     }
     if (!signals_.contains(clock)) {
       const Value signal =
@@ -239,9 +239,9 @@ class Lowering {
       edge_clocks_[block.out[0]] = clock;
     } else if (in_[block.terminator].op == Op::cond_br) {
       const Value condition = gated(version(operands[0], index), clock);
-      const Formula taken = logic_.new_condition();
-      signals_[edge_clocks_[block.out[0]] = logic_.both(clock, taken)] = condition;
-      signals_[edge_clocks_[block.out[1]] = logic_.without(clock, taken)] =
+      const Formula taken = bdd_.new_condition();
+      signals_[edge_clocks_[block.out[0]] = bdd_.both(clock, taken)] = condition;
+      signals_[edge_clocks_[block.out[1]] = bdd_.without(clock, taken)] =
           add(Op::not_, Type::boolean(), {condition}, clock);
     } else {
       Exit& exit = exits_.emplace_back(Exit{clock});
@@ -279,8 +279,8 @@ class Lowering {
   std::vector<bool> starts_round_;  // whether some edge into the block ends a round
   std::vector<bool>
       lies_in_loop_;  // between the header and a latch of a loop that it does not head
-  Logic logic_;
-  const Formula entry_clock_ = logic_.new_condition();
+  Bdd bdd_;
+  const Formula entry_clock_ = bdd_.new_condition();
   std::vector<Value> fixed_;  // for each node of the input that is valid in every round, its copy
   std::vector<std::unordered_map<NodeId, Value>> versions_;  // for each block, at its end
   std::vector<Formula> edge_clocks_;

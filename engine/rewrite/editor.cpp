@@ -207,7 +207,7 @@ bool Editor::arrange(std::optional<Aliasing> aliasing) {
   if (arranged_) return true;
   sweep();
   if (aliasing || !positions_.of_appended.empty()) {
-    std::optional<Arrays> arrays;
+    std::optional<AliasSets> arrays;
     // Half way to steering form, tokens already keep memory in order, which the text need not.
     const bool has_tokens =
         std::ranges::find(graph_.nodes, Op::initial, &Node::op) != graph_.nodes.end();

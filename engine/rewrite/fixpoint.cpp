@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "engine/analysis/analyses.h"
-#include "engine/analysis/twins.h"
+#include "engine/analysis/value_numbering.h"
 #include "engine/match/root_filter.h"
 #include "engine/rewrite/trace.h"
 #include "engine/rules/op_class.h"
@@ -120,12 +120,13 @@ class Fixpoint {
 
   /// Without a worklist, matches at every op.
   void match(const std::optional<std::vector<NodeId>>& worklist, Analyses* analyses) {
-    std::optional<Twins> twins;
+    std::optional<ValueNumbering> numbering;
     if (!worklist) {
       scanned_ += graph_.size();
-      if (!twin_ops_.empty()) twins.emplace(graph_, twin_ops_);
+      if (!twin_ops_.empty()) numbering.emplace(graph_, twin_ops_);
     }
-    const Snapshot snapshot{graph_, run_.editor.uses(), twins ? &*twins : nullptr, analyses};
+    const Snapshot snapshot{graph_, run_.editor.uses(), numbering ? &*numbering : nullptr,
+                            analyses};
     const UserLists* users = trie_.looks_at_users() ? &run_.editor.users() : nullptr;
     const size_t count = worklist ? worklist->size() : graph_.size();
     parts_ = run_count(count);

@@ -239,7 +239,7 @@ bool PatchBuilder::runs_once(Value parent) const {
 /// New accesses stand where the last matched one did. No access may pass one that it conflicts
 /// with.
 bool PatchBuilder::place_accesses() {
-  const Arrays& arrays = snapshot().analyses->arrays();
+  const AliasSets& arrays = snapshot().analyses->alias_sets();
   NodeId last = 0;
   for (const NodeId id : matched_ops()) {
     if (graph_.info(id).accesses_memory()) last = std::max(last, id);

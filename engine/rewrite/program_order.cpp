@@ -29,7 +29,7 @@ std::vector<NodeId> by_position(const Graph& graph, const Positions& positions) 
   return order;
 }
 
-Waits memory_waits(const Graph& graph, std::span<const NodeId> order, const Arrays& arrays) {
+Waits memory_waits(const Graph& graph, std::span<const NodeId> order, const AliasSets& arrays) {
   struct History {
     NodeId write = kNoNode;
     std::vector<NodeId> reads;  // since then
@@ -61,7 +61,7 @@ void renumber_operands(Graph& graph, NodeId id, std::span<const NodeId> new_ids)
 }  // namespace
 
 std::optional<std::vector<NodeId>> program_order(const Graph& graph, const Positions& positions,
-                                                 const Arrays* arrays) {
+                                                 const AliasSets* arrays) {
   enum Mark : uint8_t { unseen, entered, placed };
   const std::vector<NodeId> wanted = by_position(graph, positions);
   const Waits waits = arrays != nullptr ? memory_waits(graph, wanted, *arrays) : Waits();

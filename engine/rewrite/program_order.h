@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/analysis/arrays.h"
+#include "engine/analysis/alias_sets.h"
 #include "engine/graph/graph.h"
 
 namespace graft {
@@ -20,7 +20,7 @@ struct Positions {
 /// The living nodes by position, except that each follows what it waits for: its operands, and
 /// with `arrays` the earlier accesses that it conflicts with. Nothing if that is a cycle.
 std::optional<std::vector<NodeId>> program_order(const Graph& graph, const Positions& positions,
-                                                 const Arrays* arrays);
+                                                 const AliasSets* arrays);
 
 /// Keeps only the listed nodes, in that order.
 void reorder(Graph& graph, std::span<const NodeId> order);

@@ -10,7 +10,7 @@ namespace {
 
 /// Holds in the rounds after the return too, so a rule that leans on it wakes no op up there.
 bool follows(Clocks& clocks, Formula a, Formula b) {
-  return a == b || clocks.logic.without(a, b) == kNever;
+  return a == b || clocks.bdd.without(a, b) == kNever;
 }
 
 bool only_when(Analyses& analyses, Value a, Value b) {
@@ -56,7 +56,7 @@ bool at_most_once(Analyses& analyses, Value value) {
 
 bool until_return(Analyses& analyses, Value a, Value b) {
   Clocks& clocks = analyses.clocks();
-  return analyses.rounds().only_at_return(clocks.logic.without(clocks.valid(a), clocks.valid(b)));
+  return analyses.rounds().only_at_return(clocks.bdd.without(clocks.valid(a), clocks.valid(b)));
 }
 
 bool apart(Analyses& analyses, Value a, Value b) {
@@ -86,7 +86,7 @@ bool redundant(Analyses& analyses, Value user, Value operand) {
   Formula others = kAlways;
   for (size_t i = 0; i < operands.size(); ++i) {
     if (operands[i] == operand) continue;
-    others = clocks.logic.both(
+    others = clocks.bdd.both(
         others, gate && i == 1 ? clocks.is_true(operands[i]) : clocks.valid(operands[i]));
   }
   return follows(clocks, others, clocks.valid(operand));
@@ -162,7 +162,7 @@ Datum depth(Analyses& analyses, Value value) {
 }
 
 bool reads_constant_memory(Analyses& analyses, Value value) {
-  return value.is_wire() && analyses.arrays().reads_constant_memory(value.node());
+  return value.is_wire() && analyses.alias_sets().reads_constant_memory(value.node());
 }
 
 constexpr Term kTerms[] = {

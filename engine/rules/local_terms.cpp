@@ -1,8 +1,8 @@
 // The terms that need no analysis of the whole graph.
 #include <algorithm>
 
-#include "engine/analysis/afterlife.h"
-#include "engine/analysis/twins.h"
+#include "engine/analysis/speculative_rounds.h"
+#include "engine/analysis/value_numbering.h"
 #include "engine/rules/term.h"
 
 namespace graft {
@@ -24,8 +24,8 @@ Datum uses(const Snapshot& snapshot, Arguments of) {
 
 Datum twin(const Snapshot& snapshot, Arguments of) {
   const Value value = of[0].value;
-  if (!value.is_wire() || snapshot.twins == nullptr) return Datum::undefined();
-  const NodeId first = snapshot.twins->first_like(value.node());
+  if (!value.is_wire() || snapshot.numbering == nullptr) return Datum::undefined();
+  const NodeId first = snapshot.numbering->first_like(value.node());
   // In control-flow form the first need not run before this one.
   if (first == value.node() || snapshot.graph.form == Form::control_flow) return {};
   return Datum::of(snapshot.graph, Value::wire(first));

@@ -11,7 +11,7 @@
 namespace graft {
 
 class Analyses;
-class Twins;
+class ValueNumbering;
 
 /// The value of an expression.
 struct Datum {
@@ -43,9 +43,9 @@ struct Datum {
 /// What terms read. It does not change while a round is being matched.
 struct Snapshot {
   const Graph& graph;
-  std::span<const uint32_t> uses;  // see UseCounts
-  const Twins* twins = nullptr;    // set in the rounds in which they are known
-  Analyses* analyses = nullptr;    // set for the rules that need them
+  std::span<const uint32_t> uses;             // see UseCounts
+  const ValueNumbering* numbering = nullptr;  // set in the rounds in which they are known
+  Analyses* analyses = nullptr;               // set for the rules that need them
 
   uint32_t use_count(NodeId id) const;
 };

@@ -36,7 +36,7 @@ Value narrower(Analyses& analyses, Value user, Value operand) {
 
 Value selector(Analyses& analyses, Value whole, Value part, Value user) {
   Clocks& clocks = analyses.clocks();
-  const Formula wanted = clocks.logic.both(clocks.valid(whole), clocks.valid(part));
+  const Formula wanted = clocks.bdd.both(clocks.valid(whole), clocks.valid(part));
   for (const Value condition : candidates_on(analyses, whole)) {
     if (condition < user && clocks.same(clocks.is_true(condition), wanted)) return condition;
   }

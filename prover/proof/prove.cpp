@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "engine/rules/expression.h"
 #include "engine/rules/traits.h"

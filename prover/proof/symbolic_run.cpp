@@ -1,5 +1,7 @@
 #include "prover/proof/symbolic_run.h"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 namespace graft::prover {

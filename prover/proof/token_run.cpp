@@ -1,6 +1,7 @@
 #include "prover/proof/token_run.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace graft::prover {
 namespace {

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <mutex>
+#include <utility>
 
 #include "engine/graph/primitives.h"
 #include "engine/support/error.h"

@@ -74,10 +74,10 @@ class ShadowSearch {
       Variation variation{draw < 4 || draw % 2 == 0 ? Sharing::all : Sharing::random, draw % 4 < 2};
       if (draw >= 4 || draw % 2 == 1) variation.numbers = numbers_;
       Graph graph = specimen(instance, variation, random_);
-      Ground ground(graph);
+      MatchTarget target(graph);
       for (NodeId id = 0; id < graph.size(); ++id) {
-        if (!own_.first_at(ground, id)) continue;
-        const std::optional<size_t> taker = others_.first_at(ground, id);
+        if (!own_.first_at(target, id)) continue;
+        const std::optional<size_t> taker = others_.first_at(target, id);
         if (!taker) return false;
         if (!found) found = Shadowing{{}, specimen(instance, {}, random_)};
         add_once(found->takers, earlier_[*taker]);
@@ -173,9 +173,9 @@ std::optional<Cycle> find_cycle(const Phase& phase, size_t rule,
       Variation variation{draw < 8 ? Sharing::least : Sharing::random, draw % 4 != 3};
       if (draw > 0) variation.numbers = numbers;
       Graph graph = specimen(instance, variation, random);
-      Ground ground(graph);
+      MatchTarget target(graph);
       NodeId id = 0;
-      while (id < graph.size() && !own.first_at(ground, id)) ++id;
+      while (id < graph.size() && !own.first_at(target, id)) ++id;
       if (id == graph.size()) continue;
       fired += first ? 1 : 8;
       try {

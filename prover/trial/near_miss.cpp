@@ -210,8 +210,8 @@ std::string refusal(const Plan& plan) {
 
 std::vector<NearMiss> near_misses(Graph& graph, const std::shared_ptr<const Rule>& rule,
                                   Aliasing aliasing) {
-  Ground ground(graph, aliasing);
-  const Snapshot snapshot = ground.snapshot();
+  MatchTarget target(graph, aliasing);
+  const Snapshot snapshot = target.snapshot();
   const std::unique_ptr<Plan> plan = plan_rule(*rule, *graph.ops);
   const Probe probe({&rule, 1}, *graph.ops);
   std::vector<NearMiss> misses;
@@ -223,11 +223,11 @@ std::vector<NearMiss> near_misses(Graph& graph, const std::shared_ptr<const Rule
   for (size_t passed = plan->steps.size(); passed > 0; --passed) {
     Trie trie;
     trie.add(std::span(plan->steps).first(passed), 0);
-    PrefixMatcher matcher(trie, snapshot, ground.users(), *plan, passed);
+    PrefixMatcher matcher(trie, snapshot, target.users(), *plan, passed);
     std::erase_if(roots, [&](NodeId root) {
       if (matcher.match(root) == Trie::kNoRule) return false;
       misses.push_back(matcher.miss);
-      if (passed == plan->steps.size() && !probe.first_at(ground, root))
+      if (passed == plan->steps.size() && !probe.first_at(target, root))
         misses.back().reason = refusal(*plan);
       return true;
     });

@@ -12,7 +12,7 @@ std::vector<uint32_t> count_uses(Graph& graph) {
   return {counts.all().begin(), counts.all().end()};
 }
 
-Twins twins_of_every_op(const Graph& graph) {
+ValueNumbering number_every_op(const Graph& graph) {
   std::vector<Op> ops;
   for (size_t op = 1; op < graph.ops->size(); ++op) ops.push_back(static_cast<Op>(op));
   return {graph, ops};
@@ -20,10 +20,10 @@ Twins twins_of_every_op(const Graph& graph) {
 
 }  // namespace
 
-Ground::Ground(Graph& graph, Aliasing aliasing)
+MatchTarget::MatchTarget(Graph& graph, Aliasing aliasing)
     : graph_(graph),
       uses_(count_uses(graph)),
-      twins_(twins_of_every_op(graph)),
+      numbering_(number_every_op(graph)),
       users_(graph),
       analyses_(graph, aliasing) {}
 
@@ -34,11 +34,11 @@ Probe::Probe(std::span<const std::shared_ptr<const Rule>> rules, const OpTable& 
   }
 }
 
-std::optional<size_t> Probe::first_at(Ground& ground, NodeId root) const {
-  const Snapshot snapshot = ground.snapshot();
+std::optional<size_t> Probe::first_at(MatchTarget& target, NodeId root) const {
+  const Snapshot snapshot = target.snapshot();
   const Refusals none;
   Patches found;
-  PatchBuilder(trie_, recipes_, snapshot, &ground.users(), none, found).try_at(root);
+  PatchBuilder(trie_, recipes_, snapshot, &target.users(), none, found).try_at(root);
   if (found.patches.empty()) return std::nullopt;
   return found.patches.back().rule;
 }

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "engine/analysis/analyses.h"
-#include "engine/analysis/twins.h"
+#include "engine/analysis/value_numbering.h"
 #include "engine/match/trie.h"
 #include "engine/match/user_lists.h"
 #include "engine/rewrite/recipe.h"
@@ -15,17 +15,17 @@
 namespace graft::prover {
 
 /// A graph in program order with all that matching reads. Unused ops become dead.
-class Ground {
+class MatchTarget {
  public:
-  explicit Ground(Graph& graph, Aliasing aliasing = Aliasing::distinct);
+  explicit MatchTarget(Graph& graph, Aliasing aliasing = Aliasing::distinct);
 
-  Snapshot snapshot() { return {graph_, uses_, &twins_, &analyses_}; }
+  Snapshot snapshot() { return {graph_, uses_, &numbering_, &analyses_}; }
   const UserLists& users() const { return users_; }
 
  private:
   Graph& graph_;
   std::vector<uint32_t> uses_;
-  Twins twins_;
+  ValueNumbering numbering_;
   UserLists users_;
   Analyses analyses_;
 };
@@ -35,7 +35,7 @@ class Probe {
   Probe(std::span<const std::shared_ptr<const Rule>> rules, const OpTable& ops);
 
   /// The index of the earliest rule that would rewrite this op.
-  std::optional<size_t> first_at(Ground& ground, NodeId root) const;
+  std::optional<size_t> first_at(MatchTarget& target, NodeId root) const;
 
  private:
   std::vector<Recipe> recipes_;

@@ -1,3 +1,4 @@
 graft_test(arch graft_arch graft_interp)
 # This test does its own searching.
-set_source_files_properties(exhaustive_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(exhaustive_test.cpp PROPERTIES COMPILE_OPTIONS -O2
+                                                           SKIP_PRECOMPILE_HEADERS ON)

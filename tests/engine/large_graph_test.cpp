@@ -1,7 +1,9 @@
 // Graphs of several runs, whose work threads share out.
 #include <doctest/doctest.h>
 
-#include "engine/analysis/twins.h"
+#include <utility>
+
+#include "engine/analysis/value_numbering.h"
 #include "engine/graph/netlist.h"
 #include "engine/rewrite/program_order.h"
 #include "engine/rewrite/use_counts.h"
@@ -148,10 +150,10 @@ TEST_CASE("twins are found in other runs, also through operands that are twins")
   const Value inner_again = graph.add(Op::not_, kInt, {x});
   const Value outer_again = graph.add(Op::add, kInt, {inner_again, x});
   const Value other = graph.add(Op::add, kInt, {inner_again, inner});
-  const Twins twins(graph, std::array{Op::not_, Op::add});
-  CHECK(twins.first_like(inner_again.node()) == inner.node());
-  CHECK(twins.first_like(outer_again.node()) == outer.node());
-  CHECK(twins.first_like(other.node()) == other.node());
+  const ValueNumbering numbering(graph, std::array{Op::not_, Op::add});
+  CHECK(numbering.first_like(inner_again.node()) == inner.node());
+  CHECK(numbering.first_like(outer_again.node()) == outer.node());
+  CHECK(numbering.first_like(other.node()) == other.node());
 }
 
 }  // namespace graft::test

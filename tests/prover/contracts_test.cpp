@@ -130,7 +130,7 @@ struct RunWorld {
 class Auditor {
  public:
   Auditor(Graph& graph, std::span<const Arguments> inputs)
-      : graph_(graph), ground_(graph), snapshot_(ground_.snapshot()) {
+      : graph_(graph), target_(graph), snapshot_(target_.snapshot()) {
     for (const Arguments& arguments : inputs.first(std::min(inputs.size(), kMostRuns))) {
       traces_.emplace_back(graph, arguments);
     }
@@ -231,7 +231,7 @@ class Auditor {
   }
 
   const Graph& graph_;
-  Ground ground_;
+  MatchTarget target_;
   const Snapshot snapshot_;
   std::vector<Trace> traces_;
   std::vector<Value> values_;

@@ -1,4 +1,4 @@
-#include "engine/analysis/afterlife.h"
+#include "engine/analysis/speculative_rounds.h"
 
 #include <algorithm>
 
@@ -13,7 +13,7 @@ bool can_fault(const Graph& graph, NodeId id) {
   return !divisor || !graph.immediate(divisor).is_number() || graph.immediate(divisor).bits == 0;
 }
 
-Afterlife::Afterlife(Analyses& analyses)
+SpeculativeRounds::SpeculativeRounds(Analyses& analyses)
     : graph_(analyses.graph), clocks_(analyses.clocks()), alive_(graph_.size()) {
   std::vector<NodeId> pending(graph_.size());
   for (NodeId id = 0; id < graph_.size(); ++id) pending[id] = graph_.size() - 1 - id;
@@ -32,13 +32,13 @@ Afterlife::Afterlife(Analyses& analyses)
   }
 }
 
-size_t Afterlife::living_operands(NodeId id) const {
+size_t SpeculativeRounds::living_operands(NodeId id) const {
   const auto operands = graph_.operands(id);
   return static_cast<size_t>(
       std::count_if(operands.begin(), operands.end(), [&](Value value) { return alive(value); }));
 }
 
-bool Afterlife::is_hazard(NodeId id) {
+bool SpeculativeRounds::is_hazard(NodeId id) {
   const Op op = graph_[id].op;
   if (is_phi(op)) return living_operands(id) > 1;
   if (op == Op::prev) return living_operands(id) > 1 || collide_at_return(graph_.operands(id));
@@ -46,16 +46,16 @@ bool Afterlife::is_hazard(NodeId id) {
   return alive_[id] && (is_return(op) || can_fault(graph_, id));
 }
 
-bool Afterlife::collide_at_return(std::span<const Value> feeds) {
+bool SpeculativeRounds::collide_at_return(std::span<const Value> feeds) {
   Formula earlier = kNever;
   for (const Value feed : feeds) {
-    if (at_return(clocks_.logic.both(earlier, clocks_.valid(feed)))) return true;
-    earlier = clocks_.logic.either(earlier, clocks_.valid(feed));
+    if (at_return(clocks_.bdd.both(earlier, clocks_.valid(feed)))) return true;
+    earlier = clocks_.bdd.either(earlier, clocks_.valid(feed));
   }
   return false;
 }
 
-bool Afterlife::steps_on(NodeId loop) {
+bool SpeculativeRounds::steps_on(NodeId loop) {
   const Value parent = graph_.operand(loop, 0);
   if (graph_[loop].runs_once != 0) return at_return(clocks_.valid(loop));
   if (graph_.op(parent) != Op::prev) return alive(parent);
@@ -64,7 +64,7 @@ bool Afterlife::steps_on(NodeId loop) {
                      [&](Value feed) { return alive(feed) || at_return(clocks_.is_true(feed)); });
 }
 
-bool Afterlife::lives_on(NodeId id) {
+bool SpeculativeRounds::lives_on(NodeId id) {
   const auto operands = graph_.operands(id);
   const size_t living = living_operands(id);
   switch (graph_[id].op) {

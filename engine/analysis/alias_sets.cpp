@@ -1,4 +1,4 @@
-#include "engine/analysis/arrays.h"
+#include "engine/analysis/alias_sets.h"
 
 #include "engine/analysis/users.h"
 
@@ -14,7 +14,7 @@ bool passes_address(const OpInfo& info) {
 
 }  // namespace
 
-Arrays::Arrays(const Graph& graph, Aliasing aliasing)
+AliasSets::AliasSets(const Graph& graph, Aliasing aliasing)
     : graph_(graph), aliasing_(aliasing), sets_(graph.size()) {
   const Users users(graph);
   std::vector<NodeId> pending;
@@ -54,7 +54,7 @@ Arrays::Arrays(const Graph& graph, Aliasing aliasing)
   }
 }
 
-ArraySet Arrays::behind(Value address) const {
+ArraySet AliasSets::behind(Value address) const {
   if (address.is_wire()) return sets_[address.node()];
   const Immediate& immediate = graph_.immediate(address);
   if (immediate.kind == Immediate::Kind::global) {
@@ -67,7 +67,7 @@ ArraySet Arrays::behind(Value address) const {
   return aliasing_ == Aliasing::distinct ? only(immediate.bits) : kAnyArray;
 }
 
-ArraySet Arrays::touched_by(NodeId id) const {
+ArraySet AliasSets::touched_by(NodeId id) const {
   if (!graph_.info(id).accesses_memory()) return 0;
   const Op op = graph_[id].op;
   if (op == Op::unknown) return kAnyArray;
@@ -80,7 +80,7 @@ ArraySet Arrays::touched_by(NodeId id) const {
   return set == 0 ? kAnyArray : set;
 }
 
-bool Arrays::conflict(NodeId a, NodeId b) const {
+bool AliasSets::conflict(NodeId a, NodeId b) const {
   return (graph_.info(a).writes || graph_.info(b).writes) && (touched_by(a) & touched_by(b)) != 0;
 }
 

@@ -15,9 +15,9 @@ using ArraySet = uint64_t;
 inline constexpr ArraySet kAnyArray = ~ArraySet{0};
 
 /// Which arrays each address can point into, in a graph of any form.
-class Arrays {
+class AliasSets {
  public:
-  Arrays(const Graph& graph, Aliasing aliasing);
+  AliasSets(const Graph& graph, Aliasing aliasing);
 
   ArraySet behind(Value address) const;
   /// The arrays that a node can read or write; empty for one that does neither.

@@ -11,9 +11,9 @@ namespace graft {
 /// Whether the op is an error for some values of its wires.
 bool can_fault(const Graph& graph, NodeId id);
 
-class Afterlife {
+class SpeculativeRounds {
  public:
-  explicit Afterlife(Analyses& analyses);
+  explicit SpeculativeRounds(Analyses& analyses);
 
   /// Whether the value can be valid then.
   bool alive(Value value) const { return !value.is_wire() || alive_[value.node()]; }

@@ -5,9 +5,8 @@
 // time. An operation that grows too large gives a fresh variable, which says nothing and is safe.
 #pragma once
 
-#include <array>
-#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace graft {
@@ -19,9 +18,11 @@ inline constexpr Formula kAlways = 1;
 /// What is known of the state variables in every round.
 enum class States : uint8_t { any, at_most_one, exactly_one };
 
-class Logic {
+class Bdd {
  public:
-  Logic();
+  Bdd();
+  Bdd& operator=(Bdd&&) noexcept;
+  ~Bdd();
 
   Formula new_condition() { return new_variable(kNoState); }
   Formula new_state();
@@ -51,24 +52,7 @@ class Logic {
     bool with_one_state;       // whether a path to true sets exactly one state true
   };
 
-  /// Maps three ids to a formula, by open addressing.
-  class Memo {
-   public:
-    using Key = std::array<uint32_t, 3>;
-    static constexpr Formula kMissing = UINT32_MAX;
-    Formula find(const Key& key) const { return entries_[position(key)].value; }
-    void insert(const Key& key, Formula value);
-
-   private:
-    struct Entry {
-      Key key{};
-      Formula value = kMissing;
-    };
-    size_t position(const Key& key) const;
-
-    std::vector<Entry> entries_{256};
-    size_t used_ = 0;
-  };
+  struct Tables;
 
   Formula new_variable(uint32_t state);
   Formula decision(uint32_t level, Formula low, Formula high);
@@ -77,8 +61,7 @@ class Logic {
   std::vector<Decision> decisions_;
   std::vector<uint32_t> state_at_level_{kNoState};
   uint32_t state_count_ = 0;
-  Memo unique_;
-  Memo combined_;
+  std::unique_ptr<Tables> tables_;
   uint32_t steps_left_ = 0;
 };
 

@@ -1,11 +1,10 @@
-#include "engine/analysis/logic.h"
+#include "engine/analysis/bdd.h"
 
 #include <algorithm>
+#include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <numeric>
 #include <unordered_set>
-#include <utility>
-
-#include "engine/support/random.h"
 
 namespace graft {
 namespace {
@@ -14,38 +13,42 @@ constexpr uint32_t kStepsPerOperation = 20'000;
 constexpr uint32_t kStepsWhenFull = 16;
 constexpr size_t kFullSize = size_t{1} << 22;
 constexpr unsigned kMaxDepth = 4'000;
+constexpr Formula kTooLarge = UINT32_MAX;
+
+using Key = std::array<uint32_t, 3>;
+
+struct KeyHash {
+  size_t operator()(const Key& key) const {
+    return (uint64_t{key[0]} << 32 | key[1]) + key[2] * 0x9e3779b97f4a7c15;
+  }
+};
 
 }  // namespace
 
-size_t Logic::Memo::position(const Key& key) const {
-  const size_t mask = entries_.size() - 1;
-  size_t at = mix_bits((uint64_t{key[0]} << 32 | key[1]) + key[2] * 0x9e3779b97f4a7c15) & mask;
-  while (entries_[at].value != kMissing && entries_[at].key != key) at = (at + 1) & mask;
-  return at;
-}
+struct Bdd::Tables {
+  boost::unordered_flat_map<Key, Formula, KeyHash> unique;    // by level, low and high
+  boost::unordered_flat_map<Key, Formula, KeyHash> combined;  // by the operands of `choose`
+};
 
-void Logic::Memo::insert(const Key& key, Formula value) {
-  if (++used_ * 2 > entries_.size()) {
-    for (const Entry& entry : std::exchange(entries_, std::vector<Entry>(entries_.size() * 2))) {
-      if (entry.value != kMissing) entries_[position(entry.key)] = entry;
-    }
-  }
-  entries_[position(key)] = {key, value};
-}
+Bdd::Bdd()
+    : decisions_{{0, kNever, kNever, kImpossible, false}, {0, kAlways, kAlways, 0, false}},
+      tables_(std::make_unique<Tables>()) {}
 
-Logic::Logic()
-    : decisions_{{0, kNever, kNever, kImpossible, false}, {0, kAlways, kAlways, 0, false}} {}
+Bdd& Bdd::operator=(Bdd&&) noexcept = default;
+Bdd::~Bdd() = default;
 
-Formula Logic::new_state() { return new_variable(state_count_++); }
+Formula Bdd::new_state() { return new_variable(state_count_++); }
 
-Formula Logic::new_variable(uint32_t state) {
+Formula Bdd::new_variable(uint32_t state) {
   state_at_level_.push_back(state);
   return decision(static_cast<uint32_t>(state_at_level_.size() - 1), kNever, kAlways);
 }
 
-Formula Logic::decision(uint32_t level, Formula low, Formula high) {
+Formula Bdd::decision(uint32_t level, Formula low, Formula high) {
   if (low == high) return low;
-  if (const Formula known = unique_.find({level, low, high}); known != Memo::kMissing) return known;
+  const auto [entry, is_new] =
+      tables_->unique.try_emplace({level, low, high}, static_cast<Formula>(decisions_.size()));
+  if (!is_new) return entry->second;
   const Decision& off = decisions_[low];
   const Decision& on = decisions_[high];
   Decision made{level, low, high, std::min(off.fewest_excluded, on.fewest_excluded),
@@ -55,36 +58,35 @@ Formula Logic::decision(uint32_t level, Formula low, Formula high) {
         off.fewest_excluded == kImpossible ? kImpossible : off.fewest_excluded + 1;
     made.with_one_state = off.with_one_state || on.fewest_excluded != kImpossible;
   }
-  const auto formula = static_cast<Formula>(decisions_.size());
   decisions_.push_back(made);
-  unique_.insert({level, low, high}, formula);
-  return formula;
+  return entry->second;
 }
 
-Formula Logic::choose(Formula condition, Formula then, Formula otherwise) {
+Formula Bdd::choose(Formula condition, Formula then, Formula otherwise) {
   steps_left_ = decisions_.size() < kFullSize ? kStepsPerOperation : kStepsWhenFull;
   Formula result = combine(condition, then, otherwise, 0);
-  if (result == Memo::kMissing) {
+  if (result == kTooLarge) {
     result = new_condition();
-    combined_.insert({condition, then, otherwise}, result);
+    tables_->combined[{condition, then, otherwise}] = result;
   }
   return result;
 }
 
-Formula Logic::combine(Formula condition, Formula then, Formula otherwise, unsigned depth) {
+Formula Bdd::combine(Formula condition, Formula then, Formula otherwise, unsigned depth) {
   if (then == condition) then = kAlways;
   if (otherwise == condition) otherwise = kNever;
   if (condition == kAlways || then == otherwise) return then;
   if (condition == kNever) return otherwise;
   if (then == kAlways && otherwise == kNever) return condition;
-  const Memo::Key key{condition, then, otherwise};
+  const Key key{condition, then, otherwise};
   const uint32_t level =
       std::max({decisions_[condition].level, decisions_[then].level, decisions_[otherwise].level});
-  if (const Formula known = combined_.find(key); known != Memo::kMissing) {
+  if (const auto found = tables_->combined.find(key); found != tables_->combined.end()) {
+    const Formula known = found->second;
     // A fresh variable answers for a whole operation only: inside one it would break the order.
-    return depth == 0 || decisions_[known].level <= level ? known : Memo::kMissing;
+    return depth == 0 || decisions_[known].level <= level ? known : kTooLarge;
   }
-  if (steps_left_ == 0 || depth > kMaxDepth) return Memo::kMissing;
+  if (steps_left_ == 0 || depth > kMaxDepth) return kTooLarge;
   --steps_left_;
   const auto branch = [&](Formula Decision::*side) {
     const auto at = [&](Formula f) {
@@ -93,21 +95,21 @@ Formula Logic::combine(Formula condition, Formula then, Formula otherwise, unsig
     return combine(at(condition), at(then), at(otherwise), depth + 1);
   };
   const Formula low = branch(&Decision::low);
-  const Formula high = low == Memo::kMissing ? low : branch(&Decision::high);
-  if (high == Memo::kMissing) return high;
+  const Formula high = low == kTooLarge ? low : branch(&Decision::high);
+  if (high == kTooLarge) return high;
   const Formula result = decision(level, low, high);
-  combined_.insert(key, result);
+  tables_->combined[key] = result;
   return result;
 }
 
-bool Logic::satisfiable(Formula formula, States known) const {
+bool Bdd::satisfiable(Formula formula, States known) const {
   if (known == States::any) return formula != kNever;
   const Decision& root = decisions_[formula];
   return root.with_one_state ||
          root.fewest_excluded < (known == States::exactly_one ? state_count_ : kImpossible);
 }
 
-std::vector<uint32_t> Logic::states_of(Formula formula) const {
+std::vector<uint32_t> Bdd::states_of(Formula formula) const {
   std::vector<uint32_t> states;
   if (decisions_[formula].fewest_excluded != kImpossible) {
     // It holds without any state, so nearly all are likely; naming too many is safe.

@@ -1,4 +1,4 @@
-#include "engine/analysis/twins.h"
+#include "engine/analysis/value_numbering.h"
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -10,13 +10,13 @@
 namespace graft {
 
 /// A node to look at. It is copied here because the serial search would miss the cache for it.
-struct Twins::Candidate {
+struct ValueNumbering::Candidate {
   Node node;
   NodeId id;
   bool uses_candidates;
 };
 
-Twins::Twins(const Graph& graph, std::span<const Op> ops) {
+ValueNumbering::ValueNumbering(const Graph& graph, std::span<const Op> ops) {
   std::vector<uint8_t> listed(graph.ops->size());
   for (const Op op : ops) listed[static_cast<size_t>(op)] = 1;
   const auto is_listed = [&](Op op) { return listed[static_cast<size_t>(op)] != 0; };
@@ -52,13 +52,13 @@ Twins::Twins(const Graph& graph, std::span<const Op> ops) {
   }
 }
 
-NodeId Twins::first_like(NodeId id) const {
+NodeId ValueNumbering::first_like(NodeId id) const {
   const auto found = std::lower_bound(repeats_.begin(), repeats_.end(), std::pair(id, NodeId{0}));
   return found != repeats_.end() && found->first == id ? found->second : id;
 }
 
-void Twins::describe(const Graph& graph, const Candidate& candidate,
-                     std::vector<Value>& key) const {
+void ValueNumbering::describe(const Graph& graph, const Candidate& candidate,
+                              std::vector<Value>& key) const {
   key.clear();
   for (const Value value : graph.operands(candidate.node)) {
     // Only earlier nodes have a twin yet, so a later one must stand for itself from the start.

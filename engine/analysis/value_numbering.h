@@ -10,10 +10,10 @@ namespace graft {
 
 /// The nodes that repeat an earlier one: the same op and type, on the same operands. Operands that
 /// are twins count as the same, unless they access memory.
-class Twins {
+class ValueNumbering {
  public:
   /// Looks only at the nodes whose ops are listed.
-  Twins(const Graph& graph, std::span<const Op> ops);
+  ValueNumbering(const Graph& graph, std::span<const Op> ops);
 
   /// The first node like this one, which may be itself.
   NodeId first_like(NodeId id) const;
