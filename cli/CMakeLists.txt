@@ -9,7 +9,7 @@ set_target_properties(graft_cli PROPERTIES OUTPUT_NAME graft EXPORT_NAME cli
                                            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(lsp.cpp main.cpp PROPERTIES COMPILE_DEFINITIONS GRAFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(graft_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_link_libraries(graft_cli PRIVATE graft_lsp graft_driver graft_view)
+target_link_libraries(graft_cli PRIVATE graft_lsp graft_explore graft_view)
 
 # Each shared library costs every command a quarter of a millisecond, and most read no YAML.
 find_library(GRAFT_STATIC_YAML libyaml-cpp.a)

@@ -157,6 +157,13 @@ void CheckFlags::declare(Flags& flags) {
                    fmt::format("Stop a run after N op firings (default: {})", kDefaultStepLimit)});
 }
 
+CheckFlags CheckFlags::beside(const std::string& kernel) const {
+  if (path.empty() || path.find('/') != std::string::npos) return *this;
+  const auto near = std::filesystem::path(kernel).replace_filename(path);
+  std::error_code unreadable;
+  return {std::filesystem::exists(near, unreadable) ? near.string() : path, step_limit};
+}
+
 std::vector<Run> CheckFlags::read(Module& module) const {
   if (path.empty()) return {};
   only_function(module);
@@ -205,6 +212,23 @@ void OutputFlags::check_usage(bool json) const {
 void OutputFlags::write_text(std::string_view text) const {
   refuse_input_as_output(path);
   write_file_atomically(path, text);
+}
+
+void OutputFlags::check_folder(const std::string& name) const {
+  std::error_code missing;
+  if (std::filesystem::exists(path, missing) && !std::filesystem::is_directory(path, missing)) {
+    throw Error(path + ": this is a file, and the output is a folder");
+  }
+  refuse_input_as_output(std::filesystem::path(path) / name);
+}
+
+void OutputFlags::write_folder(const std::map<std::string, std::string>& files) const {
+  for (const auto& [name, text] : files) check_folder(name);
+  std::error_code failure;
+  std::filesystem::create_directories(path, failure);
+  if (failure) throw Error(fmt::format("cannot make the folder {}: {}", path, failure.message()));
+  for (const auto& [name, text] : files)
+    write_file_atomically(std::filesystem::path(path) / name, text);
 }
 
 void OutputFlags::write(const Module& module, const std::function<std::string()>& report) const {

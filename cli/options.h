@@ -1,6 +1,7 @@
 // The flags that several commands share, and the files that they name.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -102,6 +103,8 @@ struct CheckFlags {
   void declare(Flags& flags);
   /// None without --check. With it, the module must have one function.
   std::vector<Run> read(Module& module) const;
+  /// For one of several kernels: a bare file name is first looked for beside it.
+  CheckFlags beside(const std::string& kernel) const;
 };
 
 /// --unroll and --reassociate.
@@ -131,6 +134,10 @@ struct OutputFlags {
   bool is_stdout() const { return path == "-" || path == "/dev/stdout"; }
   /// Throws a UsageError if the graph and a JSON report would both go to stdout.
   void check_usage(bool json) const;
+  /// Writes files into the folder that the path names: none if one of them is an input.
+  void write_folder(const std::map<std::string, std::string>& files) const;
+  /// Throws an Error if a file of this name in that folder is an input.
+  void check_folder(const std::string& name) const;
   /// Replaces the file by this text, unless it is an input.
   void write_text(std::string_view text) const;
   /// Writes the graphs, if there is a path, and prints what `report` gives: on stderr if stdout

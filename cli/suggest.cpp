@@ -1,74 +1,94 @@
-#include "driver/suggest.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <cstdlib>
 #include <map>
 #include <set>
 
-#include "cli/json.h"
-#include "cli/options.h"
+#include "cli/rtl.h"
+#include "cli/suggest_report.h"
 
 namespace graft::cli {
 namespace {
-
-/// A name from the user's files must not end the comment that it stands in.
-std::string on_one_line(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  return text;
-}
 
 class SuggestCommand : public Command {
  public:
   void declare(Flags& flags) override {
     flags.push_back({"IN", &paths_, "", "Kernels: graph files, C, C++ or LLVM IR", true});
-    flags.push_back(
-        {"-o,--output", &folder_, "DIR", "Also write each suggestion as DIR/NAME.rules"});
+    flags.push_back({"-o,--output", &folder_.path, "DIR",
+                     "Write each suggestion as DIR/NAME.rules, or the design of --budget"});
     flags.push_back({"--top", &count_, "N", "Print the best N (default: 5)"});
+    flags.push_back(
+        {"--max-ops", &most_ops_, "N", "The most ops in a unit, from 2 to 6 (default: 4)"});
+    flags.push_back({"--budget", &percent_, "PERCENT",
+                     "Choose units and capabilities within so much more area; this runs Yosys"});
+    flags.push_back({"--remove-unused", &removes_unused_, "",
+                     "With --budget, first remove the units that no kernel uses"});
     source_.declare(flags);
     array_.declare(flags);
+    rules_.declare(flags);
+    check_.declare(flags);
+    reference_.declare(flags);
     mapper_.declare(flags);
+    hardware_.declare(flags);
   }
 
   int run() override {
-    const auto ops = OpTable::shipped();
+    check_usage();
+    const auto ops = rules_.load().ops();
     const Array array = array_.read(*ops);
-    for (const std::string& path : paths_) {
-      Module module = InputFlags{path, source_}.read_upgraded(ops);
-      for (Function& function : module.functions) {
-        for (const FusedPattern& pattern : function.fused_patterns) add_pattern(pattern, path);
-        kernels_.push_back(std::move(function.graph));
-      }
+    std::vector<explore::Kernel> kernels = read_kernels(ops);
+    for (const char* name : SearchReport::kFileNames) {
+      if (budget_ && !folder_.path.empty()) folder_.check_folder(name);
     }
-    const Progress progress;
     std::vector<std::string> notes;
-    const std::vector<Suggestion> all =
-        suggest_fusions(kernels_, array, mapper_.options(progress), count_, notes);
-    if (all.empty())
-      notes.emplace_back("no fusion of two or three ops would save an op or a cycle here");
-    for (const std::string& note : notes) print_note(note);
-    std::vector<Json> reports;
-    for (size_t rank = 0; rank < all.size(); ++rank) {
-      const std::string text = to_text(all[rank], rank + 1, array);
-      if (!folder_.empty() && folder_ != "-") save(all[rank].name, text);
-      json ? reports.push_back(to_json(all[rank], text)) : print((rank == 0 ? "" : "\n") + text);
-    }
-    std::vector<Json> patterns;
-    for (const auto& [name, text] : patterns_) {
-      if (!folder_.empty() && folder_ != "-") save(name, text);
-      if (!json) print((all.empty() && patterns.empty() ? "" : "\n") + text);
-      patterns.push_back(Json::object({{"name", name}, {"rules", text}}));
-    }
-    if (json) {
-      print_json(Json::object(
-          {{"suggestions", Json::array(reports)}, {"fused_ops", Json::array(patterns)}}));
-    }
+    const explore::Workload workload(std::move(kernels), array,
+                                     {rules_.names,
+                                      rules_.pipeline,
+                                      {mapper_.aliasing(), mapper_.effort},
+                                      check_.step_limit,
+                                      {most_ops_},
+                                      [&](std::string_view text) { progress_.show(text); }},
+                                     budget_.has_value(), notes);
+    std::ranges::for_each(notes, print_note);
+    budget_ ? search(workload, array) : suggest(workload, array);
     return 0;
   }
 
  private:
+  void check_usage() {
+    if (folder_.path == "-") folder_.path.clear();
+    if (most_ops_ < 2 || most_ops_ > explore::ShapeLimits::kMostOps) {
+      throw UsageError("--max-ops takes a number from 2 to 6");
+    }
+    if (percent_.empty() && removes_unused_) throw UsageError("--remove-unused goes with --budget");
+    if (percent_.empty()) return;
+    char* end = nullptr;
+    const double percent = std::strtod(percent_.c_str(), &end);
+    const std::string_view rest = end;
+    if (rest == percent_ || !(rest.empty() || rest == "%") || !(percent >= 0 && percent <= 1e6)) {
+      throw UsageError(fmt::format("--budget takes a percentage such as 10, not '{}'", percent_));
+    }
+    budget_ = {percent, removes_unused_, hardware_.parameters()};
+  }
+
+  std::vector<explore::Kernel> read_kernels(const std::shared_ptr<const OpTable>& ops) {
+    std::vector<explore::Kernel> kernels;
+    for (const std::string& path : paths_) {
+      progress_.show("reading " + path);
+      Module module = InputFlags{path, source_}.read_upgraded(ops);
+      const std::vector<Run> given = check_.beside(path).read(module);
+      for (Function& function : module.functions) {
+        for (const FusedPattern& pattern : function.fused_patterns) add_pattern(pattern, path);
+        std::vector<Run> runs = given;
+        reference_.expect(function, runs, mapper_, check_);
+        runs.resize(std::min<size_t>(runs.size(), 1));
+        kernels.push_back({std::move(function.graph), std::move(runs)});
+      }
+    }
+    return kernels;
+  }
+
   /// Keeps a pattern that Neura's miner found as a rule file, if an op can hold it.
   void add_pattern(const FusedPattern& pattern, const std::string& path) {
     if (!definitions_.insert(pattern.definition).second) return;
@@ -85,63 +105,72 @@ class SuggestCommand : public Command {
     }
   }
 
-  void save(const std::string& name, const std::string& text) const {
-    std::error_code failure;
-    std::filesystem::create_directories(folder_, failure);
-    if (failure)
-      throw Error(fmt::format("cannot make the folder {}: {}", folder_, failure.message()));
-    OutputFlags{(std::filesystem::path(folder_) / (name + ".rules")).string()}.write_text(text);
+  void suggest(const explore::Workload& workload, const Array& array) const {
+    const std::vector<explore::Suggestion> all = explore::suggest_fusions(workload, array, count_);
+    if (all.empty()) {
+      print_note(
+          fmt::format("no fusion of up to {} ops would save an op or a cycle here", most_ops_));
+    }
+    std::map<std::string, std::string> files;
+    std::string printed = imports_of(rules_.names, "");
+    const auto add = [&](const std::string& name, const std::string& text) {
+      files[name + ".rules"] = imports_of(rules_.names, folder_.path) + text;
+      printed += (printed.empty() ? "" : "\n") + text;
+    };
+    std::vector<Json> reports;
+    for (const explore::Suggestion& suggestion : all) {
+      const std::string text = suggestion_text(suggestion, reports.size() + 1, workload, array);
+      add(suggestion.unit.name, text);
+      reports.push_back(suggestion_json(suggestion, text, workload));
+    }
+    std::vector<Json> patterns;
+    for (const auto& [name, text] : patterns_) {
+      add(name, text);
+      patterns.push_back(Json::object({{"name", name}, {"rules", text}}));
+    }
+    if (!folder_.path.empty() && !files.empty()) folder_.write_folder(files);
+    if (!json) return print(printed);
+    print_json(Json::object(
+        {{"suggestions", Json::array(reports)}, {"fused_ops", Json::array(patterns)}}));
   }
 
-  std::string to_text(const Suggestion& suggestion, size_t rank, const Array& array) const {
-    std::string text =
-        fmt::format("// {}. {} saves {} in II and {} in ops, over {} of {} kernels on {}.\n", rank,
-                    suggestion.name, suggestion.ii_saved(), suggestion.ops_saved(),
-                    suggestion.effects.size(), kernels_.size(), on_one_line(array.name));
-    for (const Suggestion::Effect& effect : suggestion.effects) {
-      const Graph& kernel = kernels_[effect.kernel];
-      text += fmt::format("//   {} ({}): II {} -> {}, ops {} -> {}\n", on_one_line(kernel.name),
-                          on_one_line(kernel.file), effect.ii_before, effect.ii_after,
-                          effect.ops_before, effect.ops_after);
-    }
-    return fmt::format(
-        "{}// Measured with {} in fu_types of each tile that can run all its parts.\n{}", text,
-        suggestion.name, suggestion.rules);
-  }
-
-  Json to_json(const Suggestion& suggestion, const std::string& text) const {
-    std::vector<Json> effects;
-    for (const Suggestion::Effect& effect : suggestion.effects) {
-      effects.push_back(Json::object({{"file", kernels_[effect.kernel].file},
-                                      {"function", kernels_[effect.kernel].name},
-                                      {"fusions", effect.fusions},
-                                      {"ii_before", effect.ii_before},
-                                      {"ii_after", effect.ii_after},
-                                      {"ops_before", effect.ops_before},
-                                      {"ops_after", effect.ops_after}}));
-    }
-    return Json::object({{"name", suggestion.name},
-                         {"body", suggestion.body},
-                         {"ii_saved", suggestion.ii_saved()},
-                         {"ops_saved", suggestion.ops_saved()},
-                         {"kernels", Json::array(effects)},
-                         {"rules", text}});
+  void search(const explore::Workload& workload, const Array& array) const {
+    const std::vector<explore::Step> steps =
+        explore::search_within(budget_.value(), workload, array);
+    const SearchReport report{workload, steps};
+    if (!folder_.path.empty()) folder_.write_folder(report.files(folder_.path));
+    if (json) return print_json(report.json());
+    print(report.text());
+    print(folder_.path.empty()
+              ? "\nGive -o DIR to write the units and the array.\n"
+              : fmt::format("\nwrote units.rules, array.yaml, front.csv and front.html to {}\n",
+                            folder_.path));
   }
 
   std::vector<std::string> paths_;
-  std::string folder_;
+  OutputFlags folder_;
   uint64_t count_ = 5;
+  uint64_t most_ops_ = explore::ShapeLimits().ops;
+  std::string percent_;
+  bool removes_unused_ = false;
   SourceFlags source_;
   ArrayFlags array_;
+  RulebookFlags rules_;
+  CheckFlags check_;
+  ReferenceFlags reference_;
   MapFlags mapper_;
-  std::vector<Graph> kernels_;
+  HardwareFlags hardware_;
+
+  Progress progress_;
+  std::optional<explore::Budget> budget_;
   std::set<std::string> definitions_;
   std::map<std::string, std::string> patterns_;  // the rule file for each name
 };
 
 const RegisterCommand<SuggestCommand> registered(
-    90, "suggest", "Propose new fused ops for your kernels, and measure what they save",
-    "graft suggest fir.c gemm.c -o ideas");
+    90, "suggest",
+    "Find the units that would speed up your kernels, alone or within a budget of area",
+    "graft suggest fir.c gemm.c --arch plain --budget 10 -o design");
 
 }  // namespace
 }  // namespace graft::cli

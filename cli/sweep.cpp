@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <filesystem>
 #include <map>
 #include <set>
 #include <sstream>
@@ -244,14 +243,6 @@ class SweepCommand : public Command {
         "Cycles against area, with " + means[0].baseline + " as the baseline", points));
   }
 
-  /// A bare file name is first looked for beside the kernel.
-  std::string runs_path(const std::string& kernel) const {
-    if (check_.path.empty() || check_.path.find('/') != std::string::npos) return check_.path;
-    const auto beside = std::filesystem::path(kernel).replace_filename(check_.path);
-    std::error_code unreadable;
-    return std::filesystem::exists(beside, unreadable) ? beside.string() : check_.path;
-  }
-
   void load_kernels() {
     kernels_.resize(paths_.size() * variants_.size());
     for_each_job(kernels_.size(), [&](size_t n) {
@@ -259,7 +250,7 @@ class SweepCommand : public Command {
       progress_.show("reading " + input.path);
       kernels_[n].attempt([&] {
         Kernel kernel{input.read(variants_[n % variants_.size()].rulebook.ops())};
-        const std::vector<Run> given = CheckFlags{runs_path(input.path)}.read(kernel.module);
+        const std::vector<Run> given = check_.beside(input.path).read(kernel.module);
         for (const Function& function : kernel.module.functions) {
           reference_.expect(function, kernel.runs.emplace_back(given), mapper_, check_);
         }

@@ -87,6 +87,8 @@ std::string aligned(const std::vector<Cells>& lines, size_t first_figure) {
   return text;
 }
 
+}  // namespace
+
 std::string csv_cell(std::string text) {
   if (text.find_first_of("=+-@") == 0) text = '\'' + text;
   if (text.find_first_of(",;\"") == std::string::npos) return text;
@@ -94,8 +96,6 @@ std::string csv_cell(std::string text) {
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';
 }
-
-}  // namespace
 
 std::string sweep_table(const std::vector<SweepRow>& rows, SweepColumns columns) {
   return aligned(lines_of(rows, columns), kFirstFigure);

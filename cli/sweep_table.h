@@ -39,6 +39,9 @@ struct SweepColumns {
   bool costs = false;  // area, utilisation and energy
 };
 
+/// Quoted if need be, and never a formula to a spreadsheet.
+std::string csv_cell(std::string text);
+
 std::string sweep_table(const std::vector<SweepRow>& rows, SweepColumns columns);
 std::string sweep_csv(const std::vector<SweepRow>& rows, SweepColumns columns);
 std::string sweep_json(const std::vector<SweepRow>& rows, const std::vector<SweepMean>& means,

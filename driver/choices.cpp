@@ -196,9 +196,7 @@ class Chooser::Search {
   }
 
   bool may_gain(const Cost& cost) const {
-    // Without merging at operands, a recurrence has a phi_start besides its work.
-    const int least = array_.capabilities.operand_merge ? 1 : 2;
-    return cost.ii > least && has_bottleneck(cost) &&
+    return cost.ii > chooser_.least_ii_ && has_bottleneck(cost) &&
            static_cast<double>(cost.ops) <= kHopefulLoad * (cost.ii - 1) * array_.tile_count();
   }
 
@@ -264,6 +262,12 @@ Chooser::Chooser(const Rulebook& rules, const Array& array, const Fitter& fitter
       fitter_(fitter),
       aliasing_(aliasing),
       moves_(rules.choose(), *rules.ops(), array) {
+  // A recurrence has a phi_start besides its work, unless operands merge or a unit holds it whole.
+  least_ii_ = array.capabilities.operand_merge ? 1 : 2;
+  for (size_t index = 0; index < rules.ops()->size(); ++index) {
+    const OpInfo& op = (*rules.ops())[static_cast<Op>(index)];
+    if (op.stateful && array.offers(op)) least_ii_ = 1;
+  }
   for (const Phase& phase : rules.user_rules().phases) {
     for (const Forbidden& entry : phase.forbidden) forbidden_.push_back(entry.op);
   }

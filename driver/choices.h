@@ -45,6 +45,7 @@ class Chooser {
   const Fitter& fitter_;
   Aliasing aliasing_;
   Moves moves_;
+  int least_ii_ = 1;
   std::vector<Op> forbidden_;  // by the user
 };
 

@@ -105,8 +105,9 @@ class Library {
 }  // namespace
 
 Rulebook::Rulebook(std::span<const std::string> user_rules, bool default_rules,
-                   const std::string& pipeline)
-    : pipeline_(load_pipeline(pipeline)), has_user_rules_(!user_rules.empty()) {
+                   const std::string& pipeline, const Source& more)
+    : pipeline_(load_pipeline(pipeline)),
+      has_user_rules_(!user_rules.empty() || !more.text.empty()) {
   RuleLoader loader;
   Library library(loader);
   for (const Pipeline::Name& name : pipeline_.fuse) {
@@ -138,6 +139,7 @@ Rulebook::Rulebook(std::span<const std::string> user_rules, bool default_rules,
   const auto imported_before = loader.imported_sets().size();
   RuleSet added{loader.ops()};
   for (const std::string& name : user_rules) merge_rules(added, loader.load(name));
+  if (!more.text.empty()) merge_rules(added, loader.parse(more));
   add_phase_names(added, known);
   for (Set& set : sets_) {
     add_phase_names(set.rules, known);

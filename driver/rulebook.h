@@ -21,9 +21,9 @@ class Rulebook {
   };
 
   /// `user_rules` are files or shipped sets that always apply. `pipeline` is a file, or empty for
-  /// the shipped one.
+  /// the shipped one. `more` counts as one more of the user's files.
   explicit Rulebook(std::span<const std::string> user_rules = {}, bool default_rules = true,
-                    const std::string& pipeline = {});
+                    const std::string& pipeline = {}, const Source& more = {});
   /// Reads graphs with these ops.
   std::shared_ptr<const OpTable> ops() const { return ops_; }
   const Pipeline& pipeline() const { return pipeline_; }

@@ -112,6 +112,15 @@ int depth_in_a_cycle(const UnitArea& unit) {
   return (unit.gates.depth + unit.latency - 1) / unit.latency;
 }
 
+const UnitArea* deepest_plain_unit(const Area& area) {
+  const UnitArea* deepest = nullptr;
+  for (const UnitArea& unit : area.by_unit) {
+    if (unit.is_fused) continue;
+    if (deepest == nullptr || depth_in_a_cycle(unit) > depth_in_a_cycle(*deepest)) deepest = &unit;
+  }
+  return deepest;
+}
+
 }  // namespace
 
 Area area_of(const Design& design, const Progress& progress) {
@@ -179,23 +188,25 @@ std::vector<CapabilityArea> capability_areas(const Design& design, const Area& a
   return areas;
 }
 
+int latency_at_full_clock(const UnitArea& unit, const Area& area) {
+  const UnitArea* deepest = deepest_plain_unit(area);
+  const int plain = deepest != nullptr ? depth_in_a_cycle(*deepest) : 0;
+  const bool is_quick =
+      !unit.is_fused || plain == 0 || depth_in_a_cycle(unit) <= kDepthMargin * plain;
+  return is_quick ? unit.latency : (unit.gates.depth + plain - 1) / plain;
+}
+
 std::vector<std::string> depth_warnings(const Area& area) {
-  const UnitArea* deepest = nullptr;
-  for (const UnitArea& unit : area.by_unit) {
-    if (!unit.is_fused &&
-        (deepest == nullptr || depth_in_a_cycle(unit) > depth_in_a_cycle(*deepest)))
-      deepest = &unit;
-  }
+  const UnitArea* deepest = deepest_plain_unit(area);
   std::vector<std::string> warnings;
   for (const UnitArea& unit : area.by_unit) {
-    const int plain = deepest != nullptr ? depth_in_a_cycle(*deepest) : 0;
-    if (!unit.is_fused || plain == 0 || depth_in_a_cycle(unit) <= kDepthMargin * plain) continue;
-    warnings.push_back(
-        fmt::format("the fused unit {} is {} gates deep in a cycle, and the deepest plain unit, "
-                    "{}, only {}, so it "
-                    "would slow the clock; a latency of {} would not",
-                    unit.name, depth_in_a_cycle(unit), deepest->name, plain,
-                    (unit.gates.depth + plain - 1) / plain));
+    const int latency = latency_at_full_clock(unit, area);
+    if (latency == unit.latency) continue;
+    warnings.push_back(fmt::format(
+        "the fused unit {} is {} gates deep in a cycle, and the deepest plain unit, {}, only {}, "
+        "so "
+        "it would slow the clock; a latency of {} would not",
+        unit.name, depth_in_a_cycle(unit), deepest->name, depth_in_a_cycle(*deepest), latency));
   }
   return warnings;
 }

@@ -47,6 +47,9 @@ Area area_of(const Design& design, const Progress& progress = {});
 std::vector<CapabilityArea> capability_areas(const Design& design, const Area& area,
                                              const Progress& progress = {});
 
+/// The least latency, from its own on, at which a fused unit does not slow the clock.
+int latency_at_full_clock(const UnitArea& unit, const Area& area);
+
 /// A sentence for each fused unit that would slow the clock.
 std::vector<std::string> depth_warnings(const Area& area);
 

@@ -1,0 +1,1 @@
+graft_library(explore graft_driver)

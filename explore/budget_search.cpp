@@ -1,0 +1,204 @@
+// A greedy search by cycles saved for each gate. Each round prices and measures every upgrade on
+// the present design, and mines its graphs for new units. It then takes the best few in turn, each
+// measured again on top of those before, since two upgrades may shorten the same recurrence. A
+// trial compiles only the kernels that it may change, and a step that is taken compiles them all.
+// Work is limited by counts and never by time, so the answer is the same on every machine.
+#include "explore/budget_search.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cassert>
+#include <cmath>
+
+#include "arch/latencies.h"
+#include "engine/support/error.h"
+#include "explore/upgrades.h"
+#include "rtl/area.h"
+
+namespace graft::explore {
+namespace {
+
+constexpr double kRounds = 6;
+constexpr size_t kUnitsPerRound = 16;
+constexpr double kLeastGain = 0.002;   // in the logarithm of the mean; less is the mapper's luck
+constexpr double kLeastPrice = 0.001;  // as a share of the area, so that free upgrades compare
+constexpr double kLeastYield = 0.2;    // as a share of the round's best, or it waits for the next
+
+struct Trial {
+  Upgrade upgrade;
+  Step step;
+  double gain = 0;
+  double yield = 0;  // the gain for each share of the area
+};
+
+class BudgetSearch {
+ public:
+  BudgetSearch(const Budget& budget, const Workload& workload, const Array& array)
+      : budget_(budget), workload_(workload), upgrades_(workload, array) {
+    Design given{array};
+    const double area = price(given).value();
+    steps_.push_back({"the given array", std::move(given), area, workload.baseline});
+    most_area_ = area * (1 + budget.percent / 100);
+  }
+
+  std::vector<Step> run() {
+    if (budget_.removes_unused) save_area(upgrades_.removals(now().design, now().measured));
+    const auto rounds = static_cast<int>(std::ceil(kRounds * workload_.options.map.effort));
+    for (round_ = 1; round_ <= rounds; ++round_) {
+      const size_t before = steps_.size();
+      take_best(trials());
+      if (steps_.size() == before) save_area(upgrades_.savings(now().design, now().measured));
+      if (steps_.size() == before) break;
+    }
+    return std::move(steps_);
+  }
+
+ private:
+  const Step& now() const { return steps_.back(); }
+
+  void show(std::string_view text) const {
+    if (steps_.empty()) return workload_.options.progress(text);
+    workload_.options.progress(fmt::format("round {}, at {:.2f} of the cycles: {}", round_,
+                                           cycle_ratio(now().measured, workload_.baseline), text));
+  }
+
+  /// Also gives a new unit the cycles that keep it from slowing the clock. Nothing if a unit that
+  /// was added has a simulation model, whose area is not known.
+  std::optional<double> price(Design& design) const {
+    const auto ops = workload_.rulebook(design).ops();
+    const auto synthesise = [&] {
+      return rtl::area_of(rtl::Design(design.array, *ops, budget_.hardware),
+                          [&](std::string_view text) { show(text); });
+    };
+    const rtl::Area area = synthesise();
+    bool is_slowed = false;
+    for (const rtl::UnitArea& unit : area.by_unit) {
+      if (steps_.empty() ||
+          tiles_with(unit.name, design.array) <= tiles_with(unit.name, steps_[0].design.array)) {
+        continue;
+      }
+      if (unit.has_model) return std::nullopt;
+      const int latency = rtl::latency_at_full_clock(unit, area);
+      if (latency == unit.latency) continue;
+      for (const std::string& op : unit.ops) {
+        name_latency(design.array.latencies, *ops, ops->find(op).value(), latency);
+      }
+      is_slowed = true;
+    }
+    return is_slowed ? synthesise().total : area.total;
+  }
+
+  /// Nothing if it is past the budget, or if the array cannot be built or run a kernel.
+  std::optional<Trial> attempt(const Upgrade& upgrade) const {
+    show(upgrade.name);
+    Step step{upgrade.name, now().design};
+    try {
+      step.design = upgrade.apply(std::move(step.design));
+      step.area = price(step.design).value_or(HUGE_VAL);
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+    if (step.area > most_area_) return std::nullopt;
+    auto measured = workload_.measure(step.design, upgrade.kernels, now().measured);
+    if (!measured) return std::nullopt;
+    step.measured = std::move(*measured);
+    const double gain = -std::log(cycle_ratio(step.measured, now().measured));
+    const double cost = std::max((step.area - now().area) / steps_[0].area, kLeastPrice);
+    return Trial{upgrade, std::move(step), gain, gain / cost};
+  }
+
+  /// Units that serve the same kernels as a better one are mostly its near copies, so they wait.
+  std::vector<Upgrade> new_units() const {
+    show("mining the graphs");
+    std::vector<Upgrade> chosen;
+    std::map<std::set<size_t>, int> taken;
+    for (const Prospect& prospect : find_prospects(workload_, now().design, now().measured)) {
+      Upgrade upgrade = upgrades_.of_new_unit(prospect);
+      const int most = workload_.kernels.size() > 2 ? 2 : 6;
+      if (useless_.contains(upgrade.name) || ++taken[prospect.kernels] > most) continue;
+      chosen.push_back(std::move(upgrade));
+      if (chosen.size() == kUnitsPerRound) break;
+    }
+    return chosen;
+  }
+
+  std::vector<Trial> trials() {
+    std::vector<Trial> gainful;
+    const auto try_each = [&](const std::vector<Upgrade>& upgrades, bool forgets) {
+      for (const Upgrade& upgrade : upgrades) {
+        std::optional<Trial> trial = attempt(upgrade);
+        if (trial && trial->gain >= kLeastGain) {
+          gainful.push_back(std::move(*trial));
+        } else if (!forgets) {
+          useless_.insert(upgrade.name);
+        }
+      }
+    };
+    // One capability can make another worth having, so those are tried in every round.
+    try_each(upgrades_.of_hardware(now().design, now().measured), true);
+    try_each(new_units(), false);
+    std::ranges::stable_sort(gainful, std::greater(), &Trial::yield);
+    return gainful;
+  }
+
+  void take_best(std::vector<Trial> gainful) {
+    const size_t before = steps_.size();
+    double best = 0;
+    for (Trial& earlier : gainful) {
+      if (earlier.yield < kLeastYield * best) return;
+      std::optional<Trial> trial =
+          steps_.size() == before ? std::move(earlier) : attempt(earlier.upgrade);
+      if (!trial || trial->gain < kLeastGain || trial->yield < kLeastYield * best) continue;
+      const double yield = trial->yield;
+      if (take(std::move(*trial), kLeastGain)) best = std::max(best, yield);
+    }
+  }
+
+  void save_area(const std::vector<Upgrade>& savings) {
+    for (const Upgrade& saving : savings) {
+      std::optional<Trial> trial = attempt(saving);
+      if (trial && trial->gain >= 0 && trial->step.area < now().area) take(std::move(*trial), 0);
+    }
+  }
+
+  /// Proves a new unit, and compiles every kernel, so that the step's figures are what users get.
+  bool take(Trial trial, double least_gain) {
+    Step& step = trial.step;
+    if (step.design.units.size() > now().design.units.size()) {
+      Unit& unit = step.design.units.back();
+      show("proving " + unit.name);
+      useless_.insert(trial.upgrade.name);
+      if (!keep_proved_spellings(unit, workload_.options.rules, now().design.rules())) return false;
+      step.change = fmt::format("add {} on {}", unit.name,
+                                tiles_text(tiles_with(unit.name, step.design.array)));
+    }
+    if (trial.upgrade.kernels != workload_.all() ||
+        step.design.units.size() > now().design.units.size()) {
+      auto measured = workload_.measure(step.design, workload_.all(), step.measured);
+      if (!measured) return false;
+      step.measured = std::move(*measured);
+    }
+    if (-std::log(cycle_ratio(step.measured, now().measured)) < least_gain) return false;
+    assert(step.area <= most_area_);
+    steps_.push_back(std::move(step));
+    return true;
+  }
+
+  const Budget& budget_;
+  const Workload& workload_;
+  const Upgrades upgrades_;
+  std::vector<Step> steps_;
+  std::set<std::string> useless_;  // new units that are not tried again
+  double most_area_ = 0;
+  int round_ = 0;
+};
+
+}  // namespace
+
+std::vector<Step> search_within(const Budget& budget, const Workload& workload,
+                                const Array& array) {
+  return BudgetSearch(budget, workload, array).run();
+}
+
+}  // namespace graft::explore

@@ -1,0 +1,158 @@
+#include "explore/mining.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "dsl/load.h"
+#include "engine/support/error.h"
+#include "engine/support/parallel.h"
+#include "explore/behaviour.h"
+#include "explore/spelling.h"
+#include "prover/check.h"
+
+namespace graft::explore {
+namespace {
+
+constexpr size_t kMostSpellings = 4;
+
+/// A shape, and where it occurs.
+struct Sighting {
+  Shape shape;
+  size_t occurrences = 0;
+  std::set<size_t> graphs;
+  Behaviour behaviour;
+};
+
+using Sightings = std::map<std::string, Sighting>;  // by body
+
+void add(Sightings& all, const Sighting& more) {
+  const auto [entry, is_new] = all.try_emplace(body_of(more.shape), more);
+  if (is_new) return;
+  entry->second.occurrences += more.occurrences;
+  entry->second.graphs.insert(more.graphs.begin(), more.graphs.end());
+}
+
+/// Adds the shapes that take as operands the numbers in which alike shapes differ.
+void add_general_shapes(Sightings& all) {
+  std::map<std::string, std::vector<Sighting>> alike;
+  for (const auto& [body, seen] : all) alike[body_without_numbers(seen.shape)].push_back(seen);
+  for (auto& [body, group] : alike) {
+    const std::vector<Immediate> first = numbers_of(group[0].shape);
+    std::vector<bool> differs(first.size());
+    for (const Sighting& seen : group) {
+      const std::vector<Immediate> own = numbers_of(seen.shape);
+      for (size_t i = 0; i < own.size(); ++i)
+        differs[i] = differs[i] || own[i].bits != first[i].bits;
+    }
+    // An op needs an operand.
+    if (group[0].shape.graph.arguments.empty() && std::ranges::count(differs, true) == 0) {
+      differs.flip();
+    }
+    if (std::ranges::count(differs, true) == 0) continue;
+    for (Sighting& seen : group) {
+      seen.shape = with_inputs_for(std::move(seen.shape), differs);
+      add(all, seen);
+    }
+  }
+}
+
+/// The names that a spelling has for the inputs or results of the op, in the op's order.
+std::string paired(const std::vector<size_t>& of_op, const std::vector<size_t>& own,
+                   std::string (*name)(size_t)) {
+  std::vector<std::string> names(own.size());
+  for (size_t i = 0; i < own.size(); ++i) names[of_op[i]] = name(own[i]);
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+Unit unit_of(std::vector<const Sighting*> group) {
+  std::ranges::stable_sort(group, std::greater(), &Sighting::occurrences);
+  group.resize(std::min(group.size(), kMostSpellings));
+  const Sighting& first = *group[0];
+  Unit unit{name_of(first.shape), body_of(first.shape)};
+  for (const Sighting* seen : group) {
+    unit.spellings.push_back({pattern_of(seen->shape),
+                              paired(first.behaviour.results, seen->behaviour.results, result_name),
+                              paired(first.behaviour.inputs, seen->behaviour.inputs, input_name)});
+    unit.occurrences += seen->occurrences;
+    unit.graphs.insert(seen->graphs.begin(), seen->graphs.end());
+  }
+  const Graph& graph = first.shape.graph;
+  for (const Node& node : graph.nodes) {
+    if (node.op != Op::prev) unit.parts.push_back(node.op);
+  }
+  // `fuse` would look for the parts of a fused op, and not for that op.
+  unit.spellings[0].is_body =
+      std::ranges::all_of(unit.parts, [&](Op op) { return (*graph.ops)[op].body.empty(); });
+  return unit;
+}
+
+bool is_proved(const Unit& unit, std::span<const std::string> files, const std::string& earlier) {
+  try {
+    RuleLoader loader;
+    for (const std::string& name : files) loader.load(name);
+    loader.parse({"units.rules", earlier});
+    const RuleSet rules = loader.parse({unit.name + ".rules", unit.rules()});
+    return prover::check_rules(rules, {.required = prover::Verdict::proved}).faults.empty();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::string Unit::rules() const {
+  const Spelling& own = spellings.at(0);
+  std::string text =
+      body.starts_with('{')
+          ? fmt::format("op {}({}) -> ({}) {}\n", name, own.operands, own.results, body)
+          : fmt::format("op {}({}) = {}\n", name, own.operands, body);
+  text += fmt::format("\nphase {} choose {{\n", name);
+  for (size_t i = 0; i < spellings.size(); ++i) {
+    const auto& [pattern, results, operands, is_body] = spellings[i];
+    text += is_body ? fmt::format("  fuse {}\n", name)
+                    : fmt::format("  rule {0}{1} {{\n    {2}\n    =>\n    {3} = {0}({4})\n  }}\n",
+                                  name, i == 0 ? "" : fmt::format("_spelling_{}", i + 1), pattern,
+                                  results, operands);
+  }
+  return text + "}\n";
+}
+
+std::vector<Unit> mine_units(std::span<const Graph* const> graphs, const ShapeLimits& limits) {
+  Sightings by_body;
+  for (size_t g = 0; g < graphs.size(); ++g) {
+    for (Shape& shape : find_shapes(*graphs[g], limits)) add(by_body, {std::move(shape), 1, {g}});
+  }
+  add_general_shapes(by_body);
+  std::vector<Sighting*> usable;
+  for (auto& [body, seen] : by_body) {
+    const size_t inputs = seen.shape.graph.arguments.size();
+    if (inputs > 0 && inputs <= ShapeLimits::kInputs) usable.push_back(&seen);
+  }
+  for_each_job(usable.size(),
+               [&](size_t i) { usable[i]->behaviour = behaviour_of(usable[i]->shape); });
+
+  std::map<uint64_t, std::vector<const Sighting*>> by_behaviour;
+  for (const Sighting* seen : usable) by_behaviour[seen->behaviour.fingerprint].push_back(seen);
+  std::vector<Unit> units;
+  for (const auto& [fingerprint, group] : by_behaviour) units.push_back(unit_of(group));
+  std::ranges::stable_sort(units, std::greater(), &Unit::occurrences);
+  return units;
+}
+
+bool keep_proved_spellings(Unit& unit, std::span<const std::string> files,
+                           const std::string& earlier) {
+  const std::vector<Unit::Spelling> all = unit.spellings;
+  unit.spellings.clear();
+  for (const Unit::Spelling& spelling : all) {
+    unit.spellings.push_back(spelling);
+    if (is_proved(unit, files, earlier)) continue;
+    if (unit.spellings.size() == 1) return false;
+    unit.spellings.pop_back();
+  }
+  return true;
+}
+
+}  // namespace graft::explore

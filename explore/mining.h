@@ -1,0 +1,42 @@
+// The units that a set of graphs could use.
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+
+#include "explore/shapes.h"
+
+namespace graft::explore {
+
+/// A new op, with the rules that put it into graphs.
+struct Unit {
+  /// One way in which graphs compute the op.
+  struct Spelling {
+    std::string pattern;
+    std::string results;   // the pattern's names for them, in the op's order: "s, r"
+    std::string operands;  // likewise
+    bool is_body = false;  // `fuse` finds it
+  };
+
+  std::string name;
+  std::string body;
+  std::vector<Spelling> spellings;  // the first is that of the body, and the commonest
+  std::vector<Op> parts;
+  size_t occurrences = 0;
+  std::set<size_t> graphs;  // in which it occurs
+
+  /// The op and a phase that `compile` applies where it pays.
+  std::string rules() const;
+};
+
+/// The commonest first. Shapes that compute the same are one unit. Where alike shapes differ in a
+/// number, one unit takes it as an operand, besides those that have it built in.
+std::vector<Unit> mine_units(std::span<const Graph* const> graphs, const ShapeLimits& limits);
+
+/// Drops each spelling whose rule the prover cannot prove, and says whether the first is left.
+/// Its parts may be ops of the rule `files`, and of the text of `earlier` units.
+bool keep_proved_spellings(Unit& unit, std::span<const std::string> files,
+                           const std::string& earlier = {});
+
+}  // namespace graft::explore

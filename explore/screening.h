@@ -1,0 +1,19 @@
+// Picks the few units that are worth compiling for, from the many that occur.
+#pragma once
+
+#include "explore/workload.h"
+
+namespace graft::explore {
+
+struct Prospect {
+  Unit unit;
+  double gain = 0;           // a guess, which only ranks prospects
+  std::set<size_t> kernels;  // in which it fused
+  size_t tiles = 0;          // that the kernel with the most need of it would fill
+};
+
+/// Those that gain anything, the best first. `measured` are the kernels on this design.
+std::vector<Prospect> find_prospects(const Workload& workload, const Design& design,
+                                     const Measurements& measured);
+
+}  // namespace graft::explore

@@ -1,0 +1,253 @@
+// Sets of ops grow one neighbour at a time, so each is connected. A set is convex if no wire leaves
+// it and comes back within the round, and only then can one op, which fires once, take its place.
+// Growth goes on through sets that are not convex, as a further op may close the gap.
+#include "explore/shapes.h"
+
+#include <algorithm>
+#include <cassert>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <set>
+
+namespace graft::explore {
+namespace {
+
+/// Of each size. Only graphs with a value of very many users reach it.
+constexpr size_t kMostSets = 20'000;
+
+using Members = std::vector<NodeId>;  // sorted
+
+bool holds(const Members& members, NodeId id) { return std::ranges::binary_search(members, id); }
+
+Members joined(Members members, NodeId id) {
+  members.insert(std::ranges::lower_bound(members, id), id);
+  return members;
+}
+
+bool can_be_part(const Graph& graph, NodeId id) {
+  const Op op = graph[id].op;
+  const OpInfo& info = graph.info(id);
+  return is_phi(op) || op == Op::grant_predicate || op == Op::grant_once ||
+         (info.is_strict() && info.results == 1);
+}
+
+bool is_literal(const Immediate& given) {
+  return given.kind == Immediate::Kind::keyword ||
+         (given.kind == Immediate::Kind::integer && given.type.is_integer()) ||
+         (given.kind == Immediate::Kind::floating && std::isfinite(given.floating()));
+}
+
+/// Copies the members from the results upwards, so that alike parts give equal shapes.
+class Extractor {
+ public:
+  Extractor(const Graph& graph, const Members& members)
+      : graph_(graph), members_(members), shape_{Graph(graph.ops)} {}
+
+  Shape run(std::vector<NodeId> results) {
+    std::ranges::stable_sort(results, {}, [&](NodeId id) { return graph_[id].op; });
+    for (const NodeId id : results) shape_.results.push_back(copy(Value::wire(id)).node());
+    while (!reserves_.empty()) {
+      const NodeId reserve = reserves_.back();
+      reserves_.pop_back();
+      const std::vector<Value> feeds = copy_operands(reserve);
+      shape_.graph.set_operands(copies_.at(Value::wire(reserve)).node(), feeds);
+    }
+    return std::move(shape_);
+  }
+
+ private:
+  bool is_member(Value value) const { return value.is_wire() && holds(members_, value.node()); }
+
+  std::optional<Immediate> literal(Value value) const {
+    const Value constant = graph_.constant_behind(value);
+    if (!constant || !is_literal(graph_.immediate(constant))) return std::nullopt;
+    return graph_.immediate(constant);
+  }
+
+  std::vector<Value> copy_operands(NodeId id) {
+    std::vector<Value> operands(graph_.operands(id).begin(), graph_.operands(id).end());
+    const auto rank = [&](Value value) {
+      return std::pair(is_member(value) ? 0
+                       : literal(value) ? 2
+                                        : 1,
+                       is_member(value) ? graph_.op(value) : Op::dead);
+    };
+    if (graph_.info(id).commutes && operands.size() > 1 && rank(operands[1]) < rank(operands[0])) {
+      std::swap(operands[0], operands[1]);
+    }
+    for (Value& operand : operands) operand = copy(operand);
+    return operands;
+  }
+
+  Value copy(Value value) {
+    Graph& made = shape_.graph;
+    if (const auto given = literal(value)) return made.intern(*given);
+    if (const auto known = copies_.find(value); known != copies_.end()) return known->second;
+    if (!is_member(value)) {
+      made.arguments.push_back(graph_.type(value));
+      return copies_[value] = made.argument(static_cast<uint32_t>(made.arguments.size() - 1));
+    }
+    const Node& node = graph_[value.node()];
+    std::vector<Value> operands;
+    if (node.op == Op::prev) {
+      reserves_.push_back(value.node());
+    } else {
+      operands = copy_operands(value.node());
+    }
+    return copies_[value] = made.add(node.op, node.type, operands);
+  }
+
+  const Graph& graph_;
+  const Members& members_;
+  Shape shape_;
+  std::map<Value, Value> copies_;
+  std::vector<NodeId> reserves_;  // whose feeds are still to be copied
+};
+
+class ShapeFinder {
+ public:
+  explicit ShapeFinder(const Graph& graph)
+      : graph_(graph), users_(graph.size()), neighbours_(graph.size()) {
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      for (const Value value : graph.operands(id)) {
+        if (value.is_wire()) users_[value.node()].push_back(id);
+      }
+    }
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      for (const NodeId user : users_[id]) {
+        connect(id, user);
+        for (const NodeId other : users_[id]) {
+          if (has_same_operands(user, other)) connect(user, other);
+        }
+      }
+    }
+  }
+
+  std::vector<Shape> run(size_t most_ops) {
+    std::set<Members> sets;
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (can_be_part(graph_, id)) sets.insert({id});
+    }
+    for (size_t size = 2; size <= most_ops; ++size) {
+      sets = grown(sets);
+      for (const Members& members : sets) {
+        if (!is_convex(members)) continue;
+        add_shape(members);
+        if (const Members all = with_state(members); all != members) add_shape(all);
+      }
+    }
+    return std::move(shapes_);
+  }
+
+ private:
+  void connect(NodeId a, NodeId b) {
+    if (a == b || !can_be_part(graph_, a) || !can_be_part(graph_, b)) return;
+    neighbours_[a].insert(b);
+    neighbours_[b].insert(a);
+  }
+
+  /// As a sum and a difference have, which then share their routes.
+  bool has_same_operands(NodeId a, NodeId b) const {
+    const auto own = graph_.operands(a);
+    return own.size() > 1 && std::ranges::all_of(own, &Value::is_wire) &&
+           std::ranges::is_permutation(own, graph_.operands(b));
+  }
+
+  std::set<Members> grown(const std::set<Members>& sets) const {
+    const auto accesses = [&](NodeId id) { return graph_.info(id).accesses_memory(); };
+    std::set<Members> larger;
+    for (const Members& members : sets) {
+      const bool has_access = std::ranges::any_of(members, accesses);  // a tile has one port
+      for (const NodeId member : members) {
+        for (const NodeId next : neighbours_[member]) {
+          if (holds(members, next) || (has_access && accesses(next))) continue;
+          if (larger.size() < kMostSets) larger.insert(joined(members, next));
+        }
+      }
+    }
+    return larger;
+  }
+
+  bool is_convex(const Members& members) const {
+    std::set<NodeId> downstream;  // outside the set; ids rise along wires
+    for (NodeId id = members.front(); id <= members.back(); ++id) {
+      if (!holds(members, id) && !downstream.contains(id)) continue;
+      for (const NodeId user : users_[id]) {
+        if (graph_[user].op == Op::prev) continue;
+        assert(user > id);
+        if (!holds(members, user)) downstream.insert(user);
+        if (holds(members, user) && downstream.contains(id)) return false;
+      }
+    }
+    return true;
+  }
+
+  /// Adds each reserve that the set feeds, and that only it reads.
+  Members with_state(const Members& members) const {
+    const auto is_inside = [&](NodeId id) { return holds(members, id); };
+    Members all = members;
+    for (const NodeId member : members) {
+      for (const NodeId user : users_[member]) {
+        const bool is_state = graph_[user].op == Op::prev && !users_[user].empty() &&
+                              std::ranges::all_of(users_[user], is_inside);
+        if (is_state && !holds(all, user)) all = joined(all, user);
+      }
+    }
+    return all;
+  }
+
+  void add_shape(const Members& members) {
+    const auto is_outside = [&](NodeId id) { return !holds(members, id); };
+    std::vector<NodeId> results;
+    bool stores = false;
+    for (const NodeId id : members) {
+      stores |= graph_.info(id).writes;
+      if (graph_.info(id).writes || std::ranges::any_of(users_[id], is_outside))
+        results.push_back(id);
+    }
+    if (results.empty() || results.size() > (stores ? 1 : ShapeLimits::kResults)) return;
+    Shape shape = Extractor(graph_, members).run(results);
+    if (shape.graph.arguments.size() <= ShapeLimits::kInputs) shapes_.push_back(std::move(shape));
+  }
+
+  const Graph& graph_;
+  std::vector<std::vector<NodeId>> users_;
+  std::vector<std::set<NodeId>> neighbours_;
+  std::vector<Shape> shapes_;
+};
+
+bool is_number(const Graph& graph, Value value) {
+  return value.is_immediate() && graph.immediate(value).is_number();
+}
+
+}  // namespace
+
+std::vector<Shape> find_shapes(const Graph& graph, const ShapeLimits& limits) {
+  return ShapeFinder(graph).run(limits.ops);
+}
+
+std::vector<Immediate> numbers_of(const Shape& shape) {
+  std::vector<Immediate> numbers;
+  for (NodeId id = 0; id < shape.graph.size(); ++id) {
+    for (const Value value : shape.graph.operands(id)) {
+      if (is_number(shape.graph, value)) numbers.push_back(shape.graph.immediate(value));
+    }
+  }
+  return numbers;
+}
+
+Shape with_inputs_for(Shape shape, const std::vector<bool>& chosen) {
+  Graph& graph = shape.graph;
+  size_t place = 0;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    for (Value& value : graph.operands(id)) {
+      if (!is_number(graph, value) || !chosen[place++]) continue;
+      graph.arguments.push_back(graph.type(value));
+      value = graph.argument(static_cast<uint32_t>(graph.arguments.size() - 1));
+    }
+  }
+  return shape;
+}
+
+}  // namespace graft::explore

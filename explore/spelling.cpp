@@ -1,0 +1,118 @@
+#include "explore/spelling.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace graft::explore {
+namespace {
+
+enum class Style : uint8_t { body, without_numbers, pattern };
+
+/// A value with one use is nested in its user. Results and shared values get names.
+class Speller {
+ public:
+  Speller(const Shape& shape, Style style)
+      : graph_(shape.graph), style_(style), uses_(graph_.size()), names_(graph_.size()) {
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      for (const Value value : graph_.operands(id)) {
+        if (value.is_wire()) ++uses_[value.node()];
+      }
+    }
+    for (size_t r = 0; r < shape.results.size(); ++r) names_[shape.results[r]] = result_name(r);
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (!names_[id].empty() || uses_[id] == 1) continue;
+      names_[id] = fmt::format("v{}", counts_.size() + 1);
+      counts_.push_back(fmt::format("uses({}) == {}", names_[id], uses_[id]));
+    }
+    is_tree_ = counts_.empty() && shape.results.size() == 1 && uses_[shape.results[0]] == 0;
+  }
+
+  std::string text() const {
+    std::vector<std::string> statements;
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (names_[id].empty()) continue;
+      if (is_tree_ && style_ != Style::pattern) return call(id);
+      statements.push_back(fmt::format("{} = {}", names_[id], call(id)));
+    }
+    if (style_ != Style::pattern) return fmt::format("{{ {} }}", fmt::join(statements, "; "));
+    if (!counts_.empty()) statements.push_back(fmt::format("if {}", fmt::join(counts_, " && ")));
+    return fmt::format("{}", fmt::join(statements, "; "));
+  }
+
+ private:
+  bool is_number(Value value) const {
+    return value.is_immediate() && graph_.immediate(value).is_number();
+  }
+
+  /// Whether another operand says which type the number at this one has.
+  bool implies_type(NodeId id, size_t index) const {
+    const OpInfo& info = graph_.info(id);
+    if (info.slot(index).sort == Sort::index) return info.result != Sort::given || info.reads;
+    for (size_t i = 0; is_shared(info.slot(index).sort) && i < graph_[id].operand_count; ++i) {
+      if (is_shared(info.slot(i).sort) && !is_number(graph_.operand(id, i))) return true;
+    }
+    return false;
+  }
+
+  std::string operand(NodeId id, size_t index) const {
+    const Value value = graph_.operand(id, index);
+    if (value.is_wire()) {
+      if (!names_[value.node()].empty()) return names_[value.node()];
+      return fmt::format("{}{}", style_ == Style::pattern ? "unshared " : "", call(value.node()));
+    }
+    const Immediate& given = graph_.immediate(value);
+    if (given.kind == Immediate::Kind::argument) return input_name(given.bits);
+    if (given.is_number() && style_ == Style::without_numbers) return "#";
+    if (!given.is_number() || given.type.is_boolean() || implies_type(id, index))
+      return given.text();
+    return fmt::format("{}: {}", given.text(), given.type.text());
+  }
+
+  std::string call(NodeId id) const {
+    std::vector<std::string> operands;
+    for (size_t i = 0; i < graph_[id].operand_count; ++i) operands.push_back(operand(id, i));
+    const std::string text = fmt::format("{}({})", graph_.info(id).name, fmt::join(operands, ", "));
+    if (graph_.info(id).result != Sort::given) return text;
+    return fmt::format("{}: {}", text,
+                       graph_[id].type.is_address() ? "ptr" : graph_[id].type.text());
+  }
+
+  const Graph& graph_;
+  Style style_;
+  std::vector<size_t> uses_;
+  std::vector<std::string> names_;
+  std::vector<std::string> counts_;  // a condition for each shared value that is no result
+  bool is_tree_ = false;
+};
+
+std::string short_name(const Graph& graph, NodeId id) {
+  const Op op = graph[id].op;
+  if (op == Op::grant_predicate) return "gate";
+  if (op == Op::grant_once) return "once";
+  return is_phi(op) ? "phi" : is_load(op) ? "load" : is_store(op) ? "store" : graph.op_name(id);
+}
+
+}  // namespace
+
+std::string input_name(size_t index) { return {static_cast<char>('a' + index)}; }
+std::string result_name(size_t index) { return {static_cast<char>('r' + index)}; }
+
+std::string name_of(const Shape& shape) {
+  std::vector<std::string> parts;
+  for (NodeId id = 0; id < shape.graph.size(); ++id) {
+    if (shape.graph[id].op != Op::prev) parts.push_back(short_name(shape.graph, id));
+  }
+  return fmt::format("{}{}", parts.size() < shape.graph.size() ? "running_" : "",
+                     fmt::join(parts, "_"));
+}
+
+std::string body_of(const Shape& shape) { return Speller(shape, Style::body).text(); }
+
+std::string body_without_numbers(const Shape& shape) {
+  return Speller(shape, Style::without_numbers).text();
+}
+
+std::string pattern_of(const Shape& shape) { return Speller(shape, Style::pattern).text(); }
+
+}  // namespace graft::explore

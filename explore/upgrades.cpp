@@ -1,0 +1,197 @@
+// Two things are never offered, because the area leaves out what they would cost: a memory port on
+// a further tile, and lock step.
+#include "explore/upgrades.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace graft::explore {
+namespace {
+
+/// With one tile, the mapper has no choice of place.
+constexpr size_t kFewestTiles = 2;
+
+std::vector<const OpInfo*> ops_of(const std::string& unit, const OpTable& ops) {
+  std::vector<const OpInfo*> found;
+  for (size_t index = 0; index < ops.size(); ++index) {
+    const OpInfo& info = ops[static_cast<Op>(index)];
+    if (std::ranges::count(info.units, unit) != 0) found.push_back(&info);
+  }
+  return found;
+}
+
+std::set<std::string> known_units(const OpTable& ops) {
+  std::set<std::string> units;
+  for (size_t index = 0; index < ops.size(); ++index) {
+    const OpInfo& info = ops[static_cast<Op>(index)];
+    units.insert(info.units.begin(), info.units.end());
+  }
+  return units;
+}
+
+bool has_memory_port(const Tile& tile, const OpTable& ops) {
+  return std::ranges::any_of(tile.units, [&](const std::string& unit) {
+    return std::ranges::any_of(ops_of(unit, ops), &OpInfo::accesses_memory);
+  });
+}
+
+/// The tiles that could still get the unit, the best first: those with few units, near the middle.
+std::vector<Tile*> places_for(const std::string& unit, Array& array, const OpTable& ops) {
+  const bool needs_port = std::ranges::any_of(ops_of(unit, ops), &OpInfo::accesses_memory);
+  std::vector<Tile*> places;
+  for (Tile& tile : array.tiles) {
+    if (tile.exists && !tile.has(unit) && (!needs_port || has_memory_port(tile, ops))) {
+      places.push_back(&tile);
+    }
+  }
+  std::ranges::stable_sort(places, {}, [&](const Tile* tile) {
+    return std::pair(tile->units.size(), std::abs(2 * tile->x - array.columns + 1) +
+                                             std::abs(2 * tile->y - array.rows + 1));
+  });
+  return places;
+}
+
+std::set<size_t> users_of(const std::string& unit, const Measurements& measured) {
+  std::set<size_t> kernels;
+  for (size_t k = 0; k < measured.size(); ++k) {
+    if (measured[k].count(unit) != 0) kernels.insert(k);
+  }
+  return kernels;
+}
+
+bool is_test(const std::string& entry) { return entry.find('.') != std::string::npos; }
+
+}  // namespace
+
+size_t tiles_with(const std::string& unit, const Array& array) {
+  return static_cast<size_t>(std::ranges::count_if(
+      array.tiles, [&](const Tile& tile) { return tile.exists && tile.has(unit); }));
+}
+
+std::string tiles_text(size_t count) {
+  return fmt::format("{} tile{}", count, count == 1 ? "" : "s");
+}
+
+Upgrades::Upgrades(const Workload& workload, const Array& array)
+    : workload_(workload), given_(array) {
+  Design rich{array};
+  rich.array.capabilities = {};
+  const auto ops = workload.rulebook(rich).ops();
+  for (const std::string& unit : known_units(*ops)) {
+    for (Tile* tile : places_for(unit, rich.array, *ops)) tile->units.push_back(unit);
+  }
+  const Measurements measured =
+      workload.measure(rich, workload.all(), workload.baseline).value_or(workload.baseline);
+  for (const std::string& unit : known_units(*ops)) {
+    for (const size_t k : users_of(unit, measured)) {
+      Demand& demand = demands_[unit];
+      demand.kernels.insert(k);
+      demand.tiles = std::max(demand.tiles, (measured[k].count(unit) - 1) / measured[k].ii + 1);
+    }
+  }
+}
+
+Design Upgrades::with_tiles(Design design, const std::string& unit, size_t count) const {
+  std::vector<Tile*> places = places_for(unit, design.array, *workload_.rulebook(design).ops());
+  places.resize(std::min(places.size(), count));
+  for (Tile* tile : places) tile->units.push_back(unit);
+  return design;
+}
+
+Upgrade Upgrades::more_tiles(const std::string& unit, size_t count,
+                             std::set<size_t> kernels) const {
+  return {fmt::format("add {} on {}", unit, tiles_text(count)),
+          [=, this](Design design) { return with_tiles(std::move(design), unit, count); },
+          std::move(kernels)};
+}
+
+std::vector<Upgrade> Upgrades::of_hardware(const Design& design,
+                                           const Measurements& measured) const {
+  std::vector<Upgrade> all;
+  const auto add_if = [&](bool lacks, const std::string& name, const auto& change) {
+    const auto apply = [=](Design changed) {
+      change(changed.array.capabilities);
+      return changed;
+    };
+    if (lacks) all.push_back({name, apply, workload_.all()});
+  };
+  const Capabilities& can = design.array.capabilities;
+  const auto ops = workload_.rulebook(design).ops();
+  add_if(!can.operand_merge, "add operand_merge", [](Capabilities& c) { c.operand_merge = true; });
+  add_if(!can.loop_restart && design.array.offers((*ops)[Op::loop_control]), "add loop_restart",
+         [](Capabilities& c) { c.loop_restart = true; });
+  add_if(can.phi_inputs.has_value(), "lift phi_inputs",
+         [](Capabilities& c) { c.phi_inputs.reset(); });
+  add_if(can.immediate_operands.has_value(), "lift immediate_operands",
+         [](Capabilities& c) { c.immediate_operands.reset(); });
+  add_if(!can.sequencer, "add a sequencer",
+         [](Capabilities& c) { c.sequencer = shipped_array("staged").capabilities.sequencer; });
+  add_if(std::ranges::any_of(can.without_ops, is_test), "allow every test",
+         [](Capabilities& c) { std::erase_if(c.without_ops, is_test); });
+  for (const std::string& op : can.without_ops) {
+    add_if(!is_test(op), "allow " + op, [op](Capabilities& c) { std::erase(c.without_ops, op); });
+  }
+
+  Array array = design.array;
+  for (const std::string& unit : known_units(*ops)) {
+    const size_t has = tiles_with(unit, array);
+    const size_t room = places_for(unit, array, *ops).size();
+    const auto demand = demands_.find(unit);
+    if (room == 0) continue;
+    if (has > 0) {
+      all.push_back(more_tiles(unit, std::min(has, room), users_of(unit, measured)));
+    } else if (demand != demands_.end()) {
+      const size_t count = std::min(std::max(demand->second.tiles, kFewestTiles), room);
+      all.push_back(more_tiles(unit, count, demand->second.kernels));
+    }
+  }
+  std::erase_if(all, [](const Upgrade& upgrade) { return upgrade.kernels.empty(); });
+  return all;
+}
+
+Upgrade Upgrades::of_new_unit(const Prospect& prospect) const {
+  const auto apply = [prospect, this](Design design) {
+    design = workload_.with_op(std::move(design), prospect.unit);
+    const std::string name = design.units.back().name;
+    return with_tiles(std::move(design), name, std::max(prospect.tiles, kFewestTiles));
+  };
+  return {"add " + prospect.unit.body, apply, prospect.kernels};
+}
+
+std::vector<Upgrade> Upgrades::savings(const Design& design, const Measurements& measured) const {
+  std::vector<Upgrade> all;
+  for (const std::string& unit : known_units(*workload_.rulebook(design).ops())) {
+    size_t added = 0;
+    for (size_t id = 0; id < given_.tiles.size(); ++id) {
+      added += design.array.tiles[id].has(unit) && !given_.tiles[id].has(unit) ? 1 : 0;
+    }
+    if (added < 2) continue;
+    const auto apply = [unit, added, this](Design fewer) {
+      size_t left = added / 2;
+      for (size_t id = fewer.array.tiles.size(); id-- > 0 && left > 0;) {
+        if (!given_.tiles[id].has(unit)) left -= std::erase(fewer.array.tiles[id].units, unit);
+      }
+      return fewer;
+    };
+    all.push_back({fmt::format("take {} from {}", unit, tiles_text(added / 2)), apply,
+                   users_of(unit, measured)});
+  }
+  return all;
+}
+
+std::vector<Upgrade> Upgrades::removals(const Design& design, const Measurements& measured) const {
+  std::vector<Upgrade> all;
+  for (const std::string& unit : known_units(*workload_.rulebook(design).ops())) {
+    if (tiles_with(unit, design.array) == 0 || !users_of(unit, measured).empty()) continue;
+    const auto apply = [unit](Design without) {
+      for (Tile& tile : without.array.tiles) std::erase(tile.units, unit);
+      return without;
+    };
+    all.push_back({"remove " + unit, apply});
+  }
+  return all;
+}
+
+}  // namespace graft::explore

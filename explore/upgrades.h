@@ -1,0 +1,47 @@
+// The changes to an array from which the search for a design chooses.
+#pragma once
+
+#include <map>
+
+#include "explore/screening.h"
+
+namespace graft::explore {
+
+size_t tiles_with(const std::string& unit, const Array& array);
+/// "1 tile", "2 tiles".
+std::string tiles_text(size_t count);
+
+struct Upgrade {
+  std::string name;                     // "add loop_control on 2 tiles"
+  std::function<Design(Design)> apply;  // throws an Error if it cannot
+  std::set<size_t> kernels;             // that it may change
+};
+
+class Upgrades {
+ public:
+  /// Compiles the kernels for the array with every shipped unit, to learn which are of any use.
+  Upgrades(const Workload& workload, const Array& array);
+
+  /// The capabilities and the known units that the design lacks, and more tiles for its units.
+  std::vector<Upgrade> of_hardware(const Design& design, const Measurements& measured) const;
+  Upgrade of_new_unit(const Prospect& prospect) const;
+  /// Half the tiles for each unit that the search has added.
+  std::vector<Upgrade> savings(const Design& design, const Measurements& measured) const;
+  /// The removal of each unit that no kernel uses.
+  std::vector<Upgrade> removals(const Design& design, const Measurements& measured) const;
+
+ private:
+  struct Demand {
+    std::set<size_t> kernels;
+    size_t tiles = 0;
+  };
+
+  Upgrade more_tiles(const std::string& unit, size_t count, std::set<size_t> kernels) const;
+  Design with_tiles(Design design, const std::string& unit, size_t count) const;
+
+  const Workload& workload_;
+  const Array& given_;
+  std::map<std::string, Demand> demands_;  // by unit
+};
+
+}  // namespace graft::explore

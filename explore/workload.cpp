@@ -1,0 +1,136 @@
+#include "explore/workload.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+#include "arch/variation.h"
+#include "engine/support/parallel.h"
+
+namespace graft::explore {
+
+std::string Design::rules() const {
+  std::string text;
+  for (const Unit& unit : units) text += fmt::format("\n{}", unit.rules());
+  return text;
+}
+
+size_t Measurement::count(std::string_view unit) const {
+  size_t most = 0;
+  for (const Graph& graph : graphs) {
+    const auto needs_it = [&](const Node& node) {
+      return std::ranges::count((*graph.ops)[node.op].units, unit) != 0;
+    };
+    most = std::max<size_t>(most, std::ranges::count_if(graph.nodes, needs_it));
+  }
+  return most;
+}
+
+Workload::Workload(std::vector<Kernel> given, const Array& array, WorkloadOptions settings,
+                   bool needs_cycles, std::vector<std::string>& notes)
+    : options(std::move(settings)) {
+  if (array.capabilities.steering) {
+    throw Error(
+        fmt::format("the array {} is for placed steering form, and units are sought only "
+                    "for modulo mappings",
+                    array.name));
+  }
+  const Rulebook rules = rulebook({array});
+  Measurements made(given.size());
+  std::vector<std::string> failures(given.size());
+  for_each_job(given.size(), [&](size_t k) {
+    options.progress("compiling " + given[k].graph.file);
+    try {
+      made[k] = compile(given[k], rules, array);
+      if (needs_cycles && made[k].cycles == 0) {
+        given[k].graph.fail(
+            kNoNode,
+            "no made-up input gave a full run, so its cycles are unknown; give one with --check");
+      }
+    } catch (const Error& error) {
+      failures[k] = error.what();
+    }
+  });
+  for (size_t k = 0; k < given.size(); ++k) {
+    if (!failures[k].empty()) continue;
+    kernels.push_back(std::move(given[k]));
+    baseline.push_back(std::move(made[k]));
+  }
+  if (kernels.empty()) throw Error(failures.empty() ? "there is no kernel" : failures[0]);
+  for (const std::string& failure : failures) {
+    if (!failure.empty()) notes.push_back("left out: " + failure);
+  }
+}
+
+Rulebook Workload::rulebook(const Design& design) const {
+  return Rulebook(options.rules, true, options.pipeline, Source{"units.rules", design.rules()});
+}
+
+Design Workload::with_op(Design design, Unit unit) const {
+  const auto before = rulebook(design).ops();
+  const auto is_taken = [&](const std::string& name) {
+    return before->find(name) || std::ranges::any_of(design.array.tiles, [&](const Tile& tile) {
+             return tile.has(name);
+           });
+  };
+  const std::string plain = unit.name;
+  for (int n = 2; is_taken(unit.name); ++n) unit.name = fmt::format("{}_{}", plain, n);
+  design.units.push_back(std::move(unit));
+  // Read anew, the op inherits the latencies of its parts.
+  design.array =
+      read_array({"array.yaml", to_yaml(design.array, *before)}, *rulebook(design).ops());
+  return design;
+}
+
+Measurement Workload::compile(const Kernel& kernel, const Rulebook& rules,
+                              const Array& array) const {
+  Graph graph = kernel.graph;
+  graph.ops = rules.ops();
+  CompiledProgram made = compile_program(std::move(graph), rules, array,
+                                         {.map = {options.map.aliasing, options.map.effort},
+                                          .runs = kernel.runs,
+                                          .step_limit = options.step_limit});
+  const std::vector<Outcome>& outcomes = made.compiled.outcomes;
+  Measurement result{made.staged ? made.staged->ii() : made.compiled.mapped.value().mapping.ii,
+                     outcomes.empty() || outcomes[0].is_partial ? 0 : outcomes[0].steps,
+                     made.compiled.ops_after};
+  if (!made.staged) {
+    result.graphs.push_back(std::move(made.compiled.graph));
+  } else {
+    for (Stage& stage : made.staged->stages) result.graphs.push_back(std::move(stage.graph));
+  }
+  return result;
+}
+
+std::optional<Measurements> Workload::measure(const Design& design, const std::set<size_t>& changed,
+                                              Measurements measurements) const {
+  const Rulebook rules = rulebook(design);
+  const std::vector<size_t> jobs(changed.begin(), changed.end());
+  std::atomic<bool> failed = false;
+  for_each_job(jobs.size(), [&](size_t n) {
+    try {
+      if (!failed) measurements[jobs[n]] = compile(kernels[jobs[n]], rules, design.array);
+    } catch (const Error&) {
+      failed = true;
+    }
+  });
+  return failed ? std::nullopt : std::optional(std::move(measurements));
+}
+
+std::set<size_t> Workload::all() const {
+  std::set<size_t> every;
+  for (size_t k = 0; k < kernels.size(); ++k) every.insert(k);
+  return every;
+}
+
+double cycle_ratio(const Measurements& after, const Measurements& before) {
+  double sum = 0;
+  for (size_t k = 0; k < after.size(); ++k) {
+    sum += std::log(static_cast<double>(after[k].cycles) / static_cast<double>(before[k].cycles));
+  }
+  return std::exp(sum / static_cast<double>(after.size()));
+}
+
+}  // namespace graft::explore

@@ -1,0 +1,72 @@
+// Kernels, and what they take on an array with some more units.
+#pragma once
+
+#include <optional>
+
+#include "driver/staged.h"
+#include "explore/mining.h"
+
+namespace graft::explore {
+
+struct Kernel {
+  Graph graph;
+  std::vector<Run> runs;  // the first gives the cycles
+};
+
+/// An array, with the new ops that its tiles may list.
+struct Design {
+  Array array;
+  std::vector<Unit> units;
+
+  std::string rules() const;
+};
+
+/// One kernel, compiled.
+struct Measurement {
+  int ii = 0;           // of the slowest stage, if there are several
+  uint64_t cycles = 0;  // 0 if it has no full run
+  size_t ops = 0;
+  std::vector<Graph> graphs;  // the mapped one, or one for each stage
+
+  size_t count(std::string_view unit) const;
+};
+
+using Measurements = std::vector<Measurement>;  // for each kernel
+
+struct WorkloadOptions {
+  std::vector<std::string> rules;  // the user's
+  std::string pipeline;
+  MapOptions map;
+  uint64_t step_limit = kDefaultStepLimit;
+  ShapeLimits limits;
+  std::function<void(std::string_view)> progress = [](std::string_view) {};  // from any thread
+};
+
+class Workload {
+ public:
+  /// Compiles the kernels for the array. One that fails gets a note and is left out, and so does
+  /// one without a full run if `needs_cycles`. Throws an Error if none is left.
+  Workload(std::vector<Kernel> given, const Array& array, WorkloadOptions settings,
+           bool needs_cycles, std::vector<std::string>& notes);
+
+  Rulebook rulebook(const Design& design) const;
+  /// The design with one more op, which no tile has yet. Its name may get a number.
+  Design with_op(Design design, Unit unit) const;
+  /// Compiles these kernels anew, in parallel, and keeps the other measurements. Nothing if one of
+  /// them fails.
+  std::optional<Measurements> measure(const Design& design, const std::set<size_t>& changed,
+                                      Measurements measurements) const;
+  std::set<size_t> all() const;
+
+  const WorkloadOptions options;
+  std::vector<Kernel> kernels;
+  Measurements baseline;
+
+ private:
+  Measurement compile(const Kernel& kernel, const Rulebook& rules, const Array& array) const;
+};
+
+/// The geometric mean of the cycles, as a share of those before.
+double cycle_ratio(const Measurements& after, const Measurements& before);
+
+}  // namespace graft::explore
