@@ -45,18 +45,20 @@ class Kernel {
   /// For each type three operands, which go through all pairs of edge values as `turn` rises.
   Arguments arguments(size_t turn) const {
     std::vector<int64_t> in;
-    const auto add = [&](const std::vector<uint64_t>& edges) {
+    const auto add = [&](unsigned width, const std::vector<uint64_t>& edges) {
       for (const size_t index : {turn, turn / kEdges, turn + turn / kEdges}) {
         in.push_back(static_cast<int64_t>(edges.at(index % kEdges)));
       }
+      // The third counts a funnel shift, and LLVM 14's code wrongly reads the bits above its width.
+      in.back() &= static_cast<int64_t>(UINT64_MAX >> (64 - width));
     };
     for (const unsigned width : kWidths) {
       const uint64_t sign = uint64_t{1} << (width - 1);
-      add({0, 1, 2, UINT64_MAX, UINT64_MAX - 1, sign, sign - 1, sign + 1, uint64_t{1} << width / 2,
-           width - 1, 0x9e3779b97f4a7c15});
+      add(width, {0, 1, 2, UINT64_MAX, UINT64_MAX - 1, sign, sign - 1, sign + 1,
+                  uint64_t{1} << width / 2, width - 1, 0x9e3779b97f4a7c15});
     }
-    add(float_edges<float, uint32_t>());
-    add(float_edges<double, uint64_t>());
+    add(32, float_edges<float, uint32_t>());
+    add(64, float_edges<double, uint64_t>());
     return {Argument::integers(in), Argument::integers(std::vector<int64_t>(integers_)),
             Argument::integers(std::vector<int64_t>(floats_))};
   }
