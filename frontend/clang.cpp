@@ -10,6 +10,7 @@
 #include "frontend/ir_edits.h"
 #include "frontend/source_types.h"
 #include "frontend/tools.h"
+#include "frontend/upstream.h"
 
 namespace graft::frontend {
 namespace {
@@ -156,7 +157,8 @@ Language language_of(const std::string& path) {
 NativeCode as_llvm_ir(const NativeCode& code) {
   const std::string tool = std::filesystem::path(code.compiler).filename();
   if (!tool.starts_with("mlir-translate")) return code;
-  const ToolResult result = run_tool({code.compiler, "--mlir-to-llvmir"}, code.llvm_ir);
+  const ToolResult result =
+      run_tool({code.compiler, "--mlir-to-llvmir"}, portable_text({code.symbol, code.llvm_ir}));
   if (!result.succeeded) throw Error("mlir-translate cannot read the file");
   IrModule module(result.output);
   const std::vector<Candidate> candidates = functions_of(module);

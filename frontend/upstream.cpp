@@ -91,16 +91,17 @@ struct Reach {
   }
 };
 
-/// The text for mlir-opt. Every op stays on its line.
+/// The text for MLIR's tools. Every op stays on its line.
 class Editor {
  public:
   Editor(const Source& source, mlir::Parser& in) : source_(source), in_(in) {}
 
-  std::string run(const mlir::Outline& outline, const Reach& reach) {
+  /// With `reach`, the functions outside it are left out.
+  std::string run(const mlir::Outline& outline, const Reach* reach) {
     const char* start = source_.text.data();
     copied_ = start;
     for (const FunctionOutline& function : outline.functions) {
-      if (reach.functions.contains(&function)) continue;
+      if (reach == nullptr || reach->functions.contains(&function)) continue;
       edit({start, function.text.data()});
       replace(function.text, "");
       start = copied_;
@@ -188,6 +189,12 @@ bool is_upstream(const Source& source, const mlir::Outline& outline,
   return reach.needs_lowering && !reach.has_neura_ops;
 }
 
+std::string portable_text(const Source& source) {
+  mlir::Parser in(source);
+  const mlir::Outline outline = mlir::read_outline(in);
+  return Editor(source, in).run(outline, nullptr);
+}
+
 Imported import_upstream(const Source& source, const mlir::Outline& outline,
                          const FunctionOutline& kernel) {
   mlir::Parser in(source);
@@ -209,7 +216,7 @@ Imported import_upstream(const Source& source, const mlir::Outline& outline,
   imported.returns_memref =
       kernel.results.size() == 1 && kernel.results[0].text().starts_with("memref");
   const std::string tool = require_tool(source, "mlir-opt", kMlirVersion, "mlir-19-tools");
-  const std::string text = Editor(source, in).run(outline, reach);
+  const std::string text = Editor(source, in).run(outline, &reach);
   imported.mlir = {source.name + " (in the LLVM dialect)",
                    output_of(run_tool(Command{tool} + kLowering, text), source, "mlir-opt")};
   return imported;

@@ -14,6 +14,10 @@ namespace graft::frontend {
 bool is_upstream(const Source& source, const mlir::Outline& outline,
                  const mlir::FunctionOutline& kernel);
 
+/// The file without its locations and its module's attributes, which each version of MLIR spells in
+/// its own way.
+std::string portable_text(const Source& source);
+
 /// The source must outlive the result.
 Imported import_upstream(const Source& source, const mlir::Outline& outline,
                          const mlir::FunctionOutline& kernel);

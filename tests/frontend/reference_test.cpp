@@ -70,8 +70,9 @@ TEST_CASE_FIXTURE(Compared, "a difference is no fault where C leaves the result 
   CHECK(on(read("long f(int *a) { return (long)a; }"), "[[1]]").imported_runs == 1);
 }
 
-TEST_CASE_FIXTURE(Compared, "the LLVM dialect is run natively too") {
-  const Function function = load_input(data_path("forms/fir.whole_program.mlir")).functions.at(0);
+TEST_CASE_FIXTURE(Compared, "the LLVM dialect is run natively too, also from a newer MLIR") {
+  const Function function =
+      load_input(data_path("cases/strided/rotated.llvm.mlir")).functions.at(0);
   CHECK(expect_results(function, runs).text() == "the natively compiled source");
 }
 
