@@ -6,6 +6,7 @@
 #include <map>
 
 #include "engine/graph/legalize.h"
+#include "engine/graph/loop_control.h"
 
 namespace graft {
 namespace {
@@ -13,14 +14,10 @@ namespace {
 using Kind = Misfit::Kind;
 
 /// Attributes such as cmpType are among a node's operands, but not among the op's.
-bool is_attribute(const Graph& graph, NodeId id, size_t operand) {
-  return graph[id].op == Op::loop_control || graph.info(id).slot(operand).sort == Sort::attribute;
-}
-
 bool is_late_immediate(const Graph& graph, NodeId id, size_t operand, const Capabilities& can) {
   return can.immediate_operands && operand >= static_cast<size_t>(*can.immediate_operands) &&
          graph.operand(id, operand).is_immediate() && can_fold(graph, id, operand) &&
-         !is_attribute(graph, id, operand);
+         graph.info(id).slot(operand).attribute.empty();
 }
 
 bool merges_operand(const Graph& graph, NodeId id) {
@@ -35,12 +32,6 @@ bool merges_operand(const Graph& graph, NodeId id) {
   return false;
 }
 
-bool restarts(const Graph& graph, NodeId id) {
-  return graph[id].op == Op::loop_control &&
-         (graph[id].runs_once == 0 ||
-          std::ranges::any_of(graph.operands(id).subspan(1), &Value::is_wire));
-}
-
 /// The values that reach an op in one cycle, each by a link or a read port of its own.
 int input_count(const Graph& graph, NodeId id) {
   std::vector<std::pair<Value, bool>> inputs;
@@ -48,7 +39,7 @@ int input_count(const Graph& graph, NodeId id) {
     const Value value = graph.operand(id, i);
     if (graph.op(value) == Op::prev) {
       for (const Value feed : graph.operands(value.node())) inputs.emplace_back(feed, true);
-    } else if (value.is_wire() || !(can_fold(graph, id, i) || is_attribute(graph, id, i))) {
+    } else if (value.is_wire() || !can_fold(graph, id, i)) {
       inputs.emplace_back(value, false);
     }
   }

@@ -24,8 +24,8 @@ constexpr int kSeeds = 20;
 /// The figures of a group of graphs.
 class Tally {
  public:
-  /// Maps the graph, and prints a row for it if it has a name.
-  void add(const Graph& graph, const Array& array, const std::string& name = "") {
+  /// Maps the graph, and prints a row for it if it has a name. Returns the milliseconds.
+  double add(const Graph& graph, const Array& array, const std::string& name = "") {
     MapResult result;
     double best = 1e9;
     for (int repeat = 0; repeat < kRepeats; ++repeat) {
@@ -36,9 +36,10 @@ class Tally {
     check_mapping(graph, result.mapping, array);
     times_.push_back(best);
     proven_ += result.optimal ? 1 : 0;
-    if (name.empty()) return;
+    if (name.empty()) return best;
     fmt::print("{:<36} {:>4} ops  II {:>2}  bound {:>2}  {:>7.1f} ms\n", name, graph.op_count(),
                result.mapping.ii, result.lower_bound, best);
+    return best;
   }
 
   void print(const std::string& name) {
@@ -76,8 +77,9 @@ void time_loops(int ops, int side, int seeds) {
   tally.print(fmt::format("made-up loops of {0} ops on {1}x{1}", ops, side));
 }
 
-/// A loop that loads a value, mixes it with about `ops` adds and xors, and stores it.
-Graph mixing_loop(int ops) {
+/// A loop that loads a value, mixes it with about `ops` adds and xors, and stores it. With
+/// `accesses`, three in five of those ops are loads and stores of one array, and their addresses.
+Graph mixing_loop(int ops, bool accesses = false) {
   Graph graph;
   const Type i32 = Type::integer(32);
   const auto number = [&](int value) { return graph.integer(i32, value); };
@@ -89,7 +91,12 @@ Graph mixing_loop(int ops) {
   const Value more = graph.add(Op::result, Type::boolean(), {index});
   Value x = graph.add(Op::load_indexed, i32, {graph.argument(0), index});
   Value y = x;
-  for (int step = 0; step < ops / 2; ++step) {
+  for (int step = 0; step < ops / (accesses ? 5 : 2); ++step) {
+    if (accesses) {
+      const Value row = graph.add(Op::add, i32, {index, number(64 * step)});
+      y = graph.add(Op::load_indexed, i32, {graph.argument(1), row});
+      graph.add(Op::store_indexed, Type::boolean(), {x, graph.argument(1), row});
+    }
     x = graph.add(Op::add, i32, {x, y});
     y = graph.add(Op::xor_, i32, {y, x});
   }
@@ -104,10 +111,15 @@ void time_growth() {
   Array roomy = default_array();
   roomy.ctrl_mem_items = 200;
   Tally tally;
-  tally.add(mixing_loop(50), default_array(), "50 adds and xors on 4x4");
-  tally.add(mixing_loop(50), standard_mesh(8, 8), "50 adds and xors on 8x8");
-  tally.add(mixing_loop(150), roomy, "150 adds and xors on 4x4");
-  tally.add(mixing_loop(1500), roomy, "1500 adds and xors on 4x4");
+  const auto compare = [](double less, double more, int target) {
+    fmt::print("  {:.1f} times as long; the target is at most {}\n", more / less, target);
+  };
+  double less = tally.add(mixing_loop(50), default_array(), "50 adds and xors on 4x4");
+  compare(less, tally.add(mixing_loop(50), standard_mesh(8, 8), "50 adds and xors on 8x8"), 10);
+  less = tally.add(mixing_loop(150), roomy, "150 adds and xors on 4x4");
+  compare(less, tally.add(mixing_loop(1500), roomy, "1500 adds and xors on 4x4"), 20);
+  less = tally.add(mixing_loop(50, true), roomy, "50 ops with many accesses on 4x4");
+  compare(less, tally.add(mixing_loop(500, true), roomy, "500 ops with many accesses on 4x4"), 20);
 }
 
 }  // namespace

@@ -20,7 +20,8 @@ class LspCommand : public Command {
 };
 
 const RegisterCommand<LspCommand> registered(
-    100, "lsp", "Serve an editor with errors, completion and verdicts for rule files", "graft lsp");
+    100, "lsp", "Serve an editor with errors, completion and verdicts for rule files",
+    "graft lsp --stdio");
 
 }  // namespace
 }  // namespace graft::cli

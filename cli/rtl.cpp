@@ -188,7 +188,7 @@ class RtlCommand : public Command {
 };
 
 const RegisterCommand<RtlCommand> registered(
-    36, "rtl", "Write an array as Verilog, or report its area",
+    46, "rtl", "Write an array as Verilog, or report its area",
     "graft rtl --arch small.yaml --rules mine.rules -o hardware --area");
 
 }  // namespace

@@ -168,8 +168,7 @@ class SuggestCommand : public Command {
 };
 
 const RegisterCommand<SuggestCommand> registered(
-    90, "suggest",
-    "Find the units that would speed up your kernels, alone or within a budget of area",
+    90, "suggest", "Find the units that would speed up your kernels, and what they cost",
     "graft suggest fir.c gemm.c --arch plain --budget 10 -o design");
 
 }  // namespace

@@ -27,5 +27,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libz3-4)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang, mlir-19-tools, graphviz")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "bash-completion, doctest-dev, libcadical-dev, libfmt-dev, libisl-dev, libtbb-dev, libyaml-cpp-dev")
+    "bash-completion, make, verilator, yosys, doctest-dev, libcadical-dev, libfmt-dev, libisl-dev, libtbb-dev, libyaml-cpp-dev")
 include(CPack)

@@ -5,6 +5,7 @@
 #include "dsl/compile.h"
 #include "dsl/netlist_builder.h"
 #include "dsl/typing.h"
+#include "engine/graph/loop_control.h"
 #include "engine/rules/traits.h"
 
 namespace graft {
@@ -134,9 +135,9 @@ class SideBuilder {
   void return_loose_ends() {
     std::vector<bool> used(graph_.size());
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      // The results of a loop_control need no use; those of other ops count one by one.
+      // The results of a primitive need no use; those of a body count one by one.
       if (graph_[id].op == Op::result) {
-        if (graph_[graph_.owner(id)].op != Op::loop_control) continue;
+        if (!graph_.info(graph_.owner(id)).body.empty()) continue;
         used[id] = true;
       }
       for (const Value value : graph_.operands(id)) {
@@ -145,9 +146,7 @@ class SideBuilder {
     }
     for (NodeId id = 0; id < used.size(); ++id) {
       const Node node = graph_[id];
-      if (node.op == Op::loop_control && graph_.form == Form::predicate) {
-        graph_[id].runs_once = graph_.constant_behind(graph_.operand(id, 0)) ? 1 : 0;
-      }
+      graph_[id].runs_once = parent_says_once(graph_, id) ? 1 : 0;
       if (node.op == Op::return_value) graph_.result = graph_.type(graph_.operand(id, 0));
       if (used[id] || graph_.info(id).pinned || node.op == Op::input) continue;
       graph_.result = node.type;

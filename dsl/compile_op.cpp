@@ -57,8 +57,8 @@ OpInfo compile_table(const Scope& scope, const Syntax& syntax) {
 void require_plain(const Scope& scope, const OpForm& form) {
   const Op op = form.ops[0];
   const OpInfo& info = (*scope.ops)[op];
-  const bool unfit =
-      is_return(op) || op == Op::grant_always || op == Op::loop_control || op == Op::initial;
+  const bool unfit = is_return(op) || op == Op::grant_always || op == Op::initial ||
+                     (info.stateful && info.body.empty());
   if (op != Op::prev && (info.units.empty() || unfit)) {
     scope.source->fail(form.offset,
                        fmt::format("{} cannot be part of an op's body, which may hold arithmetic, "

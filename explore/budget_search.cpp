@@ -108,15 +108,12 @@ class BudgetSearch {
     return Trial{upgrade, std::move(step), gain, gain / cost};
   }
 
-  /// Units that serve the same kernels as a better one are mostly its near copies, so they wait.
   std::vector<Upgrade> new_units() const {
     show("mining the graphs");
     std::vector<Upgrade> chosen;
-    std::map<std::set<size_t>, int> taken;
     for (const Prospect& prospect : find_prospects(workload_, now().design, now().measured)) {
       Upgrade upgrade = upgrades_.of_new_unit(prospect);
-      const int most = workload_.kernels.size() > 2 ? 2 : 6;
-      if (useless_.contains(upgrade.name) || ++taken[prospect.kernels] > most) continue;
+      if (useless_.contains(upgrade.name)) continue;
       chosen.push_back(std::move(upgrade));
       if (chosen.size() == kUnitsPerRound) break;
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "arch/fit.h"
 #include "arch/variation.h"
@@ -64,6 +65,11 @@ class Screen {
     std::ranges::stable_sort(all, {}, [](const Prospect& prospect) {
       return std::pair(-prospect.gain, prospect.unit.parts.size());
     });
+    // Each earlier prospect for the same kernels halves the gain of the next.
+    std::map<std::set<size_t>, int> rivals;
+    for (Prospect& prospect : all)
+      prospect.gain = std::ldexp(prospect.gain, -rivals[prospect.kernels]++);
+    std::ranges::stable_sort(all, std::greater(), &Prospect::gain);
     return all;
   }
 
@@ -81,6 +87,11 @@ class Screen {
 
     for (const size_t g : unit.graphs) {
       Graph graph = *graphs_[g];
+      // Without the shipped sets' helpers, this table numbers the declared ops otherwise.
+      for (Node& node : graph.nodes) {
+        if (node.op >= Op::first_declared)
+          node.op = rules.ops->find((*graph.ops)[node.op].name).value();
+      }
       graph.ops = rules.ops;
       const uint64_t fusions = rewrite(graph, rules, {aliasing}).rewrites;
       if (fusions == 0) continue;

@@ -12,7 +12,8 @@ struct Prospect {
   size_t tiles = 0;          // that the kernel with the most need of it would fill
 };
 
-/// Those that gain anything, the best first. `measured` are the kernels on this design.
+/// Those that gain anything, the best first, but taking turns among the sets of kernels that they
+/// serve, as units for the same kernels are mostly near copies. `measured` is on this design.
 std::vector<Prospect> find_prospects(const Workload& workload, const Design& design,
                                      const Measurements& measured);
 

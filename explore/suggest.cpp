@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "explore/screening.h"
 
@@ -67,6 +68,20 @@ std::vector<Suggestion> suggest_fusions(const Workload& workload, const Array& a
     return std::tuple(-one.ii_saved(), one.ii_saved() > 0 ? one.unit.parts.size() : 0,
                       -one.ops_saved());
   });
+
+  // Most of the rest are variants of those few, so the best for each further kernel goes first.
+  std::set<size_t> served;
+  const auto serves_more = [&](const Suggestion& one) {
+    const size_t before = served.size();
+    for (const Suggestion::Effect& effect : one.effects) {
+      if (effect.ii_after < effect.ii_before) served.insert(effect.kernel);
+    }
+    return served.size() > before;
+  };
+  std::vector<Suggestion> variants;
+  for (Suggestion& one : std::exchange(all, {}))
+    (serves_more(one) ? all : variants).push_back(std::move(one));
+  std::ranges::move(variants, std::back_inserter(all));
 
   Design together{array};  // in which their names differ
   std::vector<Suggestion> best;

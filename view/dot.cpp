@@ -160,11 +160,7 @@ class DotWriter {
     const NodeId from = graph_.owner(value);
     std::string attributes = back ? ", style=dashed" : "";
 
-    if (from != value) {
-      attributes += graph_[from].op == Op::loop_control
-                        ? ", label=\" valid\""
-                        : fmt::format(", label=\" #{}\"", value - from);
-    }
+    if (from != value) attributes += fmt::format(", label=\" #{}\"", value - from);
     if (critical_wires_.contains({{from, user}, back}))
       attributes += fmt::format(", {}", kCritical);
     write_edge(from, user, attributes, back && from > user);

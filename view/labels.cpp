@@ -52,7 +52,7 @@ std::string_view op_colour(const Graph& graph, NodeId id) {
   const Op op = graph[id].op;
   if (op == Op::unknown) return "#e5e7eb";
   if (graph.info(id).accesses_memory()) return "#fde6b8";
-  if (op == Op::loop_control || is_return(op)) return "#e6d9fb";
+  if (graph.info(id).stateful || is_return(op)) return "#e6d9fb";
   const bool control = graph.info(id).lenient || op == Op::constant || op == Op::grant_always ||
                        op == Op::br || op == Op::cond_br || op == Op::order;
   return control ? "#d9f0e1" : "#d8e8fd";
@@ -60,7 +60,7 @@ std::string_view op_colour(const Graph& graph, NodeId id) {
 
 bool is_fused(const Graph& graph, NodeId id) {
   const Op op = graph[id].op;
-  return op == Op::loop_control || op == Op::load_indexed || op == Op::store_indexed ||
+  return graph.info(id).stateful || op == Op::load_indexed || op == Op::store_indexed ||
          !graph.info(id).body.empty();
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/analysis/clocks.h"
+#include "engine/graph/loop_control.h"
 
 namespace graft::view {
 namespace {
@@ -70,9 +71,9 @@ std::vector<int> groups_by_decider(const Graph& graph) {
         groups[id] = std::max(groups[id], groups[operand.node()]);
       }
     }
-    const bool enters = op == Op::carry || op == Op::invariant || op == Op::loop_control;
+    const auto enters = static_cast<bool>(decider_of(graph, id));
     if (!enters && op != Op::false_steer) continue;
-    Value decider = op == Op::loop_control ? Value::wire(id + 1) : graph.operand(id, 1);
+    Value decider = enters ? decider_of(graph, id) : graph.operand(id, 1);
     if (graph.op(decider) == Op::prev && graph[decider.node()].operand_count == 1) {
       decider = graph.operand(decider.node(), 0);
     }

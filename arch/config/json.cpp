@@ -121,7 +121,7 @@ class Writer {
       each["type"] = operand.type.text();
       operands.push_back(each);
     }
-    if (graph_[id].op == Op::loop_control) attributes["runs_once"] = graph_[id].runs_once != 0;
+    if (graph_[id].runs_once != 0) attributes["runs_once"] = true;
     if (!attributes.empty()) json["attributes"] = attributes;
     json["operands"] = operands;
     Json& results = json["results"] = Json::array();

@@ -87,8 +87,11 @@ class Encoder {
   void require_encodable(const Instruction& instruction) const {
     const NodeId id = instruction.node;
     const Op op = graph_[id].op;
-    if (op == Op::loop_control) refuse(id, "its bounds and its second result");
-    if (instruction.results.size() > 1) refuse(id, "an op with several results", "");
+    if (instruction.results.size() > 1) {
+      // The array `plain` does without the shipped ops of that kind.
+      op < Op::first_declared ? refuse(id, "an op with several results")
+                              : refuse(id, "an op with several results", "");
+    }
     if (instruction.latency > 1)
       refuse(id, fmt::format("a latency of {} cycles", instruction.latency), "");
     for (size_t i = 0; i < instruction.operands.size(); ++i) {

@@ -3,6 +3,8 @@
 // longest path to that reader's last token circles through whatever limits the loop.
 #include "arch/spatial/pace.h"
 
+#include "engine/graph/loop_control.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -28,16 +30,17 @@ constexpr size_t kMostOpsNamed = 8;
 std::map<NodeId, std::vector<bool>> find_deciders(const Netlist& netlist, const Timing& timing) {
   std::map<uint32_t, std::vector<bool>> by_cell;
   for (const Firing& firing : timing.firings()) {
-    const Op op = netlist.graph[netlist.cells[firing.cell].node].op;
-    const bool head = (op == Op::carry || op == Op::invariant) && (firing.takes & 2) != 0;
-    if (head || (op == Op::loop_control && firing.gives != 0))
+    const NodeId id = netlist.cells[firing.cell].node;
+    const Value decider = decider_of(netlist.graph, id);
+    if (decider &&
+        (netlist.graph.info(id).results > 1 ? firing.gives != 0 : (firing.takes & 2) != 0))
       by_cell[firing.cell].push_back((firing.gives & 1) != 0);
   }
   std::map<NodeId, std::vector<bool>> deciders;
   for (auto& [cell, tokens] : by_cell) {
     const NodeId id = netlist.cells[cell].node;
     NodeId decider = id + 1;
-    if (netlist.graph[id].op != Op::loop_control) {
+    if (netlist.graph.info(id).results == 1) {
       if (!netlist.graph.operand(id, 1).is_wire()) continue;
       for (decider = id; decider == id || is_buffer(netlist.graph, decider);) {
         decider = netlist.value(netlist.queue_at(decider, 1));

@@ -52,6 +52,7 @@ void print_heading(std::string_view text) { fmt::print("\n{}\n", text); }
 
 void print_figure(std::string_view label, std::string_view text, double value, Target target) {
   const bool is_floor = target.least > 0;
+  if (!is_floor && std::isinf(target.most)) return fmt::print("  {:22} {}\n", label, text);
   fmt::print("  {:22} {:44} target {} {:<6} {}\n", label, text,
              is_floor ? ">=" : "<=", is_floor ? target.least : target.most,
              value >= target.least && value <= target.most ? "met" : "MISSED");

@@ -21,8 +21,8 @@ constexpr uint32_t index_in(size_t round) { return static_cast<uint32_t>(2 * rou
 
 class BigGraphWriter {
  public:
-  BigGraphWriter(const std::string& path, size_t rounds)
-      : out_(fmt::output_file(path)), rounds_(rounds) {
+  BigGraphWriter(const std::string& path, size_t rounds, bool located)
+      : out_(fmt::output_file(path)), rounds_(rounds), located_(located) {
     out_.print(
         "module {{\n  func.func @kernel(%arg0: i32) -> i32 attributes "
         "{{accelerator = \"neura\", dataflow_mode = \"predicate\"}} {{\n");
@@ -43,10 +43,10 @@ class BigGraphWriter {
     // Joining lanes as they come keeps this process small, which its children's peaks start from.
     std::vector<std::optional<Term>> by_height(1, argument_);
     for (uint32_t lanes = 1; lines_ < lines; ++lanes) {
-      Term term = shape == Shape::wide ? binary('+', index_, constant(lanes)) : *by_height[0];
+      Term term = shape != Shape::chain ? binary('+', index_, constant(lanes)) : *by_height[0];
       for (int i = 0; i < kStepsInLane; ++i) term = step(term);
       size_t height = 0;
-      for (; shape == Shape::wide && by_height[height]; by_height[height++].reset()) {
+      for (; shape != Shape::chain && by_height[height]; by_height[height++].reset()) {
         term = binary('+', *by_height[height], term);
         if (height + 1 == by_height.size()) by_height.emplace_back();
       }
@@ -90,9 +90,11 @@ class BigGraphWriter {
       names += fmt::format("{}%{}", names.empty() ? "" : ", ", operand.number);
       types += fmt::format("{}{}", types.empty() ? "" : ", ", operand.type);
     }
-    out_.print("    {}\"neura.{}\"({}){} : ({}) -> {}\n",
-               type == kNothing ? "" : fmt::format("%{} = ", lines_), name, names,
-               properties.empty() ? "" : fmt::format(" <{{{}}}>", properties), types, type);
+    out_.print(
+        "    {}\"neura.{}\"({}){} : ({}) -> {}{}\n",
+        type == kNothing ? "" : fmt::format("%{} = ", lines_), name, names,
+        properties.empty() ? "" : fmt::format(" <{{{}}}>", properties), types, type,
+        located_ ? fmt::format(" loc(\"kernel.c\":{}:{})", lines_ / 3 + 1, lines_ % 61 + 3) : "");
     return {lines_++, type};
   }
 
@@ -148,6 +150,7 @@ class BigGraphWriter {
 
   fmt::ostream out_;
   size_t rounds_;
+  bool located_;
   size_t lines_ = 0;
   size_t carried_ = 0;
   Random random_{1};
@@ -160,7 +163,7 @@ class BigGraphWriter {
 }  // namespace
 
 BigGraph write_big_graph(const std::string& path, size_t lines, Shape shape, size_t rounds) {
-  return BigGraphWriter(path, rounds).write(lines, shape);
+  return BigGraphWriter(path, rounds, shape == Shape::located).write(lines, shape);
 }
 
 void write_loops(const std::string& path, size_t count) {
@@ -205,6 +208,21 @@ void write_idle_rules(const std::string& path, size_t count) {
     text += fmt::format("  rule idle_{} {{ r = {}({}({}({}(a, {}), c), d), e) => r = a }}\n", n,
                         kPresent[n % 3], kPresent[n / 3 % 3], kAbsent[n / 9 % 6],
                         kAbsent[n / 54 % 6], n / 324 + 2);
+  }
+  write_file_atomically(path, text + "}\n");
+}
+
+void write_sound_rules(const std::string& path, size_t count) {
+  constexpr std::array kOps = {"add", "xor", "and", "or"};
+  std::string text = "phase merged_constants {\n";
+  for (size_t n = 0; n < count; ++n) {
+    const size_t a = 2 * n + 3;
+    const size_t b = 1000 + n;
+    const std::array merged{a + b, a ^ b, a & b, a | b};
+    text += fmt::format(
+        "  rule merge_{0} {{ r = {1}({1}(x: i32, {2}), {3}) => r = {1}(x, {4}) }}\n"
+        "  example merge_{0} {{ {1}({1}(x, {2}), {3}) => {1}(x, {4}) }}\n",
+        n, kOps[n % 4], a, b, merged[n % 4]);
   }
   write_file_atomically(path, text + "}\n");
 }

@@ -6,7 +6,8 @@
 
 namespace graft::bench {
 
-enum class Shape { wide, chain };
+/// A located graph is wide, and each of its ops has a source location of its own.
+enum class Shape { wide, chain, located };
 
 inline constexpr int32_t kArgument = 4711;
 
@@ -25,5 +26,8 @@ void write_loops(const std::string& path, size_t count);
 
 /// Writes `count` different rules that start to match a big graph's ops, and never match in full.
 void write_idle_rules(const std::string& path, size_t count);
+
+/// Writes `count` different sound rules, each with an example.
+void write_sound_rules(const std::string& path, size_t count);
 
 }  // namespace graft::bench

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -19,12 +20,13 @@ constexpr const char* kUsage = R"(Usage: ./dev bench [SECTION...] [--ops N] [--r
 
   peer         rewriting beside mlir-opt's PDL engine: time, memory and the result
   scaling      ten times the ops
-  threads      -j 2 against -j 1
+  threads      -j 2 against -j 1, also for the rules that need analyses
   rules        1,000 rules that do not match
-  loops        the loop and steering rules on ten times the loops
+  loops        the loop and steering rules, and compiling, on ten times the loops
+  check        graft check on ten times the rules
   small        a 50-op kernel, with start-up
   interpreter  op firings a second
-  mapper       the mapper on the test kernels and on a large graph
+  mapper       the mapper on the test kernels, on larger graphs and on larger arrays
 
   --ops N      the size of the large graphs (default: 1000000); other sizes follow from it
   --repeats N  how many turns the two sides of a ratio take (default: 15)
@@ -36,6 +38,7 @@ struct Input {
   std::string name;
   std::string path;
   BigGraph graph;
+  bool is_located = false;
 };
 
 /// The wall time on the line of the transform interpreter, which is the last figure before "(".
@@ -68,12 +71,12 @@ class Suite {
 
   void peer() {
     for (const size_t size : {ops / 10, ops}) {
-      for (const Shape shape : {Shape::wide, Shape::chain}) {
+      for (const Shape shape : {Shape::located, Shape::wide, Shape::chain}) {
         const Input& input = big(size, shape);
         const Comparison costs([&] { return fuse_with_peer(input); }, fuse(input), repeats);
         print_heading(input.name + ": mlir-opt / graft");
-        costs.print("rewriting", &Cost::rewrite, at_least(10));
-        costs.print("whole process", &Cost::process, at_least(15));
+        costs.print("rewriting", &Cost::rewrite, at_least(30));
+        costs.print("whole process", &Cost::process, at_least(20));
         costs.print("peak memory", &Cost::megabytes, at_least(2));
         const size_t left = op_lines(output_);
         const size_t given = op_lines(input.path);
@@ -97,17 +100,29 @@ class Suite {
 
   void threads() {
     const std::string serial = folder_.path("serial.mlir");
-    for (const size_t size : {ops / 10, ops}) {
-      const Input& input = big(size, Shape::wide);
-      const auto on_one_thread = [&, job = fuse(input, {"-j", "1"})] {
-        const Cost cost = job();
+    const auto compare = [&](const std::string& name, const Comparison::Job& one,
+                             const Comparison::Job& two, double target) {
+      const auto keeping_output = [&] {
+        const Cost cost = one();
         std::filesystem::rename(output_, serial);
         return cost;
       };
-      const Comparison costs(on_one_thread, fuse(input, {"-j", "2"}), repeats);
-      print_heading(input.name + ": -j 1 / -j 2");
-      costs.print("rewriting", &Cost::rewrite, at_least(1.4));
+      const Comparison costs(keeping_output, two, repeats);
+      print_heading(name + ": -j 1 / -j 2");
+      costs.print("rewriting", &Cost::rewrite, at_least(target));
+      costs.print("whole process", &Cost::process, {});
       fact("the outputs are identical", same_files(output_, serial));
+    };
+    for (const size_t size : {ops / 10, ops}) {
+      const Input& input = big(size, Shape::located);
+      compare(input.name, fuse(input, {"-j", "1"}), fuse(input, {"-j", "2"}), 1.6);
+    }
+    const size_t count = std::max<size_t>(10, ops / 1000);
+    const std::string path = predicate_loops(count);
+    for (const std::string set : {"loops", "gates", "steering"}) {
+      compare(fmt::format("{} loops, by {}", count, set),
+              rewrite(path, {"--rules", set, "-j", "1"}),
+              rewrite(path, {"--rules", set, "-j", "2"}), 1.5);
     }
   }
 
@@ -131,6 +146,27 @@ class Suite {
                              rewrite(few_path, {"--rules", set}), repeats);
       costs.print("rewriting by " + set, &Cost::rewrite, at_most(15));
     }
+    const auto compile = [&](size_t count) {
+      const std::string path = folder_.path(fmt::format("siblings_{}.mlir", count));
+      write_loops(path, count);
+      return timed({kGraft, "compile", path, "--to", "predicate", "-o", output_});
+    };
+    const size_t siblings = std::max<size_t>(10, many * 3 / 10);
+    const Comparison costs(compile(siblings), compile(siblings / 10), repeats);
+    print_heading(fmt::format("{} loops / {} loops", siblings, siblings / 10));
+    costs.print("compile --to predicate", &Cost::process, at_most(12));
+  }
+
+  void check() {
+    const auto check_of = [&](size_t count) {
+      const std::string path = folder_.path(fmt::format("sound_{}.rules", count));
+      write_sound_rules(path, count);
+      return timed({kGraft, "check", path, "--require", "proved"});
+    };
+    const size_t many = std::max<size_t>(10, ops / 1000);
+    const Comparison costs(check_of(many), check_of(many / 10), repeats);
+    print_heading(fmt::format("{} rules / {} rules", many, many / 10));
+    costs.print("graft check", &Cost::process, at_most(12));
   }
 
   void small() {
@@ -172,10 +208,10 @@ class Suite {
   const Input& big(size_t size, Shape shape) {
     const auto [entry, missing] = inputs_.try_emplace({size, shape});
     if (!missing) return entry->second;
-    const char* kind = shape == Shape::wide ? "wide" : "chain";
+    const char* kind = std::array{"wide", "chain", "located"}[static_cast<size_t>(shape)];
     const std::string path = folder_.path(fmt::format("{}_{}.mlir", kind, size));
     return entry->second = {fmt::format("{}, {} ops", kind, size), path,
-                            write_big_graph(path, size, shape)};
+                            write_big_graph(path, size, shape), shape == Shape::located};
   }
 
   std::string predicate_loops(size_t count) const {
@@ -184,6 +220,10 @@ class Suite {
     folder_.run({kGraft, "compile", path, "--to", "predicate", "--no-default-rules", "-o", path});
     folder_.run({kGraft, "rewrite", path, "--rules", "constants", "-o", path});
     return path;
+  }
+
+  Comparison::Job timed(const Words& words) const {
+    return [this, words] { return Cost{.process = folder_.run(words).seconds}; };
   }
 
   Comparison::Job rewrite(const std::string& path, Words words) const {
@@ -203,12 +243,17 @@ class Suite {
 
   Cost fuse_with_peer(const Input& input) const {
     std::filesystem::remove(folder_.path("peer.mlir"));
-    const Finished finished =
-        folder_.run({"mlir-opt-19", "--allow-unregistered-dialect", "--mlir-timing", input.path,
-                     "-o", folder_.path("peer.mlir"),
-                     std::string("--transform-preload-library=transform-library-paths=") +
-                         GRAFT_SOURCE_DIR "/bench/peer.pdl.mlir",
-                     "--transform-interpreter=disable-expensive-checks"});
+    Words words{"mlir-opt-19",
+                "--allow-unregistered-dialect",
+                "--mlir-timing",
+                input.path,
+                "-o",
+                folder_.path("peer.mlir"),
+                std::string("--transform-preload-library=transform-library-paths=") +
+                    GRAFT_SOURCE_DIR "/bench/peer.pdl.mlir",
+                "--transform-interpreter=disable-expensive-checks"};
+    if (input.is_located) words.emplace_back("--mlir-print-debuginfo");
+    const Finished finished = folder_.run(words);
     return {peer_rewrite_seconds(finished.err), finished.seconds, finished.megabytes};
   }
 
@@ -235,13 +280,10 @@ using Section = void (Suite::*)();
 
 int run(const Words& words) {
   const std::vector<std::pair<std::string, Section>> sections = {
-      {"peer", &Suite::peer},
-      {"scaling", &Suite::scaling},
-      {"threads", &Suite::threads},
-      {"rules", &Suite::rules},
-      {"loops", &Suite::loops},
-      {"small", &Suite::small},
-      {"interpreter", &Suite::interpreter},
+      {"peer", &Suite::peer},       {"scaling", &Suite::scaling},
+      {"threads", &Suite::threads}, {"rules", &Suite::rules},
+      {"loops", &Suite::loops},     {"check", &Suite::check},
+      {"small", &Suite::small},     {"interpreter", &Suite::interpreter},
       {"mapper", &Suite::mapper}};
   Suite suite;
   Words chosen;

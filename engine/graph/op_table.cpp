@@ -49,14 +49,18 @@ void add_slot(OpInfo& info, std::string_view word) {
   }
   info.variadic = word.ends_with('*');
   slot.folds = word.find('?') != std::string_view::npos;
+  if (const size_t at = word.find('@'); at != std::string_view::npos)
+    slot.attribute = word.substr(at + 1);
   slot.sort = parse_sort(word.substr(0, word.find_first_of("?*")));
 }
 
 void add_property(OpInfo& info, std::string_view word) {
   static constexpr std::pair<std::string_view, bool OpInfo::*> kFlags[] = {
-      {"commutes", &OpInfo::commutes}, {"reads", &OpInfo::reads},   {"writes", &OpInfo::writes},
-      {"faults", &OpInfo::faults},     {"pinned", &OpInfo::pinned}, {"lenient", &OpInfo::lenient},
-      {"wireless", &OpInfo::wireless}, {"yields", &OpInfo::yields}};
+      {"commutes", &OpInfo::commutes}, {"reads", &OpInfo::reads},
+      {"writes", &OpInfo::writes},     {"faults", &OpInfo::faults},
+      {"pinned", &OpInfo::pinned},     {"lenient", &OpInfo::lenient},
+      {"wireless", &OpInfo::wireless}, {"stateful", &OpInfo::stateful},
+      {"yields", &OpInfo::yields}};
   const std::string_view value = word.substr(word.find('=') + 1);
   if (word.starts_with("unit=")) {
     for (const std::string_view unit : split(value, '+')) info.units.emplace_back(unit);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "engine/graph/loop_control.h"
 #include "engine/mlir/constant_text.h"
 #include "engine/mlir/dialect.h"
 
@@ -97,8 +98,7 @@ void BodyPlan::check(NodeId id) {
     }
   }
   if (!has_wire) refuse(id, "needs one operand that is a wire");
-  if (node.op == Op::loop_control && graph.form == Form::predicate &&
-      parent_means_once(graph, operands[0]) != (node.runs_once != 0)) {
+  if (graph.form == Form::predicate && parent_says_once(graph, id) != (node.runs_once != 0)) {
     refuse(id, "has a parent that does not say whether it runs once");
   }
   if (mapping != nullptr && !is_wiring(node.op) && mapping->placements[id].tile < 0 &&

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/graph/loop_control.h"
 #include "engine/mlir/dialect.h"
 #include "engine/mlir/fused_patterns.h"
 #include "engine/mlir/line_memo.h"
@@ -441,7 +442,7 @@ class BodyReader {
       if (!wires_[i]) later_.push_back({id, ops_.place_of(i), statement_.operands[i]});
     }
     if (is_indexed(op)) indexed_.push_back(id);
-    if (op == Op::loop_control) graph_[id].runs_once = parent_means_once(graph_, wires_[0]) ? 1 : 0;
+    graph_[id].runs_once = parent_says_once(graph_, id) ? 1 : 0;
     graph_.older_dialect |= op == Op::return_ && graph_.form != Form::control_flow;
     if (mapping_ != nullptr && op != Op::prev) place(id);
     return id;

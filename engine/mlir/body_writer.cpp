@@ -212,14 +212,12 @@ class NodeWriter {
     };
     const std::vector<Slot>& slots = graph_.info(id_).slots;
     if (!value_attribute(op).empty()) property(value_attribute(op), 0);
-    if (op == Op::loop_control) property("end", kFirstBound + 1);
-    for (size_t i = 0; i < slots.size(); ++i) {
-      if (slots[i].sort == Sort::attribute && op != Op::gep_typed) property(slots[i].attribute, i);
+    std::vector<std::pair<std::string_view, size_t>> named;
+    for (size_t i = 0; i < slots.size() && op != Op::gep_typed; ++i) {
+      if (!slots[i].attribute.empty()) named.emplace_back(slots[i].attribute, i);
     }
-    if (op == Op::loop_control) {
-      property("start", kFirstBound);
-      property("step", kFirstBound + 2);
-    }
+    std::ranges::sort(named);  // as MLIR prints a dictionary
+    for (const auto& [name, place] : named) property(name, place);
     if (const size_t first = first_index(op); first > 0) {
       Output& out = properties.entry() << "operandSegmentSizes = array<i32: ";
       size_t indices = wires_.size();
@@ -251,7 +249,7 @@ class NodeWriter {
       const int latency = std::clamp<int>(scheduled, graph_.stated_latency(id_), Node::kMaxLatency);
       attributes.entry() << "latency = " << static_cast<size_t>(latency) << " : i32";
     }
-    const bool folds = value_attribute(node.op).empty() && node.op != Op::loop_control;
+    const bool folds = value_attribute(node.op).empty();
     if (folds && node.operand_count > 0) write_folded(attributes, 0);
     if (plan_.mapping != nullptr) {
       attributes.entry() << placement_text(plan_.mapping->placements[id_], plan_.mapping->ii);
@@ -264,7 +262,7 @@ class NodeWriter {
   }
 
   void write_folded(Dictionary& attributes, size_t place) {
-    if (!is_folded(place) || graph_.info(id_).slot(place).sort == Sort::attribute) return;
+    if (!is_folded(place) || !graph_.info(id_).slot(place).attribute.empty()) return;
     // Neura numbers an index, but its code generator reads only lhs_value and rhs_value.
     const bool is_encoded = plan_.mapping != nullptr &&
                             graph_[id_].operand_count == (graph_[id_].op == Op::gep_typed ? 3 : 2);

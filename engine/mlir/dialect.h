@@ -7,10 +7,6 @@
 
 namespace graft::mlir {
 
-/// The attributes of a loop_control's operands from `kFirstBound` on.
-inline constexpr std::string_view kLoopBounds[] = {"start", "end", "step"};
-inline constexpr size_t kFirstBound = 2;
-
 /// How folded operands name an argument and one of the function's own arrays.
 inline constexpr std::string_view kArgumentPrefix = "%arg";
 inline constexpr std::string_view kArrayPrefix = "%array";
@@ -29,8 +25,7 @@ constexpr bool belongs_to(Op op, Form form) {
   if (op >= Op::phi && op <= Op::grant_always) return form == Form::predicate;
   if (is_steering_op(op)) return form == Form::steering;
   if (op == Op::constant) return form != Form::steering;
-  const bool dataflow =
-      op == Op::prev || op == Op::loop_control || op == Op::return_value || op == Op::return_void;
+  const bool dataflow = op == Op::prev || (op > Op::grant_always && op <= Op::return_void);
   return !dataflow || form != Form::control_flow;
 }
 
@@ -40,20 +35,11 @@ constexpr std::string_view value_attribute(Op op) {
   return op == Op::grant_once || op == Op::grant_always ? "constant_value" : "";
 }
 
-using graft::is_allowed_word;
-
 /// `i32, i1`
 inline std::string types_text(std::span<const Type> types) {
   std::string text;
   for (const Type type : types) text += (text.empty() ? "" : ", ") + type.text();
   return text;
-}
-
-/// Whether a loop_control with this parent runs only once.
-inline bool parent_means_once(const Graph& graph, Value parent) {
-  return graph.form == Form::predicate &&
-         (parent.is_immediate() || graph.op(parent) == Op::constant ||
-          graph.op(parent) == Op::grant_always);
 }
 
 }  // namespace graft::mlir

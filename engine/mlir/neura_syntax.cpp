@@ -194,7 +194,7 @@ void NeuraSyntax::read_named_bounds() {
   in_.expect('=');
   statement.operands.push_back(read_use(in_));
   bool more = in_.accept(',');
-  for (const std::string_view bound : kLoopBounds) {
+  for (const std::string_view bound : {"start", "end", "step"}) {
     if (!more || !in_.accept_word(bound)) continue;
     in_.expect('=');
     statement.operands.push_back(read_use(in_));

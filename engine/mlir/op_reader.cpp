@@ -28,10 +28,7 @@ std::optional<size_t> place_for(Op op, const OpInfo& info, std::string_view name
   if (name == "lhs_value") return 0;
   if (name == "rhs_value") return 1;
   for (size_t i = 0; i < info.slots.size(); ++i) {
-    if (info.slots[i].sort == Sort::attribute && info.slots[i].attribute == name) return i;
-  }
-  for (size_t i = 0; op == Op::loop_control && i < std::size(kLoopBounds); ++i) {
-    if (name == kLoopBounds[i]) return kFirstBound + i;
+    if (!name.empty() && info.slots[i].attribute == name) return i;
   }
   return number_between(name, "operand_", "_value");
 }

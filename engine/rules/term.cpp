@@ -15,8 +15,7 @@ void for_each_term(Visit visit) {
 
 uint32_t Snapshot::use_count(NodeId id) const {
   uint32_t count = uses[id];
-  const Op op = graph[id].op;
-  if (op != Op::loop_control && op != Op::unknown && op < Op::first_declared) return count;
+  if (graph[id].op == Op::result) return count;
   while (++id < graph.size() && graph[id].op == Op::result) count -= uses[id] != 0 ? 1 : 0;
   return count;
 }

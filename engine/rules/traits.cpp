@@ -99,13 +99,13 @@ RuleTraits traits_of(const Rule& rule, const OpTable& ops) {
   }
   for (const auto* forms : {&rule.pattern, &rule.made}) {
     for (const OpForm& form : *forms) {
-      traits.crosses_rounds |= form.ops[0] == Op::prev || form.ops[0] == Op::loop_control ||
-                               (form.ops.size() == 1 && ops[form.ops[0]].stateful);
+      traits.crosses_rounds |=
+          form.ops[0] == Op::prev || (form.ops.size() == 1 && ops[form.ops[0]].stateful);
     }
   }
   // One op for several old ones must come before the users of all, which blocks may not allow.
-  const auto has_several_results = [](const OpForm& form) {
-    return form.results.size() > 1 && form.ops[0] != Op::loop_control;
+  const auto has_several_results = [&](const OpForm& form) {
+    return form.results.size() > 1 && !ops[form.ops[0]].body.empty();
   };
   traits.may_close_cycle =
       rule.replacements.size() > 1 && std::ranges::any_of(rule.made, has_several_results);

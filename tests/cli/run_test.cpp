@@ -118,7 +118,7 @@ TEST_CASE("map writes a mapping that run accepts, the same for any number of thr
   CHECK(sh("graft run one.mlir --check $CASES/fir/runs.json").code == 0);
   const Reply piped = sh("graft map $CASES/fir/rotated.folded.mlir -j2 -o - | cmp - one.mlir");
   CHECK(piped.code == 0);
-  CHECK(contains(piped.err, "II       5 (lower bound 5, optimal)"));
+  CHECK(contains(piped.err, "II       5 (lower bound 5, optimal for this graph"));
 }
 
 TEST_CASE("map and run honour latencies") {

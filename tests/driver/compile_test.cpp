@@ -142,7 +142,7 @@ TEST_CASE("a user's op is fused, written, mapped and steered, whatever its body 
        {std::array{"fir", "f(p, x) = mul(load(p), x)", "mul(load(p), x) => r = f(p, x)"},
         {"fir", "g(p, x) = mul(load(p), x) op f(p, x, y) = add(g(p, x), y)",
          "add(mul(load(p), x), y) => r = f(p, x, y)"},
-        {"fir", "f(a) = add(a, 1)", "add(a, 1) => r = f(a)"},
+        {"histogram", "f(a) = add(a, 1)", "add(a, 1) => r = f(a)"},
         {"fir", "f(a, c, b) = add(grant_predicate(a, c), b)",
          "add(grant_predicate(a, c), b) => r = f(a, c, b)"},
         {"prefix_sum", "f(a, b, p) = store(add(a, b), p)", "store(add(a, b), p) => r = f(a, b, p)"},
@@ -239,15 +239,18 @@ TEST_CASE("each shipped set works alone on every form, and a second pass changes
 }
 
 TEST_CASE("unknown ops, attributes and locations survive a rewrite, but cannot be steered") {
-  Function function{function_of("(%x: i32) -> i32", R"(
+  Module module = read_module({"f.mlir", R"(
+  func.func @f(%x: i32) -> i32 {
     %u = "my.thing"(%x) {size = 3} : (i32) -> i32 loc("a.c":1:1)
     %unused = "my.effect"(%x) : (i32) -> i32
     %m = "neura.mul"(%u, %u) : (i32, i32) -> i32
     %a = "neura.add"(%m, %u) : (i32, i32) -> i32 loc("a.c":2:1)
     %s = "neura.sub"(%a, %u) {tag = "kept"} : (i32, i32) -> i32
-    "neura.return"(%s) : (i32) -> ())")};
+    "neura.return"(%s) : (i32) -> ()
+  })"});
+  Function& function = module.functions[0];
   CHECK(rewrite_function(function, rules_of("import arithmetic")).stats.rewrites == 1);
-  const std::string text = to_text(function.graph);
+  const std::string text = to_text(module);
   for (const char* part :
        {"{size = 3}", "\"a.c\":1:1", "my.effect", "\"a.c\":2:1", "tag = \"kept\""}) {
     CHECK_MESSAGE(contains(text, part), text);

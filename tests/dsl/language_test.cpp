@@ -190,8 +190,9 @@ TEST_CASE("the reference lists every term and every shipped phase") {
   const std::string page = read_source(source_path("docs/rule-language.md")).text;
   for (const std::string& term : term_names())
     CHECK_MESSAGE(contains(page, "`" + term + "("), term);
+  const std::string sets = read_source(source_path("docs/shipped-rules.md")).text;
   for (const Phase& phase : load_rules(shipped_sets()).phases) {
-    CHECK_MESSAGE(contains(page, "`" + phase.name + "`"), phase.name);
+    CHECK_MESSAGE(contains(sets, "`" + phase.name + "`"), phase.name);
   }
 }
 

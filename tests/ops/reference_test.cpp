@@ -38,6 +38,7 @@ A tile runs an op if its `fu_types` list all of the op's units.
 | faults | it is an error for some values, so it must not act where the source does not |
 | pinned | it stays although nothing uses its result |
 | lenient | it does not simply act when all its operands are valid |
+| stateful | it keeps values from one round to the next |
 )";
 
 std::string_view name_of(Sort sort) {
@@ -87,7 +88,8 @@ std::string row(const OpTable& ops, Op op, std::string meaning) {
                                     {info.writes, "writes"},
                                     {info.faults, "faults"},
                                     {info.pinned, "pinned"},
-                                    {info.lenient, "lenient"}}) {
+                                    {info.lenient, "lenient"},
+                                    {info.stateful, "stateful"}}) {
     if (holds) properties.emplace_back(name);
   }
   return fmt::format("| `{}` | {} | {} | {} |\n", signature(info), meaning,

@@ -18,14 +18,23 @@ test -f "$prefix/share/bash-completion/completions/graft"
 test -s fir.html
 
 cmake -S "$examples/library" -B found -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$prefix"
-cmake --build found
-found/example "$examples/fir.c" | tee output
-grep -q '^returns 192 ' output
+use() {
+  cmake --build "$1"
+  "$1/example" "$examples/fir.c" | tee output
+  grep -q '^returns 192 ' output
+}
+use found
 
-# Building a fetched copy would compile all of graft again, so only the example's own file is built.
+# The fetched copy is built from this checkout and beside build/, where ccache has all its objects.
 if commit=$(git -C "$root" rev-parse HEAD 2>/dev/null); then
-  cmake -S "$examples/library" -B fetched -G Ninja --log-level=WARNING \
+  cmake -S "$examples/library" -B cloned -G Ninja --log-level=WARNING \
     -DGRAFT_GIT="$root" -DGRAFT_TAG="$commit"
-  cmake --build fetched --target CMakeFiles/example.dir/main.cpp.o
 fi
+rm -rf "$root/build-fetched"
+cmake -S "$examples/library" -B "$root/build-fetched" -G Ninja --log-level=WARNING \
+  -DGRAFT_GIT="$root" -DFETCHCONTENT_SOURCE_DIR_GRAFT="$root" -DGRAFT_WERROR=ON
+ninja -C "$root/build-fetched" -t commands graft_engine >commands
+grep -q -- ' -O2 .*fixpoint.cpp' commands
+use "$root/build-fetched"
+rm -rf "$root/build-fetched"
 echo "package: $(basename "$deb") works"
