@@ -34,7 +34,10 @@ const Command kParse = {
     "-fno-builtin-exp2", "-fno-builtin-exp2f", "-fno-builtin-exp10", "-fno-builtin-exp10f",
     "-fno-builtin-ldexp", "-fno-builtin-ldexpf",
     // Otherwise it would be up to the optimiser which recursive functions graft accepts.
-    "-fno-optimize-sibling-calls"};
+    "-fno-optimize-sibling-calls",
+    // Old C, which clang 14 only warns of and later ones reject.
+    "-Wno-implicit-int", "-Wno-implicit-function-declaration", "-Wno-int-conversion",
+    "-Wno-incompatible-function-pointer-types"};
 
 const Command kParseCpp = {
     "-x", "c++", "-std=gnu++20", "-fignore-exceptions", "-Wno-register", "-fno-threadsafe-statics"};

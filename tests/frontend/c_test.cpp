@@ -5,6 +5,7 @@
 #include "dsl/load.h"
 #include "engine/graph/legalize.h"
 #include "frontend/clang.h"
+#include "frontend/tools.h"
 #include "tests/frontend/scratch.h"
 
 using namespace graft;
@@ -178,6 +179,14 @@ TEST_CASE_FIXTURE(Scratch,
   CHECK(refusal("a.c", "int gap(int, long);\nint f(int x) { return gap(x, x); }", options) ==
         "a.c:2: the arguments and the result of this call do not suit the op gap, which has 2 "
         "operands and 1 result");
+}
+
+TEST_CASE_FIXTURE(Scratch, "the newest clang reads old C too") {
+  const std::string source = R"(
+    kernel(x) { return 3 * x; }
+    main() { int *p = undeclared(); void (*q)(char *) = kernel; })";
+  const InputOptions options{.clang = frontend::find_newest_tool("clang").value()};
+  CHECK(answer(load("a.c", source, options), "[5]") == "15");
 }
 
 TEST_CASE_FIXTURE(Scratch, "clang's own message is passed on") {
