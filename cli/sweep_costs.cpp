@@ -26,7 +26,7 @@ void ArrayCosts::fill(SweepRow& row, const CompiledProgram& made) const {
   } else {
     periods.push_back({&made.compiled.graph, &made.compiled.mapped->mapping, row.cycles});
   }
-  row.area = area_.total;
+  row.area = std::round(area_.total);  // as `rtl --area` rounds it
   row.utilisation = rtl::utilisation(array_, periods);
   row.energy = rtl::energy(design_, area_, periods);
 }
