@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "arch/variation.h"
+#include "cli/report.h"
 #include "cli/sweep_table.h"
 #include "explore/upgrades.h"
 #include "view/plot.h"
@@ -37,8 +38,8 @@ bool is_on_front(const Step& step, const SearchReport& report) {
 std::string units_file(const SearchReport& report, const std::string& folder) {
   const Step& best = report.steps.back();
   std::string text = fmt::format(
-      "// The new units of array.yaml, which `graft suggest` chose for {} kernels on {}.\n{}",
-      report.workload.kernels.size(), on_one_line(best.design.array.name),
+      "// The new units of array.yaml, which `graft suggest` chose for {} on {}.\n{}",
+      counted(report.workload.kernels.size(), "kernel"), on_one_line(best.design.array.name),
       imports_of(report.workload.options.rules, folder));
   for (const explore::Unit& unit : best.design.units) {
     const auto uses_it = [&](const explore::Measurement& one) { return one.count(unit.name) != 0; };
@@ -110,10 +111,10 @@ Json suggestion_json(const Suggestion& suggestion, const std::string& text,
 }
 
 std::string SearchReport::text() const {
-  std::string text = fmt::format(
-      "{}: {:.2f} of the cycles over {} kernel{}, for {:+.1f}% of area\n",
-      steps[0].design.array.name, cycles_of(steps.back(), *this), workload.kernels.size(),
-      workload.kernels.size() == 1 ? "" : "s", percent_more(steps.back(), *this));
+  std::string text =
+      fmt::format("{}: {:.2f} of the cycles over {}, for {:+.1f}% of area\n",
+                  steps[0].design.array.name, cycles_of(steps.back(), *this),
+                  counted(workload.kernels.size(), "kernel"), percent_more(steps.back(), *this));
   text += "\n     area    more  cycles  step\n";
   for (const Step& step : steps) {
     text += fmt::format("{:9.0f}  {:+5.1f}%  {:6.3f}  {}\n", step.area, percent_more(step, *this),

@@ -1,6 +1,7 @@
 #include "engine/rewrite/editor.h"
 
 #include <algorithm>
+#include <cassert>
 #include <unordered_set>
 #include <utility>
 
@@ -219,12 +220,32 @@ bool Editor::arrange(std::optional<Aliasing> aliasing) {
   } else {
     compact(graph_, uses_.give_up());
   }
-  restore(std::move(graph_.nodes));
+  note_arranged();
   return true;
 }
 
-void Editor::restore(std::vector<Node> nodes) {
-  graph_.nodes = std::move(nodes);
+Editor::Saved Editor::save() const {
+  Saved saved{graph_.nodes};
+  for (const Node& node : graph_.nodes) {
+    if (node.operand_count <= Node::kInlineOperands) continue;
+    const auto operands = graph_.operands(node);
+    saved.long_operands.insert(saved.long_operands.end(), operands.begin(), operands.end());
+  }
+  return saved;
+}
+
+void Editor::restore(const Saved& saved) {
+  graph_.nodes = saved.nodes;
+  auto next = saved.long_operands.begin();
+  for (NodeId id = 0; id < graph_.size(); ++id) {
+    if (graph_[id].operand_count <= Node::kInlineOperands) continue;
+    for (Value& value : graph_.operands(id)) value = *next++;
+  }
+  assert(next == saved.long_operands.end());
+  note_arranged();
+}
+
+void Editor::note_arranged() {
   positions_ = {graph_.size(), {}};
   arranged_ = true;
   users_.reset();

@@ -33,10 +33,16 @@ class Editor {
   /// keeps conflicting accesses in order and looks for cycles. Returns false if there is one.
   bool arrange(std::optional<Aliasing> aliasing = {});
 
-  /// Goes back to nodes that were saved after an `arrange`.
-  void restore(std::vector<Node> nodes);
+  struct Saved {
+    std::vector<Node> nodes;
+    std::vector<Value> long_operands;  // which nodes only point to
+  };
+  /// The graph must be arranged.
+  Saved save() const;
+  void restore(const Saved& saved);
 
  private:
+  void note_arranged();
   bool overwrite(PatchRef patch, UseChanges& changes);
   void apply(PatchRef patch, UseChanges& changes);
   Value resolved(Value value);

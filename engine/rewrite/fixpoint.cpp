@@ -1,8 +1,15 @@
+// The engine works in rounds. Each round matches on a graph that nothing changes, so threads need
+// no locks, and each match claims the ops that it reads or replaces. Matches are then chosen in
+// program order, leaving out those whose claims clash with an earlier one. A rule keeps the value
+// and validity of all that it does not replace, so the chosen patches are right together. Neither
+// step depends on the threads, and so neither does the result.
 #include "engine/rewrite/fixpoint.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
+#include <utility>
 
 #include "engine/analysis/analyses.h"
 #include "engine/analysis/value_numbering.h"
@@ -87,7 +94,7 @@ class Fixpoint {
       select();
       if (chosen_.empty()) break;
       if (phase_.once) return commit_once();
-      const std::vector<Node> saved = graph_.nodes;
+      const Editor::Saved saved = run_.editor.save();
       const std::vector<RewriteEvent> events = describe();
       while (!chosen_.empty() && !commit_checked()) {
         run_.editor.restore(saved);
@@ -111,7 +118,24 @@ class Fixpoint {
     return run_.editor.arrange(run_.options.aliasing);
   }
 
+  /// Leaves out each patch that would close a cycle together with those before it.
+  void drop_cyclic_patches() {
+    const Editor::Saved saved = run_.editor.save();
+    const auto commits = [&] {
+      const bool is_acyclic = commit_checked();
+      run_.editor.restore(saved);
+      return is_acyclic;
+    };
+    if (commits()) return;
+    for (const PatchRef patch : std::exchange(chosen_, {})) {
+      chosen_.push_back(patch);
+      if (!commits()) chosen_.pop_back();
+    }
+  }
+
   void commit_once() {
+    // Each choice may be left out, whereas a conversion is whole or nothing.
+    if (phase_.chooses) drop_cyclic_patches();
     record();
     if (!commit_checked()) {
       phase_.place.fail(fmt::format("the rules of '{}' close a cycle without 'prev'", phase_.name));
@@ -178,6 +202,7 @@ class Fixpoint {
           claims_[claim.node] =
               std::max<uint8_t>(claims_[claim.node], claim.writes ? written : read);
         }
+        assert(chosen_.empty() || chosen_.back()->root <= part.patches[i].root);
         chosen_.push_back({&part, i});
       }
     }

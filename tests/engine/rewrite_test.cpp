@@ -231,4 +231,13 @@ TEST_CASE("legalize puts a phi between a prev and a prev") {
   CHECK(result_of(graph, "[]") == 4);
 }
 
+TEST_CASE("a rewrite that would close a cycle leaves even a wide op as it was") {
+  const std::string graph = "x = xor(a, b); sub(not(x), phi(x, p, q, r, s))";
+  for (const char* options : {"", "choose"}) {
+    CHECK(turns(std::string("phase p ") + options +
+                    " { rule r { x = xor(a, b); y = not(x) => x = y } }",
+                graph, graph) == "ok");
+  }
+}
+
 }  // namespace graft::test

@@ -1,0 +1,1 @@
+graft_test(explore graft_explore)
