@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "engine/analysis/counters.h"
+
 namespace graft {
 namespace {
 
@@ -172,9 +174,8 @@ int Affine::low_zeros(const Sum& sum, int depth) {
   int zeros = std::min(std::countr_zero(sum.constant), static_cast<int>(sum.width));
   for (const auto& [part, factor] : sum.factors) {
     int own = 0;
-    if (depth > 0 && graph_.op(part) == Op::loop_control) {
-      own = std::min(low_zeros(of(graph_.operand(part.node(), 2)), depth - 1),
-                     low_zeros(of(graph_.operand(part.node(), 4)), depth - 1));
+    if (const auto loop = depth > 0 ? CountingOp::of(graph_, part) : std::nullopt) {
+      own = std::min(low_zeros(of(loop->start), depth - 1), low_zeros(of(loop->stride), depth - 1));
     } else if (const std::optional<Induction> moves = depth > 0 ? induction(part) : std::nullopt) {
       own = std::countr_zero(static_cast<uint64_t>(moves->step));
       for (const Induction::Input& start : moves->starts) {

@@ -98,6 +98,18 @@ std::optional<int64_t> step_of_loop(const Graph& graph, NodeId loop) {
   return static_cast<int64_t>(rising == (size.integer() < 0) ? -size.bits : size.bits);
 }
 
+std::optional<CountingOp> CountingOp::of(const Graph& graph, Value index) {
+  if (graph.op(index) != Op::loop_control) return std::nullopt;
+  const NodeId id = index.node();
+  return CountingOp{index,
+                    Value::wire(id + 1),
+                    graph.operand(id, 2),
+                    graph.operand(id, 3),
+                    graph.operand(id, 4),
+                    step_of_loop(graph, id),
+                    graph[id].runs_once != 0};
+}
+
 std::optional<Induction> induction_by_index(Analyses& analyses, Value header) {
   const Graph& graph = analyses.graph;
   const Origins& origins = analyses.origins();

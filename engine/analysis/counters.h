@@ -45,4 +45,18 @@ std::optional<int64_t> step_of_loop(const Graph& graph, NodeId loop);
 /// ahead of it, as in a fused loop that tests at the bottom.
 std::optional<Induction> induction_by_index(Analyses& analyses, Value header);
 
+/// A counter that one op keeps by itself, as a loop_control does.
+struct CountingOp {
+  /// Of the op whose index this value is.
+  static std::optional<CountingOp> of(const Graph& graph, Value index);
+
+  Value index;
+  Value more;  // false in the round that ends the loop
+  Value start;
+  Value end;
+  Value stride;
+  std::optional<int64_t> step;  // the stride with its sign, if it is a number
+  bool runs_once = false;
+};
+
 }  // namespace graft

@@ -67,9 +67,8 @@ class Dependences::Meeting {
   void assume(Formula clock, int moment) {
     Clocks& clocks = analyses_.clocks();
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (graph_[id].op == Op::loop_control && clocks.implies(clock, clocks.valid(id))) {
-        assume_running(id, moment);
-      }
+      const auto loop = CountingOp::of(graph_, Value::wire(id));
+      if (loop && clocks.implies(clock, clocks.valid(id))) assume_running(*loop, moment);
     }
     for (const auto& [test, holds] : dependences_.tests_on(clock)) {
       const Comparison written = Comparison::of(graph_, test);
@@ -87,23 +86,23 @@ class Dependences::Meeting {
   }
 
   /// The two have different indices of one run of the loop.
-  void assume_step(NodeId loop) {
-    const int64_t step = *step_of_loop(graph_, loop);
-    const Value index = Value::wire(loop);
+  void assume_step(const CountingOp& loop) {
+    const int64_t step = loop.step.value_or(0);
+    const Value index = loop.index;
     if (step == 0 || may_wrap(index, step)) return;
     const Polynomial first = at(index, 0);
     system.require_order(1, (at(index, 1) - first) * (step > 0 ? 1 : -1));
   }
 
   /// The loop ran to its end and started again between the two, each of which has an index of it.
-  void assume_restart(NodeId loop, int idle_rounds) {
-    const std::optional<int64_t> step = step_of_loop(graph_, loop);
-    const std::optional<Polynomial> end = bound(loop, 3, 0);
-    const std::optional<Polynomial> start = bound(loop, 2, 1);
-    if (!step || *step == 0 || may_wrap(Value::wire(loop), *step)) return;
+  void assume_restart(const CountingOp& loop, int idle_rounds) {
+    const std::optional<int64_t> step = loop.step;
+    const std::optional<Polynomial> end = bound(loop, loop.end, 0);
+    const std::optional<Polynomial> start = bound(loop, loop.start, 1);
+    if (!step || *step == 0 || may_wrap(loop.index, *step)) return;
     const Wide sign = *step > 0 ? 1 : -1;
-    const Polynomial rest = end ? (*end - at(Value::wire(loop), 0)) * sign : Polynomial(1);
-    const Polynomial again = start ? (at(Value::wire(loop), 1) - *start) * sign : Polynomial();
+    const Polynomial rest = end ? (*end - at(loop.index, 0)) * sign : Polynomial(1);
+    const Polynomial again = start ? (at(loop.index, 1) - *start) * sign : Polynomial();
     system.require_order(rest + again, (distance - idle_rounds) * (sign * *step));
   }
 
@@ -167,10 +166,9 @@ class Dependences::Meeting {
 
   /// The values that a counter starts from, and its step.
   std::optional<std::pair<Interval, int64_t>> counting(Value symbol) const {
-    if (graph_.op(symbol) == Op::loop_control) {
-      const std::optional<int64_t> step = step_of_loop(graph_, symbol.node());
-      if (!step) return std::nullopt;
-      return std::pair(made_range(graph_.operand(symbol.node(), 2)), *step);
+    if (const auto loop = CountingOp::of(graph_, symbol)) {
+      if (!loop->step) return std::nullopt;
+      return std::pair(made_range(loop->start), *loop->step);
     }
     const std::optional<Induction> induction = analyses_.values().induction(symbol);
     if (!induction || induction->starts.size() != 1) return std::nullopt;
@@ -184,10 +182,8 @@ class Dependences::Meeting {
                       from.highest + std::max<Wide>(moved, 0)}
           .lies_in(whole);
     };
-    if (graph_.op(symbol) == Op::loop_control &&
-        stays_within(made_range(graph_.operand(symbol.node(), 3)), step - (step > 0 ? 1 : -1))) {
-      return false;
-    }
+    const auto loop = CountingOp::of(graph_, symbol);
+    if (loop && stays_within(made_range(loop->end), step - (step > 0 ? 1 : -1))) return false;
     if ((step == 1 || step == -1) && is_held_back(symbol, step)) return false;
     const auto counts = counting(symbol);
     return !counts || !stays_within(counts->first, Wide{step} * kEndlessSteps);
@@ -220,8 +216,8 @@ class Dependences::Meeting {
       (rises ? narrowed.lowest : narrowed.highest) =
           rises ? counts->first.lowest : counts->first.highest;
     }
-    if (graph_.op(symbol) == Op::loop_control) {
-      const Interval ends = made_range(graph_.operand(symbol.node(), 3));
+    if (const auto loop = CountingOp::of(graph_, symbol)) {
+      const Interval ends = made_range(loop->end);
       (rises ? narrowed.highest : narrowed.lowest) = rises ? ends.highest - 1 : ends.lowest + 1;
     }
     return narrowed.lowest <= narrowed.highest ? narrowed : range;
@@ -240,8 +236,7 @@ class Dependences::Meeting {
   }
 
   /// A bound as the running loop read it, if its symbols are still as they were.
-  std::optional<Polynomial> bound(NodeId loop, size_t operand, int moment) {
-    const Value value = graph_.operand(loop, operand);
+  std::optional<Polynomial> bound(const CountingOp& loop, Value value, int moment) {
     if (!std::ranges::all_of(analyses_.addresses().of(value).symbols(),
                              [&](Value symbol) { return dependences_.is_steady(symbol, loop); })) {
       return std::nullopt;
@@ -249,14 +244,16 @@ class Dependences::Meeting {
     return exact(value, moment);
   }
 
-  void assume_running(NodeId loop, int moment) {
-    const std::optional<int64_t> step = step_of_loop(graph_, loop);
-    if (!step || *step == 0) return;
-    const Wide sign = *step > 0 ? 1 : -1;
-    const Polynomial index = at(Value::wire(loop), moment) * sign;
-    if (const auto end = bound(loop, 3, moment)) system.require_order(index + 1, *end * sign);
-    if (may_wrap(Value::wire(loop), *step)) return;
-    if (const auto start = bound(loop, 2, moment)) system.require_order(*start * sign, index);
+  void assume_running(const CountingOp& loop, int moment) {
+    const int64_t step = loop.step.value_or(0);
+    if (step == 0) return;
+    const Wide sign = step > 0 ? 1 : -1;
+    const Polynomial index = at(loop.index, moment) * sign;
+    if (const auto end = bound(loop, loop.end, moment))
+      system.require_order(index + 1, *end * sign);
+    if (may_wrap(loop.index, step)) return;
+    if (const auto start = bound(loop, loop.start, moment))
+      system.require_order(*start * sign, index);
   }
 
   Dependences& dependences_;
@@ -302,11 +299,11 @@ const std::vector<std::pair<NodeId, bool>>& Dependences::tests_on(Formula clock)
   return entry->second;
 }
 
-bool Dependences::is_steady(Value symbol, NodeId loop) {
+bool Dependences::is_steady(Value symbol, const CountingOp& loop) {
   if (analyses_.origins().is_fixed(symbol)) return true;
   Clocks& clocks = analyses_.clocks();
-  return analyses_.rounds().gap(clocks.valid(loop), clocks.valid(symbol),
-                                clocks.is_false(Value::wire(loop + 1))) == Rounds::kNoWay;
+  return analyses_.rounds().gap(clocks.valid(loop.index), clocks.valid(symbol),
+                                clocks.is_false(loop.more)) == Rounds::kNoWay;
 }
 
 bool Dependences::within_round(NodeId a, NodeId b) {
@@ -338,15 +335,14 @@ std::optional<Dependences::Stepping> Dependences::stepping(Value symbol, Formula
     return delayed ? rounds.distance(from, restart) + rounds.gap(restart, to)
                    : rounds.gap(from, restart) + rounds.distance(restart, to);
   };
-  if (graph.op(symbol) == Op::loop_control) {
-    const std::optional<int64_t> step = step_of_loop(graph, symbol.node());
-    if (!step) return std::nullopt;
-    const Formula ends = clocks.is_false(Value::wire(symbol.node() + 1));
+  if (const auto loop = CountingOp::of(graph, symbol)) {
+    if (!loop->step) return std::nullopt;
+    const Formula ends = clocks.is_false(loop->more);
     const bool outlives_loop = clocks.overlap(from, ends) ||
                                rounds.gap(ends, from, clocks.valid(symbol)) != Rounds::kNoWay;
-    return Stepping{*step, graph[symbol.node()].runs_once != 0 ? Rounds::kNoWay
-                           : outlives_loop                     ? 1
-                                                               : over(ends, true)};
+    return Stepping{*loop->step, loop->runs_once ? Rounds::kNoWay
+                                 : outlives_loop ? 1
+                                                 : over(ends, true)};
   }
   std::optional<Induction> induction = analyses_.values().induction(symbol);
   if (!induction) induction = induction_by_index(analyses_, symbol);
@@ -402,7 +398,7 @@ int Dependences::by_solver(const Addresses& pair, Formula from, Formula to) {
     return paces[symbol];
   };
   // The innermost loop_control that gives both an index, and how soon a symbol can be set anew.
-  NodeId loop = kNoNode;
+  std::optional<CountingOp> loop;
   int soonest_jump = Rounds::kNoWay;
   for (const Sum* address : {&pair.earlier, &pair.later}) {
     for (const Value symbol : address->symbols()) {
@@ -410,10 +406,10 @@ int Dependences::by_solver(const Addresses& pair, Formula from, Formula to) {
       const auto [change, moves] = pace(symbol);
       if (!moves && change <= 1) return 1;
       soonest_jump = std::min(soonest_jump, moves ? moves->over_restart : change);
-      if (moves && graph.op(symbol) == Op::loop_control &&
-          clocks.implies(clocks.bdd.either(from, to), clocks.valid(symbol)) &&
-          (loop == kNoNode || is_steady(Value::wire(loop), symbol.node()))) {
-        loop = symbol.node();
+      const auto counting = CountingOp::of(graph, symbol);
+      if (moves && counting && clocks.implies(clocks.bdd.either(from, to), clocks.valid(symbol)) &&
+          (!loop || is_steady(loop->index, *counting))) {
+        loop = counting;
       }
     }
   }
@@ -424,28 +420,28 @@ int Dependences::by_solver(const Addresses& pair, Formula from, Formula to) {
   const auto within = [&](int horizon, Run run) {
     Meeting meeting(*this, 1, [&](Value symbol) -> Meeting::Motion {
       const auto [change, moves] = pace(symbol);
-      const bool is_index = run != Run::any && symbol == Value::wire(loop);
+      const bool is_index = run != Run::any && symbol == loop->index;
       if (is_index) return {run == Run::same ? Kind::steps_at_most : Kind::jumps, moves->step};
-      if (change >= horizon || (run == Run::same && is_steady(symbol, loop))) return {Kind::stays};
+      if (change >= horizon || (run == Run::same && is_steady(symbol, *loop))) return {Kind::stays};
       if (moves && moves->over_restart >= horizon) return {Kind::steps_at_most, moves->step};
       return {};
     });
     meeting.assume(from, 0);
     meeting.assume(to, 1);
-    if (run == Run::same) meeting.assume_step(loop);
+    if (run == Run::same) meeting.assume_step(*loop);
     if (run == Run::later) {
-      const Formula ends = clocks.is_false(Value::wire(loop + 1));
-      meeting.assume_restart(loop, analyses_.rounds().gap(ends, clocks.valid(loop)));
+      const Formula ends = clocks.is_false(loop->more);
+      meeting.assume_restart(*loop, analyses_.rounds().gap(ends, clocks.valid(loop->index)));
     }
     return std::min(horizon, meeting.least_distance(pair));
   };
-  if (loop == kNoNode) {
+  if (!loop) {
     const int near = within(soonest_jump, Run::any);
     const bool may_be_farther = near == soonest_jump && near < kFarEnough;
     return may_be_farther ? std::max(near, within(Rounds::kNoWay, Run::any)) : near;
   }
   const int same_run = within(Rounds::kNoWay, Run::same);
-  if (same_run == 1 || pace(Value::wire(loop)).second->over_restart >= same_run) return same_run;
+  if (same_run == 1 || pace(loop->index).second->over_restart >= same_run) return same_run;
   return std::min(same_run, within(Rounds::kNoWay, Run::later));
 }
 
@@ -471,14 +467,13 @@ int Dependences::across_iterations(NodeId earlier, NodeId later, Formula header,
   const std::optional<Addresses> pair = addresses(earlier, later);
   if (!pair || questions_left_-- <= 0) return 1;
   Meeting meeting(*this, 1, [&](Value symbol) -> Meeting::Motion {
-    if (graph.op(symbol) == Op::loop_control &&
-        clocks.same(clocks.valid(symbol.node() + 1), header)) {
+    const auto loop = CountingOp::of(graph, symbol);
+    if (loop && clocks.same(clocks.valid(loop->more), header)) {
       // In the round that ends the loop, the latest index is that of the iteration before.
       const Formula either = clocks.bdd.either(clocks.valid(earlier), clocks.valid(later));
-      const std::optional<int64_t> step = step_of_loop(graph, symbol.node());
-      if (!step) return {};
-      const bool at_end = clocks.overlap(either, clocks.is_false(Value::wire(symbol.node() + 1)));
-      return {at_end ? Kind::steps_at_most : Kind::steps_exactly, *step};
+      if (!loop->step) return {};
+      const bool at_end = clocks.overlap(either, clocks.is_false(loop->more));
+      return {at_end ? Kind::steps_at_most : Kind::steps_exactly, *loop->step};
     }
     if (!changes(symbol)) return {Kind::stays};
     const std::optional<Induction> induction = analyses_.values().induction(symbol);

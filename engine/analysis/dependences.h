@@ -8,6 +8,8 @@
 
 namespace graft {
 
+struct CountingOp;
+
 class Dependences {
  public:
   explicit Dependences(Analyses& analyses) : analyses_(analyses) {}
@@ -51,7 +53,7 @@ class Dependences {
   int by_offset(const Addresses& pair, Formula from, Formula to, bool& is_exact);
   int by_solver(const Addresses& pair, Formula from, Formula to);
   /// Whether the symbol keeps its value from the first index of a loop_control to the last.
-  bool is_steady(Value symbol, NodeId loop);
+  bool is_steady(Value symbol, const CountingOp& loop);
   /// The integer compares that have one outcome in all rounds of a clock.
   const std::vector<std::pair<NodeId, bool>>& tests_on(Formula clock);
 
