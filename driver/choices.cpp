@@ -171,9 +171,11 @@ class Chooser::Search {
     const Op op = graph[offered.root(move.choice)].op;
     made.undone += offered.splits(move.choice) && chooser_.fitter_.made_by_user(op) ? 1 : 0;
     if (!chooser_.take(made.draft, offered, move.choice, quiet_)) return nullptr;
-    // Cleaning up knows nothing of routes, and may undo a move that only saves some.
+    // Cleaning up knows nothing of routes, and may undo a move that only saves some. Such graphs
+    // are all of one pace, and would use up the patience of the search for a quicker one.
     std::optional<Result> as_moved;
-    if (route_count(graph) < route_count(state.made.draft.graph)) as_moved = made;
+    if (too_many != SIZE_MAX && route_count(graph) < route_count(state.made.draft.graph))
+      as_moved = made;
     try {
       chooser_.moves_.clean_up(made.draft, quiet_);
       if (as_moved && seen_.contains(fingerprint(graph))) {
