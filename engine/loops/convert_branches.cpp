@@ -39,6 +39,7 @@ bool convert_sweep(Cfg& cfg) {
     }
     cfg[id].jumps = {ends[0]};
     cfg[id].operands.clear();
+    cfg.note("convert_branches", cfg[id].line, "computed both arms of the branch");
     changed = true;
   }
   return changed;

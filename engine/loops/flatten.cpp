@@ -1,11 +1,12 @@
 // Two counted loops are one if all that the inner one does with the counters i and j is a function
 // of `i * m + j`, where m is its count. That is so if one more of i and m less of j change nothing.
-// The outer loop then makes one trip, in which the inner one makes them all.
+// The outer loop then makes one trip, in which the inner one makes them all. Any other perfect
+// nest can be coalesced: each trip then takes i and j from its number by a division.
 #include <set>
 #include <utility>
 
+#include "engine/loops/accesses.h"
 #include "engine/loops/frequencies.h"
-#include "engine/loops/integers.h"
 #include "engine/loops/transforms.h"
 
 namespace graft::loops {
@@ -22,14 +23,15 @@ class Flattening {
         inner_(*outer.children[0]),
         formulas_(structure, false) {}
 
-  bool run() {
+  bool run(bool divides) {
     if (!count_by_one(outer_, rows_) || !count_by_one(inner_, columns_) || !is_perfect() ||
-        !uses_counters_together()) {
+        !(divides ? keeps_counters_inside() : uses_counters_together()) || makes_recurrence()) {
       return false;
     }
     const BlockId before = outer_.preheader;
     const Value rows = emit_trips(rows_);
-    const Value total = cfg_.emit(before, Op::mul, kCount, {rows, emit_trips(columns_)});
+    const Value columns = emit_trips(columns_);
+    const Value total = cfg_.emit(before, Op::mul, kCount, {rows, columns});
     const double trips = expected_repeats(cfg_[outer_.header], rows_.body) *
                          expected_repeats(cfg_[inner_.header], columns_.body);
 
@@ -55,7 +57,8 @@ class Flattening {
     const Value next =
         cfg_.emit(inner_.latch.from, Op::add, kCount, {trip, cfg_.pool.integer(kCount, 1)});
     cfg_[inner_.latch.from].jumps[inner_.latch.jump].passed[columns_.parameter] = next;
-    cfg_.note("flatten", outer_.line, "made one loop of two");
+    if (divides) divide(trip, columns);
+    cfg_.note(divides ? "coalesce" : "flatten", outer_.line, "made one loop of two");
     return true;
   }
 
@@ -152,6 +155,50 @@ class Flattening {
     return true;
   }
 
+  /// Whether two accesses meet only in different rows, at a distance that is no number. In one
+  /// loop it would have to count as a single trip.
+  bool makes_recurrence() const {
+    const Accesses accesses(structure_);
+    const std::vector<const Access*> inside = accesses.inside(inner_);
+    return std::ranges::any_of(inside, [&](const Access* store) {
+      return store->writes && std::ranges::any_of(inside, [&](const Access* other) {
+               return !(store->index.sum - other->index.sum).is_constant() &&
+                      accesses.may_meet(*store, *other, outer_) &&
+                      !accesses.may_meet(*store, *other, inner_);
+             });
+    });
+  }
+
+  /// Whether only the inner loop's body needs the counters, and what is computed from them.
+  bool keeps_counters_inside() const {
+    const Block& header = cfg_[inner_.header];
+    const auto is_counted = [&](Value value) {
+      return value == rows_.counter || (structure_.definition(value) != nullptr &&
+                                        structure_.block_of(value) == outer_.header);
+    };
+    bool escapes = false;
+    for (BlockId id = 0; id < cfg_.size(); ++id) {
+      if (!outer_.contains(id))
+        for_each_use(cfg_[id], [&](Value value) { escapes |= is_counted(value); });
+    }
+    return !escapes && header.ops.size() == 1 && count_uses(cfg_)[header.operands[0].node()] == 1 &&
+           inner_.latch.from != inner_.header;
+  }
+
+  /// Starts the body with the counters, and with the indices that the outer loop made of its own.
+  void divide(Value trip, Value columns) {
+    const BlockId body = cfg_.split_edge(inner_.header, columns_.body);
+    for (const auto& [count, op] : {std::pair(&rows_, Op::udiv), std::pair(&columns_, Op::urem)}) {
+      const Type type = cfg_.type(count->counter);
+      const Value part = cfg_.resize(body, cfg_.emit(body, op, kCount, {trip, columns}), type);
+      cfg_.assign(body, count->counter, cfg_.emit(body, Op::add, type, {part, count->start}));
+    }
+    for (const BlockId id : outer_.blocks) {
+      if (inner_.contains(id) || !structure_.dominates(id, inner_.header)) continue;
+      cfg_[body].ops.insert(cfg_[body].ops.end(), cfg_[id].ops.begin(), cfg_[id].ops.end());
+    }
+  }
+
   Value emit_trips(const CountedLoop& count) {
     const BlockId block = outer_.preheader;
     const Value end = cfg_.resize(block, count.end, kCount);
@@ -171,13 +218,17 @@ class Flattening {
   std::set<Value> counted_;  // the sums that have a counter in them
 };
 
-}  // namespace
-
-bool flatten(Cfg& cfg) {
+bool merge_nests(Cfg& cfg, bool divides) {
   hoist_arithmetic(cfg);
   return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
-    return loop.children.size() == 1 && Flattening(cfg, structure, loop).run();
+    return loop.children.size() == 1 && Flattening(cfg, structure, loop).run(divides);
   });
 }
+
+}  // namespace
+
+bool flatten(Cfg& cfg) { return merge_nests(cfg, false); }
+
+bool coalesce(Cfg& cfg) { return merge_nests(cfg, true); }
 
 }  // namespace graft::loops

@@ -28,6 +28,10 @@ class Formulas {
       : structure_(structure), through_extensions_(through_extensions) {}
 
   Formula of(Value value) { return of(value, 0); }
+  /// Gives a value this sum, before anything has been asked.
+  void define(Value value, Polynomial sum) {
+    known_[value] = {std::move(sum), structure_.cfg.type(value).width()};
+  }
 
  private:
   Formula of(Value value, int depth);

@@ -16,11 +16,15 @@ bool count_signed(Cfg& cfg);
 bool merge_counters(Cfg& cfg);
 /// Makes one loop of two that walk through an array row after row.
 bool flatten(Cfg& cfg);
+/// Makes one loop of any two that nest perfectly, at the price of a division. In flatten.cpp.
+bool coalesce(Cfg& cfg);
 
 /// Moves loads and divisions that a loop does not change out of it, and all such arithmetic.
 bool hoist(Cfg& cfg);
 /// Moves only the arithmetic.
 void hoist_arithmetic(Cfg& cfg);
+/// Moves ops to where they are used, if that leaves loops no more values to carry.
+bool sink(Cfg& cfg);
 /// Keeps a cell that a loop updates in a variable.
 bool promote(Cfg& cfg);
 /// Hands a stored value to the load that reads it a few iterations later.

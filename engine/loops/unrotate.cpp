@@ -16,7 +16,7 @@ class Unrotation {
       : cfg_(cfg), structure_(structure), loop_(loop) {}
 
   bool run() {
-    if (loop_.exits.size() != 1 || loop_.exits[0].from != loop_.latch.from) return false;
+    if (cfg_[loop_.latch.from].jumps.size() != 2 || loop_.contains(way_out().to)) return false;
     const Instruction* test = structure_.definition(cfg_[loop_.latch.from].operands[0]);
     if (test == nullptr || test->op() != Op::icmp) return false;
     test_ = cfg_.keyword(test->operands[2]);
@@ -30,6 +30,9 @@ class Unrotation {
       test_ = mirrored_test(test_);
     }
     if (!sides_[0].parameter || !(holds_as_signed() || holds_at_first(test_))) return false;
+    for (const Value old : cfg_[loop_.header].parameters) {
+      parameters_.push_back(cfg_.new_variable(cfg_.type(old)));
+    }
     const std::optional<Edge> bypass = needless_guard();
     move_test(bypass);
     cfg_.note(
@@ -45,6 +48,8 @@ class Unrotation {
     int64_t offset = 0;
     Value first;
   };
+
+  const Jump& way_out() const { return cfg_[loop_.latch.from].jumps[1 - loop_.latch.jump]; }
 
   bool read_side(Value value, Side& side) const {
     side.first = value;
@@ -93,15 +98,51 @@ class Unrotation {
     return true;
   }
 
+  /// A sum of the new parameters that is `passed` after the last trip and `skipped` before the
+  /// first. A compiler puts the end in place of the counter's last value, which is undone here.
+  std::optional<Polynomial> sum_for_both(Value passed, Value skipped) const {
+    if (!passed || !skipped || passed == skipped || !cfg_.type(passed).is_integer())
+      return std::nullopt;
+    Formulas after(structure_, false);
+    Formulas before(structure_, false);
+    const auto symbol = [&](size_t p) { return Polynomial::of_symbol(parameters_[p].bits()); };
+    for (size_t p = 0; p < parameters_.size(); ++p) {
+      if (cfg_.type(parameters_[p]).is_integer() && structure_.first_value(loop_, p) &&
+          structure_.next_value(loop_, p)) {
+        after.define(structure_.next_value(loop_, p), symbol(p));
+      }
+    }
+    const int64_t step = structure_.step_of(loop_, *sides_[0].parameter);
+    if (!sides_[1].parameter && ((step == 1 && test_ == "slt") || (step == -1 && test_ == "sgt"))) {
+      after.define(sides_[1].first, symbol(*sides_[0].parameter) + sides_[0].offset);
+    }
+    const Polynomial sum = after.of(passed).sum;
+    bool is_at_hand = true;
+    const Polynomial at_first = sum.substituted([&](uint32_t bits) {
+      const Value part = value_of_symbol(bits);
+      const auto place = std::ranges::find(parameters_, part);
+      if (place != parameters_.end()) {
+        return before
+            .of(structure_.first_value(loop_, static_cast<size_t>(place - parameters_.begin())))
+            .sum;
+      }
+      is_at_hand = is_at_hand && structure_.dominates(structure_.block_of(part), loop_.preheader);
+      return Polynomial::of_symbol(bits);
+    });
+    const bool agrees =
+        (at_first - before.of(skipped).sum).wrapped(cfg_.type(passed).width()).is_zero();
+    return is_at_hand && agrees ? std::optional(sum) : std::nullopt;
+  }
+
   /// The edge by which a guard goes around the loop, if the first test would do the same.
   std::optional<Edge> needless_guard() {
     const Block& preheader = cfg_[loop_.preheader];
     const auto& entries = structure_.entering[loop_.preheader];
-    const Block& exit = cfg_[cfg_[loop_.latch.from].jumps[loop_.exits[0].jump].to];
-    if (entries.size() != 1 || cfg_[entries[0].from].jumps.size() != 2 || !exit.ops.empty() ||
+    const Block& exit = cfg_[way_out().to];
+    const auto is_safe = [&](const Instruction& op) { return cfg_.can_speculate(op); };
+    if (entries.size() != 1 || cfg_[entries[0].from].jumps.size() != 2 ||
         !exit.parameters.empty() || exit.jumps.size() != 1 ||
-        !std::all_of(preheader.ops.begin(), preheader.ops.end(),
-                     [&](const Instruction& op) { return cfg_.can_speculate(op); })) {
+        !std::ranges::all_of(preheader.ops, is_safe) || !std::ranges::all_of(exit.ops, is_safe)) {
       return std::nullopt;
     }
     const Edge bypass{entries[0].from, 1 - entries[0].jump};
@@ -113,6 +154,12 @@ class Unrotation {
     }
     if (around->to != exit.jumps[0].to) return std::nullopt;
     skipped_ = around->passed;
+    for (size_t p = 0; p < skipped_.size(); ++p) {
+      const Value passed = exit.jumps[0].passed[p];
+      sums_.push_back(sum_for_both(passed, skipped_[p]));
+      if (!sums_[p] && skipped_[p] && structure_.block_of(passed) == way_out().to)
+        return std::nullopt;
+    }
     if (excludes(bypass.from, bypass, test_)) return bypass;
     // Behind `n > 0` a compiler extends n with zeros, which is not what a negative n needs.
     for (Side& side : sides_) {
@@ -130,20 +177,49 @@ class Unrotation {
     return std::nullopt;
   }
 
+  /// The loop's values that the exit can have from the next parameters_, which need no second copy
+  /// carried to the new test.
+  std::vector<Instruction> results_at_exit() const {
+    std::vector<Instruction> results;
+    const auto offer = [&](Value value) {
+      const auto [base, offset] = structure_.offset_of(value);
+      const Type type = cfg_.type(value);
+      std::optional<Instruction> found;
+      for (size_t p = 0; p < parameters_.size(); ++p) {
+        const Value next = structure_.next_value(loop_, p);
+        const auto [next_base, step] = structure_.offset_of(next);
+        if (next == value) {
+          found = {{.op = Op::constant, .type = type}, value, {parameters_[p]}};
+        } else if (next_base == base && !found) {
+          const auto behind = static_cast<uint64_t>(offset) - static_cast<uint64_t>(step);
+          found = {{.op = Op::add, .type = type, .line = loop_.line},
+                   value,
+                   {parameters_[p], cfg_.pool.integer(type, wrap(behind, type.width()))}};
+        }
+      }
+      if (found) results.push_back(std::move(*found));
+    };
+    for (const BlockId block : loop_.blocks) {
+      if (!structure_.dominates(block, loop_.latch.from)) continue;
+      std::ranges::for_each(cfg_[block].parameters, offer);
+      for (const Instruction& op : cfg_[block].ops) offer(op.result);
+    }
+    return results;
+  }
+
   void move_test(std::optional<Edge> bypass) {
     const BlockId latch = loop_.latch.from;
-    std::vector<Value> parameters = cfg_[loop_.header].parameters;
-    for (Value& parameter : parameters) parameter = cfg_.new_variable(cfg_.type(parameter));
-    const Jump leave = cfg_[latch].jumps[loop_.exits[0].jump];
-    const BlockId top = cfg_.add_block({.parameters = parameters,
-                                        .jumps = {{loop_.header, parameters}, leave},
+    const Jump leave = way_out();
+    const auto results = results_at_exit();
+    const BlockId top = cfg_.add_block({.parameters = parameters_,
+                                        .jumps = {{loop_.header, parameters_}, leave},
                                         .line = cfg_[latch].line,
                                         .mark = std::exchange(cfg_[loop_.header].mark, {})});
     const auto tested = [&](const Side& side) {
       if (!side.parameter) return side.first;
       const Type type = cfg_.type(side.first);
       return cfg_.emit(top, Op::add, type,
-                       {parameters[*side.parameter], cfg_.pool.integer(type, side.offset)});
+                       {parameters_[*side.parameter], cfg_.pool.integer(type, side.offset)});
     };
     const Value left = tested(sides_[0]);
     const Value goes_on = cfg_.compare(top, left, tested(sides_[1]), test_);
@@ -152,11 +228,17 @@ class Unrotation {
     cfg_[latch].always_take(loop_.latch.jump);
     cfg_[latch].jumps[0].to = top;
     cfg_[loop_.preheader].jumps[0].to = top;
+    std::vector<Instruction>& after = cfg_[leave.to].ops;
+    after.insert(after.begin(), results.begin(), results.end());
     if (!bypass) return;
     cfg_[bypass->from].always_take(1 - bypass->jump);
     for (size_t p = 0; p < skipped_.size(); ++p) {
       Value& passed = cfg_[leave.to].jumps[0].passed[p];
       if (passed == skipped_[p] || !skipped_[p]) continue;
+      if (sums_[p]) {
+        passed = emit_sum(cfg_, leave.to, *sums_[p], cfg_.type(passed));
+        continue;
+      }
       const Value result = cfg_.new_variable(cfg_.type(skipped_[p]));
       cfg_.assign(loop_.preheader, result, skipped_[p]);
       if (passed) cfg_.assign(latch, result, passed);
@@ -170,6 +252,8 @@ class Unrotation {
   Side sides_[2];
   std::string_view test_;
   std::vector<Value> skipped_;  // what the way around the loop passes to the block after it
+  std::vector<std::optional<Polynomial>> sums_;  // that give both those and the loop's results
+  std::vector<Value> parameters_;                // of the new header
 };
 
 }  // namespace

@@ -25,12 +25,14 @@ void check_passes(const Graph& graph, Aliasing aliasing, std::vector<Run> runs, 
   const std::pair<std::string, std::function<void(Cfg&)>> passes[] = {
       {"simplify", [](Cfg&) {}},
       {"index_pointers", loops::index_pointers},
+      {"sink", loops::sink},
       {"unrotate", loops::unrotate},
       {"merge_counters", loops::merge_counters},
       {"count_signed", loops::count_signed},
       {"unroll_fully", loops::unroll_fully},
       {"convert_branches", loops::convert_branches},
       {"flatten", loops::flatten},
+      {"coalesce", loops::coalesce},
       {"hoist", loops::hoist},
       {"promote", loops::promote},
       {"forward", loops::forward},
@@ -57,7 +59,8 @@ TEST_CASE("the passes on loops keep the results of the test kernels") {
     check_passes(graph, Aliasing::distinct, parse_runs(read_source(test::runs_beside(path))),
                  2 + factor++ % 3, counts);
   }
-  for (const char* pass : {"unrotate", "hoist", "promote", "forward", "unroll", "split_sums"}) {
+  for (const char* pass :
+       {"sink", "coalesce", "unrotate", "hoist", "promote", "forward", "unroll", "split_sums"}) {
     CAPTURE(pass);
     CHECK(counts[pass] > 0);
   }

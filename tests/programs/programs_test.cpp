@@ -1,0 +1,204 @@
+// Whole programs from C: stages, unrolling, and the dependences that set their II.
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include <set>
+
+#include "driver/staged.h"
+#include "engine/mlir/module.h"
+#include "tests/frontend/scratch.h"
+#include "tests/support/netlists.h"
+
+namespace graft::test {
+namespace {
+
+const Rulebook& shipped() {
+  static const Rulebook rules;
+  return rules;
+}
+
+Graph from_c(const std::string& source) { return Scratch().load("kernel.c", source); }
+
+/// A compiled kernel, with the passes on loops that led to it.
+struct Built {
+  explicit Built(const Graph& input, Array given = default_array(), ProgramOptions options = {},
+                 Target target = Target::mapped)
+      : array(std::move(given)), program{{.graph = Graph()}} {
+    options.trace = [&](const LoopEvent& event) { passes.emplace(event.pass); };
+    const CompileOptions compiling{.target = target,
+                                   .map = {.prove = false},
+                                   .trace = [](const RewriteEvent&) {},
+                                   .trace_loops = options.trace};
+    program = compile_program(input, shipped(), array, compiling, options);
+  }
+
+  int ii() const { return program.compiled.mapped.value().mapping.ii; }
+
+  Outcome run_on(const std::string& json) const {
+    const Arguments arguments = parse_arguments({"args", json});
+    if (program.staged) {
+      return StagedInterpreter(*program.staged, call_costs(*program.staged, array)).run(arguments);
+    }
+    const auto& mapped = program.compiled.mapped;
+    return run(program.compiled.graph, mapped ? &mapped->mapping : nullptr, arguments);
+  }
+  int64_t answer(const std::string& json) const { return run_on(json).returned.value().integer(); }
+  std::string memory(const std::string& json) const { return to_json(run_on(json).arguments); }
+
+  Array array;
+  std::set<std::string> passes;
+  CompiledProgram program;
+};
+
+int ii_of(const std::string& name) {
+  return Built(
+             read_module(read_source(data_path("cases/" + name + ".cfg.mlir"))).functions[0].graph)
+      .ii();
+}
+
+}  // namespace
+
+TEST_CASE("a light loop does not pay the II of a slow one") {
+  const Built built(from_c(R"(int kernel(int *a, int n) {
+    for (int i = 0; i < n; i++) a[i] += 1;
+    int h = a[0];
+    for (int r = 0; r < n; r++) h = ((h * 3 + r) ^ 5) * 7 & 1023;
+    return h;
+  })"),
+                    shipped_array("staged"), {.unroll = 1});
+  REQUIRE(built.program.staged);
+  CHECK(built.answer("[[4, 0], 0]") == 4);
+  CHECK(built.answer("[[4, 0], 2]") == 474);
+  CHECK(built.memory("[[4, 0, 9], 2]") == "[[5, 1, 9], 2]");
+
+  std::map<uint32_t, LoopReport> rows;
+  double shares = 0;
+  for (const LoopReport& row : built.program.loops) {
+    shares += row.share;
+    if (row.depth == 1) rows[row.line] = row;
+  }
+  CHECK(shares == doctest::Approx(1));
+  CHECK(rows.at(2).ii == 1);
+  CHECK(rows.at(4).ii == 4);
+  CHECK(rows.at(4).limit == "recurrence");
+  CHECK(rows.at(4).share > rows.at(2).share);
+}
+
+TEST_CASE("a loop that is too long for the control memory is cut into steps") {
+  std::string body;
+  for (int k = 1; k <= 5; ++k) body += fmt::format("h = (h * {} + i) ^ (h >> 3);", 2 * k + 1);
+  const Graph input = from_c("unsigned kernel(unsigned h, int n) { for (int i = 0; i < n; i++) {" +
+                             body + "} return h; }");
+  Array array = shipped_array("staged");
+  array.ctrl_mem_items = 4;
+  const Built built(input, array);
+  REQUIRE(built.program.staged);
+  for (const Stage& stage : built.program.staged->stages) CHECK(stage.mapping.ii <= 4);
+  CHECK(std::ranges::count(built.program.loops, "steps", &LoopReport::part) > 0);
+  uint32_t h = 7;
+  for (uint32_t i = 0; i < 3; ++i) {
+    for (uint32_t k = 1; k <= 5; ++k) h = (h * (2 * k + 1) + i) ^ (h >> 3);
+  }
+  CHECK(static_cast<uint32_t>(built.answer("[7, 3]")) == h);
+
+  array.capabilities.sequencer.reset();
+  CHECK(contains(error_of([&] { Built(input, array); }), "ctrl_mem_items"));
+}
+
+TEST_CASE("an unrolled loop makes any number of trips") {
+  const Graph input = from_c(R"(int kernel(int *a, int from, int to) {
+    int sum = 0;
+    for (int i = from; i <= to; i += 2) sum += a[i];
+    return sum;
+  })");
+  for (const int factor : {2, 3, 4}) {
+    const Built built(input, default_array(), {.unroll = factor}, Target::predicate);
+    CHECK(built.passes.contains("unroll"));
+    CHECK(built.passes.contains("split_sums"));
+    for (int to = -1, sum = 0; to < 12; ++to) {
+      CAPTURE(factor);
+      CAPTURE(to);
+      if (to % 2 == 1) sum += to * to;
+      CHECK(built.answer(
+                fmt::format("[[0, 1, 4, 9, 16, 25, 36, 49, 64, 81, 100, 121], 1, {}]", to)) == sum);
+    }
+  }
+}
+
+TEST_CASE("a float sum is split only on request") {
+  const Graph input = from_c(R"(float kernel(float *a, int n) {
+    float sum = 1e8f;
+    for (int i = 0; i < n; i++) sum += a[i];
+    return sum;
+  })");
+  const auto sum = [&](bool reassociate) {
+    const Built built(input, default_array(), {2, reassociate}, Target::predicate);
+    return std::stod(built.run_on("[[4.0, 4.0], 2]").returned.value().text());
+  };
+  CHECK(static_cast<float>(sum(false)) == 100'000'000.0F);
+  CHECK(static_cast<float>(sum(true)) == 100'000'008.0F);
+}
+
+TEST_CASE("accesses that never meet make no recurrence, and those that do keep their order") {
+  const Built shifted(
+      from_c("void kernel(int *a, int n) { for (int i = 0; i < n; i++) a[i + n] = a[i] ^ 5; }"));
+  CHECK(shifted.ii() == 1);
+  CHECK(shifted.memory("[[1, 2, 0, 0], 2]") == "[[1, 2, 4, 7], 2]");
+
+  const Built pairs(
+      from_c("void kernel(int *a, int n) { for (int i = 0; i < n; i += 2) a[i | 1] = a[i] + 1; }"));
+  CHECK(pairs.ii() == 1);
+  CHECK(pairs.memory("[[1, 0, 5, 0], 4]") == "[[1, 2, 5, 6], 4]");
+
+  const Built chained(
+      from_c("void kernel(int *a, int n) { for (int i = 0; i < n; i++) a[i | 1] = a[i] + 1; }"));
+  CHECK(chained.memory("[[1, 0, 5, 0], 4]") == "[[1, 3, 5, 7], 4]");
+}
+
+TEST_CASE("a row that reads the row above is limited by no memory dependence") {
+  const Built built(from_c(R"(void kernel(int *a, int h, int w) {
+    for (int i = 1; i < h; i++)
+      for (int j = 0; j < w; j++) a[i * w + j] = (a[(i - 1) * w + j] * 3 + 1) ^ 7;
+  })"),
+                    shipped_array("staged"), {.unroll = 1});
+  const auto inner = std::ranges::find(built.program.loops, 2, &LoopReport::depth);
+  REQUIRE(inner != built.program.loops.end());
+  CHECK(inner->ii == 1);
+  for (const LoopReport& row : built.program.loops) CHECK(row.limit != "memory dependence");
+  CHECK(built.memory("[[1, 2, 0, 0, 0, 0], 3, 2]") == "[[1, 2, 3, 0, 13, 6], 3, 2]");
+  CHECK(built.memory("[[1, 0, 0], 3, 1]") == "[[1, 3, 13], 3, 1]");
+}
+
+TEST_CASE("a cell stays in a register, and a stored value is not loaded again") {
+  const Built cell(from_c(R"(void kernel(int *sum, int *a, int n) {
+    for (int i = 0; i < n; i++) sum[0] += a[i];
+  })"));
+  CHECK(cell.ii() < 3);
+  CHECK(cell.memory("[[10], [1, 2, 3], 3]") == "[[16], [1, 2, 3], 3]");
+  CHECK(cell.memory("[[], [], 0]") == "[[], [], 0]");
+
+  const Built sums(from_c(
+      "void kernel(int *a, int n) { for (int i = 2; i < n; i++) a[i] = a[i - 1] + a[i - 2]; }"));
+  CHECK(sums.passes.contains("forward"));
+  CHECK(sums.ii() < 3);
+  CHECK(sums.memory("[[1, 1, 0, 0, 0, 0], 6]") == "[[1, 1, 2, 3, 5, 8], 6]");
+}
+
+TEST_CASE("a nest that transposes becomes one loop") {
+  const Built built(from_c(R"(void kernel(int *a, int *b) {
+    for (int i = 0; i < 2; i++)
+      for (int j = 0; j < 3; j++) b[j * 2 + i] = a[i * 3 + j];
+  })"));
+  CHECK(built.passes.contains("coalesce"));
+  CHECK(built.ii() == 1);
+  CHECK(built.memory("[[1, 2, 3, 4, 5, 6], [0, 0, 0, 0, 0, 0]]") ==
+        "[[1, 2, 3, 4, 5, 6], [1, 4, 2, 5, 3, 6]]");
+}
+
+TEST_CASE("a rotated loop reaches the II of one that tests at the top") {
+  CHECK(ii_of("gemm/rotated") == 2);
+  CHECK(ii_of("leave_both_loops/rotated") == 3);
+  CHECK(ii_of("blocks_out_of_order/rotated") == 1);
+}
+
+}  // namespace graft::test
