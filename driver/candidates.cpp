@@ -41,10 +41,12 @@ bool has_loose_fusion(const RuleSet& rules) {
   });
 }
 
+bool is_users(const RewriteStats::Fired& fired) { return !fired.rule->shipped; }
+
 /// Users' rules always apply, so their phases may move only where each rule still finds a match.
 bool fires_users_rules(const Candidate& moved, const Candidate& usual) {
   return std::ranges::all_of(usual.stats.fired, [&](const RewriteStats::Fired& fired) {
-    return fired.rule->shipped ||
+    return !is_users(fired) ||
            std::ranges::count(moved.stats.fired, fired.rule, &RewriteStats::Fired::rule) != 0;
   });
 }
@@ -191,7 +193,8 @@ std::vector<CandidateBuilder::Variant> CandidateBuilder::variants_of(const Varia
       variant.recipe.users_after = place;
       make(variant);
       if (made.size() == usual + 1) continue;
-      variant.made.liberties = 1;
+      // A later place takes no liberty with rules that found nothing at the usual one.
+      variant.made.liberties = std::ranges::any_of(made[usual].made.stats.fired, is_users) ? 1 : 0;
       if (!fires_users_rules(variant.made, made[usual].made)) made.pop_back();
     }
     if (options_.quick && made[usual].made.ii_bound == 1) break;
@@ -260,6 +263,11 @@ std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& no
   for_each_job(better.size(), [&](size_t i) { better[i] = improved(*starts[i]); });
   for (const std::vector<Candidate>& results : better) std::ranges::for_each(results, is_new);
   std::ranges::stable_sort(made, more_promising);
+  // The first says why none maps, and a graph that is only too large says it best.
+  if (made[0].ii_bound == kNoBound) {
+    std::ranges::stable_partition(
+        made, [&](const Candidate& each) { return misfits(each.graph, array_).empty(); });
+  }
   return made;
 }
 

@@ -142,6 +142,21 @@ TEST_CASE("a user's equivalence is used only where the array needs it or gains b
   CHECK(count_of(compile(graph, rules, lacking({"fdiv"}), kQuick).graph, "fmul") == 1);
 }
 
+TEST_CASE("a user's fusion that matches only after the shipped ones is used at an equal II") {
+  const Scratch scratch;
+  const Rulebook rules(std::vector{scratch.write("mine.rules", R"(
+    op running_sum(first, x) -> (sum) { sum = add(phi(first, prev sum), x) }
+    phase accumulators { fuse running_sum })")});
+  Array array = default_array();
+  for (Tile& tile : array.tiles) tile.units.emplace_back("running_sum");
+  const Graph graph = scratch.load("sums.c", R"(void sums(const int *a, int *b, long n) {
+    int sum = 0;
+    for (long i = 0; i < n; i++) b[i] = sum += a[i];
+  })",
+                                   {.ops = rules.ops()});
+  CHECK(count_of(compile(graph, rules, array, kQuick).graph, "running_sum") == 1);
+}
+
 TEST_CASE("every move on a random program keeps its results, not only those that are chosen") {
   const Moves moves(shipped().choose(), *shipped().ops(), default_array());
   size_t made = 0;
