@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -11,11 +11,25 @@
 namespace graft::cli {
 namespace {
 
+/// Unless the user has chosen sizes, the hardware grows to what the kernel needs.
+rtl::Parameters sizes_for(const HardwareFlags& flags, const Function& function,
+                          const Array& array) {
+  rtl::Parameters sizes = flags.parameters();
+  if (!flags.sizes.empty()) return sizes;
+  const std::vector<std::string> raised =
+      rtl::grow_to_fit(sizes, array, *function.graph.ops, kernel_of(function));
+  if (!raised.empty()) {
+    print_note(fmt::format("{} needs larger hardware than the default, and runs with --size {}",
+                           function.graph.name, fmt::join(raised, " --size ")));
+  }
+  return sizes;
+}
+
 /// A function, loaded on the simulator of its array. Only its first run writes the waveform.
 class Session {
  public:
   Session(const RtlFlags& flags, const Function& function, const Array& array)
-      : design_(array, *function.graph.ops, flags.hardware.parameters()),
+      : design_(array, *function.graph.ops, sizes_for(flags.hardware, function, array)),
         kernel_(design_, kernel_of(function)),
         simulator_(design_, !flags.waveform.empty(), print_note),
         waveform_(flags.waveform) {}

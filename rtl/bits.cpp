@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+#include <map>
+
 #include "rtl/array_writer.h"
 #include "rtl/sequencer_program.h"
 
@@ -84,6 +87,30 @@ class BitsWriter {
 
 std::string bits_text(const Design& design, const Kernel& kernel) {
   return BitsWriter(design).run(kernel);
+}
+
+std::vector<std::string> grow_to_fit(Parameters& sizes, const Array& array, const OpTable& ops,
+                                     const Kernel& kernel) {
+  std::map<std::string_view, size_t> raised;
+  while (true) {
+    try {
+      bits_text(Design(array, ops, sizes), kernel);
+      break;
+    } catch (const TooSmall& error) {
+      const auto& [name, has, needed] = error.shortage;
+      if (needed <= raised[name]) throw;
+      raised[name] = std::bit_ceil(needed);
+      try {
+        sizes.set(fmt::format("{}={}", name, raised[name]));
+      } catch (const Error&) {
+        throw Error(fmt::format("{}, which is more than graft can build", error.what()));
+      }
+    }
+  }
+  std::vector<std::string> settings;
+  settings.reserve(raised.size());
+  for (const auto& [name, size] : raised) settings.push_back(fmt::format("{}={}", name, size));
+  return settings;
 }
 
 }  // namespace graft::rtl

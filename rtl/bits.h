@@ -11,4 +11,9 @@ namespace graft::rtl {
 /// docs/verilog.md describes. Throws an Error if the kernel does not fit the hardware.
 std::string bits_text(const Design& design, const Kernel& kernel);
 
+/// Raises each size that is too small for the kernel to a power of two, so that few simulators
+/// serve many kernels. Returns the new sizes as `NAME=NUMBER`.
+std::vector<std::string> grow_to_fit(Parameters& sizes, const Array& array, const OpTable& ops,
+                                     const Kernel& kernel);
+
 }  // namespace graft::rtl

@@ -122,9 +122,13 @@ class TileEncoder {
   Slot& slot(int time) { return slots_[static_cast<size_t>(time % context_.ii)]; }
   NodeId step(uint32_t index) const { return context_.first_step[node_] + index; }
 
-  [[noreturn]] void fail(std::string_view why) const {
-    graph_.fail(node_, fmt::format("{} does not fit the Verilog of {}: {}", graph_.op_name(node_),
-                                   design_.array.name, why));
+  std::string misfit(std::string_view why) const {
+    return fmt::format("{} does not fit the Verilog of {}: {}", graph_.op_name(node_),
+                       design_.array.name, why);
+  }
+  [[noreturn]] void fail(std::string_view why) const { graph_.fail(node_, misfit(why)); }
+  [[noreturn]] void fail(std::string_view why, Shortage shortage) const {
+    fail_too_small(graph_, node_, misfit(why), shortage);
   }
 
   /// The number of the source that has the place's value at this time.
@@ -172,8 +176,8 @@ class TileEncoder {
       }
       word.fill_to(end);
       if (op->has_state && ++states_[u] > unit.states) {
-        fail("too many ops with state share its unit: " +
-             too_few("states", unit.states, static_cast<size_t>(states_[u])));
+        fail("too many ops with state share its unit",
+             {"states", unit.states, static_cast<size_t>(states_[u])});
       }
       word.add(op->has_state ? static_cast<uint64_t>(states_[u] - 1) : 0,
                alu_.field_bits[Alu::state_index]);
@@ -247,11 +251,11 @@ class TileEncoder {
   [[noreturn]] void fail_operands(const UnitOp& op, size_t operands) const {
     const Parameters& sizes = design_.parameters;
     if (op.op == Op::return_value && design_.has_sequencer()) {
-      fail("it has too many results: " + too_few("results", sizes.results, operands));
+      fail("it has too many results", {"results", sizes.results, operands});
     }
     if (is_phi(op.op) || is_return(op.op)) fail(fmt::format("it has {} operands", operands));
-    fail("it has too many indices: " +
-         too_few("indices", sizes.indices, operands - graph_.info(node_).min_operands()));
+    fail("it has too many indices",
+         {"indices", sizes.indices, operands - graph_.info(node_).min_operands()});
   }
 
   /// A folded number has the type of the operands beside it.
@@ -272,8 +276,8 @@ class TileEncoder {
         static_cast<uint64_t>(std::ranges::find(constants_, constant) - constants_.begin());
     if (operand.immediate == constants_.size()) constants_.push_back(constant);
     if (std::ssize(constants_) > design_.parameters.constants) {
-      fail("its tile needs too many constants: " +
-           too_few("constants", design_.parameters.constants, 2 * constants_.size()));
+      fail("its tile needs too many constants",
+           {"constants", design_.parameters.constants, 2 * constants_.size()});
     }
   }
 

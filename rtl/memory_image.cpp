@@ -33,10 +33,10 @@ MemoryImage::MemoryImage(const Program& program, const Arguments& arguments,
     starts_.push_back(starts_.back() + (is_number ? 0 : (bytes + 7) / 8 * 8 + kGap));
   }
   if (starts_.back() >> address_bits_ != 0) {
-    graph_.fail(
-        kNoNode,
-        fmt::format("the arrays take {} bytes, which need more bits of address: {}", starts_.back(),
-                    too_few("address_bits", address_bits_, std::bit_width(starts_.back()))));
+    fail_too_small(
+        graph_, kNoNode,
+        fmt::format("the arrays take {} bytes, which need more bits of address", starts_.back()),
+        {"address_bits", address_bits_, static_cast<size_t>(std::bit_width(starts_.back()))});
   }
 }
 

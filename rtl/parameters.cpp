@@ -5,8 +5,6 @@
 #include <charconv>
 #include <vector>
 
-#include "engine/support/error.h"
-
 namespace graft::rtl {
 namespace {
 
@@ -51,8 +49,13 @@ void Parameters::set(std::string_view setting) {
   throw Error(fmt::format("unknown size '{}'; the sizes are {}", name, fmt::join(names, ", ")));
 }
 
-std::string too_few(std::string_view name, int has, size_t needed) {
-  return fmt::format("the hardware has {}; raise that with --size {}={}", has, name, needed);
+void fail_too_small(const Graph& graph, NodeId id, std::string_view what, Shortage shortage) {
+  try {
+    graph.fail(id, fmt::format("{}: the hardware has {}; raise that with --size {}={}", what,
+                               shortage.has, shortage.name, shortage.needed));
+  } catch (const Error& located) {
+    throw TooSmall(located, shortage);
+  }
 }
 
 }  // namespace graft::rtl

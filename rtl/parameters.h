@@ -1,8 +1,10 @@
 // The sizes of the hardware that an array file does not give.
 #pragma once
 
-#include <string>
 #include <string_view>
+
+#include "engine/graph/graph.h"
+#include "engine/support/error.h"
 
 namespace graft::rtl {
 
@@ -24,7 +26,20 @@ struct Parameters {
   void set(std::string_view setting);
 };
 
-/// "the hardware has 3; raise that with --size indices=4", for the end of a message.
-std::string too_few(std::string_view name, int has, size_t needed);
+/// A size of which a kernel needs more.
+struct Shortage {
+  std::string_view name;
+  int has = 0;
+  size_t needed = 0;
+};
+
+struct TooSmall : Error {
+  TooSmall(const Error& error, Shortage lacking) : Error(error), shortage(lacking) {}
+  Shortage shortage;
+};
+
+/// Throws a TooSmall at the op: "WHAT: the hardware has 3; raise that with --size indices=4".
+[[noreturn]] void fail_too_small(const Graph& graph, NodeId id, std::string_view what,
+                                 Shortage shortage);
 
 }  // namespace graft::rtl

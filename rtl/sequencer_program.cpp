@@ -87,9 +87,10 @@ class Compiler {
 
   void require(std::string_view what, const char* size, int has, size_t needed) const {
     if (std::cmp_less_equal(needed, has)) return;
-    staged_.signature.fail(
-        kNoNode, fmt::format("{} needs too many {} for the sequencer: {}", staged_.signature.name,
-                             what, too_few(size, has, needed)));
+    fail_too_small(
+        staged_.signature, kNoNode,
+        fmt::format("{} needs too many {} for the sequencer", staged_.signature.name, what),
+        {size, has, needed});
   }
 
   Values live_at(Point point) const {

@@ -10,6 +10,7 @@
 #include "engine/mlir/module.h"
 #include "interp/random/random_program.h"
 #include "interp/runs_file.h"
+#include "rtl/bits.h"
 #include "rtl/sequencer_program.h"
 #include "tests/rtl/hardware.h"
 
@@ -82,6 +83,25 @@ TEST_CASE("the sequencer calls stages, resident or loaded, in the cycles of stag
     resident.insert(rtl::is_resident(hardware.design, staged));
   }
   CHECK(resident.size() == 2);
+}
+
+TEST_CASE("sizes grow until a kernel fits, and no further") {
+  const Hardware& hardware = full_hardware();
+  const Case kernel("sibling_loops/rotated");
+  const Staged staged = compile_program(kernel.graph, hardware.rules, hardware.array,
+                                        {.runs = kernel.runs, .quick = true}, {.unroll = 1})
+                            .staged.value();
+  const OpTable& ops = *hardware.rules.ops();
+  rtl::Parameters sizes{.arguments = 1, .registers = 2, .rows = 2};
+  const auto load = [&] {
+    rtl::bits_text(rtl::Design(hardware.array, ops, sizes), rtl::Kernel(staged));
+  };
+  CHECK_THROWS_AS(load(), rtl::TooSmall);
+  CHECK(rtl::grow_to_fit(sizes, hardware.array, ops, rtl::Kernel(staged)).size() == 3);
+  CHECK_NOTHROW(load());
+  CHECK(rtl::grow_to_fit(sizes, hardware.array, ops, rtl::Kernel(staged)).empty());
+  sizes.registers /= 2;
+  CHECK_THROWS_AS(load(), rtl::TooSmall);
 }
 
 TEST_CASE("random programs run on the Verilog") {
