@@ -5,7 +5,7 @@
 // Work is limited by counts and never by time, so the answer is the same on every machine.
 #include "explore/budget_search.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cassert>
@@ -21,6 +21,7 @@ namespace {
 
 constexpr double kRounds = 6;
 constexpr size_t kUnitsPerRound = 16;
+constexpr size_t kPartneredPerRound = 4;
 constexpr double kLeastGain = 0.002;   // in the logarithm of the mean; less is the mapper's luck
 constexpr double kLeastPrice = 0.001;  // as a share of the area, so that free upgrades compare
 constexpr double kLeastYield = 0.2;    // as a share of the round's best, or it waits for the next
@@ -43,12 +44,14 @@ class BudgetSearch {
   }
 
   std::vector<Step> run() {
-    if (budget_.removes_unused) save_area(upgrades_.removals(now().design, now().measured));
+    remove_unused(budget_.removes_unused);
     const auto rounds = static_cast<int>(std::ceil(kRounds * workload_.options.map.effort));
     for (round_ = 1; round_ <= rounds; ++round_) {
       const size_t before = steps_.size();
+      is_short_of_area_ = false;
       take_best(trials());
-      if (steps_.size() == before) save_area(upgrades_.savings(now().design, now().measured));
+      remove_unused(false);
+      if (steps_.size() == before && is_short_of_area_ && round_ < rounds) thin_out();
       if (steps_.size() == before) break;
     }
     return std::move(steps_);
@@ -90,7 +93,7 @@ class BudgetSearch {
   }
 
   /// Nothing if it is past the budget, or if the array cannot be built or run a kernel.
-  std::optional<Trial> attempt(const Upgrade& upgrade) const {
+  std::optional<Trial> attempt(const Upgrade& upgrade) {
     show(upgrade.name);
     Step step{upgrade.name, now().design};
     try {
@@ -99,6 +102,8 @@ class BudgetSearch {
     } catch (const Error&) {
       return std::nullopt;
     }
+    is_short_of_area_ |=
+        step.area > most_area_ && step.area < most_area_ + (now().area - steps_[0].area);
     if (step.area > most_area_) return std::nullopt;
     auto measured = workload_.measure(step.design, upgrade.kernels, now().measured);
     if (!measured) return std::nullopt;
@@ -111,11 +116,17 @@ class BudgetSearch {
   std::vector<Upgrade> new_units() const {
     show("mining the graphs");
     std::vector<Upgrade> chosen;
+    const auto offer = [&](const std::vector<Prospect>& units) {
+      Upgrade upgrade = upgrades_.of_new_units(units);
+      if (!units.empty() && !useless_.contains(upgrade.name)) chosen.push_back(std::move(upgrade));
+    };
+    size_t partnered = 0;
     for (const Prospect& prospect : find_prospects(workload_, now().design, now().measured)) {
-      Upgrade upgrade = upgrades_.of_new_unit(prospect);
-      if (useless_.contains(upgrade.name)) continue;
-      chosen.push_back(std::move(upgrade));
-      if (chosen.size() == kUnitsPerRound) break;
+      offer({prospect});
+      if (!prospect.lowers_ii && ++partnered <= kPartneredPerRound) {
+        offer(with_partners(workload_, now().design, now().measured, prospect));
+      }
+      if (chosen.size() >= kUnitsPerRound) break;
     }
     return chosen;
   }
@@ -152,26 +163,45 @@ class BudgetSearch {
     }
   }
 
-  void save_area(const std::vector<Upgrade>& savings) {
-    for (const Upgrade& saving : savings) {
+  /// All at once, which takes one compile of the kernels.
+  void remove_unused(bool of_given) {
+    const std::vector<std::string> unused =
+        upgrades_.unused_units(now().design, now().measured, of_given);
+    const auto remove = [&](Design design) {
+      for (const std::string& unit : unused)
+        design = workload_.without_unit(std::move(design), unit);
+      return design;
+    };
+    if (unused.empty()) return;
+    auto trial =
+        attempt({fmt::format("remove {}", fmt::join(unused, ", ")), remove, workload_.all()});
+    if (trial) take(std::move(*trial), -kLeastGain);
+  }
+
+  /// Spare tiles help other kernels than these, so they go only to make room.
+  void thin_out() {
+    for (const Upgrade& saving : upgrades_.savings(now().design, now().measured)) {
       std::optional<Trial> trial = attempt(saving);
       if (trial && trial->gain >= 0 && trial->step.area < now().area) take(std::move(*trial), 0);
     }
   }
 
-  /// Proves a new unit, and compiles every kernel, so that the step's figures are what users get.
+  /// Proves new units, and compiles every kernel, so that the step's figures are what users get.
   bool take(Trial trial, double least_gain) {
     Step& step = trial.step;
-    if (step.design.units.size() > now().design.units.size()) {
-      Unit& unit = step.design.units.back();
+    std::vector<std::string> added;
+    Design proved = now().design;
+    for (size_t u = proved.units.size(); u < step.design.units.size(); ++u) {
+      Unit& unit = step.design.units[u];
       show("proving " + unit.name);
       useless_.insert(trial.upgrade.name);
-      if (!keep_proved_spellings(unit, workload_.options.rules, now().design.rules())) return false;
-      step.change = fmt::format("add {} on {}", unit.name,
-                                tiles_text(tiles_with(unit.name, step.design.array)));
+      if (!keep_proved_spellings(unit, workload_.options.rules, proved.rules())) return false;
+      proved.units.push_back(unit);
+      added.push_back(
+          fmt::format("{} on {}", unit.name, tiles_text(tiles_with(unit.name, step.design.array))));
     }
-    if (trial.upgrade.kernels != workload_.all() ||
-        step.design.units.size() > now().design.units.size()) {
+    if (!added.empty()) step.change = fmt::format("add {}", fmt::join(added, " and "));
+    if (trial.upgrade.kernels != workload_.all() || !added.empty()) {
       auto measured = workload_.measure(step.design, workload_.all(), step.measured);
       if (!measured) return false;
       step.measured = std::move(*measured);
@@ -189,6 +219,7 @@ class BudgetSearch {
   std::set<std::string> useless_;  // new units that are not tried again
   double most_area_ = 0;
   int round_ = 0;
+  bool is_short_of_area_ = false;  // an upgrade would fit if others made room
 };
 
 }  // namespace

@@ -120,6 +120,12 @@ std::string Unit::rules() const {
   return text + "}\n";
 }
 
+bool Unit::is_built_on(const std::string& op) const {
+  return std::ranges::any_of(spellings, [&](const Spelling& spelling) {
+    return spelling.pattern.find(' ' + op + '(') != std::string::npos;
+  });
+}
+
 std::vector<Unit> mine_units(std::span<const Graph* const> graphs, const ShapeLimits& limits) {
   Sightings by_body;
   for (size_t g = 0; g < graphs.size(); ++g) {

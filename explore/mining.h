@@ -28,6 +28,8 @@ struct Unit {
 
   /// The op and a phase that `compile` applies where it pays.
   std::string rules() const;
+  /// Whether its rules name that other op.
+  bool is_built_on(const std::string& op) const;
 };
 
 /// The commonest first. Shapes that compute the same are one unit. Where alike shapes differ in a

@@ -34,6 +34,49 @@ double gain_between(const Cost& before, const Cost& after) {
   return std::max(gain, 0.0);
 }
 
+/// The graph with the numbers that another table has for its ops.
+Graph renumbered(Graph graph, const std::shared_ptr<const OpTable>& ops) {
+  for (Node& node : graph.nodes) {
+    if (node.op >= Op::first_declared) node.op = ops->find((*graph.ops)[node.op].name).value();
+  }
+  graph.ops = ops;
+  return graph;
+}
+
+/// One unit on every tile of a design. It is much quicker to make than a Rulebook.
+class Fuser {
+ public:
+  Fuser(const Workload& workload, const Design& design, const std::string& yaml, const Unit& unit)
+      : aliasing_(workload.options.map.aliasing),
+        rules_(load(workload, design, unit)),
+        array_(read_array({"array.yaml", yaml}, *rules_.ops)) {
+    for (Tile& tile : array_.tiles) tile.units.push_back(unit.name);
+    // Only a fixpoint keeps matches from overlapping.
+    for (Phase& phase : rules_.phases) phase.once = phase.chooses = false;
+  }
+
+  /// Returns the number of fusions.
+  uint64_t fuse(Graph& graph) const {
+    graph = renumbered(std::move(graph), rules_.ops);
+    const uint64_t fusions = rewrite(graph, rules_, {aliasing_}).rewrites;
+    legalize(graph, array_);
+    return fusions;
+  }
+  Cost cost(const Graph& fused) const { return cost_of(fused, array_, aliasing_); }
+
+ private:
+  static RuleSet load(const Workload& workload, const Design& design, const Unit& unit) {
+    RuleLoader loader;
+    for (const std::string& name : workload.options.rules) loader.load(name);
+    loader.parse({"units.rules", design.rules()});
+    return loader.parse({"screened.rules", unit.rules()});
+  }
+
+  Aliasing aliasing_;
+  RuleSet rules_;
+  Array array_;
+};
+
 class Screen {
  public:
   Screen(const Workload& workload, const Design& design, const Measurements& measured)
@@ -42,7 +85,8 @@ class Screen {
       for (const Graph& graph : measured[k].graphs) {
         graphs_.push_back(&graph);
         kernels_.push_back(k);
-        costs_.push_back(cost_of(graph, design.array, workload.options.map.aliasing));
+        costs_.push_back(
+            cost_of(renumbered(graph, ops_), design.array, workload.options.map.aliasing));
       }
     }
   }
@@ -75,31 +119,18 @@ class Screen {
 
  private:
   void estimate(Prospect& prospect, const std::string& yaml) const {
-    const Aliasing aliasing = workload_.options.map.aliasing;
     Unit unit = prospect.unit;
     unit.name = "screened_unit";
-    RuleLoader loader;
-    for (const std::string& name : workload_.options.rules) loader.load(name);
-    loader.parse({"units.rules", design_.rules()});
-    const RuleSet rules = loader.parse({"screened.rules", unit.rules()});
-    Array array = read_array({"array.yaml", yaml}, *rules.ops);
-    for (Tile& tile : array.tiles) tile.units.push_back(unit.name);
-
+    const Fuser fuser(workload_, design_, yaml, unit);
     for (const size_t g : unit.graphs) {
       Graph graph = *graphs_[g];
-      // Without the shipped sets' helpers, this table numbers the declared ops otherwise.
-      for (Node& node : graph.nodes) {
-        if (node.op >= Op::first_declared)
-          node.op = rules.ops->find((*graph.ops)[node.op].name).value();
-      }
-      graph.ops = rules.ops;
-      const uint64_t fusions = rewrite(graph, rules, {aliasing}).rewrites;
+      const uint64_t fusions = fuser.fuse(graph);
       if (fusions == 0) continue;
-      legalize(graph, array);
-      const Cost cost = cost_of(graph, array, aliasing);
+      const Cost cost = fuser.cost(graph);
       const double gain = gain_between(costs_[g], cost);
       if (gain == 0) continue;
       prospect.gain += gain;
+      prospect.lowers_ii |= cost.ii < costs_[g].ii;
       prospect.kernels.insert(kernels_[g]);
       prospect.tiles = std::max<size_t>(prospect.tiles, (fusions + cost.ii - 1) / cost.ii);
     }
@@ -118,6 +149,33 @@ class Screen {
 std::vector<Prospect> find_prospects(const Workload& workload, const Design& design,
                                      const Measurements& measured) {
   return Screen(workload, design, measured).run();
+}
+
+std::vector<Prospect> with_partners(const Workload& workload, Design design, Measurements measured,
+                                    Prospect first) {
+  constexpr size_t kMostTogether = 3;
+  for (size_t k = 0; k < measured.size(); ++k) {
+    if (!first.kernels.contains(k)) measured[k].graphs.clear();
+  }
+  std::vector<Prospect> together{std::move(first)};
+  while (!together.back().lowers_ii) {
+    if (together.size() == kMostTogether) return {};
+    const Design before = design;
+    design = workload.with_op(std::move(design), together.back().unit);
+    const Unit& unit = design.units.back();
+    for (Tile& tile : design.array.tiles) tile.units.push_back(unit.name);
+    const Fuser fuser(workload, before, to_yaml(before.array, *workload.rulebook(before).ops()),
+                      unit);
+    for (Measurement& one : measured) {
+      for (Graph& graph : one.graphs) fuser.fuse(graph);
+    }
+    std::vector<Prospect> next = find_prospects(workload, design, measured);
+    // A unit that contains an earlier one would be found alone.
+    std::erase_if(next, [&](const Prospect& one) { return one.unit.is_built_on(unit.name); });
+    if (next.empty()) return {};
+    together.push_back(std::move(next[0]));
+  }
+  return together.size() > 1 ? together : std::vector<Prospect>();
 }
 
 }  // namespace graft::explore

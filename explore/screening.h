@@ -8,7 +8,8 @@ namespace graft::explore {
 struct Prospect {
   Unit unit;
   double gain = 0;           // a guess, which only ranks prospects
-  std::set<size_t> kernels;  // in which it fused
+  bool lowers_ii = false;    // the bound of some kernel
+  std::set<size_t> kernels;  // in which it gains
   size_t tiles = 0;          // that the kernel with the most need of it would fill
 };
 
@@ -16,5 +17,10 @@ struct Prospect {
 /// serve, as units for the same kernels are mostly near copies. `measured` is on this design.
 std::vector<Prospect> find_prospects(const Workload& workload, const Design& design,
                                      const Measurements& measured);
+
+/// A prospect that shortens only some of a kernel's slowest recurrences, and up to two more that
+/// lower II together with it. Empty if there are none.
+std::vector<Prospect> with_partners(const Workload& workload, Design design, Measurements measured,
+                                    Prospect first);
 
 }  // namespace graft::explore

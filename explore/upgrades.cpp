@@ -61,6 +61,15 @@ std::set<size_t> users_of(const std::string& unit, const Measurements& measured)
   return kernels;
 }
 
+/// Few loops can use a counter that runs only once, so one that restarts is a single step too.
+Upgrade with_restart(const Upgrade& counters) {
+  const auto apply = [counters](Design design) {
+    design.array.capabilities.loop_restart = true;
+    return counters.apply(std::move(design));
+  };
+  return {counters.name + ", with loop_restart", apply, counters.kernels};
+}
+
 bool is_test(const std::string& entry) { return entry.find('.') != std::string::npos; }
 
 }  // namespace
@@ -145,19 +154,28 @@ std::vector<Upgrade> Upgrades::of_hardware(const Design& design,
     } else if (demand != demands_.end()) {
       const size_t count = std::min(std::max(demand->second.tiles, kFewestTiles), room);
       all.push_back(more_tiles(unit, count, demand->second.kernels));
+      if (!can.loop_restart && unit == "loop_control") all.push_back(with_restart(all.back()));
     }
   }
   std::erase_if(all, [](const Upgrade& upgrade) { return upgrade.kernels.empty(); });
   return all;
 }
 
-Upgrade Upgrades::of_new_unit(const Prospect& prospect) const {
-  const auto apply = [prospect, this](Design design) {
-    design = workload_.with_op(std::move(design), prospect.unit);
-    const std::string name = design.units.back().name;
-    return with_tiles(std::move(design), name, std::max(prospect.tiles, kFewestTiles));
+Upgrade Upgrades::of_new_units(const std::vector<Prospect>& prospects) const {
+  const auto apply = [prospects, this](Design design) {
+    for (const Prospect& prospect : prospects) {
+      design = workload_.with_op(std::move(design), prospect.unit);
+      const std::string name = design.units.back().name;
+      design = with_tiles(std::move(design), name, std::max(prospect.tiles, kFewestTiles));
+    }
+    return design;
   };
-  return {"add " + prospect.unit.body, apply, prospect.kernels};
+  Upgrade upgrade{"add", apply};
+  for (const Prospect& prospect : prospects) {
+    upgrade.name += ' ' + prospect.unit.body;
+    upgrade.kernels.insert(prospect.kernels.begin(), prospect.kernels.end());
+  }
+  return upgrade;
 }
 
 std::vector<Upgrade> Upgrades::savings(const Design& design, const Measurements& measured) const {
@@ -181,15 +199,18 @@ std::vector<Upgrade> Upgrades::savings(const Design& design, const Measurements&
   return all;
 }
 
-std::vector<Upgrade> Upgrades::removals(const Design& design, const Measurements& measured) const {
-  std::vector<Upgrade> all;
+std::vector<std::string> Upgrades::unused_units(const Design& design, const Measurements& measured,
+                                                bool of_given) const {
+  std::vector<std::string> all;
   for (const std::string& unit : known_units(*workload_.rulebook(design).ops())) {
-    if (tiles_with(unit, design.array) == 0 || !users_of(unit, measured).empty()) continue;
-    const auto apply = [unit](Design without) {
-      for (Tile& tile : without.array.tiles) std::erase(tile.units, unit);
-      return without;
-    };
-    all.push_back({"remove " + unit, apply});
+    const auto is_built_on_it = [&](const Unit& other) { return other.is_built_on(unit); };
+    const bool is_new = std::ranges::count(design.units, unit, &Unit::name) != 0;
+    if (tiles_with(unit, design.array) == 0 || !users_of(unit, measured).empty() ||
+        (!of_given && tiles_with(unit, given_) != 0) ||
+        (is_new && std::ranges::any_of(design.units, is_built_on_it))) {
+      continue;
+    }
+    all.push_back(unit);
   }
   return all;
 }

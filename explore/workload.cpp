@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "arch/latencies.h"
 #include "arch/variation.h"
 #include "engine/support/parallel.h"
 
@@ -79,6 +80,17 @@ Design Workload::with_op(Design design, Unit unit) const {
   for (int n = 2; is_taken(unit.name); ++n) unit.name = fmt::format("{}_{}", plain, n);
   design.units.push_back(std::move(unit));
   // Read anew, the op inherits the latencies of its parts.
+  design.array =
+      read_array({"array.yaml", to_yaml(design.array, *before)}, *rulebook(design).ops());
+  return design;
+}
+
+Design Workload::without_unit(Design design, const std::string& name) const {
+  const auto before = rulebook(design).ops();
+  for (Tile& tile : design.array.tiles) std::erase(tile.units, name);
+  if (std::erase_if(design.units, [&](const Unit& unit) { return unit.name == name; }) == 0)
+    return design;
+  name_latency(design.array.latencies, *before, before->find(name).value(), 0);
   design.array =
       read_array({"array.yaml", to_yaml(design.array, *before)}, *rulebook(design).ops());
   return design;

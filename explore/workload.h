@@ -52,6 +52,8 @@ class Workload {
   Rulebook rulebook(const Design& design) const;
   /// The design with one more op, which no tile has yet. Its name may get a number.
   Design with_op(Design design, Unit unit) const;
+  /// The design without this unit on any tile, and without its op if that is a new one.
+  Design without_unit(Design design, const std::string& name) const;
   /// Compiles these kernels anew, in parallel, and keeps the other measurements. Nothing if one of
   /// them fails.
   std::optional<Measurements> measure(const Design& design, const std::set<size_t>& changed,

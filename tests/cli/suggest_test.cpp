@@ -52,7 +52,7 @@ TEST_CASE("units are removed only on request, and a budget must be a percentage"
   const Shell shell;
   const std::string search = "graft suggest $ROOT/examples/sum.c --effort 0.1 --budget 0" + kSmall;
   CHECK_FALSE(contains(shell(search).out, "remove"));
-  CHECK(contains(shell(search + " --remove-unused").out, "remove mul"));
+  CHECK(contains(shell(search + " --remove-unused").out, "mul, "));
   CHECK(shell("graft suggest x.c --budget lots").failed(2, "a percentage"));
   CHECK(shell("graft suggest x.c --remove-unused").failed(2, "goes with --budget"));
   CHECK(shell("graft suggest x.c --max-ops 9").failed(2, "from 2 to 6"));
