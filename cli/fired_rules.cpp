@@ -17,10 +17,11 @@ std::vector<prover::RuleCheck> RequireFlags::judge(const RewriteStats& stats,
                                                    const Rulebook& rulebook) const {
   if (!rulebook.has_user_rules()) return {};
   RuleSet rules = rulebook.fusions();
-  rules.phases.insert(rules.phases.end(), rulebook.steering().phases.begin(),
-                      rulebook.steering().phases.end());
   rules.phases.push_back(rulebook.fit().rules);
   rules.phases.push_back(rulebook.choose().rules);
+  // The phases after the conversion are judged on token streams.
+  rules.phases.insert(rules.phases.end(), rulebook.steering().phases.begin(),
+                      rulebook.steering().phases.end());
   std::vector<prover::RuleCheck> checks = prover::check_fired_rules(stats.fired, rules);
   const prover::Verdict required =
       prover::parse_verdict(verdict).value_or(prover::Verdict::unsound);
