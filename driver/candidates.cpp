@@ -265,8 +265,9 @@ std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& no
   std::ranges::stable_sort(made, more_promising);
   // The first says why none maps, and a graph that is only too large says it best.
   if (made[0].ii_bound == kNoBound) {
-    std::ranges::stable_partition(
-        made, [&](const Candidate& each) { return misfits(each.graph, array_).empty(); });
+    std::stable_partition(made.begin(), made.end(), [&](const Candidate& each) {
+      return misfits(each.graph, array_).empty();
+    });
   }
   return made;
 }

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 #include "driver/staged.h"
