@@ -210,8 +210,9 @@ bool Editor::arrange(std::optional<Aliasing> aliasing) {
   if (aliasing || !positions_.of_appended.empty()) {
     std::optional<AliasSets> arrays;
     // Half way to steering form, tokens already keep memory in order, which the text need not.
-    const bool has_tokens =
-        std::ranges::find(graph_.nodes, Op::initial, &Node::op) != graph_.nodes.end();
+    const bool has_tokens = std::ranges::any_of(graph_.nodes, [](const Node& node) {
+      return node.op >= Op::initial && node.op <= Op::order;
+    });
     if (aliasing && graph_.form == Form::predicate && !has_tokens)
       arrays.emplace(graph_, *aliasing);
     const auto order = program_order(graph_, positions_, arrays ? &*arrays : nullptr);

@@ -43,6 +43,16 @@ TEST_CASE("only a loop with two entries needs validity bits") {
   CHECK(uses_validity_bits(steered_case("jump_into_loop/rotated", default_array())));
 }
 
+TEST_CASE("a store after a loop waits for it, although it stands earlier in the text") {
+  const Graph graph = graph_of(R"(
+    n = load(grant_predicate(#p, grant_once(true))); skip = icmp(n, 99, "eq")
+    i = phi(grant_predicate(0, not(skip)), prev add(body, 1))
+    done = icmp(i, 5, "sgt"); store_indexed(7, #a, grant_predicate(2, done))
+    body = grant_predicate(i, not(done)); store_indexed(body, #a, body)
+    return_value(phi(grant_predicate(i, done), grant_predicate(1, skip))))");
+  CHECK(count_of(steered(graph, default_array()).graph, "store_indexed") == 2);
+}
+
 TEST_CASE("as many iterations overlap as the distance of the dependence allows") {
   const double one_back = pace_of_reading_back(1);
   CHECK(one_back >= 3);
