@@ -6,6 +6,7 @@
 
 #include "engine/graph/operation.h"
 #include "engine/rules/expression.h"
+#include "engine/rules/term.h"
 #include "prover/choices.h"
 #include "prover/contracts/contract.h"
 #include "prover/smt/any_width.h"
@@ -90,7 +91,10 @@ class Typing {
       clash_ |= op.form->same_op_as == kNoVariable;
       if (!clash_) unite(op.results[0], op.form->same_op_as);
     }
-    for (const Condition& condition : rule_.conditions) note_mentions(condition.expression);
+    for (const Condition& condition : rule_.conditions) {
+      note_mentions(condition.expression);
+      if (condition.kind == Condition::Kind::holds) fix_widths(condition.expression);
+    }
     find_open_groups();
   }
 
@@ -170,6 +174,26 @@ class Typing {
     for_each_part(expression, [&](const Expression& part) {
       if (part.variable != kNoVariable) group(instance_.named(part.variable)).computed_on = true;
     });
+  }
+
+  /// `if width(x) == 64` leaves an integer one type.
+  void fix_widths(const Expression& demand) {
+    using Kind = Expression::Kind;
+    const auto& sides = demand.inputs;
+    if (demand.kind == Kind::logical_and) {
+      for (const Expression& side : sides) fix_widths(side);
+    }
+    if (demand.kind != Kind::equal || sides[0].term == nullptr || sides[0].term->name != "width" ||
+        sides[0].inputs[0].kind != Kind::variable || sides[1].kind != Kind::literal ||
+        sides[1].literal.kind != Immediate::Kind::integer) {
+      return;
+    }
+    const ItemId id = instance_.named(sides[0].inputs[0].variable);
+    const uint64_t width = sides[1].literal.bits;
+    if (has_type(id) && (group(id).allowed & ~kIntegers) == 0 && group(id).type.is_none() &&
+        width >= 1 && width <= 64 && !smt::is_stand_in(static_cast<unsigned>(width))) {
+      fix(id, Type::integer(static_cast<unsigned>(width)));
+    }
   }
 
   void find_open_groups() {

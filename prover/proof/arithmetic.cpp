@@ -107,6 +107,9 @@ Expr Arithmetic::binary(Binary kind, Expr a, Expr b, unsigned width) {
   if (kind == Binary::mul && exponents_.contains(b.id())) {
     return apply(Fn::shl, a, exponents_[b.id()]);
   }
+  if (kind == Binary::udiv && exponents_.contains(b.id())) {
+    return apply(Fn::lshr, a, exponents_[b.id()]);
+  }
   // At any width they are abstract anyway, but for the laws of a remainder.
   const bool hard = kind >= Binary::mul && kind <= Binary::urem && !any_width_;
   if (!hard || abstraction_ == Abstraction::none) {

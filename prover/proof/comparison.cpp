@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "engine/rules/traits.h"
@@ -53,7 +54,13 @@ Comparison::Comparison(const Instance& compared, const Sides& both, const smt::C
       premises_(instance, unknowns, arithmetic_),
       before_(run_of(sides.before)),
       after_(run_of(sides.after)) {
-  if (tokens_) choose_marks();
+  if (!tokens_) return;
+  choose_marks();
+  const auto heads_loop = [](Op op) { return op == Op::carry || op == Op::invariant; };
+  if (std::ranges::none_of(instance.matched, heads_loop, &InstanceOp::op)) return;
+  for (const auto& [from, to] : instance.replacements) {
+    if (instance.items[to].kind == Item::Kind::input) bypass_ = from;
+  }
 }
 
 std::unique_ptr<SymbolicRun> Comparison::run_of(const Side& side) {
@@ -149,9 +156,43 @@ void Comparison::prepare_tokens(const Side& side, TokenRun& run, int number,
   }
 }
 
+/// The stream is the same if a token that bypasses a loop comes while that loop still runs. So it
+/// is held, and compared when the old one comes, or when the loop has ended.
+void Comparison::hold_early_token(ComparedRound& round, std::span<Register> own) {
+  const Signal old = before_->signal(round.before, round.arguments, sides.before.values[bypass_]);
+  const Signal sent = after_->signal(round.after, round.arguments, sides.after.values[bypass_]);
+  const Expr full = own[0].value;
+  round.differences.push_back({Difference::Kind::fault, full && sent.valid,
+                               "token comes while the one before has not yet been due"});
+  Signal& due = round.bypassing = sent;
+  const std::array parts{&due.value, &due.waits.for_data, &due.waits.for_token,
+                         &due.waits.for_access};
+  const Expr there = full || sent.valid;
+  const Expr early = there && !old.valid && static_cast<TokenRun&>(*before_).in_loop;
+  own[0].value = early;
+  due.valid = there && !early;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    *parts[i] = choose(full, own[i + 1].value, *parts[i]);
+    own[i + 1].value = choose(early, *parts[i], own[i + 1].value);
+  }
+}
+
+Signal Comparison::new_signal(const ComparedRound& round, ItemId item) const {
+  if (item == bypass_) return round.bypassing;
+  return after_->signal(round.after, round.arguments, sides.after.values[item]);
+}
+
+std::vector<Type> Comparison::own_register_types() const {
+  std::vector<Type> types = premises_.register_types();
+  if (bypass_ != kNoVariable) {
+    types.insert(types.end(), {Type(), instance.items[bypass_].type, Type(), Type(), Type()});
+  }
+  return types;
+}
+
 Registers Comparison::first_registers() const {
   Registers all = joined(before_->first_registers(), after_->first_registers());
-  for (const Type type : premises_.register_types()) {
+  for (const Type type : own_register_types()) {
     all.push_back(
         {type.is_none() ? unknowns.context.truth(false) : unknowns.context.zero(type), type});
   }
@@ -162,7 +203,7 @@ Registers Comparison::first_registers() const {
 Registers Comparison::any_registers() {
   Registers all = before_->any_registers(sides.before.names);
   all = joined(std::move(all), after_->any_registers(sides.after.names));
-  for (const Type type : premises_.register_types()) {
+  for (const Type type : own_register_types()) {
     all.push_back({unknowns.value(fmt::format("kept{}", all.size()), type), type});
   }
   if (premises_.looks_to_the_end()) {
@@ -204,6 +245,9 @@ ComparedRound Comparison::step(int number, Registers& registers) {
   round.assumed = accesses_are_apart(round.before);
   round.assumed = round.assumed && premises_.in_round(number, old_signal, registers, ends);
   round.assumed = round.assumed && arithmetic_.take_laws();
+  if (bypass_ != kNoVariable) {
+    hold_early_token(round, std::span(registers).subspan(premises_.register_types().size()));
+  }
   registers = joined(joined(std::move(old_ones), new_ones), registers);
   for (Round* side : {&round.before, &round.after}) {
     for (Round::Fault& fault : side->faults) {
@@ -269,7 +313,7 @@ void Comparison::compare_signals(ComparedRound& round) {
       for (const ItemId id : op.results) {
         const Signal before =
             before_->signal(round.before, round.arguments, sides.before.values[id]);
-        const Signal after = after_->signal(round.after, round.arguments, sides.after.values[id]);
+        const Signal after = new_signal(round, id);
         const Type type = instance.items[id].type;
         round.differences.push_back({Difference::Kind::signal,
                                      differ(before, after, type) && premises_.is_seen(id),
@@ -293,7 +337,7 @@ void Comparison::compare_waits(ComparedRound& round) {
       }
       const Signal before = before_->signal(round.before, round.arguments, sides.before.values[id]);
       const Waits& old = before.waits;
-      const Waits now = after_->signal(round.after, round.arguments, sides.after.values[id]).waits;
+      const Waits now = new_signal(round, id).waits;
       const Expr counts = before.valid && (instance.info(op).pinned ? unknowns.context.truth(true)
                                                                     : premises_.is_seen(id));
       const Expr less = (old.for_data && !now.for_token) || (old.for_access && !now.for_access);

@@ -34,6 +34,7 @@ struct ComparedRound {
   std::vector<Signal> arguments;
   Round before;
   Round after;
+  Signal bypassing;  // what takes the place of a token that leaves a loop, once that one is due
   std::vector<Difference> differences;
   smt::Expr assumed;
   smt::Expr differs;
@@ -74,6 +75,9 @@ class Comparison {
   smt::Expr is_marked(ItemId item, int round);
   ItemId old_item(ItemId item) const;
   void prepare_tokens(const Side& side, TokenRun& run, int number, const ComparedRound& round);
+  void hold_early_token(ComparedRound& round, std::span<Register> own);
+  Signal new_signal(const ComparedRound& round, ItemId item) const;
+  std::vector<Type> own_register_types() const;
   smt::Expr accesses_are_apart(const Round& round) const;
   smt::Expr differ(const Signal& before, const Signal& after, Type type);
   void compare_signals(ComparedRound& round);
@@ -87,7 +91,8 @@ class Comparison {
   const std::unique_ptr<SymbolicRun> before_;
   const std::unique_ptr<SymbolicRun> after_;
   std::vector<std::pair<ItemId, smt::Expr>> marks_;
-  bool guessed_ = false;  // when a new loop goes on
+  ItemId bypass_ = kNoVariable;  // a result beside a loop, which an input replaces
+  bool guessed_ = false;         // when a new loop goes on
 };
 
 }  // namespace graft::prover

@@ -1,6 +1,10 @@
 // Expressions as formulas. engine/rules/expression.cpp says the same in C++.
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "engine/rules/named_pattern.h"
+#include "engine/rules/traits.h"
 #include "prover/proof/premises.h"
 
 namespace graft::prover {
@@ -29,6 +33,31 @@ Operation conversion_to(Type from, Type to) {
                                           : Conversion::sign_extend;
   return {Op::cast, static_cast<uint8_t>(to.width()), static_cast<uint8_t>(from.width()),
           static_cast<uint8_t>(kind)};
+}
+
+/// Whether it is only `if`s on parameters that differ.
+bool is_plain(const NamedPattern::Alternative& alternative) {
+  const Rule& netlist = alternative.netlist;
+  const auto holds = [](const Condition& one) { return one.kind == Condition::Kind::holds; };
+  const std::set<VariableId> distinct(alternative.parameters.begin(), alternative.parameters.end());
+  return netlist.pattern.empty() && std::ranges::all_of(netlist.conditions, holds) &&
+         distinct.size() == alternative.parameters.size() &&
+         std::ranges::all_of(netlist.variables, &Type::is_none, &Variable::type);
+}
+
+/// Whether it asks how a parameter is made, which says something of its value. Its users do not.
+bool looks_at_operands(const NamedPattern::Alternative& alternative) {
+  return alternative.netlist.pattern.empty()
+             ? !is_plain(alternative)
+             : std::ranges::any_of(alternative.parameters, [&](VariableId parameter) {
+                 return definition_of(parameter, alternative.netlist.pattern) != nullptr;
+               });
+}
+
+Expression renamed(Expression expression, const std::map<VariableId, VariableId>& names) {
+  if (expression.kind == Kind::variable) expression.variable = names.at(expression.variable);
+  for (Expression& input : expression.inputs) input = renamed(std::move(input), names);
+  return expression;
 }
 
 }  // namespace
@@ -120,7 +149,7 @@ Premises::Quantity Premises::evaluate(const Expression& expression) {
     case Kind::term:
       return term(expression);
     case Kind::pattern:
-      return boolean(free_flag());
+      return pattern(expression);
     case Kind::negate: {
       const Quantity operand = input(0);
       if (!operand.value.exists()) return operand.opaque ? opaque() : undefined();
@@ -153,6 +182,34 @@ Premises::Quantity Premises::evaluate(const Expression& expression) {
       return binary(expression.kind, left, input(1));
     }
   }
+}
+
+/// A pattern of conditions alone means them. One with ops may or may not match.
+Premises::Quantity Premises::pattern(const Expression& call) {
+  const auto& alternatives = call.pattern->alternatives;
+  const auto is_name = [](const Expression& input) { return input.kind == Kind::variable; };
+  if (!std::ranges::all_of(alternatives, is_plain) || !std::ranges::all_of(call.inputs, is_name)) {
+    approximate_ |= std::ranges::any_of(alternatives, looks_at_operands);
+    return boolean(free_flag());
+  }
+  Expr any = context_.truth(false);
+  for (const NamedPattern::Alternative& alternative : alternatives) {
+    Expr all = context_.truth(true);
+    std::map<VariableId, VariableId> arguments;
+    for (size_t i = 0; i < call.inputs.size(); ++i) {
+      const VariableId argument = arguments[alternative.parameters[i]] = call.inputs[i].variable;
+      const Variable::Kind kind = alternative.netlist.variables[alternative.parameters[i]].kind;
+      if (kind == Variable::Kind::any) continue;
+      const Expr immediate = is_immediate(instance_.named(argument));
+      all = all && (kind == Variable::Kind::immediate ? immediate : !immediate);
+    }
+    for (const Condition& condition : alternative.netlist.conditions) {
+      const Quantity holds = evaluate(renamed(condition.expression, arguments));
+      all = all && holds.defined && holds.truth;
+    }
+    any = any || all;
+  }
+  return boolean(any);
 }
 
 Premises::Quantity Premises::binary(Kind kind, Quantity left, Quantity right) {

@@ -39,6 +39,22 @@ Guess either(const Guess& a, const Guess& b) {
 
 Expr at_most(Expr a, Expr b) { return !apply(Fn::signed_less, b, a); }
 
+std::array<int64_t, 3> bounds_of(Type type) {
+  const int64_t lowest = wrap(uint64_t{1} << (type.width() - 1), type.width());
+  return {0, lowest, ~lowest};
+}
+
+/// Whether a loop_control starts from a sum or a difference, and so keeps a distance to a counter.
+bool counts_at_a_distance(const Instance& instance) {
+  std::vector<InstanceOp> ops = instance.matched;
+  ops.insert(ops.end(), instance.made.begin(), instance.made.end());
+  return std::ranges::any_of(ops, [&](const InstanceOp& loop) {
+    return loop.op == Op::loop_control && std::ranges::any_of(ops, [&](const InstanceOp& op) {
+             return (op.op == Op::add || op.op == Op::sub) && op.results[0] == loop.operands[2];
+           });
+  });
+}
+
 class Guesser {
  public:
   Guesser(const Comparison& comparison, const Registers& first, const Registers& earlier,
@@ -95,14 +111,28 @@ class Guesser {
     });
   }
 
+  /// That one register is the sum of two others, less zero or a limit of their type.
+  void guess_sums() {
+    const auto plus = [](Expr x, Expr y) { return apply(Fn::add, x, y); };
+    for_each_pair([&](const Guess& a, const Guess& b, Type type, bool both_change) {
+      if (!both_change || !type.is_integer() || type.is_boolean()) return;
+      const Guess sum = combine(a, b, plus);
+      for (const auto& [c, its_type] : std::span(values_).first(registers_)) {
+        if (its_type != type || &c == &a || &c == &b) continue;
+        for (const int64_t bound : bounds_of(type)) {
+          add_in_loops(combine(sum, c, [&](Expr x, Expr y) {
+            return same(x, bound == 0 ? y : plus(y, number_like(y, bound)));
+          }));
+        }
+      }
+    });
+  }
+
   void guess_orders(std::span<const Premises::Constant> divisors) {
     for (size_t i = 0; i < registers_; ++i) {
       const auto [held, type] = values_[i];
       if (!type.is_integer() || type.is_boolean()) continue;
-      const int64_t lowest = wrap(uint64_t{1} << (type.width() - 1), type.width());
-      for (const int64_t bound : {int64_t{0}, lowest, ~lowest}) {
-        add_constant(number_like(held.now, bound), type);
-      }
+      for (const int64_t bound : bounds_of(type)) add_constant(number_like(held.now, bound), type);
     }
     for_each_pair([&](const Guess& a, const Guess& b, Type type, bool both_change) {
       if (!type.is_integer() || type.is_boolean()) return;
@@ -130,11 +160,14 @@ class Guesser {
   }
 
   /// For the rounds in which some truth register is set, as one is while a loop runs.
+  void add_in_loops(const Guess& related) {
+    for (size_t c = 1; c < literals_; c += 2) add(either(all[c], related), {c, kNone, kNone});
+  }
+
   template <typename Relation>
   void add_both_ways(const Guess& a, const Guess& b, const Relation& relation) {
-    for (const Guess& related : {combine(a, b, relation), combine(b, a, relation)}) {
-      for (size_t c = 1; c < literals_; c += 2) add(either(all[c], related), {c, kNone, kNone});
-    }
+    add_in_loops(combine(a, b, relation));
+    add_in_loops(combine(b, a, relation));
   }
 
   /// Of a register and another value of its type.
@@ -204,6 +237,7 @@ bool Induction::holds(Comparison& comparison, Guesses guesses, const Solve& solv
   }
   guesser.guess_clauses();
   guesser.guess_equalities();
+  if (counts_at_a_distance(comparison.instance)) guesser.guess_sums();
   if (guesses == Guesses::orders) {
     const Program& program = comparison.matched_program();
     for (const Immediate& literal : program.immediates) {

@@ -101,6 +101,7 @@ class Premises {
   Quantity undefined() const;
   Quantity opaque();
   Quantity typed(Quantity quantity, Type type);
+  Quantity pattern(const Expression& call);
   Quantity binary(Expression::Kind kind, Quantity left, Quantity right);
   Quantity compute(Expression::Kind kind, const Quantity& left, const Quantity& right);
   Quantity identity(bool wanted, const Quantity& left, const Quantity& right);

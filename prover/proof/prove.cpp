@@ -10,7 +10,7 @@
 #include <set>
 #include <utility>
 
-#include "engine/rules/expression.h"
+#include "engine/rules/named_pattern.h"
 #include "engine/rules/traits.h"
 #include "prover/proof/induction.h"
 #include "prover/proof/leap.h"
@@ -109,8 +109,14 @@ bool clashes_with_stand_ins(const Instance& shape) {
         (literal.kind == Immediate::Kind::integer &&
          (literal.integer() >= smt::kStandInNumbers || literal.integer() <= -smt::kStandInNumbers));
   };
-  const auto note_all = [&](const Expression& expression) {
-    for_each_part(expression, [&](const Expression& part) { note(part.literal); });
+  const std::function<void(const Expression&)> note_all = [&](const Expression& expression) {
+    for_each_part(expression, [&](const Expression& part) {
+      note(part.literal);
+      if (part.pattern == nullptr) return;
+      for (const NamedPattern::Alternative& alternative : part.pattern->alternatives) {
+        for (const Condition& inner : alternative.netlist.conditions) note_all(inner.expression);
+      }
+    });
   };
   for (const Variable& variable : shape.rule->variables) clashes |= is_stand_in(variable.type);
   for (const Item& item : shape.items) {
@@ -202,10 +208,11 @@ class Prover {
     return for_each_typing(shape, Widths::stand_ins, [&](const Instance& instance) {
       const std::optional<Case> one = case_of(instance);
       if (!one) return goes_on();
-      ++cases_;
       allowance_ += kStepsPerShape;
-      if (holds(*one, Abstraction::any_width, guesses_)) return goes_on();
-      if (!has_stand_in(instance)) return put_off(instance);
+      const bool done = holds(*one, Abstraction::any_width, guesses_);
+      if (!done && !has_stand_in(instance)) return put_off(instance);
+      ++cases_;
+      if (done) return goes_on();
       for_each_typing(shape, Widths::common, [&](const Instance& common) {
         if (const std::optional<Case> real = case_of(common)) sample(*real);
         return goes_on();
@@ -262,6 +269,7 @@ class Prover {
 
   bool put_off(const Instance& instance) {
     std::optional<Case> one = goes_on() ? case_of(instance) : std::nullopt;
+    cases_ += one ? 1 : 0;
     if (one && !sample(*one)) later_.push_back(std::move(*one));
     return goes_on();
   }

@@ -206,6 +206,7 @@ Premises::Quantity Premises::answer(const Contract& contract, std::span<const Qu
              .is_number = found,
              .value = given.value,
              .type = typed ? given.type : Type(),
+             .is_float = given.is_float,
              .item = typed ? given.item : kNoVariable};
   }
   given.defined = context_.truth(true);

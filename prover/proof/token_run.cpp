@@ -118,8 +118,11 @@ Round TokenRun::step(int number, std::span<const Signal> arguments, Registers& r
   }
   begun_.assign(program.size(), false);
   for (NodeId id = 0; id < program.size(); ++id) round.slots[id] = demand(id, round);
+  in_loop = context_.truth(false);
   for (NodeId id = 0; id < program.size(); ++id) {
-    if (heads_loop(program.code[id].op)) close_loop(id, round);
+    if (!heads_loop(program.code[id].op)) continue;
+    close_loop(id, round);
+    in_loop = in_loop || own_[id][kStarted].value;
   }
   return round;
 }

@@ -36,6 +36,9 @@ class TokenRun : public SymbolicRun {
   /// May throw Unpaced.
   Round step(int number, std::span<const Signal> arguments, Registers& registers) override;
 
+  /// Whether a loop goes on after the round that was run last.
+  smt::Expr in_loop;
+
   /// Whether all streams on which the graph leaves no token can be lined up in rounds. This is the
   /// clock calculus of synchronous languages: it unifies the clocks that each op demands.
   bool lines_up() const;

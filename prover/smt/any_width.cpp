@@ -67,6 +67,12 @@ Expr AnyWidth::restated(Expr expr, std::span<const Expr> in) {
       return wrapped(minus(in[0], in[1]), width);
     case Z3_OP_BNEG:
       return wrapped(negative(in[0]), width);
+    case Z3_OP_BMUL: {
+      const Expr in_order = below(in[0], in[1]);
+      return any_result("product",
+                        std::array{choose(in_order, in[0], in[1]), choose(in_order, in[1], in[0])},
+                        width);
+    }
     case Z3_OP_SLT:
       return below(in[0], in[1]);
     case Z3_OP_ULT:
