@@ -132,13 +132,15 @@ class Checker {
 
   void check_interplay(const Phase& phase) {
     // Of such a phase, compile applies one match at a time, and tries every rule.
-    if (phase.chooses) return;
+    const auto ours = [&](const auto& rule) { return is_ours(*rule); };
+    if (phase.chooses || std::ranges::none_of(phase.rules, ours)) return;
+    const Interplay interplay(phase, rules_.ops);
     std::vector<std::optional<Shadowing>> shadowings(phase.rules.size());
     std::vector<std::optional<Cycle>> cycles(phase.rules.size());
     for_each_job(phase.rules.size(), [&](size_t i) {
       if (!is_ours(*phase.rules[i])) return;
-      shadowings[i] = find_shadowing(phase, i, rules_.ops);
-      cycles[i] = find_cycle(phase, i, rules_.ops);
+      shadowings[i] = interplay.find_shadowing(i);
+      cycles[i] = interplay.find_cycle(i);
     });
     for (size_t i = 0; i < phase.rules.size(); ++i) {
       const Rule& rule = *phase.rules[i];
@@ -160,11 +162,12 @@ class Checker {
 
   void warn_of_cycles_with_shipped_rules(const Phase& phase) {
     const auto shipped = [](const auto& rule) { return rule->shipped; };
-    if (phase.chooses || std::none_of(phase.rules.begin(), phase.rules.end(), shipped)) return;
+    if (phase.chooses || std::ranges::none_of(phase.rules, shipped) || phase.rules[0]->shipped)
+      return;
+    const Interplay interplay(phase, rules_.ops);
     for (size_t i = 0; i < phase.rules.size() && !phase.rules[i]->shipped; ++i) {
-      if (const auto cycle = in_cycle_.contains(phase.rules[i].get())
-                                 ? std::nullopt
-                                 : find_cycle(phase, i, rules_.ops)) {
+      if (const auto cycle =
+              in_cycle_.contains(phase.rules[i].get()) ? std::nullopt : interplay.find_cycle(i)) {
         report_cycle(phase, *phase.rules[i], *cycle, "in compile, with the shipped rules, ",
                      report_.warnings);
       }

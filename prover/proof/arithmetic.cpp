@@ -19,7 +19,8 @@ bool is_conversion(Op op) { return op == Op::cast || op == Op::sext || op == Op:
 
 /// Whether the op's formula names no width.
 bool suits_any_width(Op op) {
-  return op == Op::add || op == Op::sub || op == Op::icmp || op == Op::rem || op == Op::urem;
+  return op == Op::add || op == Op::sub || op == Op::icmp || op == Op::div || op == Op::rem ||
+         op == Op::urem;
 }
 
 bool commutes(Op op) { return op < Op::first_declared && (*OpTable::shipped())[op].commutes; }

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 
+#include "engine/graph/number_domain.h"
 #include "engine/rules/named_pattern.h"
 #include "engine/rules/traits.h"
 #include "prover/proof/premises.h"
+#include "prover/smt/any_width.h"
 
 namespace graft::prover {
 namespace {
@@ -33,6 +35,16 @@ Operation conversion_to(Type from, Type to) {
                                           : Conversion::sign_extend;
   return {Op::cast, static_cast<uint8_t>(to.width()), static_cast<uint8_t>(from.width()),
           static_cast<uint8_t>(kind)};
+}
+
+/// An op on two literals of 64 bits, unless the result could be taken for a limit of a stand-in.
+std::optional<int64_t> fold_small(Op op, Expr a, Expr b) {
+  if (!a.numeral() || !b.numeral() || (divides(op) && b.numeral() == 0)) return std::nullopt;
+  NumberDomain numbers;
+  const Word in[] = {*a.numeral(), *b.numeral()};
+  const Word result = compute(numbers, Operation{op, 64, 64}, in);
+  const bool small = result > -smt::kStandInNumbers && result < smt::kStandInNumbers;
+  return small ? std::optional(result) : std::nullopt;
 }
 
 /// Whether it is only `if`s on parameters that differ.
@@ -259,7 +271,8 @@ Premises::Quantity Premises::compute(Kind kind, const Quantity& left, const Quan
   static constexpr Op kFloats[] = {Op::fadd, Op::fsub, Op::fmul, Op::fdiv};
   const auto index = static_cast<size_t>(kind) - static_cast<size_t>(Kind::add);
   const Op op = floats ? kFloats[index] : kIntegers[index];
-  const Expr value = arithmetic_.result(op, {a, b}, type);
+  const auto folded = left.type.is_none() && !floats ? fold_small(op, a, b) : std::nullopt;
+  const Expr value = folded ? number_like(a, *folded) : arithmetic_.result(op, {a, b}, type);
   Quantity result = number(value, left.type, floats);
   if (divides(op)) result.defined = nonzero(b);
   if (op == Op::rem) divisors_.push_back({b, type});

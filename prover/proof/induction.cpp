@@ -44,17 +44,6 @@ std::array<int64_t, 3> bounds_of(Type type) {
   return {0, lowest, ~lowest};
 }
 
-/// Whether a loop_control starts from a sum or a difference, and so keeps a distance to a counter.
-bool counts_at_a_distance(const Instance& instance) {
-  std::vector<InstanceOp> ops = instance.matched;
-  ops.insert(ops.end(), instance.made.begin(), instance.made.end());
-  return std::ranges::any_of(ops, [&](const InstanceOp& loop) {
-    return loop.op == Op::loop_control && std::ranges::any_of(ops, [&](const InstanceOp& op) {
-             return (op.op == Op::add || op.op == Op::sub) && op.results[0] == loop.operands[2];
-           });
-  });
-}
-
 class Guesser {
  public:
   Guesser(const Comparison& comparison, const Registers& first, const Registers& earlier,
@@ -102,6 +91,17 @@ class Guesser {
             {index, pairs.at({pair.first, c}), pairs.at({pair.second, c})});
       }
     }
+  }
+
+  /// That two registers always hold the same.
+  void guess_copies() {
+    for (size_t a = 0; a < literals_; a += 2) {
+      for (size_t b = a + 2; b < literals_; b += 2)
+        all.push_back(combine(all[a], all[b], smt::same));
+    }
+    for_each_pair([&](const Guess& a, const Guess& b, Type, bool both_change) {
+      if (both_change) all.push_back(combine(a, b, smt::same));
+    });
   }
 
   void guess_equalities() {
@@ -211,6 +211,16 @@ bool settle(Expr assumed, Expr wrong, std::span<const Guess> guesses, std::vecto
 
 }  // namespace
 
+bool counts_at_a_distance(const Instance& instance) {
+  std::vector<InstanceOp> ops = instance.matched;
+  ops.insert(ops.end(), instance.made.begin(), instance.made.end());
+  return std::ranges::any_of(ops, [&](const InstanceOp& loop) {
+    return loop.op == Op::loop_control && std::ranges::any_of(ops, [&](const InstanceOp& op) {
+             return (op.op == Op::add || op.op == Op::sub) && op.results[0] == loop.operands[2];
+           });
+  });
+}
+
 bool Induction::holds(Comparison& comparison, Guesses guesses, const Solve& solve) {
   const Registers first = comparison.first_registers();
   const Registers earlier = comparison.any_registers();
@@ -226,28 +236,12 @@ bool Induction::holds(Comparison& comparison, Guesses guesses, const Solve& solv
   const ComparedRound round = comparison.step(1, next);
   const Expr assumed = comparison.assumed() &&
                        implies(later, changed && before.assumed && !before.wrong) && round.assumed;
-  if (solve(assumed && round.wrong).kind == smt::Answer::Kind::impossible) return true;
+  const bool guesses_at_once = needs_guesses_ && now.size() <= kMostRegisters;
+  if (!guesses_at_once && solve(assumed && round.wrong).kind == smt::Answer::Kind::impossible)
+    return true;
   if (now.size() > kMostRegisters) return false;
 
-  Guesser guesser(comparison, first, earlier, now, next);
-  for (size_t i = 0; i < round.arguments.size(); ++i) {
-    const Item& item = comparison.instance.items[comparison.sides.arguments[i]];
-    if (item.kind == Item::Kind::immediate)
-      guesser.add_constant(round.arguments[i].value, item.type);
-  }
-  guesser.guess_clauses();
-  guesser.guess_equalities();
-  if (counts_at_a_distance(comparison.instance)) guesser.guess_sums();
-  if (guesses == Guesses::orders) {
-    const Program& program = comparison.matched_program();
-    for (const Immediate& literal : program.immediates) {
-      if (!literal.is_number()) continue;
-      guesser.add_constant(comparison.unknowns.context.number(literal), literal.type);
-    }
-    guesser.guess_orders(comparison.premises().divisors());
-  }
-
-  const auto holds_under = [&](Expr given, size_t part) {
+  const auto holds_under = [&](const Guesser& guesser, Expr given, size_t part) {
     std::vector<size_t>& survivors = survivors_[{guesser.all.size(), part}];
     std::vector<size_t> kept = survivors;
     if (!kept.empty() && settle(given, round.wrong, guesser.all, kept, solve)) return true;
@@ -257,7 +251,33 @@ bool Induction::holds(Comparison& comparison, Guesses guesses, const Solve& solv
     survivors = std::move(kept);
     return true;
   };
-  if (guesses == Guesses::equalities) return holds_under(assumed, 0);
+  needs_guesses_ = true;
+  if (!needs_more_than_copies_) {
+    Guesser few(comparison, first, earlier, now, next);
+    few.guess_copies();
+    if (holds_under(few, assumed, kMostParts)) return true;
+    needs_more_than_copies_ = true;
+  }
+
+  Guesser guesser(comparison, first, earlier, now, next);
+  for (size_t i = 0; i < round.arguments.size(); ++i) {
+    const Item& item = comparison.instance.items[comparison.sides.arguments[i]];
+    if (item.kind == Item::Kind::immediate)
+      guesser.add_constant(round.arguments[i].value, item.type);
+  }
+  guesser.guess_clauses();
+  guesser.guess_equalities();
+  if (guesses == Guesses::sums) guesser.guess_sums();
+  if (guesses == Guesses::orders) {
+    const Program& program = comparison.matched_program();
+    for (const Immediate& literal : program.immediates) {
+      if (!literal.is_number()) continue;
+      guesser.add_constant(comparison.unknowns.context.number(literal), literal.type);
+    }
+    guesser.guess_orders(comparison.premises().divisors());
+  }
+
+  if (guesses != Guesses::orders) return holds_under(guesser, assumed, 0);
   // Conditions with `||` need another invariant for each set of terms that answer.
   Expr left = comparison.assumed();
   for (size_t part = 0; part < kMostParts; ++part) {
@@ -269,7 +289,7 @@ bool Induction::holds(Comparison& comparison, Guesses guesses, const Solve& solv
     for (const Expr answered : comparison.premises().answered()) {
       if (answer.model.holds(answered)) these = these && answered;
     }
-    if (!holds_under(assumed && left && these, part)) return false;
+    if (!holds_under(guesser, assumed && left && these, part)) return false;
     left = left && !these;
   }
   return false;

@@ -13,11 +13,15 @@
 
 namespace graft::prover {
 
+/// Whether a loop_control starts from a sum or a difference, and so keeps a distance to a counter.
+bool counts_at_a_distance(const Instance& instance);
+
 class Induction {
  public:
   enum class Guesses : uint8_t {
     equalities,  // between values, and clauses over truth values
-    orders,      // also `a <= b`, and that a divisor of the conditions divides `a - b`
+    sums,        // also `a + b == c`
+    orders,      // or else `a <= b`, and that a divisor of the conditions divides `a - b`
   };
   using Solve = std::function<smt::Answer(smt::Expr)>;
 
@@ -27,6 +31,9 @@ class Induction {
   /// Which guesses did it the last time that there were this many, for each part of the proof. The
   /// instances of a rule are so alike that these usually do at once.
   std::map<std::pair<size_t, size_t>, std::vector<size_t>> survivors_;
+  // For the same reason, what has proved too little for one instance is not tried for the next.
+  bool needs_guesses_ = false;
+  bool needs_more_than_copies_ = false;
 };
 
 }  // namespace graft::prover

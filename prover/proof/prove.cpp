@@ -42,6 +42,7 @@ constexpr unsigned kPlainSteps = 30'000;
 constexpr size_t kSamples = 200;  // for each of the first cases
 constexpr size_t kFullySampled = 12;
 constexpr size_t kFewestSamples = 6;
+constexpr size_t kMostSampledLoops = 150;
 
 /// The first rounds of a comparison.
 struct Unrolled {
@@ -91,11 +92,11 @@ bool has_stand_in(const Instance& instance) {
   return std::ranges::any_of(instance.items, is_stand_in, &Item::type);
 }
 
-/// With small real widths in the order of its stand-ins.
+/// With small real widths in the order of its stand-ins, as close as can be.
 Instance narrowed(Instance instance) {
   for (Item& item : instance.items) {
     if (!is_stand_in(item.type)) continue;
-    item.type = Type::integer(8 * (item.type.width() - smt::kFirstStandIn + 1));
+    item.type = Type::integer(8 + item.type.width() - smt::kFirstStandIn);
   }
   return instance;
 }
@@ -221,9 +222,17 @@ class Prover {
       if (const std::optional<Case> small = case_of(narrowed(instance))) {
         holds_to(kShallowDepth, *small, steps_ / 4);
       }
-      const bool tried = std::exchange(guesses_, Guesses::orders) == Guesses::orders;
-      return !tried && !stopped_ && holds(*one, Abstraction::any_width, guesses_);
+      return !stopped_ && holds_with_more_guesses(*one, Abstraction::any_width);
     });
+  }
+
+  bool holds_with_more_guesses(const Case& one, Abstraction abstraction) {
+    while (stateful_ && guesses_ != Guesses::orders) {
+      const bool sums = guesses_ == Guesses::equalities && counts_at_a_distance(one.instance);
+      guesses_ = sums ? Guesses::sums : Guesses::orders;
+      if (holds(one, abstraction, guesses_)) return true;
+    }
+    return false;
   }
 
   bool holds(const Case& one, Abstraction abstraction, Guesses guesses) {
@@ -287,16 +296,14 @@ class Prover {
       if (limit_.empty()) solve(*one);
       if (!limit_.empty() && !stopped_) sample(*one);
     }
-    return goes_on();
+    // Without a proof in reach, the widths of a loop are too dear to sample them all.
+    return goes_on() && (without_induction_.empty() || sampled_.size() < kMostSampledLoops);
   }
 
   void solve(const Case& one) {
     if (limit_.empty()) allowance_ += kStepsPerCase;
     if (without_induction_.empty() && holds(one, Abstraction::hard_ops, guesses_)) return;
-    if (stateful_ && guesses_ != Guesses::orders) {
-      guesses_ = Guesses::orders;
-      if (holds(one, Abstraction::hard_ops, guesses_)) return;
-    }
+    if (holds_with_more_guesses(one, Abstraction::hard_ops)) return;
     if (stateful_) {
       limit_ = "induction over rounds fails";
       if (without_induction_.size() < kMostWithoutInduction) without_induction_.push_back(one);

@@ -186,6 +186,10 @@ Signal SymbolicRun::count(NodeId id, Round& round, std::span<Register> own) cons
   own[kRunning].value = choose(steps, inside, running);
   own[kFinished].value = own[kFinished].value || (steps && !inside && runs_once.at(id));
   own[kIndex].value = choose(steps, next, index);
+  // At rest it holds zeros, so that two that act alike have equal registers.
+  for (Register& bound : own.subspan(kIndex)) {
+    bound.value = choose(own[kRunning].value, bound.value, number_like(index, 0));
+  }
   round.slots[id + 1] = {as_bit(inside), steps};
   return {index, steps && inside};
 }

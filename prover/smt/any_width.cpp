@@ -84,6 +84,13 @@ Expr AnyWidth::restated(Expr expr, std::span<const Expr> in) {
     case Z3_OP_ZERO_EXT:
       if (is_narrower(from(), width)) return without_sign(in[0], from());
       break;
+    case Z3_OP_BSDIV: {
+      const Expr quotient = any_result("quotient", in, width);
+      const Expr opposite = !same(below(in[0], zero), below(in[1], zero));
+      facts_ = facts_ && implies(opposite && !same(in[1], zero) && !below(size(in[0]), size(in[1])),
+                                 below(quotient, zero));
+      return quotient;
+    }
     case Z3_OP_BSREM: {
       const Expr rest = remainder(size(in[0]), size(in[1]));
       return choose(below(in[0], zero), negative(rest), rest);

@@ -3,9 +3,10 @@
 // A few widths are stand-ins: a bit vector that has one stands for an integer of any width from 2
 // to 64, and a wider stand-in for a wider integer. The formula is restated over the integers, with
 // each value between -H and H - 1 for an unknown H. Sums, differences, compares and extensions are
-// linear in H, so they keep their exact meaning. A remainder keeps a few of its laws, and any other
-// operation becomes a function of which nothing is known. So each solution of the formula at some
-// widths is one of its restatement, and if that has none, no width has one.
+// linear in H, so they keep their exact meaning. Products, quotients and remainders keep a few of
+// their laws, and any other operation becomes a function of which nothing is known. So each
+// solution of the formula at some widths is one of its restatement, and if that has none, no width
+// has one.
 #pragma once
 
 #include <map>

@@ -7,7 +7,6 @@
 
 #include "engine/rewrite/rewrite.h"
 #include "engine/rules/expression.h"
-#include "prover/trial/probe.h"
 #include "prover/trial/specimen.h"
 
 namespace graft::prover {
@@ -20,6 +19,7 @@ constexpr size_t kShadowInstances = 4'000;
 constexpr size_t kShadowDraws = 2'000;  // shared among the instances
 constexpr size_t kCycleInstances = 200;
 constexpr size_t kCycleDraws = 40;
+constexpr size_t kSingleSteps = 32;
 constexpr size_t kShownRewrites = 3;
 
 template <typename T>
@@ -59,43 +59,6 @@ std::vector<std::string> wide_conditions(const Rule& rule) {
   return found;
 }
 
-class ShadowSearch {
- public:
-  ShadowSearch(Rules earlier, const std::shared_ptr<const Rule>& rule, const OpTable& ops)
-      : earlier_(std::move(earlier)), own_({&rule, 1}, ops), others_(earlier_, ops) {
-    Rules all = earlier_;
-    all.push_back(rule);
-    numbers_ = telling_numbers(all);
-  }
-
-  /// False as soon as the rule has an op to itself.
-  bool always_taken(const Instance& instance, size_t draws) {
-    for (size_t draw = 0; draw < draws + 4; ++draw) {
-      Variation variation{draw < 4 || draw % 2 == 0 ? Sharing::all : Sharing::random, draw % 4 < 2};
-      if (draw >= 4 || draw % 2 == 1) variation.numbers = numbers_;
-      Graph graph = specimen(instance, variation, random_);
-      MatchTarget target(graph);
-      for (NodeId id = 0; id < graph.size(); ++id) {
-        if (!own_.first_at(target, id)) continue;
-        const std::optional<size_t> taker = others_.first_at(target, id);
-        if (!taker) return false;
-        if (!found) found = Shadowing{{}, specimen(instance, {}, random_)};
-        add_once(found->takers, earlier_[*taker]);
-      }
-    }
-    return true;
-  }
-
-  std::optional<Shadowing> found;
-
- private:
-  Rules earlier_;
-  Probe own_;
-  Probe others_;
-  std::vector<Immediate> numbers_;
-  Random random_{1};
-};
-
 std::string on_one_line(std::string netlist) {
   std::string line;
   for (size_t at = 0, end = 0; (end = netlist.find('\n', at)) != std::string::npos; at = end + 1) {
@@ -129,24 +92,81 @@ Cycle describe_cycle(const Graph& start, const RuleSet& rules) {
 
 }  // namespace
 
-std::optional<Shadowing> find_shadowing(const Phase& phase, size_t rule,
-                                        const std::shared_ptr<const OpTable>& ops) {
-  const std::vector<std::string> own = wide_conditions(*phase.rules[rule]);
-  const bool analysed = traits_of(*phase.rules[rule], *ops).whole_graph;
-  Rules earlier;
-  for (const auto& other : std::span(phase.rules).first(rule)) {
-    const std::vector<std::string> needed = wide_conditions(*other);
-    // An analysis holds of few small graphs, and those may be just the other rule's.
-    if (analysed ? own == needed
-                 : std::includes(own.begin(), own.end(), needed.begin(), needed.end())) {
-      earlier.push_back(other);
+class Interplay::ShadowSearch {
+ public:
+  ShadowSearch(const Interplay& interplay, size_t rule)
+      : interplay_(interplay),
+        rules_(interplay.phase_.rules),
+        rule_(rule),
+        own_({&rules_[rule], 1}, *interplay.ops_),
+        conditions_(wide_conditions(*rules_[rule])),
+        analysed_(traits_of(*rules_[rule], *interplay.ops_).whole_graph),
+        numbers_(telling_numbers({&rules_[rule], 1})) {}
+
+  /// False as soon as the rule has an op to itself.
+  bool always_taken(const Instance& instance, size_t draws) {
+    for (size_t draw = 0; draw < draws + 4; ++draw) {
+      Variation variation{draw < 4 || draw % 2 == 0 ? Sharing::all : Sharing::random, draw % 4 < 2};
+      if (draw >= 4 || draw % 2 == 1) variation.numbers = numbers_;
+      Graph graph = specimen(instance, variation, random_);
+      MatchTarget target(graph);
+      for (NodeId id = 0; id < graph.size(); ++id) {
+        if (!own_.first_at(target, id)) continue;
+        const std::shared_ptr<const Rule> taker = taker_at(target, id);
+        if (!taker) return false;
+        if (!found) found = Shadowing{{}, specimen(instance, {}, random_)};
+        if (std::ranges::count(found->takers, taker) != 0) continue;
+        found->takers.push_back(taker);
+        for (const Immediate& number : telling_numbers({&taker, 1})) add_once(numbers_, number);
+      }
     }
+    return true;
   }
-  if (earlier.empty()) return std::nullopt;
-  ShadowSearch search(std::move(earlier), phase.rules[rule], *ops);
+
+  std::optional<Shadowing> found;
+
+ private:
+  /// An analysis holds of few small graphs, and those may be just the other rule's.
+  bool can_shadow(const Rule& other) const {
+    const std::vector<std::string> needed = wide_conditions(other);
+    return analysed_ ? conditions_ == needed : std::ranges::includes(conditions_, needed);
+  }
+
+  std::shared_ptr<const Rule> taker_at(MatchTarget& target, NodeId id) {
+    const std::optional<size_t> first = interplay_.all_.first_at(target, id);
+    if (!first || *first >= rule_) return nullptr;
+    if (can_shadow(*rules_[*first])) return rules_[*first];
+    if (!others_) {
+      for (const auto& other : std::span(rules_).first(rule_)) {
+        if (can_shadow(*other)) earlier_.push_back(other);
+      }
+      others_.emplace(earlier_, *interplay_.ops_);
+    }
+    const std::optional<size_t> taker = others_->first_at(target, id);
+    return taker ? earlier_[*taker] : nullptr;
+  }
+
+  const Interplay& interplay_;
+  const Rules& rules_;
+  const size_t rule_;
+  const Probe own_;
+  const std::vector<std::string> conditions_;
+  const bool analysed_;
+  std::vector<Immediate> numbers_;
+  Rules earlier_;  // those that can shadow it, once one that cannot has come first
+  std::optional<Probe> others_;
+  Random random_{1};
+};
+
+Interplay::Interplay(const Phase& phase, std::shared_ptr<const OpTable> ops)
+    : phase_(phase), ops_(std::move(ops)), all_(phase.rules, *ops_) {}
+
+std::optional<Shadowing> Interplay::find_shadowing(size_t rule) const {
+  if (rule == 0) return std::nullopt;
+  ShadowSearch search(*this, rule);
   // Nearly every rule shows on its first graph that it can fire.
   for (const size_t limit : {size_t{1}, kShadowInstances}) {
-    const Instances instances = instances_of(*phase.rules[rule], ops, limit);
+    const Instances instances = instances_of(*phase_.rules[rule], ops_, limit);
     for (const Instance& instance : instances.all) {
       if (!search.always_taken(instance, kShadowDraws / (instances.all.size() + 3)))
         return std::nullopt;
@@ -157,15 +177,28 @@ std::optional<Shadowing> find_shadowing(const Phase& phase, size_t rule,
   return std::nullopt;
 }
 
-std::optional<Cycle> find_cycle(const Phase& phase, size_t rule,
-                                const std::shared_ptr<const OpTable>& ops) {
-  if (phase.once) return std::nullopt;
-  const RuleSet rules{ops, {{.name = "phase", .place = phase.place, .rules = phase.rules}}};
-  const Probe own({&phase.rules[rule], 1}, *ops);
-  const std::vector<Immediate> numbers = telling_numbers({&phase.rules[rule], 1});
+/// Gives the engine only the rule of the first match, again and again.
+bool Interplay::settles_soon(Graph graph) const {
+  for (size_t step = 0; step < kSingleSteps; ++step) {
+    std::optional<size_t> first;
+    {
+      MatchTarget target(graph);
+      for (NodeId id = 0; id < graph.size() && !first; ++id) first = all_.first_at(target, id);
+    }
+    if (!first) return true;
+    const RuleSet one{ops_, {{.place = phase_.place, .rules = {phase_.rules[*first]}}}};
+    if (rewrite(graph, one, {.stop_after = 1}).rewrites == 0) return false;
+  }
+  return false;
+}
+
+std::optional<Cycle> Interplay::find_cycle(size_t rule) const {
+  if (phase_.once) return std::nullopt;
+  const Probe own({&phase_.rules[rule], 1}, *ops_);
+  const std::vector<Immediate> numbers = telling_numbers({&phase_.rules[rule], 1});
   std::map<std::vector<Op>, size_t> tried;
   Random random(1);
-  for (const Instance& instance : instances_of(*phase.rules[rule], ops, kCycleInstances).all) {
+  for (const Instance& instance : instances_of(*phase_.rules[rule], ops_, kCycleInstances).all) {
     std::vector<Op> shape;
     for (const InstanceOp& op : instance.matched) shape.push_back(op.op);
     const bool first = tried[shape]++ == 0;
@@ -178,6 +211,8 @@ std::optional<Cycle> find_cycle(const Phase& phase, size_t rule,
       while (id < graph.size() && !own.first_at(target, id)) ++id;
       if (id == graph.size()) continue;
       fired += first ? 1 : 8;
+      if (settles_soon(graph)) continue;
+      const RuleSet rules{ops_, {{.name = "phase", .place = phase_.place, .rules = phase_.rules}}};
       try {
         Graph rewritten = graph;
         rewrite(rewritten, rules);

@@ -6,6 +6,7 @@
 
 #include "driver/candidates.h"
 #include "driver/rewrite.h"
+#include "engine/graph/netlist.h"
 #include "frontend/input.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/random_graph.h"
@@ -50,6 +51,7 @@ TEST_CASE("every shipped rule fires on a test kernel, and none leaves a forbidde
   const Rulebook rules;
   const Rulebook no_fusions({}, false);
   for (const Graph& graph : test_kernels(fired)) {
+    INFO(netlist_text(graph, "  "));
     for (const Target target : {Target::mapped, Target::steering}) {
       for (const Rulebook* book : {&rules, &no_fusions}) {
         const CompileOptions options{.target = target, .map = {.effort = 0}};
