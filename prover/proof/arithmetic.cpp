@@ -49,6 +49,7 @@ bool Arithmetic::is_abstract(const Operation& operation, Type from, Type to) con
   const bool hard = (from.is_float() || to.is_float()) && !keeps_bits;
   if (hard) return abstraction_ != Abstraction::none;
   if (!stands_in(from) && !stands_in(to)) return false;
+  if (op == Op::sext && stands_in(from) && to.width() == 64) return false;
   const auto is_ordered = [&](Type type) { return stands_in(type) || type.is_boolean(); };
   return is_conversion(op) ? !is_ordered(from) || !is_ordered(to) : !suits_any_width(op);
 }

@@ -12,6 +12,7 @@
 
 #include "engine/rules/named_pattern.h"
 #include "engine/rules/traits.h"
+#include "prover/proof/few_values.h"
 #include "prover/proof/induction.h"
 #include "prover/proof/leap.h"
 #include "prover/smt/any_width.h"
@@ -57,6 +58,20 @@ struct Unrolled {
       if (number == 0) possible = so_far;
       wrong = wrong || (so_far && rounds.back().wrong);
     }
+  }
+
+  /// That the first difference is more than a new wait, which does harm only in some graphs.
+  Expr surely_wrong(const smt::Context& context) const {
+    Expr alike = possible;
+    Expr sure = context.truth(false);
+    for (const ComparedRound& round : rounds) {
+      alike = alike && round.assumed;
+      for (const Difference& one : round.differences) {
+        if (one.kind != Difference::Kind::waits_more) sure = sure || (alike && one.happens);
+      }
+      alike = alike && !round.differs;
+    }
+    return wrong && sure;
   }
 
   std::vector<ComparedRound> rounds;
@@ -270,7 +285,7 @@ class Prover {
     Random random(1);
     for (size_t i = 0; i < count && !stopped_; ++i) {
       const smt::Model model = comparison.unknowns.sample(random, i >= count / 4);
-      if (model.holds(wrong)) refute(describe_counterexample(comparison, first.rounds, model));
+      if (model.holds(wrong)) refute(comparison, first, model);
       met_premises_ = met_premises_ || model.holds(first.possible);
     }
     return false;
@@ -300,8 +315,20 @@ class Prover {
     return goes_on() && (without_induction_.empty() || sampled_.size() < kMostSampledLoops);
   }
 
+  bool holds_for_few_values(const Case& one) {
+    if (few_values_.is_exhausted()) return false;
+    Comparison exact(one.instance, one.sides, context_, Abstraction::none);
+    if (!exact.first_registers().empty()) return false;
+    const Unrolled once(exact, 1);
+    return few_values_.rule_out(exact, once.rounds[0], once.wrong, [&](Expr formula) {
+      return ask(formula, std::min(exact_steps(), kStepsPerCase / 2), false).kind ==
+             Answer::Kind::impossible;
+    });
+  }
+
   void solve(const Case& one) {
     if (limit_.empty()) allowance_ += kStepsPerCase;
+    if (limit_.empty() && holds_for_few_values(one)) return;
     if (without_induction_.empty() && holds(one, Abstraction::hard_ops, guesses_)) return;
     if (holds_with_more_guesses(one, Abstraction::hard_ops)) return;
     if (stateful_) {
@@ -331,11 +358,22 @@ class Prover {
     if (answer.kind != Answer::Kind::found) return answer.kind == Answer::Kind::impossible;
     const smt::Model model = exact.unknowns.with_true_results(answer.model);
     if (model.holds(unrolled.wrong)) {
-      refute(describe_counterexample(exact, unrolled.rounds, model));
+      refute(exact, unrolled, model);
     } else if (limit_.empty()) {
       limit_ = "it rests on what a math function computes";
     }
     return false;
+  }
+
+  /// A doubt must not hide a certain difference.
+  void refute(const Comparison& exact, const Unrolled& unrolled, const smt::Model& model) {
+    refute(describe_counterexample(exact, unrolled.rounds, model));
+    if (proof_.result == Result::refuted || exact.approximate()) return;
+    const Expr wanted = unrolled.surely_wrong(context_);
+    const Answer answer = ask(wanted, steps_ / 4, false);
+    if (answer.kind != Answer::Kind::found) return;
+    const smt::Model sure = exact.unknowns.with_true_results(answer.model);
+    if (sure.holds(wanted)) refute(describe_counterexample(exact, unrolled.rounds, sure));
   }
 
   void refute(Counterexample counterexample) {
@@ -390,6 +428,7 @@ class Prover {
   const unsigned steps_;
   const smt::Context context_;
   Induction induction_;
+  FewValues few_values_;
   Guesses guesses_ = Guesses::equalities;
   Proof proof_;
   std::vector<Case> later_;

@@ -256,11 +256,12 @@ Expr as_bit(Expr truth) {
   return choose(truth, bits(truth.context(), 1, 1), bits(truth.context(), 0, 1));
 }
 
-Expr simplify(Expr a) {
+Expr simplify(Expr a, bool with_shifts) {
   if (a.is_true() || a.is_false()) return a;
   Parameters parameters(a.context());
   parameters.enable("som");
   parameters.enable("bv_sort_ac");
+  parameters.enable("mul2concat", with_shifts);
   return made(a.context(), Z3(simplify_ex)(a.context(), a.ast(), parameters.all()));
 }
 
@@ -272,10 +273,10 @@ Model::Model(Z3_context context, Z3_model model)
   Z3(model_inc_ref)(context, model);
 }
 
-Expr Model::evaluate(Expr expr) const {
+Expr Model::evaluate(Expr expr, bool completely) const {
   if (translation_) expr = translation_->of(expr);
   Z3_ast value = nullptr;
-  Z3(model_eval)(expr.context(), model_.get(), expr.ast(), true, &value);
+  Z3(model_eval)(expr.context(), model_.get(), expr.ast(), completely, &value);
   return made(expr.context(), value);
 }
 

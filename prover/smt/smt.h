@@ -78,7 +78,8 @@ Expr nonzero(Expr a);
 /// A truth value as an i1.
 Expr as_bit(Expr truth);
 /// Also multiplies sums out, which settles most identities of products without a search.
-Expr simplify(Expr a);
+/// `with_shifts` makes a shift of each product by a power of two.
+Expr simplify(Expr a, bool with_shifts = false);
 
 class AnyWidth;
 
@@ -91,7 +92,8 @@ class Model {
   bool holds(Expr truth) const;
   Immediate number(Expr value, Type type) const;
 
-  Expr evaluate(Expr expr) const;
+  /// Unless `completely`, the unknowns that have no value stay.
+  Expr evaluate(Expr expr, bool completely = true) const;
 
  private:
   friend class Context;

@@ -28,9 +28,20 @@ Value add_gaps(Graph& graph, Value round) {
   return graph.add(Op::grant_predicate, kCounter, {round, open});
 }
 
+Graph with_fixed_inputs(Graph graph) {
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].op != Op::input) continue;
+    graph.arguments.push_back(graph[id].type);
+    graph[id].op = Op::constant;
+    graph.operands(id)[0] = graph.argument(static_cast<uint32_t>(graph.arguments.size() - 1));
+  }
+  return graph;
+}
+
 }  // namespace
 
 Graph close_example(const Graph& graph, const Graph& original, Closing closing) {
+  if (closing == Closing::fixed) return with_fixed_inputs(graph);
   Graph closed = graph.empty_copy();
   const auto new_array = [&] {
     closed.arguments.push_back(Type::pointer());

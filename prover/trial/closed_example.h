@@ -5,6 +5,7 @@
 namespace graft::prover {
 
 enum class Closing : uint8_t {
+  fixed,     // its inputs are arguments, and nothing but its own returns ends the run
   plain,     // its inputs are valid in every round, and its returns end the run
   recorded,  // what it would return is stored instead, so that every round is seen
   gapped,    // the same, and its inputs are invalid in some rounds

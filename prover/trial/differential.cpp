@@ -180,7 +180,7 @@ void try_examples(const RuleSet& rules, Trial& trial) {
   const auto try_one = [&](const Example& example, const RuleSet& own) {
     try_example(example, steers ? rules : own, steers, Closing::plain, trial);
     if (!steers) return;
-    for (const Closing closing : {Closing::recorded, Closing::gapped}) {
+    for (const Closing closing : {Closing::fixed, Closing::recorded, Closing::gapped}) {
       try_example(example, rules, true, closing, trial);
     }
   };

@@ -24,6 +24,42 @@ TEST_CASE("check names the cause in each faulty rule file") {
   }
 }
 
+TEST_CASE("check rejects each mutant of a rule as unsound") {
+  const Shell shell;
+  for (const std::string name :
+       {"count_down", "count_up", "diamond", "drops_order", "guarded", "never_negative",
+        "rises_to_end", "small_index", "take_earlier_index", "up_to_and_with"}) {
+    INFO(name);
+    CHECK(shell("graft check $RULES/mutants/" + name + ".rules").failed(1, "is unsound"));
+  }
+}
+
+TEST_CASE("a wrong rule in the conversion to steering form blames only itself") {
+  const Shell shell;
+  shell.write("wrong.rules",
+              "import steering\nphase steering_convert {\n"
+              "rule wrong { r = grant_predicate(%v, c) => r = with_bit(false_steer(v, c), c) } }");
+  const Reply reply = shell(
+      "cat $ROOT/patterns/steering{_prepare,_convert,_memory,_cleanup,}.rules"
+      " | sed '/^import steering/d; s/r = merge(ticks(xs...), x, y)/r = merge(ticks(xs...), y, "
+      "x)/' > copy.rules; "
+      "graft check copy.rules --effort 0.1");
+  CHECK(reply.failed(1, "rule 'whole_join' is unsound"));
+  CHECK(contains(reply.out, " 1 unsound"));
+  CHECK(shell("graft check wrong.rules --effort 0.1").failed(1, "rule 'wrong' is unsound"));
+}
+
+TEST_CASE("check stops at Ctrl-C while the solver runs") {
+  const Shell shell;
+  shell.write("hard.rules",
+              "phase p once { rule it { r = udiv(udiv(a : i64, #b), #c); if width(a) > 1 => r = "
+              "udiv(udiv(a, #c), #b) } }");
+  const Reply reply =
+      shell("timeout --preserve-status -s INT -k 60 1 graft check hard.rules --effort 1000");
+  CHECK(reply.code == 130);
+  CHECK(reply.out == "");
+}
+
 TEST_CASE("check judges every file, as text or JSON, alike for any number of threads") {
   const Shell shell;
   CHECK(contains(shell("graft check $RULES/sub_mul.rules").out, "sub_mul  proved"));

@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include "tests/prover/judged.h"
 
@@ -34,6 +35,28 @@ TEST_CASE("conditions on numbers count in shadowing") {
   };
   CHECK(contains(faults_of(above("100"), above("200")), kShadowed));
   CHECK(faults_of(above("200"), above("100")) == "");
+}
+
+TEST_CASE("a rule that asks an analysis hides no rule that shadows") {
+  const auto report = checked(
+      "phase p { rule wide { r = sub(x, 1); if always(x) || true => r = add(x, -1) }\n"
+      "rule first { r = sub(x, #k) => r = add(x, #(-#k)) }\n"
+      "rule second { r = sub(x, 1) => r = add(x, -1) } }");
+  CHECK(
+      contains(joined(report.faults), kShadowed + ": all its matches are taken first by 'first'"));
+}
+
+TEST_CASE("a long chain of rules is no cycle, until its end leads back") {
+  const auto faults = [](int last) {
+    std::string text = "phase p {";
+    for (int k = 0; k < 40; ++k) {
+      text += fmt::format("inexact rule r{} {{ r = add(x : i32, {}) => r = add(x, {}) }}\n", k, k,
+                          k < 39 ? k + 1 : last);
+    }
+    return joined(checked(text + "}").faults);
+  };
+  CHECK(faults(40) == "");
+  CHECK(contains(faults(0), "never reach a fixpoint"));
 }
 
 TEST_CASE("one rule can be endless by itself, and can grow the graph") {

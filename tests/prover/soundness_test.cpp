@@ -135,7 +135,7 @@ TEST_CASE("a difference is found however many rounds it takes") {
 
 TEST_CASE("what the solver cannot finish is called tested") {
   const auto report = checked(
-      "phase p { rule it { r = udiv(udiv(a, #b), #c) => r = udiv(udiv(a, #c), #b) } }", 0.05);
+      "phase p once { rule it { r = udiv(udiv(a, #b), #c) => r = udiv(udiv(a, #c), #b) } }", 0.05);
   CHECK(report.faults.empty());
   CHECK(report.rules[0].verdict == prover::Verdict::tested);
   CHECK(contains(report.rules[0].note, "the solver gave up"));
@@ -148,6 +148,43 @@ TEST_CASE("a rule that is wrong only at an odd width is refuted") {
   expect_refuted("r = sext(x); if width(x) == 5 && width(r) == 63 => r = zext(x)", "i63");
   expect_refuted("r = add(x, 0x4000000000000) => r = xor(x, 0x4000000000000)", "the value of r");
   expect_proved("r = add(x, #k); if #k == smallest(x) => r = sub(x, #k)");
+}
+
+TEST_CASE("sums and products are proved at 64 bits for all widths, but only without conditions") {
+  expect_proved("r = sub(add(x, 0x4000000000000), y) => r = add(sub(x, y), 0x4000000000000)");
+  expect_refuted("r = mul(x : i24, 3) => r = add(x, x)", "counterexample in i24");
+  expect_refuted("r = mul(x, 3); if width(x) == 5 => r = add(x, x)", "counterexample in i5");
+}
+
+TEST_CASE("a number with few values is tried with each of them") {
+  const std::string mask = "r = and(x, #m); if width(x) == 61 && is_power_of_two(#m + 1) ";
+  expect_proved(mask + "=> r = urem(x, #(#m + 1))");
+  expect_refuted(mask + "=> r = urem(x, #(#m + 1 + resized(log2(#m) / 59, x)))", "in i61");
+}
+
+TEST_CASE("a pattern that is asked like a term means its conditions") {
+  const std::string head =
+      "pattern is_one(#k) = { if 1 / #k == 1 }\n"
+      "pattern used(x) = { u = add(x, _) }";
+  expect_proved("r = mul(x, #k); if is_one(#k) || false => r = x", head);
+  // Where its condition has no value it does not match.
+  expect_refuted("r = mul(x, #k); if #k == 0 && !is_one(#k) => r = x", "#k = 0", head);
+  expect_refuted("r = sub(x, y); if used(x) || false => r = x", "the value of r", head);
+}
+
+TEST_CASE("a folded float keeps its value") {
+  expect_proved("r = fadd(#a, #b); let #k = folded(r) => r = #k");
+  expect_refuted("r = fadd(#a, #b); let #k = folded(r) => r = #(-#k)", "the value of r");
+}
+
+TEST_CASE("a loop that overflows only with one bit to spare is refuted") {
+  expect_refuted(
+      "low = cast(x, \"trunc\"); go = icmp(low, end, \"ne\"); if stride(x, go) == 1 && steady(end, "
+      "x)"
+      "; let #first = lowest(x, x); if #first == highest(x, x)"
+      "; if #first >= 0 && #first <= resized(largest(end), x) => go = icmp(x, "
+      "add(zext(add(end, #(-resized(#first, end)))) : type(x), #first), \"slt\")",
+      "i9");
 }
 
 TEST_CASE("the bits of a NaN count, unless arithmetic made it") {
@@ -206,6 +243,10 @@ TEST_CASE("a rule on tokens keeps streams, and what each token waits for") {
             .starts_with("proved"));
   CHECK(on_tokens("r = carry(a, c, prev true_steer(r, d)); c = prev d => r = invariant(a, c)")
             .starts_with("proved"));
+  // The same token may come before the loop has ended, but not a token for each iteration.
+  CHECK(on_tokens("r = false_steer(invariant(x, prev c), c) => r = x").starts_with("proved"));
+  CHECK(contains(on_tokens("r = true_steer(invariant(x, prev c), c) => r = x"), "unsound"));
+  CHECK(contains(on_tokens("r = false_steer(carry(x, prev c, n), c) => r = x"), "unsound"));
   CHECK(contains(on_tokens("r = order(%a, %b) => r = b"), "r no longer waits for a"));
   CHECK(contains(on_tokens("r = order(load(%p), p) => r = p"), "no longer waits for the load"));
   CHECK(contains(on_tokens("r = true_steer(merge(c, a, _), c) => r = a"), "unsound"));
