@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/rules/named_pattern.h"
 #include "engine/rules/term.h"
 #include "engine/support/embedded.h"
 
@@ -9,7 +10,7 @@ namespace graft::prover {
 namespace {
 
 /// Raise this when the prover could give another verdict on the same rule.
-constexpr int kProverRevision = 1;
+constexpr int kProverRevision = 2;
 
 class Writer {
  public:
@@ -51,6 +52,10 @@ class Writer {
   void put(const Expression& e) {
     add(e.kind, e.literal, e.variable, e.term != nullptr ? e.term->name : "", e.inputs);
     if (e.table) put(e.table->entries);
+    if (e.pattern) put(e.pattern->alternatives);
+  }
+  void put(const NamedPattern::Alternative& one) {
+    add(one.parameters, one.netlist.variables, one.netlist.pattern, one.netlist.conditions);
   }
 
   const OpTable& ops_;
