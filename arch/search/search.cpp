@@ -37,6 +37,7 @@ constexpr int kPatience = 1'000'000;  // few attempts on 4 by 4 tiles take so mu
 constexpr int kWorkForOneII = 15'000'000;
 constexpr int kLeastRepairs = 3;
 constexpr int kNearOveruse = 3;
+constexpr int kTasksPerOveruse = 18;  // with fewer at first, quick repairs do not route a kernel
 constexpr int kScouts = 2;          // the thorough attempts that decide whether to make the others
 constexpr int kSpareRegisters = 3;  // with fewer, ports and fragments make routing hard
 constexpr int kRoutingPasses = 30;
@@ -92,8 +93,9 @@ MapResult describe(const Problem& problem, const Schedule& schedule, const Route
 /// What an attempt came to.
 struct Trial {
   MapResult result;
-  bool hopeless = false;  // it was given up, far from a routing
-  int64_t work = 0;       // of the router
+  bool hopeless = false;   // it was given up, far from a routing
+  int64_t work = 0;        // of the router
+  bool congested = false;  // a large kernel was so far from a routing that no repair was tried
 };
 
 template <typename Cancelled>
@@ -118,6 +120,11 @@ Trial run(const Attempt& attempt, const Cancelled& cancelled) {
       return {describe(problem, placer.schedule(), router)};
     }
     nearest = std::min(nearest, router.overuse());
+    if (attempt.number == 0 && problem.kernel.size() > kLargeKernel &&
+        nearest >
+            int64_t{attempt.patience} * problem.kernel.size() / kPatience / kTasksPerOveruse) {
+      return {.hopeless = true, .congested = true};
+    }
     const bool stays_far =
         repair >= kLeastRepairs ? nearest > kNearOveruse : nearest > problem.kernel.size();
     if (stays_far && router.work() > attempt.patience) {
@@ -164,10 +171,17 @@ class Search {
   MapResult run_all() {
     MapResult best;
     for (int ii = whole_.bound.ii; ii <= limit_ && !best.found(); ++ii) best = try_quickly(ii);
-    for (int ii = best.found() ? best.mapping.ii - 1 : limit_; ii >= whole_.bound.ii; --ii) {
+    // Attempts on a large kernel are costly, so it halves the range where a small one takes a step.
+    for (int low = whole_.bound.ii, high = best.found() ? best.mapping.ii : limit_ + 1;
+         low < high;) {
+      const int ii = congested_ && best.found() ? (low + high) / 2 : high - 1;
       MapResult lower = try_thoroughly(ii);
-      if (!lower.found()) break;
-      best = std::move(lower);
+      if (lower.found()) {
+        best = std::move(lower);
+        high = ii;
+      } else {
+        low = ii + 1;
+      }
     }
     if (best.found()) secure_return(best);
     if (best.found()) shorten(best);
@@ -278,7 +292,9 @@ class Search {
   MapResult try_once(const Problem& problem, int ii, int number) {
     const Attempt attempt{&problem,         ties_, ii, number, sweeps(kQuickSweeps), kQuickRepairs,
                           scaled(kPatience)};
-    return note(attempt, run(attempt, [] { return false; }).result);
+    Trial trial = run(attempt, [] { return false; });
+    congested_ |= trial.congested;
+    return note(attempt, std::move(trial.result));
   }
 
   MapResult note(const Attempt& attempt, MapResult result) {
@@ -313,7 +329,8 @@ class Search {
   /// Looks for an earlier return at the same II.
   void shorten(MapResult& best) const {
     const int least = whole_.least_length(best.mapping.ii);
-    if (best.length <= least + least / kNegligibleShare) return;
+    // Where routes are what limits II, an attempt that also asks for short ones fails.
+    if (best.length <= least + least / kNegligibleShare || congested_) return;
     std::vector<MapResult> results(scaled(kShorteningAttempts));
     for_each_job(results.size(), [&](size_t i) {
       Attempt attempt = last_success_;
@@ -336,6 +353,7 @@ class Search {
   std::vector<Tie> secure_ties_;
   std::map<int, Problem> windows_;
   std::map<std::pair<const Problem*, int>, Verdict> verdicts_;
+  bool congested_ = false;  // at some II
   Attempt last_success_;
 };
 
