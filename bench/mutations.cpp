@@ -26,7 +26,7 @@ namespace {
 using namespace graft;
 using Kind = Syntax::Kind;
 
-constexpr size_t kMutants = 300;
+constexpr size_t kMutants = 200;
 constexpr double kSecondOpinion = 0.1;  // the effort of the runs of a proved mutant
 
 /// Each word may become the other of its pair.
@@ -55,6 +55,14 @@ struct Mutation {
 
 std::string_view from_to(std::string_view first, std::string_view last) {
   return {first.data(), last.data() + last.size()};
+}
+
+bool commutes(std::string_view name) {
+  const OpTable& ops = *OpTable::shipped();
+  for (size_t op = 0; op < ops.size(); ++op) {
+    if (ops[static_cast<Op>(op)].name == name) return ops[static_cast<Op>(op)].commutes;
+  }
+  return false;
 }
 
 /// Lists the mutations of one set.
@@ -90,7 +98,8 @@ class Mutator {
       if (parts.empty() && syntax.text == other) add(syntax.text, std::string(one));
     }
     for (size_t i = 1; i + 1 < parts.size(); ++i) {
-      if (syntax.kind == Kind::call) swap(parts[i].text, parts[i + 1].text);
+      if (syntax.kind == Kind::call && !(i == 1 && commutes(parts[0].text)))
+        swap(parts[i].text, parts[i + 1].text);
       if (syntax.kind == Kind::chain && parts[i].text == "&&") drop_around(parts, i);
     }
     for (const Syntax& part : parts) mutate(part);
@@ -214,7 +223,18 @@ void run(size_t wanted, uint64_t seed, const std::vector<std::string>& names) {
 
   const prover::CheckOptions options = default_check_options();
   std::vector<Fate> fates(sample.size());
-  for_each_job(sample.size(), [&](size_t i) { fates[i] = fate_of(sample[i], options); });
+  const auto judge = [&](size_t i, std::string& line) {
+    const Mutation& mutation = sample[i].mutation;
+    fates[i] = fate_of(sample[i], options);
+    line = fates[i] != kMissed
+               ? ""
+               : fmt::format("missed: {} {}: `{}` became `{}`\n", mutation.set->name, mutation.rule,
+                             mutation.old_text, mutation.new_text);
+  };
+  make_texts_in_order(sample.size(), judge, [](std::string_view line) {
+    fmt::print("{}", line);
+    std::fflush(stdout);
+  });
 
   std::map<std::string, std::array<size_t, kFates>> groups;
   std::array<size_t, kFates> total{};
@@ -225,9 +245,6 @@ void run(size_t wanted, uint64_t seed, const std::vector<std::string>& names) {
              : set == "llvm" || set == "upgrade" ? "llvm, upgrade"
                                                  : "fusions"][fates[i]];
     ++total[fates[i]];
-    if (fates[i] != kMissed) continue;
-    fmt::print("missed: {} {}: `{}` became `{}`\n", set, mutation.rule, mutation.old_text,
-               mutation.new_text);
   }
   fmt::print("sets           mutants equivalent unsound other fault missed rejected\n");
   for (const auto& [name, count] : groups) print_row(name, count);

@@ -155,13 +155,20 @@ class Builder {
     return instance.info(instance.made.back()).takes(instance.made.back().operands.size());
   }
 
+  /// False if one item would be both a word and a value.
   bool choose_words() {
+    std::vector<ItemId> values;
     for (const auto* ops : {&instance.matched, &instance.made}) {
       for (const InstanceOp& op : *ops) {
         for (size_t i = 0; i < op.operands.size(); ++i) {
-          Item& item = instance.items[op.operands[i]];
-          const bool attribute = instance.info(op).slot(i).sort == Sort::attribute;
-          if (attribute ? !choose_word(item, op.op) : item.kind == Kind::keyword) return false;
+          const ItemId id = op.operands[i];
+          Item& item = instance.items[id];
+          if (instance.info(op).slot(i).sort != Sort::attribute) {
+            values.push_back(id);
+            if (item.kind == Kind::keyword) return false;
+          } else if (has(values, id) || !choose_word(item, op.op)) {
+            return false;
+          }
         }
       }
     }

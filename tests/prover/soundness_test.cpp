@@ -172,6 +172,14 @@ TEST_CASE("a pattern that is asked like a term means its conditions") {
   expect_refuted("r = sub(x, y); if used(x) || false => r = x", "the value of r", head);
 }
 
+TEST_CASE("a value in the place of a word is no case") {
+  const auto report = checked(
+      "phase p once { rule it { i, m = loop_control(p, xs..., grant_once(#v), ys...)"
+      " => i, m = loop_control(p, #v, xs..., ys...) } }",
+      0.01);
+  CHECK(report.rules.at(0).verdict != prover::Verdict::proved);
+}
+
 TEST_CASE("a folded float keeps its value") {
   expect_proved("r = fadd(#a, #b); let #k = folded(r) => r = #k");
   expect_refuted("r = fadd(#a, #b); let #k = folded(r) => r = #(-#k)", "the value of r");
