@@ -4,18 +4,19 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
 
 #include "engine/graph/loop_control.h"
+#include "engine/mlir/address_reader.h"
 #include "engine/mlir/dialect.h"
 #include "engine/mlir/fused_patterns.h"
 #include "engine/mlir/line_memo.h"
-#include "engine/mlir/mapping_text.h"
 #include "engine/mlir/neura_syntax.h"
 #include "engine/mlir/op_reader.h"
-#include "engine/mlir/strided_geps.h"
+#include "engine/mlir/route_reader.h"
 #include "engine/support/error.h"
 #include "engine/support/huge_pages.h"
 
@@ -23,7 +24,6 @@ namespace graft::mlir {
 namespace {
 
 constexpr size_t kSampleNodes = 4096;  // after these, the size of the graph is estimated
-constexpr size_t kMaxHops = size_t{1} << 24;
 
 bool is_indexed(Op op) { return op == Op::load_indexed || op == Op::store_indexed; }
 
@@ -67,18 +67,21 @@ class BodyReader {
         fused_patterns_(function.fused_patterns),
         graph_(function.graph),
         header_(function.header),
-        mapping_(function.mapping ? &*function.mapping : nullptr),
+        addresses_(in, function, options),
         syntax_(in, *graph_.ops),
         statement_(syntax_.statement),
         ops_(in, statement_, names_, graph_,
-             [this](const char* at, const std::string& symbol) { return global(at, symbol); }),
+             [this](const char* at, const std::string& symbol) {
+               return addresses_.global(at, symbol);
+             }),
         memo_(in, names_, graph_),
-        start_(in.position()) {}
+        start_(in.position()) {
+    if (function.mapping) routes_.emplace(in, graph_, *function.mapping);
+  }
 
   void run(const FunctionOutline& outline) {
     syntax_.knows_steering = graph_.form != Form::control_flow;
-    syntax_.knows_leftovers =
-        options_.reads_leftovers && graph_.form != Form::steering && mapping_ == nullptr;
+    syntax_.knows_leftovers = options_.reads_leftovers && graph_.form != Form::steering && !routes_;
     for (uint32_t i = 0; i < outline.parameters.size(); ++i) {
       const std::string_view name = outline.parameters[i].name;
       if (!name.empty()) define(name, {graph_.argument(i)});
@@ -99,8 +102,8 @@ class BodyReader {
     for (const NodeId id : indexed_) check_memref_access(graph_, id);
     resolve_targets();
     attach_feeds();
-    if (mapping_ != nullptr) finish_mapping();
-    if (!strided_.empty() || !declared_.empty()) finish_geps();
+    if (routes_) routes_->finish();
+    addresses_.finish();
   }
 
  private:
@@ -123,11 +126,6 @@ class BodyReader {
     uint32_t move;
     uint32_t kept;
     NodeId prev = kNoNode;
-  };
-  struct Arrival {
-    NodeId user;
-    uint32_t place;
-    uint32_t move;
   };
 
   [[noreturn]] void fail(std::string_view message) const {
@@ -161,27 +159,6 @@ class BodyReader {
     return nullptr;
   }
 
-  Immediate global(const char* at, const std::string& symbol) {
-    auto& symbols = header_.symbols;
-    const auto known =
-        static_cast<size_t>(std::find(symbols.begin(), symbols.end(), symbol) - symbols.begin());
-    if (known == symbols.size()) {
-      if (!options_.find_global) in_.fail(at, "globals of the file cannot be read here");
-      try {
-        declared_.push_back(options_.find_global(symbol));
-      } catch (const Error& error) {
-        in_.fail(at, error.what());
-      }
-      symbols.push_back(symbol);
-      graph_.globals.push_back(std::move(declared_.back().array));
-      graph_.globals.back().name = symbol;
-    }
-    return {Immediate::Kind::global, Type::pointer(), first_symbol() + known};
-  }
-
-  /// In Graph::globals, those of the file follow the function's own.
-  size_t first_symbol() const { return graph_.globals.size() - declared_.size(); }
-
   void read_block() {
     if (graph_.form != Form::control_flow) {
       in_.fail(in_.position(), fmt::format("{} form has only one block", form_name(graph_.form)));
@@ -206,7 +183,7 @@ class BodyReader {
   }
 
   bool recall_op() {
-    if (mapping_ != nullptr || has_yielded_ || block_has_ended()) return false;
+    if (routes_ || has_yielded_ || block_has_ended()) return false;
     if (graph_.size() > 0 && graph_.nodes.back().line == in_.line()) return false;
     const std::optional<Node> node = memo_.recall();
     if (!node) return false;
@@ -256,7 +233,7 @@ class BodyReader {
       return require_counts(0, 0);
     }
     NodeId id = is_branch(meaning.op) ? add_branch(meaning.op) : add_op(meaning.op);
-    const bool is_strided = meaning.op == Op::gep && note_strides(id);
+    const bool is_strided = meaning.op == Op::gep && addresses_.note_strides(statement_, id);
     if (id + 1 == graph_.size() && scopes_.size() == 1 && !is_strided) {
       memo_.remember(statement_, ops_, graph_[id]);
     }
@@ -268,7 +245,7 @@ class BodyReader {
 
   /// Takes the ops of the region into the graph. Its results become names for values there.
   void read_fused_op() {
-    if (mapping_ != nullptr) fail("has a tile of its own only in Neura; give the graph unmapped");
+    if (routes_) fail("has a tile of its own only in Neura; give the graph unmapped");
     const Statement fused = statement_;
     const Parser::Detour detour(in_, in_.position());
     in_.go_to(syntax_.region);
@@ -334,54 +311,6 @@ class BodyReader {
     define(statement_.results[0].name, {graph_.add(Op::constant, type, {zero}, statement_.line)});
   }
 
-  bool note_strides(NodeId id) {
-    const Attribute* stated = find_attribute(statement_.attributes, "strides");
-    if (stated == nullptr || graph_[id].op != Op::gep || graph_[id].operand_count == 1)
-      return false;
-    std::vector<int64_t> strides;
-    const Parser::Detour detour(in_, *stated);
-    in_.expect('[');
-    in_.list(']', [&] { strides.push_back(in_.number().as(Type::integer(64)).integer()); });
-    if (strides.size() + 1 != graph_[id].operand_count) fail("needs a stride for each index");
-    strided_[id] = {id, std::move(strides), true};
-    return true;
-  }
-
-  /// As in LLVM, the first index of several steps over the whole global, and the others go into it.
-  void note_shape(NodeId id) {
-    const Value base = graph_.constant_behind(graph_.operand(id, 0));
-    const size_t indices = graph_[id].operand_count - 1U;
-    if (!base || indices < 2 || graph_.immediate(base).kind != Immediate::Kind::global ||
-        graph_.immediate(base).bits < first_symbol()) {
-      return;
-    }
-    const DeclaredGlobal& declared = declared_[graph_.immediate(base).bits - first_symbol()];
-    if (declared.holds_structs || indices != declared.shape.size() + 1) {
-      graph_.fail(id, "this gep has lost the type that it steps by; give it `strides`, in bytes");
-    }
-    if (indices == 2) return;  // the first index is 0, so the sum is right
-    std::vector<int64_t> strides(indices, 1);
-    for (size_t i = indices - 1; i-- > 0;) {
-      strides[i] = strides[i + 1] * static_cast<int64_t>(declared.shape[i]);
-    }
-    strided_[id] = {id, std::move(strides), false};
-  }
-
-  void finish_geps() {
-    std::vector<StridedGep> geps;
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (graph_[id].op == Op::gep && !strided_.contains(id)) note_shape(id);
-    }
-    for (auto& [id, gep] : strided_) geps.push_back(std::move(gep));
-    if (geps.empty()) return;
-    const NodeId size = graph_.size();
-    const NodeId first = geps[0].id;
-    apply_strides(graph_, geps);
-    if (mapping_ != nullptr && graph_.size() != size) {
-      graph_.fail(first, "no tile can weigh the indices of this gep; give the graph unmapped");
-    }
-  }
-
   void require_counts(size_t operands, size_t results) const {
     if (statement_.operands.size() == operands && statement_.result_count() == results) return;
     fail(fmt::format("takes {} and has {}", count_of(operands, "operand"),
@@ -434,7 +363,7 @@ class BodyReader {
     for (const Use& use : statement_.operands) {
       const Binding binding = look_up(use);
       wires_.push_back(binding.value);
-      if (mapping_ != nullptr) moves_.push_back(binding.move);
+      if (routes_) moves_.push_back(binding.move);
     }
     const NodeId id =
         op == Op::unknown ? ops_.add_unknown(wires_, syntax_.custom_text) : ops_.add(op, wires_);
@@ -444,7 +373,7 @@ class BodyReader {
     if (is_indexed(op)) indexed_.push_back(id);
     graph_[id].runs_once = parent_says_once(graph_, id) ? 1 : 0;
     graph_.older_dialect |= op == Op::return_ && graph_.form != Form::control_flow;
-    if (mapping_ != nullptr && op != Op::prev) place(id);
+    if (routes_ && op != Op::prev) place(id);
     return id;
   }
 
@@ -483,7 +412,7 @@ class BodyReader {
       binding.value = graph_.add(Op::phi, use.type, {Value()}, statement_.line);
       later_.push_back({binding.value.node(), 0, use});
     }
-    if (mapping_ != nullptr && (binding.move != kNoMove || graph_.op(binding.value) == Op::prev)) {
+    if (routes_ && (binding.move != kNoMove || graph_.op(binding.value) == Op::prev)) {
       fail("must take its value straight from the op that makes it");
     }
     define(statement_.results[0].name, {binding.value, 1, read_move()});
@@ -496,17 +425,12 @@ class BodyReader {
     feeds_.push_back({statement_.operands[0], reserve, read_move(), ops_.keep_all(Op::prev)});
   }
 
-  uint32_t read_move() {
-    if (mapping_ == nullptr) return kNoMove;
-    hops_.push_back(read_hops(in_, statement_, mapping_->ii));
-    return static_cast<uint32_t>(hops_.size() - 1);
-  }
+  uint32_t read_move() { return routes_ ? routes_->read_move(statement_) : kNoMove; }
 
   void place(NodeId id) {
-    mapping_->placements.resize(graph_.size());
-    mapping_->placements[id] = read_placement(in_, statement_, *mapping_);
+    routes_->place(statement_, id);
     for (size_t i = 0; i < moves_.size(); ++i)
-      arrivals_.push_back({id, ops_.place_of(i), moves_[i]});
+      routes_->add_arrival(id, ops_.place_of(i), moves_[i]);
   }
 
   void resolve_later_uses() {
@@ -569,12 +493,12 @@ class BodyReader {
       wires_.clear();
       for (; feed != feeds_.end() && feed->prev == prev; ++feed) {
         const Binding binding = require(feed->value);
-        if (mapping_ != nullptr &&
-            (binding.move != kNoMove || graph_.op(binding.value) == Op::prev)) {
+        if (routes_ && (binding.move != kNoMove || graph_.op(binding.value) == Op::prev)) {
           in_.fail(feed->value.name.data(),
                    "a ctrl_mov must take its value straight from the op that makes it");
         }
         wires_.push_back(binding.value);
+        if (routes_) routes_->add_feed(prev, feed->move);
       }
       graph_.set_operands(prev, wires_);
     }
@@ -592,35 +516,13 @@ class BodyReader {
     graph_.kept.push_back(std::move(kept));
   }
 
-  /// An operand that came through no move gets no route, which the array's check reports.
-  void finish_mapping() {
-    mapping_->placements.resize(graph_.size());
-    size_t total = 0;
-    const auto add_route = [&](const Arrival& arrival, uint32_t feed, uint32_t move) {
-      total += hops_[move].size() + 1;
-      if (total > kMaxHops) graph_.fail(arrival.user, "the routes are too long to hold");
-      mapping_->routes.push_back({arrival.user, arrival.place, feed, hops_[move]});
-    };
-    for (const Arrival& arrival : arrivals_) {
-      const Value value = graph_.operand(arrival.user, arrival.place);
-      if (graph_.op(value) != Op::prev) {
-        if (value.is_wire() && arrival.move != kNoMove) add_route(arrival, 0, arrival.move);
-        continue;
-      }
-      const auto first = std::partition_point(
-          feeds_.begin(), feeds_.end(), [&](const Feed& feed) { return feed.prev < value.node(); });
-      for (uint32_t i = 0; i < graph_[value.node()].operand_count; ++i) {
-        add_route(arrival, i, first[i].move);
-      }
-    }
-  }
-
   Parser& in_;
   const ReadOptions& options_;
   std::vector<FusedPattern>& fused_patterns_;
   Graph& graph_;
   KeptHeader& header_;
-  Mapping* mapping_;
+  AddressReader addresses_;
+  std::optional<RouteReader> routes_;  // only of a function that has a mapping
   NeuraSyntax syntax_;
   const Statement& statement_;
   ValueNames names_;
@@ -628,10 +530,8 @@ class BodyReader {
   LineMemo memo_;
   const char* start_;
   bool has_yielded_ = false;
-  std::vector<Scope> scopes_{
-      1};  // the results of fused ops, and then the names in each open region
-  std::vector<DeclaredGlobal> declared_;  // for each of the header's symbols
-  std::map<NodeId, StridedGep> strided_;
+  /// The results of fused ops, and then the names in each open region.
+  std::vector<Scope> scopes_{1};
 
   std::vector<Value> wires_;     // of the current statement
   std::vector<uint32_t> moves_;  // that its wires came through
@@ -641,8 +541,6 @@ class BodyReader {
   std::vector<NodeId> indexed_;
   std::vector<Target> targets_;
   std::vector<Feed> feeds_;
-  std::vector<std::vector<Hop>> hops_;  // of each move
-  std::vector<Arrival> arrivals_;
 };
 
 }  // namespace
