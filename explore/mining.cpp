@@ -19,16 +19,16 @@ namespace {
 constexpr size_t kMostSpellings = 4;
 
 /// A shape, and where it occurs.
-struct Sighting {
+struct MinedShape {
   Shape shape;
   size_t occurrences = 0;
   std::set<size_t> graphs;
   Behaviour behaviour;
 };
 
-using Sightings = std::map<std::string, Sighting>;  // by body
+using MinedShapes = std::map<std::string, MinedShape>;  // by body
 
-void add(Sightings& all, const Sighting& more) {
+void add(MinedShapes& all, const MinedShape& more) {
   const auto [entry, is_new] = all.try_emplace(body_of(more.shape), more);
   if (is_new) return;
   entry->second.occurrences += more.occurrences;
@@ -36,13 +36,13 @@ void add(Sightings& all, const Sighting& more) {
 }
 
 /// Adds the shapes that take as operands the numbers in which alike shapes differ.
-void add_general_shapes(Sightings& all) {
-  std::map<std::string, std::vector<Sighting>> alike;
+void add_general_shapes(MinedShapes& all) {
+  std::map<std::string, std::vector<MinedShape>> alike;
   for (const auto& [body, seen] : all) alike[body_without_numbers(seen.shape)].push_back(seen);
   for (auto& [body, group] : alike) {
     const std::vector<Immediate> first = numbers_of(group[0].shape);
     std::vector<bool> differs(first.size());
-    for (const Sighting& seen : group) {
+    for (const MinedShape& seen : group) {
       const std::vector<Immediate> own = numbers_of(seen.shape);
       for (size_t i = 0; i < own.size(); ++i)
         differs[i] = differs[i] || own[i].bits != first[i].bits;
@@ -52,7 +52,7 @@ void add_general_shapes(Sightings& all) {
       differs.flip();
     }
     if (std::ranges::count(differs, true) == 0) continue;
-    for (Sighting& seen : group) {
+    for (MinedShape& seen : group) {
       seen.shape = with_inputs_for(std::move(seen.shape), differs);
       add(all, seen);
     }
@@ -67,12 +67,12 @@ std::string paired(const std::vector<size_t>& of_op, const std::vector<size_t>& 
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-Unit unit_of(std::vector<const Sighting*> group) {
-  std::ranges::stable_sort(group, std::greater(), &Sighting::occurrences);
+Unit unit_of(std::vector<const MinedShape*> group) {
+  std::ranges::stable_sort(group, std::greater(), &MinedShape::occurrences);
   group.resize(std::min(group.size(), kMostSpellings));
-  const Sighting& first = *group[0];
+  const MinedShape& first = *group[0];
   Unit unit{name_of(first.shape), body_of(first.shape)};
-  for (const Sighting* seen : group) {
+  for (const MinedShape* seen : group) {
     unit.spellings.push_back({pattern_of(seen->shape),
                               paired(first.behaviour.results, seen->behaviour.results, result_name),
                               paired(first.behaviour.inputs, seen->behaviour.inputs, input_name)});
@@ -127,12 +127,12 @@ bool Unit::is_built_on(const std::string& op) const {
 }
 
 std::vector<Unit> mine_units(std::span<const Graph* const> graphs, const ShapeLimits& limits) {
-  Sightings by_body;
+  MinedShapes by_body;
   for (size_t g = 0; g < graphs.size(); ++g) {
     for (Shape& shape : find_shapes(*graphs[g], limits)) add(by_body, {std::move(shape), 1, {g}});
   }
   add_general_shapes(by_body);
-  std::vector<Sighting*> usable;
+  std::vector<MinedShape*> usable;
   for (auto& [body, seen] : by_body) {
     const size_t inputs = seen.shape.graph.arguments.size();
     if (inputs > 0 && inputs <= ShapeLimits::kInputs) usable.push_back(&seen);
@@ -140,8 +140,8 @@ std::vector<Unit> mine_units(std::span<const Graph* const> graphs, const ShapeLi
   for_each_job(usable.size(),
                [&](size_t i) { usable[i]->behaviour = behaviour_of(usable[i]->shape); });
 
-  std::map<uint64_t, std::vector<const Sighting*>> by_behaviour;
-  for (const Sighting* seen : usable) by_behaviour[seen->behaviour.fingerprint].push_back(seen);
+  std::map<uint64_t, std::vector<const MinedShape*>> by_behaviour;
+  for (const MinedShape* seen : usable) by_behaviour[seen->behaviour.fingerprint].push_back(seen);
   std::vector<Unit> units;
   for (const auto& [fingerprint, group] : by_behaviour) units.push_back(unit_of(group));
   std::ranges::stable_sort(units, std::greater(), &Unit::occurrences);

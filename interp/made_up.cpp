@@ -176,9 +176,9 @@ class ArrayMaker {
   int running_ = 0;
 };
 
-class Maker {
+class InputGenerator {
  public:
-  Maker(const Graph& graph, const MadeUpOptions& options)
+  InputGenerator(const Graph& graph, const MadeUpOptions& options)
       : graph_(graph), options_(options), interpreter_(graph) {
     limits_.step_limit = kQuickFirings + 64 * uint64_t{graph.size()};
     limits_.firing_orders = 0;
@@ -426,7 +426,7 @@ std::vector<Run> make_up_runs(const Graph& reference, const MadeUpOptions& optio
   if (global_elements(reference) > kQuickFirings) fitted.edge_count = 0;
   if (global_elements(reference) > kMaxLength / 8)
     fitted.count = std::min<size_t>(options.count, 1);
-  return Maker(reference, fitted).run();
+  return InputGenerator(reference, fitted).run();
 }
 
 }  // namespace graft

@@ -14,9 +14,9 @@ namespace {
 /// Compares two graphs from their pinned ops down. Two values are alike if their ops and operands
 /// are, in either order where the op commutes; around a cycle they are alike unless shown not to
 /// be.
-class Likeness {
+class Bisimulation {
  public:
-  Likeness(const Graph& got, const Graph& wanted) : got_(got), wanted_(wanted) {}
+  Bisimulation(const Graph& got, const Graph& wanted) : got_(got), wanted_(wanted) {}
 
   bool holds() {
     const std::vector<NodeId> ours = pinned(got_);
@@ -102,7 +102,7 @@ ExampleResult run_example(const Example& example, const RuleSet& rules, const Ph
     fail(error.what());
     return result;
   }
-  if (example.after.size() != 0 && !Likeness(graph, example.after).holds()) {
+  if (example.after.size() != 0 && !Bisimulation(graph, example.after).holds()) {
     fail("the rules do not give the graph that it expects");
     *result.fault += fmt::format("\n  expected:\n{}  but got:\n{}",
                                  netlist_text(example.after, "    "), netlist_text(graph, "    "));
