@@ -1,9 +1,15 @@
 // Mapped form: each op fires at its scheduled cycles, so that rounds overlap as on the array.
 // Without lock step, the run also shows that no stalls could give another result: conflicting
 // accesses must be ordered, and ops that need not wait for the return go on past its round.
+//
+// Round r of an op fires in cycle time + r * II. Each op keeps its latest values in a ring, which
+// is long enough that no round overwrites a value before its last reader has fired. That every
+// value is ready in time is checked once, before the run, so a firing reads its operands without a
+// test.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <optional>
 
 #include "interp/mapped_races.h"
@@ -123,6 +129,7 @@ class Pipeline {
     }
     made.mask =
         std::max(made.mask, std::bit_ceil(static_cast<size_t>((needed - made.time) / ii_ + 1)) - 1);
+    assert(needed < made.time + static_cast<int64_t>(made.mask + 1) * ii_);
   }
 
   void lay_out_history() {

@@ -1,11 +1,17 @@
 // `Tokens` holds the values and knows what each op does. This file adds when each token arrives,
 // and how full each queue is. It works on the ops as they were given, each of which has one tile,
 // also where the interpreter has taken an op apart.
+//
+// An op fires only if its tokens have arrived and each queue that it feeds has room, so no queue
+// overflows. A token that is taken frees its place only at the end of the cycle, so the order of
+// the ops within a cycle does not decide which of them fire. Whatever could unblock an op puts it
+// on the calendar, and so an empty calendar is a deadlock.
 #include "interp/placed.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <deque>
 #include <map>
 
@@ -46,9 +52,11 @@ class PlacedRun {
     }
     for (; asleep_ != 0 && (trace == nullptr || trace->size() < most_firings); ++cycle_) {
       step();
-      if (machine_.has_returned()) return true;
+      if (machine_.has_returned()) break;
     }
-    return false;
+    for (const Queue& queue : queues_)
+      assert(queue.held == queue.arrivals.size() && queue.held <= queue.capacity);
+    return machine_.has_returned();
   }
 
   bool is_stuck() const { return asleep_ == 0; }

@@ -1,7 +1,12 @@
+// Between moves, each task holds an issue slot of its own, and each edge stores its present cost.
+// So a move is judged from the edges and ties of the tasks that it moves, without a sum over the
+// kernel. Because the penalty of a broken constraint keeps growing, a local minimum that breaks one
+// does not last.
 #include "arch/search/placer.h"
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <climits>
 
 namespace graft::search {
@@ -352,6 +357,9 @@ bool Placer::anneal(int sweeps) {
       random_.one_in(kMovesPerShift) ? try_shift(task) : try_move(task);
     }
   }
+  assert(std::ranges::all_of(edges_, [&](const Edge& edge) { return edge.cost == cost(edge); }));
+  for (int task = 0; task < std::ssize(spots_); ++task)
+    assert(issuing_[cell(spots_[task])] == task);
   if (best.empty()) return mend_by_rounds();
   restore(best);
   return true;

@@ -1,6 +1,12 @@
 // The placer's weights and its first, greedy placement.
+//
+// Tasks are taken in the order of their target times, and each gets the cheapest free issue slot on
+// a tile that runs it. One that finds none evicts another, which waits its turn again. So the start
+// may break dependences, but gives every task a slot of its own, which is all that the annealer
+// needs.
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <climits>
 #include <numeric>
 
@@ -181,6 +187,9 @@ bool Placer::start(const Schedule* core) {
     if (waiting.size() > kEvictionsPerTask * spots_.size()) return false;
     waiting.push_back(evict_for(task));
     place_greedily(task, targets[task]);
+  }
+  for (int task = 0; task < std::ssize(spots_); ++task) {
+    assert(spots_[task].site >= 0 && issuing_[cell(spots_[task])] == task);
   }
   refresh_all();
   return true;

@@ -1,8 +1,14 @@
+// A tile is denied to a task only if no mapping could put it there, and the bound on II rises only
+// by a count that holds for every mapping. So an II below the bound is impossible, and each count
+// leaves a witness that a report can name. The bound from units is a bipartite matching of tasks to
+// slots: when no augmenting path finds room, the tiles that were reached have fewer slots than
+// there are tasks confined to them (Hall's theorem).
 #include "arch/search/problem.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <numeric>
 #include <set>
@@ -44,6 +50,7 @@ class Sharing {
     for (int task = 0; task < std::ssize(classes_.of_task); ++task) {
       if ((classes_.tiles[classes_.of_task[task]] & ~full).none()) shortage.tasks.push_back(task);
     }
+    assert(ii_ == 1 || std::ssize(shortage.tasks) > int64_t{shortage.tiles} * (ii_ - 1));
     return shortage;
   }
 

@@ -1,7 +1,13 @@
+// Each task has a variable for each tile, and one for "at or after t" for each time that its
+// recurrences leave it, relative to the first task of its component. Every clause is something that
+// all mappings obey, up to a shift in time and a mirror image of the array. So if the formula has
+// no model there is no mapping, and a model keeps each dependence among its tasks with enough
+// cycles for the links between them.
 #include "arch/search/refuter.h"
 
 #include <algorithm>
 #include <cadical.hpp>
+#include <cassert>
 #include <map>
 #include <numeric>
 #include <set>
@@ -98,6 +104,8 @@ class Formula {
       int& time = core.times[task] = of_[task].earliest;
       while (time < of_[task].latest && solver_.val(from(task, time + 1)) > 0) ++time;
     }
+    assert(
+        std::ranges::all_of(required_, [&](const Dependence& edge) { return keeps(core, edge); }));
     return {Verdict::Kind::placed, std::move(core)};
   }
 
@@ -111,6 +119,13 @@ class Formula {
 
   int latency(int task) const { return problem_.kernel.tasks[task].latency; }
   bool allowed(int task, int site) const { return problem_.tiles_for(task, ii_)[site]; }
+  bool keeps(const Schedule& core, const Dependence& edge) const {
+    const int transit =
+        edge.is_wire() ? fabric_.transit(core.sites[edge.from], core.sites[edge.to]) : 1;
+    return core.times[edge.to] + edge.rounds * ii_ >=
+           core.times[edge.from] + edge.delay + transit - 1;
+  }
+
   int fresh(int count = 1) { return (variables_ += count) - count + 1; }
   int on(int task, int site) const { return of_[task].site + site; }
   int from(int task, int time) const {
@@ -171,6 +186,7 @@ class Formula {
 
   /// `most` is the largest difference of times that the rest of the recurrence allows.
   void require(const Dependence& edge, int most) {
+    required_.push_back(edge);
     const int least = edge.delay - edge.rounds * ii_;
     keep_apart(edge.from, edge.to, least, kTrue);
     if (!edge.is_wire()) return;
@@ -270,6 +286,7 @@ class Formula {
   int ii_;
   const std::vector<int>& tasks_;
   std::vector<Variables> of_;
+  std::vector<Dependence> required_;
   int variables_ = kTrue;
   CaDiCaL::Solver solver_;
 };

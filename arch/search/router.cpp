@@ -1,6 +1,12 @@
+// The routes of one value form a tree through tiles and time. A resource is a link, a register or a
+// port in one slot of II, and `users_` counts the claims that all trees have on it. A pass routes
+// anew each tree that shares a resource. Sharing costs more with each pass, and a resource that was
+// fought over stays dear, so the values with a cheap way around take it. A routing is accepted only
+// when no resource has two claims.
 #include "arch/search/router.h"
 
 #include <algorithm>
+#include <cassert>
 #include <climits>
 #include <functional>
 #include <utility>
@@ -83,6 +89,7 @@ bool Router::run(Schedule schedule, int passes) {
     }
     const int overused = raise_prices();
     overuse_ = std::min(fewest, overused);
+    assert(overused > 0 || std::ranges::all_of(users_, [](int n) { return n == 0 || n == 1; }));
     if (overused == 0) return complete;
     if (overused > kHopelessPerWire * std::ssize(ends_)) return false;
     idle = overused < fewest ? 0 : idle + 1;

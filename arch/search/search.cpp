@@ -4,10 +4,15 @@
 // What an attempt finds depends only on the kernel, its window of the array, the II and its
 // number. An array also makes every attempt that the squares in its corner would make as arrays of
 // their own, so it never ends at a higher II than they do.
+//
+// Only a schedule whose every wire has a route, with a hop for each cycle on its way, counts as
+// found. The lower bound rises only over IIs that are refuted, never over those at which attempts
+// merely failed.
 #include "arch/search/search.h"
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 #include <climits>
 #include <cmath>
 #include <deque>
@@ -85,6 +90,10 @@ MapResult describe(const Problem& problem, const Schedule& schedule, const Route
   }
   for (const Use& use : kernel.uses) {
     mapping.routes.push_back({use.user, use.operand, use.feed, router.hops(use.wire)});
+    const Dependence& wire = problem.dependences[use.wire];
+    const int sent = schedule.times[wire.from] + kernel.tasks[wire.from].latency - 1;
+    assert(sent + std::ssize(mapping.routes.back().hops) ==
+           schedule.times[wire.to] + wire.rounds * schedule.ii);
     for (Hop& hop : mapping.routes.back().hops) hop.time -= start;
   }
   return result;
@@ -191,6 +200,7 @@ class Search {
            refuted(bound)) {
       ++bound;
     }
+    assert(!best.found() || bound <= best.mapping.ii);
     best.optimal = bound == best.mapping.ii;
     return best;
   }

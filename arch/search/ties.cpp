@@ -1,9 +1,12 @@
 // Wires and order dependences all run forwards in program order, counted across rounds. So a
 // dependence can follow only from shorter ones, and one pass from the shortest to the longest keeps
 // just those that are needed. Every option stays within the rounds of its tie's ends.
+//
+// A tie's first option is its own two ends on one tile, so no tie is without an option.
 #include "arch/search/ties.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace graft::search {
 namespace {
@@ -49,6 +52,8 @@ Tie tie_of(const Dependence& edge, const Steps& users, const Steps& inputs) {
       tie.tasks.insert(tie.tasks.end(), {first.task, second.task});
     }
   }
+  assert(!tie.options.empty() && tie.options[0].first == edge.from &&
+         tie.options[0].second == edge.to);
   std::ranges::sort(tie.tasks);
   tie.tasks.erase(std::unique(tie.tasks.begin(), tie.tasks.end()), tie.tasks.end());
   return tie;

@@ -1,8 +1,15 @@
+// The slowest recurrence is a maximum cycle ratio. With the ratio of the slowest cycle so far as
+// the price of a round, a cycle has positive weight just if it is slower still, and Bellman-Ford
+// finds one if there is any. The ratio rises with each step and there are finitely many cycles, so
+// the search ends at the maximum. At an II of at least that ratio no cycle is positive, which is
+// why the longest paths converge.
 #include "arch/search/timing.h"
 
 #include <algorithm>
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/strong_components.hpp>
+#include <cassert>
+#include <utility>
 
 #include "engine/support/error.h"
 
@@ -79,12 +86,13 @@ Recurrence slowest_recurrence(int tasks, std::span<const Dependence> dependences
   for (;;) {
     std::vector<int> cycle = slower_cycle(tasks, dependences, cyclic, slowest);
     if (cycle.empty()) break;
-    slowest = {std::move(cycle), 0, 0};
+    const Recurrence known = std::exchange(slowest, {std::move(cycle), 0, 0});
     for (const int i : slowest.edges) {
       slowest.cycles += dependences[i].delay;
       slowest.rounds += dependences[i].rounds;
     }
     if (slowest.rounds == 0) throw Error("the graph has a cycle that passes through no reserve");
+    assert(int64_t{slowest.cycles} * known.rounds > int64_t{known.cycles} * slowest.rounds);
   }
   const auto closing =
       std::min_element(slowest.edges.begin(), slowest.edges.end(), [&](int a, int b) {

@@ -1,9 +1,14 @@
 // Where several short paths run beside a long one, no single buffer gains anything. So buffers go
 // to the most critical queue until no full queue is critical, and those not needed are then taken
 // out again.
+//
+// A buffer takes a place for a flow op that is still free, so the placement stays legal. The set
+// with the fewest cycles is kept, and the empty set is one of those, so the recorded runs never get
+// slower.
 #include "arch/spatial/buffers.h"
 
 #include <algorithm>
+#include <cassert>
 #include <climits>
 #include <tuple>
 #include <utility>
@@ -78,6 +83,7 @@ class Balancer {
     const auto [delay, tile, place] = best;
     if (delay >= Floor::kUnreachable) return false;
     tiles.insert(tiles.begin() + place, tile);
+    assert(free_[tile] > 0);
     --free_[tile];
     queues_[queue] = timing_of(queue);
     return true;

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <bit>
 #include <boost/container_hash/hash.hpp>
+#include <cassert>
 #include <unordered_set>
 
 namespace graft::spatial {
@@ -217,6 +218,7 @@ class Explorer {
     }
     for (const uint32_t queue : taken_) {
       if (is_full(queue)) awake_.push_back(netlist_.queues[queue].from);
+      assert(state_[queue] != kEmpty);
       state_[queue] >>= 1;
     }
     for (const uint32_t queue : firing.outputs) {
@@ -224,6 +226,7 @@ class Explorer {
       if ((effect.gives >> result & 1) == 0) continue;
       if (state_[queue] == kEmpty) awake_.push_back(netlist_.queues[queue].to);
       const bool value = watched_[queue] && (effect.values >> result & 1) != 0;
+      assert(!is_full(queue));
       state_[queue] += std::bit_floor(state_[queue]) << (value ? 1 : 0);
     }
     own(cell) = firing.inputs.empty() ? uint16_t{kStarted} : effect.own;

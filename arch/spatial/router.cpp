@@ -1,12 +1,17 @@
 // Negotiated congestion (PathFinder). Each value takes its cheapest paths, although links may be
 // overfull. Those then grow dearer from pass to pass, until the values that lose least by a detour
 // have taken one.
+//
+// A link's load is the number of different values whose paths cross it, however many readers each
+// has.
 #include "arch/spatial/router.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <map>
 #include <queue>
+#include <utility>
 
 namespace graft::spatial {
 namespace {
@@ -42,6 +47,7 @@ class Router {
         routing_.congestion[link] += 0.4 * std::max(0, load_[link] - channels_);
       }
     }
+    assert(load_ == recounted_load());
     return std::move(routing_);
   }
 
@@ -50,6 +56,19 @@ class Router {
     std::vector<uint32_t> connections;
     std::vector<int> links;
   };
+
+  std::vector<int> recounted_load() const {
+    std::vector<int> load(load_.size());
+    std::vector<const Net*> latest(load_.size());
+    for (const auto& [value, net] : nets_) {
+      for (const uint32_t connection : net.connections) {
+        for (const int link : routing_.paths[connection]) {
+          if (std::exchange(latest[link], &net) != &net) ++load[link];
+        }
+      }
+    }
+    return load;
+  }
 
   void reroute(Net& net) {
     for (const int link : net.links) --load_[link];

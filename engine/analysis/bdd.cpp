@@ -1,8 +1,12 @@
+// A decision's two children differ and lie at lower levels, and no two decisions are alike. That
+// makes the diagram of a formula unique. Each decision also sums up which states the paths below it
+// need, from the same summary of its children, so that `satisfiable` reads its answer at the root.
 #include "engine/analysis/bdd.h"
 
 #include <algorithm>
 #include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <cassert>
 #include <numeric>
 #include <unordered_set>
 
@@ -51,6 +55,7 @@ Formula Bdd::decision(uint32_t level, Formula low, Formula high) {
   if (!is_new) return entry->second;
   const Decision& off = decisions_[low];
   const Decision& on = decisions_[high];
+  assert(off.level < level && on.level < level);
   Decision made{level, low, high, std::min(off.fewest_excluded, on.fewest_excluded),
                 off.with_one_state || on.with_one_state};
   if (state_at_level_[level] != kNoState) {

@@ -1,6 +1,13 @@
+// The states are found by partition refinement. The first guess is that all reserves are valid
+// together, and that every carried boolean is true. A pass computes each clock under the guess,
+// splits the groups whose members are fed in different rounds, and drops the booleans that can be
+// fed a false. A guess that survives a pass holds in the first round and passes from each round to
+// the next, so it holds in all. Groups only ever split, and after a fixed number of passes each
+// reserve gets its own, which assumes nothing.
 #include "engine/analysis/clocks.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <set>
 #include <tuple>
@@ -29,6 +36,7 @@ class ClockBuilder {
 
   void run() {
     for (int pass = 0;; ++pass) {
+      assert(pass <= kMaxPasses);
       if (pass == kMaxPasses) give_up_guessing();
       evaluate();
       if (!refine()) break;
@@ -315,6 +323,7 @@ class ClockBuilder {
       const auto fresh = static_cast<uint32_t>(groups.size());
       carrier.group = groups.try_emplace({carrier.group, carrier.next}, fresh).first->second;
     }
+    assert(carriers_.empty() || groups.size() >= group_count_);
     if (groups.size() > group_count_) {
       group_count_ = static_cast<uint32_t>(groups.size());
       changed = true;

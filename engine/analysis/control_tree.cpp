@@ -1,3 +1,8 @@
+// One pass in program order gives each node the block of its clock, and makes that block if it is
+// new. A parent is thus always older than its children, so the blocks form a tree, and a backward
+// scan meets children first. The pass only proposes control flow: the checks after it decide
+// whether the loops are natural and every op can be steered, and if one fails the tree is built
+// again by rounds.
 #include "engine/analysis/control_tree.h"
 
 #include <algorithm>
@@ -110,6 +115,7 @@ class ControlTreeBuilder {
   }
 
   Id add_block(Value leader, Formula clock, Id parent) {
+    assert(parent < blocks_.size());
     blocks_.push_back({.leader = leader,
                        .clock = clock,
                        .parent = parent,

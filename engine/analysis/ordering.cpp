@@ -1,6 +1,13 @@
+// A modulo schedule overlaps rounds, and must still act as if they ran one after another. Wires see
+// to that for values. What remains are pairs of accesses that can name one element, and what must
+// come before or after the return. Each gets an edge with the fewest rounds that can lie between
+// its ends. A schedule that keeps the order at that distance keeps it at any greater one, so a
+// distance that is too small only costs speed. Within a round, an edge between accesses follows
+// program order.
 #include "engine/analysis/ordering.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 
 #include "engine/analysis/dependences.h"
@@ -24,6 +31,7 @@ void add_memory_edges(Analyses& analyses, std::vector<OrderEdge>& edges) {
       const int distance = from < to && analyses.dependences().within_round(from, to)
                                ? 0
                                : analyses.dependences().across_rounds(from, to);
+      assert(distance > 0 || from < to);
       // A load sees only the stores of earlier cycles, so it may share one with a later store.
       if (distance < Rounds::kNoWay) {
         edges.push_back({from, to, distance, graph.info(from).writes ? 1 : 0,
@@ -96,7 +104,9 @@ StallOrder::StallOrder(const Graph& graph, const Mapping& mapping) : steps_(grap
       for (const NodeId to : ops) {
         // The least k for which round k of `to` issues after round 0 of `from`.
         const int ahead = mapping.placements[from].time - mapping.placements[to].time;
-        steps_[from].push_back({to, (ahead >= 0 ? ahead / ii : -((ii - 1 - ahead) / ii)) + 1});
+        const int rounds = (ahead >= 0 ? ahead / ii : -((ii - 1 - ahead) / ii)) + 1;
+        assert(int64_t{rounds - 1} * ii <= ahead && ahead < int64_t{rounds} * ii);
+        steps_[from].push_back({to, rounds});
       }
     }
   }

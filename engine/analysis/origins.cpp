@@ -1,6 +1,11 @@
+// Copies are resolved by strong components, each after those that it copies from, as in the removal
+// of redundant phis from SSA form. A copy takes another's origin only if all that enters its
+// component has that origin. Otherwise it is its own, which is always safe. So every node ends with
+// an origin, and the origin of an origin is itself.
 #include "engine/analysis/origins.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 
 #include "engine/analysis/components.h"
@@ -68,6 +73,7 @@ Origins::Origins(const Graph& graph, Clocks& clocks)
   }
   resolve(std::move(copies));
   for (NodeId id = 0; id < graph.size(); ++id) {
+    assert(origins_[id] && of(origins_[id]) == origins_[id]);
     const auto operands = graph.operands(id);
     fixed_[id] =
         is_pure(graph.info(id)) && graph[id].op != Op::dead && graph[id].op != Op::input &&

@@ -1,6 +1,11 @@
+// A graph that is in one state at a time is a finite automaton, which takes a step in each round.
+// `gap` searches it breadth first, and `pair` walks it backwards; both visit a state once. The
+// automaton has every step that the clocks cannot rule out, so a real run is one of its paths: a
+// gap may be too short, and a pairing may be missed, but neither is ever claimed wrongly.
 #include "engine/analysis/rounds.h"
 
 #include <algorithm>
+#include <cassert>
 #include <set>
 
 namespace graft {
@@ -29,6 +34,7 @@ int Rounds::gap(Formula from, Formula to, Formula avoid) {
   StateSet seen = 0;
   StateSet front = states_after(from);
   for (int rounds = 1; front != 0; ++rounds) {
+    assert((front & seen) == 0 && rounds <= std::ssize(states));
     seen |= front;
     StateSet next = 0;
     for (size_t state = 0; state < states.size(); ++state) {

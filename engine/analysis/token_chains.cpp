@@ -1,6 +1,11 @@
+// Accesses are grouped so that no two groups can touch one array, and so only those of one group
+// can conflict. Each group has one ordered chain, which takes both ends of every dependence that
+// the wires do not enforce. An access thus lies on at most one chain, every store lies on one, and
+// a chain runs in program order, so that it adds no cycle within a round.
 #include "engine/analysis/token_chains.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "engine/analysis/control_tree.h"
 #include "engine/analysis/dependences.h"
@@ -99,6 +104,7 @@ void TokenChains::add_chain(const std::vector<NodeId>& accesses, bool ordered) {
   ends_.push_back(Value::wire(accesses.back()));
   Value before;
   for (const NodeId id : accesses) {
+    assert(!links_[id].last && (!before || before.node() < id));
     links_[id] = {ordered, before, ends_.back()};
     before = Value::wire(id);
   }

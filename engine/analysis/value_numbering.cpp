@@ -1,7 +1,12 @@
+// One pass in program order hashes each node, with its operands replaced by the first nodes like
+// them. Those are final by then, so whole repeated expressions are found at once. The hash only
+// proposes a node, and a full comparison decides. Each repeat points to an earlier node, and the
+// list of repeats stays sorted, so that it can be searched while it grows.
 #include "engine/analysis/value_numbering.h"
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <cassert>
 
 #include "engine/support/parallel.h"
 #include "engine/support/random.h"
@@ -30,7 +35,7 @@ ValueNumbering::ValueNumbering(const Graph& graph, std::span<const Op> ops) {
       candidates[run].push_back({graph[id], id, uses_candidates});
     }
   });
-  // Of different nodes with one hash only the first is kept, which at worst misses a twin.
+  // Of different nodes with one hash only the first is kept, which at worst misses a repeat.
   boost::unordered_flat_map<uint64_t, const Candidate*> first_with_hash;
   std::vector<Value> key;
   std::vector<Value> earlier_key;
@@ -46,6 +51,8 @@ ValueNumbering::ValueNumbering(const Graph& graph, std::span<const Op> ops) {
       describe(graph, first, earlier_key);
       if (first.node.op == node.op && first.node.type == node.type && earlier_key == key &&
           first.node.runs_once == node.runs_once) {
+        assert(first.id < candidate.id &&
+               (repeats_.empty() || repeats_.back().first < candidate.id));
         repeats_.emplace_back(candidate.id, first.id);
       }
     }
@@ -61,7 +68,7 @@ void ValueNumbering::describe(const Graph& graph, const Candidate& candidate,
                               std::vector<Value>& key) const {
   key.clear();
   for (const Value value : graph.operands(candidate.node)) {
-    // Only earlier nodes have a twin yet, so a later one must stand for itself from the start.
+    // Only earlier nodes are numbered yet, so a later one must stand for itself from the start.
     const bool known = candidate.uses_candidates && value.is_wire() &&
                        value.node() < candidate.id && !graph.info(value.node()).accesses_memory();
     key.push_back(known ? Value::wire(first_like(value.node())) : value);

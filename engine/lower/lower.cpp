@@ -2,9 +2,13 @@
 // it runs, so it passes branches and joins untouched. It is gated down to the block's clock only
 // where it is used, and carried only around the loops in which it lives. Constants, arguments and
 // what is computed from those alone are valid in every round, and are never carried.
+//
+// An op is valid when all its operands are. So it runs just when its block does if each operand is
+// on the block's clock or always valid, and at least one is on that clock.
 #include "engine/lower/lower.h"
 
 #include <algorithm>
+#include <cassert>
 #include <functional>
 #include <map>
 #include <unordered_map>
@@ -224,6 +228,10 @@ class Lowering {
         in_.fail(id, in_.op_name(id) + " has no operand by which to tie it to its block");
       }
     }
+    const auto on_clock = [&](Value value) { return clock_of(value) == clock; };
+    assert(clock == kAlways || std::ranges::any_of(operands, on_clock));
+    assert(std::ranges::all_of(operands,
+                               [&](Value v) { return on_clock(v) || clock_of(v) == kAlways; }));
     versions_[block][id] = copy(id, operands, clock);
   }
 

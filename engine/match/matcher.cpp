@@ -1,6 +1,12 @@
+// A depth-first search, in which a step calls its continuation once for each way in which it
+// succeeds. A step writes only registers that no earlier step on its path has filled, so
+// backtracking has nothing to restore but the stack of opened ops. `best_` is the earliest rule
+// accepted so far, and a branch is skipped only if all its rules come later. The answer is thus
+// that of trying the rules one by one, in whatever order the trie holds them.
 #include "engine/match/matcher.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace graft {
 
@@ -132,6 +138,7 @@ Datum Matcher::ask(const NamedPattern& pattern, std::span<const Datum> arguments
     };
     if (suits && inner.all_succeed(plans->second[a]->steps, note_answer)) break;
   }
+  assert(inner.matched_ops().empty());
   return answer;
 }
 

@@ -1,8 +1,14 @@
+// The planner grows the matched part of a pattern from its root. It follows operands while it can,
+// since an operand has one definition, and only then searches the users of a bound value. A
+// variable's first occurrence fills a register, each later one becomes a test, and a condition is
+// placed once its variables are bound. So a step reads only registers that earlier steps have
+// filled. What is never reached shares no wire with the rest, and is an error.
 #include "engine/match/plan.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <deque>
 #include <utility>
 
@@ -89,6 +95,7 @@ class Planner {
   }
 
   Step& add(Kind kind, Register in, size_t offset) {
+    assert(kind == Kind::condition || in < next_register_);
     return steps_->emplace_back(Step{.kind = kind, .in = in, .offset = offset});
   }
 

@@ -1,6 +1,11 @@
+// Two plans share a state only if all their steps up to it are the same tests on the same
+// registers, so the registers there serve both. Rules arrive in their order. The rule that makes a
+// branch is therefore the earliest behind it for good, which is what lets the matcher skip the
+// branch.
 #include "engine/match/trie.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace graft {
 namespace {
@@ -34,6 +39,7 @@ uint32_t Trie::follow(uint32_t state, const Step& step, uint32_t rule) {
   }
   for (const Branch& known :
        keys.empty() ? std::span<const Branch>(from.others) : choice->find(keys[0])) {
+    assert(known.first_rule <= rule);
     if (known.step->same_test(step)) return known.state;
   }
   Branch added{&step, static_cast<uint32_t>(states_.size()), rule};

@@ -1,7 +1,13 @@
+// `program_order` is a topological sort by depth-first search, started from each node in the wanted
+// order. A node is placed once all that it waits for is, so a node moves only to stand before one
+// that needs it, and a graph that is in order stays as it is. The nodes that are entered but not
+// placed form the present path: to wait for one of them is a cycle. `compact` only ever moves nodes
+// down, and moves several blocks at once only if none lands on another.
 #include "engine/rewrite/program_order.h"
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstring>
 #include <numeric>
 #include <unordered_map>
@@ -102,6 +108,7 @@ std::optional<std::vector<NodeId>> program_order(const Graph& graph, const Posit
     }
     if (cyclic) return std::nullopt;
   }
+  assert(order.size() <= graph.size() && std::ranges::count(marks, entered) == 0);
   return order;
 }
 
@@ -145,6 +152,7 @@ void compact(Graph& graph, std::vector<NodeId>& new_ids) {
     // Blocks that land below the first of them cannot get in each other's way.
     end = first + 1;
     while (end + 1 < starts.size() && starts[end + 1] <= first * kRunLength) ++end;
+    assert(starts[end] <= (end == first + 1 ? end : first) * kRunLength);
     for_each_job(end - first, [&](size_t job) {
       const size_t run = first + job;
       std::memmove(&graph.nodes[starts[run]], &graph.nodes[run * kRunLength],

@@ -1,4 +1,11 @@
+// Reference counting. A node's count is the number of operands of living nodes that name it, so
+// only a use that was counted can end. A node that is not pinned dies with its last use, and that
+// ends its own uses in turn. New uses begin before old ones end, so no value dies on its way from
+// one user to another. Counts cannot see an unused cycle; `recount` removes those, by marking from
+// the pinned ops.
 #include "engine/rewrite/use_counts.h"
+
+#include <cassert>
 
 #include "engine/support/parallel.h"
 #include "engine/support/selection.h"
@@ -120,6 +127,7 @@ void UseCounts::release(std::vector<NodeId>* thinned) {
     pending_.pop_back();
     if (!value.is_wire()) continue;
     const NodeId id = value.node();
+    assert(counts_[id] > 0);
     if (--counts_[id] != 0 || graph_.info(id).pinned) {
       if (thinned != nullptr && counts_[id] <= kFewUsers) thinned->push_back(id);
     } else if (graph_[id].op == Op::result) {
