@@ -247,7 +247,7 @@ class Datapath::Writer {
   void write_cases(const std::vector<size_t>& fields, const Cases& cases, const std::string& name) {
     std::vector<std::pair<std::string, std::vector<std::vector<int>>>> arms;
     for (const auto& [key, source] : cases) {
-      auto arm = std::ranges::find_if(arms, [&](auto& one) { return one.first == source; });
+      auto arm = std::ranges::find(arms, source, [](const auto& one) { return one.first; });
       if (arm == arms.end()) arm = arms.insert(arm, {source, {}});
       arm->second.push_back(key);
     }

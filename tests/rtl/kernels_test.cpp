@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <cstdio>
+#include <set>
 
 #include "driver/staged.h"
 #include "engine/lower/lower.h"
@@ -77,8 +78,8 @@ TEST_CASE("the sequencer calls stages, resident or loaded, in the cycles of stag
   std::set<bool> resident;
   for (const auto& [name, unroll] :
        {std::pair("sibling_loops/rotated", 1), {"gemv/top_tested", 4}}) {
-    INFO(name);
     const Case kernel(name);
+    INFO(kernel.path);
     const Staged staged = check_compiled(hardware, kernel.graph, kernel.runs, unroll).value();
     resident.insert(rtl::is_resident(hardware.design, staged));
   }
