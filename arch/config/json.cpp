@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "arch/config/writers.h"
+#include "engine/graph/loop_control.h"
 
 namespace graft::config {
 namespace {
@@ -121,7 +122,8 @@ class Writer {
       each["type"] = operand.type.text();
       operands.push_back(each);
     }
-    if (graph_[id].runs_once != 0) attributes["runs_once"] = true;
+    if (graph_[id].runs_once != 0 || restarts(graph_, id))
+      attributes["runs_once"] = graph_[id].runs_once != 0;
     if (!attributes.empty()) json["attributes"] = attributes;
     json["operands"] = operands;
     Json& results = json["results"] = Json::array();

@@ -54,8 +54,8 @@ Kernel::Kernel(const Graph& source, const Latencies& latencies, Aliasing aliasin
   for (int task = 0; task < size(); ++task) {
     add_wires(*this, task, task_of);
     if (const Task& own = tasks[task];
-        own.latency > 1 && (own.held_units != 0 || (source.info(own.node).stateful &&
-                                                    !source.info(own.node).body.empty()))) {
+        own.latency > 1 &&
+        (own.held_units != 0 || (source.info(own.node).stateful && own.op >= Op::first_declared))) {
       dependences.push_back({task, task, 1, own.latency, Dependence::Kind::busy});
     }
     for (; edge != order.end() && edge->to == tasks[task].node; ++edge) {
