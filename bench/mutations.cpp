@@ -58,11 +58,8 @@ std::string_view from_to(std::string_view first, std::string_view last) {
 }
 
 bool commutes(std::string_view name) {
-  const OpTable& ops = *OpTable::shipped();
-  for (size_t op = 0; op < ops.size(); ++op) {
-    if (ops[static_cast<Op>(op)].name == name) return ops[static_cast<Op>(op)].commutes;
-  }
-  return false;
+  const std::optional<Op> op = OpTable::shipped()->find(name);
+  return op && (*OpTable::shipped())[*op].commutes;
 }
 
 /// Lists the mutations of one set.
