@@ -354,7 +354,12 @@ class Prover {
   bool holds_to(int depth, const Case& one, unsigned steps) {
     Comparison exact(one.instance, one.sides, context_, Abstraction::none);
     const Unrolled unrolled(exact, depth);
-    const Answer answer = ask(simplify(unrolled.wrong), steps, false);
+    const Expr wrong = simplify(unrolled.wrong);
+    Answer answer = ask(wrong, steps, false);
+    if (answer.kind == Answer::Kind::gave_up && !unrolled.stateful && limit_.empty()) {
+      const Answer small = ask(wrong && exact.unknowns.are_small(), steps_ / 4, false);
+      if (small.kind == Answer::Kind::found) answer = small;
+    }
     if (answer.kind != Answer::Kind::found) return answer.kind == Answer::Kind::impossible;
     const smt::Model model = exact.unknowns.with_true_results(answer.model);
     if (model.holds(unrolled.wrong)) {

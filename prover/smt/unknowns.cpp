@@ -98,6 +98,15 @@ Expr Unknowns::pinned_to(const Model& model) const {
   return all;
 }
 
+Expr Unknowns::are_small() const {
+  Expr all = context.truth(true);
+  for (const auto& [unknown, type] : all_) {
+    if (type.is_none() || type.is_float() || type.width() <= 8) continue;
+    all = all && same(unknown, resize(resize(unknown, 4), type.width(), false));
+  }
+  return all;
+}
+
 Model Unknowns::with_true_results(Model model) const {
   if (computed_.empty()) return model;
   std::vector<std::pair<Expr, Expr>> values;

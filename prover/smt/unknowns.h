@@ -35,6 +35,8 @@ class Unknowns {
   Model sample(Random& random, bool corners) const;
   /// That each unknown so far has its value in the model.
   Expr pinned_to(const Model& model) const;
+  /// That every wide integer is below 16, which makes products easy.
+  Expr are_small() const;
   /// The model with the true results of the functions that have code.
   Model with_true_results(Model model) const;
 

@@ -180,6 +180,14 @@ TEST_CASE("a value in the place of a word is no case") {
   CHECK(report.rules.at(0).verdict != prover::Verdict::proved);
 }
 
+TEST_CASE("where products are too hard for the solver, it looks among small numbers") {
+  expect_refuted(
+      "r = store_indexed(v, a, i, j, k); if width(i) == 64 && width(j) == 64 => "
+      "row = gep(gep(a, add(i, #(index_step(a, 0)))) : ptr, "
+      "mul(j, #(index_step(a, 1)))) : ptr; r = store(v, gep(row, k) : ptr)",
+      "unsound");
+}
+
 TEST_CASE("a folded float keeps its value") {
   expect_proved("r = fadd(#a, #b); let #k = folded(r) => r = #k");
   expect_refuted("r = fadd(#a, #b); let #k = folded(r) => r = #(-#k)", "the value of r");
