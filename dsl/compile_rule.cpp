@@ -71,11 +71,32 @@ class RuleCompiler {
     if (rule_.replacements.empty()) {
       scope_.fail(side, "the rule replaces nothing: define a name of its pattern again after '=>'");
     }
+    for (auto& [name, alias] : aliases)
+      read_matched_values(alias.computed, first_new, alias.offset);
+    for (OpForm& form : rule_.made) {
+      for (Operand& operand : form.operands)
+        read_matched_values(operand.computed, first_new, operand.offset);
+    }
     for (Replacement& replacement : rule_.replacements) resolve(replacement.new_value, aliases);
     for (OpForm& form : rule_.made) {
       for (Operand& operand : form.operands) resolve(operand, aliases);
     }
     right_.sort_forms();
+  }
+
+  /// An immediate is computed before anything is made, so there a name has its old value.
+  void read_matched_values(Expression& expression, VariableId first_new, size_t offset) const {
+    for (Expression& input : expression.inputs) read_matched_values(input, first_new, offset);
+    if (expression.kind != Expression::Kind::variable || expression.variable < first_new) return;
+    const auto replaced = std::ranges::find_if(rule_.replacements, [&](const Replacement& one) {
+      return one.new_value.variable == expression.variable;
+    });
+    if (replaced == rule_.replacements.end()) {
+      scope_.source->fail(
+          offset, fmt::format("'{}' is made after '=>', so an immediate cannot be computed from it",
+                              rule_.variables[expression.variable].name));
+    }
+    expression.variable = replaced->old_value;
   }
 
   /// A new op fixes the types of the loads and casts inside it. Those of the pattern that it

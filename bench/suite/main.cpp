@@ -27,6 +27,7 @@ constexpr const char* kUsage = R"(Usage: ./dev bench [SECTION...] [--ops N] [--r
   small        a 50-op kernel, with start-up
   interpreter  op firings a second
   mapper       the mapper on the test kernels, on larger graphs and on larger arrays
+  mutations    how many wrong changes to the shipped rules graft check rejects
 
   --ops N      the size of the large graphs (default: 1000000); other sizes follow from it
   --repeats N  how many turns the two sides of a ratio take (default: 15)
@@ -204,6 +205,11 @@ class Suite {
     fmt::print("{}", folder_.run({GRAFT_BINARY_DIR "/bench/bench_mapper"}).out);
   }
 
+  void mutations() {
+    print_heading("mutation testing of graft check");
+    fmt::print("{}", folder_.run({GRAFT_BINARY_DIR "/bench/bench_mutations"}).out);
+  }
+
  private:
   const Input& big(size_t size, Shape shape) {
     const auto [entry, missing] = inputs_.try_emplace({size, shape});
@@ -284,7 +290,7 @@ int run(const Words& words) {
       {"threads", &Suite::threads}, {"rules", &Suite::rules},
       {"loops", &Suite::loops},     {"check", &Suite::check},
       {"small", &Suite::small},     {"interpreter", &Suite::interpreter},
-      {"mapper", &Suite::mapper}};
+      {"mapper", &Suite::mapper},   {"mutations", &Suite::mutations}};
   Suite suite;
   Words chosen;
   for (size_t i = 0; i < words.size(); ++i) {

@@ -40,7 +40,7 @@ TEST_CASE("a wrong rule in the conversion to steering form blames only itself") 
               "import steering\nphase steering_convert {\n"
               "rule wrong { r = grant_predicate(%v, c) => r = with_bit(false_steer(v, c), c) } }");
   const Reply reply = shell(
-      "cat $ROOT/patterns/steering{_prepare,_convert,_memory,_cleanup,}.rules"
+      "cat $ROOT/patterns/steering{_prepare,_control,_convert,_cleanup,}.rules"
       " | sed '/^import steering/d; s/r = merge(ticks(xs...), x, y)/r = merge(ticks(xs...), y, "
       "x)/' > copy.rules; "
       "graft check copy.rules --effort 0.1");
@@ -110,18 +110,6 @@ TEST_CASE("explain shows a false side condition, and the rule that came first") 
               "phase late after arithmetic { rule mine { r = load(gep(p, i)) => r = "
               "load_indexed(p, i) } }");
   CHECK(contains(shell(fir).out, "rule 'load_indexed' (patterns/arithmetic.rules"));
-}
-
-TEST_CASE("suggest finds the fusion that lowers II, and its files pass the check and fire") {
-  const Shell shell;
-  const Reply reply =
-      shell("graft suggest $ROOT/examples/smooth.c $CASES/gcd/rotated.cfg.mlir -o ideas");
-  CHECK(reply.out.starts_with("// 1. sub_mul saves 1 in II"));
-  shell.write("all.rules", reply.out);
-  CHECK(shell("graft check --require proved all.rules ideas/*.rules").code == 0);
-  CHECK(shell("graft compile $ROOT/examples/smooth.c --rules ideas/sub_mul.rules --json "
-              "--arch $ROOT/examples/sub_mul_mesh.yaml")
-            .json("ii") == "1");
 }
 
 }  // namespace

@@ -186,6 +186,16 @@ TEST_CASE("users' names neither clash with those of the shipped sets nor change 
   CHECK(size_of_loops(rules_of(own + shipped)) == size_of_loops(rules_of(shipped)));
 }
 
+TEST_CASE("a computed immediate reads the matched value of a name that is replaced") {
+  const std::string rule =
+      "r = zext(x); x = add(a, b) => x = sub(a, b); r = add(zext(x): type(r), #(width(x)))";
+  CHECK(turns("phase p once { rule r { " + rule + " } }", "zext(add(a: i8, b)): i64",
+              "add(zext(sub(a: i8, b)): i64, 8)") == "ok");
+  CHECK(contains(
+      error_of([] { rules_of(one_rule("r = not(x) => y = not(x); r = add(y, #(width(y)))")); }),
+      "'y' is made after '=>'"));
+}
+
 TEST_CASE("the reference lists every term and every shipped phase") {
   const std::string page = read_source(source_path("docs/rule-language.md")).text;
   for (const std::string& term : term_names())
