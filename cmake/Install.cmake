@@ -23,9 +23,7 @@ set(CPACK_PACKAGE_CONTACT "graft maintainers")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Z3 is loaded only when a rule is to be proved, so the linker's list lacks it.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libz3-4)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang, mlir-19-tools, graphviz")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "bash-completion, make, verilator, yosys, doctest-dev, libcadical-dev, libfmt-dev, libisl-dev, libtbb-dev, libyaml-cpp-dev")
+    "bash-completion, make, verilator, yosys, doctest-dev, libcadical-dev, libfmt-dev, libisl-dev, libtbb-dev, libyaml-cpp-dev, libz3-dev")
 include(CPack)

@@ -11,21 +11,20 @@ namespace {
 
 Expr plus(Expr a, Expr b) {
   const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3(mk_add)(a.context(), 2, both.data()));
+  return made(a.context(), Z3_mk_add(a.context(), 2, both.data()));
 }
 
 Expr minus(Expr a, Expr b) {
   const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3(mk_sub)(a.context(), 2, both.data()));
+  return made(a.context(), Z3_mk_sub(a.context(), 2, both.data()));
 }
 
-Expr negative(Expr a) { return made(a.context(), Z3(mk_unary_minus)(a.context(), a.ast())); }
+Expr negative(Expr a) { return made(a.context(), Z3_mk_unary_minus(a.context(), a.ast())); }
 Expr twice(Expr a) { return plus(a, a); }
-Expr below(Expr a, Expr b) { return made(a.context(), Z3(mk_lt)(a.context(), a.ast(), b.ast())); }
+Expr below(Expr a, Expr b) { return made(a.context(), Z3_mk_lt(a.context(), a.ast(), b.ast())); }
 
 bool is_truth(Expr expr) {
-  return Z3(get_sort_kind)(expr.context(), Z3(get_sort)(expr.context(), expr.ast())) ==
-         Z3_BOOL_SORT;
+  return Z3_get_sort_kind(expr.context(), Z3_get_sort(expr.context(), expr.ast())) == Z3_BOOL_SORT;
 }
 
 /// Whether the first is narrower, whatever the two stand for.
@@ -37,7 +36,7 @@ bool is_narrower(unsigned a, unsigned b) {
 
 Expr AnyWidth::of(Expr expr) {
   if (const auto known = known_.find(expr.id()); known != known_.end()) return known->second;
-  std::vector<Expr> in(Z3(get_app_num_args)(expr.context(), call_of(expr)));
+  std::vector<Expr> in(Z3_get_app_num_args(expr.context(), call_of(expr)));
   for (unsigned i = 0; i < in.size(); ++i) in[i] = of(argument(expr, i));
   return known_[expr.id()] = restated(expr, in);
 }
@@ -109,7 +108,7 @@ Expr AnyWidth::restated(Expr expr, std::span<const Expr> in) {
 
 Expr AnyWidth::integer(int64_t value) const {
   Z3_context context = facts_.context();
-  return made(context, Z3(mk_int64)(context, value, Z3(mk_int_sort)(context)));
+  return made(context, Z3_mk_int64(context, value, Z3_mk_int_sort(context)));
 }
 
 Expr AnyWidth::half(unsigned width) {
@@ -170,14 +169,14 @@ Expr AnyWidth::remainder(Expr dividend, Expr divisor) {
 
 Expr AnyWidth::function(const std::string& name, std::span<const Expr> in) const {
   Z3_context context = context_.truth(true).context();
-  Z3_sort integers = Z3(mk_int_sort)(context);
+  Z3_sort integers = Z3_mk_int_sort(context);
   const std::vector<Z3_sort> sorts(in.size(), integers);
   std::vector<Z3_ast> arguments;
   for (const Expr one : in) arguments.push_back(one.ast());
   const auto count = static_cast<unsigned>(in.size());
-  Z3_func_decl declared = Z3(mk_func_decl)(context, Z3(mk_string_symbol)(context, name.c_str()),
-                                           count, sorts.data(), integers);
-  return made(context, Z3(mk_app)(context, declared, count, arguments.data()));
+  Z3_func_decl declared = Z3_mk_func_decl(context, Z3_mk_string_symbol(context, name.c_str()),
+                                          count, sorts.data(), integers);
+  return made(context, Z3_mk_app(context, declared, count, arguments.data()));
 }
 
 Expr AnyWidth::any_result(const std::string& name, std::span<const Expr> in, unsigned width) {

@@ -1,6 +1,5 @@
 #include "prover/smt/smt.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <array>
@@ -14,55 +13,46 @@
 
 namespace graft::smt {
 
-void* find_function(const char* name) {
-  static void* const library = dlopen("libz3.so.4", RTLD_LAZY | RTLD_LOCAL);
-  void* const function = library != nullptr ? dlsym(library, name) : nullptr;
-  if (function == nullptr) {
-    throw Error("proving rules needs Z3 4.8 or later (libz3.so.4): install the package libz3-4");
-  }
-  return function;
-}
-
 Expr made(Z3_context context, Z3_ast ast) {
   if (ast != nullptr) return {context, ast};
   throw Error(fmt::format("Z3 refuses a formula: {}",
-                          Z3(get_error_msg)(context, Z3(get_error_code)(context))));
+                          Z3_get_error_msg(context, Z3_get_error_code(context))));
 }
 
 namespace {
 
 Z3_sort float_sort(Z3_context context, unsigned width) {
-  return width == 32 ? Z3(mk_fpa_sort_32)(context) : Z3(mk_fpa_sort_64)(context);
+  return width == 32 ? Z3_mk_fpa_sort_32(context) : Z3_mk_fpa_sort_64(context);
 }
 
 Expr bits(Z3_context context, uint64_t value, unsigned width) {
-  return made(context, Z3(mk_unsigned_int64)(context, zero_extend(value, width),
-                                             Z3(mk_bv_sort)(context, width)));
+  return made(context, Z3_mk_unsigned_int64(context, zero_extend(value, width),
+                                            Z3_mk_bv_sort(context, width)));
 }
 
 Expr truth_in(Z3_context context, bool value) {
-  return {context, value ? Z3(mk_true)(context) : Z3(mk_false)(context)};
+  return {context, value ? Z3_mk_true(context) : Z3_mk_false(context)};
 }
 
 class Parameters {
  public:
-  explicit Parameters(Z3_context context) : context_(context), all_(Z3(mk_params)(context)) {
-    Z3(params_inc_ref)(context_, all_);
+  explicit Parameters(Z3_context context) : context_(context), all_(Z3_mk_params(context)) {
+    Z3_params_inc_ref(context_, all_);
   }
   Parameters(const Parameters&) = delete;
   Parameters& operator=(const Parameters&) = delete;
-  ~Parameters() { Z3(params_dec_ref)(context_, all_); }
+  ~Parameters() { Z3_params_dec_ref(context_, all_); }
 
   void enable(const char* name, bool on = true) {
-    Z3(params_set_bool)(context_, all_, symbol(name), on);
+    Z3_params_set_bool(context_, all_, symbol(name), on);
   }
   void set(const char* name, unsigned value) {
-    Z3(params_set_uint)(context_, all_, symbol(name), value);
+    Z3_params_set_uint(context_, all_, symbol(name), value);
   }
   Z3_params all() const { return all_; }
 
  private:
-  Z3_symbol symbol(const char* name) const { return Z3(mk_string_symbol)(context_, name); }
+  Z3_symbol symbol(const char* name) const { return Z3_mk_string_symbol(context_, name); }
 
   Z3_context context_;
   Z3_params all_;
@@ -74,40 +64,40 @@ Z3_solver bit_blasting_solver(Z3_context context) {
   for (const char* name :
        {"simplify", "propagate-values", "solve-eqs", "fpa2bv", "simplify", "propagate-values",
         "ackermannize_bv", "max-bv-sharing", "bit-blast", "sat"}) {
-    Z3_tactic next = Z3(mk_tactic)(context, name);
-    Z3(tactic_inc_ref)(context, next);
+    Z3_tactic next = Z3_mk_tactic(context, name);
+    Z3_tactic_inc_ref(context, next);
     if (chain != nullptr) {
-      Z3_tactic both = Z3(tactic_and_then)(context, chain, next);
-      Z3(tactic_inc_ref)(context, both);
-      Z3(tactic_dec_ref)(context, chain);
-      Z3(tactic_dec_ref)(context, std::exchange(next, both));
+      Z3_tactic both = Z3_tactic_and_then(context, chain, next);
+      Z3_tactic_inc_ref(context, both);
+      Z3_tactic_dec_ref(context, chain);
+      Z3_tactic_dec_ref(context, std::exchange(next, both));
     }
     chain = next;
   }
-  Z3_solver solver = Z3(mk_solver_from_tactic)(context, chain);
-  Z3(solver_inc_ref)(context, solver);
-  Z3(tactic_dec_ref)(context, chain);
+  Z3_solver solver = Z3_mk_solver_from_tactic(context, chain);
+  Z3_solver_inc_ref(context, solver);
+  Z3_tactic_dec_ref(context, chain);
   return solver;
 }
 
 Z3_solver plain_solver(Z3_context context) {
-  Z3_solver solver = Z3(mk_simple_solver)(context);
-  Z3(solver_inc_ref)(context, solver);
+  Z3_solver solver = Z3_mk_simple_solver(context);
+  Z3_solver_inc_ref(context, solver);
   return solver;
 }
 
 /// The context's count of steps, which only grows.
 uint64_t steps_so_far(Z3_context context, Z3_solver solver) {
-  Z3_stats statistics = Z3(solver_get_statistics)(context, solver);
-  Z3(stats_inc_ref)(context, statistics);
+  Z3_stats statistics = Z3_solver_get_statistics(context, solver);
+  Z3_stats_inc_ref(context, statistics);
   uint64_t steps = 0;
-  for (unsigned i = 0; i < Z3(stats_size)(context, statistics); ++i) {
-    if (std::string_view(Z3(stats_get_key)(context, statistics, i)) != "rlimit count") continue;
-    steps = Z3(stats_is_uint)(context, statistics, i)
-                ? Z3(stats_get_uint_value)(context, statistics, i)
-                : static_cast<uint64_t>(Z3(stats_get_double_value)(context, statistics, i));
+  for (unsigned i = 0; i < Z3_stats_size(context, statistics); ++i) {
+    if (std::string_view(Z3_stats_get_key(context, statistics, i)) != "rlimit count") continue;
+    steps = Z3_stats_is_uint(context, statistics, i)
+                ? Z3_stats_get_uint_value(context, statistics, i)
+                : static_cast<uint64_t>(Z3_stats_get_double_value(context, statistics, i));
   }
-  Z3(stats_dec_ref)(context, statistics);
+  Z3_stats_dec_ref(context, statistics);
   return steps;
 }
 
@@ -117,40 +107,41 @@ Answer ask(Z3_solver solver, Expr formula, unsigned steps, uint64_t& spent) {
   Parameters parameters(context);
   parameters.set("rlimit", steps);
   parameters.enable("ctrl_c", false);  // or Z3 takes Ctrl-C for itself, and only gives up
-  Z3(solver_set_params)(context, solver, parameters.all());
-  Z3(solver_assert)(context, solver, formula.ast());
+  Z3_solver_set_params(context, solver, parameters.all());
+  Z3_solver_assert(context, solver, formula.ast());
   const uint64_t before = steps_so_far(context, solver);
-  const Z3_lbool result = Z3(solver_check)(context, solver);
+  const Z3_lbool result = Z3_solver_check(context, solver);
   spent += steps_so_far(context, solver) - before;
   Answer answer;
   if (result == Z3_L_FALSE) answer.kind = Answer::Kind::impossible;
   if (result == Z3_L_TRUE) {
-    answer = {Answer::Kind::found, Model(context, Z3(solver_get_model)(context, solver))};
+    answer = {Answer::Kind::found, Model(context, Z3_solver_get_model(context, solver))};
   }
-  Z3(solver_dec_ref)(context, solver);
+  Z3_solver_dec_ref(context, solver);
   return answer;
 }
 
 // In the order of Fn.
-constexpr std::array kFunctions = {
-    "bvneg",  "fpa_neg", "fpa_is_nan", "fpa_is_zero", "fpa_is_negative", "fpa_to_ieee_bv", "bvadd",
-    "bvsub",  "bvmul",   "bvsdiv",     "bvsrem",      "bvudiv",          "bvurem",         "bvand",
-    "bvor",   "bvxor",   "bvshl",      "bvashr",      "bvlshr",          "bvslt",          "bvult",
-    "fpa_lt", "fpa_eq",  "fpa_add",    "fpa_sub",     "fpa_mul",         "fpa_div"};
+// In the order of Fn.
+constexpr std::array kUnary{Z3_mk_bvneg,       Z3_mk_fpa_neg,         Z3_mk_fpa_is_nan,
+                            Z3_mk_fpa_is_zero, Z3_mk_fpa_is_negative, Z3_mk_fpa_to_ieee_bv};
+constexpr std::array kBinary{Z3_mk_bvadd,  Z3_mk_bvsub,  Z3_mk_bvmul,  Z3_mk_bvsdiv, Z3_mk_bvsrem,
+                             Z3_mk_bvudiv, Z3_mk_bvurem, Z3_mk_bvand,  Z3_mk_bvor,   Z3_mk_bvxor,
+                             Z3_mk_bvshl,  Z3_mk_bvashr, Z3_mk_bvlshr, Z3_mk_bvslt,  Z3_mk_bvult,
+                             Z3_mk_fpa_lt, Z3_mk_fpa_eq};
+constexpr std::array kRounded{Z3_mk_fpa_add, Z3_mk_fpa_sub, Z3_mk_fpa_mul, Z3_mk_fpa_div};
 
 }  // namespace
 
-bool Expr::is_true() const { return Z3(get_bool_value)(context_, ast_) == Z3_L_TRUE; }
-bool Expr::is_false() const { return Z3(get_bool_value)(context_, ast_) == Z3_L_FALSE; }
-unsigned Expr::id() const { return Z3(get_ast_id)(context_, ast_); }
-unsigned Expr::width() const {
-  return Z3(get_bv_sort_size)(context_, Z3(get_sort)(context_, ast_));
-}
+bool Expr::is_true() const { return Z3_get_bool_value(context_, ast_) == Z3_L_TRUE; }
+bool Expr::is_false() const { return Z3_get_bool_value(context_, ast_) == Z3_L_FALSE; }
+unsigned Expr::id() const { return Z3_get_ast_id(context_, ast_); }
+unsigned Expr::width() const { return Z3_get_bv_sort_size(context_, Z3_get_sort(context_, ast_)); }
 
 std::optional<int64_t> Expr::numeral() const {
   uint64_t word = 0;
-  if (Z3(get_ast_kind)(context_, ast_) != Z3_NUMERAL_AST ||
-      !Z3(get_numeral_uint64)(context_, ast_, &word)) {
+  if (Z3_get_ast_kind(context_, ast_) != Z3_NUMERAL_AST ||
+      !Z3_get_numeral_uint64(context_, ast_, &word)) {
     return std::nullopt;
   }
   return wrap(word, width());
@@ -164,78 +155,70 @@ std::optional<std::array<Expr, 3>> Expr::branches() const {
 Expr operator!(Expr a) {
   if (kind_of(a) == Z3_OP_NOT) return argument(a, 0);
   if (a.is_true() || a.is_false()) return truth_in(a.context(), a.is_false());
-  return made(a.context(), Z3(mk_not)(a.context(), a.ast()));
+  return made(a.context(), Z3_mk_not(a.context(), a.ast()));
 }
 
 Expr operator&&(Expr a, Expr b) {
   if (a.is_true() || b.is_false() || a.is(b)) return b;
   if (b.is_true() || a.is_false()) return a;
   const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3(mk_and)(a.context(), 2, both.data()));
+  return made(a.context(), Z3_mk_and(a.context(), 2, both.data()));
 }
 
 Expr operator||(Expr a, Expr b) {
   if (a.is_false() || b.is_true() || a.is(b)) return b;
   if (b.is_false() || a.is_true()) return a;
   const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3(mk_or)(a.context(), 2, both.data()));
+  return made(a.context(), Z3_mk_or(a.context(), 2, both.data()));
 }
 
 Expr implies(Expr a, Expr b) { return !a || b; }
 
 Expr same(Expr a, Expr b) {
   if (a.is(b)) return truth_in(a.context(), true);
-  return made(a.context(), Z3(mk_eq)(a.context(), a.ast(), b.ast()));
+  return made(a.context(), Z3_mk_eq(a.context(), a.ast(), b.ast()));
 }
 
 Expr choose(Expr condition, Expr a, Expr b) {
   if (condition.is_true() || a.is(b)) return a;
   if (condition.is_false()) return b;
-  return made(a.context(), Z3(mk_ite)(a.context(), condition.ast(), a.ast(), b.ast()));
+  return made(a.context(), Z3_mk_ite(a.context(), condition.ast(), a.ast(), b.ast()));
 }
 
 Expr apply(Fn function, Expr a, Expr b) {
-  static const auto functions = [] {
-    std::array<void*, kFunctions.size()> found{};
-    for (size_t i = 0; i < found.size(); ++i) {
-      found[i] = find_function(fmt::format("Z3_mk_{}", kFunctions[i]).c_str());
-    }
-    return found;
-  }();
-  void* const make = functions[static_cast<size_t>(function)];
+  const auto from = [&](Fn first) {
+    return static_cast<size_t>(function) - static_cast<size_t>(first);
+  };
   Z3_context context = a.context();
-  if (function < Fn::add) {
-    return made(context, reinterpret_cast<decltype(&Z3_mk_bvneg)>(make)(context, a.ast()));
-  }
-  if (function < Fn::fadd) {
-    return made(context, reinterpret_cast<decltype(&Z3_mk_bvadd)>(make)(context, a.ast(), b.ast()));
-  }
-  return made(context, reinterpret_cast<decltype(&Z3_mk_fpa_add)>(make)(
-                           context, Z3(mk_fpa_rne)(context), a.ast(), b.ast()));
+  if (function < Fn::add) return made(context, kUnary.at(from(Fn::neg))(context, a.ast()));
+  if (function < Fn::fadd)
+    return made(context, kBinary.at(from(Fn::add))(context, a.ast(), b.ast()));
+  return made(context,
+              kRounded.at(from(Fn::fadd))(context, Z3_mk_fpa_rne(context), a.ast(), b.ast()));
 }
 
 Expr convert(Conversion conversion, Expr a, unsigned width) {
   Z3_context context = a.context();
   if (conversion >= Conversion::float_to_signed) {
     const auto make =
-        conversion == Conversion::float_to_signed ? Z3(mk_fpa_to_sbv) : Z3(mk_fpa_to_ubv);
-    return made(context, make(context, Z3(mk_fpa_rtz)(context), a.ast(), width));
+        conversion == Conversion::float_to_signed ? Z3_mk_fpa_to_sbv : Z3_mk_fpa_to_ubv;
+    return made(context, make(context, Z3_mk_fpa_rtz(context), a.ast(), width));
   }
   Z3_sort sort = float_sort(context, width);
   if (conversion == Conversion::bits_to_float) {
-    return made(context, Z3(mk_fpa_to_fp_bv)(context, a.ast(), sort));
+    return made(context, Z3_mk_fpa_to_fp_bv(context, a.ast(), sort));
   }
-  const auto make = conversion == Conversion::float_to_float    ? Z3(mk_fpa_to_fp_float)
-                    : conversion == Conversion::signed_to_float ? Z3(mk_fpa_to_fp_signed)
-                                                                : Z3(mk_fpa_to_fp_unsigned);
-  return made(context, make(context, Z3(mk_fpa_rne)(context), a.ast(), sort));
+  const auto make = conversion == Conversion::float_to_float    ? Z3_mk_fpa_to_fp_float
+                    : conversion == Conversion::signed_to_float ? Z3_mk_fpa_to_fp_signed
+                                                                : Z3_mk_fpa_to_fp_unsigned;
+  return made(context, make(context, Z3_mk_fpa_rne(context), a.ast(), sort));
 }
 
 Expr resize(Expr a, unsigned width, bool is_signed) {
   const unsigned from = a.width();
   if (width == from) return a;
-  if (width < from) return made(a.context(), Z3(mk_extract)(a.context(), width - 1, 0, a.ast()));
-  const auto extend = is_signed ? Z3(mk_sign_ext) : Z3(mk_zero_ext);
+  if (width < from) return made(a.context(), Z3_mk_extract(a.context(), width - 1, 0, a.ast()));
+  const auto extend = is_signed ? Z3_mk_sign_ext : Z3_mk_zero_ext;
   return made(a.context(), extend(a.context(), width - from, a.ast()));
 }
 
@@ -262,21 +245,18 @@ Expr simplify(Expr a, bool with_shifts) {
   parameters.enable("som");
   parameters.enable("bv_sort_ac");
   parameters.enable("mul2concat", with_shifts);
-  return made(a.context(), Z3(simplify_ex)(a.context(), a.ast(), parameters.all()));
+  return made(a.context(), Z3_simplify_ex(a.context(), a.ast(), parameters.all()));
 }
 
 Model::Model(Z3_context context, Z3_model model)
-    : model_(model, [context](Z3_model old) {
-        Z3(model_dec_ref)
-        (context, old);
-      }) {
-  Z3(model_inc_ref)(context, model);
+    : model_(model, [context](Z3_model old) { Z3_model_dec_ref(context, old); }) {
+  Z3_model_inc_ref(context, model);
 }
 
 Expr Model::evaluate(Expr expr, bool completely) const {
   if (translation_) expr = translation_->of(expr);
   Z3_ast value = nullptr;
-  Z3(model_eval)(expr.context(), model_.get(), expr.ast(), completely, &value);
+  Z3_model_eval(expr.context(), model_.get(), expr.ast(), completely, &value);
   return made(expr.context(), value);
 }
 
@@ -284,7 +264,7 @@ bool Model::holds(Expr truth) const { return evaluate(truth).is_true(); }
 
 Immediate Model::number(Expr value, Type type) const {
   uint64_t word = 0;
-  Z3(get_numeral_uint64)(value.context(), evaluate(value).ast(), &word);
+  Z3_get_numeral_uint64(value.context(), evaluate(value).ast(), &word);
   if (!type.is_float()) return Immediate::of_integer(type, static_cast<int64_t>(word));
   return Immediate::of_float(type, type.width() == 32
                                        ? std::bit_cast<float>(static_cast<uint32_t>(word))
@@ -295,13 +275,13 @@ Context::Context() {
   // Z3 sets up its global tables when the first context is made.
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  Z3_config config = Z3(mk_config)();
-  context_ = Z3(mk_context)(config);
-  Z3(del_config)(config);
-  Z3(set_error_handler)(context_, nullptr);
+  Z3_config config = Z3_mk_config();
+  context_ = Z3_mk_context(config);
+  Z3_del_config(config);
+  Z3_set_error_handler(context_, nullptr);
 }
 
-Context::~Context() { Z3(del_context)(context_); }
+Context::~Context() { Z3_del_context(context_); }
 
 Expr Context::truth(bool value) const { return truth_in(context_, value); }
 
@@ -317,17 +297,16 @@ Expr Context::bits(int64_t value, unsigned width) const {
 Expr Context::zero(Type type) const { return bits(0, type.width()); }
 
 Expr Context::unknown(const std::string& name, Type type) const {
-  Z3_sort sort =
-      type.is_none() ? Z3(mk_bool_sort)(context_) : Z3(mk_bv_sort)(context_, type.width());
-  return made(context_, Z3(mk_const)(context_, Z3(mk_string_symbol)(context_, name.c_str()), sort));
+  Z3_sort sort = type.is_none() ? Z3_mk_bool_sort(context_) : Z3_mk_bv_sort(context_, type.width());
+  return made(context_, Z3_mk_const(context_, Z3_mk_string_symbol(context_, name.c_str()), sort));
 }
 
 Model Context::model(std::span<const std::pair<Expr, Expr>> values) const {
-  Z3_model raw = Z3(mk_model)(context_);
+  Z3_model raw = Z3_mk_model(context_);
   Model model(context_, raw);
   for (const auto& [unknown, value] : values) {
-    Z3_func_decl name = Z3(get_app_decl)(context_, Z3(to_app)(context_, unknown.ast()));
-    Z3(add_const_interp)(context_, raw, name, value.ast());
+    Z3_func_decl name = Z3_get_app_decl(context_, Z3_to_app(context_, unknown.ast()));
+    Z3_add_const_interp(context_, raw, name, value.ast());
   }
   return model;
 }
