@@ -122,7 +122,6 @@ Answer ask(Z3_solver solver, Expr formula, unsigned steps, uint64_t& spent) {
 }
 
 // In the order of Fn.
-// In the order of Fn.
 constexpr std::array kUnary{Z3_mk_bvneg,       Z3_mk_fpa_neg,         Z3_mk_fpa_is_nan,
                             Z3_mk_fpa_is_zero, Z3_mk_fpa_is_negative, Z3_mk_fpa_to_ieee_bv};
 constexpr std::array kBinary{Z3_mk_bvadd,  Z3_mk_bvsub,  Z3_mk_bvmul,  Z3_mk_bvsdiv, Z3_mk_bvsrem,
