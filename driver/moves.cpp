@@ -12,13 +12,6 @@
 namespace graft {
 namespace {
 
-std::vector<Recipe> plan(const Phase& phase, const OpTable& ops) {
-  std::vector<Recipe> recipes;
-  recipes.reserve(phase.rules.size());
-  for (const auto& rule : phase.rules) recipes.emplace_back(rule, ops);
-  return recipes;
-}
-
 void count(RewriteStats& stats, const std::shared_ptr<const Rule>& rule, const std::string& phase,
            uint64_t times) {
   const auto known = std::ranges::find(stats.fired, rule, &RewriteStats::Fired::rule);
@@ -39,10 +32,7 @@ const std::shared_ptr<const Rule>& body_rule() {
 }  // namespace
 
 Moves::Moves(const Rulebook::Step& step, const OpTable& ops, const Array& array)
-    : step_(step), array_(array), recipes_(plan(step.rules, ops)), cleaners_(plan(step.then, ops)) {
-  for (uint32_t rule = 0; rule < recipes_.size(); ++rule) {
-    trie_.add(recipes_[rule].plan->steps, rule);
-  }
+    : step_(step), array_(array), rules_(step.rules.rules, ops), cleaners_(step.then.rules, ops) {
   for (size_t index = 0; index < ops.size(); ++index) {
     const auto op = static_cast<Op>(index);
     offered_.push_back(is_wiring(op) || array.offers(ops[op]));
@@ -56,8 +46,8 @@ Patches Moves::find(Graph& graph, std::span<const NodeId> roots, Aliasing aliasi
   const Snapshot snapshot{graph, editor.uses(), nullptr, &analyses};
   const Refusals none;
   Patches found;
-  PatchBuilder builder(trie_, recipes_, snapshot,
-                       trie_.looks_at_users() ? &editor.users() : nullptr, none, found);
+  PatchBuilder builder(rules_, snapshot, rules_.trie.looks_at_users() ? &editor.users() : nullptr,
+                       none, found);
   for (const NodeId root : roots) builder.try_all_at(root);
   return found;
 }
@@ -87,7 +77,7 @@ bool Moves::apply(Draft& draft, std::span<const PatchRef> patches,
   editor.commit_all(patches);
   if (!editor.arrange(options.aliasing)) return false;
   for (const PatchRef patch : patches) {
-    const auto& rule = recipes_[patch->rule].rule;
+    const auto& rule = rules_.recipes[patch->rule].rule;
     if (options.trace) options.trace(describe_patch(draft.graph, patch, *rule));
     count(draft.stats, rule, step_.rules.name, 1);
   }
@@ -96,13 +86,13 @@ bool Moves::apply(Draft& draft, std::span<const PatchRef> patches,
 }
 
 void Moves::clean_up(Draft& draft, const RewriteOptions& options) const {
-  if (cleaners_.empty()) return;
+  if (cleaners_.recipes.empty()) return;
   RewriteRun run(draft.graph, options);
   run.stats.rewrites = draft.stats.rewrites;
   const std::vector<uint64_t> times = run_to_fixpoint(run, step_.then, cleaners_);
   run.editor.arrange();
   for (size_t i = 0; i < times.size(); ++i) {
-    if (times[i] != 0) count(draft.stats, cleaners_[i].rule, step_.then.name, times[i]);
+    if (times[i] != 0) count(draft.stats, cleaners_.recipes[i].rule, step_.then.name, times[i]);
   }
 }
 

@@ -6,10 +6,9 @@
 
 #include "arch/array.h"
 #include "driver/rulebook.h"
-#include "engine/match/trie.h"
 #include "engine/rewrite/patch.h"
-#include "engine/rewrite/recipe.h"
 #include "engine/rewrite/rewrite.h"
+#include "engine/rewrite/rule_index.h"
 
 namespace graft {
 
@@ -24,7 +23,7 @@ class Moves {
  public:
   Moves(const Rulebook::Step& step, const OpTable& ops, const Array& array);
 
-  bool empty() const { return recipes_.empty(); }
+  bool empty() const { return rules_.recipes.empty(); }
 
   /// A patch for every match at these ops, in a fixed order.
   Patches find(Graph& graph, std::span<const NodeId> roots, Aliasing aliasing) const;
@@ -41,9 +40,8 @@ class Moves {
   const Rulebook::Step& step_;
   const Array& array_;
   std::vector<bool> offered_;  // by Op
-  std::vector<Recipe> recipes_;
-  std::vector<Recipe> cleaners_;
-  Trie trie_;
+  RuleIndex rules_;
+  RuleIndex cleaners_;
 };
 
 /// Replaces an op by its body. Returns false if the options stop that.

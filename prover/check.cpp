@@ -119,7 +119,7 @@ class Checker {
       return example.place.source->name == file_of(set);
     });
     if (shipped && !is_asked_for(example.place)) return;
-    const ExampleResult result = run_example(example, rules_, phase);
+    const ExampleResult result = run_example(example, rewriter_, phase);
     ++report_.examples;
     if (result.fault) {
       ++report_.failed_examples;
@@ -313,6 +313,7 @@ class Checker {
   const RuleSet& rules_;
   const CheckOptions& options_;
   const std::span<const std::string> sets_;
+  Rewriter rewriter_{rules_};
   std::vector<Entry> entries_;
   std::map<std::string, size_t> examples_;  // for each rule, the passing ones in which it fired
   std::set<std::string> failed_examples_;

@@ -88,7 +88,7 @@ class Bisimulation {
 
 }  // namespace
 
-ExampleResult run_example(const Example& example, const RuleSet& rules, const Phase* phase) {
+ExampleResult run_example(const Example& example, Rewriter& rewriter, const Phase* phase) {
   ExampleResult result;
   Graph graph = example.before;
   graph.older_dialect = phase != nullptr && phase->name == kUpgradePhase;
@@ -97,7 +97,7 @@ ExampleResult run_example(const Example& example, const RuleSet& rules, const Ph
         example.place.offset, fmt::format("example '{}' fails: {}", example.name, cause));
   };
   try {
-    result.stats = rewrite(graph, phase != nullptr ? RuleSet{rules.ops, {*phase}} : rules);
+    result.stats = rewriter.rewrite(graph, phase);
   } catch (const Error& error) {
     fail(error.what());
     return result;

@@ -14,6 +14,6 @@ struct ExampleResult {
 
 /// Rewrites the example's first graph with `phase`, or with all phases if that is null, and
 /// compares the result with its second, unless that has no nodes.
-ExampleResult run_example(const Example& example, const RuleSet& rules, const Phase* phase);
+ExampleResult run_example(const Example& example, Rewriter& rewriter, const Phase* phase);
 
 }  // namespace graft

@@ -32,20 +32,19 @@ constexpr uint64_t kSpareScans = 100;
 
 class Fixpoint {
  public:
-  Fixpoint(RewriteRun& run, const Phase& phase, std::span<const Recipe> recipes)
+  Fixpoint(RewriteRun& run, const Phase& phase, const RuleIndex& rules)
       : run_(run),
         graph_(run.graph),
         phase_(phase),
-        recipes_(recipes),
+        rules_(rules),
         filter_(*graph_.ops),
         careful_(phase.once),
-        fired_(recipes.size()),
-        fired_late_(recipes.size()),
+        fired_(recipes_.size()),
+        fired_late_(recipes_.size()),
         rewrite_limit_(kSpareRewrites + kRewritesPerNode * graph_.size()),
         scan_limit_(kScannedNodes + kSpareScans * graph_.size()) {
-    for (uint32_t rule = 0; rule < recipes.size(); ++rule) {
-      const Plan& plan = *recipes[rule].plan;
-      trie_.add(plan.steps, rule);
+    for (const Recipe& recipe : recipes_) {
+      const Plan& plan = *recipe.plan;
       filter_.add(plan.steps);
       depth_ = std::max(depth_, plan.depth);
       careful_ |= plan.traits.needs_dataflow();
@@ -151,7 +150,7 @@ class Fixpoint {
     }
     const Snapshot snapshot{graph_, run_.editor.uses(), numbering ? &*numbering : nullptr,
                             analyses};
-    const UserLists* users = trie_.looks_at_users() ? &run_.editor.users() : nullptr;
+    const UserLists* users = rules_.trie.looks_at_users() ? &run_.editor.users() : nullptr;
     const size_t count = worklist ? worklist->size() : graph_.size();
     parts_ = run_count(count);
     run_.patches.resize(std::max(run_.patches.size(), parts_));
@@ -161,7 +160,7 @@ class Fixpoint {
       part.reserve(std::min(count, kRunLength) / 3);
     }
     const auto work = [&](size_t part, uint32_t begin, uint32_t end) {
-      PatchBuilder builder(trie_, recipes_, snapshot, users, refusals_, run_.patches[part]);
+      PatchBuilder builder(rules_, snapshot, users, refusals_, run_.patches[part]);
       const auto try_at = [&](NodeId root) {
         if (filter_.may_match(graph_, graph_[root])) builder.try_at(root);
       };
@@ -261,8 +260,8 @@ class Fixpoint {
   RewriteRun& run_;
   Graph& graph_;
   const Phase& phase_;
-  std::span<const Recipe> recipes_;
-  Trie trie_;
+  const RuleIndex& rules_;
+  std::span<const Recipe> recipes_ = rules_.recipes;
   RootFilter filter_;
   unsigned depth_ = 0;
   bool careful_;
@@ -282,9 +281,8 @@ class Fixpoint {
 
 }  // namespace
 
-std::vector<uint64_t> run_to_fixpoint(RewriteRun& run, const Phase& phase,
-                                      std::span<const Recipe> recipes) {
-  return Fixpoint(run, phase, recipes).run();
+std::vector<uint64_t> run_to_fixpoint(RewriteRun& run, const Phase& phase, const RuleIndex& rules) {
+  return Fixpoint(run, phase, rules).run();
 }
 
 }  // namespace graft

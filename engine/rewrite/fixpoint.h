@@ -8,11 +8,12 @@
 //    whole graph. The last round always looks at the whole graph.
 #pragma once
 
-#include <span>
+#include <vector>
 
 #include "engine/rewrite/editor.h"
 #include "engine/rewrite/patch_builder.h"
 #include "engine/rewrite/rewrite.h"
+#include "engine/rewrite/rule_index.h"
 
 namespace graft {
 
@@ -33,7 +34,6 @@ struct RewriteRun {
 };
 
 /// Returns how often each rule fired.
-std::vector<uint64_t> run_to_fixpoint(RewriteRun& run, const Phase& phase,
-                                      std::span<const Recipe> recipes);
+std::vector<uint64_t> run_to_fixpoint(RewriteRun& run, const Phase& phase, const RuleIndex& rules);
 
 }  // namespace graft

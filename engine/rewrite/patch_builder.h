@@ -4,7 +4,7 @@
 
 #include "engine/match/matcher.h"
 #include "engine/rewrite/patch.h"
-#include "engine/rewrite/recipe.h"
+#include "engine/rewrite/rule_index.h"
 
 namespace graft {
 
@@ -15,11 +15,11 @@ using Refusals = std::set<std::pair<NodeId, uint32_t>>;
 /// if its new ops would be ill-typed or would pass a conflicting memory access.
 class PatchBuilder final : public Matcher {
  public:
-  PatchBuilder(const Trie& trie, std::span<const Recipe> recipes, const Snapshot& snapshot,
-               const UserLists* users, const Refusals& refusals, Patches& out)
-      : Matcher(trie, snapshot, users),
+  PatchBuilder(const RuleIndex& rules, const Snapshot& snapshot, const UserLists* users,
+               const Refusals& refusals, Patches& out)
+      : Matcher(rules.trie, snapshot, users),
         graph_(snapshot.graph),
-        recipes_(recipes),
+        recipes_(rules.recipes),
         refusals_(refusals),
         out_(out) {}
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include "engine/rewrite/fixpoint.h"
@@ -42,24 +44,34 @@ void check_forbidden(const Graph& graph, const Phase& phase) {
   }
 }
 
-void run_phase(RewriteRun& run, const Phase& phase) {
-  std::vector<Recipe> recipes;
-  recipes.reserve(phase.rules.size());
-  for (const auto& rule : phase.rules) {
-    if (!is_offered(*rule, *run.graph.ops, run.options)) continue;
-    recipes.emplace_back(rule, *run.graph.ops);
-    if (!suits_form(recipes.back().plan->traits, phase, run.graph.form)) recipes.pop_back();
+/// The rules of a phase that may run on graphs of one form.
+struct PlannedPhase {
+  PlannedPhase(const Phase& phase, const Graph& graph, const RewriteOptions& options) {
+    for (const auto& rule : phase.rules) {
+      if (!is_offered(*rule, *graph.ops, options)) continue;
+      Recipe recipe(rule, *graph.ops);
+      if (suits_form(recipe.plan->traits, phase, graph.form)) all.add(std::move(recipe));
+    }
+    if (phase.once || all.recipes.empty() || !all.recipes.back().rule->shipped) return;
+    for (const Recipe& recipe : all.recipes) {
+      if (recipe.rule->shipped) break;
+      users.add(Recipe(recipe.rule, *graph.ops));
+    }
   }
-  // Users' rules first have the graph to themselves, or a shipped rule at an earlier op could take
-  // a part of their match.
-  const auto users = static_cast<size_t>(std::count_if(
-      recipes.begin(), recipes.end(), [](const Recipe& recipe) { return !recipe.rule->shipped; }));
+
+  /// Users' rules first have the graph to themselves, or a shipped rule at an earlier op could take
+  /// a part of their match.
+  RuleIndex users;
+  RuleIndex all;
+};
+
+void run_phase(RewriteRun& run, const Phase& phase, const PlannedPhase& planned) {
+  const std::vector<Recipe>& recipes = planned.all.recipes;
   std::vector<uint64_t> fired(recipes.size());
-  for (const size_t count : {users < recipes.size() && !phase.once ? users : 0, recipes.size()}) {
-    if (count == 0) continue;
-    const std::vector<uint64_t> times =
-        run_to_fixpoint(run, phase, std::span(recipes).first(count));
-    for (size_t i = 0; i < count; ++i) fired[i] += times[i];
+  for (const RuleIndex* rules : {&planned.users, &planned.all}) {
+    if (rules->recipes.empty()) continue;
+    const std::vector<uint64_t> times = run_to_fixpoint(run, phase, *rules);
+    for (size_t i = 0; i < times.size(); ++i) fired[i] += times[i];
   }
   // The alternatives of a rule count as one.
   for (size_t i = recipes.size(); i-- > 1;) {
@@ -81,18 +93,33 @@ void run_phase(RewriteRun& run, const Phase& phase) {
 
 }  // namespace
 
-RewriteStats rewrite(Graph& graph, const RuleSet& rules, const RewriteOptions& options) {
-  if (rules.ops->size() > graph.ops->size()) graph.ops = rules.ops;
-  RewriteRun run(graph, options);
+struct Rewriter::Plans {
+  std::map<std::tuple<const Phase*, Form, std::shared_ptr<const OpTable>>, PlannedPhase> known;
+};
+
+Rewriter::Rewriter(const RuleSet& rules, RewriteOptions options)
+    : rules_(rules), options_(std::move(options)), plans_(std::make_unique<Plans>()) {}
+
+Rewriter::~Rewriter() = default;
+
+RewriteStats Rewriter::rewrite(Graph& graph, const Phase* only) {
+  if (rules_.ops->size() > graph.ops->size()) graph.ops = rules_.ops;
+  RewriteRun run(graph, options_);
   const bool older = graph.older_dialect;
-  for (const Phase& phase : rules.phases) {
+  for (const Phase& phase : only != nullptr ? std::span(only, 1) : std::span(rules_.phases)) {
     const bool upgrades = phase.name == kUpgradePhase;
     if (run.stopped() || (upgrades && !older) || (phase.on && phase.on != graph.form)) continue;
-    run_phase(run, phase);
+    const auto planned =
+        plans_->known.try_emplace({&phase, graph.form, graph.ops}, phase, graph, options_);
+    run_phase(run, phase, planned.first->second);
     if (upgrades) graph.older_dialect = false;
   }
   if (!run.editor.arrange()) graph.fail(kNoNode, "the rules closed a cycle without 'prev'");
   return std::move(run.stats);
+}
+
+RewriteStats rewrite(Graph& graph, const RuleSet& rules, const RewriteOptions& options) {
+  return Rewriter(rules, options).rewrite(graph);
 }
 
 bool needs_dataflow(const RuleSet& rules) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -50,6 +51,23 @@ class EndlessRules : public Error {
 /// only on a graph in an older dialect. Throws EndlessRules, or an Error for a forbidden op that is
 /// left. The graph's ops must be `rules.ops` or a table that extends it. Call `legalize` next.
 RewriteStats rewrite(Graph& graph, const RuleSet& rules, const RewriteOptions& options = {});
+
+/// As `rewrite`, for many graphs: each phase is planned only once. One thread at a time may use it.
+class Rewriter {
+ public:
+  explicit Rewriter(const RuleSet& rules, RewriteOptions options = {});
+  ~Rewriter();
+
+  /// Runs all the phases, or `only` that one.
+  RewriteStats rewrite(Graph& graph, const Phase* only = nullptr);
+
+ private:
+  struct Plans;
+
+  const RuleSet& rules_;
+  const RewriteOptions options_;
+  std::unique_ptr<Plans> plans_;
+};
 
 /// Whether some phase cannot work on control-flow form.
 bool needs_dataflow(const RuleSet& rules);

@@ -27,18 +27,11 @@ MatchTarget::MatchTarget(Graph& graph, Aliasing aliasing)
       users_(graph),
       analyses_(graph, aliasing) {}
 
-Probe::Probe(std::span<const std::shared_ptr<const Rule>> rules, const OpTable& ops) {
-  for (const auto& rule : rules) {
-    recipes_.emplace_back(rule, ops);
-    trie_.add(recipes_.back().plan->steps, static_cast<uint32_t>(recipes_.size() - 1));
-  }
-}
-
 std::optional<size_t> Probe::first_at(MatchTarget& target, NodeId root) const {
   const Snapshot snapshot = target.snapshot();
   const Refusals none;
   Patches found;
-  PatchBuilder(trie_, recipes_, snapshot, &target.users(), none, found).try_at(root);
+  PatchBuilder(rules_, snapshot, &target.users(), none, found).try_at(root);
   if (found.patches.empty()) return std::nullopt;
   return found.patches.back().rule;
 }

@@ -7,9 +7,8 @@
 
 #include "engine/analysis/analyses.h"
 #include "engine/analysis/value_numbering.h"
-#include "engine/match/trie.h"
 #include "engine/match/user_lists.h"
-#include "engine/rewrite/recipe.h"
+#include "engine/rewrite/rule_index.h"
 #include "engine/rules/term.h"
 
 namespace graft::prover {
@@ -32,14 +31,14 @@ class MatchTarget {
 
 class Probe {
  public:
-  Probe(std::span<const std::shared_ptr<const Rule>> rules, const OpTable& ops);
+  Probe(std::span<const std::shared_ptr<const Rule>> rules, const OpTable& ops)
+      : rules_(rules, ops) {}
 
   /// The index of the earliest rule that would rewrite this op.
   std::optional<size_t> first_at(MatchTarget& target, NodeId root) const;
 
  private:
-  std::vector<Recipe> recipes_;
-  Trie trie_;
+  RuleIndex rules_;
 };
 
 }  // namespace graft::prover

@@ -101,8 +101,9 @@ TEST_CASE("an example without a right side only has to get through the rules") {
   const RuleSet rules =
       rules_of("phase p { forbid sub  example a { add(x, y) } example b { sub(x, y) } }");
   const Phase& phase = rules.phases[0];
-  CHECK_FALSE(run_example(*phase.examples[0], rules, &phase).fault);
-  CHECK(run_example(*phase.examples[1], rules, &phase).fault);
+  Rewriter rewriter(rules);
+  CHECK_FALSE(run_example(*phase.examples[0], rewriter, &phase).fault);
+  CHECK(run_example(*phase.examples[1], rewriter, &phase).fault);
 }
 
 TEST_CASE("a table maps words, and a word that it lacks is no match") {

@@ -11,9 +11,10 @@ namespace graft {
 TEST_CASE("every shipped example holds, and every shipped rule fires in one") {
   for (const std::string& set : shipped_sets()) {
     const RuleSet rules = load_rules({&set, 1}, Examples::read);
+    Rewriter rewriter(rules);
     std::set<std::string> fired;  // by place, which the alternatives of a rule share
     const auto run = [&](const Example& example, const Phase* phase) {
-      const ExampleResult result = run_example(example, rules, phase);
+      const ExampleResult result = run_example(example, rewriter, phase);
       CHECK_MESSAGE(!result.fault, result.fault.value_or(""));
       for (const auto& entry : result.stats.fired) fired.insert(entry.rule->place.text());
     };

@@ -30,7 +30,8 @@ inline Graph function_of(const std::string& signature, const std::string& body) 
 /// "ok" if the rules turn the one netlist into the other, or else what they made of it.
 inline std::string turns(const std::string& file, const std::string& from, const std::string& to) {
   const RuleSet rules = rules_of(file + "\nexample e { " + from + " => " + to + " }");
-  return run_example(*rules.examples.back(), rules, nullptr).fault.value_or("ok");
+  Rewriter rewriter(rules);
+  return run_example(*rules.examples.back(), rewriter, nullptr).fault.value_or("ok");
 }
 
 inline std::string one_rule(const std::string& rule) {
