@@ -125,7 +125,7 @@ class ConfigCommand : public Command {
 
 const RegisterCommand<ConfigCommand> registered(
     44, "config", "Write what each tile of a mapping does in each slot",
-    "graft config fir.mapped.mlir --arch plain --arg arg0=0 --arg arg1=32 -o fir.yaml");
+    "graft config fir.mapped.mlir --arch zeonica --arg arg0=0 --arg arg1=32 -o fir.yaml");
 
 }  // namespace
 }  // namespace graft::cli

@@ -115,8 +115,9 @@ Function& only_function(Module& module) {
 }
 
 void ArrayFlags::declare(Flags& flags) {
-  flags.push_back({"--arch", &path, "A.yaml",
-                   "The array: a file, or plain, staged or spatial (default: a 4x4 mesh)"});
+  flags.push_back(
+      {"--arch", &path, "A.yaml",
+       "The array: a file, or plain, zeonica, staged or spatial (default: a 4x4 mesh)"});
   declare_latency(flags);
 }
 

@@ -98,11 +98,12 @@ class SweepCommand : public Command {
  public:
   void declare(Flags& flags) override {
     flags.push_back({"IN", &paths_, "", "The kernels: graphs in MLIR, or C, C++ or LLVM IR", true});
-    flags.push_back({.names = "--arch",
-                     .target = &arch_paths_,
-                     .value = "A.yaml",
-                     .help = "The arrays: files, or plain, staged or spatial (default: a 4x4 mesh)",
-                     .takes_several = true});
+    flags.push_back(
+        {.names = "--arch",
+         .target = &arch_paths_,
+         .value = "A.yaml",
+         .help = "The arrays: files, or plain, zeonica, staged or spatial (default: a 4x4 mesh)",
+         .takes_several = true});
     flags.push_back({"--vary", &variations_, "KEY=V,V",
                      "Try each array with each of these values, as in size=4x4,6x6"});
     rules_.declare_all(flags, "Add this rule file to every variant");

@@ -120,7 +120,7 @@ class Chooser::Search {
     Cost cost = cost_of(fitted.graph, array_, quiet_.aliasing);
     if (cost.ii == kNoBound) return nullptr;
     for (NodeId& id : cost.critical) id = fitted.graph[id].line;
-    State& state = states_.emplace_back(std::move(made), std::move(cost));
+    State& state = states_.emplace_back(State{std::move(made), std::move(cost)});
     State*& known = cheapest_[state.cost.ii];
     if (known == nullptr || std::tuple(state.made.undone, size_of(state.cost)) <
                                 std::tuple(known->made.undone, size_of(known->cost))) {
@@ -156,7 +156,8 @@ class Chooser::Search {
       }
       state.untried.push_back({choice, only_critical ? key : ~key});
     }
-    std::ranges::stable_partition(state.untried, [&](Move m) { return tried_.contains(m.key); });
+    std::stable_partition(state.untried.begin(), state.untried.end(),
+                          [&](Move m) { return tried_.contains(m.key); });
   }
 
   State* try_next(State& state, size_t too_many) {

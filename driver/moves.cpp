@@ -14,8 +14,9 @@ namespace {
 
 void count(RewriteStats& stats, const std::shared_ptr<const Rule>& rule, const std::string& phase,
            uint64_t times) {
-  const auto known = std::ranges::find(stats.fired, rule, &RewriteStats::Fired::rule);
-  (known != stats.fired.end() ? *known : stats.fired.emplace_back(rule, phase, 0)).times += times;
+  auto known = std::ranges::find(stats.fired, rule, &RewriteStats::Fired::rule);
+  if (known == stats.fired.end()) known = stats.fired.insert(known, {rule, phase});
+  known->times += times;
   stats.rewrites += times;
   stats.last = rule;
 }

@@ -95,8 +95,9 @@ class Evaluator {
     if (NumberDomain numbers; operations_[id].is_primitive()) {
       return compute(numbers, operations_[id], in.data());
     }
-    const uint64_t address =
-        std::accumulate(in.begin() + (is_store(op) ? 1 : 0), in.end(), uint64_t{0});
+    uint64_t address = 0;
+    for (size_t i = is_store(op) ? 1 : 0; i < in.size(); ++i)
+      address += static_cast<uint64_t>(in[i]);
     if (is_load(op)) return number_for(address, graph_[id].type);
     return static_cast<Word>(is_store(op) ? mix_bits(address) + static_cast<uint64_t>(in[0])
                                           : address);

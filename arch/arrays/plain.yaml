@@ -1,4 +1,4 @@
-# The default array, limited to what Neura's code generator can encode and its simulator Zeonica runs.
+# The default array, limited to what Neura's code generator can encode and its simulator Zeonica models.
 architecture: {name: plain_4x4}
 per_cgra_defaults: {rows: 4, columns: 4, ctrl_mem_items: 20, base_topology: mesh}
 capabilities:

@@ -238,12 +238,14 @@ std::vector<std::string> zeonica_notes(const Configuration& configuration,
                                        const TextOptions& options) {
   const Graph& graph = *configuration.graph;
   std::set<std::string> missing;
+  std::set<std::string> unsigned_tests;
   std::set<std::string> open;
   bool has_floats = false;
   for (const TileProgram& tile : configuration.tiles) {
     for (const Instruction& instruction : tile.instructions) {
       const std::string code = opcode(graph, instruction.node);
       if (!zeonica_runs(code)) missing.insert(code);
+      if (code == "ICMP_SLT" || code == "ICMP_SGT") unsigned_tests.insert(code);
       if (code == "PHI" && instruction.operands.size() != 2)
         missing.insert("PHI with other than two inputs");
       if (code == "GEP" && instruction.operands.size() > 2)
@@ -262,7 +264,15 @@ std::vector<std::string> zeonica_notes(const Configuration& configuration,
     }
   }
   std::vector<std::string> notes;
-  if (!missing.empty()) notes.push_back(fmt::format("Zeonica has no {}", fmt::join(missing, ", ")));
+  if (!missing.empty()) {
+    notes.push_back(
+        fmt::format("Zeonica has no {}: compile with --arch zeonica", fmt::join(missing, ", ")));
+  }
+  if (!unsigned_tests.empty()) {
+    notes.push_back(fmt::format(
+        "Zeonica runs {} as unsigned: for negative numbers, compile with --arch zeonica",
+        fmt::join(unsigned_tests, " and ")));
+  }
   if (!open.empty()) {
     notes.push_back(fmt::format("Zeonica needs a number for {}: give --arg {}=N",
                                 fmt::join(open, ", "), *open.begin()));

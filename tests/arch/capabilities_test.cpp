@@ -57,7 +57,7 @@ Graph divisions(int count) {
 }  // namespace
 
 TEST_CASE("the shipped arrays have their capabilities") {
-  CHECK(shipped_array_names() == Names{"plain", "spatial", "staged"});
+  CHECK(shipped_array_names() == Names{"plain", "spatial", "staged", "zeonica"});
   const Array plain = load_array("plain", "", ops());
   CHECK_FALSE(plain.capabilities.operand_merge);
   CHECK_FALSE(plain.capabilities.loop_restart);

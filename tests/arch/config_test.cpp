@@ -150,7 +150,9 @@ TEST_CASE("the YAML and the assembly spell an op with its file's id") {
   CHECK_CONTAINS(assembly, "GRANT_ONCE, [#1] -> [$0]");
   CHECK_CONTAINS(assembly, "ICMP_SLT, [NORTH, RED], [#32]");
   CHECK(zeonica_notes(configuration, options) ==
-        std::vector<std::string>{"Zeonica needs a number for arg0: give --arg arg0=N"});
+        std::vector<std::string>{
+            "Zeonica runs ICMP_SLT as unsigned: for negative numbers, compile with --arch zeonica",
+            "Zeonica needs a number for arg0: give --arg arg0=N"});
 }
 
 TEST_CASE("only JSON holds what Neura's formats cannot encode") {

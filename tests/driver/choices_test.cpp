@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "arch/config/writers.h"
 #include "arch/fit.h"
 #include "driver/candidates.h"
 #include "engine/graph/netlist.h"
@@ -127,9 +128,26 @@ TEST_CASE("recurrences leave the cycle of their loop's test") {
                                           {"safe_divide/top_tested", 1, 2},
                                           {"collatz/top_tested", 2, 4},
                                           {"gemv/top_tested", 2, 4}}) {
-    INFO(std::string(name));
-    CHECK(ii_of(kernel(name), default_array()) <= rich);
-    CHECK(ii_of(kernel(name), shipped_array("plain")) <= plain);
+    const std::string path = name;
+    INFO(path);
+    CHECK(ii_of(kernel(path), default_array()) <= rich);
+    CHECK(ii_of(kernel(path), shipped_array("plain")) <= plain);
+  }
+}
+
+TEST_CASE("a mapping for the array zeonica avoids what that simulator lacks or gets wrong") {
+  for (const std::string name : {"gemm/top_tested", "collatz/rotated", "relu/top_tested"}) {
+    for (const std::string array_name : {"plain", "zeonica"}) {
+      INFO(name, " on ", array_name);
+      const Array array = shipped_array(array_name);
+      const Compiled result = compile(kernel(name), shipped(), array, kQuick);
+      const auto notes = config::zeonica_notes(
+          config::configure(result.graph, result.mapped.value().mapping, array), {});
+      const auto is_about_ops = [](const std::string& note) {
+        return note.ends_with("--arch zeonica");
+      };
+      CHECK(std::ranges::any_of(notes, is_about_ops) == (array_name == "plain"));
+    }
   }
 }
 

@@ -33,8 +33,8 @@ fi
 rm -rf "$root/build-fetched"
 cmake -S "$examples/library" -B "$root/build-fetched" -G Ninja --log-level=WARNING \
   -DGRAFT_GIT="$root" -DFETCHCONTENT_SOURCE_DIR_GRAFT="$root" -DGRAFT_WERROR=ON
-ninja -C "$root/build-fetched" -t commands graft_engine >commands
-grep -q -- ' -O2 .*fixpoint.cpp' commands
+ninja -C "$root/build-fetched" -t commands graft_engine >listed
+grep -q -- ' -O2 .*fixpoint.cpp' listed
 use "$root/build-fetched"
 rm -rf "$root/build-fetched"
 echo "package: $(basename "$deb") works"

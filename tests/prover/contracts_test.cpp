@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <set>
 
 #include "driver/rulebook.h"
 #include "engine/analysis/counters.h"
@@ -312,10 +313,10 @@ TEST_CASE("every answer of every term keeps its contract on random programs") {
     }
   }
   size_t all = 0;
-  for (const auto& [name, count] : answers) {
-    INFO(name);
-    CHECK((count > 0 || name == "never"));
-    all += count;
+  for (const auto& answer : answers) {
+    INFO(answer.first);
+    CHECK((answer.second > 0 || answer.first == "never"));
+    all += answer.second;
   }
   if (more != nullptr) MESSAGE(all, " answers of ", answers.size(), " terms");
 }
