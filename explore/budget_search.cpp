@@ -8,11 +8,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cassert>
 #include <cmath>
 
 #include "arch/latencies.h"
 #include "engine/support/error.h"
+#include "engine/support/parallel.h"
 #include "explore/upgrades.h"
 #include "rtl/area.h"
 
@@ -102,9 +104,10 @@ class BudgetSearch {
     } catch (const Error&) {
       return std::nullopt;
     }
-    is_short_of_area_ |=
-        step.area > most_area_ && step.area < most_area_ + (now().area - steps_[0].area);
-    if (step.area > most_area_) return std::nullopt;
+    if (step.area > most_area_) {
+      if (step.area < most_area_ + (now().area - steps_[0].area)) is_short_of_area_ = true;
+      return std::nullopt;
+    }
     auto measured = workload_.measure(step.design, upgrade.kernels, now().measured);
     if (!measured) return std::nullopt;
     step.measured = std::move(*measured);
@@ -134,12 +137,15 @@ class BudgetSearch {
   std::vector<Trial> trials() {
     std::vector<Trial> gainful;
     const auto try_each = [&](const std::vector<Upgrade>& upgrades, bool forgets) {
-      for (const Upgrade& upgrade : upgrades) {
-        std::optional<Trial> trial = attempt(upgrade);
+      // Side by side, as Yosys and the compile of a few kernels leave cores idle.
+      std::vector<std::optional<Trial>> tried(upgrades.size());
+      for_each_job(upgrades.size(), [&](size_t i) { tried[i] = attempt(upgrades[i]); });
+      for (size_t i = 0; i < upgrades.size(); ++i) {
+        std::optional<Trial>& trial = tried[i];
         if (trial && trial->gain >= kLeastGain) {
           gainful.push_back(std::move(*trial));
         } else if (!forgets) {
-          useless_.insert(upgrade.name);
+          useless_.insert(upgrades[i].name);
         }
       }
     };
@@ -219,7 +225,7 @@ class BudgetSearch {
   std::set<std::string> useless_;  // new units that are not tried again
   double most_area_ = 0;
   int round_ = 0;
-  bool is_short_of_area_ = false;  // an upgrade would fit if others made room
+  std::atomic<bool> is_short_of_area_ = false;  // an upgrade would fit if others made room
 };
 
 }  // namespace
