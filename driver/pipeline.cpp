@@ -27,10 +27,10 @@ std::vector<Names> split_lines(const std::shared_ptr<const Source>& source) {
   std::vector<Names> lines;
   for (size_t at = 0; (at = text.find_first_not_of(" \t\r\n", at)) != std::string::npos;) {
     if (text.compare(at, 2, "//") == 0) {
-      at = text.find('\n', at);
+      at = text.find_first_of("\r\n", at);
       continue;
     }
-    if (lines.empty() || text[at - 1] == '\n') lines.emplace_back();
+    if (lines.empty() || text[at - 1] == '\n' || text[at - 1] == '\r') lines.emplace_back();
     const size_t end = text[at] == '|' ? at + 1 : text.find_first_of(" \t\r\n|", at);
     lines.back().push_back({text.substr(at, end - at), {source, at}});
     at = end;

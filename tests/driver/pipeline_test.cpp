@@ -43,6 +43,8 @@ TEST_CASE("a pipeline can be saved in any usual way") {
   const Rulebook rules =
       with_pipeline("\xEF\xBB\xBF// mine\r\nfuse constants // first\r\n\tloops\r\n\r\nto mapped");
   CHECK(rules.fusion_sets() == std::vector<std::string>{"constants", "loops"});
+  CHECK(with_pipeline("// mine\rfuse constants\r loops\rto mapped\r").fusion_sets() ==
+        rules.fusion_sets());
 }
 
 TEST_CASE("a fault in a pipeline is named at its place") {
