@@ -1,8 +1,6 @@
 // Any connected part of a graph can become a unit. GRAFT_SEEDS=FIRST:COUNT tries other seeds.
 #include <fmt/format.h>
 
-#include <cstdio>
-#include <cstdlib>
 #include <set>
 
 #include "engine/graph/netlist.h"
@@ -10,6 +8,7 @@
 #include "engine/support/random.h"
 #include "interp/random/random_program.h"
 #include "tests/ops/units.h"
+#include "tests/support/seeds.h"
 
 namespace graft::test {
 namespace {
@@ -67,13 +66,9 @@ std::string unit_for(const Graph& graph, const std::set<NodeId>& part) {
 }  // namespace
 
 TEST_CASE("a random part of a random program fuses, runs, maps and steers") {
-  unsigned long long first = 1;
-  unsigned long long count = 12;
-  if (const char* chosen = std::getenv("GRAFT_SEEDS")) {
-    REQUIRE(std::sscanf(chosen, "%llu:%llu", &first, &count) == 2);
-  }
+  const std::vector<uint64_t> seeds = chosen_seeds(12);
   unsigned fused = 0;
-  for (uint64_t seed = first; seed < first + count; ++seed) {
+  for (const uint64_t seed : seeds) {
     const RandomProgram program = random_program(seed, 3);
     std::vector<Run> runs;
     for (const Arguments& input : program.inputs) runs.push_back({input});
@@ -90,7 +85,7 @@ TEST_CASE("a random part of a random program fuses, runs, maps and steers") {
     });
     CHECK_MESSAGE(fault == "no error", "seed ", seed, "\n", text);
   }
-  CHECK(fused * 3 >= count);
+  CHECK(fused * 3 >= seeds.size());
 }
 
 }  // namespace graft::test

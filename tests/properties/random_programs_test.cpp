@@ -1,10 +1,6 @@
 // GRAFT_SEEDS=FIRST:COUNT tries other seeds. A failure prints its seed and its program.
 #include <doctest/doctest.h>
 
-#include <cstdio>
-#include <cstdlib>
-#include <functional>
-
 #include "driver/candidates.h"
 #include "engine/analysis/verifier.h"
 #include "engine/graph/legalize.h"
@@ -12,17 +8,10 @@
 #include "engine/mlir/module.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/random_graph.h"
+#include "tests/support/seeds.h"
 
 namespace graft {
 namespace {
-
-void for_each_seed(unsigned long long count, const std::function<void(uint64_t)>& check) {
-  unsigned long long first = 1;
-  if (const char* chosen = std::getenv("GRAFT_SEEDS")) {
-    REQUIRE(std::sscanf(chosen, "%llu:%llu", &first, &count) == 2);
-  }
-  for (uint64_t seed = first; seed < first + count; ++seed) check(seed);
-}
 
 const Array& roomy_array() {
   static const Array array = [] {
@@ -81,7 +70,7 @@ void require_agreement(uint64_t seed, RandomProgram program) {
 }  // namespace
 
 TEST_CASE("random programs agree in control-flow, predicate, mapped and steering form") {
-  for_each_seed(200, [](uint64_t seed) { require_agreement(seed, random_program(seed)); });
+  for (const uint64_t seed : test::chosen_seeds(200)) require_agreement(seed, random_program(seed));
 }
 
 TEST_CASE("programs that once failed agree in every form") {
@@ -94,9 +83,9 @@ TEST_CASE("programs that once failed agree in every form") {
 }
 
 TEST_CASE("random predicate graphs agree when fused, mapped and steered") {
-  for_each_seed(1000, [](uint64_t seed) {
+  for (const uint64_t seed : test::chosen_seeds(1000)) {
     if (auto program = test::random_predicate_graph(seed)) require_agreement(seed, *program);
-  });
+  }
 }
 
 }  // namespace graft

@@ -3,7 +3,7 @@
 // GRAFT_SEEDS=FIRST:COUNT tries other random programs, and GRAFT_RTL_ARRAY another array for them.
 #include <doctest/doctest.h>
 
-#include <cstdio>
+#include <cstdlib>
 #include <set>
 
 #include "driver/staged.h"
@@ -14,6 +14,7 @@
 #include "rtl/bits.h"
 #include "rtl/sequencer_program.h"
 #include "tests/rtl/hardware.h"
+#include "tests/support/seeds.h"
 
 namespace graft::test {
 namespace {
@@ -106,18 +107,14 @@ TEST_CASE("sizes grow until a kernel fits, and no further") {
 }
 
 TEST_CASE("random programs run on the Verilog") {
-  unsigned long long first = 1;
-  unsigned long long count = 8;
-  if (const char* chosen = std::getenv("GRAFT_SEEDS")) {
-    REQUIRE(std::sscanf(chosen, "%llu:%llu", &first, &count) == 2);
-  }
+  const std::vector<uint64_t> seeds = chosen_seeds(8);
   std::optional<Hardware> other;
   if (const char* array = std::getenv("GRAFT_RTL_ARRAY"))
     other.emplace(array, "", rtl::Parameters{.address_bits = 16});
   Hardware& hardware = other ? *other : full_hardware();
   unsigned ran = 0;
   unsigned staged = 0;
-  for (uint64_t seed = first; seed < first + count; ++seed) {
+  for (const uint64_t seed : seeds) {
     INFO("seed ", seed);
     const RandomProgram program = random_program(seed, 2 + static_cast<int>(seed % 3));
     std::vector<Run> runs;
@@ -129,8 +126,9 @@ TEST_CASE("random programs run on the Verilog") {
     CHECK(fault == "no error");
     ++ran;
   }
-  MESSAGE(ran, " of ", count, " programs fit the array, ", staged, " of them in staged form");
-  CHECK(2 * ran >= count);
+  MESSAGE(ran, " of ", seeds.size(), " programs fit the array, ", staged,
+          " of them in staged form");
+  CHECK(2 * ran >= seeds.size());
 }
 
 }  // namespace graft::test

@@ -1,10 +1,8 @@
 #include <doctest/doctest.h>
 
-#include <cstdio>
-#include <cstdlib>
-
 #include "interp/random/random_program.h"
 #include "tests/spatial/kernels.h"
+#include "tests/support/seeds.h"
 #include "tests/support/threads.h"
 
 namespace graft {
@@ -101,12 +99,9 @@ TEST_CASE("a placement is the same for any number of threads, and survives being
 
 // GRAFT_SEEDS=FIRST:COUNT tries other seeds.
 TEST_CASE("random programs agree in placed form, with queues of 2 and of 4") {
-  unsigned long long first = 1;
-  unsigned long long count = 30;
-  if (const char* chosen = std::getenv("GRAFT_SEEDS"))
-    REQUIRE(std::sscanf(chosen, "%llu:%llu", &first, &count) == 2);
+  const std::vector<uint64_t> seeds = test::chosen_seeds(30);
   const Rulebook rules;
-  for (uint64_t seed = first; seed < first + count; ++seed) {
+  for (const uint64_t seed : seeds) {
     const RandomProgram program = random_program(seed);
     CompileOptions options{.target = Target::steering, .map = {.effort = 0.1}};
     for (const Arguments& input : program.inputs) options.runs.push_back({input});
