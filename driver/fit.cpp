@@ -1,7 +1,8 @@
 // In each round every op that does not fit takes its cheapest rewrite: the one that leaves the
 // fewest missing ops, and then makes the fewest. A rewrite may leave a missing op, as a product is
 // taken apart one bit at a time. So that two rules do not undo each other for ever, the one that
-// was used less for the same op of the input goes first, and the rounds are limited.
+// was used less for the same op of the input goes first, and the rounds are limited. At the
+// limit it starts again without the ops that it could not get rid of, so that only those are left.
 #include "driver/fit.h"
 
 #include <algorithm>
@@ -15,6 +16,7 @@ namespace graft {
 namespace {
 
 constexpr int kMaxRounds = 200;  // a product of 64 bits takes up to 100
+constexpr int kLongestCircle = 8;
 constexpr size_t kSpareNodes = 1000;
 constexpr size_t kMaxGrowth = 16;
 
@@ -97,11 +99,22 @@ void Fitter::fit(Draft& draft, const RewriteOptions& options) const {
   if (roots.empty()) return;
   const size_t node_limit = kSpareNodes + kMaxGrowth * draft.graph.size();
   std::map<std::pair<uint32_t, uint32_t>, int> used;  // by line and rule
-  Draft before = draft;
-  for (int round = 0; !roots.empty(); ++round, roots = places(draft.graph)) {
-    if (round == kMaxRounds || draft.graph.size() > node_limit) {
-      draft = std::move(before);
-      return;
+  const Draft before = draft;
+  std::set<Op> circling;  // those that the last rounds of an attempt still worked on
+  std::set<Op> given_up;
+  for (int round = 0;; ++round, roots = places(draft.graph)) {
+    std::erase_if(roots, [&](NodeId id) { return given_up.contains(draft.graph[id].op); });
+    if (roots.empty()) break;
+    const bool is_over = round == kMaxRounds || draft.graph.size() > node_limit;
+    for (const NodeId id : roots) {
+      if (is_over || round >= kMaxRounds - kLongestCircle) circling.insert(draft.graph[id].op);
+    }
+    if (is_over) {
+      given_up = circling;
+      draft = before;
+      used.clear();
+      round = -1;
+      continue;
     }
     const Graph& graph = draft.graph;
     const auto fused = std::ranges::find_if(roots, [&](NodeId id) {

@@ -91,7 +91,9 @@ class Sharing {
   /// wrap where its parts do not.
   bool can_move_base(const Index& index) const {
     const auto symbolic = [](const Index& of) { return of.fixed - of.fixed.constant(); };
-    const auto suits = [&](const Index& of) { return of.type.width() == 64 || is_small(of); };
+    const auto suits = [&](const Index& of) {
+      return of.type.width() == 64 ? stays_near(of) : is_small(of);
+    };
     if (index.fixed.is_constant() || cfg_.type(index.base) != Type::pointer() || !suits(index))
       return false;
     const std::vector<const Access*> inside = accesses_.inside(loop_);
@@ -123,6 +125,21 @@ class Sharing {
       moving = moving + facts.at(value_of_symbol(symbol), 0) * stride;
     }
     return facts.system.range(moving).lies_in({-kSlack, INT32_MAX});
+  }
+
+  /// An address that goes far from its array does not come back, as in `a[time - start]`. Either
+  /// part is near if it is made of counters and narrow values, and the other part then is too.
+  bool stays_near(const Index& index) const {
+    constexpr Wide kFar = Wide{1} << 56;
+    Facts facts(structure_);
+    const auto is_near = [&](uint32_t symbol) {
+      return facts.system.range(facts.at(value_of_symbol(symbol), 0)).lies_in({-kFar, kFar});
+    };
+    return std::ranges::all_of(index.strides,
+                               [&](const auto& term) { return is_near(term.first); }) ||
+           std::ranges::all_of(index.fixed.terms(), [&](const auto& term) {
+             return std::ranges::all_of(term.first, is_near);
+           });
   }
 
   Value before_loop(const Polynomial& sum, Type type) {

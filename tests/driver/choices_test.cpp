@@ -151,6 +151,12 @@ TEST_CASE("a mapping for the array zeonica avoids what that simulator lacks or g
   }
 }
 
+TEST_CASE("a refusal names an op that has no equivalent, and not one that has") {
+  const Graph graph = loop_of(R"(lshr(sel(icmp(x, 5, "ne"), x, 0), 3))");
+  const std::string error = error_of([&] { ii_of(graph, lacking({"icmp.ne", "lshr", "udiv"})); });
+  CHECK_MESSAGE(contains(error, "can run lshr"), error);
+}
+
 TEST_CASE("a user's equivalence is used only where the array needs it or gains by it") {
   const Scratch scratch;
   const Rulebook rules(std::vector{scratch.write(

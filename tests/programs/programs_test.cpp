@@ -126,6 +126,18 @@ TEST_CASE("an unrolled loop makes any number of trips") {
   }
 }
 
+TEST_CASE("the large part of an index does not go into the array's address") {
+  const Built built(from_c(R"(void kernel(int *a, const int *b, long base, int n) {
+    for (long time = base; time < base + n; time++) a[time - base] = b[time - base] + 1;
+  })"),
+                    shipped_array("staged"));
+  CHECK(
+      built
+          .memory(
+              "[[0, 0, 0, 0, 0, 0, 0, 0, 0], [1, 2, 3, 4, 5, 6, 7, 8, 9], 1700000000000000000, 9]")
+          .starts_with("[[2, 3, 4, 5, 6, 7, 8, 9, 10]"));
+}
+
 TEST_CASE("a float sum is split only on request") {
   const Graph input = from_c(R"(float kernel(float *a, int n) {
     float sum = 1e8f;
