@@ -127,15 +127,14 @@ TEST_CASE("an unrolled loop makes any number of trips") {
 }
 
 TEST_CASE("the large part of an index does not go into the array's address") {
-  const Built built(from_c(R"(void kernel(int *a, const int *b, long base, int n) {
-    for (long time = base; time < base + n; time++) a[time - base] = b[time - base] + 1;
-  })"),
-                    shipped_array("staged"));
-  CHECK(
-      built
-          .memory(
-              "[[0, 0, 0, 0, 0, 0, 0, 0, 0], [1, 2, 3, 4, 5, 6, 7, 8, 9], 1700000000000000000, 9]")
-          .starts_with("[[2, 3, 4, 5, 6, 7, 8, 9, 10]"));
+  const Graph input = from_c(R"(int kernel(const int *table, const long *times, long start) {
+    int sum = 0;
+    for (int i = 0; i < 256; i++) sum += table[times[i % 2] - start];
+    return sum;
+  })");
+  const int64_t start = 1'700'000'000'000'000'000;
+  CHECK(Built(input, shipped_array("staged"))
+            .answer(fmt::format("[[5, 7], [{0}, {1}], {0}]", start, start + 1)) == 1536);
 }
 
 TEST_CASE("a float sum is split only on request") {
