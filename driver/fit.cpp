@@ -94,27 +94,28 @@ std::vector<NodeId> Fitter::places(const Graph& graph) const {
 }
 
 void Fitter::fit(Draft& draft, const RewriteOptions& options) const {
-  if (draft.graph.form != Form::predicate) return;
-  std::vector<NodeId> roots = places(draft.graph);
-  if (roots.empty()) return;
+  if (draft.graph.form != Form::predicate || places(draft.graph).empty()) return;
+  const Draft before = draft;
+  std::set<Op> given_up;
+  while (!try_fit(draft, given_up, options)) draft = before;
+  moves_.clean_up(draft, options);
+}
+
+bool Fitter::try_fit(Draft& draft, std::set<Op>& given_up, const RewriteOptions& options) const {
   const size_t node_limit = kSpareNodes + kMaxGrowth * draft.graph.size();
   std::map<std::pair<uint32_t, uint32_t>, int> used;  // by line and rule
-  const Draft before = draft;
-  std::set<Op> circling;  // those that the last rounds of an attempt still worked on
-  std::set<Op> given_up;
-  for (int round = 0;; ++round, roots = places(draft.graph)) {
+  std::set<Op> circling;                              // those that the last rounds still worked on
+  for (int round = 0;; ++round) {
+    std::vector<NodeId> roots = places(draft.graph);
     std::erase_if(roots, [&](NodeId id) { return given_up.contains(draft.graph[id].op); });
-    if (roots.empty()) break;
+    if (roots.empty()) return true;
     const bool is_over = round == kMaxRounds || draft.graph.size() > node_limit;
-    for (const NodeId id : roots) {
-      if (is_over || round >= kMaxRounds - kLongestCircle) circling.insert(draft.graph[id].op);
+    if (is_over || round >= kMaxRounds - kLongestCircle) {
+      for (const NodeId id : roots) circling.insert(draft.graph[id].op);
     }
     if (is_over) {
-      given_up = circling;
-      draft = before;
-      used.clear();
-      round = -1;
-      continue;
+      given_up.merge(circling);
+      return false;
     }
     const Graph& graph = draft.graph;
     const auto fused = std::ranges::find_if(roots, [&](NodeId id) {
@@ -138,9 +139,8 @@ void Fitter::fit(Draft& draft, const RewriteOptions& options) const {
     }
     drop_overlapping(best);
     for (const PatchRef patch : best) ++used[{graph[patch->root].line, patch->rule}];
-    if (best.empty() || !moves_.apply(draft, best, options)) break;
+    if (best.empty() || !moves_.apply(draft, best, options)) return true;
   }
-  moves_.clean_up(draft, options);
 }
 
 }  // namespace graft

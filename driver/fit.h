@@ -1,6 +1,8 @@
 // Rewrites a graph onto the ops and capabilities that an array has.
 #pragma once
 
+#include <set>
+
 #include "driver/moves.h"
 
 namespace graft {
@@ -19,6 +21,9 @@ class Fitter {
 
  private:
   std::vector<NodeId> places(const Graph& graph) const;
+  /// Leaves the ops of `given_up` alone. At a limit it adds at least one to them, and returns
+  /// false.
+  bool try_fit(Draft& draft, std::set<Op>& given_up, const RewriteOptions& options) const;
 
   const Array& array_;
   Target target_;
