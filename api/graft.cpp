@@ -5,7 +5,7 @@
 #include "driver/map.h"
 #include "driver/rewrite.h"
 #include "dsl/load.h"
-#include "engine/lower/lower.h"
+#include "flow/lower.h"
 #include "frontend/input.h"
 #include "frontend/reference.h"
 
@@ -36,13 +36,13 @@ Module with_one_function(Module module) {
   return module;
 }
 
-Aliasing aliasing_of(bool may_alias) {
-  return may_alias ? Aliasing::may_overlap : Aliasing::distinct;
+void allow_overlap(Graph& graph, bool may_alias) {
+  if (may_alias) graph.aliasing = {.may_overlap = true};
 }
 
 MapOptions options_of(const Target& target) {
   if (!(target.effort > 0)) throw Error("the effort must be positive");
-  return {aliasing_of(target.may_alias), target.effort};
+  return {target.effort};
 }
 
 Array array_of(const Target& target, const OpTable& ops) {
@@ -113,8 +113,8 @@ std::string Kernel::text() const { return to_text(state_->module); }
 
 uint64_t Kernel::rewrite(bool may_alias) {
   State next = *state_;
-  const RewriteReport report =
-      rewrite_function(next.function(), next.rules.state_->set, {aliasing_of(may_alias)});
+  allow_overlap(next.function().graph, may_alias);
+  const RewriteReport report = rewrite_function(next.function(), next.rules.state_->set, {});
   *this = Kernel(std::move(next));
   return report.stats.rewrites;
 }
@@ -122,6 +122,7 @@ uint64_t Kernel::rewrite(bool may_alias) {
 MapReport Kernel::map(const Target& target) {
   State next = *state_;
   Function& function = next.function();
+  allow_overlap(function.graph, target.may_alias);
   const Array array = array_of(target, *function.graph.ops);
   if (form() == Form::control_flow) function.graph = lower_control_flow(function.graph);
   const CheckedMapping checked = map_and_check(function.graph, array, options_of(target));
@@ -134,10 +135,11 @@ MapReport Kernel::map(const Target& target) {
 MapReport Kernel::compile(const Target& target) {
   State next = *state_;
   Function& function = next.function();
+  allow_overlap(function.graph, target.may_alias);
   const Rulebook rulebook(next.rules.state_->names);
   const Array array = array_of(target, *rulebook.ops());
   CompileOptions options{.map = options_of(target)};
-  expect_results(function, options.runs, {options.map.aliasing});
+  expect_results(function, options.runs);
   Compiled compiled = graft::compile(std::move(function.graph), rulebook, array, options);
   function.graph = std::move(compiled.graph);
   function.mapping = compiled.mapped->mapping;

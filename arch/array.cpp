@@ -6,8 +6,8 @@
 #include <array>
 #include <filesystem>
 
-#include "engine/support/embedded.h"
-#include "engine/support/error.h"
+#include "support/embedded.h"
+#include "support/error.h"
 
 namespace graft {
 

@@ -8,7 +8,7 @@
 #include "engine/graph/graph.h"
 #include "engine/graph/mapping.h"
 #include "engine/graph/op_table.h"
-#include "engine/support/source.h"
+#include "support/source.h"
 
 namespace graft {
 

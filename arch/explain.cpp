@@ -168,7 +168,7 @@ class Explainer {
     limit.remedy = "if every unit were pipelined";
     Array pipelined = array_;
     pipelined.latencies.unpipelined.clear();
-    suppose(limit, Kernel(graph_, pipelined.latencies, options_.aliasing), pipelined);
+    suppose(limit, Kernel(graph_, pipelined.latencies), pipelined);
     limits_.push_back(std::move(limit));
   }
 
@@ -322,7 +322,7 @@ std::string_view kind_name(IILimit::Kind kind) {
 }
 
 IIExplanation explain_ii(const Graph& graph, const Array& array, const MapOptions& options) {
-  const Kernel kernel = search::kernel_to_map(graph, array, options);
+  const Kernel kernel = search::kernel_to_map(graph, array);
   const Problem problem(kernel, array);
   search::require_no_obstacle(problem);
   IIExplanation found = Explainer(problem, options).run();
@@ -344,19 +344,18 @@ IIExplanation explain_ii(const Graph& graph, const Array& array, const MapOption
   return found;
 }
 
-std::vector<IILimit> ii_limits(const Graph& graph, const Array& array, Aliasing aliasing) {
-  const MapOptions options{.aliasing = aliasing};
+std::vector<IILimit> ii_limits(const Graph& graph, const Array& array) {
+  const MapOptions options{};
   search::require_predicate_form(graph);
-  const Kernel kernel(graph, array.latencies, aliasing);
+  const Kernel kernel(graph, array.latencies);
   const Problem problem(kernel, array);
   search::require_no_obstacle(problem);
   return Explainer(problem, options).limits(problem.bound.ii);
 }
 
-std::vector<RecurrenceStep> critical_recurrence(const Graph& graph, const Latencies& latencies,
-                                                Aliasing aliasing) {
+std::vector<RecurrenceStep> critical_recurrence(const Graph& graph, const Latencies& latencies) {
   search::require_predicate_form(graph);
-  const Kernel kernel(graph, latencies, aliasing);
+  const Kernel kernel(graph, latencies);
   return steps_of(kernel, kernel.dependences,
                   search::slowest_recurrence(kernel.size(), kernel.dependences));
 }

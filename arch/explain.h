@@ -49,11 +49,10 @@ struct IIExplanation {
 IIExplanation explain_ii(const Graph& graph, const Array& array, const MapOptions& options = {});
 
 /// The limits of `explain_ii` that need no search, tightest first. Their `ii_without` is 0.
-std::vector<IILimit> ii_limits(const Graph& graph, const Array& array,
-                               Aliasing aliasing = Aliasing::distinct);
+std::vector<IILimit> ii_limits(const Graph& graph, const Array& array);
 
 /// The cycle with the most cycles for each round; empty if the graph has none. Needs no array.
-std::vector<RecurrenceStep> critical_recurrence(const Graph& graph, const Latencies& latencies = {},
-                                                Aliasing aliasing = Aliasing::distinct);
+std::vector<RecurrenceStep> critical_recurrence(const Graph& graph,
+                                                const Latencies& latencies = {});
 
 }  // namespace graft

@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "arch/fit.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft {
 namespace {

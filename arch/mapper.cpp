@@ -8,7 +8,7 @@
 
 #include "arch/search/search.h"
 #include "arch/stalls.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft {
 namespace {
@@ -48,14 +48,13 @@ int ii_of_huge_graph(const Graph& graph, const Array& array) {
 
 }  // namespace
 
-search::Kernel search::kernel_to_map(const Graph& graph, const Array& array,
-                                     const MapOptions& options) {
+search::Kernel search::kernel_to_map(const Graph& graph, const Array& array) {
   require_predicate_form(graph);
   if (graph.op_count() == 0) fail(graph, graph.name + " has no ops to map");
   if (const int least = ii_of_huge_graph(graph, array); least > array.ctrl_mem_items) {
     fail_too_long(graph, array, least, ops_on_tiles(graph.op_count(), array.tile_count()));
   }
-  return {graph, array.latencies, options.aliasing};
+  return {graph, array.latencies};
 }
 
 void search::require_predicate_form(const Graph& graph) {
@@ -70,12 +69,12 @@ void search::require_no_obstacle(const Problem& problem) {
   problem.kernel.graph->fail(problem.kernel.tasks[problem.blocked_task].node, problem.obstacle);
 }
 
-IIBound ii_bound(const Graph& graph, const Array& array, const MapOptions& options) {
+IIBound ii_bound(const Graph& graph, const Array& array) {
   search::require_predicate_form(graph);
   if (const int least = ii_of_huge_graph(graph, array); least > array.ctrl_mem_items) {
     return {1, least, least};
   }
-  const search::Kernel kernel(graph, array.latencies, options.aliasing);
+  const search::Kernel kernel(graph, array.latencies);
   const search::Problem problem(kernel, array);
   search::require_no_obstacle(problem);
   return problem.bound;
@@ -87,12 +86,11 @@ MapResult map_graph(const Graph& graph, const Array& array, const MapOptions& op
   if (const int least = ii_of_huge_graph(graph, array); may_give_up && least > limit) {
     return {{}, least};
   }
-  const search::Kernel kernel = search::kernel_to_map(graph, array, options);
+  const search::Kernel kernel = search::kernel_to_map(graph, array);
   const search::Problem problem(kernel, array);
   search::require_no_obstacle(problem);
   MapResult result = search::find_mapping(problem, limit, options);
-  assert(!result.found() || array.lock_step() ||
-         unprotected_edges(graph, result.mapping, options.aliasing).empty());
+  assert(!result.found() || array.lock_step() || unprotected_edges(graph, result.mapping).empty());
   if (result.found() || may_give_up) return result;
   if (result.lower_bound > limit) {
     fail_too_long(graph, array, result.lower_bound, cause_of(problem, result.lower_bound));

@@ -18,7 +18,6 @@ struct MapProgress {
 };
 
 struct MapOptions {
-  Aliasing aliasing = Aliasing::distinct;
   double effort = 1;  // scales every step budget
   int max_ii = 0;     // if not 0: above this II, give up without throwing
   bool prove = true;  // whether to spend steps on refuting the IIs below the one found
@@ -43,7 +42,7 @@ struct MapResult {
 };
 
 /// Takes microseconds. Throws an Error if the graph is not in predicate form or an op has no unit.
-IIBound ii_bound(const Graph& graph, const Array& array, const MapOptions& options = {});
+IIBound ii_bound(const Graph& graph, const Array& array);
 
 /// The mapping with the lowest II found, the same for every number of threads. Throws an Error
 /// that says why if there is none.

@@ -32,12 +32,12 @@ std::string Needs::text() const {
   return list + "; `graft compile --arch plain` does without";
 }
 
-Needs needs_of(const Graph& graph, const Mapping& mapping, Aliasing aliasing) {
+Needs needs_of(const Graph& graph, const Mapping& mapping) {
   static const Array plain = shipped_array("plain");
   Needs needs;
   if (graph.form == Form::steering) {
     insert(needs.capabilities, "steering");
-  } else if (!unprotected_edges(graph, mapping, aliasing).empty()) {
+  } else if (!unprotected_edges(graph, mapping).empty()) {
     insert(needs.capabilities, "lock_step");
   }
   for (const Misfit& misfit : misfits(graph, plain)) {

@@ -21,6 +21,6 @@ struct Needs {
 };
 
 /// Of a mapped or placed graph. The caller of staged form adds the capability "sequencer".
-Needs needs_of(const Graph& graph, const Mapping& mapping, Aliasing aliasing);
+Needs needs_of(const Graph& graph, const Mapping& mapping);
 
 }  // namespace graft

@@ -5,8 +5,8 @@
 namespace graft {
 
 std::vector<OrderEdge> unprotected_edges(const Graph& graph, const Mapping& mapping,
-                                         Aliasing aliasing, Draining draining) {
-  std::vector<OrderEdge> edges = order_edges(graph, aliasing);
+                                         Draining draining) {
+  std::vector<OrderEdge> edges = order_edges(graph);
   const StallOrder order(graph, mapping);
   std::map<std::pair<NodeId, int>, std::vector<int>> reached;
   std::erase_if(edges, [&](const OrderEdge& edge) {

@@ -14,6 +14,6 @@ enum class Draining : uint8_t { always, never };
 
 /// The order edges that stalls could break, because no chain of wires and shared tiles keeps them.
 std::vector<OrderEdge> unprotected_edges(const Graph& graph, const Mapping& mapping,
-                                         Aliasing aliasing, Draining draining = Draining::always);
+                                         Draining draining = Draining::always);
 
 }  // namespace graft

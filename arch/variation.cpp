@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "engine/support/error.h"
-#include "engine/support/nearest.h"
+#include "support/error.h"
+#include "support/nearest.h"
 
 namespace graft {
 namespace {

@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/support/error.h"
-#include "engine/support/nearest.h"
-#include "engine/support/source.h"
+#include "support/error.h"
+#include "support/nearest.h"
+#include "support/source.h"
 
 namespace graft::yaml {
 

@@ -9,9 +9,9 @@
 #include <filesystem>
 
 #include "arch/legality.h"
+#include "dialect/module.h"
 #include "engine/graph/legalize.h"
-#include "engine/mlir/module.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 #include "tests/support/loop_kernel.h"
 
 namespace {

@@ -15,11 +15,11 @@
 
 #include "driver/check.h"
 #include "dsl/load.h"
-#include "engine/support/embedded.h"
-#include "engine/support/error.h"
-#include "engine/support/parallel.h"
-#include "engine/support/random.h"
 #include "prover/trial/differential.h"
+#include "support/embedded.h"
+#include "support/error.h"
+#include "support/parallel.h"
+#include "support/random.h"
 
 namespace {
 

@@ -4,10 +4,11 @@ find_package(nlohmann_json REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(graft_cli ${sources})
 graft_options(graft_cli)
+graft_group_by_folder(graft_cli)
 target_precompile_headers(graft_cli REUSE_FROM graft_headers)
 set_target_properties(graft_cli PROPERTIES OUTPUT_NAME graft EXPORT_NAME cli
                                            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-set_source_files_properties(lsp.cpp main.cpp PROPERTIES COMPILE_DEFINITIONS GRAFT_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(graft_cli PRIVATE GRAFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(graft_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(graft_cli PRIVATE graft_lsp graft_explore graft_view)
 

@@ -6,6 +6,7 @@
 
 #include "cli/command.h"
 #include "cli/json.h"
+#include "cli/report.h"
 #include "cli/terminal.h"
 
 namespace graft::cli {
@@ -14,10 +15,10 @@ namespace {
 using prover::CheckReport;
 using prover::Finding;
 using prover::Judgement;
-using prover::Verdict;
 
-constexpr Verdict kBestFirst[] = {Verdict::proved, Verdict::tested, Verdict::inexact,
-                                  Verdict::unknown, Verdict::unsound};
+constexpr prover::Verdict kBestFirst[] = {prover::Verdict::proved, prover::Verdict::tested,
+                                          prover::Verdict::inexact, prover::Verdict::unknown,
+                                          prover::Verdict::unsound};
 
 Json to_json(const std::vector<Finding>& findings) {
   std::vector<Json> items;
@@ -45,15 +46,11 @@ Json to_json(const std::string& file, const CheckReport& report) {
                        {"warnings", to_json(report.warnings)}});
 }
 
-std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string to_text(const std::string& file, const CheckReport& report) {
   size_t width = 0;
   for (const Judgement& rule : report.rules) width = std::max(width, rule.rule.size());
   std::vector<std::string> parts;
-  for (const Verdict verdict : kBestFirst) {
+  for (const prover::Verdict verdict : kBestFirst) {
     const auto count =
         std::count_if(report.rules.begin(), report.rules.end(),
                       [&](const Judgement& rule) { return rule.verdict == verdict; });
@@ -72,10 +69,10 @@ std::string to_text(const std::string& file, const CheckReport& report) {
   }
   text += "\n";
   for (const Judgement& rule : report.rules) {
-    const Style style = rule.verdict == Verdict::unsound   ? Style::bad
-                        : rule.verdict == Verdict::unknown ? Style::warning
-                        : rule.verdict == Verdict::proved  ? Style::good
-                                                           : Style::note;
+    const Style style = rule.verdict == prover::Verdict::unsound   ? Style::bad
+                        : rule.verdict == prover::Verdict::unknown ? Style::warning
+                        : rule.verdict == prover::Verdict::proved  ? Style::good
+                                                                   : Style::note;
     text += fmt::format("  {:{}}  {} ({})\n", rule.rule, width, styled(style, rule.verdict_text()),
                         rule.note);
   }
@@ -103,7 +100,7 @@ class CheckCommand : public Command {
     if (files_.empty()) throw UsageError("check needs a rule file, a shipped set, or --shipped");
     prover::CheckOptions options = default_check_options();
     options.effort = effort_;
-    options.required = prover::parse_verdict(required_).value_or(Verdict::unknown);
+    options.required = prover::parse_verdict(required_).value_or(prover::Verdict::unknown);
     bool ok = true;
     std::vector<Json> reports;
     std::vector<std::string> readable;
@@ -131,7 +128,7 @@ class CheckCommand : public Command {
   double effort_ = 1;
 };
 
-const RegisterCommand<CheckCommand> registered(
+const RegisterCommand<CheckCommand> check_command(
     50, "check", "Judge rule files: examples, shadowing, termination and soundness",
     "graft check sub_mul.rules");
 

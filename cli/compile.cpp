@@ -55,7 +55,7 @@ class CompileCommand : public Command {
     ProgramOptions program = loops_.options();
     const Rulebook rulebook = rules_.load();
     const Array array = array_.read(*rulebook.ops());
-    Module module = input_.read(rulebook.ops());
+    Module module = mapper_.assume(input_.read(rulebook.ops()));
     const std::vector<Run> runs = check_.read(module);
     std::vector<Report> reports;
     for (Function& function : module.functions) {
@@ -67,7 +67,7 @@ class CompileCommand : public Command {
                              .trace = trace_.printer(function.graph.file),
                              .reports_sets = true,
                              .trace_loops = trace_.loop_printer(function.graph.file)};
-      const Reference reference = reference_.expect(function, options.runs, mapper_, check_);
+      const Reference reference = reference_.expect(function, options.runs, check_);
       program.trace = options.trace_loops;
       const CompiledProgram made = compile_function(function, rulebook, array, options, program);
       for (const std::string& note : made.compiled.notes) print_note(note);
@@ -105,10 +105,10 @@ class CompileCommand : public Command {
     }
     if (!made.loops.empty()) report.loops(made.loops);
     if (compiled.placed) report.placed(compiled.graph, compiled.placed->report);
-    if (is_on_array(function)) report.needs(needs_of(function, mapper_.aliasing()));
+    if (is_on_array(function)) report.needs(needs_of(function));
     report.runs(compiled.graph, is_on_array(function), compiled.outcomes, check_.path);
     if (!compiled.outcomes.empty()) report.reference(reference);
-    report.aliasing(mapper_.aliasing());
+    report.aliasing(function.graph.aliasing);
     return report;
   }
 
@@ -125,7 +125,7 @@ class CompileCommand : public Command {
   TraceFlags trace_;
 };
 
-const RegisterCommand<CompileCommand> registered(
+const RegisterCommand<CompileCommand> compile_command(
     10, "compile", "Fuse and map a kernel, and check the result by running it",
     "graft compile fir.c --check runs.json -o fir.mapped.mlir");
 

@@ -41,7 +41,7 @@ class ConfigCommand : public Command {
           "the bits hold no arguments, so --arg and --float-bits do not apply to them");
     }
     const auto ops = rules_.ops();
-    Module module = input_.read_upgraded(ops);
+    Module module = mapper_.assume(input_.read_upgraded(ops));
     Function& function = only_function(module);
     const Array array = array_.read_for(function);
     output_.write_text(text_of(function, array, format));
@@ -99,8 +99,8 @@ class ConfigCommand : public Command {
 
   /// The tiles of Neura's stack stall separately, whatever the array file says.
   void warn_of_stalls(const Graph& graph, const Mapping& mapping) const {
-    const auto edges = unprotected_edges(graph, mapping, mapper_.aliasing());
-    const auto undrained = unprotected_edges(graph, mapping, mapper_.aliasing(), Draining::never);
+    const auto edges = unprotected_edges(graph, mapping);
+    const auto undrained = unprotected_edges(graph, mapping, Draining::never);
     if (!edges.empty()) {
       print_warning(
           fmt::format("only lock step is sure to keep {} after {}, and Zeonica has none; compile "
@@ -123,7 +123,7 @@ class ConfigCommand : public Command {
   bool float_bits_ = false;
 };
 
-const RegisterCommand<ConfigCommand> registered(
+const RegisterCommand<ConfigCommand> config_command(
     44, "config", "Write what each tile of a mapping does in each slot",
     "graft config fir.mapped.mlir --arch zeonica --arg arg0=0 --arg arg1=32 -o fir.yaml");
 

@@ -7,8 +7,8 @@
 #include "cli/netlist_flags.h"
 #include "cli/options.h"
 #include "driver/function.h"
-#include "engine/lower/lower.h"
-#include "engine/support/nearest.h"
+#include "flow/lower.h"
+#include "support/nearest.h"
 
 namespace graft::cli {
 namespace {
@@ -36,12 +36,12 @@ class ExplainCommand : public Command {
     if (!ii_) {
       const Rulebook rulebook = rules_.load();
       const Array array = array_.read(*rulebook.ops());
-      print_rule_explanation(input_.read_upgraded(rulebook.ops()), rule_, rulebook, array,
-                             mapper_.aliasing(), json);
+      print_rule_explanation(mapper_.assume(input_.read_upgraded(rulebook.ops())), rule_, rulebook,
+                             array, json);
       return 0;
     }
     input_.takes_staged = true;
-    Module module = input_.read_upgraded(rules_.ops());
+    Module module = mapper_.assume(input_.read_upgraded(rules_.ops()));
     const Array array = array_.read_for(module.functions[0]);
     for (Function& function : std::exchange(module.functions, {})) {
       if (function.graph.form == Form::control_flow && !function.staged) fuse(function, array);
@@ -59,13 +59,12 @@ class ExplainCommand : public Command {
   int print_netlist() const {
     const Rulebook rulebook = rules_.load();
     const Array array = array_.read(*rulebook.ops());
-    Module module = input_.read_upgraded(rulebook.ops());
+    Module module = mapper_.assume(input_.read_upgraded(rulebook.ops()));
     const RuleSet earlier = earlier_phases(rulebook);
     for (Function& function : module.functions) {
       Graph& graph = function.graph;
       if (graph.form == Form::control_flow) graph = lower_control_flow(graph);
-      rewrite(graph, earlier,
-              {mapper_.aliasing(), [&](const OpInfo& op) { return array.offers(op); }});
+      rewrite(graph, earlier, {[&](const OpInfo& op) { return array.offers(op); }});
     }
     const std::string text = netlist_.text(module);
     json ? print_json(Json::object({{"netlist", text}})) : print(text);
@@ -117,9 +116,9 @@ class ExplainCommand : public Command {
   LoopFlags loops_;
 };
 
-const RegisterCommand<ExplainCommand> registered(60, "explain",
-                                                 "Say why a rule did not fire, or what limits II",
-                                                 "graft explain fir.predicate.mlir --ii");
+const RegisterCommand<ExplainCommand> explain_command(
+    60, "explain", "Say why a rule did not fire, or what limits II",
+    "graft explain fir.predicate.mlir --ii");
 
 }  // namespace
 }  // namespace graft::cli

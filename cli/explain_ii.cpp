@@ -57,7 +57,7 @@ Json explanation_json(const Graph& graph, const IIExplanation& found) {
 
 /// A placed graph has no II, but each of its loops has a pace. Places one that is not yet.
 Report pace_report(Function& function, const Array& array, const MapFlags& flags) {
-  const PlaceOptions options{flags.aliasing(), flags.effort};
+  const PlaceOptions options{flags.effort};
   Report report(function.graph.name, "placed on " + array.name);
   if (is_placed(function)) {
     settle_on_array(function, array);

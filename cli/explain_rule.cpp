@@ -71,10 +71,10 @@ std::string to_text(const Graph& graph, const RuleExplanation& told) {
 }  // namespace
 
 void print_rule_explanation(const Module& module, const std::string& rule, const Rulebook& rulebook,
-                            const Array& array, Aliasing aliasing, bool json) {
+                            const Array& array, bool json) {
   std::vector<Json> reports;
   for (const Function& function : module.functions) {
-    const RuleExplanation told = explain_rule(function.graph, rule, rulebook, array, aliasing);
+    const RuleExplanation told = explain_rule(function.graph, rule, rulebook, array);
     json ? reports.push_back(to_json(function.graph, told)) : print(to_text(function.graph, told));
   }
   if (json)

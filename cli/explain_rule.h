@@ -7,6 +7,6 @@ namespace graft::cli {
 
 /// `graft explain --rule`: prints where the rule fires in each function, and its nearest misses.
 void print_rule_explanation(const Module& module, const std::string& rule, const Rulebook& rulebook,
-                            const Array& array, Aliasing aliasing, bool json);
+                            const Array& array, bool json);
 
 }  // namespace graft::cli

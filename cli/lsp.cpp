@@ -19,7 +19,7 @@ class LspCommand : public Command {
   bool stdio_ = false;
 };
 
-const RegisterCommand<LspCommand> registered(
+const RegisterCommand<LspCommand> lsp_command(
     100, "lsp", "Serve an editor with errors, completion and verdicts for rule files",
     "graft lsp --stdio");
 

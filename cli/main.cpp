@@ -13,8 +13,8 @@
 #include "cli/heap.h"
 #include "cli/terminal.h"
 #include "dsl/load.h"
-#include "engine/support/error.h"
-#include "engine/support/nearest.h"
+#include "support/error.h"
+#include "support/nearest.h"
 
 namespace graft::cli {
 namespace {

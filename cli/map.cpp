@@ -22,15 +22,15 @@ class MapCommand : public Command {
     output_.check_usage(json);
     const auto ops = rules_.ops();
     const Array array = array_.read(*ops);
-    Module module = input_.read_upgraded(ops);
+    Module module = mapper_.assume(input_.read_upgraded(ops));
     const std::vector<Run> runs = check_.read(module);
     std::vector<Report> reports;
     for (Function& function : module.functions) {
       const bool places = function.graph.form == Form::steering && array.capabilities.steering;
       Report& report =
           reports.emplace_back(places ? place(function, array, runs) : map(function, array, runs));
-      report.needs(needs_of(function, mapper_.aliasing()));
-      report.aliasing(mapper_.aliasing());
+      report.needs(needs_of(function));
+      report.aliasing(function.graph.aliasing);
     }
     output_.write(module, [&] { return Report::join(reports, json); });
     return 0;
@@ -53,8 +53,8 @@ class MapCommand : public Command {
   }
 
   Report place(Function& function, const Array& array, const std::vector<Run>& runs) const {
-    Placed placed = place_and_check(function.graph, array, runs,
-                                    {mapper_.aliasing(), mapper_.effort, check_.step_limit});
+    Placed placed =
+        place_and_check(function.graph, array, runs, {mapper_.effort, check_.step_limit});
     Report report(placed.graph.name, "placed on " + array.name);
     report.ops(function.graph.op_count(), placed.graph.op_count());
     report.placed(placed.graph, placed.report);
@@ -72,7 +72,7 @@ class MapCommand : public Command {
   CheckFlags check_;
 };
 
-const RegisterCommand<MapCommand> registered(
+const RegisterCommand<MapCommand> map_command(
     30, "map", "Map a predicate graph, or place a steering one, without rewriting",
     "graft map fir.predicate.mlir --arch mesh.yaml -o fir.mapped.mlir");
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "engine/graph/netlist.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft::cli {
 namespace {

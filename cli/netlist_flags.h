@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/command.h"
-#include "engine/mlir/module.h"
+#include "dialect/module.h"
 
 namespace graft::cli {
 

@@ -9,8 +9,8 @@
 #include "driver/function.h"
 #include "driver/rewrite.h"
 #include "dsl/load.h"
-#include "engine/support/output_file.h"
 #include "interp/runs_file.h"
+#include "support/output_file.h"
 
 namespace graft::cli {
 namespace {
@@ -139,6 +139,16 @@ void MapFlags::declare_aliasing(Flags& flags) {
   flags.push_back({"--may-alias", &may_alias, "", "Allow for array arguments that overlap"});
 }
 
+Module MapFlags::assume(Module module) const {
+  if (!may_alias) return module;
+  for (Function& function : module.functions) {
+    function.graph.aliasing = {.may_overlap = true};
+    if (!function.staged) continue;
+    for (Stage& stage : function.staged->stages) stage.graph.aliasing = {.may_overlap = true};
+  }
+  return module;
+}
+
 void MapFlags::declare(Flags& flags) {
   declare_aliasing(flags);
   flags.push_back({"--effort", &effort, "X", "Scale the mapper's step budgets (default: 1)"});
@@ -149,7 +159,7 @@ MapOptions MapFlags::options(const Progress& progress) const {
     progress.show(
         fmt::format("{} II {} (lower bound {})", state.stage, state.ii, state.lower_bound));
   };
-  return {.aliasing = aliasing(), .effort = effort, .progress = show};
+  return {.effort = effort, .progress = show};
 }
 
 void CheckFlags::declare(Flags& flags) {
@@ -196,8 +206,8 @@ void ReferenceFlags::declare(Flags& flags) {
 }
 
 Reference ReferenceFlags::expect(const Function& input, std::vector<Run>& runs,
-                                 const MapFlags& mapper, const CheckFlags& check) const {
-  return expect_results(input, runs, {mapper.aliasing(), check.step_limit, !no_native});
+                                 const CheckFlags& check) const {
+  return expect_results(input, runs, {check.step_limit, !no_native});
 }
 
 void OutputFlags::declare(Flags& flags, const char* help) {

@@ -90,7 +90,8 @@ struct MapFlags {
 
   void declare(Flags& flags);
   void declare_aliasing(Flags& flags);
-  Aliasing aliasing() const { return may_alias ? Aliasing::may_overlap : Aliasing::distinct; }
+  /// The module, with what --may-alias says of its functions.
+  Module assume(Module module) const;
   /// `progress` must outlive the options.
   MapOptions options(const Progress& progress) const;
 };
@@ -122,8 +123,7 @@ struct ReferenceFlags {
 
   void declare(Flags& flags);
   /// Completes the runs, or makes some up.
-  Reference expect(const Function& input, std::vector<Run>& runs, const MapFlags& mapper,
-                   const CheckFlags& check) const;
+  Reference expect(const Function& input, std::vector<Run>& runs, const CheckFlags& check) const;
 };
 
 /// -o.

@@ -204,8 +204,8 @@ void Report::needs(const Needs& needs) {
   line("needs", needs.text());
 }
 
-void Report::aliasing(Aliasing aliasing) {
-  const bool overlap = aliasing == Aliasing::may_overlap;
+void Report::aliasing(const Aliasing& assumed) {
+  const bool overlap = assumed.may_overlap;
   key("may_alias", overlap);
   line("memory", overlap ? "array arguments may overlap (--may-alias)"
                          : "array arguments are assumed not to overlap (see --may-alias)");

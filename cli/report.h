@@ -57,7 +57,7 @@ class Report {
   /// What `graft check` says of the user's rules that fired.
   void verdicts(std::span<const prover::RuleCheck> checks);
   void needs(const Needs& needs);
-  void aliasing(Aliasing aliasing);
+  void aliasing(const Aliasing& assumed);
   /// The cycles of the first run, and what was checked. No `runs_file` means made-up inputs.
   void runs(const Graph& graph, bool on_array, std::span<const Outcome> outcomes,
             const std::string& runs_file);

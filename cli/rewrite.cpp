@@ -46,12 +46,11 @@ class RewriteCommand : public Command {
     const RuleSet rules = load_rules(rules_.names);
     const double loading = watch.lap();
     input_.source.options.keeps_unknown_ops = true;
-    Module module = input_.read(rules.ops);
+    Module module = aliasing_.assume(input_.read(rules.ops));
     const double reading = watch.lap();
     RewriteReport total;
     for (Function& function : module.functions) {
-      const RewriteOptions options{.aliasing = aliasing_.aliasing(),
-                                   .trace = trace_.printer(function.graph.file)};
+      const RewriteOptions options{.trace = trace_.printer(function.graph.file)};
       add(total, rewrite_function(function, rules, options));
     }
     const double rewriting = watch.lap();
@@ -111,7 +110,7 @@ class RewriteCommand : public Command {
   TraceFlags trace_;
 };
 
-const RegisterCommand<RewriteCommand> registered(
+const RegisterCommand<RewriteCommand> rewrite_command(
     20, "rewrite", "Apply only the given rules, to a fixpoint",
     "graft rewrite fir.mlir --rules constants --rules mine.rules -o fused.mlir");
 

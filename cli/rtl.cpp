@@ -187,7 +187,7 @@ class RtlCommand : public Command {
   HardwareFlags hardware_;
 };
 
-const RegisterCommand<RtlCommand> registered(
+const RegisterCommand<RtlCommand> rtl_command(
     46, "rtl", "Write an array as Verilog, or report its area",
     "graft rtl --arch small.yaml --rules mine.rules -o hardware --area");
 

@@ -4,9 +4,9 @@
 
 #include "cli/rtl.h"
 #include "driver/function.h"
-#include "engine/support/source.h"
 #include "rtl/bits.h"
 #include "rtl/simulator.h"
+#include "support/source.h"
 
 namespace graft::cli {
 namespace {

@@ -92,8 +92,7 @@ class RunCommand : public Command {
     if (verdict.failure) members.emplace_back("failure", *verdict.failure);
     if (!verdict.outcomes.empty()) add_cost(members, function, verdict.outcomes[0]);
     if (is_on_array(function)) {
-      for (auto& member : needs_json(needs_of(function, Aliasing::distinct)))
-        members.push_back(member);
+      for (auto& member : needs_json(needs_of(function))) members.push_back(member);
     }
     std::vector<Json> runs;
     for (const Outcome& outcome : verdict.outcomes) {
@@ -127,9 +126,9 @@ class RunCommand : public Command {
   RtlFlags rtl_;
 };
 
-const RegisterCommand<RunCommand> registered(40, "run",
-                                             "Run a graph of any form in the interpreter",
-                                             "graft run sum.c --args '[[1, 2, 3], 3]'");
+const RegisterCommand<RunCommand> run_command(40, "run",
+                                              "Run a graph of any form in the interpreter",
+                                              "graft run sum.c --args '[[1, 2, 3], 3]'");
 
 }  // namespace
 }  // namespace graft::cli

@@ -45,7 +45,7 @@ class SuggestCommand : public Command {
     const explore::Workload workload(std::move(kernels), array,
                                      {rules_.names,
                                       rules_.pipeline,
-                                      {mapper_.aliasing(), mapper_.effort},
+                                      {mapper_.effort},
                                       check_.step_limit,
                                       {most_ops_},
                                       [&](std::string_view text) { progress_.show(text); }},
@@ -76,12 +76,12 @@ class SuggestCommand : public Command {
     std::vector<explore::Kernel> kernels;
     for (const std::string& path : paths_) {
       progress_.show("reading " + path);
-      Module module = InputFlags{path, source_}.read_upgraded(ops);
+      Module module = mapper_.assume(InputFlags{path, source_}.read_upgraded(ops));
       const std::vector<Run> given = check_.beside(path).read(module);
       for (Function& function : module.functions) {
         for (const FusedPattern& pattern : function.fused_patterns) add_pattern(pattern, path);
         std::vector<Run> runs = given;
-        reference_.expect(function, runs, mapper_, check_);
+        reference_.expect(function, runs, check_);
         runs.resize(std::min<size_t>(runs.size(), 1));
         kernels.push_back({std::move(function.graph), std::move(runs)});
       }
@@ -167,7 +167,7 @@ class SuggestCommand : public Command {
   std::map<std::string, std::string> patterns_;  // the rule file for each name
 };
 
-const RegisterCommand<SuggestCommand> registered(
+const RegisterCommand<SuggestCommand> suggest_command(
     90, "suggest", "Find the units that would speed up your kernels, and what they cost",
     "graft suggest fir.c gemm.c --arch plain --budget 10 -o design");
 

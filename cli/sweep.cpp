@@ -15,7 +15,7 @@
 #include "cli/sweep_costs.h"
 #include "cli/sweep_summary.h"
 #include "driver/staged.h"
-#include "engine/support/parallel.h"
+#include "support/parallel.h"
 #include "view/plot.h"
 
 namespace graft::cli {
@@ -250,10 +250,10 @@ class SweepCommand : public Command {
       const InputFlags input{paths_[n / variants_.size()], source_};
       progress_.show("reading " + input.path);
       kernels_[n].attempt([&] {
-        Kernel kernel{input.read(variants_[n % variants_.size()].rulebook.ops())};
+        Kernel kernel{mapper_.assume(input.read(variants_[n % variants_.size()].rulebook.ops()))};
         const std::vector<Run> given = check_.beside(input.path).read(kernel.module);
         for (const Function& function : kernel.module.functions) {
-          reference_.expect(function, kernel.runs.emplace_back(given), mapper_, check_);
+          reference_.expect(function, kernel.runs.emplace_back(given), check_);
         }
         return kernel;
       });
@@ -299,7 +299,7 @@ class SweepCommand : public Command {
   void fill(SweepRow& row, const Job& job) const {
     const CompileOptions options{
         .target = job.array->capabilities.steering ? Target::steering : Target::mapped,
-        .map = {mapper_.aliasing(), mapper_.effort},
+        .map = {mapper_.effort},
         .runs = *job.runs,
         .step_limit = check_.step_limit};
     const CompiledProgram made =
@@ -354,7 +354,7 @@ class SweepCommand : public Command {
   std::vector<Job> jobs_;
 };
 
-const RegisterCommand<SweepCommand> registered(
+const RegisterCommand<SweepCommand> sweep_command(
     80, "sweep", "Compare kernels, arrays and rule sets in one table",
     "graft sweep *.c --arch small.yaml large.yaml --variant plain= --variant new=mine.rules");
 

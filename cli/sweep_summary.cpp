@@ -8,8 +8,8 @@
 #include <map>
 
 #include "cli/command.h"
-#include "engine/support/error.h"
-#include "engine/support/nearest.h"
+#include "support/error.h"
+#include "support/nearest.h"
 
 namespace graft::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/sweep_table.h"
-#include "engine/support/source.h"
+#include "support/source.h"
 
 namespace graft::cli {
 

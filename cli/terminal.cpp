@@ -8,7 +8,7 @@
 #include <mutex>
 #include <utility>
 
-#include "engine/support/output_file.h"
+#include "support/output_file.h"
 
 namespace graft::cli {
 namespace {

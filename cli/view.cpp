@@ -46,7 +46,7 @@ class ViewCommand : public Command {
       throw UsageError("--rewrites makes a page, so OUT must be .html");
     const auto rulebook = rewrites_ ? std::optional(rules_.load()) : std::nullopt;
     const auto ops = rewrites_ ? rulebook->ops() : rules_.ops();
-    Module module = input_.read_upgraded(ops);
+    Module module = aliasing_.assume(input_.read_upgraded(ops));
     Function& function = only_function(module);
     Array array = array_.read_for(function);
     if (rewrites_) refuse_staged(function);
@@ -71,7 +71,7 @@ class ViewCommand : public Command {
     CompileOptions options{.target = graph.form == Form::steering || array.capabilities.steering
                                          ? Target::steering
                                          : Target::mapped,
-                           .map = {.aliasing = aliasing_.aliasing(), .prove = false}};
+                           .map = {.prove = false}};
     options.trace = [&](const RewriteEvent& event) {
       shown.push_back(
           {event.rule.name, event.rule.place.text(), event.line, event.before, event.after});
@@ -145,10 +145,10 @@ class ViewCommand : public Command {
       print_note(fmt::format("above {} ops what limits II is not marked", kMaxAnalysedOps));
       return options;
     }
-    options.recurrence = critical_recurrence(graph, array.latencies, aliasing_.aliasing());
+    options.recurrence = critical_recurrence(graph, array.latencies);
     std::vector<IILimit> limits;
     try {
-      limits = ii_limits(graph, array, aliasing_.aliasing());
+      limits = ii_limits(graph, array);
     } catch (const Error&) {
       return options;  // a graph that the array cannot run can still be drawn
     }
@@ -168,8 +168,9 @@ class ViewCommand : public Command {
   bool rewrites_ = false;
 };
 
-const RegisterCommand<ViewCommand> registered(70, "view", "Draw a graph, or a mapping on its array",
-                                              "graft view fir.mapped.mlir -o fir.html");
+const RegisterCommand<ViewCommand> view_command(70, "view",
+                                                "Draw a graph, or a mapping on its array",
+                                                "graft view fir.mapped.mlir -o fir.html");
 
 }  // namespace
 }  // namespace graft::cli

@@ -5,7 +5,7 @@ foreach(path IN LISTS FILES)
   file(READ ${path} text)
   string(APPEND entries "{\"${name}\", R\"graft_embed(${text})graft_embed\"},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"engine/support/embedded.h\"
+file(WRITE ${OUTPUT} "#include \"support/embedded.h\"
 namespace graft {
 std::span<const EmbeddedFile> ${FUNCTION}() {
 static constexpr EmbeddedFile files[] = {\n${entries}};

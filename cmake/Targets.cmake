@@ -31,11 +31,23 @@ function(graft_options target)
                          -ffp-contract=off $<$<BOOL:${GRAFT_WERROR}>:-Werror>)
 endfunction()
 
+# In a unity build each folder is one unit, which builds and lints several times as fast.
+function(graft_group_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # Makes graft_NAME from every source below the current folder. The other arguments are its links.
 function(graft_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(graft_${name} STATIC ${sources})
   graft_options(graft_${name})
+  graft_group_by_folder(graft_${name})
   target_precompile_headers(graft_${name} REUSE_FROM graft_headers)
   target_link_libraries(graft_${name} PUBLIC ${ARGN})
   set_property(GLOBAL APPEND PROPERTY GRAFT_LIBRARIES graft_${name})

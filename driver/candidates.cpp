@@ -9,7 +9,7 @@
 
 #include "arch/fit.h"
 #include "driver/rewrite.h"
-#include "engine/support/parallel.h"
+#include "support/parallel.h"
 
 namespace graft {
 namespace {
@@ -68,7 +68,7 @@ CandidateBuilder::CandidateBuilder(const Graph& input, const Rulebook& rules, co
       options_(options),
       plan_(rules.pipeline().variants_for(options.target)),
       fitter_(rules, array, options.target),
-      chooser_(rules, array, fitter_, options.map.aliasing) {}
+      chooser_(rules, array, fitter_) {}
 
 RewriteOptions CandidateBuilder::rewrite_options(const Trace& trace, uint64_t rewrites) const {
   const auto offers = [this](const OpInfo& op) {
@@ -78,14 +78,13 @@ RewriteOptions CandidateBuilder::rewrite_options(const Trace& trace, uint64_t re
     return converted || array_.offers(op) ||
            (op.name == "grant_always" && array_.offers((*rules_.ops())[Op::constant]));
   };
-  return {
-      .aliasing = options_.map.aliasing, .offers = offers, .trace = trace, .stop_after = rewrites};
+  return {.offers = offers, .trace = trace, .stop_after = rewrites};
 }
 
 Graph CandidateBuilder::reshaped(const Candidate::Recipe& recipe, const LoopTrace& trace) const {
   Graph graph = input_;
   for (const std::string& pass : recipe.loop_passes) {
-    run_loop_pass(pass, graph, {options_.map.aliasing, trace});
+    run_loop_pass(pass, graph, {trace});
   }
   return graph;
 }
@@ -114,8 +113,7 @@ Candidate CandidateBuilder::finish(Draft fitted, Candidate::Recipe recipe,
                                    const Trace& trace) const {
   Candidate made{std::move(recipe), std::move(fitted.graph), std::move(fitted.stats)};
   if (options_.target == Target::steering) {
-    const RewriteStats steered = rewrite_and_steer(
-        made.graph, rules_.steering(), {.aliasing = options_.map.aliasing, .trace = trace});
+    const RewriteStats steered = rewrite_and_steer(made.graph, rules_.steering(), {.trace = trace});
     made.stats.fired.insert(made.stats.fired.end(), steered.fired.begin(), steered.fired.end());
     made.stats.rewrites += steered.rewrites;
   }
@@ -123,7 +121,7 @@ Candidate CandidateBuilder::finish(Draft fitted, Candidate::Recipe recipe,
   made.ops = made.graph.op_count();
   if (options_.target == Target::mapped) {
     made.routes = route_count(made.graph);
-    made.ii_bound = cost_of(made.graph, array_, options_.map.aliasing).ii;
+    made.ii_bound = cost_of(made.graph, array_).ii;
   }
   return made;
 }
@@ -279,7 +277,7 @@ std::vector<SetReport> CandidateBuilder::report_sets(const Candidate::Recipe& re
   const auto measure = [&] {
     Graph graph = fuse(partial).graph;
     legalize(graph, array_);
-    const Cost cost = cost_of(graph, array_, options_.map.aliasing);
+    const Cost cost = cost_of(graph, array_);
     return std::pair(cost.ii, cost.ops);
   };
   std::vector<SetReport> reports;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "driver/rulebook.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft {
 namespace {

@@ -20,7 +20,7 @@
 #include <unordered_set>
 
 #include "arch/fit.h"
-#include "engine/support/random.h"
+#include "support/random.h"
 
 namespace graft {
 namespace {
@@ -63,7 +63,7 @@ class Chooser::Search {
   Search(const Chooser& chooser, const Draft& start, double effort)
       : chooser_(chooser),
         array_(chooser.array_),
-        quiet_{.aliasing = chooser.aliasing_},
+        quiet_{},
         tries_left_(static_cast<int>(effort * std::min(kMostTries, kBudget / start.graph.size()))) {
     for (const Op op : chooser.forbidden_) {
       if (!holds(start.graph, op)) unwanted_.push_back(op);
@@ -113,11 +113,11 @@ class Chooser::Search {
     legalize(fitted.graph, array_);
     if (fitted.graph.op_count() >= too_many) return nullptr;
     if (!array_.lock_step()) {
-      const size_t hazards = late_hazards(fitted.graph, quiet_.aliasing);
+      const size_t hazards = late_hazards(fitted.graph);
       if (states_.empty()) most_hazards_ = hazards;
       if (hazards > most_hazards_) return nullptr;
     }
-    Cost cost = cost_of(fitted.graph, array_, quiet_.aliasing);
+    Cost cost = cost_of(fitted.graph, array_);
     if (cost.ii == kNoBound) return nullptr;
     for (NodeId& id : cost.critical) id = fitted.graph[id].line;
     State& state = states_.emplace_back(State{std::move(made), std::move(cost)});
@@ -260,11 +260,8 @@ class Chooser::Search {
   std::unordered_set<uint64_t> tried_;
 };
 
-Chooser::Chooser(const Rulebook& rules, const Array& array, const Fitter& fitter, Aliasing aliasing)
-    : array_(array),
-      fitter_(fitter),
-      aliasing_(aliasing),
-      moves_(rules.choose(), *rules.ops(), array) {
+Chooser::Chooser(const Rulebook& rules, const Array& array, const Fitter& fitter)
+    : array_(array), fitter_(fitter), moves_(rules.choose(), *rules.ops(), array) {
   // A recurrence has a phi_start besides its work, unless operands merge or a unit holds it whole.
   least_ii_ = array.capabilities.operand_merge ? 1 : 2;
   for (size_t index = 0; index < rules.ops()->size(); ++index) {
@@ -279,7 +276,7 @@ Chooser::Chooser(const Rulebook& rules, const Array& array, const Fitter& fitter
 Chooser::Options Chooser::options_at(Graph& graph) const {
   std::vector<NodeId> all(graph.size());
   std::iota(all.begin(), all.end(), 0);
-  Options offered{{}, moves_.find(graph, all, aliasing_)};
+  Options offered{{}, moves_.find(graph, all)};
   std::ranges::copy_if(all, std::back_inserter(offered.fused),
                        [&](NodeId id) { return !graph.info(id).body.empty(); });
   return offered;

@@ -22,7 +22,7 @@ class Chooser {
     int undone = 0;  // how many of the user's fusions it takes apart
   };
 
-  Chooser(const Rulebook& rules, const Array& array, const Fitter& fitter, Aliasing aliasing);
+  Chooser(const Rulebook& rules, const Array& array, const Fitter& fitter);
 
   bool has_rules() const { return !moves_.empty(); }
 
@@ -43,7 +43,6 @@ class Chooser {
 
   const Array& array_;
   const Fitter& fitter_;
-  Aliasing aliasing_;
   Moves moves_;
   int least_ii_ = 1;
   std::vector<Op> forbidden_;  // by the user

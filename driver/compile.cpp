@@ -139,7 +139,7 @@ Compiled compile(Graph input, const Rulebook& rules, const Array& given_array,
 
   const RunOptions run_options{array.latencies, options.step_limit};
   std::vector<Run> runs = options.runs;
-  if (runs.empty()) runs = make_up_runs(input, {.aliasing = options.map.aliasing});
+  if (runs.empty()) runs = make_up_runs(input);
   complete_runs(input, runs, run_options);
 
   size_t best = 0;
@@ -147,8 +147,8 @@ Compiled compile(Graph input, const Rulebook& rules, const Array& given_array,
   if (options.target == Target::steering && array.capabilities.steering) {
     std::vector<Graph> graphs;
     for (const Candidate& candidate : candidates) graphs.push_back(candidate.graph);
-    const Placed& placed = compiled.placed.emplace(place_best(
-        graphs, array, runs, {options.map.aliasing, options.map.effort, options.step_limit}));
+    const Placed& placed = compiled.placed.emplace(
+        place_best(graphs, array, runs, {options.map.effort, options.step_limit}));
     best = placed.candidate;
     candidates[best].graph = placed.graph;
     mapping = &placed.mapping;

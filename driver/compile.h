@@ -8,15 +8,15 @@
 #include "arch/mapper.h"
 #include "driver/placed.h"
 #include "driver/rulebook.h"
-#include "engine/loops/passes.h"
 #include "engine/rewrite/rewrite.h"
+#include "flow/passes.h"
 #include "interp/run.h"
 
 namespace graft {
 
 struct CompileOptions {
   Target target = Target::mapped;
-  MapOptions map;         // its `aliasing` holds for every step
+  MapOptions map;
   std::vector<Run> runs;  // if empty, inputs are made up
   uint64_t step_limit = kDefaultStepLimit;
   std::function<void(const RewriteEvent&)> trace;  // of the rewrites that led to the result

@@ -6,7 +6,7 @@
 #include "arch/search/problem.h"
 #include "engine/analysis/components.h"
 #include "engine/analysis/speculative_rounds.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft {
 namespace {
@@ -55,15 +55,15 @@ size_t route_count(const Graph& graph) {
   return count;
 }
 
-size_t late_hazards(const Graph& graph, Aliasing aliasing) {
-  Analyses analyses(graph, aliasing);
+size_t late_hazards(const Graph& graph) {
+  Analyses analyses(graph);
   size_t count = 0;
   for (NodeId id = 0; id < graph.size(); ++id)
     count += analyses.speculative_rounds().is_hazard(id) ? 1 : 0;
   return count;
 }
 
-Cost cost_of(const Graph& graph, const Array& array, Aliasing aliasing) {
+Cost cost_of(const Graph& graph, const Array& array) {
   Cost cost{.ops = graph.op_count(), .routes = route_count(graph)};
   // No array holds a graph of this size, and the bound compares all pairs of accesses.
   const auto slots = static_cast<size_t>(array.tile_count()) * array.ctrl_mem_items;
@@ -71,7 +71,7 @@ Cost cost_of(const Graph& graph, const Array& array, Aliasing aliasing) {
     return cost;
   }
   try {
-    const search::Kernel kernel(graph, array.latencies, aliasing);
+    const search::Kernel kernel(graph, array.latencies);
     const search::Problem problem(kernel, array);
     if (!problem.obstacle.empty()) return cost;
     cost.ii = problem.bound.ii;

@@ -27,9 +27,9 @@ size_t route_count(const Graph& graph);
 
 /// How many ops could store, fault or return in the rounds after the return. Only in lock step
 /// does a schedule keep them from it for free.
-size_t late_hazards(const Graph& graph, Aliasing aliasing);
+size_t late_hazards(const Graph& graph);
 
 /// Of a legal graph.
-Cost cost_of(const Graph& graph, const Array& array, Aliasing aliasing);
+Cost cost_of(const Graph& graph, const Array& array);
 
 }  // namespace graft

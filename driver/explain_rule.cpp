@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "engine/lower/lower.h"
 #include "engine/match/plan.h"
 #include "engine/rewrite/rewrite.h"
 #include "engine/rules/traits.h"
-#include "engine/support/nearest.h"
+#include "flow/lower.h"
 #include "prover/trial/near_miss.h"
+#include "support/nearest.h"
 
 namespace graft {
 namespace {
@@ -19,11 +19,11 @@ constexpr size_t kMostMisses = 5;
 
 class Explainer {
  public:
-  Explainer(const Graph& input, RuleSet rules, const Array& array, Aliasing aliasing)
+  Explainer(const Graph& input, RuleSet rules, const Array& array)
       : start_(input.form == Form::control_flow ? lower_control_flow(input) : input),
         rules_(std::move(rules)),
         array_(array),
-        options_{aliasing, [&array](const OpInfo& op) { return array.offers(op); }} {
+        options_{[&array](const OpInfo& op) { return array.offers(op); }} {
     start_.ops = rules_.ops;
   }
 
@@ -93,7 +93,7 @@ class Explainer {
 
   std::optional<std::string> first_match(Graph graph) const {
     if (graph.form != start_.form) return std::nullopt;
-    for (const NearMiss& miss : prover::near_misses(graph, told_.rule, options_.aliasing)) {
+    for (const NearMiss& miss : prover::near_misses(graph, told_.rule)) {
       if (miss.reason.empty()) return graph.describe(miss.root);
     }
     return std::nullopt;
@@ -138,7 +138,7 @@ class Explainer {
 
   void add_misses(Graph& graph) {
     if (graph.form != Form::predicate && traits_of(*told_.rule, *rules_.ops).whole_graph) return;
-    const std::vector<NearMiss> misses = prover::near_misses(graph, told_.rule, options_.aliasing);
+    const std::vector<NearMiss> misses = prover::near_misses(graph, told_.rule);
     if (misses.empty() && told_.fired_at.empty()) {
       const Op first = plan_rule(*told_.rule, *rules_.ops)->steps[0].ops[0];
       told_.notes.push_back(
@@ -169,12 +169,12 @@ class Explainer {
 }  // namespace
 
 RuleExplanation explain_rule(const Graph& input, std::string_view name, const Rulebook& rulebook,
-                             const Array& array, Aliasing aliasing) {
+                             const Array& array) {
   RuleSet rules = rulebook.fusions();
   const std::vector<Phase>& steering = rulebook.steering().phases;
   rules.phases.insert(rules.phases.end(), steering.begin(), steering.end());
   rules.ops = rulebook.ops();
-  return Explainer(input, std::move(rules), array, aliasing).explain(name);
+  return Explainer(input, std::move(rules), array).explain(name);
 }
 
 }  // namespace graft

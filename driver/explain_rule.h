@@ -30,6 +30,6 @@ struct RuleExplanation {
 
 /// Throws an Error, with the nearest name, if there is no such rule.
 RuleExplanation explain_rule(const Graph& input, std::string_view name, const Rulebook& rulebook,
-                             const Array& array, Aliasing aliasing);
+                             const Array& array);
 
 }  // namespace graft

@@ -125,7 +125,7 @@ bool Fitter::try_fit(Draft& draft, std::set<Op>& given_up, const RewriteOptions&
       --round;  // bodies are finite
       continue;
     }
-    const Patches found = moves_.find(draft.graph, roots, options.aliasing);
+    const Patches found = moves_.find(draft.graph, roots);
     const auto rank = [&](PatchRef patch) {
       const size_t missing = moves_.missing_ops(graph, patch);
       return std::tuple(missing, missing == 0 ? 0 : used[{graph[patch->root].line, patch->rule}],

@@ -49,11 +49,11 @@ Verdict check_runs(const Function& function, const Array& array, std::span<const
   return check_runs(function.graph, mapping_of(function), runs, {array.latencies, step_limit});
 }
 
-Needs needs_of(const Function& function, Aliasing aliasing) {
-  if (!function.staged) return needs_of(function.graph, *function.mapping, aliasing);
+Needs needs_of(const Function& function) {
+  if (!function.staged) return needs_of(function.graph, *function.mapping);
   Needs needs{.capabilities = {"sequencer"}};
   for (const Stage& stage : function.staged->stages)
-    needs.add(needs_of(stage.graph, stage.mapping, aliasing));
+    needs.add(needs_of(stage.graph, stage.mapping));
   return needs;
 }
 

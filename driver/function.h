@@ -6,8 +6,8 @@
 
 #include "arch/array.h"
 #include "arch/needs.h"
+#include "dialect/module.h"
 #include "driver/staged.h"
-#include "engine/mlir/module.h"
 #include "interp/run.h"
 
 namespace graft {
@@ -30,7 +30,7 @@ Verdict check_runs(const Function& function, const Array& array, std::span<const
                    uint64_t step_limit = kDefaultStepLimit);
 
 /// Of a function that is on an array.
-Needs needs_of(const Function& function, Aliasing aliasing);
+Needs needs_of(const Function& function);
 
 /// Throws an Error for staged form, which nothing can rewrite.
 void refuse_staged(const Function& function);

@@ -19,7 +19,7 @@ CheckedMapping map_and_check(Graph& graph, const Array& array, const MapOptions&
   verify_clocks(graph);
   const RunOptions run_options{.latencies = array.latencies, .step_limit = step_limit};
   if (runs.empty()) {
-    runs = make_up_runs(graph, {.aliasing = options.aliasing});
+    runs = make_up_runs(graph);
   } else if (const Verdict input = check_runs(graph, nullptr, runs, run_options); input.failure) {
     graph.fail(kNoNode, "the input itself fails the check: " + *input.failure);
   }

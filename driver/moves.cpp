@@ -7,7 +7,7 @@
 #include "engine/graph/netlist.h"
 #include "engine/rewrite/fixpoint.h"
 #include "engine/rewrite/trace.h"
-#include "engine/support/random.h"
+#include "support/random.h"
 
 namespace graft {
 namespace {
@@ -40,10 +40,10 @@ Moves::Moves(const Rulebook::Step& step, const OpTable& ops, const Array& array)
   }
 }
 
-Patches Moves::find(Graph& graph, std::span<const NodeId> roots, Aliasing aliasing) const {
+Patches Moves::find(Graph& graph, std::span<const NodeId> roots) const {
   Editor editor(graph);
   editor.sweep();
-  Analyses analyses(graph, aliasing);
+  Analyses analyses(graph);
   const Snapshot snapshot{graph, editor.uses(), nullptr, &analyses};
   const Refusals none;
   Patches found;
@@ -76,7 +76,7 @@ bool Moves::apply(Draft& draft, std::span<const PatchRef> patches,
   Graph changed = draft.graph;
   Editor editor(changed);
   editor.commit_all(patches);
-  if (!editor.arrange(options.aliasing)) return false;
+  if (!editor.arrange(true)) return false;
   for (const PatchRef patch : patches) {
     const auto& rule = rules_.recipes[patch->rule].rule;
     if (options.trace) options.trace(describe_patch(draft.graph, patch, *rule));

@@ -26,7 +26,7 @@ class Moves {
   bool empty() const { return rules_.recipes.empty(); }
 
   /// A patch for every match at these ops, in a fixed order.
-  Patches find(Graph& graph, std::span<const NodeId> roots, Aliasing aliasing) const;
+  Patches find(Graph& graph, std::span<const NodeId> roots) const;
   /// How many of the ops that a patch makes are missing from the array.
   size_t missing_ops(const Graph& graph, PatchRef patch) const;
 

@@ -6,9 +6,9 @@
 #include <charconv>
 #include <set>
 
-#include "engine/loops/passes.h"
-#include "engine/support/embedded.h"
-#include "engine/support/nearest.h"
+#include "flow/passes.h"
+#include "support/embedded.h"
+#include "support/nearest.h"
 
 namespace graft {
 namespace {

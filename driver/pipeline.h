@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/lower/lower.h"
 #include "engine/rules/rule.h"
+#include "flow/lower.h"
 
 namespace graft {
 

@@ -10,9 +10,9 @@
 #include "arch/spatial/legality.h"
 #include "arch/spatial/pace.h"
 #include "engine/graph/legalize.h"
-#include "engine/support/parallel.h"
 #include "interp/made_up.h"
 #include "interp/placed.h"
+#include "support/parallel.h"
 
 namespace graft {
 namespace {
@@ -272,7 +272,7 @@ Placed place_and_check(Graph graph, const Array& array, std::vector<Run> runs,
   limits_of(graph, array);
   const RunOptions run_options{array.latencies, options.step_limit};
   if (runs.empty()) {
-    runs = make_up_runs(graph, {.aliasing = options.aliasing});
+    runs = make_up_runs(graph);
   } else if (const Verdict input = check_runs(graph, nullptr, runs, run_options); input.failure) {
     graph.fail(kNoNode, "the input itself fails the check: " + *input.failure);
   }
@@ -299,7 +299,7 @@ PlacedReport report_placed(const Graph& graph, const Mapping& mapping, const Arr
   Mapping timed = mapping;
   timed.queue_depth = limits_of(graph, array).queue_depth;
   std::vector<Run> made_up;
-  if (runs.empty()) runs = made_up = make_up_runs(graph, {.aliasing = options.aliasing});
+  if (runs.empty()) runs = made_up = make_up_runs(graph);
   const Netlist netlist(graph, array.latencies);
   PlacedReport report = measure(netlist, timed, runs, {array.latencies, options.step_limit});
   std::vector<int> capacities;

@@ -13,7 +13,6 @@
 namespace graft {
 
 struct PlaceOptions {
-  Aliasing aliasing = Aliasing::distinct;
   double effort = 1;  // scales every step budget
   uint64_t step_limit = kDefaultStepLimit;
 };

@@ -7,7 +7,7 @@
 #include "dsl/load.h"
 #include "engine/graph/expand.h"
 #include "engine/graph/legalize.h"
-#include "engine/lower/lower.h"
+#include "flow/lower.h"
 
 namespace graft {
 
@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view kFirstSteeringPhase = "steering_prepare";
 
-void open_up_for_steering(Graph& graph, Aliasing aliasing) {
+void open_up_for_steering(Graph& graph) {
   bool has_defined_ops = false;
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (graph[id].op == Op::unknown) {
@@ -25,7 +25,7 @@ void open_up_for_steering(Graph& graph, Aliasing aliasing) {
     has_defined_ops |= !graph.info(id).body.empty();
   }
   if (!has_defined_ops) return;
-  const AliasSets arrays(graph, aliasing);
+  const AliasSets arrays(graph);
   ArraySet written = 0;
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (graph.info(id).writes) written |= arrays.touched_by(id);
@@ -62,7 +62,7 @@ RewriteStats rewrite_and_steer(Graph& graph, const RuleSet& rules, const Rewrite
   });
   if (first == rules.phases.end()) return rewrite(graph, rules, options);
   RewriteStats stats = rewrite(graph, {rules.ops, {rules.phases.begin(), first}}, options);
-  if (graph.form == Form::predicate) open_up_for_steering(graph, options.aliasing);
+  if (graph.form == Form::predicate) open_up_for_steering(graph);
   const RewriteStats steered = rewrite(graph, {rules.ops, {first, rules.phases.end()}}, options);
   stats.fired.insert(stats.fired.end(), steered.fired.begin(), steered.fired.end());
   stats.rewrites += steered.rewrites;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/mlir/module.h"
+#include "dialect/module.h"
 #include "engine/rewrite/rewrite.h"
 
 namespace graft {

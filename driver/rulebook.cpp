@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "engine/support/error.h"
-#include "engine/support/nearest.h"
+#include "support/error.h"
+#include "support/nearest.h"
 
 namespace graft {
 namespace {

@@ -15,7 +15,7 @@ constexpr int kMaxExtraII = 4;
 
 std::vector<uint64_t> key_of(const StageCode& code) {
   const Graph& graph = code.graph;
-  std::vector<uint64_t> key{static_cast<uint64_t>(code.aliasing), graph.arguments.size(),
+  std::vector<uint64_t> key{graph.aliasing.may_overlap, graph.arguments.size(),
                             graph.globals.size()};
   for (const Type type : graph.arguments) key.push_back(type.bits());
   for (NodeId id = 0; id < graph.size(); ++id) {
@@ -84,15 +84,9 @@ StageLibrary::StageLibrary(const Rulebook& rules, const Array& array, const Comp
   options_.map.prove = false;
 }
 
-CompileOptions StageLibrary::options_for(const Entry& entry) const {
-  CompileOptions options = options_;
-  options.map.aliasing = entry.aliasing;
-  return options;
-}
-
 StageLibrary::Entry& StageLibrary::find(const StageCode& code) {
   steps_ += code.graph.size();
-  const auto [entry, is_new] = entries_.try_emplace(key_of(code), Entry{code.graph, code.aliasing});
+  const auto [entry, is_new] = entries_.try_emplace(key_of(code), Entry{code.graph});
   if (is_new) count(entry->second, code);
   return entry->second;
 }
@@ -123,7 +117,7 @@ void StageLibrary::count(Entry& entry, const StageCode& code) const {
 }
 
 void StageLibrary::bound(Entry& entry, const StageCode& code) {
-  const CompileOptions options = options_for(entry);
+  const CompileOptions options = options_;
   std::vector<Candidate> all =
       CandidateBuilder(entry.source, rules_, array_, options).candidates(notes);
   steps_ += (code.loops.empty() ? 4 : 16) * all[0].ops;
@@ -150,7 +144,7 @@ void StageLibrary::bound(Entry& entry, const StageCode& code) {
 }
 
 void StageLibrary::map(Entry& entry, const StageCode& code, bool is_hot) {
-  MapOptions options = options_for(entry).map;
+  MapOptions options = options_.map;
   if (!is_hot) options.effort /= 4;
   size_t best = 0;
   for (size_t i = 0; i < entry.candidates.size(); ++i) {
@@ -185,7 +179,7 @@ void StageLibrary::refine(Entry& entry, const StageCode& code, bool is_hot) {
 
 void StageLibrary::trace(const Entry& entry) const {
   if (!options_.trace) return;
-  const CompileOptions options = options_for(entry);
+  const CompileOptions options = options_;
   CandidateBuilder(entry.source, rules_, array_, options)
       .build(entry.candidates[0].recipe, options_.trace);
 }

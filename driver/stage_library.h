@@ -5,7 +5,7 @@
 #include <map>
 
 #include "driver/candidates.h"
-#include "engine/loops/cut.h"
+#include "flow/cut.h"
 
 namespace graft {
 
@@ -16,7 +16,6 @@ class StageLibrary {
 
   struct Entry {
     Graph source;
-    Aliasing aliasing = Aliasing::distinct;
     Knowledge knowledge = Knowledge::counted;
     bool is_too_large = false;
     bool is_refused = false;  // the array cannot run it for another cause
@@ -45,7 +44,6 @@ class StageLibrary {
   std::vector<std::string> notes;
 
  private:
-  CompileOptions options_for(const Entry& entry) const;
   void count(Entry& entry, const loops::StageCode& code) const;
   void bound(Entry& entry, const loops::StageCode& code);
   void map(Entry& entry, const loops::StageCode& code, bool is_hot);

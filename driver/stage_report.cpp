@@ -7,12 +7,11 @@
 namespace graft {
 namespace {
 
-std::string limit_of(const Graph& graph, const Array& array, Aliasing aliasing,
-                     int ii_bound_found) {
+std::string limit_of(const Graph& graph, const Array& array, int ii_bound_found) {
   if (ii_bound_found <= 1) return "none";
-  const IIBound bound = ii_bound(graph, array, {.aliasing = aliasing});
+  const IIBound bound = ii_bound(graph, array);
   if (bound.recurrence >= ii_bound_found) {
-    const std::vector<RecurrenceStep> cycle = critical_recurrence(graph, array.latencies, aliasing);
+    const std::vector<RecurrenceStep> cycle = critical_recurrence(graph, array.latencies);
     const bool through_memory = std::any_of(
         cycle.begin(), cycle.end(),
         [](const RecurrenceStep& step) { return step.edge == RecurrenceStep::Edge::memory; });
@@ -42,7 +41,7 @@ void add_loop_reports(const loops::StageCode& code, const Graph& graph, const Ma
                          .line = code.line,
                          .ii = mapped.mapping.ii,
                          .ii_bound = mapped.lower_bound,
-                         .limit = limit_of(graph, array, code.aliasing, mapped.lower_bound),
+                         .limit = limit_of(graph, array, mapped.lower_bound),
                          .share = share};
   const auto add = [&](const loops::LoopMark& mark, uint32_t line, double part) {
     constexpr const char* kParts[] = {"", "remainder", "fallback"};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/stage_library.h"
-#include "engine/loops/plan.h"
+#include "flow/plan.h"
 
 namespace graft {
 

@@ -73,7 +73,7 @@ class ProgramCompiler {
         .plans = {limits_of(array_, *input_.ops), has_stages, unroll != 1, program_.reassociate},
         .effort = options_.map.effort};
     if (unroll != ProgramOptions::kAuto) search.unroll = unroll;
-    const loops::Cfg unchanged(input_, options_.map.aliasing, profile(input_, options_));
+    const loops::Cfg unchanged(input_, profile(input_, options_));
     const loops::Planner planner(unchanged, search.plans);
 
     if (!has_stages && (!maps || search.unroll)) {
@@ -100,7 +100,7 @@ class ProgramCompiler {
   std::vector<Run> runs_for(const loops::Cfg& transformed) {
     const Graph graph = transformed.to_graph(false);
     std::vector<Run> runs = options_.runs;
-    if (runs.empty()) runs = make_up_runs(input_, {.aliasing = options_.map.aliasing});
+    if (runs.empty()) runs = make_up_runs(input_);
     complete_runs(input_, runs, run_options());
     const auto failure = check_runs(graph, nullptr, runs, run_options()).failure;
     if (failure) {

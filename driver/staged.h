@@ -8,7 +8,7 @@
 
 #include "driver/compile.h"
 #include "engine/graph/staged.h"
-#include "engine/loops/passes.h"
+#include "flow/passes.h"
 #include "interp/staged.h"
 
 namespace graft {

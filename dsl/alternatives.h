@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "dsl/scope.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft {
 

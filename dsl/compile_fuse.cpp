@@ -7,7 +7,7 @@
 #include "dsl/typing.h"
 #include "engine/match/plan.h"
 #include "engine/rules/term.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft {
 namespace {

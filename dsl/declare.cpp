@@ -5,7 +5,7 @@
 
 #include "dsl/compile.h"
 #include "engine/rules/op_class.h"
-#include "engine/support/nearest.h"
+#include "support/nearest.h"
 
 namespace graft {
 namespace {

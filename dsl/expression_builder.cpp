@@ -5,7 +5,7 @@
 #include "dsl/netlist_builder.h"
 #include "engine/match/plan.h"
 #include "engine/rules/term.h"
-#include "engine/support/nearest.h"
+#include "support/nearest.h"
 
 namespace graft {
 namespace {

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "dsl/compile.h"
-#include "engine/support/embedded.h"
-#include "engine/support/error.h"
-#include "engine/support/nearest.h"
+#include "support/embedded.h"
+#include "support/error.h"
+#include "support/nearest.h"
 
 namespace graft {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "engine/support/nearest.h"
+#include "support/nearest.h"
 
 namespace graft {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/support/source.h"
+#include "support/source.h"
 
 namespace graft {
 

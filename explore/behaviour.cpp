@@ -9,12 +9,12 @@
 
 #include "engine/graph/expand.h"
 #include "engine/graph/number_domain.h"
-#include "engine/support/random.h"
+#include "support/random.h"
 
 namespace graft::explore {
 namespace {
 
-constexpr uint64_t kRounds = 160;
+constexpr uint64_t kSampledRounds = 160;
 
 using Sample = std::optional<Word>;  // nothing if it is invalid
 
@@ -43,7 +43,7 @@ class Evaluator {
     now_.assign(graph_.size(), std::nullopt);
     held_ = now_;
     inputs_.resize(order.size());
-    for (uint64_t round = 0; round < kRounds; ++round) {
+    for (uint64_t round = 0; round < kSampledRounds; ++round) {
       // State is at its most telling soon after the start.
       if (round % 8 == 0) std::ranges::fill(held_, std::nullopt);
       for (size_t stream = 0; stream < order.size(); ++stream) {

@@ -13,10 +13,10 @@
 #include <cmath>
 
 #include "arch/latencies.h"
-#include "engine/support/error.h"
-#include "engine/support/parallel.h"
 #include "explore/upgrades.h"
 #include "rtl/area.h"
+#include "support/error.h"
+#include "support/parallel.h"
 
 namespace graft::explore {
 namespace {

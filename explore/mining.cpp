@@ -7,11 +7,11 @@
 #include <numeric>
 
 #include "dsl/load.h"
-#include "engine/support/error.h"
-#include "engine/support/parallel.h"
 #include "explore/behaviour.h"
 #include "explore/spelling.h"
 #include "prover/check.h"
+#include "support/error.h"
+#include "support/parallel.h"
 
 namespace graft::explore {
 namespace {

@@ -9,7 +9,7 @@
 #include "arch/fit.h"
 #include "arch/variation.h"
 #include "driver/cost.h"
-#include "engine/support/parallel.h"
+#include "support/parallel.h"
 
 namespace graft::explore {
 namespace {
@@ -47,8 +47,7 @@ Graph renumbered(Graph graph, const std::shared_ptr<const OpTable>& ops) {
 class Fuser {
  public:
   Fuser(const Workload& workload, const Design& design, const std::string& yaml, const Unit& unit)
-      : aliasing_(workload.options.map.aliasing),
-        rules_(load(workload, design, unit)),
+      : rules_(load(workload, design, unit)),
         array_(read_array({"array.yaml", yaml}, *rules_.ops)) {
     for (Tile& tile : array_.tiles) tile.units.push_back(unit.name);
     // Only a fixpoint keeps matches from overlapping.
@@ -58,11 +57,11 @@ class Fuser {
   /// Returns the number of fusions.
   uint64_t fuse(Graph& graph) const {
     graph = renumbered(std::move(graph), rules_.ops);
-    const uint64_t fusions = rewrite(graph, rules_, {aliasing_}).rewrites;
+    const uint64_t fusions = rewrite(graph, rules_, {}).rewrites;
     legalize(graph, array_);
     return fusions;
   }
-  Cost cost(const Graph& fused) const { return cost_of(fused, array_, aliasing_); }
+  Cost cost(const Graph& fused) const { return cost_of(fused, array_); }
 
  private:
   static RuleSet load(const Workload& workload, const Design& design, const Unit& unit) {
@@ -72,7 +71,6 @@ class Fuser {
     return loader.parse({"screened.rules", unit.rules()});
   }
 
-  Aliasing aliasing_;
   RuleSet rules_;
   Array array_;
 };
@@ -85,8 +83,7 @@ class Screen {
       for (const Graph& graph : measured[k].graphs) {
         graphs_.push_back(&graph);
         kernels_.push_back(k);
-        costs_.push_back(
-            cost_of(renumbered(graph, ops_), design.array, workload.options.map.aliasing));
+        costs_.push_back(cost_of(renumbered(graph, ops_), design.array));
       }
     }
   }

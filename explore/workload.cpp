@@ -8,7 +8,7 @@
 
 #include "arch/latencies.h"
 #include "arch/variation.h"
-#include "engine/support/parallel.h"
+#include "support/parallel.h"
 
 namespace graft::explore {
 
@@ -100,10 +100,9 @@ Measurement Workload::compile(const Kernel& kernel, const Rulebook& rules,
                               const Array& array) const {
   Graph graph = kernel.graph;
   graph.ops = rules.ops();
-  CompiledProgram made = compile_program(std::move(graph), rules, array,
-                                         {.map = {options.map.aliasing, options.map.effort},
-                                          .runs = kernel.runs,
-                                          .step_limit = options.step_limit});
+  CompiledProgram made = compile_program(
+      std::move(graph), rules, array,
+      {.map = {options.map.effort}, .runs = kernel.runs, .step_limit = options.step_limit});
   const std::vector<Outcome>& outcomes = made.compiled.outcomes;
   Measurement result{made.staged ? made.staged->ii() : made.compiled.mapped.value().mapping.ii,
                      outcomes.empty() || outcomes[0].is_partial ? 0 : outcomes[0].steps,

@@ -1,1 +1,1 @@
-graft_library(frontend graft_dsl graft_interp)
+graft_library(frontend graft_dialect graft_flow graft_dsl graft_interp)

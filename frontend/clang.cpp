@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "engine/support/error.h"
 #include "frontend/choose.h"
 #include "frontend/ir_edits.h"
 #include "frontend/source_types.h"
 #include "frontend/tools.h"
 #include "frontend/upstream.h"
+#include "support/error.h"
 
 namespace graft::frontend {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "engine/support/source.h"
 #include "frontend/input.h"
 #include "frontend/llvm_reader.h"
+#include "support/source.h"
 
 namespace graft::frontend {
 

@@ -6,8 +6,8 @@
 #include <bit>
 #include <cmath>
 
-#include "engine/support/error.h"
 #include "frontend/layout.h"
+#include "support/error.h"
 
 namespace graft::frontend {
 namespace {

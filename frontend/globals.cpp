@@ -12,7 +12,7 @@ namespace {
 
 using mlir::Parser;
 
-constexpr uint64_t kMaxWork = 4 * kMaxOwnedBytes;
+constexpr uint64_t kMaxInitialWork = 4 * kMaxOwnedBytes;
 
 /// Writes a global's value as bytes.
 class Initializer {
@@ -44,7 +44,7 @@ class Initializer {
 
  private:
   void spend(uint64_t work) {
-    if ((work_ += work + 1) > kMaxWork) in_.fail(in_.position(), "this value is too large");
+    if ((work_ += work + 1) > kMaxInitialWork) in_.fail(in_.position(), "this value is too large");
   }
 
   void put(uint64_t offset, uint64_t bits, uint64_t size) {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "engine/mlir/outline.h"
+#include "dialect/outline.h"
 #include "frontend/draft.h"
 #include "frontend/layout.h"
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/mlir/module.h"
+#include "dialect/module.h"
 
 namespace graft::frontend {
 

@@ -8,14 +8,14 @@
 
 #include "dsl/load.h"
 #include "engine/rewrite/rewrite.h"
-#include "engine/support/error.h"
-#include "engine/support/parallel.h"
 #include "frontend/choose.h"
 #include "frontend/clang.h"
 #include "frontend/globals.h"
 #include "frontend/llvm_reader.h"
 #include "frontend/tools.h"
 #include "frontend/upstream.h"
+#include "support/error.h"
+#include "support/parallel.h"
 
 namespace graft {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/mlir/dialect.h"
+#include "dialect/dialect.h"
 #include "frontend/choose.h"
 #include "frontend/translator.h"
 

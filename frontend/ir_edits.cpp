@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "engine/mlir/scanner.h"
+#include "dialect/scanner.h"
 #include "frontend/library.h"
 #include "frontend/source_types.h"
 

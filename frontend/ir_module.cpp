@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "engine/mlir/scanner.h"
+#include "dialect/scanner.h"
 
 namespace graft::frontend {
 namespace {

@@ -6,7 +6,7 @@
 #include <bit>
 #include <charconv>
 
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft::frontend {
 namespace {

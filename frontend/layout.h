@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/mlir/parser.h"
+#include "dialect/parser.h"
 
 namespace graft::frontend {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "engine/support/error.h"
 #include "frontend/choose.h"
 #include "frontend/translator.h"
+#include "support/error.h"
 
 namespace graft::frontend {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "dialect/module.h"
 #include "engine/graph/graph.h"
-#include "engine/mlir/module.h"
-#include "engine/support/source.h"
+#include "support/source.h"
 
 namespace graft::frontend {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/mlir/statement.h"
+#include "dialect/statement.h"
 
 namespace graft::frontend {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/mlir/module.h"
+#include "dialect/module.h"
 #include "frontend/harness.h"
 #include "interp/run.h"
 

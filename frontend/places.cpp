@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft::frontend {
 namespace {

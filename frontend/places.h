@@ -5,7 +5,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "engine/mlir/outline.h"
+#include "dialect/outline.h"
 #include "frontend/llvm_syntax.h"
 
 namespace graft::frontend {

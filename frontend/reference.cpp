@@ -61,7 +61,7 @@ Reference expect_results(const Function& input, std::vector<Run>& runs,
   const Graph& graph = input.graph;
   if (graph.older_dialect) return {};
   const bool makes_up = runs.empty();
-  if (makes_up) runs = make_up_runs(graph, {.aliasing = options.aliasing, .allows_partial = true});
+  if (makes_up) runs = make_up_runs(graph, {.allows_partial = true});
   std::vector<const Run*> open;
   for (const Run& run : runs) {
     if (makes_up || !run.expected) open.push_back(&run);

@@ -4,14 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "dialect/module.h"
 #include "engine/analysis/alias_sets.h"
-#include "engine/mlir/module.h"
 #include "interp/run.h"
 
 namespace graft {
 
 struct ReferenceOptions {
-  Aliasing aliasing = Aliasing::distinct;
   uint64_t step_limit = kDefaultStepLimit;
   bool native = true;  // whether C and LLVM input is also compiled for this machine, and run
 };

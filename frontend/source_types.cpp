@@ -11,10 +11,10 @@
 namespace graft::frontend {
 namespace {
 
-constexpr int kMaxTypeDepth = 64;
-constexpr size_t kMaxRecords = 64;        // pointers that lead further have no known target
-constexpr size_t kMaxWork = 100'000;      // types that are looked at for one parameter
-constexpr uint64_t kMaxInRegisters = 16;  // bytes of a struct that is passed by value
+constexpr int kMaxSourceDepth = 64;
+constexpr size_t kMaxRecords = 64;         // pointers that lead further have no known target
+constexpr size_t kMaxTypesSeen = 100'000;  // types that are looked at for one parameter
+constexpr uint64_t kMaxInRegisters = 16;   // bytes of a struct that is passed by value
 
 uint64_t number_in(std::string_view text) {
   uint64_t value = 0;
@@ -70,7 +70,7 @@ class Types {
     const auto found = entities_.find(plain_name(name));
     return found == entities_.end() || name.empty() ? Tokens() : tokens_of(found->second->text);
   }
-  bool is_past_limits(int depth) { return depth > kMaxTypeDepth || ++work_ > kMaxWork; }
+  bool is_past_limits(int depth) { return depth > kMaxSourceDepth || ++work_ > kMaxTypesSeen; }
 
   int target(std::string_view type) {
     type = without_arrays(type);
@@ -165,7 +165,7 @@ class DebugTypes : public Types {
 
   /// Without typedefs and qualifiers.
   std::string_view bare(std::string_view type, std::string_view also = "DW_TAG_typedef") const {
-    for (int depth = 0; depth < kMaxTypeDepth; ++depth) {
+    for (int depth = 0; depth < kMaxSourceDepth; ++depth) {
       const Tokens node = definition(type);
       const std::string_view kind = tag(node);
       if (kind != also && kind != "DW_TAG_typedef" && kind != "DW_TAG_const_type" &&

@@ -14,7 +14,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft::frontend {
 namespace {

@@ -13,7 +13,7 @@ namespace {
 
 constexpr uint64_t kMostUnrolled = 4;  // elements; more take fewer ops as a loop
 constexpr int kGuessedAlignment = 2;   // an array that nothing else accesses is taken for ints
-constexpr int kMaxLookBack = 6;
+constexpr int kMaxSizeLookBack = 6;
 
 class Transfers {
  public:
@@ -56,7 +56,7 @@ class Transfers {
 
   Place place_of(Value pointer) {
     Place place;
-    for (int i = 0; i < kMaxLookBack && pool_.op(pointer) == draft_.address_op; ++i) {
+    for (int i = 0; i < kMaxSizeLookBack && pool_.op(pointer) == draft_.address_op; ++i) {
       const Address address = draft_.address(pointer.node());
       place.offset += static_cast<uint64_t>(address.offset);
       place.is_exact &= address.terms.empty();
@@ -110,7 +110,7 @@ class Transfers {
   /// How many of the lowest bits of an integer are sure to be zero.
   int zero_bits(Value value, int depth = 0) const {
     if (draft_.is_integer(value)) return std::countr_zero(pool_.immediate(value).bits);
-    if (!value.is_wire() || depth == kMaxLookBack) return 0;
+    if (!value.is_wire() || depth == kMaxSizeLookBack) return 0;
     const std::string& op = pool_.info(value.node()).name;
     const auto of = [&](size_t i) { return zero_bits(pool_.operand(value.node(), i), depth + 1); };
     if (op == "llvm_sext" || op == "llvm_zext" || op == "llvm_trunc") return of(0);

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "engine/mlir/statement.h"
+#include "dialect/statement.h"
 #include "frontend/tools.h"
 
 namespace graft::frontend {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/mlir/outline.h"
+#include "dialect/outline.h"
 #include "frontend/llvm_reader.h"
 
 namespace graft::frontend {

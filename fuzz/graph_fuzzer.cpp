@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <optional>
 
+#include "dialect/module.h"
 #include "engine/graph/legalize.h"
-#include "engine/mlir/module.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 #include "tests/support/different_lines.h"
 
 namespace graft {

@@ -1,10 +1,10 @@
 // LLVM-dialect text is refused with a message, or else gives graphs that the graph reader accepts.
 #include <cstdint>
 
+#include "dialect/module.h"
 #include "engine/graph/legalize.h"
-#include "engine/mlir/module.h"
-#include "engine/support/error.h"
 #include "frontend/llvm_reader.h"
+#include "support/error.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace graft;

@@ -2,7 +2,7 @@
 #include <cstdint>
 
 #include "dsl/load.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string text(data, data + size);

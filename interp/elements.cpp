@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "engine/analysis/alias_sets.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft {
 namespace {
@@ -69,7 +69,7 @@ class Inference {
  public:
   Inference(const Graph& graph, std::span<const NodeId> allocas)
       : graph_(graph),
-        arrays_(graph, Aliasing::distinct),
+        arrays_(graph, Aliasing{}),
         roots_(graph.size(), kNoArray),
         sets_(graph.arguments.size() + graph.globals.size()) {
     for (uint32_t i = 0; i < graph.immediate_count(); ++i) {

@@ -9,8 +9,6 @@
 namespace graft {
 namespace {
 
-using Mark = Argument::Mark;
-
 constexpr size_t kMaxPointerDepth = 4096;
 constexpr size_t kMaxReported = size_t{1} << 25;  // many pointers can share one array
 
@@ -76,9 +74,9 @@ class Memory::FieldReader {
     FieldWalk at(record);
     // Lists that are not in the place of a pointer only group rows or structs.
     for (size_t groups = 0; value_ < given_.values.size() || mark_ < given_.marks.size();) {
-      if (accept(Mark::close)) {
+      if (accept(Argument::Mark::close)) {
         if (groups-- == 0) break;
-      } else if (!is_pointer_next(at, record) && accept(Mark::open)) {
+      } else if (!is_pointer_next(at, record) && accept(Argument::Mark::open)) {
         ++groups;
       } else {
         const Word word = at.field().type.is_address() ? read_pointer(at.field(), level)
@@ -93,27 +91,29 @@ class Memory::FieldReader {
  private:
   Block& block(size_t array) { return memory_.blocks_[array]; }
 
-  bool is_next(Mark::Kind kind) const {
+  bool is_next(Argument::Mark::Kind kind) const {
     return mark_ < given_.marks.size() && given_.marks[mark_].before == value_ &&
            given_.marks[mark_].kind == kind;
   }
-  bool accept(Mark::Kind kind) { return is_next(kind) && ++mark_ != 0; }
+  bool accept(Argument::Mark::Kind kind) { return is_next(kind) && ++mark_ != 0; }
 
   /// A list around a struct that starts with a pointer is deeper than that pointer's own can be.
   bool is_pointer_next(const FieldWalk& at, const Record& record) const {
     if (!at.field().type.is_address()) return false;
-    if (!at.starts_record() || record.value_count() == 1 || !is_next(Mark::open)) return true;
+    if (!at.starts_record() || record.value_count() == 1 || !is_next(Argument::Mark::open))
+      return true;
     const size_t limit = list_depth(pointee_, at.field().target);
     size_t depth = 1;
     for (size_t i = mark_ + 1; depth > 0 && depth <= limit && i < given_.marks.size(); ++i) {
-      if (given_.marks[i].kind == Mark::open) ++depth;
-      if (given_.marks[i].kind == Mark::close) --depth;
+      if (given_.marks[i].kind == Argument::Mark::open) ++depth;
+      if (given_.marks[i].kind == Argument::Mark::close) --depth;
     }
     return depth == 0;
   }
 
   Word read_number(Type type) {
-    if (is_next(Mark::null)) memory_.reject(argument_, "has null in the place of a number");
+    if (is_next(Argument::Mark::null))
+      memory_.reject(argument_, "has null in the place of a number");
     const Number number = given_.values[value_++];
     const std::optional<Word> word = encode(number, type);
     if (!word) {
@@ -124,8 +124,8 @@ class Memory::FieldReader {
   }
 
   Word read_pointer(const Field& field, unsigned level) {
-    if (accept(Mark::null)) return memory_.null_address();
-    if (!accept(Mark::open)) {
+    if (accept(Argument::Mark::null)) return memory_.null_address();
+    if (!accept(Argument::Mark::open)) {
       const Number number = given_.values[value_];
       memory_.reject(argument_, fmt::format("its element {} is {}, where a pointer needs a list "
                                             "or null",
@@ -179,7 +179,7 @@ class Memory::FieldWriter {
   }
 
  private:
-  void mark(Mark::Kind kind) { out_.marks.push_back({out_.values.size(), kind}); }
+  void mark(Argument::Mark::Kind kind) { out_.marks.push_back({out_.values.size(), kind}); }
 
   /// A pointer shows its array from there on. One that closes a cycle shows an empty list.
   void write_array(Word address, size_t depth) {
@@ -194,12 +194,13 @@ class Memory::FieldWriter {
     on_path_[array] = true;
     FieldWalk at(record);
     for (at.skip_to(static_cast<uint64_t>(offset_of(address))); at.end() <= block.bytes.size();) {
-      if (groups && at.starts_record()) mark(Mark::open);
+      if (groups && at.starts_record()) mark(Argument::Mark::open);
       uint64_t bits = 0;
       copy(&bits, &block.bytes[at.offset()], at.field().type.width());
       write_field(wrap(bits, at.field().type.width()), at.field().type, depth);
       at.next();
-      if (groups && (at.starts_record() || at.end() > block.bytes.size())) mark(Mark::close);
+      if (groups && (at.starts_record() || at.end() > block.bytes.size()))
+        mark(Argument::Mark::close);
     }
     on_path_[array] = false;
   }
@@ -212,11 +213,11 @@ class Memory::FieldWriter {
       out_.values.push_back(decode(word, type));
       out_.types.push_back(type);
     } else if (word == memory_.null_address() || array_of(word) >= on_path_.size()) {
-      mark(Mark::null);
+      mark(Argument::Mark::null);
     } else {
-      mark(Mark::open);
+      mark(Argument::Mark::open);
       write_array(word, depth + 1);
-      mark(Mark::close);
+      mark(Argument::Mark::close);
     }
   }
 
@@ -239,8 +240,8 @@ bool Memory::is_given_by_fields(size_t argument) const {
   if (!given.type.is_none() || use.types.empty()) return false;
   const uint64_t fields = record.value_count();
   const uint64_t cells = std::max<uint64_t>(record.size / stride_of(use.narrowest()), 1);
-  const auto ends_first_struct = [&](const Mark& mark) {
-    return mark.kind == Mark::close && mark.before == fields;
+  const auto ends_first_struct = [&](const Argument::Mark& mark) {
+    return mark.kind == Argument::Mark::close && mark.before == fields;
   };
   const size_t count = given.values.size();
   return count % fields == 0 && fields != cells &&

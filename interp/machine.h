@@ -90,8 +90,6 @@ class LoopCounter {
   bool running_ = false;
 };
 
-using Counter = LoopCounter;
-
 Outcome run_control_flow(Machine& machine);
 Outcome run_predicate(Machine& machine);
 Outcome run_mapped(Machine& machine, const Mapping& mapping);

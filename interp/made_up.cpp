@@ -6,8 +6,8 @@
 #include <limits>
 #include <map>
 
-#include "engine/support/random.h"
 #include "interp/memory.h"
+#include "support/random.h"
 
 namespace graft {
 namespace {
@@ -197,7 +197,7 @@ class InputGenerator {
     if (runs_.empty()) {
       add_long_run(slow);
     } else {
-      if (options_.aliasing == Aliasing::may_overlap) add_overlapping_runs(attempts);
+      if (graph_.aliasing.may_overlap) add_overlapping_runs(attempts);
       add_edge_runs();
     }
     return std::move(runs_);

@@ -11,7 +11,6 @@ namespace graft {
 struct MadeUpOptions {
   size_t count = 6;  // at most
   uint64_t seed = 1;
-  Aliasing aliasing = Aliasing::distinct;  // with may_overlap, some runs have overlapping arrays
   size_t edge_count = 6;  // at most so many more, with the limits of each type, NaN and the like
   bool allows_partial = false;  // whether a run that does not end is better than none
 };

@@ -29,7 +29,7 @@ class Pipeline {
         rounds_(machine),
         ii_(mapping.ii),
         immediates_(machine.initial_slots()),
-        last_valid_(program_.slot_count(), kAlways),
+        last_valid_(program_.slot_count(), kValidInEveryRound),
         timing_(program_.size()) {
     if (ii_ < 1 || ii_ > kMaxTime || mapping.placements.size() != program_.source.size()) {
       program_.source.fail(kNoNode, "the mapping is not one of this graph");

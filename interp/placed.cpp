@@ -20,8 +20,8 @@
 namespace graft {
 namespace {
 
-constexpr uint64_t kFiringCost = 4;  // in firings of predicate form
-constexpr size_t kShownWaits = 12;
+constexpr uint64_t kPlacedFiringCost = 4;  // in firings of predicate form
+constexpr size_t kShownQueues = 12;
 
 uint32_t bit(size_t index) { return 1U << std::min<size_t>(index, 31); }
 
@@ -91,9 +91,9 @@ class PlacedRun {
       id = other;
     }
     for (size_t i = 0; i < waits.size(); ++i) {
-      found.message += i == 0 || i + kShownWaits >= waits.size() ? waits[i]
-                       : i == 1                                  ? "\n  ..."
-                                                                 : "";
+      found.message += i == 0 || i + kShownQueues >= waits.size() ? waits[i]
+                       : i == 1                                   ? "\n  ..."
+                                                                  : "";
     }
     return found;
   }
@@ -214,7 +214,7 @@ class PlacedRun {
 
   void fire(NodeId id) {
     const Unit& unit = units_[id];
-    machine_.count_firings(kFiringCost);
+    machine_.count_firings(kPlacedFiringCost);
     TokenTrace::Firing firing{id, takes(id), unit.parts.size() == 1 ? 0 : UINT32_MAX};
     for (const NodeId part : unit.parts) {
       if (!tokens_.ready(part)) continue;  // a constant inside a body

@@ -6,8 +6,8 @@
 #include <charconv>
 #include <string>
 
-#include "engine/support/error.h"
 #include "interp/word.h"
+#include "support/error.h"
 
 namespace graft {
 namespace {

@@ -13,7 +13,7 @@ class LockStep {
         program_(machine.program),
         rounds_(machine),
         values_(machine.initial_slots()),
-        last_valid_(program_.slot_count(), kAlways) {
+        last_valid_(program_.slot_count(), kValidInEveryRound) {
     std::fill_n(last_valid_.begin(), program_.size(), 0);
     for (NodeId id = 0; id < program_.size(); ++id) {
       const Op op = program_.code[id].op;

@@ -17,7 +17,7 @@ struct Sample {
 
 /// For each slot, the last round in which it was valid. Rounds count from 1; 0 is never.
 using LastValid = std::span<const uint64_t>;
-inline constexpr uint64_t kAlways = UINT64_MAX;
+inline constexpr uint64_t kValidInEveryRound = UINT64_MAX;
 
 class RoundOps {
  public:

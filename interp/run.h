@@ -10,8 +10,8 @@
 
 #include "engine/graph/graph.h"
 #include "engine/graph/mapping.h"
-#include "engine/support/error.h"
 #include "interp/arguments.h"
+#include "support/error.h"
 
 namespace graft {
 

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "engine/support/nearest.h"
+#include "support/nearest.h"
 
 namespace graft {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/support/source.h"
 #include "interp/arguments.h"
+#include "support/source.h"
 
 namespace graft {
 

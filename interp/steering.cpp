@@ -6,8 +6,8 @@
 #include <map>
 #include <queue>
 
-#include "engine/support/random.h"
 #include "interp/tokens.h"
+#include "support/random.h"
 
 namespace graft {
 namespace {

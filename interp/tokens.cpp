@@ -156,7 +156,7 @@ void Tokens::fire_loop_head(NodeId id) {
 }
 
 void Tokens::fire_loop_control(NodeId id) {
-  Counter& counter = states_[id].counter;
+  LoopCounter& counter = states_[id].counter;
   if (!counter.running()) {
     take_all(id);
     if (inputs_[0] == 0) return;

@@ -66,7 +66,7 @@ class Tokens {
     bool started = false;  // a carry or invariant inside its loop; an op without wires, once fired
     bool has_wire = false;
     Word held = 0;
-    Counter counter;
+    LoopCounter counter;
   };
 
   /// The first operand whose token the op's next firing lacks, kNothing or kSpent.

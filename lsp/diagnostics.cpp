@@ -5,7 +5,7 @@
 
 #include "driver/check.h"
 #include "dsl/load.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft::lsp {
 namespace {

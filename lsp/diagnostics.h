@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/support/source.h"
+#include "support/source.h"
 
 namespace graft::lsp {
 

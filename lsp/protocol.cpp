@@ -8,7 +8,7 @@
 #include <boost/url/parse.hpp>
 #include <boost/url/url.hpp>
 
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft::lsp {
 

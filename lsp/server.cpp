@@ -8,12 +8,12 @@
 #include <set>
 #include <utility>
 
-#include "engine/support/cache_folder.h"
-#include "engine/support/error.h"
-#include "engine/support/output_file.h"
 #include "lsp/diagnostics.h"
 #include "lsp/protocol.h"
 #include "lsp/symbols.h"
+#include "support/cache_folder.h"
+#include "support/error.h"
+#include "support/output_file.h"
 
 namespace graft::lsp {
 namespace {

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "dsl/load.h"
-#include "engine/support/embedded.h"
-#include "engine/support/error.h"
+#include "support/embedded.h"
+#include "support/error.h"
 
 namespace graft::lsp {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/support/source.h"
 #include "lsp/outline.h"
+#include "support/source.h"
 
 namespace graft::lsp {
 

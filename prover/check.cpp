@@ -8,16 +8,15 @@
 #include "engine/graph/netlist.h"
 #include "engine/rewrite/example.h"
 #include "engine/rules/traits.h"
-#include "engine/support/parallel.h"
 #include "prover/roles.h"
 #include "prover/trial/blame.h"
 #include "prover/trial/differential.h"
 #include "prover/trial/interplay.h"
+#include "support/parallel.h"
 
 namespace graft::prover {
 namespace {
 
-using Kind = Finding::Kind;
 using Rules = std::vector<std::shared_ptr<const Rule>>;
 
 constexpr std::string_view kVerdictNames[] = {"unsound", "unknown", "tested",
@@ -123,7 +122,7 @@ class Checker {
     ++report_.examples;
     if (result.fault) {
       ++report_.failed_examples;
-      report_.faults.push_back({Kind::example, *result.fault});
+      report_.faults.push_back({Finding::Kind::example, *result.fault});
       failed_examples_.insert(example.name);
       return;
     }
@@ -155,8 +154,9 @@ class Checker {
           "rule '{}' is shadowed and can never fire: all its matches are taken first by {}",
           rule.name, names_of(shadowings[i]->takers));
       report_.faults.push_back(
-          {Kind::shadowed, fmt::format("{}\n  for example:\n{}\n  put the more special rule first",
-                                       at(rule.place, cause), shown(shadowings[i]->graph))});
+          {Finding::Kind::shadowed,
+           fmt::format("{}\n  for example:\n{}\n  put the more special rule first",
+                       at(rule.place, cause), shown(shadowings[i]->graph))});
     }
   }
 
@@ -182,7 +182,7 @@ class Checker {
         fmt::format("{}the rules of phase '{}' never reach a fixpoint: an endless cycle of {}",
                     when, phase.name, names_of(cycle.rules));
     findings.push_back(
-        {Kind::endless,
+        {Finding::Kind::endless,
          fmt::format("{}\n  from this graph:\n{}\n  they go on:\n{}    ...", at(start.place, cause),
                      shown(cycle.graph), cycle.first_rewrites)});
   }
@@ -253,7 +253,7 @@ class Checker {
     Judgement judgement{rule.name, rule.place.text(), Verdict::unknown, proof.note};
     const auto reject = [&](const Counterexample& counterexample) {
       judgement = {rule.name, rule.place.text(), Verdict::unsound, counterexample.cause};
-      report_.faults.push_back({Kind::unsound, unsoundness(rule, counterexample)});
+      report_.faults.push_back({Finding::Kind::unsound, unsoundness(rule, counterexample)});
     };
     if (rule.inexact) {
       judgement.verdict = Verdict::inexact;
@@ -276,7 +276,7 @@ class Checker {
                                             judgement.verdict == Verdict::unknown ? "" : "only ",
                                             judgement.verdict_text(), judgement.note);
       (judgement.verdict < options_.required ? report_.faults : report_.warnings)
-          .push_back({Kind::weak, at(rule.place, cause)});
+          .push_back({Finding::Kind::weak, at(rule.place, cause)});
     }
     report_.rules.push_back(std::move(judgement));
   }
@@ -289,7 +289,7 @@ class Checker {
                                : "it gives ops their meaning, and fires in no example";
     if (count > 0 || entry.phase->name != kUpgradePhase) return;
     report_.faults.push_back(
-        {Kind::example,
+        {Finding::Kind::example,
          at(entry.rule->place, fmt::format("rule '{}' is an upgrade, and needs an example in "
                                            "place of a proof",
                                            entry.rule->name))});
@@ -307,7 +307,7 @@ class Checker {
     const std::string doubt = fmt::format("rule '{}' may be unsound, if a graph can have this: {}",
                                           entry.rule->name, proof.counterexample->cause);
     report_.warnings.push_back(
-        {Kind::weak, at(entry.rule->place, doubt) + "\n" + proof.counterexample->lines});
+        {Finding::Kind::weak, at(entry.rule->place, doubt) + "\n" + proof.counterexample->lines});
   }
 
   const RuleSet& rules_;

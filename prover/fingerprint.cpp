@@ -4,7 +4,7 @@
 
 #include "engine/rules/named_pattern.h"
 #include "engine/rules/term.h"
-#include "engine/support/embedded.h"
+#include "support/embedded.h"
 
 namespace graft::prover {
 namespace {

@@ -7,10 +7,10 @@
 #include <map>
 #include <mutex>
 
-#include "engine/support/cache_folder.h"
-#include "engine/support/output_file.h"
 #include "prover/fingerprint.h"
 #include "prover/roles.h"
+#include "support/cache_folder.h"
+#include "support/output_file.h"
 
 namespace graft::prover {
 namespace {

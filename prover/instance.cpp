@@ -13,7 +13,6 @@
 namespace graft::prover {
 namespace {
 
-using Kind = Item::Kind;
 constexpr size_t kAttemptsPerInstance = 16;
 
 bool has(const std::vector<ItemId>& items, ItemId item) {
@@ -71,7 +70,8 @@ class Builder {
   ItemId item_for(const Operand& operand) {
     if (operand.kind == Operand::Kind::variable) return operand.variable;
     const bool literal = operand.computed.kind == Expression::Kind::literal;
-    return add({.kind = literal ? Kind::literal : Kind::computed, .expression = &operand.computed});
+    return add({.kind = literal ? Item::Kind::literal : Item::Kind::computed,
+                .expression = &operand.computed});
   }
 
   Op op_for(const OpForm& form) {
@@ -82,9 +82,9 @@ class Builder {
 
   void use(ItemId id) {
     Item& item = instance.items[id];
-    if (item.kind != Kind::unused) return;
-    item.kind =
-        rule_.variables[id].kind == Variable::Kind::immediate ? Kind::immediate : Kind::input;
+    if (item.kind != Item::Kind::unused) return;
+    item.kind = rule_.variables[id].kind == Variable::Kind::immediate ? Item::Kind::immediate
+                                                                      : Item::Kind::input;
   }
 
   /// How many operands the lists of the form share.
@@ -113,13 +113,13 @@ class Builder {
       *spare -= length;
       for (size_t i = 0; i < length; ++i) {
         const std::string& name = rule_.variables[operand.variable].name;
-        op.operands.push_back(add({Kind::input, fmt::format("{}[{}]", name, i)}));
+        op.operands.push_back(add({Item::Kind::input, fmt::format("{}[{}]", name, i)}));
         lists_[operand.variable].push_back(op.operands.back());
       }
     }
     for (const ItemId id : op.operands) instance.items[id].matched = true;
     for (const ItemId id : op.results) {
-      instance.items[id].kind = Kind::result;
+      instance.items[id].kind = Item::Kind::result;
       instance.items[id].matched = true;
     }
     instance.matched.push_back(std::move(op));
@@ -132,9 +132,9 @@ class Builder {
     if (finds_a_value(condition.expression)) {
       use(condition.variable);
       item.matched = true;
-      if (item.kind != Kind::result) item.expression = &condition.expression;
-    } else if (item.kind == Kind::unused) {
-      item.kind = Kind::computed;
+      if (item.kind != Item::Kind::result) item.expression = &condition.expression;
+    } else if (item.kind == Item::Kind::unused) {
+      item.kind = Item::Kind::computed;
       item.expression = &condition.expression;
     }
     return true;
@@ -150,7 +150,7 @@ class Builder {
       const std::vector<ItemId>& list = lists_[operand.variable];
       op.operands.insert(op.operands.end(), list.begin(), list.end());
     }
-    for (const ItemId id : op.results) instance.items[id].kind = Kind::result;
+    for (const ItemId id : op.results) instance.items[id].kind = Item::Kind::result;
     instance.made.push_back(std::move(op));
     return instance.info(instance.made.back()).takes(instance.made.back().operands.size());
   }
@@ -165,7 +165,7 @@ class Builder {
           Item& item = instance.items[id];
           if (instance.info(op).slot(i).sort != Sort::attribute) {
             values.push_back(id);
-            if (item.kind == Kind::keyword) return false;
+            if (item.kind == Item::Kind::keyword) return false;
           } else if (has(values, id) || !choose_word(item, op.op)) {
             return false;
           }
@@ -176,15 +176,15 @@ class Builder {
   }
 
   bool choose_word(Item& item, Op op) {
-    if (item.kind == Kind::keyword) return true;
+    if (item.kind == Item::Kind::keyword) return true;
     std::optional<Symbol> word;
-    if (item.kind == Kind::literal || item.kind == Kind::computed) {
+    if (item.kind == Item::Kind::literal || item.kind == Item::Kind::computed) {
       word = instance.word_of(*item.expression);
-    } else if (item.kind != Kind::result && item.matched && !item.is_wire) {
+    } else if (item.kind != Item::Kind::result && item.matched && !item.is_wire) {
       const std::vector<std::string_view> words = words_for(op);
       word = Symbol(words[choices_.pick(words.size())]);
     }
-    item.kind = Kind::keyword;
+    item.kind = Item::Kind::keyword;
     item.word = word.value_or(Symbol());
     return word.has_value();
   }
@@ -224,12 +224,12 @@ class Builder {
   /// wire to fire more than once, and a loop or a merge one to decide.
   bool choose_wires() {
     for (Item& item : instance.items) {
-      if (item.kind != Kind::input || item.is_wire) continue;
+      if (item.kind != Item::Kind::input || item.is_wire) continue;
       item.is_wire = item.expression != nullptr || choices_.pick(2) == 0;
-      if (!item.is_wire) item.kind = Kind::immediate;
+      if (!item.is_wire) item.kind = Item::Kind::immediate;
     }
     const auto is_wire = [&](ItemId id) {
-      return instance.items[id].is_wire || instance.items[id].kind == Kind::result;
+      return instance.items[id].is_wire || instance.items[id].kind == Item::Kind::result;
     };
     return std::all_of(instance.matched.begin(), instance.matched.end(), [&](const InstanceOp& op) {
       const auto& in = op.operands;
@@ -256,7 +256,7 @@ const InstanceOp* Instance::definition(ItemId item) const {
 }
 
 ItemId Instance::named(VariableId variable) const {
-  if (items[variable].matched || items[variable].kind == Kind::computed) return variable;
+  if (items[variable].matched || items[variable].kind == Item::Kind::computed) return variable;
   for (const auto& replacement : replacements) {
     if (items[replacement.first].name == items[variable].name) return replacement.first;
   }
@@ -271,8 +271,8 @@ bool Instance::is_replaced(const InstanceOp& op) const {
 std::optional<Symbol> Instance::word_of(const Expression& expression) const {
   if (expression.kind == Expression::Kind::variable) {
     const Item& item = items[expression.variable];
-    if (item.kind == Kind::computed) return word_of(*item.expression);
-    return item.kind == Kind::keyword ? std::optional(item.word) : std::nullopt;
+    if (item.kind == Item::Kind::computed) return word_of(*item.expression);
+    return item.kind == Item::Kind::keyword ? std::optional(item.word) : std::nullopt;
   }
   if (expression.kind == Expression::Kind::table) {
     const std::optional<Symbol> key = word_of(expression.inputs[0]);
@@ -330,8 +330,9 @@ void append_ops(const Instance& instance, std::span<const InstanceOp> ops,
                 std::vector<Value>& values) {
   for (ItemId id = 0; id < instance.items.size(); ++id) {
     const Item& item = instance.items[id];
-    if (item.kind == Kind::keyword) values[id] = graph.intern(Immediate::of_keyword(item.word));
-    if (item.kind == Kind::literal)
+    if (item.kind == Item::Kind::keyword)
+      values[id] = graph.intern(Immediate::of_keyword(item.word));
+    if (item.kind == Item::Kind::literal)
       values[id] = graph.intern(item.expression->literal.as(item.type));
   }
   NodeId next = graph.size();

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "engine/support/error.h"
 #include "rtl/alu.h"
+#include "support/error.h"
 
 namespace graft::rtl {
 namespace {

@@ -6,10 +6,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "engine/support/error.h"
-#include "engine/support/output_file.h"
 #include "frontend/tools.h"
 #include "rtl/wire_domain.h"
+#include "support/error.h"
+#include "support/output_file.h"
 
 namespace graft::rtl {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "engine/graph/graph.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft::rtl {
 

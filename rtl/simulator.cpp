@@ -4,14 +4,14 @@
 
 #include <sstream>
 
-#include "engine/support/cache_folder.h"
-#include "engine/support/output_file.h"
 #include "frontend/tools.h"
 #include "interp/staged.h"
 #include "rtl/array_writer.h"
 #include "rtl/bits.h"
 #include "rtl/folder.h"
 #include "rtl/memory_image.h"
+#include "support/cache_folder.h"
+#include "support/output_file.h"
 
 namespace graft::rtl {
 namespace {

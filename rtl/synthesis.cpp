@@ -6,12 +6,12 @@
 #include <fstream>
 #include <optional>
 
-#include "engine/support/cache_folder.h"
-#include "engine/support/error.h"
-#include "engine/support/output_file.h"
-#include "engine/support/parallel.h"
 #include "frontend/tools.h"
 #include "rtl/folder.h"
+#include "support/cache_folder.h"
+#include "support/error.h"
+#include "support/output_file.h"
+#include "support/parallel.h"
 
 namespace graft::rtl {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "engine/support/error.h"
 #include "rtl/wire_domain.h"
+#include "support/error.h"
 
 namespace graft::rtl {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 using Input = BodyStep::Input;
 using Kind = Setting::Kind;
 
-constexpr const char* kFalse = "1'b0";
+constexpr const char* kLowBit = "1'b0";
 constexpr const char* kTrue = "1'b1";
 
 /// A value and its validity.
@@ -31,7 +31,7 @@ std::string all_valid(std::span<const Token> tokens) {
 }
 
 Token the_valid_one(std::span<const Token> tokens) {
-  if (tokens.empty()) return {"'0", kFalse};
+  if (tokens.empty()) return {"'0", kLowBit};
   if (tokens.size() == 1) return tokens[0];
   const Token rest = the_valid_one(tokens.subspan(1));
   return {fmt::format("{} ? {} : {}", tokens[0].valid, tokens[0].data, rest.data),
@@ -270,8 +270,8 @@ class UnitGenerator::OpBuilder {
         return access(in);
       case Op::return_value:
       case Op::return_void:
-        datapath_.drive({"returns", 1, kFalse}, all_valid(in));
-        return {"'0", kFalse};
+        datapath_.drive({"returns", 1, kLowBit}, all_valid(in));
+        return {"'0", kLowBit};
       default:
         refuse(fmt::format("no tile runs its {}", ops_[step().op].name));
     }
@@ -301,7 +301,7 @@ class UnitGenerator::OpBuilder {
                        {{"clk"},
                         {"clear"},
                         {"index", index_bits(static_cast<size_t>(unit_.states))},
-                        {enable, 1, kFalse}});
+                        {enable, 1, kLowBit}});
     ports.emplace_back("index", "state_index");
     return datapath_.use(cell, ports);
   }
@@ -332,7 +332,7 @@ class UnitGenerator::OpBuilder {
                {"runs_once"},
                {"size", kSizeBits}},
               {{"y", width_}, {"goes_on"}, {"steps"}}};
-    cell.parameters.emplace_back("RESTARTS", options_.loop_restart ? kTrue : kFalse);
+    cell.parameters.emplace_back("RESTARTS", options_.loop_restart ? kTrue : kLowBit);
     counter_ =
         with_state(cell, "enable",
                    {{"enable", "issue && " + is_true(in[0])},
@@ -370,7 +370,7 @@ class UnitGenerator::OpBuilder {
                         {{"base", bits}, {"offset", address_bits_}, {"in_elements"}}, bits,
                         {{"base", resized(bits, base.data)},
                          {"offset", by},
-                         {"in_elements", in_elements ? kTrue : kFalse}});
+                         {"in_elements", in_elements ? kTrue : kLowBit}});
   }
 
   std::string gep(const std::vector<Token>& in) {
@@ -405,8 +405,8 @@ class UnitGenerator::OpBuilder {
     // A request is: whether to write, whether to read, the logarithm of the bytes, the address.
     datapath_.drive(
         {fmt::format("request{}", port), address_bits_ + 4, "'0"},
-        fmt::format("{{{}, {}, {} == 3'd0 ? 2'd0 : 2'({} - 3'd1), {}}}", stores ? valid : kFalse,
-                    stores ? kFalse : valid, bits, bits, address));
+        fmt::format("{{{}, {}, {} == 3'd0 ? 2'd0 : 2'({} - 3'd1), {}}}", stores ? valid : kLowBit,
+                    stores ? kLowBit : valid, bits, bits, address));
     if (stores) {
       datapath_.drive({fmt::format("write_data{}", port), width_},
                       fmt::format("{} == 3'd0 ? {} : {}", bits, resized(width_, in[0].data + "[0]"),
@@ -484,7 +484,7 @@ Unit UnitGenerator::generate(const std::string& name, const std::string& module,
   // A select needs a vector, so there are at least two bits of settings.
   std::vector<Port> inputs{{"clk"},
                            {"clear"},
-                           {"issue", 1, kFalse},
+                           {"issue", 1, kLowBit},
                            {"settings", std::max(setting_bits, 2)},
                            {"state_index", index_bits(static_cast<size_t>(unit.states))}};
   std::set<std::string> outputs{"returns"};

@@ -7,7 +7,7 @@
 #include <cctype>
 
 #include "engine/graph/type.h"
-#include "engine/support/embedded.h"
+#include "support/embedded.h"
 
 namespace graft {
 std::span<const EmbeddedFile> shipped_verilog();

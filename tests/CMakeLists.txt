@@ -3,7 +3,8 @@ find_package(doctest REQUIRED)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(graft_test_support STATIC ${support})
 graft_options(graft_test_support)
-target_link_libraries(graft_test_support PUBLIC graft_interp doctest::doctest)
+graft_group_by_folder(graft_test_support)
+target_link_libraries(graft_test_support PUBLIC graft_dialect graft_flow graft_interp doctest::doctest)
 target_compile_definitions(graft_test_support PRIVATE GRAFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # Makes test_NAME from the sources of the current folder. The other arguments are its links.
@@ -11,6 +12,7 @@ function(graft_test name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test_${name} ${sources})
   graft_options(test_${name})
+  graft_group_by_folder(test_${name})
   # The time of a test is spent in the libraries, so tests are compiled for a quick build.
   target_compile_options(test_${name} PRIVATE -O0)
   target_precompile_headers(test_${name} REUSE_FROM graft_test_headers)

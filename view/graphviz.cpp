@@ -1,7 +1,7 @@
 #include "view/graphviz.h"
 
-#include "engine/support/error.h"
 #include "frontend/tools.h"
+#include "support/error.h"
 #include "view/labels.h"
 
 namespace graft::view {

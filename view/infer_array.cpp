@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "arch/legality.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft::view {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/support/error.h"
+#include "support/error.h"
 #include "view/array_picture.h"
 #include "view/labels.h"
 #include "view/template.h"

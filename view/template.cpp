@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/support/embedded.h"
+#include "support/embedded.h"
 #include "view/labels.h"
 
 namespace graft {

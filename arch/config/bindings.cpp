@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "arch/config/writers.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft::config {
 namespace {

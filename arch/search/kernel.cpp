@@ -39,8 +39,7 @@ void add_wires(Kernel& kernel, int task, const std::vector<int>& task_of) {
 
 }  // namespace
 
-Kernel::Kernel(const Graph& source, const Latencies& latencies, Aliasing aliasing)
-    : graph(&source) {
+Kernel::Kernel(const Graph& source, const Latencies& latencies) : graph(&source) {
   std::vector<int> task_of(source.size(), -1);
   for (NodeId id = 0; id < source.size(); ++id) {
     if (is_wiring(source[id].op)) continue;
@@ -48,7 +47,7 @@ Kernel::Kernel(const Graph& source, const Latencies& latencies, Aliasing aliasin
     tasks.push_back(
         {id, source[id].op, latencies.of(source, id), held_units(latencies, source.info(id))});
   }
-  std::vector<OrderEdge> order = order_edges(source, aliasing);
+  std::vector<OrderEdge> order = order_edges(source);
   std::stable_sort(order.begin(), order.end(), [](auto& a, auto& b) { return a.to < b.to; });
   auto edge = order.begin();
   for (int task = 0; task < size(); ++task) {

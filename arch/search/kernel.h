@@ -46,7 +46,7 @@ struct Use {
 };
 
 struct Kernel {
-  Kernel(const Graph& source, const Latencies& latencies, Aliasing aliasing);
+  Kernel(const Graph& source, const Latencies& latencies);
 
   const Graph* graph;
   std::vector<Task> tasks;              // in program order

@@ -12,7 +12,7 @@
 
 #include "arch/search/problem.h"
 #include "arch/search/ties.h"
-#include "engine/support/random.h"
+#include "support/random.h"
 
 namespace graft::search {
 

@@ -23,7 +23,7 @@ constexpr size_t kSmallTree = 64;    // in points
 constexpr int kHopelessPerWire = 4;  // shared resources
 constexpr int kHistoryStep = 4;
 constexpr int kFirstPressure = 12;
-constexpr int kPatience = 3;     // passes without progress
+constexpr int kIdlePasses = 3;   // passes without progress
 constexpr int kHistoryKept = 2;  // in eighths
 constexpr int kMaxPressure = 200;
 constexpr int kMaxFiles = 16;  // of one tile; more would only slow the search
@@ -81,7 +81,7 @@ bool Router::run(Schedule schedule, int passes) {
   adopt(std::move(schedule));
   pressure_ = kFirstPressure;
   int fewest = INT_MAX;
-  for (int pass = 0, idle = 0; pass < passes && idle < kPatience; ++pass) {
+  for (int pass = 0, idle = 0; pass < passes && idle < kIdlePasses; ++pass) {
     bool complete = true;
     for (int net = 0; net < std::ssize(trees_); ++net) {
       if (!trees_[net].complete || congested(net)) route_net(net);

@@ -23,7 +23,7 @@
 #include "arch/search/placer.h"
 #include "arch/search/refuter.h"
 #include "arch/search/router.h"
-#include "engine/support/parallel.h"
+#include "support/parallel.h"
 
 namespace graft::search {
 namespace {

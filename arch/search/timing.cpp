@@ -11,7 +11,7 @@
 #include <cassert>
 #include <utility>
 
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft::search {
 namespace {

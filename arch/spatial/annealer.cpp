@@ -12,7 +12,7 @@
 #include <cmath>
 
 #include "engine/analysis/components.h"
-#include "engine/support/random.h"
+#include "support/random.h"
 
 namespace graft::spatial {
 namespace {

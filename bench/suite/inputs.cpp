@@ -7,9 +7,9 @@
 #include <optional>
 #include <vector>
 
-#include "engine/mlir/module.h"
-#include "engine/support/output_file.h"
-#include "engine/support/random.h"
+#include "dialect/module.h"
+#include "support/output_file.h"
+#include "support/random.h"
 
 namespace graft::bench {
 namespace {

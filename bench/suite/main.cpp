@@ -10,7 +10,7 @@
 #include "bench/suite/comparison.h"
 #include "bench/suite/inputs.h"
 #include "bench/suite/process.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft::bench {
 namespace {

@@ -10,8 +10,8 @@
 #include <chrono>
 #include <cstring>
 
-#include "engine/support/error.h"
-#include "engine/support/source.h"
+#include "support/error.h"
+#include "support/source.h"
 
 namespace graft::bench {
 

@@ -8,7 +8,7 @@
 namespace graft {
 namespace {
 
-constexpr int kMaxDepth = 32;
+constexpr int kMaxFormDepth = 32;
 constexpr size_t kMaxSymbols = 8;
 constexpr uint64_t kMaxSmallMask = 16;
 
@@ -71,7 +71,8 @@ Sum Affine::of(Value value, int depth) {
   // While it is being computed, a node that leads back to itself is its own symbol.
   if (!sums_.contains(origin.node())) {
     sums_.emplace(origin.node(), symbol(origin));
-    std::optional<Sum> sum = depth < kMaxDepth ? computed(origin.node(), depth + 1) : std::nullopt;
+    std::optional<Sum> sum =
+        depth < kMaxFormDepth ? computed(origin.node(), depth + 1) : std::nullopt;
     if (sum && sum->factors.size() + sum->products.size() <= kMaxSymbols &&
         sum->slack < kMaxSlack) {
       sums_[origin.node()] = std::move(*sum);

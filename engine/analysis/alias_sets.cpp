@@ -14,8 +14,8 @@ bool passes_address(const OpInfo& info) {
 
 }  // namespace
 
-AliasSets::AliasSets(const Graph& graph, Aliasing aliasing)
-    : graph_(graph), aliasing_(aliasing), sets_(graph.size()) {
+AliasSets::AliasSets(const Graph& graph, const Aliasing& assumed)
+    : graph_(graph), aliasing_(assumed), sets_(graph.size()) {
   const Users users(graph);
   std::vector<NodeId> pending;
   const auto widen = [&](NodeId id, ArraySet set) {
@@ -64,7 +64,7 @@ ArraySet AliasSets::behind(Value address) const {
       !graph_.arguments[immediate.bits].is_address()) {
     return 0;
   }
-  return aliasing_ == Aliasing::distinct ? only(immediate.bits) : kAnyArray;
+  return aliasing_.may_overlap ? kAnyArray : only(immediate.bits);
 }
 
 ArraySet AliasSets::touched_by(NodeId id) const {

@@ -7,9 +7,6 @@
 
 namespace graft {
 
-/// What is assumed of different array arguments.
-enum class Aliasing : uint8_t { distinct, may_overlap };
-
 /// A set of arrays, one bit each. Arrays past the 64th share bits, which only loses precision.
 using ArraySet = uint64_t;
 inline constexpr ArraySet kAnyArray = ~ArraySet{0};
@@ -17,7 +14,8 @@ inline constexpr ArraySet kAnyArray = ~ArraySet{0};
 /// Which arrays each address can point into, in a graph of any form.
 class AliasSets {
  public:
-  AliasSets(const Graph& graph, Aliasing aliasing);
+  explicit AliasSets(const Graph& graph) : AliasSets(graph, graph.aliasing) {}
+  AliasSets(const Graph& graph, const Aliasing& assumed);
 
   ArraySet behind(Value address) const;
   /// The arrays that a node can read or write; empty for one that does neither.

@@ -40,12 +40,11 @@ struct Analyses::Made {
   std::optional<TokenTurns> token_turns;
 };
 
-Analyses::Analyses(const Graph& analysed, Aliasing assumed)
-    : graph(analysed), aliasing(assumed), made_(std::make_unique<Made>()) {}
+Analyses::Analyses(const Graph& analysed) : graph(analysed), made_(std::make_unique<Made>()) {}
 Analyses::~Analyses() = default;
 
 const Users& Analyses::users() { return made_once(made_->users, graph); }
-const AliasSets& Analyses::alias_sets() { return made_once(made_->alias_sets, graph, aliasing); }
+const AliasSets& Analyses::alias_sets() { return made_once(made_->alias_sets, graph); }
 Clocks& Analyses::clocks() { return made_once(made_->clocks, graph); }
 Rounds& Analyses::rounds() { return made_once(made_->rounds, clocks()); }
 const Origins& Analyses::origins() { return made_once(made_->origins, graph, clocks()); }

@@ -24,11 +24,10 @@ class Users;
 /// between threads. All but `users` and `alias_sets` need predicate form, in program order.
 class Analyses {
  public:
-  Analyses(const Graph& analysed, Aliasing assumed);
+  explicit Analyses(const Graph& analysed);
   ~Analyses();
 
   const Graph& graph;
-  const Aliasing aliasing;
 
   const Users& users();
   const AliasSets& alias_sets();

@@ -16,7 +16,7 @@ namespace {
 constexpr uint32_t kStepsPerOperation = 20'000;
 constexpr uint32_t kStepsWhenFull = 16;
 constexpr size_t kFullSize = size_t{1} << 22;
-constexpr unsigned kMaxDepth = 4'000;
+constexpr unsigned kMaxBddDepth = 4'000;
 constexpr Formula kTooLarge = UINT32_MAX;
 
 using Key = std::array<uint32_t, 3>;
@@ -91,7 +91,7 @@ Formula Bdd::combine(Formula condition, Formula then, Formula otherwise, unsigne
     // A fresh variable answers for a whole operation only: inside one it would break the order.
     return depth == 0 || decisions_[known].level <= level ? known : kTooLarge;
   }
-  if (steps_left_ == 0 || depth > kMaxDepth) return kTooLarge;
+  if (steps_left_ == 0 || depth > kMaxBddDepth) return kTooLarge;
   --steps_left_;
   const auto branch = [&](Formula Decision::*side) {
     const auto at = [&](Formula f) {

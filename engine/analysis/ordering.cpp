@@ -71,9 +71,9 @@ void add_return_edges(Analyses& analyses, std::vector<OrderEdge>& edges) {
 
 }  // namespace
 
-std::vector<OrderEdge> order_edges(const Graph& graph, Aliasing aliasing) {
+std::vector<OrderEdge> order_edges(const Graph& graph) {
   const Expansion expansion = expand_defined_ops(graph);
-  Analyses analyses(expansion.graph, aliasing);
+  Analyses analyses(expansion.graph);
   std::vector<OrderEdge> edges;
   add_memory_edges(analyses, edges);
   add_return_edges(analyses, edges);

@@ -25,7 +25,7 @@ struct OrderEdge {
 };
 
 /// Everything but wires that orders the ops of a predicate graph when its rounds overlap.
-std::vector<OrderEdge> order_edges(const Graph& graph, Aliasing aliasing);
+std::vector<OrderEdge> order_edges(const Graph& graph);
 
 /// The order that a mapping keeps however its tiles stall. A firing comes after another only if it
 /// reads its result, or follows it on the same tile, or by a chain of such steps.

@@ -16,7 +16,7 @@ namespace {
 
 /// Past this many accesses to one array they are all ordered, to keep the analysis linear.
 constexpr size_t kMaxCompared = 64;
-constexpr size_t kMaxWalk = 256;
+constexpr size_t kMaxChainWalk = 256;
 
 struct Group {
   ArraySet arrays = 0;
@@ -61,7 +61,7 @@ bool waits_for(Analyses& analyses, NodeId later, NodeId earlier) {
       !tree.by_rounds() &&
       (loop == ControlTree::kNone || tree.repeats_in(tree.of(Value::wire(later)), loop));
   std::vector<NodeId> pending{later};
-  for (size_t next = 0; next < std::min(pending.size(), kMaxWalk); ++next) {
+  for (size_t next = 0; next < std::min(pending.size(), kMaxChainWalk); ++next) {
     const NodeId id = pending[next];
     if (id == earlier) return true;
     const bool gate = graph[id].op == Op::grant_predicate;

@@ -11,7 +11,7 @@ namespace graft {
 namespace {
 
 /// Each iteration of distance costs two ops, and few chains are longer than this many cycles.
-constexpr int kLongestDistance = 6;
+constexpr int kMostTurns = 6;
 constexpr size_t kMostInOneTurn = 16;
 constexpr size_t kMostCompared = 64;
 
@@ -130,7 +130,7 @@ int TokenTurns::distance(ControlTree::Id header, std::span<const NodeId> accesse
                                                         a, b, tree_[header].clock, changes));
     }
   }
-  return fewest >= Rounds::kNoWay ? 0 : std::min(fewest, kLongestDistance);
+  return fewest >= Rounds::kNoWay ? 0 : std::min(fewest, kMostTurns);
 }
 
 }  // namespace graft

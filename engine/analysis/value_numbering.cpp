@@ -8,9 +8,9 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cassert>
 
-#include "engine/support/parallel.h"
-#include "engine/support/random.h"
-#include "engine/support/selection.h"
+#include "support/parallel.h"
+#include "support/random.h"
+#include "support/selection.h"
 
 namespace graft {
 

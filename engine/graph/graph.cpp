@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "engine/support/error.h"
-#include "engine/support/parallel.h"
+#include "support/error.h"
+#include "support/parallel.h"
 
 namespace graft {
 
@@ -25,6 +25,7 @@ Graph Graph::empty_copy() const {
   copy.name = name;
   copy.arguments = arguments;
   copy.pointees = pointees;
+  copy.aliasing = aliasing;
   copy.result = result;
   copy.further_results = further_results;
   copy.globals = globals;

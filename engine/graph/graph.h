@@ -20,6 +20,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/graph/aliasing.h"
 #include "engine/graph/op_table.h"
 #include "engine/graph/value.h"
 
@@ -78,6 +79,7 @@ class Graph {
   /// What each pointer argument points to in the source, such as "i16". Empty, or shorter than
   /// `arguments`, where that is not known.
   std::vector<std::string> pointees;
+  Aliasing aliasing;
   Type result;                        // none for void
   std::vector<Type> further_results;  // of a stage that returns several values
   std::vector<Global> globals;

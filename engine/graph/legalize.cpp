@@ -5,7 +5,7 @@
 #include <functional>
 #include <map>
 
-#include "engine/support/parallel.h"
+#include "support/parallel.h"
 
 namespace graft {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/support/embedded.h"
-#include "engine/support/error.h"
+#include "support/embedded.h"
+#include "support/error.h"
 
 namespace graft {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "engine/graph/math_functions.h"
-#include "engine/support/nearest.h"
+#include "support/nearest.h"
 
 namespace graft {
 namespace {

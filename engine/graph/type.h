@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/support/symbol.h"
+#include "support/symbol.h"
 
 namespace graft {
 

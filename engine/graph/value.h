@@ -5,7 +5,7 @@
 #include <string>
 
 #include "engine/graph/type.h"
-#include "engine/support/symbol.h"
+#include "support/symbol.h"
 
 namespace graft {
 

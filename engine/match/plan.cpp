@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "engine/rules/op_class.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft {
 namespace {

@@ -5,7 +5,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "engine/support/parallel.h"
+#include "support/parallel.h"
 
 namespace graft {
 namespace {
@@ -204,17 +204,16 @@ void Editor::sweep() {
   if (!std::exchange(counted_, true)) uses_.recount();
 }
 
-bool Editor::arrange(std::optional<Aliasing> aliasing) {
+bool Editor::arrange(bool checks_order) {
   if (arranged_) return true;
   sweep();
-  if (aliasing || !positions_.of_appended.empty()) {
+  if (checks_order || !positions_.of_appended.empty()) {
     std::optional<AliasSets> arrays;
     // Half way to steering form, tokens already keep memory in order, which the text need not.
     const bool has_tokens = std::ranges::any_of(graph_.nodes, [](const Node& node) {
       return node.op >= Op::initial && node.op <= Op::order;
     });
-    if (aliasing && graph_.form == Form::predicate && !has_tokens)
-      arrays.emplace(graph_, *aliasing);
+    if (checks_order && graph_.form == Form::predicate && !has_tokens) arrays.emplace(graph_);
     const auto order = program_order(graph_, positions_, arrays ? &*arrays : nullptr);
     if (!order) return false;
     reorder(graph_, *order);

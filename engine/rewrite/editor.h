@@ -29,9 +29,9 @@ class Editor {
 
   /// Removes what is unused, dead cycles too, and counts uses anew.
   void sweep();
-  /// Puts the nodes in program order, without dead ones, after a `sweep`. With `aliasing`, also
+  /// Puts the nodes in program order, without dead ones, after a `sweep`. With `checks_order`, also
   /// keeps conflicting accesses in order and looks for cycles. Returns false if there is one.
-  bool arrange(std::optional<Aliasing> aliasing = {});
+  bool arrange(bool checks_order = false);
 
   struct Saved {
     std::vector<Node> nodes;

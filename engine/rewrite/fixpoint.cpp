@@ -16,8 +16,8 @@
 #include "engine/match/root_filter.h"
 #include "engine/rewrite/trace.h"
 #include "engine/rules/op_class.h"
-#include "engine/support/parallel.h"
-#include "engine/support/selection.h"
+#include "support/parallel.h"
+#include "support/selection.h"
 
 namespace graft {
 namespace {
@@ -88,7 +88,7 @@ class Fixpoint {
     run_.editor.arrange();
     while (!run_.stopped()) {
       run_.editor.sweep();
-      Analyses analyses(graph_, run_.options.aliasing);
+      Analyses analyses(graph_);
       match({}, &analyses);
       select();
       if (chosen_.empty()) break;
@@ -114,7 +114,7 @@ class Fixpoint {
 
   bool commit_checked() {
     run_.editor.commit_all(chosen_);
-    return run_.editor.arrange(run_.options.aliasing);
+    return run_.editor.arrange(true);
   }
 
   /// Leaves out each patch that would close a cycle together with those before it.

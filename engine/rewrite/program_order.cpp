@@ -13,7 +13,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "engine/support/parallel.h"
+#include "support/parallel.h"
 
 namespace graft {
 namespace {

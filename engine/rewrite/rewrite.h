@@ -8,7 +8,7 @@
 
 #include "engine/analysis/alias_sets.h"
 #include "engine/rules/rule.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft {
 
@@ -21,7 +21,6 @@ struct RewriteEvent {
 };
 
 struct RewriteOptions {
-  Aliasing aliasing = Aliasing::distinct;
   /// A shipped rule that would bring in an op for which this is false is left out.
   std::function<bool(const OpInfo&)> offers;
   std::function<void(const RewriteEvent&)> trace;

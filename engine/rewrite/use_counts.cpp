@@ -7,14 +7,14 @@
 
 #include <cassert>
 
-#include "engine/support/parallel.h"
-#include "engine/support/selection.h"
+#include "support/parallel.h"
+#include "support/selection.h"
 
 namespace graft {
 namespace {
 
 constexpr uint32_t kFewUsers = 2;
-constexpr size_t kLookAhead = 32;  // a large graph is not in the cache
+constexpr size_t kCountLookAhead = 32;  // a large graph is not in the cache
 
 }  // namespace
 
@@ -85,8 +85,8 @@ void UseCounts::update(std::span<UseChanges> runs) {
 void UseCounts::remove_within(NodeId begin, NodeId end, std::vector<Value>& ended) {
   size_t left = 0;
   for (size_t next = 0; next < ended.size(); ++next) {
-    if (next + kLookAhead < ended.size() && ended[next + kLookAhead].is_wire()) {
-      __builtin_prefetch(&graph_[ended[next + kLookAhead].node()]);
+    if (next + kCountLookAhead < ended.size() && ended[next + kCountLookAhead].is_wire()) {
+      __builtin_prefetch(&graph_[ended[next + kCountLookAhead].node()]);
     }
     const NodeId id = ended[next].node();
     const bool inside = id >= begin && id < end - 1;

@@ -165,7 +165,7 @@ bool reads_constant_memory(Analyses& analyses, Value value) {
   return value.is_wire() && analyses.alias_sets().reads_constant_memory(value.node());
 }
 
-constexpr Term kTerms[] = {
+constexpr Term kClockTerms[] = {
     graph_term<only_when>("only_when"),
     graph_term<only_if>("only_if"),
     graph_term<true_only_if>("true_only_if"),
@@ -191,6 +191,6 @@ constexpr Term kTerms[] = {
 
 }  // namespace
 
-std::span<const Term> clock_terms() { return kTerms; }
+std::span<const Term> clock_terms() { return kClockTerms; }
 
 }  // namespace graft

@@ -7,23 +7,22 @@
 namespace graft {
 namespace {
 
-using Kind = Expression::Kind;
 constexpr size_t kMaxTermArguments = 4;
 
 template <typename Number>
-Datum compare(Kind kind, Number a, Number b) {
+Datum compare(Expression::Kind kind, Number a, Number b) {
   switch (kind) {
-    case Kind::equal:
+    case Expression::Kind::equal:
       return Datum::of(a == b);
-    case Kind::not_equal:
+    case Expression::Kind::not_equal:
       return Datum::of(a != b);
-    case Kind::less:
+    case Expression::Kind::less:
       return Datum::of(a < b);
-    case Kind::less_equal:
+    case Expression::Kind::less_equal:
       return Datum::of(a <= b);
-    case Kind::greater:
+    case Expression::Kind::greater:
       return Datum::of(a > b);
-    case Kind::greater_equal:
+    case Expression::Kind::greater_equal:
       return Datum::of(a >= b);
     default:
       return Datum::undefined();
@@ -31,17 +30,17 @@ Datum compare(Kind kind, Number a, Number b) {
 }
 
 /// The op that an arithmetic operator stands for; `dead` for a comparison.
-Op op_for(Kind kind, bool floats) {
+Op op_for(Expression::Kind kind, bool floats) {
   constexpr Op kIntegers[] = {Op::add, Op::sub,  Op::mul,  Op::div, Op::rem,
                               Op::shl, Op::ashr, Op::and_, Op::or_, Op::xor_};
   constexpr Op kFloats[] = {Op::fadd, Op::fsub, Op::fmul, Op::fdiv};
   const std::span<const Op> ops = floats ? std::span<const Op>(kFloats) : kIntegers;
-  const size_t index = static_cast<size_t>(kind) - static_cast<size_t>(Kind::add);
+  const size_t index = static_cast<size_t>(kind) - static_cast<size_t>(Expression::Kind::add);
   return index < ops.size() ? ops[index] : Op::dead;
 }
 
 /// Numbers without a type have 64 bits.
-Datum arithmetic(Kind kind, Type type, const Immediate& a, const Immediate& b) {
+Datum arithmetic(Expression::Kind kind, Type type, const Immediate& a, const Immediate& b) {
   const bool floats = a.kind == Immediate::Kind::floating;
   const auto width = static_cast<uint8_t>(type.width());
   const Operation operation{op_for(kind, floats), width, width};
@@ -60,7 +59,7 @@ Datum arithmetic(Kind kind, Type type, const Immediate& a, const Immediate& b) {
                           : Immediate::of_integer(type, result));
 }
 
-Datum binary(Kind kind, const Datum& left, const Datum& right) {
+Datum binary(Expression::Kind kind, const Datum& left, const Datum& right) {
   if (left.is_number() && right.is_number()) {
     const Type type = left.immediate.type.is_none() ? right.immediate.type : left.immediate.type;
     const auto typed = [&](const Immediate& x) { return x.type.is_none() ? x.as(type) : x; };
@@ -70,7 +69,7 @@ Datum binary(Kind kind, const Datum& left, const Datum& right) {
     return arithmetic(kind, type, a, b);
   }
   if (left.kind <= Datum::Kind::nothing || right.kind <= Datum::Kind::nothing ||
-      (kind != Kind::equal && kind != Kind::not_equal)) {
+      (kind != Expression::Kind::equal && kind != Expression::Kind::not_equal)) {
     return Datum::undefined();
   }
   if (left.kind != Datum::Kind::immediate || right.kind != Datum::Kind::immediate) {
@@ -79,7 +78,7 @@ Datum binary(Kind kind, const Datum& left, const Datum& right) {
   // Two different arguments may still be equal.
   const bool same = left.immediate == right.immediate;
   if (!same && left.immediate.kind != Immediate::Kind::keyword) return Datum::undefined();
-  return Datum::of(same == (kind == Kind::equal));
+  return Datum::of(same == (kind == Expression::Kind::equal));
 }
 
 Datum negated(const Datum& operand) {
@@ -107,11 +106,11 @@ Datum evaluate(const Expression& expression, const Bindings& bindings, const Sna
     return datum.kind == Datum::Kind::undefined ? datum : Datum::of(datum.is_true() == wanted);
   };
   switch (expression.kind) {
-    case Kind::literal:
+    case Expression::Kind::literal:
       return Datum::of(expression.literal);
-    case Kind::variable:
+    case Expression::Kind::variable:
       return bindings.value_of(expression.variable);
-    case Kind::term: {
+    case Expression::Kind::term: {
       std::array<Datum, kMaxTermArguments> arguments;
       for (size_t i = 0; i < expression.inputs.size(); ++i) {
         arguments[i] = input(i);
@@ -119,24 +118,24 @@ Datum evaluate(const Expression& expression, const Bindings& bindings, const Sna
       }
       return expression.term->evaluate(snapshot, arguments);
     }
-    case Kind::pattern: {
+    case Expression::Kind::pattern: {
       std::vector<Datum> arguments;
       for (size_t i = 0; i < expression.inputs.size(); ++i) {
         if (arguments.emplace_back(input(i)).kind <= Datum::Kind::nothing) return arguments[i];
       }
       return bindings.ask(*expression.pattern, arguments);
     }
-    case Kind::table:
+    case Expression::Kind::table:
       return looked_up(*expression.table, input(0));
-    case Kind::negate:
+    case Expression::Kind::negate:
       return negated(input(0));
-    case Kind::logical_not:
+    case Expression::Kind::logical_not:
       return as_truth(input(0), false);
-    case Kind::logical_and:
-    case Kind::logical_or: {
+    case Expression::Kind::logical_and:
+    case Expression::Kind::logical_or: {
       const Datum left = input(0);
       const bool decided = left.kind == Datum::Kind::undefined ||
-                           left.is_true() == (expression.kind == Kind::logical_or);
+                           left.is_true() == (expression.kind == Expression::Kind::logical_or);
       return as_truth(decided ? left : input(1), true);
     }
     default:

@@ -119,7 +119,7 @@ Datum returned(const Snapshot& snapshot, Arguments) {
   return {};
 }
 
-constexpr Term kTerms[] = {
+constexpr Term kLocalTerms[] = {
     {"uses", 1, Term::Reach::use_counts, uses},
     {"twin", 1, Term::Reach::twins, twin},
     {"width", 1, Term::Reach::local, width},
@@ -140,6 +140,6 @@ constexpr Term kTerms[] = {
 
 }  // namespace
 
-std::span<const Term> local_terms() { return kTerms; }
+std::span<const Term> local_terms() { return kLocalTerms; }
 
 }  // namespace graft

@@ -91,7 +91,7 @@ bool ordered(Analyses& analyses, Value a, Value b, Value x) {
   return high && visit->ranges.ordered(low->value, low->offset, high->value, high->offset);
 }
 
-constexpr Term kTerms[] = {
+constexpr Term kLoopTerms[] = {
     graph_term<stride<true>>("stride"),
     graph_term<stride<false>>("stride_unless"),
     graph_term<sole_exit>("sole_exit"),
@@ -106,6 +106,6 @@ constexpr Term kTerms[] = {
 
 }  // namespace
 
-std::span<const Term> loop_terms() { return kTerms; }
+std::span<const Term> loop_terms() { return kLoopTerms; }
 
 }  // namespace graft

@@ -53,10 +53,10 @@ constexpr auto make_terms(std::index_sequence<index...>) {
            [](const Snapshot&, Arguments of) { return call(kBitFunctions[index], of); }}...};
 }
 
-constexpr auto kTerms = make_terms(std::make_index_sequence<std::size(kBitFunctions)>());
+constexpr auto kNumberTerms = make_terms(std::make_index_sequence<std::size(kBitFunctions)>());
 
 }  // namespace
 
-std::span<const Term> number_terms() { return kTerms; }
+std::span<const Term> number_terms() { return kNumberTerms; }
 
 }  // namespace graft

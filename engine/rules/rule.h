@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/graph/graph.h"
-#include "engine/support/source.h"
+#include "support/source.h"
 
 namespace graft {
 

@@ -157,7 +157,7 @@ Datum turn_distance(Analyses& analyses, Value access) {
   return Datum::of(Immediate::of_integer(Type::integer(32), turn_of(analyses, access).distance));
 }
 
-constexpr Term kTerms[] = {
+constexpr Term kTokenTerms[] = {
     graph_term<leader>("leader"),
     graph_term<narrower>("narrower"),
     graph_term<selector>("selector"),
@@ -186,6 +186,6 @@ constexpr Term kTerms[] = {
 
 }  // namespace
 
-std::span<const Term> token_terms() { return kTerms; }
+std::span<const Term> token_terms() { return kTokenTerms; }
 
 }  // namespace graft

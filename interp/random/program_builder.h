@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/graph/graph.h"
-#include "engine/support/random.h"
+#include "support/random.h"
 
 namespace graft {
 

@@ -7,7 +7,7 @@
 #include <map>
 #include <utility>
 
-#include "engine/support/embedded.h"
+#include "support/embedded.h"
 
 namespace graft::prover {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/graph/type.h"
-#include "engine/support/source.h"
+#include "support/source.h"
 
 namespace graft::prover {
 

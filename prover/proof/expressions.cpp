@@ -13,13 +13,13 @@ namespace graft::prover {
 namespace {
 
 using smt::Expr;
-using Kind = Expression::Kind;
 
-uint8_t relations_of(Kind kind, bool floats) {
+uint8_t relations_of(Expression::Kind kind, bool floats) {
   static constexpr uint8_t kRelations[] = {kEqual,         kLess | kGreater, kLess,
                                            kLess | kEqual, kGreater,         kGreater | kEqual};
-  const uint8_t ordered = kRelations[static_cast<size_t>(kind) - static_cast<size_t>(Kind::equal)];
-  return floats && kind == Kind::not_equal ? ordered | kUnordered : ordered;
+  const uint8_t ordered =
+      kRelations[static_cast<size_t>(kind) - static_cast<size_t>(Expression::Kind::equal)];
+  return floats && kind == Expression::Kind::not_equal ? ordered | kUnordered : ordered;
 }
 
 /// The type in which a number is computed with.
@@ -67,7 +67,8 @@ bool looks_at_operands(const NamedPattern::Alternative& alternative) {
 }
 
 Expression renamed(Expression expression, const std::map<VariableId, VariableId>& names) {
-  if (expression.kind == Kind::variable) expression.variable = names.at(expression.variable);
+  if (expression.kind == Expression::Kind::variable)
+    expression.variable = names.at(expression.variable);
   for (Expression& input : expression.inputs) input = renamed(std::move(input), names);
   return expression;
 }
@@ -143,10 +144,10 @@ Premises::Quantity Premises::of_item(ItemId id) {
 Premises::Quantity Premises::evaluate(const Expression& expression) {
   const auto input = [&](size_t i) { return evaluate(expression.inputs[i]); };
   switch (expression.kind) {
-    case Kind::literal:
-    case Kind::table: {
+    case Expression::Kind::literal:
+    case Expression::Kind::table: {
       const Immediate& literal = expression.literal;
-      if (expression.kind == Kind::literal && literal.is_number()) {
+      if (expression.kind == Expression::Kind::literal && literal.is_number()) {
         return number(context_.number(literal), literal.type,
                       literal.kind == Immediate::Kind::floating);
       }
@@ -156,13 +157,13 @@ Premises::Quantity Premises::evaluate(const Expression& expression) {
               .is_number = context_.truth(false),
               .word = word};
     }
-    case Kind::variable:
+    case Expression::Kind::variable:
       return of_item(instance_.named(expression.variable));
-    case Kind::term:
+    case Expression::Kind::term:
       return term(expression);
-    case Kind::pattern:
+    case Expression::Kind::pattern:
       return pattern(expression);
-    case Kind::negate: {
+    case Expression::Kind::negate: {
       const Quantity operand = input(0);
       if (!operand.value.exists()) return operand.opaque ? opaque() : undefined();
       const Type type = working_type(operand.type, operand.is_float);
@@ -174,17 +175,18 @@ Premises::Quantity Premises::evaluate(const Expression& expression) {
       negated.defined = operand.defined && operand.is_number;
       return negated;
     }
-    case Kind::logical_not: {
+    case Expression::Kind::logical_not: {
       const Quantity operand = input(0);
       Quantity negated = boolean(!operand.truth);
       negated.defined = operand.defined;
       return negated;
     }
-    case Kind::logical_and:
-    case Kind::logical_or: {
+    case Expression::Kind::logical_and:
+    case Expression::Kind::logical_or: {
       const Quantity left = input(0);
       const Quantity right = input(1);
-      const Expr decided = expression.kind == Kind::logical_or ? left.truth : !left.truth;
+      const Expr decided =
+          expression.kind == Expression::Kind::logical_or ? left.truth : !left.truth;
       Quantity both = boolean(choose(decided, left.truth, right.truth));
       both.defined = left.defined && (decided || right.defined);
       return both;
@@ -199,7 +201,9 @@ Premises::Quantity Premises::evaluate(const Expression& expression) {
 /// A pattern of conditions alone means them. One with ops may or may not match.
 Premises::Quantity Premises::pattern(const Expression& call) {
   const auto& alternatives = call.pattern->alternatives;
-  const auto is_name = [](const Expression& input) { return input.kind == Kind::variable; };
+  const auto is_name = [](const Expression& input) {
+    return input.kind == Expression::Kind::variable;
+  };
   if (!std::ranges::all_of(alternatives, is_plain) || !std::ranges::all_of(call.inputs, is_name)) {
     approximate_ |= std::ranges::any_of(alternatives, looks_at_operands);
     return boolean(free_flag());
@@ -224,8 +228,9 @@ Premises::Quantity Premises::pattern(const Expression& call) {
   return boolean(any);
 }
 
-Premises::Quantity Premises::binary(Kind kind, Quantity left, Quantity right) {
-  if (left.opaque || right.opaque) return kind >= Kind::equal ? boolean(free_flag()) : opaque();
+Premises::Quantity Premises::binary(Expression::Kind kind, Quantity left, Quantity right) {
+  if (left.opaque || right.opaque)
+    return kind >= Expression::Kind::equal ? boolean(free_flag()) : opaque();
   const Type type = left.type.is_none() ? right.type : left.type;
   left = typed(left, type);
   right = typed(right, type);
@@ -234,8 +239,9 @@ Premises::Quantity Premises::binary(Kind kind, Quantity left, Quantity right) {
                         ? undefined()
                         : compute(kind, left, right);
   result.defined = result.defined && numbers;
-  if ((kind == Kind::equal || kind == Kind::not_equal) && !numbers.is_true()) {
-    const Quantity other = identity(kind == Kind::equal, left, right);
+  if ((kind == Expression::Kind::equal || kind == Expression::Kind::not_equal) &&
+      !numbers.is_true()) {
+    const Quantity other = identity(kind == Expression::Kind::equal, left, right);
     const Expr defined = choose(numbers, result.defined, other.defined);
     result = boolean(choose(numbers, result.truth, other.truth));
     result.defined = defined;
@@ -247,14 +253,16 @@ Premises::Quantity Premises::binary(Kind kind, Quantity left, Quantity right) {
   return result;
 }
 
-Premises::Quantity Premises::compute(Kind kind, const Quantity& left, const Quantity& right) {
+Premises::Quantity Premises::compute(Expression::Kind kind, const Quantity& left,
+                                     const Quantity& right) {
   const bool floats = left.is_float;
-  if (floats && kind > Kind::div && kind < Kind::equal) return undefined();
+  if (floats && kind > Expression::Kind::div && kind < Expression::Kind::equal) return undefined();
   // Numbers of two types are compared at 64 bits, and otherwise meet in the type of the first.
   const Type own = working_type(left.type, floats);
   const Type other = working_type(right.type, floats);
-  const Type type =
-      own.width() == other.width() || kind < Kind::equal ? own : working_type({}, floats);
+  const Type type = own.width() == other.width() || kind < Expression::Kind::equal
+                        ? own
+                        : working_type({}, floats);
   const auto converted = [&](Expr value, Type from, Type to) {
     if (from.width() == to.width()) return value;
     return floats ? arithmetic_.result(conversion_to(from, to), {&value, 1}, from, to)
@@ -262,14 +270,14 @@ Premises::Quantity Premises::compute(Kind kind, const Quantity& left, const Quan
   };
   const Expr a = converted(left.value, own, type);
   const Expr b = converted(right.value, other, type);
-  if (kind >= Kind::equal) {
+  if (kind >= Expression::Kind::equal) {
     return boolean(nonzero(arithmetic_.result(floats ? Op::fcmp : Op::icmp, {a, b}, type,
                                               relations_of(kind, floats))));
   }
   static constexpr Op kIntegers[] = {Op::add, Op::sub,  Op::mul,  Op::div, Op::rem,
                                      Op::shl, Op::ashr, Op::and_, Op::or_, Op::xor_};
   static constexpr Op kFloats[] = {Op::fadd, Op::fsub, Op::fmul, Op::fdiv};
-  const auto index = static_cast<size_t>(kind) - static_cast<size_t>(Kind::add);
+  const auto index = static_cast<size_t>(kind) - static_cast<size_t>(Expression::Kind::add);
   const Op op = floats ? kFloats[index] : kIntegers[index];
   const auto folded = left.type.is_none() && !floats ? fold_small(op, a, b) : std::nullopt;
   const Expr value = folded ? number_like(a, *folded) : arithmetic_.result(op, {a, b}, type);

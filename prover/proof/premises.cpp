@@ -10,7 +10,6 @@
 namespace graft::prover {
 
 using smt::Expr;
-using Kind = Item::Kind;
 
 Expr agree(const Signal& a, const Signal& b) {
   const Expr together = same(a.valid, b.valid);
@@ -40,7 +39,7 @@ Premises::Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic
   for (const Condition& condition : instance.rule->conditions) assume(condition);
   for (ItemId id = 0; id < instance.items.size(); ++id) {
     const Item& item = instance.items[id];
-    if (item.kind != Kind::computed) continue;
+    if (item.kind != Item::Kind::computed) continue;
     const Quantity quantity = typed(evaluate(*item.expression), item.type);
     const bool known = quantity.value.exists() && quantity.is_float == item.type.is_float() &&
                        quantity.value.width() == item.type.width();
@@ -49,7 +48,7 @@ Premises::Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic
                                             item.type.is_none() ? Type::boolean() : item.type);
     // A name for another value needs no number, and a value that is only tested needs no type.
     const bool alias = quantity.item != kNoVariable;
-    if (alias && items_[quantity.item].kind != Kind::immediate) {
+    if (alias && items_[quantity.item].kind != Item::Kind::immediate) {
       computed_[id] = {};
       facts_.push_back([id, other = quantity.item](const Signals& signal) {
         return agree(signal(id), signal(other));
@@ -70,8 +69,8 @@ Expr Premises::free_flag() { return flag("free", free_count_++); }
 
 Expr Premises::is_immediate(ItemId item) {
   const Item& of = items_[item];
-  if (of.kind != Kind::input || of.is_wire)
-    return context_.truth(of.kind != Kind::result && !of.is_wire);
+  if (of.kind != Item::Kind::input || of.is_wire)
+    return context_.truth(of.kind != Item::Kind::result && !of.is_wire);
   may_be_constant_.insert(item);
   return !flag("wire", item);
 }
@@ -82,12 +81,12 @@ Expr Premises::is_made_by(Op op, ItemId input) {
 }
 
 Expr Premises::is_constant(ItemId item) {
-  const Kind kind = items_[item].kind;
-  if (kind == Kind::input) {
+  const Item::Kind kind = items_[item].kind;
+  if (kind == Item::Kind::input) {
     return is_immediate(item) || is_made_by(Op::constant, item) ||
            is_made_by(Op::grant_always, item);
   }
-  if (kind != Kind::result) return context_.truth(true);
+  if (kind != Item::Kind::result) return context_.truth(true);
   for (const auto* ops : {&instance_.matched, &instance_.made}) {
     for (const InstanceOp& op : *ops) {
       if (op.results[0] == item && (op.op == Op::constant || op.op == Op::grant_always)) {
@@ -143,9 +142,10 @@ Expr Premises::is_seen(ItemId item) {
 Signal Premises::input(ItemId item, int round) {
   const Item& of = items_[item];
   const Expr always = context_.truth(true);
-  if (of.kind == Kind::immediate)
+  if (of.kind == Item::Kind::immediate)
     return {unknowns_.value(fmt::format("v{}", item), of.type), always};
-  if (of.kind == Kind::computed && computed_.at(item).exists()) return {computed_.at(item), always};
+  if (of.kind == Item::Kind::computed && computed_.at(item).exists())
+    return {computed_.at(item), always};
   const Type type = of.type.is_none() ? Type::boolean() : of.type;
   return {unknowns_.value(fmt::format("v{}@{}", item, round), type),
           unknowns_.flag(fmt::format("valid{}@{}", item, round))};
@@ -183,7 +183,7 @@ void Premises::bind(const Condition& condition) {
   const ItemId bound = condition.variable;
   const Item& item = instance_.items[bound];
   const Expression& expression = condition.expression;
-  const bool defines = item.kind == Kind::computed || item.kind == Kind::keyword;
+  const bool defines = item.kind == Item::Kind::computed || item.kind == Item::Kind::keyword;
   if (defines && item.expression == &expression) return;
   if (expression.term != nullptr && expression.term->reach == Term::Reach::twins &&
       expression.inputs[0].variable != kNoVariable) {
@@ -193,7 +193,7 @@ void Premises::bind(const Condition& condition) {
   const Quantity given = typed(evaluate(expression), item.type);
   fixed_ = fixed_ && given.defined && (given.found.exists() ? given.found : context_.truth(true));
   if (given.item == bound) return;
-  if (item.kind == Kind::keyword && given.word) {
+  if (item.kind == Item::Kind::keyword && given.word) {
     fixed_ = fixed_ && context_.truth(given.word == item.word);
   } else if (given.item != kNoVariable && compatible(given.type, item.type)) {
     facts_.push_back([bound, other = given.item](const Signals& signal) {
@@ -213,11 +213,11 @@ Expr Premises::surely_matches(const OpForm& form, const Condition& condition) {
   const ItemId id = form.results[0];
   if (instance_.definition(id) != nullptr) return surely_is({.variable = id}, id, condition);
   Expr matches = context_.truth(false);
-  if (items_[id].kind != Kind::input || condition.ops.size() > 1) return matches;
+  if (items_[id].kind != Item::Kind::input || condition.ops.size() > 1) return matches;
   for (const Op op : form.ops) {
     if (op != Op::constant && op != Op::grant_always) continue;
     const ItemId operand = form.operands[0].variable;
-    if (operand != kNoVariable && items_[operand].kind == Kind::unused &&
+    if (operand != kNoVariable && items_[operand].kind == Item::Kind::unused &&
         instance_.rule->variables[operand].kind == Variable::Kind::any) {
       matches = matches || is_made_by(op, id);
     }
@@ -231,7 +231,7 @@ Expr Premises::surely_is(const Operand& operand, ItemId id, const Condition& con
   if (operand.kind == Operand::Kind::list) return no;
   if (operand.kind == Operand::Kind::computed) {
     const Immediate& literal = operand.computed.literal;
-    if (item.kind == Kind::keyword)
+    if (item.kind == Item::Kind::keyword)
       return context_.truth(literal == Immediate::of_keyword(item.word));
     const Quantity given = of_item(id);
     const Immediate wanted = literal.as(item.type);
@@ -240,14 +240,14 @@ Expr Premises::surely_is(const Operand& operand, ItemId id, const Condition& con
     return given.is_number && same(given.value, context_.number(wanted));
   }
   const OpForm* form = definition_of(operand.variable, condition.ops);
-  const bool known = items_[operand.variable].kind != Kind::unused;
+  const bool known = items_[operand.variable].kind != Item::Kind::unused;
   if (known && operand.variable != id) return no;
   if (form == nullptr) {
     const Variable& variable = instance_.rule->variables[operand.variable];
-    return context_.truth(known ||
-                          (variable.name.empty() && variable.kind == Variable::Kind::any) ||
-                          (variable.name.empty() && variable.kind == Variable::Kind::immediate &&
-                           (item.kind == Kind::immediate || item.kind == Kind::literal)));
+    return context_.truth(
+        known || (variable.name.empty() && variable.kind == Variable::Kind::any) ||
+        (variable.name.empty() && variable.kind == Variable::Kind::immediate &&
+         (item.kind == Item::Kind::immediate || item.kind == Item::Kind::literal)));
   }
   const InstanceOp* op = instance_.definition(id);
   if (op == nullptr || op->results[0] != id || op->op == Op::prev || form->unshared ||

@@ -12,7 +12,6 @@ namespace {
 
 using smt::Expr;
 using smt::Fn;
-using Answer = Contract::Answer;
 using Step = Contract::Step;
 
 std::vector<Type> types_of(std::span<const Item> items, std::span<const ItemId> ids) {
@@ -142,7 +141,7 @@ ItemId Premises::item_for_answer(const Contract& contract, const std::vector<Ite
   }
   std::vector<std::string> names;
   for (const ItemId id : arguments) names.push_back(items_[id].name);
-  const bool number = contract.answer == Answer::number;
+  const bool number = contract.answer == Contract::Answer::number;
   items_.push_back({number ? Item::Kind::immediate : Item::Kind::input,
                     fmt::format("{}({})", contract.name, fmt::join(names, ", ")),
                     number && type.is_none() ? Type::integer(64) : type});
@@ -159,7 +158,8 @@ Premises::Question Premises::ask(const Contract& contract, const std::vector<Ite
   Question question{&contract, arguments, context_.truth(false)};
   if (!contract.takes(types_of(items_, arguments))) return question;
   question.answered = free_flag();
-  const bool gives = contract.answer != Answer::truth && contract.answer != Answer::list;
+  const bool gives =
+      contract.answer != Contract::Answer::truth && contract.answer != Contract::Answer::list;
   const ItemId given = gives ? item_for_answer(contract, arguments) : kNoVariable;
   question.names.push_back(given);
   for (const Contract::Name& name : std::span(contract.names).subspan(contract.arity + 1)) {
@@ -170,13 +170,14 @@ Premises::Question Premises::ask(const Contract& contract, const std::vector<Ite
     if (other.answered.is_false()) return question;
     question.names.push_back(other.names[passed.size()]);
   }
-  if (contract.answer == Answer::number || contract.answer == Answer::constant) {
+  if (contract.answer == Contract::Answer::number ||
+      contract.answer == Contract::Answer::constant) {
     const Item& item = items_[given];
     const Signal fixed{unknowns_.value(fmt::format("v{}", given), item.type), context_.truth(true)};
     facts_.push_back([=, answered = question.answered](const Signals& signal) {
       return implies(answered, agree(signal(given), fixed));
     });
-    if (contract.answer == Answer::number && given < instance_.items.size()) {
+    if (contract.answer == Contract::Answer::number && given < instance_.items.size()) {
       fixed_ = fixed_ && flag("number", given);
     }
     if (item.kind == Item::Kind::input || given >= instance_.items.size()) {
@@ -197,10 +198,10 @@ Premises::Quantity Premises::answer(const Contract& contract, std::span<const Qu
   }
   const Question question = ask(contract, items);
   found = found && question.answered;
-  if (contract.answer == Answer::truth) return boolean(found);
-  if (contract.answer == Answer::list) return opaque();
+  if (contract.answer == Contract::Answer::truth) return boolean(found);
+  if (contract.answer == Contract::Answer::list) return opaque();
   Quantity given = found.is_false() ? undefined() : of_item(question.names[contract.arity]);
-  if (contract.answer == Answer::number && !found.is_false()) {
+  if (contract.answer == Contract::Answer::number && !found.is_false()) {
     const bool typed = contract.names[contract.arity].like != Contract::kNone;
     given = {.truth = nonzero(given.value),
              .is_number = found,

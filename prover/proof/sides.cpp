@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "engine/graph/expand.h"
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft::prover {
 namespace {

@@ -8,7 +8,7 @@ namespace {
 
 using smt::Expr;
 
-enum LoopRegister : size_t { kStarted, kHeld, kForData, kForToken, kForAccess };
+enum TokenRegister : size_t { kStarted, kHeld, kForData, kForToken, kForAccess };
 
 bool heads_loop(Op op) { return op == Op::carry || op == Op::invariant; }
 bool is_steer(Op op) { return op == Op::true_steer || op == Op::false_steer; }

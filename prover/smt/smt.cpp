@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "engine/graph/primitives.h"
-#include "engine/support/error.h"
 #include "prover/smt/any_width.h"
 #include "prover/smt/z3_api.h"
+#include "support/error.h"
 
 namespace graft::smt {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/support/random.h"
 #include "prover/smt/smt.h"
+#include "support/random.h"
 
 namespace graft::smt {
 

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "engine/support/embedded.h"
+#include "support/embedded.h"
 
 namespace graft::prover {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "engine/graph/legalize.h"
-#include "engine/support/random.h"
 #include "interp/run.h"
+#include "support/random.h"
 
 namespace graft::prover {
 namespace {

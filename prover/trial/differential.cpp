@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "engine/lower/lower.h"
 #include "engine/rewrite/rewrite.h"
+#include "flow/lower.h"
 #include "interp/made_up.h"
 #include "interp/random/random_program.h"
 #include "interp/run.h"

@@ -208,9 +208,8 @@ std::string refusal(const Plan& plan) {
 
 }  // namespace
 
-std::vector<NearMiss> near_misses(Graph& graph, const std::shared_ptr<const Rule>& rule,
-                                  Aliasing aliasing) {
-  MatchTarget target(graph, aliasing);
+std::vector<NearMiss> near_misses(Graph& graph, const std::shared_ptr<const Rule>& rule) {
+  MatchTarget target(graph);
   const Snapshot snapshot = target.snapshot();
   const std::unique_ptr<Plan> plan = plan_rule(*rule, *graph.ops);
   const Probe probe({&rule, 1}, *graph.ops);

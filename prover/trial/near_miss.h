@@ -20,7 +20,6 @@ struct NearMiss {
 
 /// One for each op at which the rule can start, the nearest to a match first. The graph must be
 /// in program order.
-std::vector<NearMiss> near_misses(Graph& graph, const std::shared_ptr<const Rule>& rule,
-                                  Aliasing aliasing);
+std::vector<NearMiss> near_misses(Graph& graph, const std::shared_ptr<const Rule>& rule);
 
 }  // namespace graft::prover

@@ -20,12 +20,12 @@ ValueNumbering number_every_op(const Graph& graph) {
 
 }  // namespace
 
-MatchTarget::MatchTarget(Graph& graph, Aliasing aliasing)
+MatchTarget::MatchTarget(Graph& graph)
     : graph_(graph),
       uses_(count_uses(graph)),
       numbering_(number_every_op(graph)),
       users_(graph),
-      analyses_(graph, aliasing) {}
+      analyses_(graph) {}
 
 std::optional<size_t> Probe::first_at(MatchTarget& target, NodeId root) const {
   const Snapshot snapshot = target.snapshot();

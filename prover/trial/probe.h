@@ -16,7 +16,7 @@ namespace graft::prover {
 /// A graph in program order with all that matching reads. Unused ops become dead.
 class MatchTarget {
  public:
-  explicit MatchTarget(Graph& graph, Aliasing aliasing = Aliasing::distinct);
+  explicit MatchTarget(Graph& graph);
 
   Snapshot snapshot() { return {graph_, uses_, &numbering_, &analyses_}; }
   const UserLists& users() const { return users_; }

@@ -7,10 +7,8 @@
 namespace graft::prover {
 namespace {
 
-using Kind = Item::Kind;
-
 Value leaf(const Item& item, const Variation& variation, Random& random, Graph& graph) {
-  if (item.kind == Kind::input && (item.is_wire || variation.wires)) {
+  if (item.kind == Item::Kind::input && (item.is_wire || variation.wires)) {
     return graph.add(Op::input, item.type, {graph.keyword(item.name.empty() ? "_" : item.name)});
   }
   if (!variation.numbers.empty()) {
@@ -44,7 +42,7 @@ Graph specimen(const Instance& instance, const Variation& variation, Random& ran
   std::vector<Value> values(instance.items.size());
   for (ItemId id = 0; id < values.size(); ++id) {
     const Item& item = instance.items[id];
-    if (item.kind != Kind::input && item.kind != Kind::immediate) continue;
+    if (item.kind != Item::Kind::input && item.kind != Item::Kind::immediate) continue;
     values[id] = leaf(item, variation, random, graph);
   }
   append_ops(instance, instance.matched, {}, graph, values);

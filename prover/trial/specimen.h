@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/support/random.h"
 #include "prover/instance.h"
+#include "support/random.h"
 
 namespace graft::prover {
 

@@ -7,10 +7,10 @@
 #include "arch/needs.h"
 #include "arch/stalls.h"
 #include "arch/variation.h"
-#include "engine/support/random.h"
 #include "interp/made_up.h"
 #include "interp/run.h"
 #include "interp/runs_file.h"
+#include "support/random.h"
 #include "tests/arch/kernels.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/loop_kernel.h"
@@ -102,7 +102,7 @@ TEST_CASE("each capability turns away the graphs that need it") {
   CHECK_CONTAINS(error_of([&] { map_graph(gcd, strict); }), "can run icmp.ne");
   const Mapping mapping = map_graph(gcd, default_array()).mapping;
   CHECK_CONTAINS(error_of([&] { check_mapping(gcd, mapping, strict); }), "without_ops");
-  CHECK(needs_of(gcd, mapping, Aliasing::distinct).capabilities == Names{"without_ops"});
+  CHECK(needs_of(gcd, mapping).capabilities == Names{"without_ops"});
 }
 
 TEST_CASE("an immediate that the array cannot hold becomes a constant") {
@@ -127,7 +127,7 @@ TEST_CASE("without lock step, every mapping keeps memory in order") {
     CAPTURE(path);
     const Graph graph = case_graph(path);
     const MapResult result = map_graph(graph, elastic);
-    CHECK(unprotected_edges(graph, result.mapping, Aliasing::distinct).empty());
+    CHECK(unprotected_edges(graph, result.mapping).empty());
     CHECK(failure(graph, result.mapping, elastic, read_runs(runs_beside(path))) == "");
   }
 }
@@ -149,12 +149,12 @@ TEST_CASE("a run without lock step finds the accesses that stalls could swap") {
   REQUIRE(loose.ii == 1);
   CHECK(failure(graph, loose, default_array(), runs) == "");
   CHECK_CONTAINS(failure(graph, loose, elastic, runs), "could do so first if tiles stall");
-  CHECK(needs_of(graph, loose, Aliasing::distinct).capabilities == Names{"lock_step"});
+  CHECK(needs_of(graph, loose).capabilities == Names{"lock_step"});
 
   const Mapping tied = map_graph(graph, elastic).mapping;
   CHECK(tied.ii == 2);
   CHECK(failure(graph, tied, elastic, runs) == "");
-  CHECK(needs_of(graph, tied, Aliasing::distinct).empty());
+  CHECK(needs_of(graph, tied).empty());
 }
 
 TEST_CASE("a run without lock step lets ops go on while the return stalls") {
@@ -182,7 +182,7 @@ TEST_CASE("a run without lock step lets ops go on while the return stalls") {
 TEST_CASE("without lock step, a value is returned only after the stores") {
   const Graph graph = case_graph("no_loop/top_tested.folded.mlir");
   const Mapping mapping = map_graph(graph, with("lock_step", "false")).mapping;
-  CHECK(unprotected_edges(graph, mapping, Aliasing::distinct, Draining::never).empty());
+  CHECK(unprotected_edges(graph, mapping, Draining::never).empty());
 }
 
 TEST_CASE("an op with state starts a round only when the last is over") {
@@ -204,14 +204,14 @@ TEST_CASE("random loops map rightly without lock step and with unpipelined units
   for (uint64_t seed = 0; seed < 16; ++seed) {
     CAPTURE(seed);
     Random random(seed);
-    const Graph graph = random_loop_kernel(seed, random.between(8, 28));
+    Graph graph = random_loop_kernel(seed, random.between(8, 28));
     Array array = with("lock_step", "false", with("unpipelined", "mul+mem_indexed"));
     name_latency(array.latencies, ops(), Op::mul, random.between(1, 3));
     name_latency(array.latencies, ops(), Op::load, random.between(1, 2));
-    const Aliasing aliasing = seed % 2 == 0 ? Aliasing::distinct : Aliasing::may_overlap;
-    const Mapping mapping = map_graph(graph, array, {.aliasing = aliasing}).mapping;
+    graph.aliasing.may_overlap = seed % 2 != 0;
+    const Mapping mapping = map_graph(graph, array).mapping;
     CHECK(error_of([&] { check_mapping(graph, mapping, array); }) == "no error");
-    CHECK(failure(graph, mapping, array, make_up_runs(graph, {.aliasing = aliasing})) == "");
+    CHECK(failure(graph, mapping, array, make_up_runs(graph)) == "");
   }
 }
 

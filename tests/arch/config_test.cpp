@@ -6,7 +6,7 @@
 #include "arch/config/writers.h"
 #include "arch/mapper.h"
 #include "arch/variation.h"
-#include "engine/mlir/module.h"
+#include "dialect/module.h"
 #include "tests/arch/kernels.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/loop_kernel.h"

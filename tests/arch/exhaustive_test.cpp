@@ -6,7 +6,7 @@
 
 #include "arch/legality.h"
 #include "arch/mapper.h"
-#include "engine/support/random.h"
+#include "support/random.h"
 #include "tests/support/fixtures.h"
 
 using namespace graft;

@@ -28,10 +28,10 @@ TEST_CASE("a recurrence is listed op by op, with the II without it") {
 }
 
 TEST_CASE("a dependence that is only assumed is named as such") {
-  const Graph graph = case_graph("vector_add/rotated.folded.mlir");
+  Graph graph = case_graph("vector_add/rotated.folded.mlir");
   CHECK(explain_ii(graph, default_array()).assumed.empty());
-  const IIExplanation found =
-      explain_ii(graph, default_array(), {.aliasing = Aliasing::may_overlap});
+  graph.aliasing.may_overlap = true;
+  const IIExplanation found = explain_ii(graph, default_array());
   CHECK(found.assumed.size() == 2);
   CHECK_CONTAINS(found.text, "only assumed to depend on each other");
 }

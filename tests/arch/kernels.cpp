@@ -1,7 +1,7 @@
 #include "tests/arch/kernels.h"
 
+#include "dialect/module.h"
 #include "engine/graph/legalize.h"
-#include "engine/mlir/module.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {

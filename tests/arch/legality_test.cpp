@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "engine/mlir/module.h"
+#include "dialect/module.h"
 #include "tests/arch/kernels.h"
 #include "tests/support/fixtures.h"
 

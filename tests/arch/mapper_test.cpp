@@ -3,11 +3,11 @@
 #include <doctest/doctest.h>
 
 #include "arch/legality.h"
-#include "engine/mlir/module.h"
-#include "engine/support/random.h"
+#include "dialect/module.h"
 #include "interp/made_up.h"
 #include "interp/run.h"
 #include "interp/runs_file.h"
+#include "support/random.h"
 #include "tests/arch/kernels.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/loop_kernel.h"

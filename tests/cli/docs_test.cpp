@@ -6,7 +6,7 @@
 #include <regex>
 #include <sstream>
 
-#include "engine/support/source.h"
+#include "support/source.h"
 #include "tests/cli/shell.h"
 
 namespace graft::test {

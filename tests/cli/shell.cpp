@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "engine/support/source.h"
+#include "support/source.h"
 
 namespace graft::test {
 

@@ -8,7 +8,7 @@
 #include "arch/fit.h"
 #include "driver/candidates.h"
 #include "engine/graph/netlist.h"
-#include "engine/support/random.h"
+#include "support/random.h"
 #include "tests/frontend/scratch.h"
 #include "tests/support/netlists.h"
 #include "tests/support/random_graph.h"
@@ -16,7 +16,7 @@
 namespace graft::test {
 namespace {
 
-const CompileOptions kQuick{.map = {.effort = 0.3, .prove = false}};
+const CompileOptions kUnproved{.map = {.effort = 0.3, .prove = false}};
 
 const Rulebook& shipped() {
   static const Rulebook rules;
@@ -96,7 +96,7 @@ TEST_CASE("a graph that was fused for a richer array is taken apart for the plai
   for (const char* name : {"fir/top_tested", "two_passes/top_tested", "count_down/rotated"}) {
     const Graph rich = compile(kernel(name), shipped(), default_array(), {Target::predicate}).graph;
     REQUIRE(count_of(rich, "loop_control") > 0);
-    CHECK(count_of(compile(rich, shipped(), shipped_array("plain"), kQuick).graph, "phi_start") >
+    CHECK(count_of(compile(rich, shipped(), shipped_array("plain"), kUnproved).graph, "phi_start") >
           0);
   }
 }
@@ -140,7 +140,7 @@ TEST_CASE("a mapping for the array zeonica avoids what that simulator lacks or g
     for (const std::string array_name : {"plain", "zeonica"}) {
       INFO(name, " on ", array_name);
       const Array array = shipped_array(array_name);
-      const Compiled result = compile(kernel(name), shipped(), array, kQuick);
+      const Compiled result = compile(kernel(name), shipped(), array, kUnproved);
       const auto notes = config::zeonica_notes(
           config::configure(result.graph, result.mapped.value().mapping, array), {});
       const auto is_about_ops = [](const std::string& note) {
@@ -162,8 +162,8 @@ TEST_CASE("a user's equivalence is used only where the array needs it or gains b
   const Rulebook rules(std::vector{scratch.write(
       "mine.rules", "phase mine choose { rule half { r = fdiv(x, 2.0) => r = fmul(x, 0.5) } }")});
   const Graph graph = loop_of("fdiv(x, 2.0)");
-  CHECK(count_of(compile(graph, rules, default_array(), kQuick).graph, "fdiv") == 1);
-  CHECK(count_of(compile(graph, rules, lacking({"fdiv"}), kQuick).graph, "fmul") == 1);
+  CHECK(count_of(compile(graph, rules, default_array(), kUnproved).graph, "fdiv") == 1);
+  CHECK(count_of(compile(graph, rules, lacking({"fdiv"}), kUnproved).graph, "fmul") == 1);
 }
 
 TEST_CASE("a user's fusion that matches only after the shipped ones is used at an equal II") {
@@ -178,7 +178,7 @@ TEST_CASE("a user's fusion that matches only after the shipped ones is used at a
     for (long i = 0; i < n; i++) b[i] = sum += a[i];
   })",
                                    {.ops = rules.ops()});
-  CHECK(count_of(compile(graph, rules, array, kQuick).graph, "running_sum") == 1);
+  CHECK(count_of(compile(graph, rules, array, kUnproved).graph, "running_sum") == 1);
 }
 
 TEST_CASE("every move on a random program keeps its results, not only those that are chosen") {
@@ -189,14 +189,14 @@ TEST_CASE("every move on a random program keeps its results, not only those that
     std::vector<Run> runs;
     for (const Arguments& input : program.inputs) runs.push_back({input});
     complete_runs(program.graph, runs);
-    const CandidateBuilder builder(program.graph, shipped(), default_array(), kQuick);
+    const CandidateBuilder builder(program.graph, shipped(), default_array(), kUnproved);
     Draft draft = builder.fuse({.ends = static_cast<RoundEnds>(seed % 4),
                                 .left_out = {seed % 3 == 0 ? "speculate" : "loops"}});
     Random random(seed);
     for (int step = 0; step < 25; ++step, ++made) {
       std::vector<NodeId> roots(draft.graph.size());
       std::iota(roots.begin(), roots.end(), 0);
-      const Patches found = moves.find(draft.graph, roots, Aliasing::distinct);
+      const Patches found = moves.find(draft.graph, roots);
       if (found.patches.empty()) break;
       // The rule is drawn first, or the gates would crowd out the rare ones.
       std::map<uint32_t, uint32_t> of_rule;

@@ -63,7 +63,7 @@ TEST_CASE("a fault in a pipeline is named at its place") {
            {"to mapped\nloops unknot", "'unknot' is not a pass on loops"},
            {"to mapped\nimprove many", "expected one whole number"},
            {"fuse tidy\nchoose savings then not_nit", "did you mean 'not_not'?"}}) {
-    const std::string error = error_of([&text = text] { with_pipeline(text); });
+    const std::string error = error_of([&written = text] { with_pipeline(written); });
     CHECK_MESSAGE(contains(error, message), error);
   }
 }

@@ -19,9 +19,10 @@ Graph loop_of(const std::string& body, int step = 1) {
 
 /// The fewest rounds after which the load can read what the store wrote.
 int distance(const std::string& loaded, const std::string& stored, int step = 1,
-             Aliasing aliasing = Aliasing::distinct) {
-  const Graph graph = loop_of("store(load(" + loaded + "), " + stored + ")", step);
-  Analyses analyses(graph, aliasing);
+             bool may_overlap = false) {
+  Graph graph = loop_of("store(load(" + loaded + "), " + stored + ")", step);
+  graph.aliasing.may_overlap = may_overlap;
+  Analyses analyses(graph);
   return analyses.dependences().across_rounds(first_of(graph, Op::store),
                                               first_of(graph, Op::load));
 }
@@ -65,12 +66,12 @@ TEST_CASE("other indices, and arrays that may overlap, are assumed to collide at
   CHECK(distance("gep(#a, and(i, 3))", "gep(#a, i)") == 1);
   CHECK(distance("gep(#a, add(i, #k))", "gep(#a, i)") == 1);
   CHECK(distance("gep(#a, i)", "gep(#b, i)") == Rounds::kNoWay);
-  CHECK(distance("gep(#a, i)", "gep(#b, i)", 1, Aliasing::may_overlap) == 1);
+  CHECK(distance("gep(#a, i)", "gep(#b, i)", 1, true) == 1);
 }
 
 TEST_CASE("order edges hold a dependence at its distance, and the return after the store") {
   const Graph graph = loop_of("store(load(gep(#a, sub(i, 3))), gep(#a, i))");
-  const auto edges = order_edges(graph, Aliasing::distinct);
+  const auto edges = order_edges(graph);
   const auto distance_to = [&](Op op, OrderEdge::Kind kind) {
     for (const OrderEdge& edge : edges) {
       if (graph[edge.from].op == Op::store && graph[edge.to].op == op && edge.kind == kind) {

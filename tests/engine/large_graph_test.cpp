@@ -7,8 +7,8 @@
 #include "engine/graph/netlist.h"
 #include "engine/rewrite/program_order.h"
 #include "engine/rewrite/use_counts.h"
-#include "engine/support/parallel.h"
-#include "engine/support/random.h"
+#include "support/parallel.h"
+#include "support/random.h"
 #include "tests/support/netlists.h"
 #include "tests/support/threads.h"
 

@@ -1,4 +1,4 @@
-#include "engine/lower/lower.h"
+#include "flow/lower.h"
 
 #include <doctest/doctest.h>
 

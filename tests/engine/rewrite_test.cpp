@@ -129,13 +129,14 @@ TEST_CASE("a rewrite that would close a cycle is not made, and the others are") 
 TEST_CASE("a load does not pass a store that can name its array") {
   const std::string file =
       "op f(p, q) = sub(load(p), load(q))" + one_rule("r = sub(load(p), load(q)) => r = f(p, q)");
-  const auto rewrites = [&](const std::string& stored, Aliasing aliasing) {
+  const auto rewrites = [&](const std::string& stored, bool may_overlap) {
     Graph graph = graph_of("a = load(#p); store(9: i32, " + stored + "); sub(a, load(#q))");
-    return rewrite(graph, rules_of(file), {.aliasing = aliasing}).rewrites;
+    graph.aliasing.may_overlap = may_overlap;
+    return rewrite(graph, rules_of(file)).rewrites;
   };
-  CHECK(rewrites("#p", Aliasing::distinct) == 0);
-  CHECK(rewrites("#other", Aliasing::distinct) == 1);
-  CHECK(rewrites("#other", Aliasing::may_overlap) == 0);
+  CHECK(rewrites("#p", false) == 0);
+  CHECK(rewrites("#other", false) == 1);
+  CHECK(rewrites("#other", true) == 0);
 }
 
 TEST_CASE("an op that takes in a load still reads before a later store") {

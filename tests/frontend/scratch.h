@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <string>
 
-#include "engine/support/output_file.h"
 #include "frontend/input.h"
 #include "interp/run.h"
 #include "interp/runs_file.h"
+#include "support/output_file.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {

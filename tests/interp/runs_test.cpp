@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "engine/mlir/module.h"
+#include "dialect/module.h"
 #include "interp/made_up.h"
 #include "interp/random/random_program.h"
 #include "tests/interp/sketch.h"
@@ -76,10 +76,8 @@ TEST_CASE("made-up arrays grow as far as the graph reaches, and overlap on reque
       g(Op::store_indexed, i1, {g(Op::load, i32, {g.argument(1)}), g.argument(0), g.number(5000)}));
   CHECK(make_up_runs(g).at(0).arguments[0].values.size() > 5000);
   CHECK(make_up_runs(g).back().arguments[1].inside == -1);
-  CHECK(make_up_runs(g, {.aliasing = Aliasing::may_overlap, .edge_count = 0})
-            .back()
-            .arguments[1]
-            .inside == 0);
+  g.aliasing.may_overlap = true;
+  CHECK(make_up_runs(g, {.edge_count = 0}).back().arguments[1].inside == 0);
 }
 
 TEST_CASE("made-up data has the limits of its type, NaN, infinities and -0") {

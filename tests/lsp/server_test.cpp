@@ -6,9 +6,9 @@
 #include <set>
 #include <sstream>
 
-#include "engine/support/random.h"
-#include "engine/support/source.h"
 #include "lsp/protocol.h"
+#include "support/random.h"
+#include "support/source.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {

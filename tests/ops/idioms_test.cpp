@@ -1,7 +1,7 @@
 #include <regex>
 
 #include "engine/graph/netlist.h"
-#include "engine/support/random.h"
+#include "support/random.h"
 #include "tests/ops/units.h"
 
 namespace graft::test {

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "engine/graph/netlist.h"
-#include "engine/lower/lower.h"
-#include "engine/support/random.h"
+#include "flow/lower.h"
 #include "interp/random/random_program.h"
+#include "support/random.h"
 #include "tests/ops/units.h"
 #include "tests/support/seeds.h"
 

@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "engine/graph/operation.h"
-#include "engine/support/output_file.h"
-#include "engine/support/source.h"
+#include "support/output_file.h"
+#include "support/source.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {

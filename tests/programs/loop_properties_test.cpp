@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "engine/loops/transforms.h"
-#include "engine/mlir/module.h"
+#include "dialect/module.h"
+#include "flow/transforms.h"
 #include "interp/made_up.h"
 #include "interp/random/random_program.h"
 #include "interp/run.h"
@@ -17,8 +17,7 @@ using loops::Cfg;
 using Counts = std::map<std::string_view, int>;
 
 /// Runs all passes one after another, and compares the graph with the runs after each.
-void check_passes(const Graph& graph, Aliasing aliasing, std::vector<Run> runs, int factor,
-                  Counts& counts) {
+void check_passes(const Graph& graph, std::vector<Run> runs, int factor, Counts& counts) {
   if (!Cfg::can_hold(graph)) return;
   complete_runs(graph, runs);
   const auto always = [](const loops::LoopMark&) { return true; };
@@ -41,7 +40,7 @@ void check_passes(const Graph& graph, Aliasing aliasing, std::vector<Run> runs, 
       {"unswitch", [&](Cfg& cfg) { unswitch(cfg, always); }},
       {"split_sums", [](Cfg& cfg) { split_sums(cfg, false); }},
       {"share_indices", [&](Cfg& cfg) { share_indices(cfg, always); }}};
-  Cfg cfg(graph, aliasing);
+  Cfg cfg(graph);
   for (const auto& pass : passes) {
     CAPTURE(pass.first);
     pass.second(cfg);
@@ -56,8 +55,7 @@ TEST_CASE("the passes on loops keep the results of the test kernels") {
   for (const std::string& path : test::case_files(".cfg.mlir")) {
     CAPTURE(path);
     const Graph graph = read_module(read_source(path)).functions[0].graph;
-    check_passes(graph, Aliasing::distinct, parse_runs(read_source(test::runs_beside(path))),
-                 2 + factor++ % 3, counts);
+    check_passes(graph, parse_runs(read_source(test::runs_beside(path))), 2 + factor++ % 3, counts);
   }
   for (const char* pass :
        {"sink", "coalesce", "unrotate", "hoist", "promote", "forward", "unroll", "split_sums"}) {
@@ -70,13 +68,12 @@ TEST_CASE("the passes on loops keep the results of random programs") {
   Counts counts;
   for (uint64_t seed = 0; seed < 150; ++seed) {
     CAPTURE(seed);
-    const RandomProgram program = random_program(seed);
-    const Aliasing aliasing = seed % 4 == 0 ? Aliasing::may_overlap : Aliasing::distinct;
+    RandomProgram program = random_program(seed);
+    program.graph.aliasing.may_overlap = seed % 4 == 0;
     std::vector<Run> runs;
-    if (aliasing == Aliasing::may_overlap)
-      runs = make_up_runs(program.graph, {.aliasing = aliasing});
+    if (program.graph.aliasing.may_overlap) runs = make_up_runs(program.graph);
     for (const Arguments& input : program.inputs) runs.push_back({input});
-    check_passes(program.graph, aliasing, runs, 2 + static_cast<int>(seed % 3), counts);
+    check_passes(program.graph, runs, 2 + static_cast<int>(seed % 3), counts);
   }
   for (const char* pass : {"hoist", "promote", "unroll", "unroll_fully", "drop_accesses"}) {
     CAPTURE(pass);

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
+#include "dialect/module.h"
 #include "driver/staged.h"
-#include "engine/mlir/module.h"
 #include "tests/frontend/scratch.h"
 #include "tests/support/netlists.h"
 

@@ -1,11 +1,11 @@
 // GRAFT_SEEDS=FIRST:COUNT tries other seeds. A failure prints its seed and its program.
 #include <doctest/doctest.h>
 
+#include "dialect/module.h"
 #include "driver/candidates.h"
 #include "engine/analysis/verifier.h"
 #include "engine/graph/legalize.h"
 #include "engine/graph/netlist.h"
-#include "engine/mlir/module.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/random_graph.h"
 #include "tests/support/seeds.h"

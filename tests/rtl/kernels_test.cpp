@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <set>
 
+#include "dialect/module.h"
 #include "driver/staged.h"
-#include "engine/lower/lower.h"
-#include "engine/mlir/module.h"
+#include "flow/lower.h"
 #include "interp/random/random_program.h"
 #include "interp/runs_file.h"
 #include "rtl/bits.h"

@@ -8,8 +8,8 @@
 #include "arch/fit.h"
 #include "arch/mapper.h"
 #include "engine/graph/math_functions.h"
-#include "engine/support/random.h"
 #include "interp/word.h"
+#include "support/random.h"
 #include "tests/rtl/hardware.h"
 #include "tests/support/netlists.h"
 

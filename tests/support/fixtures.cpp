@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "engine/support/error.h"
+#include "support/error.h"
 
 namespace graft::test {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/support/random.h"
+#include "support/random.h"
 
 namespace graft::test {
 namespace {

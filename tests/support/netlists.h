@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <string>
 
+#include "dialect/module.h"
 #include "dsl/load.h"
-#include "engine/mlir/module.h"
 #include "engine/rewrite/example.h"
 #include "interp/run.h"
 #include "interp/runs_file.h"

@@ -1,7 +1,7 @@
 #include "tests/support/random_graph.h"
 
-#include "engine/support/random.h"
 #include "interp/run.h"
+#include "support/random.h"
 
 namespace graft::test {
 namespace {

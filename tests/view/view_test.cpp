@@ -3,9 +3,9 @@
 
 #include <filesystem>
 
-#include "engine/mlir/module.h"
-#include "engine/support/output_file.h"
+#include "dialect/module.h"
 #include "frontend/tools.h"
+#include "support/output_file.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/loop_kernel.h"
 #include "view/infer_array.h"

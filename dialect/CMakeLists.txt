@@ -1,0 +1,1 @@
+graft_library(dialect graft_engine $<BUILD_INTERFACE:Boost::headers>)

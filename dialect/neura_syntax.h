@@ -1,0 +1,53 @@
+// The custom forms of Neura's ops.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "dialect/statement.h"
+#include "engine/graph/op_table.h"
+
+namespace graft::mlir {
+
+/// What the name of an op stands for. Moves and yields become no node.
+struct Meaning {
+  enum class Kind : uint8_t { op, data_mov, ctrl_mov, yield, fused_op, undefined } kind = Kind::op;
+  Op op = Op::unknown;
+  bool is_leftover = false;  // see leftover_ops.h
+};
+
+class NeuraSyntax {
+ public:
+  NeuraSyntax(Parser& in, const OpTable& ops) : in_(in), ops_(ops) {}
+
+  /// Reads the next op into `statement`.
+  Meaning read();
+
+  Statement statement;
+  std::string custom_text;  // of an unknown op in custom form; otherwise empty
+  Scanner::Mark region;     // of a fused_op: its `(`
+  bool saw_older_spelling = false;
+  /// Neura prints steering ops in functions that state no form. There they are only kept.
+  bool knows_steering = true;
+  bool knows_leftovers = false;
+
+ private:
+  Meaning meaning_of(std::string_view name);
+  void read_custom(Meaning meaning);
+  void read_operands_and_types();
+  void read_move();
+  void read_branch(Op op);
+  void read_successor();
+  void read_indexed(Op op);
+  void read_extreme();
+  void read_named_bounds();
+  void read_signature();
+  void split_successors(Op op);
+
+  Parser& in_;
+  const OpTable& ops_;
+  std::unordered_map<std::string_view, Meaning> meanings_;
+};
+
+}  // namespace graft::mlir

@@ -1,0 +1,163 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "dialect/body_writer.h"
+#include "dialect/constant_text.h"
+#include "dialect/dialect.h"
+#include "dialect/mapping_text.h"
+#include "dialect/module.h"
+#include "dialect/staged_text.h"
+#include "support/parallel.h"
+
+namespace graft {
+namespace {
+
+using mlir::BodyPlan;
+
+constexpr NodeId kChunkNodes = 4096;
+
+enum class Role : uint8_t { kernel, sequencer, stage };
+
+std::string attributes_text(const BodyPlan& plan, Role role) {
+  const Graph& graph = plan.graph;
+  std::vector<std::string> attributes = plan.header.attributes;
+  if (role != Role::stage) attributes.emplace_back("accelerator = \"neura\"");
+  if (role == Role::sequencer) {
+    attributes.emplace_back("dataflow_mode = \"staged\"");
+  } else if (graph.form != Form::control_flow) {
+    attributes.push_back(fmt::format("dataflow_mode = \"{}\"", form_name(graph.form)));
+  }
+  if (plan.mapping != nullptr) attributes.push_back(mlir::mapping_info_text(*plan.mapping));
+  if (!plan.own_arrays.empty()) attributes.push_back(mlir::arrays_text(plan.own_arrays));
+  if (std::any_of(graph.pointees.begin(), graph.pointees.end(), std::not_fn(&std::string::empty))) {
+    std::vector<std::string> quoted;
+    for (const std::string& pointee : graph.pointees) quoted.push_back(mlir::quote(pointee));
+    attributes.push_back(
+        fmt::format("{} = [{}]", mlir::kPointeesAttribute, fmt::join(quoted, ", ")));
+  }
+  std::sort(attributes.begin(), attributes.end());
+  std::string text;
+  for (const std::string& attribute : attributes) text += (text.empty() ? "" : ", ") + attribute;
+  return text;
+}
+
+std::string header_text(const BodyPlan& plan, Role role) {
+  const KeptHeader& header = plan.header;
+  const Graph& graph = plan.graph;
+  std::string text = "func.func ";
+  if (!header.visibility.empty()) text += header.visibility + ' ';
+  text += mlir::symbol_text(graph.name) + '(';
+  for (size_t i = 0; i < graph.arguments.size(); ++i) {
+    text += fmt::format("{}%arg{}: {}", i == 0 ? "" : ", ", i, graph.arguments[i].text());
+    if (i < header.arguments.size()) text += header.arguments[i];
+  }
+  text += ')';
+  if (!graph.further_results.empty()) {
+    text += " -> (" + mlir::types_text(graph.results()) + ')';
+  } else if (!header.result.empty() || !graph.result.is_none()) {
+    text += " -> " + (header.result.empty() ? graph.result.text() : header.result);
+  }
+  return text + " attributes {" + attributes_text(plan, role) + "} {\n";
+}
+
+std::string closing_text(const BodyPlan& plan, std::string_view indent) {
+  const std::string& location = plan.header.location;
+  return fmt::format("{}}}{}{}", indent, location.empty() ? "" : " ", location);
+}
+
+/// Threads format chunks of nodes, which reach the sink in order.
+void write_chunks(const BodyPlan& plan, std::string_view indent, const TextSink& sink) {
+  const NodeId size = plan.graph.size();
+  const auto format = [&](size_t chunk, std::string& text) {
+    const auto begin = static_cast<NodeId>(chunk * kChunkNodes);
+    write_nodes(plan, begin, std::min(size, begin + kChunkNodes), indent, text);
+  };
+  make_texts_in_order((size + kChunkNodes - 1) / kChunkNodes, format, sink);
+}
+
+void write_function(const BodyPlan& plan, std::string_view indent, const TextSink& sink,
+                    Role role = Role::kernel) {
+  sink(header_text(plan, role));
+  if (plan.graph.size() > 2 * kChunkNodes && plan.mapping == nullptr) {
+    write_chunks(plan, indent, sink);
+  } else {
+    std::string text;
+    write_nodes(plan, 0, plan.graph.size(), indent, text);
+    sink(text);
+  }
+  sink(closing_text(plan, indent));
+}
+
+/// `plans` are those of the signature, and then of each stage.
+void write_staged(const Function& function, std::span<const BodyPlan* const> plans,
+                  std::string_view indent, const TextSink& sink) {
+  sink(header_text(*plans[0], Role::sequencer) + mlir::sequencer_text(*function.staged, indent));
+  sink(closing_text(*plans[0], indent));
+  for (const BodyPlan* stage : plans.subspan(1)) {
+    sink(fmt::format("\n{}", indent));
+    write_function(*stage, indent, sink, Role::stage);
+  }
+}
+
+/// Passes text through, with line breaks so that the functions beside it have their own lines.
+/// Returns the indent of what follows.
+std::string_view write_between(std::string_view text, bool after_function, bool before_function,
+                               const TextSink& sink) {
+  constexpr size_t kMaxIndent = 16;
+  const size_t first = text.find_first_not_of(" \t\r");
+  if (after_function && (first == std::string_view::npos || text[first] != '\n')) sink("\n");
+  if (!text.empty()) sink(text);
+  const std::string_view last_line = text.substr(text.find_last_of("\r\n") + 1);
+  if (last_line.find_first_not_of(" \t") == std::string_view::npos) {
+    return last_line.substr(0, kMaxIndent);
+  }
+  if (before_function) sink("\n");
+  return {};
+}
+
+}  // namespace
+
+void write_module(const Module& module, const TextSink& sink) {
+  std::deque<KeptHeader> headers;
+  std::deque<BodyPlan> all;
+  std::vector<std::vector<const BodyPlan*>> plans;
+  for (const Function& function : module.functions) {
+    if (!function.staged) {
+      const Mapping* mapping = function.mapping ? &*function.mapping : nullptr;
+      plans.push_back({&all.emplace_back(function.graph, mapping, function.header)});
+      continue;
+    }
+    KeptHeader& sequencer = headers.emplace_back(function.header);
+    sequencer.symbols.clear();  // it passes every array as one of its own
+    const KeptHeader& of_stages = headers.emplace_back(
+        KeptHeader{.visibility = "private", .op_locations = sequencer.op_locations});
+    plans.push_back({&all.emplace_back(function.staged->signature, nullptr, sequencer)});
+    for (const Stage& stage : function.staged->stages) {
+      plans.back().push_back(&all.emplace_back(stage.graph, &stage.mapping, of_stages));
+    }
+  }
+  for (size_t i = 0; i < plans.size(); ++i) {
+    const Function& function = module.functions[i];
+    const std::string_view indent = write_between(function.text_before, i > 0, true, sink);
+    function.staged ? write_staged(function, plans[i], indent, sink)
+                    : write_function(*plans[i][0], indent, sink);
+  }
+  write_between(module.text_after, !plans.empty(), false, sink);
+}
+
+std::string to_text(const Module& module) {
+  std::string text;
+  write_module(module, [&](std::string_view chunk) { text += chunk; });
+  return text;
+}
+
+std::string to_text(const Graph& graph, const Mapping* mapping) {
+  std::string text = "module {\n  ";
+  write_function(BodyPlan(graph, mapping, {}), "  ",
+                 [&](std::string_view chunk) { text += chunk; });
+  return text + "\n}\n";
+}
+
+}  // namespace graft

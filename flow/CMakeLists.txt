@@ -1,0 +1,1 @@
+graft_library(flow graft_engine)

@@ -1,0 +1,58 @@
+// Cuts a Cfg into stages. Each block that is marked starts one, which holds all that can run from
+// there before the next mark. So code that two marks lead to stands in both stages.
+#pragma once
+
+#include "engine/graph/staged.h"
+#include "flow/structure.h"
+
+namespace graft::loops {
+
+/// What the array lets a stage do.
+struct StageLimits {
+  size_t results = 4;
+  bool indexed = true;  // it has load_indexed and store_indexed
+  bool selects = true;  // and sel
+};
+
+/// One function, and how it is expected to run.
+struct StageCode {
+  struct LoopUse {
+    LoopMark mark;
+    uint32_t line = 0;
+    bool is_nested = false;  // within this stage
+    double entries = 0;      // for each call
+    double trips = 0;
+  };
+
+  Graph graph;  // in control-flow form
+  double calls = 1;
+  double back_edges = 0;  // taken in each call
+  std::vector<LoopUse> loops;
+  bool follows_itself = false;
+  uint32_t line = 0;
+  LoopMark around;  // the innermost loop that its start lies in, if any
+  uint32_t around_line = 0;
+  std::vector<BlockId> blocks;  // those of the Cfg that it was made from, its start first
+};
+
+struct Cut {
+  Staged sequencer{Graph()};  // without stages; its calls give indices into `stages`
+  std::vector<StageCode> stages;
+};
+
+/// Marks the entry, the return, and what follows each marked block that the sequencer can run.
+/// The Cfg must not be simplified from then on.
+void complete_marks(Cfg& cfg);
+
+Cut cut_into_stages(Cfg& cfg, const StageLimits& limits);
+
+/// A simplified Cfg as one function.
+StageCode as_one_stage(Cfg cfg, bool indexed);
+
+/// Adds marks that make the stage of these blocks smaller. Returns false if it is a single op.
+bool split_stage(Cfg& cfg, std::span<const BlockId> blocks);
+
+/// Marks the start of the loop's body, so that each trip is a call.
+void mark_each_trip(Cfg& cfg, const Structure& structure, const Loop& loop);
+
+}  // namespace graft::loops

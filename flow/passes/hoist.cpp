@@ -1,0 +1,106 @@
+// An op that can fault moves only to where the loop would have run it anyway, and a load only if
+// no store of the loop can name its element.
+#include "flow/accesses.h"
+#include "flow/simplify.h"
+#include "flow/transforms.h"
+
+namespace graft::loops {
+namespace {
+
+bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
+  const auto is_invariant = [&](const Instruction& op) {
+    return std::all_of(op.operands.begin(), op.operands.end(),
+                       [&](Value value) { return structure.is_invariant(value, loop); });
+  };
+  std::optional<Accesses> accesses;
+  struct Move {
+    BlockId block;
+    size_t place;
+    bool needs_guard;
+  };
+  std::vector<Move> moves;
+  for (const BlockId block : loop.blocks) {
+    for (size_t place = 0; place < cfg[block].ops.size(); ++place) {
+      const Instruction& op = cfg[block].ops[place];
+      const bool divides = cfg.info(op).is_pure() && cfg.info(op).results == 1;
+      if ((!is_load(op.op()) && !divides) || !is_invariant(op)) continue;
+      bool is_safe = block == loop.header;
+      if (!divides) {
+        if (!accesses) accesses.emplace(structure);
+        const std::vector<const Access*> inside = accesses->inside(loop);
+        const Access& load = **std::find_if(
+            inside.begin(), inside.end(),
+            [&](const Access* access) { return access->block == block && access->place == place; });
+        if (std::any_of(inside.begin(), inside.end(), [&](const Access* other) {
+              return other->writes && accesses->may_meet(load, *other, loop);
+            })) {
+          continue;
+        }
+        is_safe = is_safe || accesses->is_touched_before(load, loop);
+      }
+      if (is_safe || (structure.runs_every_trip(block, loop) && can_guard_entry(structure, loop))) {
+        moves.push_back({block, place, !is_safe});
+      }
+    }
+  }
+  if (moves.empty()) return false;
+  // What needs no guard goes first, as it may be the bound that shows a guard to be needless.
+  const bool any_safe =
+      std::any_of(moves.begin(), moves.end(), [](Move move) { return !move.needs_guard; });
+  if (any_safe) std::erase_if(moves, [](Move move) { return move.needs_guard; });
+  const BlockId before = any_safe ? loop.preheader : guard_entry(cfg, structure, loop);
+  size_t loads = 0;
+  for (const Move move : moves) {
+    Instruction& op = cfg[move.block].ops[move.place];
+    loads += is_load(op.op()) ? 1 : 0;
+    Instruction moved = op;
+    moved.result = cfg.new_variable(op.node.type);
+    op = {{.op = Op::constant, .type = op.node.type}, op.result, {moved.result}};
+    cfg[before].ops.push_back(std::move(moved));
+  }
+  if (loads > 0)
+    cfg.note("hoist", loop.line, "moved " + count_of(loads, "load") + " out of the loop");
+  if (loads < moves.size()) {
+    cfg.note("hoist", loop.line,
+             "moved " + count_of(moves.size() - loads, "division") + " out of the loop");
+  }
+  simplify(cfg);
+  hoist_arithmetic(cfg);
+  return true;
+}
+
+}  // namespace
+
+void hoist_arithmetic(Cfg& cfg) {
+  shape_loops(cfg);
+  const Structure structure(cfg);
+  std::map<Value, BlockId> moved;
+  for (BlockId block = 0; block < cfg.size(); ++block) {
+    std::erase_if(cfg[block].ops, [&](const Instruction& op) {
+      if (!cfg.can_speculate(op)) return false;
+      const Loop* outermost = nullptr;
+      for (const Loop* loop = structure.innermost[block]; loop != nullptr; loop = loop->parent) {
+        if (std::any_of(op.operands.begin(), op.operands.end(), [&](Value value) {
+              return loop->contains(moved.contains(value) ? moved[value]
+                                                          : structure.block_of(value));
+            })) {
+          break;
+        }
+        outermost = loop;
+      }
+      if (outermost == nullptr) return false;
+      cfg[moved[op.result] = outermost->preheader].ops.push_back(op);
+      return true;
+    });
+  }
+  simplify(cfg);
+}
+
+bool hoist(Cfg& cfg) {
+  hoist_arithmetic(cfg);
+  return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
+    return hoist_from(cfg, structure, loop);
+  });
+}
+
+}  // namespace graft::loops

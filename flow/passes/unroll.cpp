@@ -1,0 +1,136 @@
+// A counted loop becomes a main loop, which makes whole groups of trips without a test between
+// them, and the loop as it was for the rest. Where the one hands over to the other is computed
+// before both, from the distance to the end as an unsigned number, so nothing can wrap. Any other
+// loop keeps a test in each copy.
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+
+#include "flow/frequencies.h"
+#include "flow/transforms.h"
+
+namespace graft::loops {
+namespace {
+
+constexpr uint64_t kMaxFullTrips = 16;
+constexpr size_t kMaxFullOps = 96;
+
+/// Puts copies of the loop in a row, of which the last goes on to `next`. Returns the first.
+BlockId copy_trips(Cfg& cfg, const Loop& loop, uint64_t trips, std::optional<size_t> known_jump,
+                   BlockId next) {
+  for (uint64_t trip = 0; trip < trips; ++trip) {
+    const std::vector<BlockId> copies = cfg.copy_blocks(loop.blocks);
+    cfg[copies[loop.latch.from]].jumps[loop.latch.jump].to = next;
+    next = copies[loop.header];
+    cfg[next].mark = {};
+    if (known_jump) cfg[next].always_take(*known_jump);
+  }
+  return next;
+}
+
+/// The first value of the counter that no whole group of trips covers.
+Value emit_handover(Cfg& cfg, const Loop& loop, const CountedLoop& count, int64_t group) {
+  const Type type = cfg.type(count.counter);
+  const auto number = [&](int64_t value) { return cfg.pool.integer(type, value); };
+  const auto emit = [&](Op op, std::vector<Value> operands) {
+    return cfg.emit(loop.preheader, op, type, std::move(operands));
+  };
+  const bool rises = count.step > 0;
+  Value span = emit(Op::sub, {rises ? count.end : count.start, rises ? count.start : count.end});
+  // The last value of the type as an inclusive end leaves a sole exit untaken for ever.
+  if (count.is_inclusive() && loop.exits.size() == 1) span = emit(Op::add, {span, number(1)});
+  span = std::has_single_bit(static_cast<uint64_t>(group))
+             ? emit(Op::and_, {span, number(-group)})
+             : emit(Op::sub, {span, emit(Op::urem, {span, number(group)})});
+  const Value handover = emit(rises ? Op::add : Op::sub, {count.start, span});
+  if (count.test == "ne") return handover;
+  return emit(Op::sel, {cfg.compare(loop.preheader, count.start, count.end, count.test), handover,
+                        count.start});
+}
+
+void unroll_counted(Cfg& cfg, const Structure& structure, const Loop& loop,
+                    const CountedLoop& count, int factor) {
+  const double trips = expected_repeats(cfg[loop.header], count.body);
+  const bool is_exact = std::abs(trips - std::round(trips)) < 1e-3;
+  const double left =
+      is_exact ? std::fmod(std::round(trips), factor) : std::min(trips, (factor - 1) / 2.0);
+  const double any_left = is_exact ? std::min(left, 1.0) : (factor - 1.0) / factor;
+
+  const Value handover = emit_handover(cfg, loop, count, std::abs(count.step) * factor);
+  std::vector<Value> parameters = cfg[loop.header].parameters;
+  for (Value& parameter : parameters) parameter = cfg.new_variable(cfg.type(parameter));
+  const BlockId main = cfg.add_block({.parameters = parameters, .line = loop.line});
+  const BlockId first = copy_trips(cfg, loop, static_cast<uint64_t>(factor), count.body, main);
+  std::string strict(count.test);
+  if (count.is_inclusive()) strict.back() = 't';
+  const Value goes_on = cfg.compare(main, parameters[count.parameter], handover, strict);
+
+  Jump rest{loop.header, parameters};
+  rest.passed[count.parameter] = handover;
+  if (can_guard_entry(structure, loop)) {
+    Block guard = cfg[loop.header];
+    guard.mark = {};
+    guard.jumps[count.body] = rest;
+    set_odds(guard, count.body, any_left);
+    rest.to = cfg.add_block(std::move(guard));
+  }
+  cfg[main].operands = {goes_on};
+  cfg[main].jumps = {{first, parameters}, rest};
+  cfg[main].mark = cfg[loop.header].mark;
+  cfg[main].mark.unroll = factor;
+  set_repeats(cfg[main], 0, std::max(0.0, trips - left) / factor);
+  cfg[loop.header].mark.role = LoopMark::Role::remainder;
+  set_repeats(cfg[loop.header], count.body, any_left > 0 ? left / any_left : 1);
+  cfg[loop.preheader].jumps[0].to = main;
+}
+
+}  // namespace
+
+bool unroll_fully(Cfg& cfg) {
+  return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
+    const std::optional<uint64_t> trips = structure.constant_trips(loop);
+    size_t ops = 0;
+    for (const BlockId block : loop.blocks) ops += cfg[block].ops.size();
+    // A loop that nothing repeats gains no overlap from this, unless it is all but gone.
+    if (!trips || !loop.children.empty() || *trips > (loop.parent ? kMaxFullTrips : 3) ||
+        (*trips > 1 && *trips * ops > kMaxFullOps)) {
+      return false;
+    }
+    const size_t body = structure.counted(loop)->body;
+    const BlockId first = copy_trips(cfg, loop, *trips, body, loop.header);
+    cfg[loop.preheader].jumps[0].to = first;
+    cfg[loop.header].always_take(1 - body);
+    cfg[loop.header].mark = {};
+    cfg.note("unroll_fully", loop.line, "replaced the loop by its " + count_of(*trips, "trip"));
+    return true;
+  });
+}
+
+bool unroll(Cfg& cfg, const std::function<int(const LoopMark&)>& factor_of) {
+  return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
+    const LoopMark mark = cfg[loop.header].mark;
+    if (!loop.children.empty() || mark.unroll > 1 || mark.role != LoopMark::Role::main)
+      return false;
+    const int factor = factor_of(mark);
+    if (factor <= 1) return false;
+    const std::optional<CountedLoop> count = structure.counted(loop);
+    const unsigned width = count ? cfg.type(count->counter).width() : 0;
+    const bool is_counted =
+        count && std::abs(count->step) * factor < int64_t{1} << (std::min(width, 32U) - 1);
+    if (is_counted) {
+      unroll_counted(cfg, structure, loop, *count, factor);
+    } else {
+      const BlockId second =
+          copy_trips(cfg, loop, static_cast<uint64_t>(factor - 1), std::nullopt, loop.header);
+      cfg[loop.latch.from].jumps[loop.latch.jump].to = second;
+      cfg[loop.header].mark.unroll = factor;
+    }
+    cfg.note(
+        "unroll", loop.line,
+        fmt::format("made {} copies of the body{}", factor, is_counted ? "" : " and its test"));
+    return true;
+  });
+}
+
+}  // namespace graft::loops

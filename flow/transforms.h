@@ -1,0 +1,54 @@
+// The transformations of a Cfg. Each is in the file of its name, leaves the Cfg simplified, and
+// returns whether it did what it is for.
+#pragma once
+
+#include "flow/structure.h"
+
+namespace graft::loops {
+
+/// Makes each address that points into one known array an index into it.
+bool index_pointers(Cfg& cfg);
+/// Moves the test of a loop from its end to its top, and drops the guard that this makes needless.
+bool unrotate(Cfg& cfg);
+/// Gives counted loops the strict signed test of a loop_control, where their bounds allow it.
+bool count_signed(Cfg& cfg);
+/// Leaves a counted loop one counter, which its test reads as it is.
+bool merge_counters(Cfg& cfg);
+/// Makes one loop of two that walk through an array row after row.
+bool flatten(Cfg& cfg);
+/// Makes one loop of any two that nest perfectly, at the price of a division. In flatten.cpp.
+bool coalesce(Cfg& cfg);
+
+/// Moves loads and divisions that a loop does not change out of it, and all such arithmetic.
+bool hoist(Cfg& cfg);
+/// Moves only the arithmetic.
+void hoist_arithmetic(Cfg& cfg);
+/// Moves ops to where they are used, if that leaves loops no more values to carry.
+bool sink(Cfg& cfg);
+/// Keeps a cell that a loop updates in a variable.
+bool promote(Cfg& cfg);
+/// Hands a stored value to the load that reads it a few iterations later.
+bool forward(Cfg& cfg);
+/// Drops loads of a value that is at hand, and stores that nothing can read.
+bool drop_accesses(Cfg& cfg);
+
+/// Replaces short loops of a constant count by copies of their bodies.
+bool unroll_fully(Cfg& cfg);
+/// Gives each innermost loop as many copies of its body as `factor` says for it.
+bool unroll(Cfg& cfg, const std::function<int(const LoopMark&)>& factor);
+/// Adds up the terms of a sum before they meet the value that a loop carries.
+bool split_sums(Cfg& cfg, bool floats);
+/// Copies the chosen loops for the likely outcome of the branches that they do not change.
+bool unswitch(Cfg& cfg, const std::function<bool(const LoopMark&)>& is_chosen);
+/// Replaces branches around arithmetic by `sel`.
+bool convert_branches(Cfg& cfg);
+/// Computes the indices of an innermost loop from each other, and what they share before it. For
+/// the loops that `moves_bases` chooses, the shared part goes into the address of the array.
+void share_indices(Cfg& cfg, const std::function<bool(const LoopMark&)>& moves_bases);
+
+/// Whether `guard_entry` can give a block for this loop.
+bool can_guard_entry(const Structure& structure, const Loop& loop);
+/// A block before the loop that runs only if the header's first test lets the loop go on.
+BlockId guard_entry(Cfg& cfg, const Structure& structure, const Loop& loop);
+
+}  // namespace graft::loops

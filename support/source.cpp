@@ -1,0 +1,112 @@
+#include "support/source.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "support/error.h"
+#include "support/huge_pages.h"
+
+namespace graft {
+namespace {
+
+constexpr size_t kShownColumns = 60;  // on each side of the caret
+
+struct CloseFile {
+  void operator()(std::FILE* file) const {
+    if (file != stdin) std::fclose(file);
+  }
+};
+
+struct FilesRead {
+  std::mutex mutex;
+  std::set<std::pair<dev_t, ino_t>> identities;
+};
+
+FilesRead& files_read() {
+  static FilesRead files;
+  return files;
+}
+
+void require_text(Source& source) {
+  if (source.text.starts_with("\xFF\xFE") || source.text.starts_with("\xFE\xFF")) {
+    throw Error(fmt::format("{}: the file is UTF-16; save it as UTF-8", source.name));
+  }
+  if (source.text.starts_with("\xEF\xBB\xBF")) source.text.erase(0, 3);
+  if (const size_t at = source.text.find('\0'); at != std::string::npos) {
+    throw Error(fmt::format("{}:{}: a NUL byte; this is a binary file, not text", source.name,
+                            source.line_of(at)));
+  }
+}
+
+}  // namespace
+
+uint32_t Source::line_of(size_t offset) const {
+  const std::string_view before = std::string_view(text).substr(0, offset);
+  uint32_t line = 1;
+  for (size_t at = 0; (at = before.find('\n', at)) != std::string_view::npos; ++at) ++line;
+  return line;
+}
+
+std::string Source::describe(size_t offset, std::string_view message) const {
+  offset = std::min(offset, text.size());
+  const size_t start = offset == 0 ? 0 : text.rfind('\n', offset - 1) + 1;
+  const size_t end = std::min(text.find_first_of("\r\n", offset), text.size());
+  const size_t from = std::max(start, offset - std::min(offset, kShownColumns));
+  std::string shown = text.substr(from, std::min(end, offset + kShownColumns) - from);
+  std::replace_if(
+      shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  return fmt::format("{}:{}:{}: {}\n  {}\n  {}^", name, line_of(offset), offset - start + 1,
+                     message, shown, std::string(offset - from, ' '));
+}
+
+void Source::fail(size_t offset, std::string_view message) const {
+  throw Error(describe(offset, message));
+}
+
+Source read_source(const std::string& path, size_t max_bytes) {
+  Source source{path == "-" ? "<stdin>" : path, {}};
+  const auto unreadable = [&] {
+    return Error(fmt::format("{}: cannot read it: {}", source.name, std::strerror(errno)));
+  };
+  const auto check_size = [&](size_t bytes) {
+    if (bytes <= max_bytes) return;
+    throw Error(fmt::format("{}: larger than the limit of {} MiB", source.name, max_bytes >> 20));
+  };
+  const std::unique_ptr<std::FILE, CloseFile> file(path == "-" ? stdin
+                                                               : std::fopen(path.c_str(), "rb"));
+  if (!file) throw unreadable();
+  struct stat status {};
+  if (fstat(fileno(file.get()), &status) == 0 && S_ISREG(status.st_mode)) {
+    check_size(static_cast<size_t>(status.st_size));
+    const std::lock_guard lock(files_read().mutex);
+    files_read().identities.emplace(status.st_dev, status.st_ino);
+    source.text.reserve(static_cast<size_t>(status.st_size));
+    prefer_huge_pages(source.text.data(), source.text.capacity());
+  }
+  char block[1 << 16];
+  while (const size_t count = std::fread(block, 1, sizeof block, file.get())) {
+    source.text.append(block, count);
+    check_size(source.text.size());
+    if (std::memchr(block, '\0', count) != nullptr) break;
+  }
+  if (std::ferror(file.get()) != 0) throw unreadable();
+  require_text(source);
+  return source;
+}
+
+bool was_read(const std::string& path) {
+  struct stat status {};
+  const std::lock_guard lock(files_read().mutex);
+  return stat(path.c_str(), &status) == 0 &&
+         files_read().identities.contains({status.st_dev, status.st_ino});
+}
+
+}  // namespace graft

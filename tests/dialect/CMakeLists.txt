@@ -1,0 +1,1 @@
+graft_test(dialect graft_interp)

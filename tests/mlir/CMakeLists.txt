@@ -1,1 +1,0 @@
-graft_test(mlir graft_interp)
