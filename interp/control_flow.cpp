@@ -91,7 +91,7 @@ class ControlFlow {
   }
 
   Machine& machine_;
-  const Program& program_;
+  const Bytecode& program_;
   std::vector<Word> values_;
   std::vector<uint8_t> defined_;
   std::vector<Word> inputs_;

@@ -11,11 +11,11 @@ namespace graft {
 
 class Machine {
  public:
-  Machine(const Program& given, const Arguments& arguments, const RunOptions& run_options)
+  Machine(const Bytecode& given, const Arguments& arguments, const RunOptions& run_options)
       : program(given), options(run_options), memory(given, arguments, run_options.stores) {}
   /// For a call of a stage. Its firings count on from the caller's, which takes them over with
   /// `count_firings(outcome.firings)`. Its `finish` gives only steps and its own firings.
-  Machine(const Program& stage, Machine& caller, std::vector<Word> arguments)
+  Machine(const Bytecode& stage, Machine& caller, std::vector<Word> arguments)
       : program(stage),
         options(caller.options),
         memory(stage, caller.memory, std::move(arguments)),
@@ -41,7 +41,7 @@ class Machine {
   std::span<const Word> returned() const { return returned_; }
   Outcome finish(uint64_t steps) const;
 
-  const Program& program;
+  const Bytecode& program;
   const RunOptions& options;
   Memory memory;
 
@@ -93,6 +93,7 @@ class LoopCounter {
 Outcome run_control_flow(Machine& machine);
 Outcome run_predicate(Machine& machine);
 Outcome run_mapped(Machine& machine, const Mapping& mapping);
-Outcome run_steering(const Program& program, const Arguments& arguments, const RunOptions& options);
+Outcome run_steering(const Bytecode& program, const Arguments& arguments,
+                     const RunOptions& options);
 
 }  // namespace graft

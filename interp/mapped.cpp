@@ -261,7 +261,7 @@ class Pipeline {
   }
 
   Machine& machine_;
-  const Program& program_;
+  const Bytecode& program_;
   RoundOps rounds_;
   const int64_t ii_;
   std::vector<Word> immediates_;

@@ -11,7 +11,7 @@ int bytes_of(const Instruction& access) { return (access.width + 7) / 8; }
 
 }  // namespace
 
-RaceDetector::RaceDetector(const Program& program, const Mapping& mapping)
+RaceDetector::RaceDetector(const Bytecode& program, const Mapping& mapping)
     : program_(program), order_(program.source, mapping) {
   for (const Placement& place : mapping.placements) {
     stages_ = std::max(stages_, place.time / mapping.ii + 1);

@@ -14,7 +14,7 @@ namespace graft {
 /// access must wait for those of them that it conflicts with, all stalls give the same values.
 class RaceDetector {
  public:
-  RaceDetector(const Program& program, const Mapping& mapping);
+  RaceDetector(const Bytecode& program, const Mapping& mapping);
 
   /// Takes the loads and stores that act, in the order of their cycles. Throws a RunError.
   void access(NodeId id, int64_t round, Word address);
@@ -38,7 +38,7 @@ class RaceDetector {
   const std::vector<int>& first_rounds_after(Firing firing);
   void require_order(Firing earlier, Firing later);
 
-  const Program& program_;
+  const Bytecode& program_;
   const StallOrder order_;
   int stages_ = 0;   // a chain goes back at most so many rounds
   int granule_ = 8;  // in bytes: the narrowest access

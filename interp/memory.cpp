@@ -77,7 +77,7 @@ void require_runnable_globals(const Graph& graph) {
                          graph.name, kMaxGlobalElements, largest.name, largest.count));
 }
 
-Memory::Memory(const Program& program, const Arguments& arguments, StoreLog* log)
+Memory::Memory(const Bytecode& program, const Arguments& arguments, StoreLog* log)
     : program_(program), arguments_(arguments), own_blocks_(program.elements.size()), log_(log) {
   const Graph& graph = program.graph;
   size_t needed = graph.arguments.size();
@@ -104,7 +104,7 @@ Memory::Memory(const Program& program, const Arguments& arguments, StoreLog* log
   }
 }
 
-Memory::Memory(const Program& stage, Memory& caller, std::vector<Word> argument_words)
+Memory::Memory(const Bytecode& stage, Memory& caller, std::vector<Word> argument_words)
     : program_(stage),
       arguments_(caller.arguments_),
       caller_(&caller),

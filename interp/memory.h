@@ -21,9 +21,9 @@ void require_runnable_globals(const Graph& graph);
 class Memory {
  public:
   /// Throws an Error if the arguments do not suit the graph. They must outlive this.
-  Memory(const Program& program, const Arguments& arguments, StoreLog* log = nullptr);
+  Memory(const Bytecode& program, const Arguments& arguments, StoreLog* log = nullptr);
   /// The arrays of `caller`, for a stage that has none of its own and is passed these words.
-  Memory(const Program& stage, Memory& caller, std::vector<Word> argument_words);
+  Memory(const Bytecode& stage, Memory& caller, std::vector<Word> argument_words);
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
 
@@ -121,11 +121,12 @@ class Memory {
   Word word_at(size_t array, size_t element) const;
   Argument final_array(size_t argument) const;
 
-  const Program& program_;
+  const Bytecode& program_;
   const Arguments& arguments_;
   const Memory* caller_ = nullptr;
   std::vector<Block> own_blocks_;
-  std::vector<Block>& blocks_ = own_blocks_;  // as in Program, and then the arrays within arguments
+  std::vector<Block>& blocks_ =
+      own_blocks_;  // as in Bytecode, and then the arrays within arguments
   StoreLog* log_ = nullptr;
   Word null_ = 0;
   std::vector<Word> argument_words_;

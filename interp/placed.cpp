@@ -239,7 +239,7 @@ class PlacedRun {
   }
 
   Machine& machine_;
-  const Program& program_;
+  const Bytecode& program_;
   const Graph& graph_;
   const Wiring wiring_;
   Tokens tokens_;
@@ -256,7 +256,7 @@ class PlacedRun {
 
 }  // namespace
 
-Outcome run_placed(const Program& program, const Mapping& mapping, const Arguments& arguments,
+Outcome run_placed(const Bytecode& program, const Mapping& mapping, const Arguments& arguments,
                    const RunOptions& options) {
   Machine machine(program, arguments, options);
   PlacedRun run(machine, mapping);
@@ -273,7 +273,7 @@ Outcome run_placed(const Program& program, const Mapping& mapping, const Argumen
 
 TokenTrace trace_tokens(const Graph& graph, const Mapping& mapping, const Arguments& arguments,
                         const RunOptions& options, size_t most_firings) {
-  const Program program(graph);
+  const Bytecode program(graph);
   Machine machine(program, arguments, options);
   PlacedRun run(machine, mapping);
   TokenTrace trace;

@@ -9,10 +9,10 @@
 
 namespace graft {
 
-struct Program;
+struct Bytecode;
 
 /// Runs cycle by cycle, and then under the firing orders of steering form, which must agree.
-Outcome run_placed(const Program& program, const Mapping& mapping, const Arguments& arguments,
+Outcome run_placed(const Bytecode& program, const Mapping& mapping, const Arguments& arguments,
                    const RunOptions& options);
 
 /// What the ops of a run with bounded queues did, in the order in which they did it.

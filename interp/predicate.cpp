@@ -68,7 +68,7 @@ class LockStep {
   }
 
   Machine& machine_;
-  const Program& program_;
+  const Bytecode& program_;
   RoundOps rounds_;
   std::vector<Word> values_;
   std::vector<uint64_t> last_valid_;  // a value is valid while this is not in the past

@@ -55,7 +55,7 @@ std::optional<Expansion> expand_if_needed(const Graph& graph, NodeId& own_nodes)
 
 class Compiler {
  public:
-  explicit Compiler(Program& program) : program_(program), graph_(program.graph) {}
+  explicit Compiler(Bytecode& program) : program_(program), graph_(program.graph) {}
 
   void run() {
     for (uint32_t i = 0; i < graph_.immediate_count(); ++i) {
@@ -174,7 +174,7 @@ class Compiler {
     }
   }
 
-  Program& program_;
+  Bytecode& program_;
   const Graph& graph_;
   NodeId next_step_ = program_.size();
   std::map<uint32_t, uint32_t> shapes_;
@@ -182,7 +182,7 @@ class Compiler {
 
 }  // namespace
 
-Program::Program(const Graph& given)
+Bytecode::Bytecode(const Graph& given)
     : source(given),
       expansion(expand_if_needed(given, own_nodes)),
       graph(expansion ? expansion->graph : given) {
@@ -193,11 +193,11 @@ Program::Program(const Graph& given)
   }
 }
 
-Type Program::type(SlotId slot) const {
+Type Bytecode::type(SlotId slot) const {
   return is_immediate(slot) ? immediates[slot - code.size()].type : graph[slot].type;
 }
 
-RunError Program::error(RunError::Kind kind, NodeId id, std::string_view message) const {
+RunError Bytecode::error(RunError::Kind kind, NodeId id, std::string_view message) const {
   const std::string& file = source.file.empty() ? source.name : source.file;
   if (id == kNoNode) return {kind, fmt::format("{}: {}", file, message)};
   const NodeId node = source.owner(origin(id));

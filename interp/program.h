@@ -22,15 +22,15 @@ using SlotId = uint32_t;
 
 struct Instruction : Operation {
   uint16_t count = 0;  // of operands, without the attributes
-  uint32_t first = 0;  // in Program::operands
+  uint32_t first = 0;  // in Bytecode::operands
   // The stride of a gep_typed, the array of an alloca, or for an indexed access one more than an
-  // index into Program::shapes (0: the shape is that of the array). For an op with a body, its
+  // index into Bytecode::shapes (0: the shape is that of the array). For an op with a body, its
   // first step; for a further result of one, the step that gives it.
   uint32_t detail = 0;
 };
 
-struct Program {
-  explicit Program(const Graph& given);
+struct Bytecode {
+  explicit Bytecode(const Graph& given);
 
   std::span<const SlotId> inputs(NodeId id) const {
     return {operands.data() + code[id].first, code[id].count};

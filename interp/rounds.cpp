@@ -8,7 +8,7 @@
 namespace graft {
 namespace {
 
-std::string describe_slot(const Program& program, SlotId slot) {
+std::string describe_slot(const Bytecode& program, SlotId slot) {
   if (!program.is_immediate(slot)) return program.describe(slot);
   return program.immediates[slot - program.size()].text();
 }
@@ -20,7 +20,7 @@ struct Starved {
 };
 
 /// The op that starved first. The others only wait for what it no longer gives.
-Starved first_starved(const Program& program, LastValid last_valid, uint64_t now) {
+Starved first_starved(const Bytecode& program, LastValid last_valid, uint64_t now) {
   Starved best;
   std::tuple<bool, bool, uint64_t> best_rank;
   const auto earlier = [&](SlotId a, SlotId b) { return last_valid[a] < last_valid[b]; };
@@ -45,7 +45,7 @@ Starved first_starved(const Program& program, LastValid last_valid, uint64_t now
 }
 
 /// Follows operands that were never valid back from a return, to the op where that began.
-NodeId first_never_valid(const Program& program, LastValid last_valid, NodeId from) {
+NodeId first_never_valid(const Bytecode& program, LastValid last_valid, NodeId from) {
   for (;;) {
     const auto slots = program.inputs(from);
     const auto never = std::find_if(slots.begin(), slots.end(), [&](SlotId slot) {

@@ -96,7 +96,7 @@ class RoundOps {
   [[noreturn]] void fail_two_valid(NodeId id, SlotId first, SlotId second) const;
 
   Machine& machine_;
-  const Program& program_;
+  const Bytecode& program_;
   std::vector<Word> inputs_;
   std::vector<uint32_t> state_;  // whether a grant_once has fired, or an index into loops_
   std::vector<Loop> loops_;

@@ -58,7 +58,7 @@ Outcome run_long(const Runner& runner, const Run& run, RunOptions options) {
 }  // namespace
 
 Interpreter::Interpreter(const Graph& graph, const Mapping* mapping)
-    : program_(std::make_unique<Program>(graph)), mapping_(mapping) {
+    : program_(std::make_unique<Bytecode>(graph)), mapping_(mapping) {
   if (mapping != nullptr && graph.form == Form::control_flow) {
     graph.fail(kNoNode, "control-flow form cannot have a mapping");
   }

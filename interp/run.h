@@ -62,10 +62,10 @@ class Interpreter {
   Outcome run(const Arguments& arguments, const RunOptions& options = {}) const;
   /// The type of the elements of an array argument; none if the graph never touches them.
   Type element_type(size_t argument) const;
-  const struct Program& program() const { return *program_; }
+  const struct Bytecode& program() const { return *program_; }
 
  private:
-  std::unique_ptr<const Program> program_;
+  std::unique_ptr<const Bytecode> program_;
   const Mapping* mapping_;
 };
 

@@ -106,8 +106,8 @@ struct StagedInterpreter::Programs {
 
   const Staged& staged;
   const Graph frame_graph;
-  Program frame;
-  std::deque<Program> stages;
+  Bytecode frame;
+  std::deque<Bytecode> stages;
 };
 
 StagedInterpreter::StagedInterpreter(const Staged& staged, CallCosts costs)
@@ -119,7 +119,7 @@ Type StagedInterpreter::element_type(size_t argument) const {
   return programs_->frame.elements.at(argument).narrowest();
 }
 
-const Program& StagedInterpreter::program() const { return programs_->frame; }
+const Bytecode& StagedInterpreter::program() const { return programs_->frame; }
 
 Outcome StagedInterpreter::run(const Arguments& arguments, const RunOptions& options,
                                std::vector<StageUse>* uses) const {

@@ -33,7 +33,7 @@ class StagedInterpreter {
   /// The type of the elements of an array argument; none if no stage touches them.
   Type element_type(size_t argument) const;
   /// Of the signature. It knows the arrays that all stages share.
-  const struct Program& program() const;
+  const struct Bytecode& program() const;
 
  private:
   struct Programs;

@@ -94,7 +94,7 @@ class Earliest {
   }
 
   Machine& machine_;
-  const Program& program_;
+  const Bytecode& program_;
   const Wiring& wiring_;
   Tokens tokens_;
   std::vector<NodeId> candidates_;
@@ -146,7 +146,7 @@ Outcome run_in_order(Machine& machine, const Wiring& wiring, const std::vector<N
 }
 
 /// First the stores lag, then the loads, then nothing in particular, then each access by itself.
-FiringOrder firing_order(const Program& program, const Wiring& wiring,
+FiringOrder firing_order(const Bytecode& program, const Wiring& wiring,
                          const std::vector<NodeId>& accesses, size_t number, uint64_t seed) {
   FiringOrder order{wiring.ops, "ops fire in a seeded order"};
   Random random(mix_bits(seed) + number);
@@ -168,7 +168,7 @@ FiringOrder firing_order(const Program& program, const Wiring& wiring,
 }
 
 /// The loads and stores to starve one at a time: all of them, or a seeded sample.
-std::vector<NodeId> accesses_to_starve(const Program& program, const Wiring& wiring,
+std::vector<NodeId> accesses_to_starve(const Bytecode& program, const Wiring& wiring,
                                        uint64_t seed) {
   std::vector<NodeId> accesses;
   for (const NodeId id : wiring.ops) {
@@ -182,7 +182,7 @@ std::vector<NodeId> accesses_to_starve(const Program& program, const Wiring& wir
 
 }  // namespace
 
-Outcome run_steering(const Program& program, const Arguments& arguments,
+Outcome run_steering(const Bytecode& program, const Arguments& arguments,
                      const RunOptions& options) {
   const Wiring wiring(program);
   Machine first(program, arguments, options);

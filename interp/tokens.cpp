@@ -12,7 +12,7 @@ constexpr size_t kShownWaits = 12;
 
 }  // namespace
 
-Wiring::Wiring(const Program& program) : readers(program.size()), sources(program.operands) {
+Wiring::Wiring(const Bytecode& program) : readers(program.size()), sources(program.operands) {
   std::vector<uint32_t> seen_for(program.size(), UINT32_MAX);
   std::vector<SlotId> open;
   for (NodeId id = 0; id < program.size(); ++id) {

@@ -8,7 +8,7 @@
 
 namespace graft {
 
-/// Who reads what. An operand is an index into Program::operands. A prev is only a wire, so its
+/// Who reads what. An operand is an index into Bytecode::operands. A prev is only a wire, so its
 /// readers are listed as readers of its feeds.
 struct Wiring {
   struct Reader {
@@ -16,7 +16,7 @@ struct Wiring {
     uint32_t operand;
   };
 
-  explicit Wiring(const Program& program);
+  explicit Wiring(const Bytecode& program);
 
   std::vector<NodeId> ops;                   // those that fire
   std::vector<std::vector<Reader>> readers;  // for each node
@@ -81,7 +81,7 @@ class Tokens {
   void fire_plain(NodeId id);
 
   Machine& machine_;
-  const Program& program_;
+  const Bytecode& program_;
   const Wiring& wiring_;
   std::vector<Word> immediates_;
   std::vector<Queue> queues_;

@@ -44,7 +44,7 @@ uint64_t position(const std::vector<int>& items, int item) {
 struct Context {
   const Design& design;
   const Graph& graph;
-  const Program program;
+  const Bytecode program;
   int ii;
   bool is_stage;
   std::vector<NodeId> first_step;  // of each node, in the program
@@ -284,7 +284,7 @@ class TileEncoder {
   const Context& context_;
   const Design& design_;
   const Graph& graph_;
-  const Program& program_;
+  const Bytecode& program_;
   const PlacedTile& tile_;
   const TileKind& kind_;
   const Alu& alu_;
@@ -304,7 +304,7 @@ Constant Constant::of(const Immediate& immediate, const Graph& function) {
 
 ControlWords encode(const Design& design, const Graph& graph, const Mapping& mapping, bool is_stage,
                     ConstantTables& constants) {
-  Context context{design,     graph,    Program(graph),
+  Context context{design,     graph,    Bytecode(graph),
                   mapping.ii, is_stage, std::vector<NodeId>(graph.size())};
   for (NodeId id = context.program.size(); id-- > 0;)
     context.first_step[context.program.origin(id)] = id;

@@ -21,7 +21,7 @@ void change_word(uint8_t* bytes, const Change& change) {
 
 }  // namespace
 
-MemoryImage::MemoryImage(const Program& program, const Arguments& arguments,
+MemoryImage::MemoryImage(const Bytecode& program, const Arguments& arguments,
                          const Parameters& parameters)
     : graph_(program.graph),
       memory_(program, arguments),

@@ -12,7 +12,7 @@ namespace graft::rtl {
 class MemoryImage {
  public:
   /// The program and the arguments must outlive this. Throws an Error if the memory is too small.
-  MemoryImage(const Program& program, const Arguments& arguments, const Parameters& parameters);
+  MemoryImage(const Bytecode& program, const Arguments& arguments, const Parameters& parameters);
 
   /// What the testbench reads as +inputs and as +memory.
   std::string inputs_text() const;

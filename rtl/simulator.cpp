@@ -76,7 +76,7 @@ class LoadedKernel::Reference {
     }
   }
 
-  const Program& program() const { return mapped_ ? mapped_->program() : staged_->program(); }
+  const Bytecode& program() const { return mapped_ ? mapped_->program() : staged_->program(); }
 
   Outcome run(const Arguments& arguments, RunOptions options) const {
     options.latencies = array_.latencies;

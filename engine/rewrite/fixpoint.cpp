@@ -43,7 +43,7 @@ class Fixpoint {
         fired_late_(recipes_.size()),
         rewrite_limit_(kSpareRewrites + kRewritesPerNode * graph_.size()),
         scan_limit_(kScannedNodes + kSpareScans * graph_.size()) {
-    for (const Recipe& recipe : recipes_) {
+    for (const CompiledRule& recipe : recipes_) {
       const Plan& plan = *recipe.plan;
       filter_.add(plan.steps);
       depth_ = std::max(depth_, plan.depth);
@@ -261,7 +261,7 @@ class Fixpoint {
   Graph& graph_;
   const Phase& phase_;
   const RuleIndex& rules_;
-  std::span<const Recipe> recipes_ = rules_.recipes;
+  std::span<const CompiledRule> recipes_ = rules_.recipes;
   RootFilter filter_;
   unsigned depth_ = 0;
   bool careful_;

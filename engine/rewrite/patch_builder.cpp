@@ -80,7 +80,7 @@ Value PatchBuilder::value_for(const Operand& operand) {
     return datum.kind == Datum::Kind::immediate ? keep(datum) : Value();
   }
   const uint32_t made = recipe_->new_node[operand.variable];
-  if (made != Recipe::kMatched) return Value::wire(Patches::kLocal + made);
+  if (made != CompiledRule::kMatched) return Value::wire(Patches::kLocal + made);
   const Value value = bound(operand.variable);
   return value ? value : keep(value_of(operand.variable));
 }
@@ -160,7 +160,7 @@ bool PatchBuilder::fit_operands(Op op, Type result) {
 bool PatchBuilder::make_op(size_t index) {
   const Rule& rule = *recipe_->rule;
   const OpForm& form = rule.made[index];
-  const Recipe::Made& layout = recipe_->made[index];
+  const CompiledRule::Made& layout = recipe_->made[index];
   const NodeId old = layout.replaces != kNoVariable ? bound(layout.replaces).node() : kNoNode;
   const NodeId twin = form.same_op_as != kNoVariable ? bound(form.same_op_as).node() : kNoNode;
   const Op op = twin != kNoNode ? graph_[twin].op : form.ops[0];

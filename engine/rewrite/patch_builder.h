@@ -54,12 +54,12 @@ class PatchBuilder final : public Matcher {
   void drop_last_patch();
 
   const Graph& graph_;
-  std::span<const Recipe> recipes_;
+  std::span<const CompiledRule> recipes_;
   const Refusals& refusals_;
   Patches& out_;
   bool finds_all_ = false;
   NodeId root_ = kNoNode;
-  const Recipe* recipe_ = nullptr;
+  const CompiledRule* recipe_ = nullptr;
   size_t first_node_ = 0;
   std::vector<Value> operands_;
   std::vector<Type> types_;

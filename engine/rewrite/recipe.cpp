@@ -46,7 +46,7 @@ bool uses_every_input(const Rule& rule, const RuleTraits& traits, const OpTable&
 
 }  // namespace
 
-Recipe::Recipe(std::shared_ptr<const Rule> source, const OpTable& ops)
+CompiledRule::CompiledRule(std::shared_ptr<const Rule> source, const OpTable& ops)
     : rule(std::move(source)),
       plan(plan_rule(*rule, ops)),
       new_node(rule->variables.size(), kMatched),

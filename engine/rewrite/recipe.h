@@ -8,10 +8,10 @@
 namespace graft {
 
 /// A rule made ready for the engine: how to match it, and how to lay out what it makes.
-struct Recipe {
+struct CompiledRule {
   static constexpr uint32_t kMatched = UINT32_MAX;
 
-  Recipe(std::shared_ptr<const Rule> source, const OpTable& ops);
+  CompiledRule(std::shared_ptr<const Rule> source, const OpTable& ops);
 
   struct Made {
     VariableId replaces = kNoVariable;     // a matched op whose node this one can take over

@@ -49,13 +49,13 @@ struct PlannedPhase {
   PlannedPhase(const Phase& phase, const Graph& graph, const RewriteOptions& options) {
     for (const auto& rule : phase.rules) {
       if (!is_offered(*rule, *graph.ops, options)) continue;
-      Recipe recipe(rule, *graph.ops);
+      CompiledRule recipe(rule, *graph.ops);
       if (suits_form(recipe.plan->traits, phase, graph.form)) all.add(std::move(recipe));
     }
     if (phase.once || all.recipes.empty() || !all.recipes.back().rule->shipped) return;
-    for (const Recipe& recipe : all.recipes) {
+    for (const CompiledRule& recipe : all.recipes) {
       if (recipe.rule->shipped) break;
-      users.add(Recipe(recipe.rule, *graph.ops));
+      users.add(CompiledRule(recipe.rule, *graph.ops));
     }
   }
 
@@ -66,7 +66,7 @@ struct PlannedPhase {
 };
 
 void run_phase(RewriteRun& run, const Phase& phase, const PlannedPhase& planned) {
-  const std::vector<Recipe>& recipes = planned.all.recipes;
+  const std::vector<CompiledRule>& recipes = planned.all.recipes;
   std::vector<uint64_t> fired(recipes.size());
   for (const RuleIndex* rules : {&planned.users, &planned.all}) {
     if (rules->recipes.empty()) continue;

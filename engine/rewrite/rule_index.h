@@ -13,15 +13,15 @@ namespace graft {
 struct RuleIndex {
   RuleIndex() = default;
   RuleIndex(std::span<const std::shared_ptr<const Rule>> rules, const OpTable& ops) {
-    for (const auto& rule : rules) add(Recipe(rule, ops));
+    for (const auto& rule : rules) add(CompiledRule(rule, ops));
   }
 
-  void add(Recipe recipe) {
+  void add(CompiledRule recipe) {
     trie.add(recipe.plan->steps, static_cast<uint32_t>(recipes.size()));
     recipes.push_back(std::move(recipe));
   }
 
-  std::vector<Recipe> recipes;
+  std::vector<CompiledRule> recipes;
   Trie trie;
 };
 

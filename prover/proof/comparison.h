@@ -60,7 +60,7 @@ class Comparison {
   /// Whether the rounds cover all that the matched ops can meet.
   bool is_complete() const;
   const Premises& premises() const { return premises_; }
-  const Program& matched_program() const { return before_->program; }
+  const Bytecode& matched_program() const { return before_->program; }
   /// The inputs and accesses of which one is marked, among tokens.
   const std::vector<std::pair<ItemId, smt::Expr>>& marks() const { return marks_; }
 

@@ -206,7 +206,7 @@ class Describer {
   }
 
   const Comparison& comparison_;
-  const Program& program_;
+  const Bytecode& program_;
   const smt::Model& model_;
   std::string lines_;
 };

@@ -269,7 +269,7 @@ bool Induction::holds(Comparison& comparison, Guesses guesses, const Solve& solv
   guesser.guess_equalities();
   if (guesses == Guesses::sums) guesser.guess_sums();
   if (guesses == Guesses::orders) {
-    const Program& program = comparison.matched_program();
+    const Bytecode& program = comparison.matched_program();
     for (const Immediate& literal : program.immediates) {
       if (!literal.is_number()) continue;
       guesser.add_constant(comparison.unknowns.context.number(literal), literal.type);

@@ -87,7 +87,7 @@ struct Case {
 
 std::optional<std::string> lack_of_meaning(const Graph& graph) {
   try {
-    const Program program(graph);
+    const Bytecode program(graph);
     return std::nullopt;
   } catch (const Error& error) {
     const std::string_view message = error.what();

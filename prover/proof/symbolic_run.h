@@ -34,7 +34,7 @@ struct Register {
 };
 using Registers = std::vector<Register>;
 
-/// What happened in one round. Nodes are those of the Program.
+/// What happened in one round. Nodes are those of the Bytecode.
 struct Round {
   struct Access {
     NodeId node;
@@ -85,7 +85,7 @@ class SymbolicRun {
   /// Whether some op was given more freedom than it has, so that a difference may not be real.
   bool approximate() const { return approximate_; }
 
-  const Program program;
+  const Bytecode program;
 
  protected:
   /// A round in which only the immediates are known yet.

@@ -6,7 +6,7 @@ namespace graft::test {
 
 Trace::Trace(const Graph& graph, const Arguments& arguments) : slot_of_node_(graph.size()) {
   constexpr size_t kMostRounds = 60;
-  const Program program(graph);
+  const Bytecode program(graph);
   const RunOptions options;
   Machine machine(program, arguments, options);
   RoundOps ops(machine);
