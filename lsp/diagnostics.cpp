@@ -10,8 +10,6 @@
 namespace graft::lsp {
 namespace {
 
-using Severity = Diagnostic::Severity;
-
 /// Takes `:12` from the start of the text; 0 if it is not there.
 size_t take_number(std::string_view& text) {
   size_t number = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -7,13 +8,10 @@
 
 namespace graft::lsp {
 
-struct Diagnostic {
-  enum class Severity : uint8_t {
-    error = 1,
-    warning,
-    information
-  };  // as the protocol numbers them
+/// As the protocol numbers them.
+enum class Severity : uint8_t { error = 1, warning, information };
 
+struct Diagnostic {
   Severity severity = Severity::error;
   size_t offset = 0;  // in the document; 0 for what concerns another file
   std::string message;

@@ -1,6 +1,7 @@
 #include "lsp/outline.h"
 
 #include <algorithm>
+#include <cassert>
 #include <span>
 
 namespace graft::lsp {
@@ -20,7 +21,7 @@ std::vector<std::string_view> tokens_of(std::string_view text) {
   while (!text.empty()) {
     const bool is_comment = text.starts_with("//") || text.starts_with("/*");
     size_t length = std::max<size_t>(text.find_first_not_of(kNameCharacters), 1);
-    if (text.starts_with("//")) length = text.find('\n');
+    if (text.starts_with("//")) length = text.find_first_of("\r\n");
     if (text.starts_with("/*")) length = std::min(text.find("*/", 2), text.size()) + 2;
     if (text[0] == '"') length = std::min(text.find_first_of("\"\n", 1), text.size()) + 1;
     if (text.starts_with("=>") || text.starts_with("==")) length = 2;
@@ -47,9 +48,9 @@ const char* start_of_comment(std::string_view text, const char* at) {
 
 }  // namespace
 
-std::vector<Declaration> declarations_in(std::string_view text) {
+std::vector<OutlineEntry> declarations_in(std::string_view text) {
   const std::vector<std::string_view> tokens = tokens_of(text);
-  std::vector<Declaration> found;
+  std::vector<OutlineEntry> found;
   bool is_open = false;
   int depth = 0;
   for (size_t i = 0; i < tokens.size(); ++i) {
@@ -73,8 +74,8 @@ std::vector<Declaration> declarations_in(std::string_view text) {
   return found;
 }
 
-std::vector<Declaration> ops_in_table(std::string_view text) {
-  std::vector<Declaration> found;
+std::vector<OutlineEntry> ops_in_table(std::string_view text) {
+  std::vector<OutlineEntry> found;
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -85,6 +86,7 @@ std::vector<Declaration> ops_in_table(std::string_view text) {
 }
 
 std::string_view name_at(std::string_view text, size_t offset) {
+  assert(offset <= text.size());
   const char* at = text.data() + offset;
   for (const std::string_view token : tokens_of(text)) {
     if (token.data() <= at && at <= token.data() + token.size() && is_name(token)) return token;

@@ -9,16 +9,16 @@
 namespace graft::lsp {
 
 /// All are views into the text.
-struct Declaration {
+struct OutlineEntry {
   std::string_view keyword;  // op, helper, class, table, pattern, phase, term or import
   std::string_view name;     // of an import: the set, or the path without its quotes
   std::string_view text;     // with the comment above it
 };
 
 /// Of a rule file, or of the contracts of the terms.
-std::vector<Declaration> declarations_in(std::string_view text);
+std::vector<OutlineEntry> declarations_in(std::string_view text);
 /// Of a table of ops, which has one on each line.
-std::vector<Declaration> ops_in_table(std::string_view text);
+std::vector<OutlineEntry> ops_in_table(std::string_view text);
 
 /// The name that holds this offset or ends at it; empty in a comment or a string.
 std::string_view name_at(std::string_view text, size_t offset);

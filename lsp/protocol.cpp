@@ -7,6 +7,7 @@
 #include <boost/locale/encoding_utf.hpp>
 #include <boost/url/parse.hpp>
 #include <boost/url/url.hpp>
+#include <cassert>
 
 #include "support/error.h"
 
@@ -46,20 +47,29 @@ std::string uri_of(const std::string& path) {
   return boost::urls::url("file://").set_path(path).buffer();
 }
 
-Position position_of(std::string_view text, size_t offset) {
-  const std::string_view before = text.substr(0, offset);
-  const std::string line(before.substr(before.rfind('\n') + 1));
-  return {static_cast<size_t>(std::count(before.begin(), before.end(), '\n')),
-          utf_to_utf<char16_t>(line).size()};
+std::string with_line_feeds(std::string_view text) {
+  std::string fed(text);
+  for (size_t at = 0; (at = fed.find('\r', at)) != std::string::npos; ++at) {
+    if (fed[at + 1] != '\n') fed[at] = '\n';
+  }
+  return fed;
 }
 
-size_t offset_of(std::string_view text, Position position) {
+TextPosition position_of(std::string_view text, size_t offset) {
+  assert(offset <= text.size());
+  const std::string before = with_line_feeds(text).substr(0, offset);
+  return {static_cast<size_t>(std::count(before.begin(), before.end(), '\n')),
+          utf_to_utf<char16_t>(before.substr(before.rfind('\n') + 1)).size()};
+}
+
+size_t offset_of(std::string_view text, TextPosition position) {
+  const std::string fed = with_line_feeds(text);
   size_t start = 0;
   for (size_t line = 0; line < position.line; ++line) {
-    start = text.find('\n', start) + 1;
+    start = fed.find('\n', start) + 1;
     if (start == 0) return text.size();
   }
-  const std::string line(text.substr(start, text.find('\n', start) - start));
+  const std::string line = fed.substr(start, fed.find_first_of("\r\n", start) - start);
   return start + utf_to_utf<char>(utf_to_utf<char16_t>(line).substr(0, position.character)).size();
 }
 

@@ -16,14 +16,17 @@ std::string framed(std::string_view body);
 std::string path_of(const std::string& uri);
 std::string uri_of(const std::string& path);
 
+/// A lone CR ends a line too. This puts an LF in its place, so offsets stay the same.
+std::string with_line_feeds(std::string_view text);
+
 /// Both count from 0, and `character` counts units of UTF-16.
-struct Position {
+struct TextPosition {
   size_t line = 0;
   size_t character = 0;
 };
 
-Position position_of(std::string_view text, size_t offset);
+TextPosition position_of(std::string_view text, size_t offset);
 /// A position past the end of its line or of the text means that end.
-size_t offset_of(std::string_view text, Position position);
+size_t offset_of(std::string_view text, TextPosition position);
 
 }  // namespace graft::lsp

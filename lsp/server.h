@@ -7,9 +7,16 @@
 
 namespace graft::lsp {
 
-/// Answers messages until the client says `exit` or the input ends. `send` gets whole messages, one
-/// at a time. Returns the exit code, which is 0 only if `shutdown` came first.
-int serve(std::istream& in, const std::function<void(std::string_view)>& send,
-          std::string_view version);
+/// What the server asks of the program that runs it.
+struct ServerHost {
+  std::function<void(std::string_view)> send;  // gets whole messages, one at a time
+  /// Gets the exit code on `exit`. A proof may still run, and only ending the process stops it.
+  std::function<void(int)> exit;
+  std::string_view version;
+};
+
+/// Answers messages until the client says `exit` or the input ends, and then waits for a running
+/// proof. Returns the exit code, which is 0 only if `shutdown` came first.
+int serve(std::istream& in, const ServerHost& host);
 
 }  // namespace graft::lsp

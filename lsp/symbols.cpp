@@ -1,6 +1,7 @@
 #include "lsp/symbols.h"
 
 #include <algorithm>
+#include <cassert>
 #include <filesystem>
 
 #include "dsl/load.h"
@@ -23,12 +24,12 @@ const DeclaringFile* VisibleNames::add_file(const DeclaringFile& file) {
   }
   if (files_.size() == kMaxFiles) return nullptr;
   const DeclaringFile& added = files_.emplace_back(file);
-  const std::vector<Declaration> declared =
+  const std::vector<OutlineEntry> declared =
       file.path.ends_with(".table") ? ops_in_table(file.text) : declarations_in(file.text);
-  for (const Declaration& declaration : declared) {
+  for (const OutlineEntry& declaration : declared) {
     if (declaration.keyword != "import") names_.push_back({declaration, &added});
   }
-  for (const Declaration& declaration : declared) {
+  for (const OutlineEntry& declaration : declared) {
     if (declaration.keyword != "import") continue;
     if (const DeclaringFile* imported = add_import(added, declaration.name)) {
       const std::string_view head = imported->text.substr(0, imported->text.find("\n\n"));
@@ -55,12 +56,13 @@ const DeclaringFile* VisibleNames::add_import(const DeclaringFile& from, std::st
 }
 
 const DeclaredName* VisibleNames::find(std::string_view name) const {
+  assert(name.begin() >= files_[0].text.begin() && name.end() <= files_[0].text.end());
   // Phases and sets are never called, and may share a name with something that is.
   const std::string_view rest(name.data() + name.size(), files_[0].text.end());
   const bool is_called = rest.starts_with('(');
   const DeclaredName* first = nullptr;
   for (const DeclaredName& known : names_) {
-    const Declaration& declaration = known.declaration;
+    const OutlineEntry& declaration = known.declaration;
     if (declaration.name.data() == name.data()) return &known;
     const bool is_section = declaration.keyword == "phase" || declaration.keyword == "import";
     if (first == nullptr && declaration.name == name && !(is_called && is_section)) first = &known;

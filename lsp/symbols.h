@@ -17,7 +17,7 @@ struct DeclaringFile {
 };
 
 struct DeclaredName {
-  Declaration declaration;
+  OutlineEntry declaration;
   const DeclaringFile* file = nullptr;
 };
 
