@@ -12,10 +12,13 @@ class LspCommand : public Command {
  public:
   void declare(Flags& flags) override {
     flags.push_back({"--stdio", &stdio_, "", "Has no effect; some editors pass it"});
-    flags.push_back({"--clientProcessId", &client_, "PID", "Likewise; the server ends when its input does"});
+    flags.push_back(
+        {"--clientProcessId", &client_, "PID", "Likewise; the server ends when its input does"});
   }
 
-  int run() override { return lsp::serve(std::cin, {print, [](int code) { std::_Exit(code); }, GRAFT_VERSION}); }
+  int run() override {
+    return lsp::serve(std::cin, {print, [](int code) { std::_Exit(code); }, GRAFT_VERSION});
+  }
 
  private:
   bool stdio_ = false;

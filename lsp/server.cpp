@@ -222,8 +222,9 @@ class LanguageServer {
         lock.lock();
         const auto now = documents_.find(next);
         if (lifecycle_ == Lifecycle::serving && now != documents_.end() &&
- now->second.source.text == checked.text) {
-          publish(next, checked, found);}
+            now->second.source.text == checked.text) {
+          publish(next, checked, found);
+        }
       }
       is_checking_ = false;
     });

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <map>
 
@@ -19,21 +20,21 @@ constexpr double kInset = 7;
 constexpr double kLane = 7;  // from the middle of a pair of links to each
 constexpr int kDotsInRow = 12;
 
-struct Point {
+struct PicturePoint {
   double x = 0;
   double y = 0;
 };
 
-Point corner(const Tile& tile) {
+PicturePoint corner(const Tile& tile) {
   return {kMargin + tile.x * (kWidth + kGap), kMargin + tile.y * (kHeight + kGap)};
 }
 
 /// From edge to edge, keeping to the right. A link that skips tiles is an arc.
 std::string link_path(const Tile& from, const Tile& to) {
-  const Point a{corner(from).x + kWidth / 2, corner(from).y + kHeight / 2};
-  const Point b{corner(to).x + kWidth / 2, corner(to).y + kHeight / 2};
+  const PicturePoint a{corner(from).x + kWidth / 2, corner(from).y + kHeight / 2};
+  const PicturePoint b{corner(to).x + kWidth / 2, corner(to).y + kHeight / 2};
   const double length = std::hypot(b.x - a.x, b.y - a.y);
-  const Point along{(b.x - a.x) / length, (b.y - a.y) / length};
+  const PicturePoint along{(b.x - a.x) / length, (b.y - a.y) / length};
   const double inside =
       3 + 1 / std::max(std::abs(along.x) / (kWidth / 2), std::abs(along.y) / (kHeight / 2));
   const auto at = [&](double forward, double right) {
@@ -45,10 +46,11 @@ std::string link_path(const Tile& from, const Tile& to) {
                      at(length - inside, kLane));
 }
 
-class Painter {
+class ArrayPainter {
  public:
-  Painter(const Graph& graph, const Mapping& mapping, const Array& array)
+  ArrayPainter(const Graph& graph, const Mapping& mapping, const Array& array)
       : graph_(graph), mapping_(mapping), array_(array), ops_on_(array.tiles.size()) {
+    assert(mapping.placements.size() == graph.size());
     for (NodeId id = 0; id < graph.size(); ++id) {
       if (!is_wiring(graph[id].op) && mapping.placements[id].tile >= 0)
         ops_on_[tile_of(id)].push_back(id);
@@ -58,9 +60,9 @@ class Painter {
   std::string paint() {
     const double width = 2 * kMargin + array_.columns * (kWidth + kGap) - kGap;
     const double height = 2 * kMargin + array_.rows * (kHeight + kGap) - kGap;
-    put(R"(<svg viewBox="0 0 {0} {1}" width="{2}" role="group" aria-label="The array"><defs>)",
-        width, height, width * 1.5);
-    for (const char* name : {"idle", "busy", "lit"}) {
+    put(R"(<svg viewBox="0 0 {0} {1}" width="{2}" height="{3}" role="group" aria-label="The array"><defs>)",
+        width, height, width * 1.5, height * 1.5);
+    for (const char* name : {"idle", "busy", "lit", "pale"}) {
       put(R"(<marker id="{}-head" viewBox="0 0 6 6" refX="4" refY="3" markerWidth="3.4" )"
           R"(markerHeight="3.4" orient="auto"><path d="M0 0 6 3 0 6z"/></marker>)",
           name);
@@ -85,8 +87,12 @@ class Painter {
   }
 
   int tile_of(NodeId id) const {
-    return array_.tile_at(mapping_.placements[id].x, mapping_.placements[id].y);
+    const int tile = array_.tile_at(mapping_.placements[id].x, mapping_.placements[id].y);
+    assert(tile >= 0);
+    return tile;
   }
+
+  int slot_of(int time) const { return time % std::max(mapping_.ii, 1); }
 
   void paint_tile(const Tile& tile, const std::vector<NodeId>& ops) {
     put("<g transform=\"translate({} {})\">", corner(tile).x, corner(tile).y);
@@ -113,8 +119,8 @@ class Painter {
     const Placement& place = mapping_.placements[id];
     const double height = (kHeight - 26) / static_cast<double>(std::max<size_t>(rows, 3));
     const double top = 21 + height * static_cast<double>(row);
-    put(R"x(<g class="op" data-op="{}" data-slot="0" data-about="{} on line {}: tile ({}, {})" tabindex="0">)x",
-        id, escape_markup(op_label(graph_, id)), graph_[id].line, place.x, place.y);
+    put(R"x(<g class="op" data-op="{}" data-slot="0" data-about="{}: tile ({}, {})" tabindex="0">)x",
+        id, escape_markup(op_with_line(graph_, id)), place.x, place.y);
     put(R"(<rect class="ring" width="{}" height="{}" rx="9"/>)", kWidth, kHeight);
     put(R"(<g class="card"><rect x="{}" y="{:.1f}" width="{}" height="{:.1f}" rx="4" fill="{}"/>)",
         kInset, top, kWidth - 2 * kInset, height - 2, op_colour(graph_, id));
@@ -124,12 +130,11 @@ class Painter {
 
   void paint_op(NodeId id) {
     const Placement& place = mapping_.placements[id];
-    const int slot = place.time % mapping_.ii;
+    const int slot = slot_of(place.time);
     const std::string name = printable(graph_.op_name(id), 16);
     const std::string about =
-        fmt::format("{}{}: tile ({}, {}), time {}, slot {}", op_label(graph_, id),
-                    graph_[id].line != 0 ? fmt::format(" on line {}", graph_[id].line) : "",
-                    place.x, place.y, place.time, slot);
+        fmt::format("{}: tile ({}, {}), time {}, slot {}", op_with_line(graph_, id), place.x,
+                    place.y, place.time, slot);
     const double inner = kWidth - 2 * kInset;
     put(R"(<g class="op" data-op="{}" data-slot="{}" data-about="{}" tabindex="0">)", id, slot,
         escape_markup(about));
@@ -147,12 +152,16 @@ class Painter {
     if (graph_.op(value) == Op::prev) value = graph_.operand(value.node(), route.feed);
     const NodeId producer = graph_.owner(value.node());
     const std::string ends = graph_.describe(producer) + " to " + graph_.describe(route.user);
-    put(R"(<g class="route" data-from="{}" data-to="{}" data-about="{}: {} cycle{}">)", producer,
-        route.user, escape_markup(ends), route.hops.size(), route.hops.size() == 1 ? "" : "s");
+    const int start =
+        route.hops.empty() ? mapping_.placements[route.user].time : route.hops[0].time;
+    put(R"(<g class="route" data-from="{}" data-to="{}" data-first-slot="{}" data-about="{}: {} cycle{}">)",
+        producer, route.user, slot_of(start), escape_markup(ends), route.hops.size(),
+        route.hops.size() == 1 ? "" : "s");
     int tile = tile_of(producer);
     for (const Hop& hop : route.hops) {
-      const int slot = hop.time % std::max(mapping_.ii, 1);
+      const int slot = slot_of(hop.time);
       if (hop.kind == Hop::Kind::link) {
+        assert(array_.links[hop.id].from == tile);
         const int next = array_.links[hop.id].to;
         put(R"(<path class="hop" data-slot="{}" d="{}"/>)", slot,
             link_path(array_.tiles[tile], array_.tiles[next]));
@@ -161,11 +170,12 @@ class Painter {
       }
       std::map<int, int>& held = dots_[{tile, slot}];
       const int dot = held.try_emplace(hop.tile_register, held.size()).first->second;
-      const Point at = corner(array_.tiles[tile]);
+      const PicturePoint at = corner(array_.tiles[tile]);
       const int row = std::min(dot / kDotsInRow, 2);
       put(R"(<circle class="hop" data-slot="{}" cx="{}" cy="{}" r="3"><title>register {}</title></circle>)",
           slot, at.x + kInset + 4 + dot % kDotsInRow * 8, at.y + 63 + row * 5, hop.tile_register);
     }
+    assert(tile == tile_of(route.user));
     put("</g>\n");
   }
 
@@ -180,7 +190,7 @@ class Painter {
 }  // namespace
 
 std::string array_picture(const Graph& graph, const Mapping& mapping, const Array& array) {
-  return Painter(graph, mapping, array).paint();
+  return ArrayPainter(graph, mapping, array).paint();
 }
 
 }  // namespace graft::view

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <set>
 
@@ -28,20 +29,20 @@ std::set<NodePair> backward_branches(const Graph& graph) {
       if (graph.op(value) == Op::block) exits[block].emplace_back(id, value.node());
     }
   }
-  enum class State : uint8_t { unseen, open, closed };
-  std::vector<State> states(graph.size(), State::unseen);
+  enum class BlockVisit : uint8_t { unseen, open, closed };
+  std::vector<BlockVisit> states(graph.size(), BlockVisit::unseen);
   std::set<NodePair> backward;
   for (std::vector<NodeId> path(graph.size() == 0 ? 0 : 1, 0); !path.empty();) {
     const NodeId at = path.back();
-    states[at] = exits[at].empty() ? State::closed : State::open;
+    states[at] = exits[at].empty() ? BlockVisit::closed : BlockVisit::open;
     if (exits[at].empty()) {
       path.pop_back();
       continue;
     }
     const NodePair exit = exits[at].back();
     exits[at].pop_back();
-    if (states[exit.second] == State::open) backward.insert(exit);
-    if (states[exit.second] == State::unseen) path.push_back(exit.second);
+    if (states[exit.second] == BlockVisit::open) backward.insert(exit);
+    if (states[exit.second] == BlockVisit::unseen) path.push_back(exit.second);
   }
   return backward;
 }
@@ -49,6 +50,7 @@ std::set<NodePair> backward_branches(const Graph& graph) {
 class DotWriter {
  public:
   DotWriter(const Graph& graph, const DotOptions& options) : graph_(graph), options_(options) {
+    assert(options.mapping == nullptr || options.mapping->placements.size() == graph.size());
     const auto& cycle = options.recurrence;
     for (size_t i = 0; i < cycle.size(); ++i) {
       critical_ops_.insert(cycle[i].op);
@@ -136,9 +138,6 @@ class DotWriter {
       return;
     }
     std::string label = escape_dot(op_label(graph_, id));
-    const std::string line =
-        graph_[id].line == 0 ? "" : fmt::format(" on line {}", graph_[id].line);
-    const std::string about = label + line;
     if (options_.mapping != nullptr && options_.mapping->placements[id].tile >= 0) {
       const Placement& place = options_.mapping->placements[id];
       label += fmt::format("\\n({}, {})", place.x, place.y);
@@ -147,7 +146,7 @@ class DotWriter {
     put("  n{0} [id=n{0}, label=\"{1}\", fillcolor=\"{2}\"", id, label, op_colour(graph_, id));
     if (is_fused(graph_, id)) put(", peripheries=2");
     if (critical_ops_.contains(id)) put(", class=limit, {}", kCritical);
-    put(", tooltip=\"{}\"];\n", about);
+    put(", tooltip=\"{}\"];\n", escape_dot(op_with_line(graph_, id)));
   }
 
   /// Graphviz draws an edge that runs upwards more directly when it is given from its head.

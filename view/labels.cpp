@@ -48,6 +48,11 @@ std::string op_label(const Graph& graph, NodeId id) {
   return printable(label, 60);
 }
 
+std::string op_with_line(const Graph& graph, NodeId id) {
+  const uint32_t line = graph[id].line;
+  return op_label(graph, id) + (line == 0 ? "" : fmt::format(" on line {}", line));
+}
+
 std::string_view op_colour(const Graph& graph, NodeId id) {
   const Op op = graph[id].op;
   if (op == Op::unknown) return "#e5e7eb";

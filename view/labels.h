@@ -11,6 +11,9 @@ namespace graft::view {
 /// The op with its immediates: "add _, 1" or "icmp slt".
 std::string op_label(const Graph& graph, NodeId id);
 
+/// The same with its place in the source, if that is known: "add _, 1 on line 4".
+std::string op_with_line(const Graph& graph, NodeId id);
+
 /// A fill colour that tells memory, control and arithmetic apart.
 std::string_view op_colour(const Graph& graph, NodeId id);
 

@@ -12,7 +12,7 @@
 
   const slider = input("slot");
   const slots = Number(slider.max) + 1;
-  const placed = new Map(all("#array .op").map((op) => [op.dataset.op, op.dataset]));
+  const placed = new Map(all("#array .op").map((op) => [op.dataset.op, op]));
   const routes = new Map(all(".route").map(({ dataset }) => [`${dataset.from} ${dataset.to}`, dataset]));
 
   // Graphviz passes on only ids, so the graph gets the array's attributes here.
@@ -21,7 +21,9 @@
     const op = node.id.slice(1);
     const link = node.querySelector("a");
     const about = link ? link.getAttribute("xlink:title") : node.textContent;
-    Object.assign(node.dataset, { op, about }, { ...placed.get(op) });
+    const onArray = placed.get(op);
+    Object.assign(node.dataset, { op, about }, onArray && { ...onArray.dataset });
+    if (onArray && node.classList.contains("limit")) onArray.classList.add("limit");
   }
   for (const edge of all("#graph .edge")) {
     const [from, to] = edge.id.slice(1).split("_");
@@ -35,11 +37,19 @@
     for (const part of all("[data-slot]")) part.classList.toggle("now", part.dataset.slot === slider.value);
   }
 
+  /** @type {SVGElement | null} */
+  let kept = null;
+  /** @type {SVGElement | null | undefined} */
+  let shown;
+
   /**
    * Lights an op with its routes, or one route, in both pictures.
    * @param {SVGElement | null} chosen
    */
   function light(chosen) {
+    // Raising the route under the pointer sends its events again.
+    if (chosen === shown) return;
+    shown = chosen;
     const { op, from, to, about } = chosen ? chosen.dataset : /** @type {DOMStringMap} */ ({});
     const ends = new Set();
     for (const { dataset, classList } of all("[data-from]")) {
@@ -48,28 +58,36 @@
     }
     for (const { dataset, classList } of all("[data-op]")) {
       classList.toggle("lit", dataset.op === op);
+      classList.toggle("pointed", dataset.op === op && chosen !== kept);
       classList.toggle("near", dataset.op !== op && ends.has(dataset.op));
     }
+    // Routes share links, and SVG paints the last one on top.
+    for (const route of all(".route.lit")) /** @type {Element} */ (route.parentElement).append(route);
     input("about").textContent = about || HINT;
   }
 
-  /** @type {SVGElement | null} */
-  let kept = null;
   /** @type {(event: Event) => SVGElement | null} */
   const target = (event) => /** @type {Element} */ (event.target).closest("[data-op], [data-from]");
+
   /** @param {SVGElement | null} chosen */
-  function keep(chosen) {
+  function keep(chosen, slot = chosen && (chosen.dataset.slot || chosen.dataset.firstSlot)) {
     kept = chosen;
-    if (kept && kept.dataset.slot) showSlot(Number(kept.dataset.slot));
+    shown = undefined;
+    if (slot) showSlot(Number(slot));
     light(kept);
-    for (const node of all(".node.lit")) node.scrollIntoView({ block: "nearest", inline: "nearest" });
+    for (const picture of all(".picture")) {
+      const part = picture.querySelector(".op.lit, .node.lit") || picture.querySelector(".lit");
+      if (part) part.dispatchEvent(new Event("reveal", { bubbles: true }));
+    }
   }
 
   for (const picture of all(".picture")) {
     picture.addEventListener("mouseover", (event) => light(target(event) || kept));
     picture.addEventListener("mouseleave", () => light(kept));
-    picture.addEventListener("click", (event) => keep(target(event)));
-    picture.addEventListener("focusin", (event) => keep(target(event)));
+    picture.addEventListener("click", (event) =>
+      keep(target(event), /** @type {SVGElement} */ (event.target).dataset.slot));
+    // Only for the keyboard: a press of the mouse may be the start of a drag.
+    picture.addEventListener("keyup", (event) => event.key === "Tab" && target(event) && keep(target(event)));
   }
   document.addEventListener("keydown", (event) => event.key === "Escape" && keep(null));
   slider.addEventListener("input", () => showSlot(Number(slider.value)));

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
+#include <cassert>
+#include <map>
 
 #include "view/graphviz.h"
 #include "view/labels.h"
@@ -20,8 +22,9 @@ std::vector<std::string> split(const std::string& text, const char* separators) 
   return parts;
 }
 
-/// Draws lines such as `v3, v4 = op(v1, 2)` and `v3 = v1`.
-std::string netlist_dot(const std::string& netlist, std::string_view colour) {
+/// Draws lines such as `v3, v4 = op(v1, 2)` and `v3 = v1`. Those that stay are grey.
+std::string netlist_dot(const std::string& netlist, std::string_view colour,
+                        const std::vector<std::string>& staying) {
   std::string text =
       fmt::format("digraph {{\n{}  node [shape=ellipse, fillcolor=white];\n", kDotStyle);
   std::map<std::string, std::string> drawn_as;
@@ -30,12 +33,13 @@ std::string netlist_dot(const std::string& netlist, std::string_view colour) {
     const size_t equals = line.find(" = ");
     const auto results = split(line.substr(0, equals == std::string::npos ? 0 : equals), ", ");
     for (const std::string& result : results) drawn_as[result] = line;
-    text += fmt::format("  \"{}\" [shape=box, fillcolor=\"{}\"];\n", escape_dot(line), colour);
+    text += fmt::format("  \"{}\" [shape=box, fillcolor=\"{}\"];\n", escape_dot(line),
+                        std::ranges::count(staying, line) != 0 ? "#eceff4" : colour);
   }
   for (const std::string& line : lines) {
     for (const std::string& word : split(line.substr(line.find('=') + 1), "(), ")) {
-      const bool is_wire = (word.starts_with('v') || word.starts_with("new")) &&
-                           std::isdigit(static_cast<unsigned char>(word.back())) != 0;
+      const bool is_wire =
+          word.starts_with('v') && std::isdigit(static_cast<unsigned char>(word.back())) != 0;
       if (!is_wire) continue;
       text += fmt::format(
           "  \"{}\" -> \"{}\"{};\n", escape_dot(drawn_as.contains(word) ? drawn_as[word] : word),
@@ -59,13 +63,16 @@ std::string step(std::string_view label, std::string_view content) {
 
 std::string rewrites_page(const std::string& name, std::span<const ShownRewrite> rewrites) {
   std::string facts = fact("rewrites", std::to_string(rewrites.size()));
+  facts += fact("colours", "red goes, green comes, grey stays");
   if (rewrites.size() > kMaxShownRewrites) {
     rewrites = rewrites.first(kMaxShownRewrites);
     facts += fact("shown", fmt::format("the first {}", kMaxShownRewrites));
   }
   std::string graphs;
   for (const ShownRewrite& rewrite : rewrites) {
-    graphs += netlist_dot(rewrite.before, "#fde2e0") + netlist_dot(rewrite.after, "#d9f0e1");
+    const std::vector<std::string> staying = split(rewrite.staying, "\n");
+    graphs += netlist_dot(rewrite.before, "#fde2e0", staying) +
+              netlist_dot(rewrite.staying + rewrite.after, "#d9f0e1", staying);
   }
   const std::vector<std::string> pictures = inline_pictures(graphs);
   std::string steps = rewrites.empty() ? step("no rule fired", "") : "";
@@ -105,6 +112,7 @@ std::string sequencer_dot(const Staged& staged) {
 
 std::string stages_page(const Staged& staged, std::span<const DotOptions> options,
                         const Array& array, std::string& warning) {
+  assert(options.size() == staged.stages.size());
   std::string steps =
       step("sequencer", panel("The sequencer", inline_pictures(sequencer_dot(staged)).at(0)));
   for (size_t i = 0; i < staged.stages.size(); ++i) {

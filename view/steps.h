@@ -19,6 +19,7 @@ struct ShownRewrite {
   uint32_t line = 0;   // of the op
   std::string before;  // netlists, as a trace has them
   std::string after;
+  std::string staying;  // the lines of `before` that are also there afterwards
 };
 
 /// Each rewrite with a picture of its ops before and after; of many, only the first.

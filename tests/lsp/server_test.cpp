@@ -79,9 +79,13 @@ json at(size_t line, size_t character) { return {{"line", line}, {"character", c
 json error_range(const json& reply) { return reply["params"]["diagnostics"].at(0)["range"]; }
 
 TEST_CASE("a session starts with the capabilities, and ends with 0 only after shutdown") {
-  const auto replies = session({kInitialize, {{"id", 2}, {"method", "workspace/symbol"}},
-                                asking("hover", 0, 0), "no object",
-                                {{"id", 2}, {"method", "textDocument/hover"}}, kShutdown, kExit});
+  const auto replies = session({kInitialize,
+                                {{"id", 2}, {"method", "workspace/symbol"}},
+                                asking("hover", 0, 0),
+                                "no object",
+                                {{"id", 2}, {"method", "textDocument/hover"}},
+                                kShutdown,
+                                kExit});
   REQUIRE(replies.size() == 7);
   CHECK(replies[0]["result"]["capabilities"]["hoverProvider"] == true);
   CHECK(replies[1]["error"]["code"] == -32601);
@@ -118,9 +122,9 @@ TEST_CASE("every entry of a change is applied, in order") {
 }
 
 TEST_CASE("a lone CR ends a line") {
-  const auto replies =
-      replies_to({typing("// one\rop twice(a) = add(a, a)\rphase p {\r\nrule r { r = ad(twice(x), 0) => r = x }}"),
-                  asking("definition", 3, 18)});
+  const auto replies = replies_to({typing("// one\rop twice(a) = add(a, a)\rphase p {\r\nrule r { "
+                                          "r = ad(twice(x), 0) => r = x }}"),
+                                   asking("definition", 3, 18)});
   CHECK(error_range(replies.at(0))["start"] == at(3, 13));
   CHECK(replies.at(1)["result"]["range"]["start"] == at(1, 3));
 }

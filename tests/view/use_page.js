@@ -34,9 +34,9 @@ addEventListener("load", async () => {
   seen.push(`lit after escape: ${all(".lit").length}`);
 
   const width = () => all("#graph svg")[0].getBoundingClientRect().width;
-  all("#fit")[0].click();
+  all("#graph .fit")[0].click();
   const fitted = width();
-  all("#larger")[0].click();
+  all("#graph .larger")[0].click();
   seen.push(`zoom: ${(width() / fitted).toFixed(1)}`);
   all("#search")[0].value = "Load";
   send(all("#search")[0], "input");
