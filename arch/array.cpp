@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 
+#include "arch/capability_keys.h"
 #include "support/embedded.h"
 #include "support/error.h"
 
@@ -106,7 +107,8 @@ bool Array::offers(const OpInfo& op) const {
 }
 
 bool Array::runs(int tile, const Graph& graph, NodeId id) const {
-  return tiles[tile].runs(graph.info(id)) && capabilities.excludes(graph, id) == nullptr;
+  return tiles[tile].runs(graph.info(id)) && capabilities.carries(graph[id].type) &&
+         capabilities.excludes(graph, id) == nullptr;
 }
 
 int Array::register_id(int tile, int tile_register) const {
@@ -155,6 +157,9 @@ Array load_array(const std::string& name, const std::string& latency_file, const
   if (!latency_file.empty()) {
     array.latencies =
         read_latencies(read_source(latency_file, kMaxFileBytes), ops, array.latencies);
+    if (const std::string conflict = conflict_in(array, ops); !conflict.empty()) {
+      throw Error(fmt::format("{}: {}", latency_file, conflict));
+    }
   }
   return array;
 }

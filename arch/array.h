@@ -37,6 +37,7 @@ struct Link {
 enum class Topology : uint8_t { mesh, king_mesh, torus };
 
 /// What an array can do besides running the ops of its units. The defaults allow the most.
+/// capability_keys.cpp has a row for each key.
 struct Capabilities {
   struct Sequencer {
     int switch_cycles = 0;
@@ -47,6 +48,7 @@ struct Capabilities {
     int channels = 1;
   };
 
+  int width = 64;             // of the widest value, and of addresses
   bool operand_merge = true;  // if not, a `prev` has one feed, and is only operand 1 of a phi_start
   bool loop_restart = true;   // if not, a loop_control runs once, and its bounds are immediates
   std::optional<int> phi_inputs;          // a phi has from two to so many
@@ -54,8 +56,12 @@ struct Capabilities {
   std::vector<std::string> without_ops;   // ops, and tests such as "icmp.ne"
   std::optional<Sequencer> sequencer;     // with it, the array runs staged form
   std::optional<Steering> steering;       // with it, the array runs placed form
-  // `lock_step` is a matter of timing, and so stands in Latencies::stalls.
+  // `lock_step` and `scratchpad` are matters of timing, and so stand in Latencies.
 
+  /// Whether a link can carry a value of this type.
+  bool carries(Type type) const {
+    return !(type.is_integer() || type.is_float()) || static_cast<int>(type.width()) <= width;
+  }
   /// The entry of `without_ops` that rules out this node, or null.
   const std::string* excludes(const Graph& graph, NodeId id) const;
 };
@@ -91,9 +97,10 @@ class Array {
   int tile_count() const;
   /// Whether some tile can run the op. A compare may still lack some of its tests.
   bool offers(const OpInfo& op) const;
-  /// Whether the tile with this id has the node's units, and `without_ops` does not name the node.
+  /// Whether the tile with this id has the node's units and width, and `without_ops` allows it.
   bool runs(int tile, const Graph& graph, NodeId id) const;
-  bool lock_step() const { return !latencies.stalls; }
+  bool lock_step() const { return latencies.lock_step; }
+  const std::optional<Scratchpad>& scratchpad() const { return latencies.scratchpad; }
   /// The id in the whole array of a tile's register.
   int register_id(int tile, int tile_register) const;
 };

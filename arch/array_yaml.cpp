@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <set>
 
-#include "arch/array.h"
+#include "arch/capability_keys.h"
 #include "arch/latencies.h"
 #include "arch/yaml_document.h"
 
@@ -31,30 +31,6 @@ Names unit_names(const OpTable& ops) {
   return units;
 }
 
-Names mappable_ops(const OpTable& ops) {
-  Names names;
-  for (size_t op = 0; op < ops.size(); ++op) {
-    const OpInfo& info = ops[static_cast<Op>(op)];
-    if (!info.units.empty()) names.push_back(info.name);
-  }
-  return names;
-}
-
-/// The entries of a list, each of which must be a known word.
-Names read_words(const Document& document, const Setting& list, const Names& known,
-                 std::string_view noun) {
-  Names words;
-  for (const Setting& item : document.items(list)) {
-    const std::string word = document.word(item);
-    if (!among(known, word)) {
-      document.fail(item, fmt::format("unknown {} '{}' in {}{}", noun, word, list.name,
-                                      did_you_mean(word, known)));
-    }
-    if (!among(words, word)) words.push_back(word);
-  }
-  return words;
-}
-
 /// Adds lines such as `mul: 3`, and the list `unpipelined`, to what is known.
 void add_latencies(const Document& document, const Setting& map, const OpTable& ops,
                    Latencies& latencies) {
@@ -62,7 +38,7 @@ void add_latencies(const Document& document, const Setting& map, const OpTable& 
   keys.emplace_back("unpipelined");
   for (const Setting& setting : document.entries(map, keys, "op")) {
     if (setting.name == "unpipelined" && !(ops.find(setting.name) && setting.value.IsScalar())) {
-      latencies.unpipelined = read_words(document, setting, unit_names(ops), "unit");
+      latencies.unpipelined = document.words(setting, unit_names(ops), "unit");
     } else {
       name_latency(latencies, ops, *ops.find(setting.name),
                    document.number(setting, 1, Array::kMaxLatency));
@@ -70,49 +46,13 @@ void add_latencies(const Document& document, const Setting& map, const OpTable& 
   }
 }
 
-Names read_without_ops(const Document& document, const Setting& list, const OpTable& ops) {
-  Names known = mappable_ops(ops);
-  for (const char* test : {"eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"}) {
-    known.push_back(fmt::format("icmp.{}", test));
-  }
-  for (const char* test : {"oeq", "one", "olt", "ole", "ogt", "oge", "ord", "ueq", "une", "ult",
-                           "ule", "ugt", "uge", "uno", "true", "false"}) {
-    known.push_back(fmt::format("fcmp.{}", test));
-  }
-  return read_words(document, list, known, "op or test");
-}
-
 void read_capabilities(const Document& document, const Setting& map, const OpTable& ops,
                        Array& array) {
-  constexpr int kMost = 1024;
-  const Section section(document, map,
-                        {"operand_merge", "loop_restart", "phi_inputs", "immediate_operands",
-                         "without_ops", "lock_step", "sequencer", "steering"});
-  Capabilities& can = array.capabilities;
-  can.operand_merge = section.flag("operand_merge", true);
-  can.loop_restart = section.flag("loop_restart", true);
-  array.latencies.stalls = !section.flag("lock_step", true);
-  const auto limit = [&](const char* key, int least) -> std::optional<int> {
-    const Setting* setting = section.find(key);
-    if (setting == nullptr || setting->value.Scalar() == "any") return {};
-    return document.number(*setting, least, kMost);
-  };
-  can.phi_inputs = limit("phi_inputs", 2);
-  can.immediate_operands = limit("immediate_operands", 2);
-  can.without_ops = read_without_ops(document, section.or_empty("without_ops"), ops);
-  const auto given = [&](const char* key) {
-    const Setting* setting = section.find(key);
-    return setting != nullptr && setting->value.Scalar() != "none" ? setting : nullptr;
-  };
-  if (const Setting* setting = given("sequencer")) {
-    const Section keys(document, *setting, {"switch_cycles"});
-    can.sequencer = {document.number(keys.require("switch_cycles"), 0, 1 << 20)};
-  }
-  if (const Setting* setting = given("steering")) {
-    const Section keys(document, *setting, {"queue_depth", "flow_ops_per_tile", "channels"});
-    can.steering = {document.number(keys.require("queue_depth"), 1, kMost),
-                    document.number(keys.require("flow_ops_per_tile"), 1, kMost),
-                    document.number(keys.require("channels"), 1, kMost)};
+  Names names;
+  for (const CapabilityKey& key : capability_keys()) names.push_back(key.name);
+  const Section section(document, map, names);
+  for (const CapabilityKey& key : capability_keys()) {
+    if (const Setting* setting = section.find(key.name)) key.read(document, *setting, ops, array);
   }
 }
 
@@ -146,6 +86,9 @@ class ArrayReader {
     }
     read_capabilities(document_, top.or_empty("capabilities"), ops_, array);
     add_latencies(document_, top.or_empty("latencies"), ops_, array.latencies);
+    if (const std::string conflict = conflict_in(array, ops_); !conflict.empty()) {
+      document_.fail(top.require("capabilities"), conflict);
+    }
     for (const char* name : {"extensions", "simulator"}) {
       note(top.find(name), "graft models only tiles, links and registers");
     }
@@ -183,7 +126,7 @@ class ArrayReader {
                      "and 1 column");
     }
     if (const Setting* setting = section.find("base_topology")) topology_name(*setting);
-    note(section.find("memory"), "graft takes memory to be unlimited and without banks");
+    note(section.find("memory"), "graft's banks are those of the capability `scratchpad`");
   }
 
   Section grid_section(const Section& top) {
@@ -194,7 +137,7 @@ class ArrayReader {
     Section grid(document_, older != nullptr ? *older : top.or_empty("per_cgra_defaults"),
                  {"rows", "columns", "ctrl_mem_items", "base_topology", "memory", "memory_side",
                   "global_reduce_entries"});
-    note(grid.find("memory"), "graft takes memory to be unlimited and without banks");
+    note(grid.find("memory"), "graft's banks are those of the capability `scratchpad`");
     note(grid.find("memory_side"), "the tiles that list mem in fu_types reach memory");
     note(grid.find("global_reduce_entries"), "graft has no op for a global reduction");
     return grid;
@@ -224,7 +167,8 @@ class ArrayReader {
   }
 
   Names read_units(const Setting& list) {
-    static const Names without_op{"alloca", "vfmul", "counter", "extract_predicate"};
+    static const Names without_op{"alloca", "vfmul",        "counter", "extract_predicate",
+                                  "mac",    "vector_reduce"};
     Names units;
     for (const Setting& item : document_.items(list)) {
       const std::string unit = document_.word(item);

@@ -32,6 +32,18 @@ bool merges_operand(const Graph& graph, NodeId id) {
   return false;
 }
 
+/// The type of a result or operand that the array cannot carry; none if there is none. A number
+/// that is folded into an op takes the width of that, unless it is stored.
+Type too_wide(const Graph& graph, NodeId id, const Capabilities& can) {
+  for (size_t i = 0; i < graph[id].operand_count; ++i) {
+    const Value value = graph.operand(id, i);
+    const bool adapts = value.is_immediate() && graph.immediate(value).is_number() &&
+                        graph.info(id).slot(i).sort != Sort::other;
+    if (!adapts && !can.carries(graph.type(value))) return graph.type(value);
+  }
+  return can.carries(graph[id].type) ? Type() : graph[id].type;
+}
+
 /// The values that reach an op in one cycle, each by a link or a read port of its own.
 int input_count(const Graph& graph, NodeId id) {
   std::vector<std::pair<Value, bool>> inputs;
@@ -112,7 +124,7 @@ void unfold_immediates(Graph& graph, const Capabilities& can) {
 std::string_view kind_name(Kind kind) {
   static constexpr std::string_view kNames[] = {"unit",         "inputs",     "operand_merge",
                                                 "loop_restart", "phi_inputs", "immediate_operands",
-                                                "without_ops"};
+                                                "without_ops",  "width"};
   return kNames[static_cast<size_t>(kind)];
 }
 
@@ -128,6 +140,7 @@ std::vector<Misfit> misfits(const Graph& graph, const Array& array) {
     };
     const auto [entry, fresh] = ports.try_emplace(node.op);
     if (fresh) entry->second = most_inputs(array, graph.info(id));
+    add_if(!too_wide(graph, id, can).is_none(), Kind::width);
     add_if(entry->second < 0, Kind::unit);
     add_if(entry->second >= 0 && input_count(graph, id) > entry->second, Kind::inputs);
     add_if(!can.operand_merge && merges_operand(graph, id), Kind::operand_merge);
@@ -176,6 +189,9 @@ std::string describe(const Misfit& misfit, const Graph& graph, const Array& arra
     case Kind::immediate_operands:
       return but("has an immediate among its later operands",
                  fmt::format("immediate_operands: {}", can.immediate_operands.value_or(0)));
+    case Kind::width:
+      return but("has a value of type " + too_wide(graph, id, can).text(),
+                 fmt::format("width: {}", can.width));
     case Kind::without_ops:
       break;
   }

@@ -21,6 +21,7 @@ struct Misfit {
     phi_inputs,
     immediate_operands,  // `legalize(graph, array)` mends this one
     without_ops,
+    width,
   };
 
   NodeId node = kNoNode;

@@ -1,4 +1,4 @@
-// How a few named latencies become those of all ops.
+// Sets latencies, and tells which units an op holds.
 #pragma once
 
 #include "engine/graph/graph.h"
@@ -6,8 +6,7 @@
 
 namespace graft {
 
-/// Sets the latency of an op and of those that MLIR spells alike. Each fused op that has none of
-/// its own then takes one cycle, plus the extra cycles of the slowest path through its parts.
+/// Sets the latency of an op and of those that MLIR spells alike. 0 takes it away again.
 void name_latency(Latencies& latencies, const OpTable& ops, Op op, int cycles);
 
 /// Rewriting drops attributes, so before it each `latency` attribute of the graph becomes the least

@@ -253,12 +253,12 @@ std::string advice_on_latencies(Graph graph, const Mapping& mapping, Array array
   std::vector<std::string> stated;
   const Latencies latencies = array.latencies;
   for (NodeId id = 0; id < graph.size(); ++id) {
-    const auto op = static_cast<size_t>(graph[id].op);
-    if (op < latencies.named.size() && latencies.named[op] == 0 && latencies.by_op[op] > 1) {
+    const Op op = graph[id].op;
+    if (!latencies.named.contains(graph.info(id).name) && latencies.of(*graph.ops, op) > 1) {
       lines.insert(fmt::format("`{}: 1`", graph.info(id).name));
-      array.latencies.by_op[op] = 1;
+      array.latencies.named[graph.info(id).name] = 1;
     }
-    if (array.latencies.of(graph, id) > array.latencies.of(graph[id].op)) {
+    if (array.latencies.of(graph, id) > array.latencies.of(*graph.ops, op)) {
       stated.push_back(graph.describe(id));
       graph[id].latency = 0;
     }

@@ -7,13 +7,14 @@
 #include <algorithm>
 #include <charconv>
 
+#include "arch/capability_keys.h"
 #include "support/error.h"
 #include "support/nearest.h"
 
 namespace graft {
 namespace {
 
-using Names = std::vector<std::string>;
+using yaml::Names;
 
 YAML::Node in_one_line(YAML::Node node) {
   node.SetStyle(YAML::EmitterStyle::Flow);
@@ -23,31 +24,23 @@ YAML::Node in_one_line(YAML::Node node) {
 YAML::Node list_of(const Names& names) { return in_one_line(YAML::Node(names)); }
 
 YAML::Node capabilities_node(const Array& array) {
-  const Capabilities& can = array.capabilities;
   YAML::Node node(YAML::NodeType::Map);
-  if (!can.operand_merge) node["operand_merge"] = false;
-  if (!can.loop_restart) node["loop_restart"] = false;
-  if (!array.lock_step()) node["lock_step"] = false;
-  if (can.phi_inputs) node["phi_inputs"] = *can.phi_inputs;
-  if (can.immediate_operands) node["immediate_operands"] = *can.immediate_operands;
-  if (!can.without_ops.empty()) node["without_ops"] = list_of(can.without_ops);
-  if (can.sequencer) node["sequencer"]["switch_cycles"] = can.sequencer->switch_cycles;
-  if (can.steering) {
-    node["steering"]["queue_depth"] = can.steering->queue_depth;
-    node["steering"]["flow_ops_per_tile"] = can.steering->flow_ops_per_tile;
-    node["steering"]["channels"] = can.steering->channels;
+  for (const CapabilityKey& key : capability_keys()) {
+    const YAML::Node value = key.write(array);
+    if (!value.IsNull()) node[key.name] = key.is_list ? in_one_line(value) : value;
   }
   return node;
 }
 
 YAML::Node latencies_node(const Latencies& latencies, const OpTable& ops) {
   YAML::Node node(YAML::NodeType::Map);
-  for (size_t op = 0; op < std::min(latencies.named.size(), ops.size()); ++op) {
-    const OpInfo& info = ops[static_cast<Op>(op)];
+  for (size_t index = 0; index < ops.size(); ++index) {
+    const auto op = static_cast<Op>(index);
     // Of ops that MLIR spells alike, the first stands for all.
-    const bool is_first =
-        ops.find_spelled(info.spelling).value_or(static_cast<Op>(op)) == static_cast<Op>(op);
-    if (latencies.named[op] != 0 && is_first) node[info.name] = latencies.named[op];
+    if (latencies.named.contains(ops[op].name) &&
+        ops.find_spelled(ops[op].spelling).value_or(op) == op) {
+      node[ops[op].name] = latencies.of(ops, op);
+    }
   }
   if (!latencies.unpipelined.empty()) node["unpipelined"] = list_of(latencies.unpipelined);
   return node;
@@ -168,37 +161,24 @@ void set(YAML::Node& root, const std::string& key, const std::string& value) {
     root["latencies"][key] = split_names(value);
   } else if (group == "latency") {
     root["latencies"][key.substr(dot + 1)] = value;
-  } else if (key == "without_ops") {
-    root["capabilities"][key] = split_names(value);
-  } else if (dot != std::string::npos) {
-    root["capabilities"][group][key.substr(dot + 1)] = value;
-  } else if (key != "size") {
-    root["capabilities"][key] = value;
+  }
+  for (const CapabilityKey& capability : capability_keys()) {
+    if (capability.name != group) continue;
+    YAML::Node node = root["capabilities"][group];
+    (capability.parts.empty() ? node : node[key.substr(dot + 1)]) =
+        capability.is_list ? split_names(value) : YAML::Node(value);
   }
 }
 
 }  // namespace
 
 std::vector<std::string> variation_keys(const OpTable& ops) {
-  Names keys{"size",
-             "topology",
-             "registers",
-             "ctrl_mem_items",
-             "unpipelined",
-             "operand_merge",
-             "loop_restart",
-             "lock_step",
-             "phi_inputs",
-             "immediate_operands",
-             "without_ops",
-             "sequencer.switch_cycles",
-             "steering.queue_depth",
-             "steering.flow_ops_per_tile",
-             "steering.channels"};
-  for (size_t op = 0; op < ops.size(); ++op) {
-    const OpInfo& info = ops[static_cast<Op>(op)];
-    if (!info.units.empty()) keys.push_back("latency." + info.name);
+  Names keys{"size", "topology", "registers", "ctrl_mem_items", "unpipelined"};
+  for (const CapabilityKey& key : capability_keys()) {
+    if (key.parts.empty()) keys.push_back(key.name);
+    for (const std::string& part : key.parts) keys.push_back(key.name + '.' + part);
   }
+  for (const std::string& op : mappable_ops(ops)) keys.push_back("latency." + op);
   return keys;
 }
 

@@ -14,7 +14,8 @@ namespace graft {
 /// - `size` takes COLUMNSxROWS. New tiles repeat the last row and column.
 /// - `size` and `topology` connect the tiles anew, which undoes any link_overrides.
 /// - `without_ops` and `unpipelined` take names joined by `+`, or `none`.
-/// - A key of `sequencer` or `steering` gives the array that capability if it lacks it.
+/// - A key of `scratchpad`, `sequencer` or `steering` gives the array that capability if it lacks
+/// it.
 Array varied(Array array, std::string_view key, std::string_view value, const OpTable& ops);
 
 /// The keys that `varied` takes.

@@ -108,6 +108,20 @@ class Document {
     return setting.value.Scalar();
   }
 
+  /// The entries of a list, each of which must be a known word.
+  Names words(const Setting& list, const Names& known, std::string_view noun) const {
+    Names found;
+    for (const Setting& item : items(list)) {
+      const std::string text = word(item);
+      if (!among(known, text)) {
+        fail(item, fmt::format("unknown {} '{}' in {}{}", noun, text, list.name,
+                               did_you_mean(text, known)));
+      }
+      if (!among(found, text)) found.push_back(text);
+    }
+    return found;
+  }
+
   int number(const Setting& setting, int low, int high) const {
     const std::string text = setting.value.IsScalar() ? setting.value.Scalar() : "";
     int value = 0;
@@ -180,10 +194,6 @@ class Section {
   int number(std::string_view name, int low, int high, int otherwise) const {
     const Setting* setting = find(name);
     return setting != nullptr ? document_.number(*setting, low, high) : otherwise;
-  }
-  bool flag(std::string_view name, bool otherwise) const {
-    const Setting* setting = find(name);
-    return setting != nullptr ? document_.flag(*setting) : otherwise;
   }
 
  private:

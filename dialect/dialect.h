@@ -12,6 +12,7 @@ inline constexpr std::string_view kArgumentPrefix = "%arg";
 inline constexpr std::string_view kArrayPrefix = "%array";
 
 inline constexpr std::string_view kPointeesAttribute = "graft.pointees";
+inline constexpr std::string_view kFirstBanksAttribute = "graft.first_banks";
 
 constexpr bool is_steering_op(Op op) { return op >= Op::initial && op <= Op::order; }
 constexpr bool is_branch(Op op) { return op == Op::br || op == Op::cond_br; }

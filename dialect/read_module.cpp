@@ -76,6 +76,11 @@ Function read_function(Parser& in, const FunctionOutline& outline, const ReadOpt
       if (graph.pointees.size() > graph.arguments.size()) {
         in.fail(attribute.value.data(), "this list is longer than that of the arguments");
       }
+    } else if (name == mlir::kFirstBanksAttribute) {
+      for (const int64_t bank : in.integers_value(attribute)) {
+        if (bank < 0 || bank > INT32_MAX) in.fail(attribute.value.data(), "banks count from 0");
+        graph.first_banks.push_back(static_cast<int>(bank));
+      }
     } else if (name != "accelerator" && name != "dataflow_mode") {
       function.header.attributes.push_back(in.flatten(attribute.whole));
     }

@@ -37,6 +37,10 @@ std::string attributes_text(const BodyPlan& plan, Role role) {
     attributes.push_back(
         fmt::format("{} = [{}]", mlir::kPointeesAttribute, fmt::join(quoted, ", ")));
   }
+  if (!graph.first_banks.empty()) {
+    attributes.push_back(fmt::format("{} = array<i32: {}>", mlir::kFirstBanksAttribute,
+                                     fmt::join(graph.first_banks, ", ")));
+  }
   std::sort(attributes.begin(), attributes.end());
   std::string text;
   for (const std::string& attribute : attributes) text += (text.empty() ? "" : ", ") + attribute;

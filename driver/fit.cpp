@@ -74,6 +74,7 @@ std::vector<NodeId> Fitter::places(const Graph& graph) const {
     const OpInfo& info = graph.info(id);
     const bool holds_constant = graph[id].op == Op::constant || graph[id].op == Op::grant_always;
     if (kind == Misfit::Kind::immediate_operands || holds_constant) continue;  // `legalize` does it
+    if (kind == Misfit::Kind::width) continue;  // only control flow can be narrowed
     if (target_ == Target::steering &&
         (info.lenient || !(kind == Misfit::Kind::unit || kind == Misfit::Kind::without_ops))) {
       continue;

@@ -58,7 +58,8 @@ int soonest_return(const Graph& graph, const Latencies& latencies, int ii, bool 
         if (value.is_wire() && graph.op(value) != Op::block)
           start = std::max(start, ready[value.node()]);
       }
-      ready[id] = op == Op::prev ? start - ii : start + (is_wiring(op) ? 0 : latencies.of(op));
+      ready[id] =
+          op == Op::prev ? start - ii : start + (is_wiring(op) ? 0 : latencies.of(*graph.ops, op));
       if (is_return(op)) length = std::max(length, ready[id]);
       if (graph.info(id).writes) length = std::max(length, start + 1 - (loops ? ii : 0));
     }

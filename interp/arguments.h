@@ -87,6 +87,7 @@ struct Outcome {
   Arguments arguments;         // as the run left them, with the types that it used
   Arguments globals;           // likewise, one for each of Graph::globals
   uint64_t steps = 0;          // blocks, rounds, or in mapped and steering form cycles
+  uint64_t stall_cycles = 0;   // those of `steps` in which the array waited for its scratchpad
   uint64_t firings = 0;        // of single ops; what RunOptions::step_limit counts
   uint64_t deepest_queue = 0;  // in steering form, when every op fires as early as it can
 

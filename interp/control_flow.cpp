@@ -1,6 +1,7 @@
 // Control-flow form: ordinary code.
 #include <fmt/core.h>
 
+#include "interp/activity.h"
 #include "interp/machine.h"
 
 namespace graft {
@@ -55,6 +56,9 @@ class ControlFlow {
     read(id, program_.inputs(id));
     values_[id] = machine_.apply(id, inputs_.data());
     defined_[id] = 1;
+    if (Activity* activity = machine_.options.activity) {
+      ++activity->acts_of(program_.source)[program_.origin(id)];
+    }
   }
 
   /// The target that a branch takes, followed by the values that it passes.

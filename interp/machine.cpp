@@ -85,6 +85,12 @@ Outcome Machine::finish(uint64_t steps) const {
   outcome.firings = firings_ - callers_firings_.value_or(0);
   if (callers_firings_) return outcome;
   memory.report(outcome);
+  for (size_t g = 0; g < outcome.globals.size(); ++g) {
+    if (program.graph.globals[g].name != kResultArray || outcome.globals[g].values.empty())
+      continue;
+    outcome.returned_type = outcome.globals[g].type;
+    outcome.returned = outcome.globals[g].values[0];
+  }
   const Instruction& exit = program.code[returned_by_];
   // In a dataflow form, the plain return of a void function takes only a trigger.
   const bool trigger = exit.op == Op::return_ && program.graph.form != Form::control_flow &&

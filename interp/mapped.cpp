@@ -12,6 +12,7 @@
 #include <cassert>
 #include <optional>
 
+#include "interp/mapped_banks.h"
 #include "interp/mapped_races.h"
 #include "interp/rounds.h"
 
@@ -23,8 +24,9 @@ constexpr size_t kMaxHeldValues = 1 << 26;
 
 class Pipeline {
  public:
-  Pipeline(Machine& machine, const Mapping& mapping)
+  Pipeline(Machine& machine, const Mapping& mapping, BankArbiter& arbiter)
       : machine_(machine),
+        arbiter_(arbiter),
         program_(machine.program),
         rounds_(machine),
         ii_(mapping.ii),
@@ -39,7 +41,7 @@ class Pipeline {
     for (NodeId id = 0; id < program_.size(); ++id) schedule(id, mapping);
     for (NodeId id = 0; id < program_.size(); ++id) keep_operands(id);
     lay_out_history();
-    if (machine.options.latencies.stalls) races_.emplace(program_, mapping);
+    if (!machine.options.latencies.lock_step) races_.emplace(program_, mapping);
     // Within a cycle a return comes last, so that it sees every store.
     for (std::vector<NodeId>& slot : slots_) {
       std::stable_partition(slot.begin(), slot.end(),
@@ -52,7 +54,7 @@ class Pipeline {
       for (const std::vector<NodeId>& slot : slots_) {
         run_cycle(slot, period);
         if (machine_.has_returned() && cycle_ >= (last_round_ + most_overrun_) * ii_ + length_) {
-          return machine_.finish(static_cast<uint64_t>(return_cycle_) + 1);
+          return finish();
         }
         ++cycle_;
       }
@@ -68,13 +70,14 @@ class Pipeline {
   }
 
  private:
-  struct Timing {
+  struct OpTiming {
     int64_t time = 0;
     int64_t stage = 0;   // time / II
     int64_t ready = 0;   // the first cycle in which round 0's value can be read
     int overrun = 0;     // how many rounds past the return's it runs
     size_t history = 0;  // where its ring of values starts
     size_t mask = 1;     // the size of that ring, less one
+    uint64_t acts = 0;
   };
 
   struct Store {
@@ -89,6 +92,21 @@ class Pipeline {
   }
   /// The op of the given graph that holds this instruction's tile.
   NodeId placed(NodeId id) const { return program_.source.owner(program_.origin(id)); }
+
+  Outcome finish() const {
+    if (Activity* activity = machine_.options.activity) {
+      // An op with a body has acted as often as the busiest of its steps.
+      std::vector<uint64_t> acts(program_.source.size());
+      for (NodeId id = 0; id < program_.size(); ++id) {
+        acts[placed(id)] = std::max(acts[placed(id)], timing_[id].acts);
+      }
+      std::vector<uint64_t>& total = activity->acts_of(program_.source);
+      std::ranges::transform(total, acts, total.begin(), std::plus());
+    }
+    Outcome outcome = machine_.finish(static_cast<uint64_t>(return_cycle_) + 1 + stall_cycles_);
+    outcome.stall_cycles = stall_cycles_;
+    return outcome;
+  }
 
   void schedule(NodeId id, const Mapping& mapping) {
     if (op(id) == Op::dead || op(id) == Op::prev) return;
@@ -120,7 +138,7 @@ class Pipeline {
     if (op(slot) == Op::prev) {
       throw program_.error(RunError::Kind::undefined, user, "a route cannot start at a reserve");
     }
-    Timing& made = timing_[slot];
+    OpTiming& made = timing_[slot];
     const int64_t needed = timing_[user].time + distance * ii_;
     if (needed < made.ready && (distance != 0 || placed(slot) != placed(user))) {
       throw program_.error(RunError::Kind::undefined, user,
@@ -134,7 +152,7 @@ class Pipeline {
 
   void lay_out_history() {
     size_t total = 0;
-    for (Timing& timing : timing_) {
+    for (OpTiming& timing : timing_) {
       timing.history = total;
       total += timing.mask + 1;
     }
@@ -176,6 +194,14 @@ class Pipeline {
       if (races_) races_->access(store.id, store.round, store.address);
     }
     stores_.clear();
+    stall_cycles_ += static_cast<uint64_t>(arbiter_.end_cycle());
+  }
+
+  /// Only the cycles up to the return count.
+  void request_bank(NodeId id, Word address) {
+    if (!arbiter_.has_banks() || (machine_.has_returned() && cycle_ > return_cycle_)) return;
+    arbiter_.request(program_.source, placed(id), address, program_.code[id].width,
+                     is_store(op(id)));
   }
 
   void fire_past_return(NodeId id, int64_t round) {
@@ -203,13 +229,16 @@ class Pipeline {
     } else {
       if (is_load(op(id))) finish_own_stores(id);
       sample = rounds_.fire(id, operand);
-      if (races_ && is_load(op(id)) && sample.valid && round <= last_round_) {
+      if ((races_ || arbiter_.has_banks()) && is_load(op(id)) && sample.valid) {
         const std::span inputs(rounds_.inputs(), program_.code[id].count);
-        races_->access(id, round, machine_.memory.element(id, inputs));
+        const Word address = machine_.memory.element(id, inputs);
+        if (races_ && round <= last_round_) races_->access(id, round, address);
+        request_bank(id, address);
       }
     }
     if (sample.valid) {
       last_valid_[id] = static_cast<uint64_t>(round) + 1;
+      ++timing_[id].acts;
     } else {
       sample = {};
     }
@@ -233,6 +262,7 @@ class Pipeline {
                                        program_.describe(other.id), cycle_));
     }
     stores_.push_back(store);
+    request_bank(id, store.address);
     return {kTrue, true};
   }
 
@@ -261,18 +291,20 @@ class Pipeline {
   }
 
   Machine& machine_;
+  BankArbiter& arbiter_;
   const Bytecode& program_;
   RoundOps rounds_;
   const int64_t ii_;
   std::vector<Word> immediates_;
   std::vector<uint64_t> last_valid_;
-  std::vector<Timing> timing_;
+  std::vector<OpTiming> timing_;
   std::vector<std::vector<NodeId>> slots_;
   std::vector<Sample> history_;
   std::vector<Store> stores_;  // of this cycle
   int64_t length_ = 0;         // the latest time of any op
   int64_t cycle_ = 0;
   int64_t return_cycle_ = 0;
+  uint64_t stall_cycles_ = 0;  // they delay all tiles alike, so `cycle_` leaves them out
   int64_t last_round_ = INT64_MAX;
   std::optional<RaceDetector> races_;  // only without lock step
   int most_overrun_ = 0;
@@ -283,7 +315,12 @@ class Pipeline {
 }  // namespace
 
 Outcome run_mapped(Machine& machine, const Mapping& mapping) {
-  return Pipeline(machine, mapping).run();
+  BankArbiter arbiter(machine);
+  return run_mapped(machine, mapping, arbiter);
+}
+
+Outcome run_mapped(Machine& machine, const Mapping& mapping, BankArbiter& arbiter) {
+  return Pipeline(machine, mapping, arbiter).run();
 }
 
 }  // namespace graft

@@ -82,7 +82,7 @@ Memory::Memory(const Bytecode& program, const Arguments& arguments, StoreLog* lo
   const Graph& graph = program.graph;
   size_t needed = graph.arguments.size();
   while (needed > 0 && extent_of(graph, needed - 1)) --needed;
-  if (arguments.size() != needed && arguments.size() != graph.arguments.size()) {
+  if (arguments.size() < needed || arguments.size() > graph.arguments.size()) {
     graph.fail(kNoNode, fmt::format("{} takes {} argument{}, but got {}", graph.name, needed,
                                     needed == 1 ? "" : "s", arguments.size()));
   }
@@ -121,6 +121,12 @@ void Memory::log_store(NodeId id, Word address, Word value) {
 
 void Memory::add_extent(size_t argument) {
   const Extent extent = *extent_of(program_.graph, argument);
+  if (extent.is_half()) {
+    if (extent.array >= argument) reject(argument, "is half of no earlier argument");
+    argument_words_[argument] =
+        wrap(static_cast<uint64_t>(argument_words_[extent.array] >> 32 * extent.dimension), 32);
+    return;
+  }
   if (extent.array >= arguments_.size()) reject(argument, "is the size of no array");
   const std::optional<uint64_t> size = measure(arguments_[extent.array], extent);
   if (!size) reject(extent.array, "needs lists within lists, which show its sizes");

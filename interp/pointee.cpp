@@ -160,10 +160,15 @@ std::string Pointee::text() const {
 
 std::optional<Extent> Extent::parse(std::string_view text) {
   TextReader in(text);
-  if (!in.accept("size ")) return std::nullopt;
+  const bool is_half = in.accept("half ");
+  if (!is_half && !in.accept("size ")) return std::nullopt;
   Extent extent{in.number()};
   in.require(in.accept(" of "));
   extent.array = in.number();
+  if (is_half) {
+    in.require(in.at_end() && extent.dimension < 2);
+    return extent;
+  }
   in.require(in.accept(": "));
   do {
     extent.shape.push_back(in.accept("?") ? -1 : static_cast<int64_t>(in.number()));

@@ -49,12 +49,14 @@ struct Pointee {
 };
 
 /// An argument that a run may leave out, since it is the size of a dimension of an array argument.
-/// Its entry in Graph::pointees reads "size 0 of 2: ?x6".
+/// Its entry in Graph::pointees reads "size 0 of 2: ?x6". With "half 0 of 2" or "half 1 of 2" it
+/// is instead the low or the high 32 bits of an earlier integer argument.
 struct Extent {
   size_t dimension = 0;
   size_t array = 0;
   std::vector<int64_t> shape;  // of that array, with -1 for each size that is not fixed
 
+  bool is_half() const { return shape.empty(); }
   static std::optional<Extent> parse(std::string_view text);
   std::string text() const;
 };

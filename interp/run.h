@@ -17,6 +17,8 @@ namespace graft {
 
 inline constexpr uint64_t kDefaultStepLimit = 400'000'000;
 
+struct Activity;
+
 struct RunOptions {
   Latencies latencies;
   uint64_t step_limit = kDefaultStepLimit;  // in firings of single ops
@@ -25,6 +27,7 @@ struct RunOptions {
   StoreLog* stores = nullptr;  // if set, gets every store
   /// If set, gets for each node of control-flow form how often that cond_br was true and false.
   std::vector<std::array<uint64_t, 2>>* branches = nullptr;
+  Activity* activity = nullptr;  // if set, gets what the ops of control-flow or mapped form did
 };
 
 /// A run that started and gave no outcome. A plain Error means that the graph has an op without a

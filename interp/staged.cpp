@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "interp/machine.h"
+#include "interp/mapped_banks.h"
 
 namespace graft {
 namespace {
@@ -143,7 +143,9 @@ Outcome StagedInterpreter::run(const Arguments& arguments, const RunOptions& opt
   };
   if (uses != nullptr) uses->assign(staged.stages.size(), {});
   const bool all_resident = staged.control_words() <= costs_.control_words;
+  BankArbiter arbiter(machine);
   uint64_t cycles = 0;
+  uint64_t stall_cycles = 0;
   std::optional<uint32_t> last;
   for (const Staged::Block* block = staged.blocks.data();;) {
     machine.count_firings(1);
@@ -152,7 +154,8 @@ Outcome StagedInterpreter::run(const Arguments& arguments, const RunOptions& opt
       // Setting a stage up costs about as much as a few rounds of it.
       machine.count_firings(stage.graph.size());
       Machine callee(programs_->stages[call.stage], machine, read(call.arguments));
-      const Outcome outcome = run_mapped(callee, stage.mapping);
+      const Outcome outcome = run_mapped(callee, stage.mapping, arbiter);
+      stall_cycles += outcome.stall_cycles;
       machine.count_firings(outcome.firings);
       if (callee.returned().size() < call.results.size()) {
         stage.graph.fail(kNoNode, fmt::format("{} returns too few values", stage.graph.name));
@@ -169,7 +172,9 @@ Outcome StagedInterpreter::run(const Arguments& arguments, const RunOptions& opt
     const std::vector<Word> operand = read({&block->operand, block->operand ? 1U : 0U});
     if (block->jumps.empty()) {
       machine.set_returned(programs_->frame.size() - 1, operand.data());
-      return machine.finish(cycles);
+      Outcome outcome = machine.finish(cycles);
+      outcome.stall_cycles = stall_cycles;
+      return outcome;
     }
     const Staged::Jump& jump = block->jumps[block->jumps.size() == 2 && operand[0] == 0 ? 1 : 0];
     block = &staged.blocks[jump.block];

@@ -74,7 +74,7 @@ class Earliest {
   }
 
   void fire(NodeId id) {
-    const int latency = machine_.options.latencies.of(program_.code[id].op);
+    const int latency = machine_.options.latencies.of(*program_.graph.ops, program_.code[id].op);
     for (const Tokens::Token& token : tokens_.fire(id)) {
       (latency <= 1 ? made_ : late_[cycle_ + static_cast<uint64_t>(latency) - 1]).push_back(token);
     }

@@ -46,7 +46,7 @@ class AluBuilder {
       names.push_back(unit.name);
       for (size_t o = 0; o < unit.ops.size(); ++o) {
         datapath_.add_mode({static_cast<int>(u), static_cast<int>(o)});
-        add_op(unit.module.cell, design_.array.latencies.of(unit.ops[o].op));
+        add_op(unit.module.cell, design_.array.latencies.of(design_.ops, unit.ops[o].op));
       }
     }
     for (const auto& [name, ways] : results_) {

@@ -100,7 +100,7 @@ UnitArea describe(const Design& design, const Unit& unit, const SynthesisJob& jo
   UnitArea made{.name = unit.name, .gates = gates, .latency = INT_MAX, .is_fused = true};
   for (const UnitOp& op : unit.ops) {
     made.ops.push_back(design.ops[op.op].name);
-    made.latency = std::min(made.latency, design.array.latencies.of(op.op));
+    made.latency = std::min(made.latency, design.array.latencies.of(design.ops, op.op));
     made.is_fused &= !design.ops[op.op].body.empty();
   }
   made.has_model = std::ranges::any_of(

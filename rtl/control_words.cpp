@@ -73,11 +73,11 @@ class TileEncoder {
 
   void add(const config::Instruction& instruction) {
     node_ = instruction.node;
-    if (instruction.latency != design_.array.latencies.of(graph_[node_].op)) {
-      fail(
-          fmt::format("its attribute says that it takes {} cycles, but its unit takes {}; give "
-                      "that latency with --latency",
-                      instruction.latency, design_.array.latencies.of(graph_[node_].op)));
+    if (instruction.latency != design_.array.latencies.of(design_.ops, graph_[node_].op)) {
+      fail(fmt::format(
+          "its attribute says that it takes {} cycles, but its unit takes {}; give "
+          "that latency with --latency",
+          instruction.latency, design_.array.latencies.of(design_.ops, graph_[node_].op)));
     }
     const int period = instruction.time / context_.ii;
     if (period >> kPeriodBits != 0)

@@ -80,7 +80,7 @@ class LoadedKernel::Reference {
 
   Outcome run(const Arguments& arguments, RunOptions options) const {
     options.latencies = array_.latencies;
-    options.latencies.stalls = false;  // the Verilog runs every array in lock step
+    options.latencies.lock_step = true;  // the Verilog runs every array in lock step
     return mapped_ ? mapped_->run(arguments, options) : staged_->run(arguments, options);
   }
 

@@ -24,14 +24,13 @@ bool fits(const Graph& graph, const Mapping& mapping, const Array& array) {
 /// A route starts in its producer's last cycle.
 Latencies infer_latencies(const Graph& graph, const Mapping& mapping) {
   Latencies latencies;
-  latencies.by_op.assign(graph.ops->size(), 1);
   for (const Route& route : mapping.routes) {
     Value value = graph.operand(route.user, route.operand);
     if (graph.op(value) == Op::prev) value = graph.operand(value.node(), route.feed);
     if (!value.is_wire() || route.hops.empty()) continue;
     const NodeId producer = graph.owner(value.node());
     const int64_t cycles = int64_t{route.hops[0].time} - mapping.placements[producer].time + 1;
-    latencies.by_op[static_cast<size_t>(graph[producer].op)] =
+    latencies.named[graph.info(producer).name] =
         static_cast<int>(std::clamp<int64_t>(cycles, 1, Array::kMaxLatency));
   }
   return latencies;

@@ -15,6 +15,7 @@ struct Aliasing {
   /// For each argument, the one scalar type as which the source accesses it, or none. By C's rule,
   /// arguments of different types do not overlap.
   std::vector<Symbol> access_types;
+  bool is_fixed = false;  // the graph was compiled on this, so it cannot be taken back
 };
 
 }  // namespace graft

@@ -29,6 +29,7 @@ Graph Graph::empty_copy() const {
   copy.result = result;
   copy.further_results = further_results;
   copy.globals = globals;
+  copy.first_banks = first_banks;
   copy.kept = kept;
   copy.immediates_ = immediates_;
   copy.interned_ = interned_;

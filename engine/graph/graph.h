@@ -64,7 +64,14 @@ struct Global {
   Type element;
   uint64_t count = 0;
   std::vector<uint64_t> initial;  // as Immediate::bits; the elements after these are zero
+  /// Who sets it. A `local` starts from `initial` at each launch; the last two keep their contents
+  /// between launches, and the caller can write an `exported` one.
+  enum class Storage : uint8_t { unstated, local, constant, internal, exported };
+  Storage storage = Storage::unstated;
 };
+
+/// A result that is wider than the array is left in the Global of this name, and not returned.
+inline constexpr std::string_view kResultArray = "graft.result";
 
 class Graph {
  public:
@@ -83,6 +90,9 @@ class Graph {
   Type result;                        // none for void
   std::vector<Type> further_results;  // of a stage that returns several values
   std::vector<Global> globals;
+  /// The bank of a scratchpad that holds the first word of each argument, and then of each global.
+  /// Those past its end start in bank 0.
+  std::vector<int> first_banks;
   std::vector<KeptText> kept{KeptText{}};
   std::vector<Node> nodes;
 

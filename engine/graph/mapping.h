@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -47,21 +49,29 @@ struct Mapping {
   int queue_depth = 0;                // of placed form, which has no II and no times
 };
 
-/// The cycles that ops take. arch/latencies.h sets them.
-struct Latencies {
-  std::vector<int> by_op;  // indexed by Op; the ops past its end take one cycle
-  std::vector<int>
-      named;  // the same for what the user wrote; 0 where an op inherits from its parts
-  std::vector<std::string> unpipelined;  // units that take no new op until the last has finished
-  bool stalls = false;  // the array has no lock step: any tile may also wait, for any time
+/// A data memory whose words lie in its banks in turn.
+struct Scratchpad {
+  static constexpr int kWordBytes = 4;
 
-  int of(Op op) const {
-    const auto index = static_cast<size_t>(op);
-    return index < by_op.size() ? by_op[index] : 1;
-  }
+  int banks = 1;
+  int kib = 0;  // in all; 0 for four in each bank
+
+  int64_t words() const { return int64_t{kib != 0 ? kib : 4 * banks} * 1024 / kWordBytes; }
+};
+
+/// All that decides how many cycles a mapping takes. It names ops, so it suits every op table.
+struct Latencies {
+  std::map<std::string, int> named;      // what the user wrote; see `name_latency`
+  std::vector<std::string> unpipelined;  // units that take no new op until the last has finished
+  bool lock_step = true;                 // if not, any tile may also wait, for any time
+  std::optional<Scratchpad> scratchpad;  // without one, accesses never wait for each other
+
+  /// A fused op that is not named takes one cycle, plus the extra cycles of the slowest path
+  /// through its parts.
+  int of(const OpTable& ops, Op op) const;
   /// An op's own `latency` attribute can make it slower.
   int of(const Graph& graph, NodeId id) const {
-    return std::max<int>(of(graph[id].op), graph.stated_latency(id));
+    return std::max(of(*graph.ops, graph[id].op), graph.stated_latency(id));
   }
 };
 

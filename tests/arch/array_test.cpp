@@ -173,9 +173,9 @@ TEST_CASE("array files are read as people save them") {
 
 TEST_CASE("latencies are read by op") {
   const Latencies latencies = read_latencies({"l.yaml", "mul: 3\ngep: 2\n"}, *OpTable::shipped());
-  CHECK(latencies.of(Op::mul) == 3);
-  CHECK(latencies.of(Op::gep_typed) == 2);
-  CHECK(latencies.of(Op::add) == 1);
+  CHECK(latencies.of(*OpTable::shipped(), Op::mul) == 3);
+  CHECK(latencies.of(*OpTable::shipped(), Op::gep_typed) == 2);
+  CHECK(latencies.of(*OpTable::shipped(), Op::add) == 1);
   CHECK_CONTAINS(latency_fault("add: 1\nfmull: 2"), "l.yaml:2:1: unknown op 'fmull'");
   CHECK_CONTAINS(latency_fault("fmull: 2"), "did you mean 'fmul'?");
   CHECK_CONTAINS(latency_fault("mul: 0"), "mul must be a whole number from 1 to 64");

@@ -57,7 +57,7 @@ Graph divisions(int count) {
 }  // namespace
 
 TEST_CASE("the shipped arrays have their capabilities") {
-  CHECK(shipped_array_names() == Names{"plain", "spatial", "staged", "zeonica"});
+  CHECK(shipped_array_names() == Names{"edge", "edge8", "plain", "spatial", "staged", "zeonica"});
   const Array plain = load_array("plain", "", ops());
   CHECK_FALSE(plain.capabilities.operand_merge);
   CHECK_FALSE(plain.capabilities.loop_restart);
@@ -217,13 +217,13 @@ TEST_CASE("random loops map rightly without lock step and with unpipelined units
 
 TEST_CASE("a fused op inherits the latencies of its parts") {
   const Array array = array_of("latencies: {mul: 3, fadd: 4, load: 2}");
-  CHECK(array.latencies.of(Op::mul_add) == 3);
-  CHECK(array.latencies.of(Op::fmul_fadd) == 4);
-  CHECK(array.latencies.of(Op::fadd_fadd) == 7);
-  CHECK(array.latencies.of(Op::load_indexed) == 2);
+  CHECK(array.latencies.of(*OpTable::shipped(), Op::mul_add) == 3);
+  CHECK(array.latencies.of(*OpTable::shipped(), Op::fmul_fadd) == 4);
+  CHECK(array.latencies.of(*OpTable::shipped(), Op::fadd_fadd) == 7);
+  CHECK(array.latencies.of(*OpTable::shipped(), Op::load_indexed) == 2);
   const Latencies more = read_latencies({"l", "fmul_fadd: 1\nadd: 2"}, ops(), array.latencies);
-  CHECK(more.of(Op::fmul_fadd) == 1);
-  CHECK(more.of(Op::mul_add) == 4);
+  CHECK(more.of(*OpTable::shipped(), Op::fmul_fadd) == 1);
+  CHECK(more.of(*OpTable::shipped(), Op::mul_add) == 4);
 }
 
 TEST_CASE("an op's latency attribute is obeyed") {
@@ -237,7 +237,7 @@ TEST_CASE("an op's latency attribute is obeyed") {
                  "the attribute `latency`");
   Latencies adopted;
   adopt_stated_latencies(adopted, graph);
-  CHECK(adopted.of(Op::div) == 5);
+  CHECK(adopted.of(*OpTable::shipped(), Op::div) == 5);
 }
 
 TEST_CASE("a mapping that gave a fused op one cycle is told which line restores it") {
@@ -292,13 +292,13 @@ link_overrides:
   - {src_tile_x: 0, src_tile_y: 0, dst_tile_x: 2, dst_tile_y: 2}
   - {src_tile_x: 0, src_tile_y: 0, dst_tile_x: 1, dst_tile_y: 0}
 )");
-  for (const Array& array :
-       {odd, shipped_array("plain"), shipped_array("spatial"), shipped_array("staged")}) {
+  for (const Array& array : {odd, shipped_array("edge"), shipped_array("plain"),
+                             shipped_array("spatial"), shipped_array("staged")}) {
     const Array again = array_of(to_yaml(array, ops()));
     CHECK(to_yaml(again, ops()) == to_yaml(array, ops()));
     CHECK(again.name == array.name);
     CHECK(again.links == array.links);
-    CHECK(again.latencies.by_op == array.latencies.by_op);
+    CHECK(again.latencies.named == array.latencies.named);
     CHECK(again.lock_step() == array.lock_step());
     CHECK(again.capabilities.without_ops == array.capabilities.without_ops);
     for (size_t id = 0; id < array.tiles.size(); ++id) {
@@ -306,6 +306,32 @@ link_overrides:
       CHECK((!array.tiles[id].exists || again.tiles[id].units == array.tiles[id].units));
     }
   }
+}
+
+TEST_CASE("every capability can be varied, and is written as it was set") {
+  const Array edge = shipped_array("edge");
+  CHECK(with("width", "64", edge).capabilities.width == 64);
+  const auto words = [](const Array& array) {
+    return array_of(to_yaml(array, ops())).scratchpad().value_or(Scratchpad()).words();
+  };
+  CHECK(words(edge) == 8 * 1024);
+  CHECK(words(with("scratchpad.banks", "2", edge)) == 2 * 1024);
+  CHECK(words(with("scratchpad.banks", "2", with("scratchpad.kib", "1", edge))) == 256);
+  CHECK(with("without_ops", "mul+icmp.ne").capabilities.without_ops == Names{"mul", "icmp.ne"});
+  CHECK(with("phi_inputs", "3").capabilities.phi_inputs == 3);
+  CHECK(error_of([] { with("width", "16"); }) == "width=16: width must be 32 or 64");
+  CHECK_CONTAINS(error_of([] { with("scratchpad.banks", "4"); }), "`load: 2`");
+  CHECK_CONTAINS(error_of([&] { with("lock_step", "false", edge); }), "needs lock step");
+}
+
+TEST_CASE("a value that is wider than the array does not fit") {
+  Graph graph = divisions(1);
+  const Array narrow = with("width", "32");
+  CHECK(kinds(graph, narrow).empty());
+  graph[1].type = Type::index();
+  CHECK(kinds(graph, narrow) == Names{"width"});
+  CHECK_CONTAINS(error_of([&] { map_graph(graph, narrow); }),
+                 "div has a value of type index, but the array mesh_4x4 has `width: 32`");
 }
 
 TEST_CASE("a variation changes one setting") {

@@ -56,7 +56,7 @@ class Exhaustive {
     int rounds;
   };
 
-  int latency(NodeId id) const { return array_.latencies.of(graph_[id].op); }
+  int latency(NodeId id) const { return array_.latencies.of(graph_, id); }
 
   bool place(size_t count) {
     if (count == ops_.size()) return true;

@@ -41,9 +41,9 @@ Array random_array(Random& random) {
   if (random.one_in(3)) array.connect(Topology::king_mesh);
   array.links.erase(array.links.begin() + random.below(array.links.size()));
   for (Tile& tile : array.tiles) tile.registers = random.between(2, 20);
-  array.latencies.by_op.assign(OpTable::shipped()->size(), 1);
+  array.latencies.named["mul_add"] = 1;
   for (const Op op : {Op::mul, Op::load_indexed, Op::store_indexed, Op::loop_control}) {
-    array.latencies.by_op[static_cast<size_t>(op)] = random.between(1, 3);
+    array.latencies.named[(*OpTable::shipped())[op].name] = random.between(1, 3);
   }
   return array;
 }
@@ -111,7 +111,7 @@ TEST_CASE("accesses that all depend on each other keep their order") {
   complete_runs(graph, runs);
   Array array = default_array();
   map_and_run(graph, array, runs);
-  array.latencies.stalls = true;
+  array.latencies.lock_step = false;
   map_and_run(graph, array, runs);
 }
 

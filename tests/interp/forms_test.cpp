@@ -127,8 +127,7 @@ TEST_CASE("in mapped form a store after the return is a fault") {
 TEST_CASE("in mapped form a result is there only after the op's latency") {
   Sketch g = increments();
   RunOptions options;
-  options.latencies.by_op.assign(static_cast<size_t>(Op::add) + 1, 1);
-  options.latencies.by_op.back() = 2;
+  options.latencies.named["add"] = 2;
   g.schedule(4, {0, 0, 1, 2, 3, 4, 1, 2, 3});
   CHECK(g.answer("[[0]]", options) ==
         "g:6: store: it reads add on line 5 in cycle 4, which is ready only in cycle 5");

@@ -166,7 +166,7 @@ TEST_CASE("the array of a mapping is inferred from its routes") {
     const std::optional<Array> inferred = infer_array(graph, map_graph(graph, array).mapping);
     REQUIRE(inferred.has_value());
     CHECK(inferred->links == array.links);
-    CHECK(inferred->latencies.of(Op::load) == 2);
+    CHECK(inferred->latencies.of(*OpTable::shipped(), Op::load) == 2);
   }
   Function fir = function_of("forms/fir.mapped.mlir");
   fir.mapping->routes[0].hops[0].id = 999;

@@ -1,0 +1,87 @@
+#include "interp/mapped_banks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cassert>
+
+namespace graft {
+
+int bank_of(const BankRequest& request, std::span<const int> first_banks, int banks) {
+  assert(request.bank >= 0 && request.bank < banks);
+  return (request.bank + (request.array < first_banks.size() ? first_banks[request.array] : 0)) %
+         banks;
+}
+
+int stalls_of(std::span<const BankRequest> requests, std::span<const int> first_banks, int banks) {
+  int most = 0;
+  for (size_t i = 1; i < requests.size(); ++i) {
+    const int bank = bank_of(requests[i], first_banks, banks);
+    const auto earlier = std::ranges::count_if(requests.first(i), [&](const BankRequest& other) {
+      return bank_of(other, first_banks, banks) == bank;
+    });
+    most = std::max(most, static_cast<int>(earlier));
+  }
+  return most;
+}
+
+int64_t words_to_hold(std::span<const int64_t> array_words, std::span<const int> first_banks,
+                      int banks) {
+  int64_t end = 0;
+  for (size_t array = 0; array < array_words.size(); ++array) {
+    if (array_words[array] == 0) continue;
+    const int64_t gap = (bank_of({array}, first_banks, banks) + banks - end % banks) % banks;
+    end += gap + array_words[array];
+  }
+  return end;
+}
+
+BankArbiter::BankArbiter(Machine& function) : activity_(function.options.activity) {
+  const std::optional<Scratchpad>& scratchpad = function.options.latencies.scratchpad;
+  if (!scratchpad) return;
+  const Graph& graph = function.program.source;
+  banks_ = scratchpad->banks;
+  first_banks_ = graph.first_banks;
+  if (!first_banks_.empty() && std::ranges::max(first_banks_) >= banks_) {
+    graph.fail(kNoNode, fmt::format("graft.first_banks names bank {}, but the scratchpad has {}",
+                                    std::ranges::max(first_banks_), banks_));
+  }
+  std::vector<int64_t> sizes;
+  for (size_t array = 0; array < function.memory.array_count(); ++array) {
+    const auto bytes = std::ssize(function.memory.bytes(array));
+    sizes.push_back((bytes + Scratchpad::kWordBytes - 1) / Scratchpad::kWordBytes);
+  }
+  if (const int64_t words = words_to_hold(sizes, first_banks_, banks_);
+      words > scratchpad->words()) {
+    graph.fail(kNoNode, fmt::format("the arrays of {} take {} bytes, but the scratchpad holds {}; "
+                                    "raise its `kib`",
+                                    graph.name, words * Scratchpad::kWordBytes,
+                                    scratchpad->words() * Scratchpad::kWordBytes));
+  }
+  if (activity_ != nullptr) activity_->array_words = std::move(sizes);
+}
+
+void BankArbiter::request(const Graph& graph, NodeId access, Word address, unsigned width,
+                          bool stores) {
+  assert(has_banks());
+  const int64_t first = offset_of(address);
+  if (first < 0) return;  // the access itself will report it
+  const int64_t last = first + (width + 7) / 8 - 1;
+  for (int64_t word = first / Scratchpad::kWordBytes; word <= last / Scratchpad::kWordBytes;
+       ++word) {
+    const std::pair place(array_of(address), word);
+    if (!stores && std::ranges::count(loaded_, place) != 0) continue;
+    if (!stores) loaded_.push_back(place);
+    requests_.push_back({place.first, static_cast<int>(word % banks_), &graph, access});
+  }
+}
+
+int BankArbiter::end_cycle() {
+  if (activity_ != nullptr && requests_.size() > 1) ++activity_->requests[requests_];
+  const int stalls = stalls_of(requests_, first_banks_, banks_);
+  requests_.clear();
+  loaded_.clear();
+  return stalls;
+}
+
+}  // namespace graft

@@ -1,0 +1,44 @@
+// The cycles for which a scratchpad stalls the array. docs/arrays.md gives the model.
+#pragma once
+
+#include <span>
+
+#include "interp/activity.h"
+#include "interp/machine.h"
+
+namespace graft {
+
+/// The bank that serves the request, if the arrays start in `first_banks`.
+int bank_of(const BankRequest& request, std::span<const int> first_banks, int banks);
+
+/// The cycles beyond the first that the busiest bank needs for these requests.
+int stalls_of(std::span<const BankRequest> requests, std::span<const int> first_banks, int banks);
+
+/// The words that arrays of these sizes take, one after another, each from its first bank on.
+int64_t words_to_hold(std::span<const int64_t> array_words, std::span<const int> first_banks,
+                      int banks);
+
+/// Of one run of a function, with all its stages. Without a scratchpad nothing ever stalls.
+class BankArbiter {
+ public:
+  /// Throws an Error if the function's arrays do not fit.
+  explicit BankArbiter(Machine& function);
+
+  bool has_banks() const { return banks_ != 0; }
+  /// Notes an access of the present cycle.
+  void request(const Graph& graph, NodeId access, Word address, unsigned width, bool stores);
+  /// Serves them, and returns the cycles for which that stalls the array.
+  int end_cycle();
+
+ private:
+  int banks_ = 0;
+  std::span<const int> first_banks_;
+  Activity* activity_;
+  std::vector<BankRequest> requests_;
+  std::vector<std::pair<size_t, int64_t>> loaded_;  // the arrays and words of this cycle's loads
+};
+
+/// For a stage, whose function has the arbiter.
+Outcome run_mapped(Machine& machine, const Mapping& mapping, BankArbiter& arbiter);
+
+}  // namespace graft
