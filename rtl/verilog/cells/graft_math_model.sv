@@ -17,6 +17,9 @@ module graft_math_model #(
 extern "C" long long graft_math(int which, int is_double, long long a, long long b, long long c);
 `verilog
 `elsif SYNTHESIS
+`elsif __ICARUS__
+  // Icarus has no DPI, so there these results are unknown.
+  assign y = 'x;
 `else
   import "DPI-C" pure function longint graft_math(
       input int which, input int is_double, input longint first, input longint second, input longint third);

@@ -52,7 +52,7 @@ module graft_testbench (
     wire [63:0] data = 64'($signed(memory_write_data[p*WIDTH+:WIDTH]));
     for (genvar i = 0; i < 8; i++) begin : g_byte
       wire [ADDRESS_BITS-1:0] at = {word, offset} + ADDRESS_BITS'(i);
-      always_ff @(posedge clk)
+      always @(posedge clk)  // not always_ff, since the memory is also loaded below
         if (writes && !reset && i < 1 << scale) memory[at[ADDRESS_BITS-1:3]][{at[2:0], 3'b0}+:8] <= data[8*i+:8];
     end
   end
@@ -68,7 +68,7 @@ module graft_testbench (
 
   logic [CONFIG_BITS+31:0] writes[$];
   int used_words = 0;
-  longint cycle = 0, cycles = 0, busy = 0, limit = 64'd100_000_000;
+  longint cycle = 0, cycles = 0, busy = 0, limit;
 
   function automatic bit read_bits();
     longint inputs[$], number;
@@ -99,13 +99,14 @@ module graft_testbench (
   endfunction
 
   initial begin
-    automatic int file = open("memory");
+    int file;
     logic [63:0] word;
+    file = open("memory");
     while (file != 0 && used_words < MEMORY_WORDS && $fscanf(file, "%h", word) == 1) begin
       memory[used_words] = word;
       used_words++;
     end
-    void'($value$plusargs("cycles=%d", limit));
+    if (!$value$plusargs("cycles=%d", limit)) limit = 64'd100_000_000;
     if (!read_bits()) $finish;
   end
 
@@ -122,7 +123,7 @@ module graft_testbench (
   // busy for all of those, unless a sequencer takes some.
   int written = 0;
   bit started = 1'b0;
-  always_ff @(posedge clk) begin
+  always @(posedge clk) begin
     {reset, start, config_write} <= '0;
     if (written < writes.size()) begin
       {config_write, config_address, config_data} <= {1'b1, writes[written]};
