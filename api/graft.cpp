@@ -1,13 +1,9 @@
 #include "graft/graft.h"
 
-#include "driver/compile.h"
-#include "driver/function.h"
-#include "driver/map.h"
+#include "commands/compile.h"
+#include "commands/inputs.h"
 #include "driver/rewrite.h"
-#include "dsl/load.h"
 #include "flow/lower.h"
-#include "frontend/input.h"
-#include "frontend/reference.h"
 
 namespace graft::api {
 
@@ -19,10 +15,15 @@ struct Rules::State {
 struct Kernel::State {
   Module module;  // with one function
   Rules rules;
-  Latencies latencies;  // of the array that it was mapped onto
+  std::optional<Array> array;  // that it was put on
 
   Function& function() { return module.functions[0]; }
   const Function& function() const { return module.functions[0]; }
+
+  MapReport take(const Compiled& made) {
+    set_program(function(), made.program);
+    return {made.program.ii(), made.lower_bound, made.is_optimal(), made.outcomes.size()};
+  }
 };
 
 namespace {
@@ -31,26 +32,15 @@ Module with_one_function(Module module) {
   Function& function = module.functions[0];
   if (module.functions.size() > 1)
     function.graph.fail(kNoNode, "there are several kernels; name one");
-  refuse_staged(function);
   if (!upgrade(function.graph).empty()) function.mapping.reset();
   return module;
 }
 
-void allow_overlap(Graph& graph, bool may_alias) {
-  if (may_alias) graph.aliasing = {.may_overlap = true};
-}
-
-MapOptions options_of(const Target& target) {
-  if (!(target.effort > 0)) throw Error("the effort must be positive");
-  return {target.effort};
-}
-
-Array array_of(const Target& target, const OpTable& ops) {
-  return load_array(target.arch_file, target.latency_file, ops);
-}
-
-MapReport report_of(const MapResult& result, size_t runs) {
-  return {result.mapping.ii, result.lower_bound, result.optimal, runs};
+commands::Settings settings_of(const Target& target) {
+  return {.arch = target.arch_file,
+          .latency = target.latency_file,
+          .may_alias = target.may_alias,
+          .effort = target.effort};
 }
 
 graft::Argument inward(int64_t value) { return graft::Argument::integer(value); }
@@ -101,19 +91,18 @@ Kernel Kernel::parse(std::string text, const Rules& rules, const std::string& fu
 }
 
 Form Kernel::form() const {
-  if (state_->function().mapping) return Form::mapped;
-  const graft::Form form = state_->function().graph.form;
-  if (form == graft::Form::control_flow) return Form::control_flow;
-  return form == graft::Form::predicate ? Form::predicate : Form::steering;
+  constexpr Form kByKind[] = {Form::control_flow, Form::predicate, Form::steering,
+                              Form::mapped,       Form::placed,    Form::staged};
+  return kByKind[static_cast<size_t>(program_of(state_->function()).kind())];
 }
 
-size_t Kernel::op_count() const { return state_->function().graph.op_count(); }
+size_t Kernel::op_count() const { return program_of(state_->function()).op_count(); }
 
 std::string Kernel::text() const { return to_text(state_->module); }
 
 uint64_t Kernel::rewrite(bool may_alias) {
   State next = *state_;
-  allow_overlap(next.function().graph, may_alias);
+  assume_aliasing(settings_of({.may_alias = may_alias}), next.function());
   const RewriteReport report = rewrite_function(next.function(), next.rules.state_->set, {});
   *this = Kernel(std::move(next));
   return report.stats.rewrites;
@@ -121,31 +110,26 @@ uint64_t Kernel::rewrite(bool may_alias) {
 
 MapReport Kernel::map(const Target& target) {
   State next = *state_;
-  Function& function = next.function();
-  allow_overlap(function.graph, target.may_alias);
-  const Array array = array_of(target, *function.graph.ops);
-  if (form() == Form::control_flow) function.graph = lower_control_flow(function.graph);
-  const CheckedMapping checked = map_and_check(function.graph, array, options_of(target));
-  function.mapping = checked.result.mapping;
-  next.latencies = array.latencies;
+  refuse_staged(next.function());
+  const commands::Settings settings = settings_of(target);
+  assume_aliasing(settings, next.function());
+  Graph& graph = next.function().graph;
+  const Array& array = next.array.emplace(commands::read_array(settings, *graph.ops));
+  if (graph.form == graft::Form::control_flow) graph = lower_control_flow(graph);
+  const MapReport report = next.take(map_and_check(graph, array, compile_options(settings, array)));
   *this = Kernel(std::move(next));
-  return report_of(checked.result, checked.outcomes.size());
+  return report;
 }
 
 MapReport Kernel::compile(const Target& target) {
   State next = *state_;
-  Function& function = next.function();
-  allow_overlap(function.graph, target.may_alias);
+  const commands::Settings settings = settings_of(target);
+  assume_aliasing(settings, next.function());
   const Rulebook rulebook(next.rules.state_->names);
-  const Array array = array_of(target, *rulebook.ops());
-  CompileOptions options{.map = options_of(target)};
-  expect_results(function, options.runs);
-  Compiled compiled = graft::compile(std::move(function.graph), rulebook, array, options);
-  function.graph = std::move(compiled.graph);
-  function.mapping = compiled.mapped->mapping;
-  next.latencies = array.latencies;
+  const Array& array = next.array.emplace(commands::read_array(settings, *rulebook.ops()));
+  const MapReport report = next.take(compile_function(settings, next.function(), rulebook, array));
   *this = Kernel(std::move(next));
-  return report_of(*compiled.mapped, compiled.outcomes.size());
+  return report;
 }
 
 RunResult Kernel::run(const std::vector<Argument>& arguments) const {
@@ -153,9 +137,11 @@ RunResult Kernel::run(const std::vector<Argument>& arguments) const {
   for (const Argument& argument : arguments) {
     given.push_back(std::visit([](const auto& value) { return inward(value); }, argument));
   }
-  const Function& function = state_->function();
-  const Outcome outcome = graft::run(
-      function.graph, function.mapping ? &*function.mapping : nullptr, given, {state_->latencies});
+  Program program = program_of(state_->function());
+  const Array array = state_->array ? *state_->array : commands::read_array_for({}, program);
+  // A mapping that was read runs without knowing its array. The other forms need their usual one.
+  if (!state_->array && !usual_array(program).empty()) settle_on_array(program, array);
+  const Outcome outcome = graft::run(program, array, given);
   RunResult result{.steps = outcome.steps};
   if (const auto& value = outcome.returned) {
     result.returned = value->is_float() ? Number(value->floating()) : Number(value->integer());

@@ -1,5 +1,4 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(graft_cli ${sources})
@@ -9,8 +8,7 @@ target_precompile_headers(graft_cli REUSE_FROM graft_headers)
 set_target_properties(graft_cli PROPERTIES OUTPUT_NAME graft EXPORT_NAME cli
                                            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(graft_cli PRIVATE GRAFT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(graft_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_link_libraries(graft_cli PRIVATE graft_lsp graft_explore graft_view)
+target_link_libraries(graft_cli PRIVATE CLI11::CLI11 graft_lsp graft_commands)
 
 # Each shared library costs every command a quarter of a millisecond, and most read no YAML.
 find_library(GRAFT_STATIC_YAML libyaml-cpp.a)

@@ -9,7 +9,7 @@
 #include <optional>
 #include <span>
 
-#include "cli/command.h"
+#include "cli/flags.h"
 #include "cli/heap.h"
 #include "cli/terminal.h"
 #include "dsl/load.h"
@@ -18,6 +18,8 @@
 
 namespace graft::cli {
 namespace {
+
+using commands::UsageError;
 
 constexpr int kBadInput = 1;
 constexpr int kBadUsage = 2;
@@ -65,10 +67,9 @@ void add_flag(CLI::App& app, const Flag& flag) {
   if (positional) option->option_text(" ");
 }
 
-Flags declare(CLI::App& app, Command& command, uint64_t& threads) {
-  Flags flags;
-  command.declare(flags);
-  flags.push_back({"--json", &command.json, "", "Print the report as JSON"});
+Flags declare(CLI::App& app, const Command& command, commands::Settings& settings, uint64_t& threads) {
+  Flags flags = command.flags(settings);
+  flags.push_back({"--json", &settings.json, "", "Print the report as JSON"});
   flags.push_back({"-j,--threads", &threads, "N", "Use at most N threads (default: all cores)"});
   for (const Flag& flag : flags) add_flag(app, flag);
   return flags;
@@ -105,7 +106,7 @@ void require_one_stdin(const Flags& flags) {
 
 void require_known_command(std::string_view word) {
   std::vector<std::string> names;
-  for (const CommandInfo& info : all_commands()) names.emplace_back(info.name);
+  for (const Command& info : all_commands()) names.emplace_back(info.name);
   if (word == "-h" || word == "--help" || word == "--version") return;
   if (std::find(names.begin(), names.end(), word) != names.end()) return;
   if (word.starts_with('-')) throw UsageError("the command must come before " + std::string(word));
@@ -114,11 +115,11 @@ void require_known_command(std::string_view word) {
 
 std::string examples() {
   std::string text = "Examples:";
-  for (const CommandInfo& info : all_commands()) text.append("\n  ").append(info.example);
+  for (const Command& info : all_commands()) text.append("\n  ").append(info.example);
   return text + "\n\n'graft COMMAND --help' lists a command's flags.";
 }
 
-std::string footer(const CLI::App& parser, const CommandInfo& info) {
+std::string footer(const CLI::App& parser, const Command& info) {
   const bool takes_rules = parser.get_option_no_throw("--rules") != nullptr;
   return (takes_rules ? "Shipped rule sets: " + CLI::detail::join(shipped_sets(), ", ") + "\n\n"
                       : "") +
@@ -138,8 +139,6 @@ void reject_unknown_flags(const CLI::App& app) {
 }
 
 int parse_and_run(int count, char** words) {
-  std::sort(all_commands().begin(), all_commands().end(),
-            [](const CommandInfo& a, const CommandInfo& b) { return a.position < b.position; });
   std::string help_flag = "--help";
   if (count > 1 && words[1] == std::string_view("help")) {
     words[1] = help_flag.data();
@@ -152,15 +151,16 @@ int parse_and_run(int count, char** words) {
   app.set_version_flag("--version", "graft " GRAFT_VERSION, "Print the version and exit");
   app.get_formatter()->column_width(28);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  std::unique_ptr<Command> command;
+  commands::Settings settings{terminal()};
+  const Command* command = nullptr;
   const CLI::App* parser = &app;
   Flags flags;
   uint64_t threads = 0;
-  for (const CommandInfo& info : all_commands()) {
+  for (const Command& info : all_commands()) {
     CLI::App* own = app.add_subcommand(info.name, info.summary)->group("Commands");
     if (chosen != info.name) continue;
-    command = info.make();
-    flags = declare(*own, *command, threads);
+    command = &info;
+    flags = declare(*own, *command, settings, threads);
     own->footer(footer(*own, info));
     parser = own;
   }
@@ -170,21 +170,22 @@ int parse_and_run(int count, char** words) {
     app.parse(with_implied_values({words, static_cast<size_t>(count)}, flags));
   } catch (const CLI::Success& request) {
     const bool version = request.get_name() == "CallForVersion";
-    print(version ? std::string(request.what()) + '\n' : app.help());
+    terminal().out(version ? std::string(request.what()) + '\n' : app.help());
     return 0;
   } catch (const CLI::ParseError& error) {
     reject_unknown_flags(*parser);
     throw UsageError(error.what());
   }
   if (!command) {
-    print_to_stderr(app.help());
+    terminal().err(app.help());
     return kBadUsage;
   }
   require_one_stdin(flags);
   std::optional<tbb::global_control> limit;
   if (threads != 0)
     limit.emplace(tbb::global_control::max_allowed_parallelism, std::min(threads, kMostThreads));
-  return command->run();
+  command->run(settings);
+  return has_failed() ? kBadInput : 0;
 }
 
 }  // namespace
@@ -193,7 +194,7 @@ int parse_and_run(int count, char** words) {
 /// Assertions are on in every build of the program, and one that fails is an error like any other.
 extern "C" void __assert_fail(const char* condition, const char* file, unsigned line,
                               const char* /*function*/) noexcept {
-  graft::cli::print_error(std::string("a fault in graft itself: ") + file + ':' +
+  graft::cli::terminal().error(std::string("a fault in graft itself: ") + file + ':' +
                           std::to_string(line) + " expects " + condition);
   std::_Exit(graft::cli::kBadInput);
 }
@@ -206,16 +207,16 @@ int main(int count, char** words) {
   prepare_heap();
   try {
     return parse_and_run(count, words);
-  } catch (const UsageError& error) {
-    print_error(error.what());
-    print_to_stderr("Run 'graft --help' or 'graft COMMAND --help' for the usage.\n");
+  } catch (const graft::commands::UsageError& error) {
+    terminal().error(error.what());
+    terminal().err("Run 'graft --help' or 'graft COMMAND --help' for the usage.\n");
     return kBadUsage;
   } catch (const graft::Error& error) {
-    print_error(error.what());
+    terminal().error(error.what());
   } catch (const std::bad_alloc&) {
-    print_error("out of memory");
+    terminal().error("out of memory");
   } catch (const std::exception& error) {
-    print_error(std::string("a fault in graft itself: ") + error.what());
+    terminal().error(std::string("a fault in graft itself: ") + error.what());
   }
   return kBadInput;
 }

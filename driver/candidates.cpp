@@ -25,8 +25,8 @@ Graph lowered(const Graph& graph, RoundEnds ends) {
 }
 
 bool more_promising(const Candidate& a, const Candidate& b) {
-  return std::tuple(a.ii_bound, a.liberties, a.ops, a.routes) <
-         std::tuple(b.ii_bound, b.liberties, b.ops, b.routes);
+  return std::tuple(a.ii_bound, a.overrides, a.ops, a.routes) <
+         std::tuple(b.ii_bound, b.overrides, b.ops, b.routes);
 }
 
 /// Whether a phase of the user's is free to stand anywhere, and makes a fused op.
@@ -53,9 +53,9 @@ bool fires_users_rules(const Candidate& moved, const Candidate& usual) {
 
 }  // namespace
 
-struct CandidateBuilder::Variant {
-  Candidate::Recipe recipe;
-  Draft draft;  // lowered, and later fused
+struct CandidateBuilder::Partial {
+  Variant variant;
+  Rewritten draft;  // lowered, and later fused
   Candidate made{.graph = Graph()};
   std::exception_ptr failure;
 };
@@ -65,12 +65,12 @@ CandidateBuilder::CandidateBuilder(const Graph& input, const Rulebook& rules, co
     : input_(input),
       rules_(rules),
       array_(array),
-      options_(options),
+      options_{.target = options.target, .map = options.map, .quick = options.quick},
       plan_(rules.pipeline().variants_for(options.target)),
       fitter_(rules, array, options.target),
       chooser_(rules, array, fitter_) {}
 
-RewriteOptions CandidateBuilder::rewrite_options(const Trace& trace, uint64_t rewrites) const {
+RewriteOptions CandidateBuilder::rewrite_options(const RewriteTrace& trace, uint64_t rewrites) const {
   const auto offers = [this](const OpInfo& op) {
     // Joins and grants do not outlast the conversion to steering form.
     const bool converted = options_.target == Target::steering &&
@@ -81,41 +81,44 @@ RewriteOptions CandidateBuilder::rewrite_options(const Trace& trace, uint64_t re
   return {.offers = offers, .trace = trace, .stop_after = rewrites};
 }
 
-Graph CandidateBuilder::reshaped(const Candidate::Recipe& recipe, const LoopTrace& trace) const {
+Graph CandidateBuilder::reshaped(const Variant& variant, const LoopTrace& trace) const {
   Graph graph = input_;
-  for (const std::string& pass : recipe.loop_passes) {
+  for (const std::string& pass : variant.loop_passes) {
     run_loop_pass(pass, graph, {trace});
   }
   return graph;
 }
 
-Draft CandidateBuilder::apply_sets(Graph lowered, const Candidate::Recipe& recipe,
+Graph CandidateBuilder::lower(const Variant& variant) const {
+  return lowered(reshaped(variant), variant.ends);
+}
+
+Rewritten CandidateBuilder::apply_sets(Graph lowered, const Variant& variant,
                                    const RewriteOptions& options) const {
-  RuleSet fusions = rules_.fusions(recipe.left_out, recipe.users_after);
+  RuleSet fusions = rules_.fusions(variant.left_out, variant.users_after);
   for (Phase& phase : fusions.phases) {
-    if (!recipe.forbids) phase.forbidden.clear();
+    if (!variant.forbids) phase.forbidden.clear();
   }
-  Draft draft{std::move(lowered)};
+  Rewritten draft{std::move(lowered)};
   draft.stats = rewrite(draft.graph, fusions, options);
   return draft;
 }
 
-Draft CandidateBuilder::fuse(const Candidate::Recipe& recipe, uint64_t rewrites,
-                             const Trace& trace) const {
+Rewritten CandidateBuilder::fuse(const Variant& variant, uint64_t rewrites,
+                             const RewriteTrace& trace) const {
   const RewriteOptions options = rewrite_options(trace, rewrites);
-  Draft draft = apply_sets(lowered(reshaped(recipe), recipe.ends), recipe, options);
-  chooser_.replay(draft, recipe.choices, options);
+  Rewritten draft = apply_sets(lower(variant), variant, options);
+  chooser_.replay(draft, variant.choices, options);
   fitter_.fit(draft, options);
   return draft;
 }
 
-Candidate CandidateBuilder::finish(Draft fitted, Candidate::Recipe recipe,
-                                   const Trace& trace) const {
-  Candidate made{std::move(recipe), std::move(fitted.graph), std::move(fitted.stats)};
+Candidate CandidateBuilder::finish(Rewritten fitted, Variant variant,
+                                   const RewriteTrace& trace) const {
+  Candidate made{std::move(variant), std::move(fitted.graph), std::move(fitted.stats)};
   if (options_.target == Target::steering) {
-    const RewriteStats steered = rewrite_and_steer(made.graph, rules_.steering(), {.trace = trace});
-    made.stats.fired.insert(made.stats.fired.end(), steered.fired.begin(), steered.fired.end());
-    made.stats.rewrites += steered.rewrites;
+    add_stats(made.stats, rewrite_and_steer(made.graph, rules_.steering(),
+                                            {.trace = trace}));
   }
   legalize(made.graph, array_);
   made.ops = made.graph.op_count();
@@ -126,90 +129,90 @@ Candidate CandidateBuilder::finish(Draft fitted, Candidate::Recipe recipe,
   return made;
 }
 
-Candidate CandidateBuilder::fit_and_finish(Draft draft, Candidate::Recipe recipe) const {
+Candidate CandidateBuilder::fit_and_finish(Rewritten draft, Variant variant) const {
   fitter_.fit(draft, rewrite_options());
-  return finish(std::move(draft), std::move(recipe));
+  return finish(std::move(draft), std::move(variant));
 }
 
-Candidate CandidateBuilder::build(const Candidate::Recipe& recipe, const Trace& trace) const {
-  if (trace && options_.trace_loops) reshaped(recipe, options_.trace_loops);
-  return finish(fuse(recipe, UINT64_MAX, trace), recipe, trace);
+Candidate CandidateBuilder::build(const Variant& variant, const RewriteTrace& trace, const LoopTrace& trace_loops) const {
+  if (trace_loops) reshaped(variant, trace_loops);
+  return finish(fuse(variant, UINT64_MAX, trace), variant, trace);
 }
 
 Candidate CandidateBuilder::build_unfused() const {
-  Draft draft{lowered(input_, RoundEnds::at_back_edges)};
+  Rewritten draft{lowered(input_, RoundEnds::at_back_edges)};
   rewrite(draft.graph, {rules_.ops()});  // drops what nothing uses
   return fit_and_finish(std::move(draft), {});
 }
 
 /// The distinct predicate graphs that the pipeline's passes and ends of rounds give.
-std::vector<CandidateBuilder::Variant> CandidateBuilder::lowerings() const {
+std::vector<CandidateBuilder::Partial> CandidateBuilder::lowerings() const {
   // Longer runs and changed loops buy a lower II only together with the fusions.
   if (input_.form != Form::control_flow || rules_.fusion_sets().empty()) {
     return {{{}, {lowered(input_, RoundEnds::at_back_edges)}}};
   }
-  std::vector<Variant> made;
+  std::vector<Partial> made;
   std::unordered_set<uint64_t> seen;
   for (const Pipeline::Names& passes : options_.quick ? Pipeline::Variants().loops : plan_.loops) {
-    Candidate::Recipe recipe{texts_of(passes)};
-    const Graph shape = reshaped(recipe);
+    Variant variant{texts_of(passes)};
+    const Graph shape = reshaped(variant);
     if (!seen.insert(fingerprint(shape)).second) continue;
     for (const RoundEnds ends : plan_.rounds) {
-      recipe.ends = ends;
+      variant.ends = ends;
       Graph graph = lower_control_flow(shape, ends);
-      if (seen.insert(fingerprint(graph)).second) made.push_back({recipe, {std::move(graph)}});
+      if (seen.insert(fingerprint(graph)).second) made.push_back({variant, {std::move(graph)}});
     }
   }
   return made;
 }
 
-void CandidateBuilder::make(Variant& variant) const {
+void CandidateBuilder::make(Partial& partial) const {
   try {
-    variant.draft = apply_sets(std::move(variant.draft.graph), variant.recipe, rewrite_options());
-    variant.made = fit_and_finish(variant.draft, variant.recipe);
+    partial.draft = apply_sets(std::move(partial.draft.graph), partial.variant, rewrite_options());
+    partial.made = fit_and_finish(partial.draft, partial.variant);
   } catch (const Error&) {
-    variant.failure = std::current_exception();
+    partial.failure = std::current_exception();
   }
 }
 
 /// One lowered graph after each choice of sets and of a place for the user's phases.
-std::vector<CandidateBuilder::Variant> CandidateBuilder::variants_of(const Variant& graph) const {
+std::vector<CandidateBuilder::Partial> CandidateBuilder::variants_of(const Partial& graph) const {
   std::vector<std::string> places = texts_of(plan_.users_after);
   if (places.empty() || !has_loose_fusion(rules_.user_rules())) places.resize(1);
-  std::vector<Variant> made;
+  std::vector<Partial> made;
   for (const Pipeline::Names& without : plan_.without) {
     const std::vector<std::string> left_out = texts_of(without);
     // Leaving out what did nothing would give the same graph again.
-    if (!made.empty() && !made[0].failure && made[0].recipe.left_out.empty() &&
+    if (!made.empty() && !made[0].failure && made[0].variant.left_out.empty() &&
         places.size() == 1 && !rules_.needs_any(made[0].draft.stats, left_out)) {
       continue;
     }
     const size_t usual = made.size();
     for (const std::string& place : places) {
-      Variant& variant = made.emplace_back(graph);
-      variant.recipe.left_out = left_out;
-      variant.recipe.users_after = place;
-      make(variant);
+      Partial& partial = made.emplace_back(graph);
+      partial.variant.left_out = left_out;
+      partial.variant.users_after = place;
+      make(partial);
       if (made.size() == usual + 1) continue;
-      // A later place takes no liberty with rules that found nothing at the usual one.
-      variant.made.liberties = std::ranges::any_of(made[usual].made.stats.fired, is_users) ? 1 : 0;
-      if (!fires_users_rules(variant.made, made[usual].made)) made.pop_back();
+      // A later place overrides no rules that found nothing at the usual one.
+      partial.made.overrides = std::ranges::any_of(made[usual].made.stats.fired, is_users) ? 1 : 0;
+      if (!fires_users_rules(partial.made, made[usual].made)) made.pop_back();
     }
     if (options_.quick && made[usual].made.ii_bound == 1) break;
   }
   return made;
 }
 
-std::vector<CandidateBuilder::Variant> CandidateBuilder::variants() const {
-  const std::vector<Variant> graphs = lowerings();
-  std::vector<std::vector<Variant>> of_graph(graphs.size());
+std::vector<CandidateBuilder::Partial> CandidateBuilder::variants() const {
+  const std::vector<Partial> graphs = lowerings();
+  std::vector<std::vector<Partial>> of_graph(graphs.size());
   for_each_job(graphs.size(), [&](size_t i) { of_graph[i] = variants_of(graphs[i]); });
-  std::vector<Variant> all;
-  for (std::vector<Variant>& some : of_graph) std::ranges::move(some, std::back_inserter(all));
+  std::vector<Partial> all;
+  for (std::vector<Partial>& some : of_graph) std::ranges::move(some, std::back_inserter(all));
   // Without a mapping to compare, the graph without shipped fusions is only a last resort.
   if ((options_.target == Target::mapped && !options_.quick) ||
-      std::ranges::all_of(all, [](const Variant& variant) { return bool(variant.failure); })) {
-    all.push_back({{.left_out = rules_.fusion_sets(), .users_after = all[0].recipe.users_after},
+      std::ranges::all_of(all, [](const Partial& partial) { return bool(partial.failure); })) {
+    all.push_back({{.left_out = rules_.fusion_sets(), .users_after = all[0].variant.users_after},
                    {lowered(input_, RoundEnds::at_back_edges)}});
     make(all.back());
     all.back().made.unfused = !rules_.has_user_rules();
@@ -217,19 +220,19 @@ std::vector<CandidateBuilder::Variant> CandidateBuilder::variants() const {
   return all;
 }
 
-std::vector<Candidate> CandidateBuilder::improved(const Variant& start) const {
+std::vector<Candidate> CandidateBuilder::improved(const Partial& start) const {
   std::vector<Candidate> made;
   for (Chooser::Result& result : chooser_.improve(start.draft, options_.map.effort)) {
-    Candidate::Recipe recipe = start.recipe;
-    recipe.choices = std::move(result.choices);
-    made.push_back(fit_and_finish(std::move(result.draft), std::move(recipe)));
-    made.back().liberties = start.made.liberties + result.undone;
+    Variant variant = start.variant;
+    variant.choices = std::move(result.choices);
+    made.push_back(fit_and_finish(std::move(result.draft), std::move(variant)));
+    made.back().overrides = start.made.overrides + result.undone;
   }
   return made;
 }
 
 std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& notes) const {
-  const std::vector<Variant> all = variants();
+  const std::vector<Partial> all = variants();
   std::vector<Candidate> made;
   std::unordered_map<uint64_t, size_t> known;
   const auto is_new = [&](const Candidate& candidate) {
@@ -238,14 +241,14 @@ std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& no
     made[entry->second].unfused |= candidate.unfused;
     return fresh;
   };
-  std::vector<const Variant*> starts;
-  for (const Variant& variant : all) {
+  std::vector<const Partial*> starts;
+  for (const Partial& partial : all) {
     try {
-      if (variant.failure) std::rethrow_exception(variant.failure);
-      if (is_new(variant.made)) starts.push_back(&variant);
+      if (partial.failure) std::rethrow_exception(partial.failure);
+      if (is_new(partial.made)) starts.push_back(&partial);
     } catch (const EndlessRules& error) {
       // That is graft's own fault, and the graph can still be compiled with fewer fusions.
-      if (rules_.has_user_rules() || variant.recipe.left_out == rules_.fusion_sets()) throw;
+      if (rules_.has_user_rules() || partial.variant.left_out == rules_.fusion_sets()) throw;
       notes.push_back(std::string("some fusions were left out: ") + error.what());
     } catch (const Error&) {
       // What the user forbids may be left by some variants only.
@@ -254,7 +257,7 @@ std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& no
   }
   if (made.empty()) std::rethrow_exception(all[0].failure);
 
-  std::ranges::stable_sort(starts, more_promising, &Variant::made);
+  std::ranges::stable_sort(starts, more_promising, &Partial::made);
   const bool improves = options_.target == Target::mapped && chooser_.has_rules();
   const size_t most = options_.quick ? std::min<size_t>(plan_.improve, 1) : plan_.improve;
   std::vector<std::vector<Candidate>> better(improves ? std::min(starts.size(), most) : 0);
@@ -270,12 +273,12 @@ std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& no
   return made;
 }
 
-std::vector<SetReport> CandidateBuilder::report_sets(const Candidate::Recipe& recipe) const {
-  Candidate::Recipe partial{
-      .left_out = rules_.fusion_sets(), .users_after = recipe.users_after, .forbids = false};
-  partial.left_out.insert(partial.left_out.end(), recipe.left_out.begin(), recipe.left_out.end());
+std::vector<SetReport> CandidateBuilder::report_sets(const Variant& variant) const {
+  Variant so_far{
+      .left_out = rules_.fusion_sets(), .users_after = variant.users_after, .forbids = false};
+  so_far.left_out.insert(so_far.left_out.end(), variant.left_out.begin(), variant.left_out.end());
   const auto measure = [&] {
-    Graph graph = fuse(partial).graph;
+    Graph graph = fuse(so_far).graph;
     legalize(graph, array_);
     const Cost cost = cost_of(graph, array_);
     return std::pair(cost.ii, cost.ops);
@@ -289,16 +292,16 @@ std::vector<SetReport> CandidateBuilder::report_sets(const Candidate::Recipe& re
                        shown(before.first)});
     before = after;
   };
-  partial.loop_passes = recipe.loop_passes;
-  if (!recipe.loop_passes.empty()) add_report("loop passes");
-  if (std::exchange(partial.ends, recipe.ends) != recipe.ends) add_report("shorter rounds");
+  so_far.loop_passes = variant.loop_passes;
+  if (!variant.loop_passes.empty()) add_report("loop passes");
+  if (std::exchange(so_far.ends, variant.ends) != variant.ends) add_report("shorter rounds");
   for (const std::string& name : rules_.fusion_sets()) {
-    if (std::count(recipe.left_out.begin(), recipe.left_out.end(), name) != 0) continue;
-    std::erase(partial.left_out, name);
+    if (std::count(variant.left_out.begin(), variant.left_out.end(), name) != 0) continue;
+    std::erase(so_far.left_out, name);
     add_report(name);
   }
-  partial.choices = recipe.choices;
-  if (!recipe.choices.empty()) add_report("choices");
+  so_far.choices = variant.choices;
+  if (!variant.choices.empty()) add_report("choices");
   return reports;
 }
 

@@ -11,29 +11,19 @@
 namespace graft {
 
 struct Candidate {
-  struct Recipe {
-    std::vector<std::string> loop_passes;
-    RoundEnds ends = RoundEnds::at_back_edges;
-    std::vector<std::string> left_out;  // sets of the pipeline, or rules in them
-    std::string users_after;            // empty for the usual place
-    Choices choices;
-    bool forbids = true;  // false for a graph that is only measured
-  };
-
-  Recipe recipe;
+  Variant variant;
   Graph graph;
   RewriteStats stats;
   size_t ops = 0;
   int ii_bound = 0;
   size_t routes = 0;
   bool unfused = false;  // no fusion made it, not even the user's
-  int liberties = 0;     // taken with the user's rules, which only a lower II excuses
+  int overrides = 0;     // of the user's rules: moved or undone. Only a lower II excuses them
 };
 
 class CandidateBuilder {
  public:
-  using Trace = std::function<void(const RewriteEvent&)>;
-
+  /// The input, the rules and the array must outlive this.
   CandidateBuilder(const Graph& input, const Rulebook& rules, const Array& array,
                    const CompileOptions& options);
 
@@ -41,34 +31,36 @@ class CandidateBuilder {
   std::vector<Candidate> candidates(std::vector<std::string>& notes) const;
 
   /// The input in predicate form after at most this many rewrites; not legalized.
-  Draft fuse(const Candidate::Recipe& recipe, uint64_t rewrites = UINT64_MAX,
-             const Trace& trace = {}) const;
-  /// The finished graph, in the form of the target. With a trace, passes on loops are traced too.
-  Candidate build(const Candidate::Recipe& recipe, const Trace& trace = {}) const;
+  Rewritten fuse(const Variant& variant, uint64_t rewrites = UINT64_MAX,
+             const RewriteTrace& trace = {}) const;
+  /// The finished graph, in the form of the target.
+  Candidate build(const Variant& variant, const RewriteTrace& trace, const LoopTrace& trace_loops) const;
+  /// The input in predicate form, before any rule.
+  Graph lower(const Variant& variant) const;
   /// The finished graph without any fusion.
   Candidate build_unfused() const;
 
-  std::vector<SetReport> report_sets(const Candidate::Recipe& recipe) const;
+  RewriteOptions rewrite_options(const RewriteTrace& trace = {}, uint64_t rewrites = UINT64_MAX) const;
+  std::vector<SetReport> report_sets(const Variant& variant) const;
 
  private:
-  struct Variant;
+  struct Partial;
 
-  RewriteOptions rewrite_options(const Trace& trace = {}, uint64_t rewrites = UINT64_MAX) const;
-  Graph reshaped(const Candidate::Recipe& recipe, const LoopTrace& trace = {}) const;
-  Draft apply_sets(Graph lowered, const Candidate::Recipe& recipe,
+  Graph reshaped(const Variant& variant, const LoopTrace& trace = {}) const;
+  Rewritten apply_sets(Graph lowered, const Variant& variant,
                    const RewriteOptions& options) const;
-  Candidate finish(Draft fitted, Candidate::Recipe recipe, const Trace& trace = {}) const;
-  Candidate fit_and_finish(Draft draft, Candidate::Recipe recipe) const;
-  std::vector<Variant> lowerings() const;
-  void make(Variant& variant) const;
-  std::vector<Variant> variants_of(const Variant& graph) const;
-  std::vector<Variant> variants() const;
-  std::vector<Candidate> improved(const Variant& start) const;
+  Candidate finish(Rewritten fitted, Variant variant, const RewriteTrace& trace = {}) const;
+  Candidate fit_and_finish(Rewritten draft, Variant variant) const;
+  std::vector<Partial> lowerings() const;
+  void make(Partial& partial) const;
+  std::vector<Partial> variants_of(const Partial& graph) const;
+  std::vector<Partial> variants() const;
+  std::vector<Candidate> improved(const Partial& start) const;
 
   const Graph& input_;
   const Rulebook& rules_;
   const Array& array_;
-  const CompileOptions& options_;
+  const CompileOptions options_;  // without the runs
   const Pipeline::Variants& plan_;
   Fitter fitter_;
   Chooser chooser_;

@@ -60,7 +60,7 @@ struct Chooser::Options {
 
 class Chooser::Search {
  public:
-  Search(const Chooser& chooser, const Draft& start, double effort)
+  Search(const Chooser& chooser, const Rewritten& start, double effort)
       : chooser_(chooser),
         array_(chooser.array_),
         quiet_{},
@@ -75,7 +75,7 @@ class Chooser::Search {
   std::vector<Result> run() {
     State* current = states_.empty() ? nullptr : &states_[0];
     for (int ii = kNoBound; current != nullptr && current->cost.ii < ii;) {
-      current = quicken(current);
+      current = widen_bottleneck(current);
       ii = current->cost.ii;
       current = shrink(current);
     }
@@ -107,7 +107,7 @@ class Chooser::Search {
   /// Keeps the graph if the array can run it in fewer than `too_many` ops.
   State* add(Result made, size_t too_many) {
     // Fitting hands lines on, so they can say which node of the draft each op came from.
-    Draft fitted{made.draft.graph};
+    Rewritten fitted{made.draft.graph};
     for (NodeId id = 0; id < fitted.graph.size(); ++id) fitted.graph[id].line = id;
     chooser_.fitter_.fit(fitted, quiet_);
     legalize(fitted.graph, array_);
@@ -203,7 +203,7 @@ class Chooser::Search {
            static_cast<double>(cost.ops) <= kHopefulLoad * (cost.ii - 1) * array_.tile_count();
   }
 
-  State* quicken(State* best) {
+  State* widen_bottleneck(State* best) {
     const auto strain = [](const Cost& cost) {
       return has_bottleneck(cost) ? std::tuple(cost.ii, cost.pace, cost.critical.size())
                                   : std::tuple(cost.ii, 0.0, size_t{0});
@@ -282,17 +282,17 @@ Chooser::Options Chooser::options_at(Graph& graph) const {
   return offered;
 }
 
-bool Chooser::take(Draft& draft, const Options& offered, uint32_t choice,
+bool Chooser::take(Rewritten& draft, const Options& offered, uint32_t choice,
                    const RewriteOptions& options) const {
   return offered.splits(choice) ? take_apart(draft, offered.root(choice), options)
                                 : moves_.apply(draft, std::array{offered.patch(choice)}, options);
 }
 
-std::vector<Chooser::Result> Chooser::improve(const Draft& start, double effort) const {
+std::vector<Chooser::Result> Chooser::improve(const Rewritten& start, double effort) const {
   return Search(*this, start, effort).run();
 }
 
-void Chooser::replay(Draft& draft, const Choices& choices, const RewriteOptions& options) const {
+void Chooser::replay(Rewritten& draft, const Choices& choices, const RewriteOptions& options) const {
   for (const Choice choice : choices) {
     if (draft.stats.rewrites >= options.stop_after) return;
     take(draft, options_at(draft.graph), choice.move, options);

@@ -5,19 +5,14 @@
 
 #include "driver/cost.h"
 #include "driver/fit.h"
+#include "driver/recipe.h"
 
 namespace graft {
-
-struct Choice {
-  uint32_t move = 0;  // its number among all the moves that the graph has at that point
-  bool cleaned_up = true;
-};
-using Choices = std::vector<Choice>;
 
 class Chooser {
  public:
   struct Result {
-    Draft draft;  // not yet fitted
+    Rewritten draft;  // not yet fitted
     Choices choices;
     int undone = 0;  // how many of the user's fusions it takes apart
   };
@@ -28,17 +23,17 @@ class Chooser {
 
   /// Graphs that cost less than `start`: for each bound on II that was reached, that of the fewest
   /// ops. `effort` scales how many are tried.
-  std::vector<Result> improve(const Draft& start, double effort) const;
+  std::vector<Result> improve(const Rewritten& start, double effort) const;
 
   /// Makes the same choices again.
-  void replay(Draft& draft, const Choices& choices, const RewriteOptions& options) const;
+  void replay(Rewritten& draft, const Choices& choices, const RewriteOptions& options) const;
 
  private:
   class Search;
   struct Options;
 
   Options options_at(Graph& graph) const;
-  bool take(Draft& draft, const Options& offered, uint32_t choice,
+  bool take(Rewritten& draft, const Options& offered, uint32_t choice,
             const RewriteOptions& options) const;
 
   const Array& array_;

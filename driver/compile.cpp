@@ -3,14 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "arch/fit.h"
 #include "arch/latencies.h"
-#include "arch/legality.h"
 #include "driver/candidates.h"
 #include "driver/rewrite.h"
+#include "driver/run_check.h"
+#include "driver/staged.h"
 #include "engine/analysis/verifier.h"
 #include "engine/graph/legalize.h"
-#include "interp/made_up.h"
 
 namespace graft {
 namespace {
@@ -21,22 +23,30 @@ constexpr double kOpsToMap = 400;
 
 /// What decides between candidates of one II.
 std::pair<int, size_t> size_of(const Candidate& candidate) {
-  return {candidate.liberties, candidate.ops};
+  return {candidate.overrides, candidate.ops};
+}
+
+void set_mapping(Compiled& compiled, Graph graph, MapResult mapped) {
+  assert(mapped.lower_bound <= mapped.mapping.ii);
+  compiled.program = Program(std::move(graph), std::move(mapped.mapping));
+  compiled.lower_bound = mapped.lower_bound;
+  compiled.schedule_length = mapped.length;
 }
 
 /// Maps the candidates from the most promising on, each only if it can still beat the best.
 size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOptions options,
                 Compiled& compiled) {
-  options.prove = false;
+  const bool proves = std::exchange(options.prove, false);
   std::optional<Error> first_failure;
+  MapResult mapped;
   size_t best = 0;
   size_t tried = 0;
   double ops_left = kOpsToMap * options.effort;
   for (size_t i = 0; i < candidates.size(); ++i) {
     const Candidate& candidate = candidates[i];
-    if (compiled.mapped) {
+    if (mapped.found()) {
       const bool smaller = size_of(candidate) < size_of(candidates[best]);
-      options.max_ii = candidate.unfused ? 0 : compiled.mapped->mapping.ii - (smaller ? 0 : 1);
+      options.max_ii = candidate.unfused ? 0 : mapped.mapping.ii - (smaller ? 0 : 1);
       if (!candidate.unfused && candidate.ii_bound > options.max_ii) continue;
     }
     if (!candidate.unfused && ++tried > kAlwaysMapped && ops_left < 0) continue;
@@ -45,26 +55,33 @@ size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOp
       MapResult result = map_graph(candidate.graph, array, options);
       if (!result.found()) continue;
       if (candidate.unfused) compiled.unfused_ii = result.mapping.ii;
-      if (!compiled.mapped ||
-          std::pair(result.mapping.ii, size_of(candidate)) <
-              std::pair(compiled.mapped->mapping.ii, size_of(candidates[best]))) {
-        compiled.mapped = std::move(result);
+      if (!mapped.found() || std::pair(result.mapping.ii, size_of(candidate)) <
+                                 std::pair(mapped.mapping.ii, size_of(candidates[best]))) {
+        mapped = std::move(result);
         best = i;
       }
     } catch (const Error& error) {
       if (!first_failure) first_failure = error;
     }
   }
-  if (!compiled.mapped) throw Error(*first_failure);
+  if (!mapped.found()) throw Error(first_failure.value());
+  // The effort of a proof goes only to the graph that was chosen.
+  if (proves && !mapped.optimal) {
+    options.prove = true;
+    options.max_ii = mapped.mapping.ii;
+    MapResult proved = map_graph(candidates[best].graph, array, options);
+    if (proved.found()) mapped = std::move(proved);
+  }
+  set_mapping(compiled, candidates[best].graph, std::move(mapped));
   return best;
 }
 
-/// Spends the effort of a proof only on the graph that was chosen.
-void prove_ii(const Graph& graph, const Array& array, MapOptions options, MapResult& mapped) {
-  if (mapped.optimal || !options.prove) return;
-  options.max_ii = mapped.mapping.ii;
-  if (MapResult proved = map_graph(graph, array, options); proved.found())
-    mapped = std::move(proved);
+size_t place_best(std::span<const Graph> graphs, const Array& array, const RunCheck& check,
+                  const CompileOptions& options, Compiled& compiled) {
+  BestLayout best = lay_out_best(graphs, array, check.runs(), options.map.effort, options.step_limit);
+  compiled.program = Program(std::move(best.stage.graph), std::move(best.stage.mapping));
+  compiled.placed = std::move(best.report);
+  return best.candidate;
 }
 
 /// With the user's rules in every candidate, the graph without any fusion is mapped on its own.
@@ -85,46 +102,37 @@ size_t lowered_ops(const Graph& input) {
 }
 
 /// Says which step first made the graph differ from its runs.
-[[noreturn]] void blame(const Graph& input, const CandidateBuilder& builder,
-                        const Candidate& chosen, std::span<const Run> runs,
-                        const RunOptions& options, const std::string& failure) {
-  const auto fault_of = [&](const Graph& graph) {
-    return check_runs(graph, nullptr, runs, options).failure;
+std::string find_culprit(const CandidateBuilder& builder, const Variant& variant,
+                         const RunCheck& check) {
+  const auto fails_after = [&](uint64_t rewrites) {
+    return check.fault_of(builder.fuse(variant, rewrites).graph).has_value();
   };
-  if (const auto own = fault_of(input)) input.fail(kNoNode, "the input fails the check: " + *own);
-  const auto after = [&](uint64_t rewrites) { return builder.fuse(chosen.recipe, rewrites); };
-  const uint64_t all = after(UINT64_MAX).stats.rewrites;
-  std::string culprit = "graft's own conversion of the fused graph is at fault";
-  if (fault_of(after(0).graph)) {
-    culprit = chosen.recipe.loop_passes.empty()
-                  ? "graft's conversion to predicate form is at fault"
-                  : "graft's passes on loops, or its conversion to predicate form, are at fault";
-  } else if (fault_of(after(all).graph)) {
-    uint64_t right = 0;
-    uint64_t wrong = all;
-    while (wrong - right > 1) {
-      const uint64_t middle = right + (wrong - right) / 2;
-      (fault_of(after(middle).graph) ? wrong : right) = middle;
-    }
-    std::string shown;
-    builder.fuse(chosen.recipe, wrong, [&](const RewriteEvent& event) {
-      shown = fmt::format("rule '{}' ({}), at line {}:\n{}=>\n{}", event.rule.name,
-                          event.rule.place.text(), event.line, event.before, event.after);
-    });
-    shown.pop_back();
-    culprit =
-        fmt::format("the first rewrite at fault is number {} of {}, by {}", wrong, all, shown);
+  if (fails_after(0)) {
+    return variant.loop_passes.empty()
+               ? "graft's conversion to predicate form is at fault"
+               : "graft's passes on loops, or its conversion to predicate form, are at fault";
   }
-  input.fail(kNoNode, fmt::format("the result differs from the input: {}\n{}", failure, culprit));
+  const uint64_t all = builder.fuse(variant).stats.rewrites;
+  if (!fails_after(all)) return "graft's own conversion of the fused graph is at fault";
+  const uint64_t wrong = first_rewrite(all, fails_after);
+  std::string shown;
+  builder.fuse(variant, wrong, [&](const RewriteEvent& event) {
+    shown = fmt::format("rule '{}' ({}), at line {}:\n{}=>\n{}", event.rule.name,
+                        event.rule.place.text(), event.line, event.before, event.after);
+  });
+  shown.pop_back();
+  return fmt::format("the first rewrite at fault is number {} of {}, by {}", wrong, all, shown);
 }
 
 }  // namespace
 
-Compiled compile(Graph input, const Rulebook& rules, const Array& given_array,
-                 const CompileOptions& options) {
-  Array array = given_array;
-  adopt_stated_latencies(array.latencies, input);
-  Compiled compiled{.graph = Graph(), .ops_before = input.op_count()};
+Target usual_target(const Array& array) {
+  return array.capabilities.steering ? Target::steering : Target::mapped;
+}
+
+Compiled compile_one_stage(Graph input, const Rulebook& rules, const Array& array,
+                           const CompileOptions& options, std::vector<LoopEvent> plan) {
+  Compiled compiled{.program = Program(), .ops_before = input.op_count()};
   if (std::string note = upgrade(input, rules.user_rules()); !note.empty())
     compiled.notes.push_back(std::move(note));
   if (input.form == Form::steering && options.target != Target::steering) {
@@ -136,45 +144,88 @@ Compiled compile(Graph input, const Rulebook& rules, const Array& given_array,
 
   const CandidateBuilder builder(input, rules, array, options);
   std::vector<Candidate> candidates = builder.candidates(compiled.notes);
-
-  const RunOptions run_options{array.latencies, options.step_limit};
-  std::vector<Run> runs = options.runs;
-  if (runs.empty()) runs = make_up_runs(input);
-  complete_runs(input, runs, run_options);
-
+  const RunCheck check(input, array, options);
   size_t best = 0;
-  const Mapping* mapping = nullptr;
-  if (options.target == Target::steering && array.capabilities.steering) {
-    std::vector<Graph> graphs;
-    for (const Candidate& candidate : candidates) graphs.push_back(candidate.graph);
-    const Placed& placed = compiled.placed.emplace(
-        place_best(graphs, array, runs, {options.map.effort, options.step_limit}));
-    best = placed.candidate;
-    candidates[best].graph = placed.graph;
-    mapping = &placed.mapping;
-  } else if (options.target == Target::mapped) {
+  if (options.target == Target::mapped) {
     best = map_best(candidates, array, options.map, compiled);
-    prove_ii(candidates[best].graph, array, options.map, compiled.mapped.value());
-    mapping = &compiled.mapped.value().mapping;
-    check_mapping(candidates[best].graph, *mapping, array);
     if (rules.has_user_rules() && !options.quick) {
       compiled.unfused_ii = ii_if_mapped(builder.build_unfused().graph, array, options.map);
     }
+  } else if (options.target == usual_target(array)) {
+    std::vector<Graph> graphs;
+    for (Candidate& candidate : candidates) graphs.push_back(std::move(candidate.graph));
+    best = place_best(graphs, array, check, options, compiled);
+  } else {
+    compiled.program = Program(std::move(candidates[best].graph));
   }
-  Candidate& chosen = candidates[best];
-  if (options.trace) builder.build(chosen.recipe, options.trace);
+  settle_on_array(compiled.program, array);
 
-  Verdict verdict = check_runs(chosen.graph, mapping, runs, run_options);
-  if (verdict.failure) blame(input, builder, chosen, runs, run_options, *verdict.failure);
-
-  compiled.outcomes = std::move(verdict.outcomes);
-  if (options.reports_sets) compiled.sets = builder.report_sets(chosen.recipe);
+  const Variant& variant = candidates[best].variant;
+  compiled.recipe = {options.target, std::move(plan), {{input, variant}}};
+  if (options.trace) replay(compiled.recipe, rules, array, options.trace, options.trace_loops);
+  compiled.outcomes =
+      check.require(compiled.program, [&] { return find_culprit(builder, variant, check); });
+  if (options.reports_sets) compiled.sets = builder.report_sets(variant);
   compiled.unfused_ops =
       input.form == Form::control_flow ? lowered_ops(input) : compiled.ops_before;
-  compiled.ops_after = chosen.graph.op_count();
-  compiled.stats = std::move(chosen.stats);
-  compiled.graph = std::move(chosen.graph);
+  compiled.stats = std::move(candidates[best].stats);
   return compiled;
+}
+
+Compiled compile(Graph input, const Rulebook& rules, const Array& given_array,
+                 const CompileOptions& options) {
+  Array array = given_array;
+  adopt_stated_latencies(array.latencies, input);
+  const bool has_stages = options.target == Target::mapped && array.capabilities.sequencer;
+  const bool is_asked = options.unroll.value_or(1) != 1 || options.reassociate;
+  if ((has_stages || is_asked) && loops::Cfg::can_hold(input)) {
+    return plan_and_compile(input, rules, array, options);
+  }
+  const bool is_control_flow = input.form == Form::control_flow;
+  Compiled compiled = compile_one_stage(std::move(input), rules, array, options);
+  if (is_asked) {
+    compiled.notes.emplace_back(
+        is_control_flow ? "its loops stay as they are, as the function is very large or has an op "
+                          "that cannot be copied"
+                        : "its loops stay as they are, as only control-flow form can be unrolled");
+  }
+  return compiled;
+}
+
+Compiled map_and_check(const Graph& input, const Array& array, const CompileOptions& options) {
+  const bool places = input.form == Form::steering && array.capabilities.steering;
+  if (input.form != Form::predicate && !places) {
+    input.fail(kNoNode,
+               fmt::format("{} is in {} form, and modulo mapping needs predicate form{}", input.name,
+                           form_name(input.form),
+                           input.form == Form::control_flow ? "; 'graft compile' converts and maps it" : ""));
+  }
+  verify_clocks(input);
+  const RunCheck check(input, array, options);
+  Compiled compiled{.program = Program(), .ops_before = input.op_count()};
+  compiled.unfused_ops = compiled.ops_before;
+  Graph graph = input;
+  if (places) {
+    legalize(graph);
+    place_best({&graph, 1}, array, check, options, compiled);
+  } else {
+    legalize(graph, array);
+    set_mapping(compiled, graph, map_graph(graph, array, options.map));
+  }
+  settle_on_array(compiled.program, array);
+  compiled.outcomes = check.require(compiled.program, [] { return "graft's mapping is at fault"; });
+  return compiled;
+}
+
+std::vector<Graph> replay(const Recipe& recipe, const Rulebook& rules, const Array& array,
+                          const RewriteTrace& trace, const LoopTrace& trace_loops) {
+  if (trace_loops) std::ranges::for_each(recipe.plan, trace_loops);
+  std::vector<Graph> graphs;
+  for (const StageRecipe& stage : recipe.stages) {
+    const CandidateBuilder builder(stage.source, rules, array, {recipe.target});
+    graphs.push_back(builder.build(stage.variant, trace, trace_loops).graph);
+  }
+  return graphs;
 }
 
 }  // namespace graft

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "driver/candidates.h"
+#include "driver/rewrite.h"
 #include "engine/match/plan.h"
-#include "engine/rewrite/rewrite.h"
 #include "engine/rules/traits.h"
-#include "flow/lower.h"
 #include "prover/trial/near_miss.h"
 #include "support/nearest.h"
 
@@ -17,78 +17,101 @@ namespace {
 using prover::NearMiss;
 constexpr size_t kMostMisses = 5;
 
-class Explainer {
+/// The phases that have a rule of this name.
+std::vector<size_t> phases_with(std::string_view name, const RuleSet& rules) {
+  std::vector<size_t> found;
+  for (size_t index = 0; index < rules.phases.size(); ++index) {
+    const auto is_it = [&](const auto& rule) { return rule->name == name; };
+    if (std::ranges::any_of(rules.phases[index].rules, is_it)) found.push_back(index);
+  }
+  return found;
+}
+
+/// Of two rules with one name, the user's is meant.
+RuleExplanation find_rule(std::string_view name, const Rulebook& rulebook) {
+  RuleExplanation told;
+  if (name == body_rule()->name) told = {body_rule(), "choose"};
+  std::vector<std::string> names;
+  for (const Phase& phase : rulebook.all_phases().phases) {
+    for (const auto& rule : phase.rules) {
+      names.push_back(rule->name);
+      if (rule->name == name && (!told.rule || (told.rule->shipped && !rule->shipped)))
+        told = {rule, phase.name};
+    }
+  }
+  if (told.rule) return told;
+  throw Error(fmt::format("no shipped rule and none given with --rules is named '{}'{}", name,
+                          did_you_mean(name, names)));
+}
+
+bool is_firing(const RewriteEvent& event, const Rule& rule) {
+  return event.rule.name == rule.name && event.rule.shipped == rule.shipped;
+}
+
+/// Adds what the graphs of one stage say about a rule.
+class StageExplainer {
  public:
-  Explainer(const Graph& input, RuleSet rules, const Array& array)
-      : start_(input.form == Form::control_flow ? lower_control_flow(input) : input),
-        rules_(std::move(rules)),
-        array_(array),
-        options_{[&array](const OpInfo& op) { return array.offers(op); }} {
+  StageExplainer(const StageRecipe& stage, Target target, const Rulebook& rulebook,
+                 const Array& array, RuleExplanation& told)
+      : builder_(stage.source, rulebook, array, {target}),
+        options_(builder_.rewrite_options()),
+        told_(told),
+        rules_(rulebook.fusions(stage.variant.left_out, stage.variant.users_after)) {
+    const std::string& name = told.rule->name;
+    if (phases_with(name, rules_).empty()) rules_ = rulebook.fusions({}, stage.variant.users_after);
+    const bool is_fusion = !phases_with(name, rules_).empty();
+    if (!is_fusion) rules_.phases = rulebook.steering().phases;
+    for (Phase& phase : rules_.phases) phase.forbidden.clear();
+    start_ = is_fusion ? builder_.lower(stage.variant) : builder_.fuse(stage.variant).graph;
     start_.ops = rules_.ops;
   }
 
-  RuleExplanation explain(std::string_view name) {
-    find(name);
-    note_missing_units();
-    Graph before = rewritten(phase_);
-    if (const std::optional<Form> on = rules_.phases[phase_].on; on && on != before.form) {
-      told_.notes.push_back(
-          fmt::format("its phase runs only on {} form, and this graph is in {} form",
-                      form_name(*on), form_name(before.form)));
-      return told_;
+  /// `is_idle` if the rule did not fire although it could run. Returns whether the graph has an op
+  /// at which the pattern can start, as far as that is known.
+  bool explain(bool is_idle) {
+    const std::vector<size_t> phases = phases_with(told_.rule->name, rules_);
+    if (phases.empty()) {
+      if (const auto match = is_idle ? first_match(start_) : std::nullopt) {
+        note(fmt::format("it matches at {}, but compile takes it only where that lowers the cost, "
+                         "or replaces an op that the array lacks", *match));
+      }
+      return add_misses(start_);
     }
-    RewriteOptions watching = options_;
-    watching.trace = [&](const RewriteEvent& event) {
-      if (&event.rule == told_.rule.get()) told_.fired_at.push_back(event.line);
-    };
-    Graph after = start_;
-    rewrite(after, first_phases(last_phase_ + 1), watching);
-    if (told_.fired_at.empty() && !left_out_) note_who_took_it();
+    Graph before = rewritten(phases.front());
+    if (const std::optional<Form> on = rules_.phases[phases.front()].on; on && on != before.form) {
+      note(fmt::format("its phase runs only on {} form, and this graph is in {} form",
+                       form_name(*on), form_name(before.form)));
+      return true;
+    }
+    if (is_idle && fires_in_plain_variant()) {
+      note("it fires with every set and no pass on loops, but compile finds a better graph without it");
+    } else if (is_idle) {
+      note_who_took_it(phases.front());
+    }
+    Graph after = rewritten(phases.back() + 1);
     // A user's rule has its phase's graph before the shipped ones do.
     const bool as_it_came =
         after.form != before.form || (told_.fired_at.empty() && !told_.rule->shipped);
-    add_misses(as_it_came ? before : after);
-    return told_;
+    return add_misses(as_it_came ? before : after);
   }
 
  private:
-  void find(std::string_view name) {
-    std::vector<std::string> names;
-    for (size_t index = 0; index < rules_.phases.size(); ++index) {
-      for (const auto& rule : rules_.phases[index].rules) {
-        names.push_back(rule->name);
-        if (rule == told_.rule) last_phase_ = index;
-        if (rule->name != name || (told_.rule && (rule->shipped || !told_.rule->shipped))) continue;
-        told_.rule = rule;
-        told_.phase = rules_.phases[index].name;
-        phase_ = last_phase_ = index;
-      }
-    }
-    if (told_.rule) return;
-    throw Error(fmt::format("no shipped rule and none given with --rules is named '{}'{}", name,
-                            did_you_mean(name, names)));
-  }
-
-  RuleSet first_phases(size_t count) const {
-    return {rules_.ops,
-            {rules_.phases.begin(), rules_.phases.begin() + static_cast<ptrdiff_t>(count)}};
+  void note(std::string text) {
+    if (std::ranges::count(told_.notes, text) == 0) told_.notes.push_back(std::move(text));
   }
 
   Graph rewritten(size_t phases) const {
     Graph graph = start_;
-    rewrite(graph, first_phases(phases), options_);
+    const auto first = rules_.phases.begin();
+    rewrite(graph, {rules_.ops, {first, first + static_cast<ptrdiff_t>(phases)}}, options_);
     return graph;
   }
 
-  void note_missing_units() {
-    for (const OpForm& form : told_.rule->made) {
-      const OpInfo& info = (*rules_.ops)[form.ops[0]];
-      if (form.ops.size() > 1 || info.units.empty() || array_.offers(info)) continue;
-      left_out_ = told_.rule->shipped;
-      told_.notes.push_back(fmt::format(
-          "no tile of {} has the unit for {}, so {}; list it in fu_types", array_.name, info.name,
-          left_out_ ? "compile leaves this rule out" : "a graph with it cannot be mapped"));
-    }
+  bool fires_in_plain_variant() const {
+    bool fires = false;
+    builder_.fuse({.forbids = false}, UINT64_MAX,
+                  [&](const RewriteEvent& event) { fires |= is_firing(event, *told_.rule); });
+    return fires;
   }
 
   std::optional<std::string> first_match(Graph graph) const {
@@ -100,53 +123,39 @@ class Explainer {
   }
 
   /// Finds the rewrite after which nothing is left for the rule.
-  void note_who_took_it() {
-    for (size_t index = phase_ + 1; index-- > 0;) {
+  void note_who_took_it(size_t own_phase) {
+    for (size_t index = own_phase + 1; index-- > 0;) {
       const Graph graph = rewritten(index);
       const std::optional<std::string> match = first_match(graph);
       if (!match) continue;
-      const RuleSet phase{rules_.ops, {rules_.phases[index]}};
+      const Phase& phase = rules_.phases[index];
       RewriteOptions limited = options_;
-      const auto after = [&](uint64_t rewrites) {
+      RewriteStats stats;
+      const auto is_gone_after = [&](uint64_t rewrites) {
         Graph changed = graph;
         limited.stop_after = rewrites;
-        const RewriteStats stats = rewrite(changed, phase, limited);
-        return std::pair(stats, !first_match(std::move(changed)));
+        stats = rewrite(changed, {rules_.ops, {phase}}, limited);
+        return !first_match(std::move(changed));
       };
-      const auto [all, gone] = after(UINT64_MAX);
-      if (!gone) {
-        told_.notes.push_back(fmt::format(
+      if (!is_gone_after(UINT64_MAX)) {
+        return note(fmt::format(
             "it matches at {}, but the rewrite would close a cycle without 'prev'", *match));
-        return;
       }
-      uint64_t taken = all.rewrites;
-      for (uint64_t left = 0; taken - left > 1;) {
-        const uint64_t middle = left + (taken - left) / 2;
-        (after(middle).second ? taken : left) = middle;
-      }
-      const std::shared_ptr<const Rule> taker = after(taken).first.last;
-      if (!taker) return;
-      told_.notes.push_back(fmt::format(
+      is_gone_after(first_rewrite(stats.rewrites, is_gone_after));
+      if (!stats.last || stats.last->name == told_.rule->name) return;
+      return note(fmt::format(
           "it matches at {} when phase '{}' begins, but rule '{}' ({}) takes those ops first{}",
-          *match, phase.phases[0].name, taker->name, taker->place.text(),
-          index < phase_
-              ? fmt::format("; give its phase 'before {}' to run sooner", phase.phases[0].name)
-              : ""));
-      return;
+          *match, phase.name, stats.last->name, stats.last->place.text(),
+          index < own_phase ? fmt::format("; give its phase 'before {}' to run sooner", phase.name)
+                            : ""));
     }
   }
 
-  void add_misses(Graph& graph) {
-    if (graph.form != Form::predicate && traits_of(*told_.rule, *rules_.ops).whole_graph) return;
+  bool add_misses(Graph& graph) {
+    if (graph.form != Form::predicate && traits_of(*told_.rule, *rules_.ops).whole_graph) return true;
     const std::vector<NearMiss> misses = prover::near_misses(graph, told_.rule);
-    if (misses.empty() && told_.fired_at.empty()) {
-      const Op first = plan_rule(*told_.rule, *rules_.ops)->steps[0].ops[0];
-      told_.notes.push_back(
-          fmt::format("when its phase runs, the graph has no {}, where the pattern starts",
-                      (*rules_.ops)[first].name));
-    }
     for (const NearMiss& miss : misses) {
-      if (miss.reason.empty() || ++told_.miss_count > kMostMisses) continue;
+      if (miss.reason.empty()) continue;
       told_.misses.push_back({graph.op_name(miss.root),
                               graph[miss.root].line,
                               miss.matched_ops,
@@ -154,27 +163,66 @@ class Explainer {
                               graph[miss.culprit].line,
                               {told_.rule->place.source, miss.offset}});
     }
+    return !misses.empty();
   }
 
-  Graph start_;
-  const RuleSet rules_;
-  const Array& array_;
+  const CandidateBuilder builder_;
   const RewriteOptions options_;
-  RuleExplanation told_;
-  size_t phase_ = 0;       // the first that has the rule
-  size_t last_phase_ = 0;  // and the last
-  bool left_out_ = false;
+  RuleExplanation& told_;
+  RuleSet rules_;  // the fusions or else steering; a rule of `choose` or `fit` is in neither
+  Graph start_;    // as the first of them gets it
 };
+
+/// Returns whether `compile` leaves the rule out for that.
+bool note_missing_units(RuleExplanation& told, const OpTable& ops, const Array& array) {
+  bool is_left_out = false;
+  for (const OpForm& form : told.rule->made) {
+    const OpInfo& info = ops[form.ops[0]];
+    if (form.ops.size() > 1 || info.units.empty() || array.offers(info)) continue;
+    if (told.rule->shipped && !told.fired_at.empty()) continue;  // it matched that op too
+    is_left_out = told.rule->shipped;
+    told.notes.push_back(fmt::format(
+        "no tile of {} has the unit for {}, so {}; list it in fu_types", array.name, info.name,
+        is_left_out ? "compile leaves this rule out" : "a graph with it cannot be mapped"));
+  }
+  return is_left_out;
+}
 
 }  // namespace
 
-RuleExplanation explain_rule(const Graph& input, std::string_view name, const Rulebook& rulebook,
+bool is_steering_rule(std::string_view name, const Rulebook& rulebook) {
+  const size_t count = phases_with(name, rulebook.steering()).size();
+  return count != 0 && count == phases_with(name, rulebook.all_phases()).size();
+}
+
+RuleExplanation explain_rule(std::string_view name, const Recipe& recipe, const Rulebook& rulebook,
                              const Array& array) {
-  RuleSet rules = rulebook.fusions();
-  const std::vector<Phase>& steering = rulebook.steering().phases;
-  rules.phases.insert(rules.phases.end(), steering.begin(), steering.end());
-  rules.ops = rulebook.ops();
-  return Explainer(input, std::move(rules), array).explain(name);
+  RuleExplanation told = find_rule(name, rulebook);
+  replay(recipe, rulebook, array, [&](const RewriteEvent& event) {
+    if (is_firing(event, *told.rule)) told.fired_at.push_back(event.line);
+  });
+  if (told.rule == body_rule()) return told;  // it has no pattern that could miss
+  if (recipe.target != Target::steering && is_steering_rule(name, rulebook)) {
+    told.notes.emplace_back("it runs only on the way to steering form");
+    return told;
+  }
+  const OpTable& ops = *rulebook.ops();
+  const bool is_idle = !note_missing_units(told, ops, array) && told.fired_at.empty();
+  bool can_start = !told.fired_at.empty();
+  for (const StageRecipe& stage : recipe.stages) {
+    can_start |= StageExplainer(stage, recipe.target, rulebook, array, told).explain(is_idle);
+  }
+  if (!can_start) {
+    told.notes.push_back(
+        fmt::format("when its phase runs, the graph has no {}, where the pattern starts",
+                    ops[plan_rule(*told.rule, ops)->steps[0].ops[0]].name));
+  }
+  if (recipe.stages.size() > 1) {
+    std::ranges::stable_sort(told.misses, std::greater(), &RuleExplanation::Miss::matched_ops);
+  }
+  told.miss_count = told.misses.size();
+  told.misses.resize(std::min(told.miss_count, kMostMisses));
+  return told;
 }
 
 }  // namespace graft

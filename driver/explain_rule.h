@@ -1,12 +1,10 @@
-// Why a rule fired, or did not, as `compile` runs it.
+// Why a rule fired, or did not when `compile` ran.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "arch/array.h"
-#include "driver/rulebook.h"
-#include "engine/analysis/alias_sets.h"
+#include "driver/compile.h"
 
 namespace graft {
 
@@ -28,8 +26,12 @@ struct RuleExplanation {
   std::vector<Miss> misses;  // the nearest few
 };
 
-/// Throws an Error, with the nearest name, if there is no such rule.
-RuleExplanation explain_rule(const Graph& input, std::string_view name, const Rulebook& rulebook,
+/// Whether only the conversion to steering form has a rule of this name.
+bool is_steering_rule(std::string_view name, const Rulebook& rulebook);
+
+/// Replays the recipe, which these rules and this array gave. Throws an Error, with the nearest
+/// name, if there is no such rule.
+RuleExplanation explain_rule(std::string_view name, const Recipe& recipe, const Rulebook& rulebook,
                              const Array& array);
 
 }  // namespace graft

@@ -94,15 +94,19 @@ std::vector<NodeId> Fitter::places(const Graph& graph) const {
   return found;
 }
 
-void Fitter::fit(Draft& draft, const RewriteOptions& options) const {
+void Fitter::fit(Rewritten& draft, const RewriteOptions& options) const {
   if (draft.graph.form != Form::predicate || places(draft.graph).empty()) return;
-  const Draft before = draft;
+  const Rewritten before = draft;
   std::set<Op> given_up;
-  while (!try_fit(draft, given_up, options)) draft = before;
+  RewriteOptions quiet = options;
+  quiet.trace = nullptr;
+  while (!try_fit(draft, given_up, quiet)) draft = before;
+  // A trace shows only the attempt that is kept.
+  if (options.trace) try_fit(draft = before, given_up, options);
   moves_.clean_up(draft, options);
 }
 
-bool Fitter::try_fit(Draft& draft, std::set<Op>& given_up, const RewriteOptions& options) const {
+bool Fitter::try_fit(Rewritten& draft, std::set<Op>& given_up, const RewriteOptions& options) const {
   const size_t node_limit = kSpareNodes + kMaxGrowth * draft.graph.size();
   std::map<std::pair<uint32_t, uint32_t>, int> used;  // by line and rule
   std::set<Op> circling;                              // those that the last rounds still worked on

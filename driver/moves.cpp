@@ -21,7 +21,8 @@ void count(RewriteStats& stats, const std::shared_ptr<const Rule>& rule, const s
   stats.last = rule;
 }
 
-/// Stands in reports and traces for the equivalence that the body of each op states.
+}  // namespace
+
 const std::shared_ptr<const Rule>& body_rule() {
   static const auto rule = std::make_shared<const Rule>(
       Rule{.name = "take_apart",
@@ -29,8 +30,6 @@ const std::shared_ptr<const Rule>& body_rule() {
            .shipped = true});
   return rule;
 }
-
-}  // namespace
 
 Moves::Moves(const Rulebook::Step& step, const OpTable& ops, const Array& array)
     : step_(step), array_(array), rules_(step.rules.rules, ops), cleaners_(step.then.rules, ops) {
@@ -69,7 +68,7 @@ size_t Moves::missing_ops(const Graph& graph, PatchRef patch) const {
   return static_cast<size_t>(std::ranges::count_if(patch.all->nodes_of(patch.index), is_missing));
 }
 
-bool Moves::apply(Draft& draft, std::span<const PatchRef> patches,
+bool Moves::apply(Rewritten& draft, std::span<const PatchRef> patches,
                   const RewriteOptions& options) const {
   if (draft.stats.rewrites >= options.stop_after) return false;
   patches = patches.first(std::min(patches.size(), options.stop_after - draft.stats.rewrites));
@@ -86,7 +85,7 @@ bool Moves::apply(Draft& draft, std::span<const PatchRef> patches,
   return true;
 }
 
-void Moves::clean_up(Draft& draft, const RewriteOptions& options) const {
+void Moves::clean_up(Rewritten& draft, const RewriteOptions& options) const {
   if (cleaners_.recipes.empty()) return;
   RewriteRun run(draft.graph, options);
   run.stats.rewrites = draft.stats.rewrites;
@@ -97,7 +96,7 @@ void Moves::clean_up(Draft& draft, const RewriteOptions& options) const {
   }
 }
 
-bool take_apart(Draft& draft, NodeId id, const RewriteOptions& options) {
+bool take_apart(Rewritten& draft, NodeId id, const RewriteOptions& options) {
   if (draft.stats.rewrites >= options.stop_after) return false;
   Expansion parts = expand_defined_ops(draft.graph, [&](NodeId other) { return other == id; });
   if (options.trace) {

@@ -13,7 +13,7 @@
 namespace graft {
 
 /// A predicate graph in program order, and the rewrites that made it.
-struct Draft {
+struct Rewritten {
   Graph graph;
   RewriteStats stats;
 };
@@ -32,9 +32,9 @@ class Moves {
 
   /// Applies patches that were found on this graph or a copy, and do not overlap. Returns false,
   /// and leaves the draft as it was, if they would close a cycle or the options stop them.
-  bool apply(Draft& draft, std::span<const PatchRef> patches, const RewriteOptions& options) const;
+  bool apply(Rewritten& draft, std::span<const PatchRef> patches, const RewriteOptions& options) const;
   /// Runs the rules after `then` to a fixpoint.
-  void clean_up(Draft& draft, const RewriteOptions& options) const;
+  void clean_up(Rewritten& draft, const RewriteOptions& options) const;
 
  private:
   const Rulebook::Step& step_;
@@ -44,8 +44,11 @@ class Moves {
   RuleIndex cleaners_;
 };
 
+/// Stands in reports and traces for the equivalence that the body of each op states.
+const std::shared_ptr<const Rule>& body_rule();
+
 /// Replaces an op by its body. Returns false if the options stop that.
-bool take_apart(Draft& draft, NodeId id, const RewriteOptions& options);
+bool take_apart(Rewritten& draft, NodeId id, const RewriteOptions& options);
 
 /// Equal for graphs that have the same nodes in the same order.
 uint64_t fingerprint(const Graph& graph);

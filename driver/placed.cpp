@@ -9,8 +9,7 @@
 #include "arch/spatial/layout.h"
 #include "arch/spatial/legality.h"
 #include "arch/spatial/pace.h"
-#include "engine/graph/legalize.h"
-#include "interp/made_up.h"
+#include "driver/program.h"
 #include "interp/placed.h"
 #include "support/parallel.h"
 
@@ -80,9 +79,9 @@ std::vector<size_t> runs_to_profile(const Graph& graph, std::span<const Run> run
 }
 
 /// One of the graphs to choose from, on its way to a layout.
-class Contender {
+class LayoutCandidate {
  public:
-  Contender(const Graph& given, const Array& array, const RunOptions& options)
+  LayoutCandidate(const Graph& given, const Array& array, const RunOptions& options)
       : graph_(given), array_(array), options_(options) {
     unplaced_.queue_depth = limits_of(given, array).queue_depth;
     const Netlist netlist(given, array.latencies);
@@ -158,7 +157,7 @@ class Contender {
                          spatial::array_that_would_do(Netlist(graph, array.latencies), array)));
 }
 
-struct Attempt {
+struct LayoutAttempt {
   size_t candidate = 0;
   uint64_t seed = 0;
   std::optional<spatial::Layout> layout;
@@ -208,21 +207,21 @@ PlacedReport measure(const Netlist& netlist, const Mapping& mapping, std::span<c
 
 }  // namespace
 
-Placed place_best(std::span<const Graph> candidates, const Array& array, std::span<const Run> runs,
-                  const PlaceOptions& options) {
+BestLayout lay_out_best(std::span<const Graph> candidates, const Array& array,
+                        std::span<const Run> runs, double effort, uint64_t step_limit) {
   limits_of(candidates.front(), array);
-  RunOptions run_options{array.latencies, options.step_limit};
-  run_options.firing_orders = 0;
-  std::vector<Contender> contenders;
-  std::vector<Attempt> attempts;
+  RunOptions options = run_options(array, step_limit);
+  options.firing_orders = 0;
+  std::vector<LayoutCandidate> prepared;
+  std::vector<LayoutAttempt> attempts;
   std::vector<size_t> profiled;
   std::optional<Error> first_failure;
   for (size_t index = 0; index < candidates.size(); ++index) {
-    Contender& contender = contenders.emplace_back(candidates[index], array, run_options);
+    LayoutCandidate& candidate = prepared.emplace_back(candidates[index], array, options);
     try {
-      if (contender.shortage.empty()) {
-        if (profiled.empty()) profiled = runs_to_profile(candidates[index], runs, run_options);
-        contender.record(runs, profiled);
+      if (candidate.shortage.empty()) {
+        if (profiled.empty()) profiled = runs_to_profile(candidates[index], runs, options);
+        candidate.record(runs, profiled);
       }
       attempts.push_back({index});
     } catch (const Error& error) {
@@ -232,61 +231,33 @@ Placed place_best(std::span<const Graph> candidates, const Array& array, std::sp
   if (attempts.empty()) throw Error(first_failure.value());
 
   // A quick layout of each graph finds the one that is worth the full effort.
-  const auto try_from = [&](size_t first, double effort) {
+  const auto try_from = [&](size_t first, double scale) {
     for_each_job(attempts.size() - first, [&](size_t job) {
-      Attempt& attempt = attempts[first + job];
+      LayoutAttempt& attempt = attempts[first + job];
       attempt.layout =
-          contenders[attempt.candidate].lay_out(effort, attempt.seed, attempt.shortage);
+          prepared[attempt.candidate].lay_out(scale, attempt.seed, attempt.shortage);
     });
-    std::ranges::stable_sort(attempts, {}, [&](const Attempt& attempt) {
+    std::ranges::stable_sort(attempts, {}, [&](const LayoutAttempt& attempt) {
       return std::tuple(
           !attempt.layout, attempt.layout ? attempt.layout->cycles : 0,
           attempt.layout ? attempt.layout->graph.size() : candidates[attempt.candidate].size());
     });
   };
-  if (attempts.size() > 1) try_from(0, kSurveyEffort * options.effort);
+  if (attempts.size() > 1) try_from(0, kSurveyEffort * effort);
   const size_t surveyed = attempts.size();
   for (uint64_t seed = 1; seed <= kFinalLayouts; ++seed) {
     attempts.push_back({attempts[0].candidate, seed});
   }
   if (surveyed == 1) attempts.erase(attempts.begin());
-  try_from(attempts.size() - kFinalLayouts, options.effort);
+  try_from(attempts.size() - kFinalLayouts, effort);
 
-  Attempt& best = attempts[0];
+  LayoutAttempt& best = attempts[0];
   if (!best.layout) fail_to_fit(candidates[best.candidate], array, best.shortage);
-  Placed placed{std::move(best.layout->graph), std::move(best.layout->mapping), best.candidate};
-  check_placed(placed.graph, placed.mapping, array);
-  placed.report = measure(Netlist(placed.graph, array.latencies), placed.mapping, runs,
-                          {array.latencies, options.step_limit});
-  placed.report.deadlock_free = contenders[best.candidate].is_live;
-  return placed;
-}
-
-Placed place_and_check(Graph graph, const Array& array, std::vector<Run> runs,
-                       const PlaceOptions& options) {
-  if (graph.form != Form::steering) {
-    graph.fail(kNoNode, fmt::format("{} is in {} form, and {} takes steering form; 'graft compile "
-                                    "--to steering' converts and places it",
-                                    graph.name, form_name(graph.form), array.name));
-  }
-  limits_of(graph, array);
-  const RunOptions run_options{array.latencies, options.step_limit};
-  if (runs.empty()) {
-    runs = make_up_runs(graph);
-  } else if (const Verdict input = check_runs(graph, nullptr, runs, run_options); input.failure) {
-    graph.fail(kNoNode, "the input itself fails the check: " + *input.failure);
-  }
-  complete_runs(graph, runs, run_options);
-
-  legalize(graph);
-  Placed placed = place_best(std::span(&graph, 1), array, runs, options);
-  Verdict verdict = check_runs(placed.graph, &placed.mapping, runs, run_options);
-  if (verdict.failure) {
-    graph.fail(kNoNode, "the placed graph differs from the input, so it is not written: " +
-                            *verdict.failure);
-  }
-  placed.outcomes = std::move(verdict.outcomes);
-  return placed;
+  BestLayout made{{std::move(best.layout->graph), std::move(best.layout->mapping)}, best.candidate};
+  made.report = measure(Netlist(made.stage.graph, array.latencies), made.stage.mapping, runs,
+                        run_options(array, step_limit));
+  made.report.deadlock_free = prepared[best.candidate].is_live;
+  return made;
 }
 
 void check_placed(const Graph& graph, const Mapping& mapping, const Array& array) {
@@ -295,13 +266,11 @@ void check_placed(const Graph& graph, const Mapping& mapping, const Array& array
 }
 
 PlacedReport report_placed(const Graph& graph, const Mapping& mapping, const Array& array,
-                           std::span<const Run> runs, const PlaceOptions& options) {
+                           std::span<const Run> runs) {
   Mapping timed = mapping;
   timed.queue_depth = limits_of(graph, array).queue_depth;
-  std::vector<Run> made_up;
-  if (runs.empty()) runs = made_up = make_up_runs(graph);
   const Netlist netlist(graph, array.latencies);
-  PlacedReport report = measure(netlist, timed, runs, {array.latencies, options.step_limit});
+  PlacedReport report = measure(netlist, timed, runs, run_options(array));
   std::vector<int> capacities;
   for (const spatial::QueueTiming& queue : queues_of(netlist, timed))
     capacities.push_back(queue.capacity);

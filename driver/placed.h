@@ -1,4 +1,4 @@
-// Puts steering graphs on an array that has `steering`, and checks and measures the result.
+// Puts steering graphs on an array that has `steering`, and measures the result.
 #pragma once
 
 #include <span>
@@ -7,15 +7,10 @@
 
 #include "arch/array.h"
 #include "arch/spatial/loop_pace.h"
-#include "engine/analysis/alias_sets.h"
+#include "engine/graph/staged.h"
 #include "interp/run.h"
 
 namespace graft {
-
-struct PlaceOptions {
-  double effort = 1;  // scales every step budget
-  uint64_t step_limit = kDefaultStepLimit;
-};
 
 struct PlacedReport {
   size_t tile_ops = 0;  // those that take a tile's unit
@@ -26,30 +21,23 @@ struct PlacedReport {
   std::vector<LoopPace> loops;  // those that the runs iterate, in the order of the text
 };
 
-struct Placed {
-  Graph graph;      // with its buffers
-  Mapping mapping;  // it has no II and no times, and its hops are all links
+struct BestLayout {
+  Stage stage;  // the graph has its buffers; the mapping has no II and no times, and only links
   size_t candidate = 0;
   PlacedReport report;
-  std::vector<Outcome> outcomes;  // for each run; only `place_and_check` fills them
 };
 
 /// Places the one of these legalized steering graphs that takes the fewest cycles on `runs`, which
-/// may be empty. The result has passed `check_placed`, but has not been compared with the runs.
-/// Throws an Error, with the words "does not fit" if every graph is too large.
-Placed place_best(std::span<const Graph> candidates, const Array& array, std::span<const Run> runs,
-                  const PlaceOptions& options = {});
-
-/// Legalizes and places a steering graph as it is, but for buffers. The result agrees with `runs`,
-/// or with the graph on made-up inputs if there are none. Otherwise throws an Error.
-Placed place_and_check(Graph graph, const Array& array, std::vector<Run> runs = {},
-                       const PlaceOptions& options = {});
+/// may be empty. `effort` scales every step budget. Throws an Error, with the words "does not fit"
+/// if every graph is too large.
+BestLayout lay_out_best(std::span<const Graph> candidates, const Array& array,
+                        std::span<const Run> runs, double effort, uint64_t step_limit);
 
 /// Throws an Error that names the op, unless the placement and its routes fit the array.
 void check_placed(const Graph& graph, const Mapping& mapping, const Array& array);
 
-/// Measures a legal placement, on made-up inputs if `runs` is empty.
+/// Measures a legal placement.
 PlacedReport report_placed(const Graph& graph, const Mapping& mapping, const Array& array,
-                           std::span<const Run> runs = {}, const PlaceOptions& options = {});
+                           std::span<const Run> runs);
 
 }  // namespace graft

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "driver/program.h"
 #include "dsl/load.h"
 #include "engine/graph/expand.h"
 #include "engine/graph/legalize.h"
 #include "flow/lower.h"
+#include "support/text.h"
 
 namespace graft {
 
@@ -51,9 +53,7 @@ std::string upgrade(Graph& graph, const RuleSet& added, const RewriteOptions& op
   legalize(graph);
   return fmt::format("{} is in an older dialect; the upgrade phase brought it up to date ({})",
                      graph.file,
-                     rewrites == 0   ? "only its spelling changed"
-                     : rewrites == 1 ? "1 rewrite"
-                                     : fmt::format("{} rewrites", rewrites));
+                     rewrites == 0 ? "only its spelling changed" : counted(rewrites, "rewrite"));
 }
 
 RewriteStats rewrite_and_steer(Graph& graph, const RuleSet& rules, const RewriteOptions& options) {
@@ -63,14 +63,32 @@ RewriteStats rewrite_and_steer(Graph& graph, const RuleSet& rules, const Rewrite
   if (first == rules.phases.end()) return rewrite(graph, rules, options);
   RewriteStats stats = rewrite(graph, {rules.ops, {rules.phases.begin(), first}}, options);
   if (graph.form == Form::predicate) open_up_for_steering(graph);
-  const RewriteStats steered = rewrite(graph, {rules.ops, {first, rules.phases.end()}}, options);
-  stats.fired.insert(stats.fired.end(), steered.fired.begin(), steered.fired.end());
-  stats.rewrites += steered.rewrites;
+  add_stats(stats, rewrite(graph, {rules.ops, {first, rules.phases.end()}}, options));
   return stats;
+}
+
+void add_stats(RewriteStats& total, const RewriteStats& more) {
+  total.rewrites += more.rewrites;
+  for (const RewriteStats::Fired& fired : more.fired) {
+    const auto same = std::ranges::find_if(total.fired, [&](const RewriteStats::Fired& known) {
+      return known.rule->name == fired.rule->name && known.rule->shipped == fired.rule->shipped &&
+             known.phase == fired.phase;
+    });
+    same == total.fired.end() ? total.fired.push_back(fired) : void(same->times += fired.times);
+  }
+}
+
+uint64_t first_rewrite(uint64_t all, const std::function<bool(uint64_t)>& holds) {
+  for (uint64_t before = 0; all - before > 1;) {
+    const uint64_t middle = before + (all - before) / 2;
+    (holds(middle) ? all : before) = middle;
+  }
+  return all;
 }
 
 RewriteReport rewrite_function(Function& function, const RuleSet& rules,
                                const RewriteOptions& options) {
+  refuse_staged(function);
   Graph& graph = function.graph;
   RewriteReport report{graph.op_count()};
   const NodeId nodes_before = graph.size();

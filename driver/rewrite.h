@@ -16,6 +16,13 @@ std::string upgrade(Graph& graph, const RuleSet& added = {}, const RewriteOption
 /// ops that gate, join or must wait their turn at memory, which the conversion cannot see into.
 RewriteStats rewrite_and_steer(Graph& graph, const RuleSet& rules, const RewriteOptions& options);
 
+/// Adds the counts of `more`. The alternatives of a rule count as one.
+void add_stats(RewriteStats& total, const RewriteStats& more);
+
+/// Bisects for the fewest of `all` rewrites after which `holds` is true. It is false before any,
+/// and true after all.
+uint64_t first_rewrite(uint64_t all, const std::function<bool(uint64_t)>& holds);
+
 struct RewriteReport {
   size_t ops_before = 0;
   size_t ops_after = 0;

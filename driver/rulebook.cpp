@@ -224,4 +224,11 @@ RuleSet Rulebook::fusions(std::span<const std::string> left_out,
   return rules;
 }
 
+RuleSet Rulebook::all_phases() const {
+  RuleSet rules = fusions();
+  rules.phases.insert(rules.phases.end(), {fit_.rules, choose_.rules, fit_.then, choose_.then});
+  rules.phases.insert(rules.phases.end(), steering_.phases.begin(), steering_.phases.end());
+  return rules;
+}
+
 }  // namespace graft

@@ -45,6 +45,8 @@ class Rulebook {
   const Step& fit() const { return fit_; }
   /// What may lower the cost of a graph. The user's choice rules come first, here and in `fit`.
   const Step& choose() const { return choose_; }
+  /// Every phase that `compile` can run: the fusions, the two steps, and steering.
+  RuleSet all_phases() const;
 
  private:
   struct Set {

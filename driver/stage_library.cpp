@@ -17,6 +17,10 @@ std::vector<uint64_t> key_of(const StageCode& code) {
   const Graph& graph = code.graph;
   std::vector<uint64_t> key{graph.aliasing.may_overlap, graph.arguments.size(),
                             graph.globals.size()};
+  for (const bool is_restricted : graph.aliasing.restricted) key.push_back(is_restricted ? 1 : 0);
+  key.push_back(UINT64_MAX);
+  for (const Symbol type : graph.aliasing.access_types) key.push_back(type.id());
+  key.push_back(UINT64_MAX);
   for (const Type type : graph.arguments) key.push_back(type.bits());
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
@@ -80,7 +84,7 @@ int tiles_for(const Array& array, const OpInfo& op) {
 }
 
 StageLibrary::StageLibrary(const Rulebook& rules, const Array& array, const CompileOptions& options)
-    : rules_(rules), array_(array), options_{.map = options.map, .trace = options.trace} {
+    : rules_(rules), array_(array), options_{.map = options.map} {
   options_.quick = true;
   options_.map.prove = false;
 }
@@ -118,9 +122,8 @@ void StageLibrary::count(Entry& entry, const StageCode& code) const {
 }
 
 void StageLibrary::bound(Entry& entry, const StageCode& code) {
-  const CompileOptions options = options_;
   std::vector<Candidate> all =
-      CandidateBuilder(entry.source, rules_, array_, options).candidates(notes);
+      CandidateBuilder(entry.source, rules_, array_, options_).candidates(notes);
   steps_ += (code.loops.empty() ? 4 : 16) * all[0].ops;
   const auto length_of = [&](const Candidate& candidate) {
     return soonest_return(candidate.graph, array_.latencies, candidate.ii_bound,
@@ -135,12 +138,12 @@ void StageLibrary::bound(Entry& entry, const StageCode& code) {
   }
   std::erase_if(all, [&](const Candidate& each) { return each.ii_bound > array_.ctrl_mem_items; });
   std::ranges::stable_sort(all, {}, [&](const Candidate& each) {
-    return length_of(each) + each.ii_bound * rounds_of(code, each.recipe.ends);
+    return length_of(each) + each.ii_bound * rounds_of(code, each.variant.ends);
   });
   if (all.size() > 2) all.erase(all.begin() + 2, all.end());
   entry.ii = all[0].ii_bound;
   entry.length = length_of(all[0]) + 1;
-  entry.ends = all[0].recipe.ends;
+  entry.ends = all[0].variant.ends;
   entry.candidates = std::move(all);
 }
 
@@ -158,7 +161,7 @@ void StageLibrary::map(Entry& entry, const StageCode& code, bool is_hot) {
     if (!result.found()) continue;
     best = i;
     entry.ii = result.mapping.ii;
-    entry.ends = candidate.recipe.ends;
+    entry.ends = candidate.variant.ends;
     for (NodeId id = 0; id < candidate.graph.size(); ++id) {
       if (is_return(candidate.graph[id].op)) entry.length = result.mapping.placements[id].time + 1;
     }
@@ -176,13 +179,6 @@ void StageLibrary::refine(Entry& entry, const StageCode& code, bool is_hot) {
   } catch (const Error&) {
     entry.is_refused = true;  // compiling the input as one function will say why
   }
-}
-
-void StageLibrary::trace(const Entry& entry) const {
-  if (!options_.trace) return;
-  const CompileOptions options = options_;
-  CandidateBuilder(entry.source, rules_, array_, options)
-      .build(entry.candidates[0].recipe, options_.trace);
 }
 
 }  // namespace graft

@@ -36,8 +36,6 @@ class StageLibrary {
   void refine(Entry& entry, const loops::StageCode& code, bool is_hot);
   /// Of one call, without the switch.
   static double cycles(const Entry& entry, const loops::StageCode& code);
-  /// Builds the stage again, to show its rewrites.
-  void trace(const Entry& entry) const;
 
   /// A measure of the time spent, which is the same on every run.
   size_t steps() const { return steps_; }

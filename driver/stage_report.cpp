@@ -1,8 +1,8 @@
-#include "driver/stage_report.h"
-
 #include <fmt/core.h>
 
 #include "arch/explain.h"
+#include "driver/stage_library.h"
+#include "driver/staged.h"
 
 namespace graft {
 namespace {
@@ -35,13 +35,13 @@ std::string limit_of(const Graph& graph, const Array& array, int ii_bound_found)
 
 }  // namespace
 
-void add_loop_reports(const loops::StageCode& code, const Graph& graph, const MapResult& mapped,
+void add_loop_reports(const loops::StageCode& code, const Stage& stage, int lower_bound,
                       const Array& array, double share, std::vector<LoopReport>& rows) {
-  const LoopReport whole{.stage = graph.name,
+  const LoopReport whole{.stage = stage.graph.name,
                          .line = code.line,
-                         .ii = mapped.mapping.ii,
-                         .ii_bound = mapped.lower_bound,
-                         .limit = limit_of(graph, array, mapped.lower_bound),
+                         .ii = stage.mapping.ii,
+                         .ii_bound = lower_bound,
+                         .limit = limit_of(stage.graph, array, lower_bound),
                          .share = share};
   const auto add = [&](const loops::LoopMark& mark, uint32_t line, double part) {
     constexpr const char* kParts[] = {"", "remainder", "fallback"};

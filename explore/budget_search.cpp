@@ -47,7 +47,7 @@ class BudgetSearch {
 
   std::vector<Step> run() {
     remove_unused(budget_.removes_unused);
-    const auto rounds = static_cast<int>(std::ceil(kRounds * workload_.options.map.effort));
+    const auto rounds = static_cast<int>(std::ceil(kRounds * workload_.options.compile.map.effort));
     for (round_ = 1; round_ <= rounds; ++round_) {
       const size_t before = steps_.size();
       is_short_of_area_ = false;

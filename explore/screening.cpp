@@ -92,7 +92,7 @@ class Screen {
     const WorkloadOptions& options = workload_.options;
     std::vector<Unit> units = mine_units(graphs_, options.limits);
     std::vector<Prospect> all(
-        std::min(units.size(), static_cast<size_t>(kMostScreened * options.map.effort)));
+        std::min(units.size(), static_cast<size_t>(kMostScreened * options.compile.map.effort)));
     const std::string yaml = to_yaml(design_.array, *ops_);
     for_each_job(all.size(), [&](size_t i) {
       all[i].unit = std::move(units[i]);

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "support/text.h"
+
 namespace graft::explore {
 namespace {
 
@@ -79,10 +81,6 @@ size_t tiles_with(const std::string& unit, const Array& array) {
       array.tiles, [&](const Tile& tile) { return tile.exists && tile.has(unit); }));
 }
 
-std::string tiles_text(size_t count) {
-  return fmt::format("{} tile{}", count, count == 1 ? "" : "s");
-}
-
 Upgrades::Upgrades(const Workload& workload, const Array& array)
     : workload_(workload), given_(array) {
   Design rich{array};
@@ -111,7 +109,7 @@ Design Upgrades::with_tiles(Design design, const std::string& unit, size_t count
 
 Upgrade Upgrades::more_tiles(const std::string& unit, size_t count,
                              std::set<size_t> kernels) const {
-  return {fmt::format("add {} on {}", unit, tiles_text(count)),
+  return {fmt::format("add {} on {}", unit, counted(count, "tile")),
           [=, this](Design design) { return with_tiles(std::move(design), unit, count); },
           std::move(kernels)};
 }
@@ -193,7 +191,7 @@ std::vector<Upgrade> Upgrades::savings(const Design& design, const Measurements&
       }
       return fewer;
     };
-    all.push_back({fmt::format("take {} from {}", unit, tiles_text(added / 2)), apply,
+    all.push_back({fmt::format("take {} from {}", unit, counted(added / 2, "tile")), apply,
                    users_of(unit, measured)});
   }
   return all;

@@ -8,8 +8,6 @@
 namespace graft::explore {
 
 size_t tiles_with(const std::string& unit, const Array& array);
-/// "1 tile", "2 tiles".
-std::string tiles_text(size_t count);
 
 struct Upgrade {
   std::string name;                     // "add loop_control on 2 tiles"

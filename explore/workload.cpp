@@ -100,18 +100,11 @@ Measurement Workload::compile(const Kernel& kernel, const Rulebook& rules,
                               const Array& array) const {
   Graph graph = kernel.graph;
   graph.ops = rules.ops();
-  CompiledProgram made = compile_program(
-      std::move(graph), rules, array,
-      {.map = {options.map.effort}, .runs = kernel.runs, .step_limit = options.step_limit});
-  const std::vector<Outcome>& outcomes = made.compiled.outcomes;
-  Measurement result{made.staged ? made.staged->ii() : made.compiled.mapped.value().mapping.ii,
-                     outcomes.empty() || outcomes[0].is_partial ? 0 : outcomes[0].steps,
-                     made.compiled.ops_after};
-  if (!made.staged) {
-    result.graphs.push_back(std::move(made.compiled.graph));
-  } else {
-    for (Stage& stage : made.staged->stages) result.graphs.push_back(std::move(stage.graph));
-  }
+  CompileOptions with_runs = options.compile;
+  with_runs.runs = kernel.runs;
+  const Compiled made = graft::compile(std::move(graph), rules, array, with_runs);
+  Measurement result{made.program.ii(), made.cycles(), made.program.op_count()};
+  for (const Stage& stage : made.program.stages()) result.graphs.push_back(stage.graph);
   return result;
 }
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "driver/staged.h"
+#include "driver/compile.h"
 #include "explore/mining.h"
 
 namespace graft::explore {
@@ -36,8 +36,7 @@ using Measurements = std::vector<Measurement>;  // for each kernel
 struct WorkloadOptions {
   std::vector<std::string> rules;  // the user's
   std::string pipeline;
-  MapOptions map;
-  uint64_t step_limit = kDefaultStepLimit;
+  CompileOptions compile;  // each kernel brings its own runs
   ShapeLimits limits;
   std::function<void(std::string_view)> progress = [](std::string_view) {};  // from any thread
 };

@@ -32,14 +32,14 @@ class Rules {
 
 /// The array to map onto or to run on.
 struct Target {
-  std::string arch_file;     // Neura's architecture YAML, or "plain"; empty for the 4x4 mesh
+  std::string arch_file;     // a YAML file or a shipped array, such as "staged"; empty for the 4x4 mesh
   std::string latency_file;  // empty if every op takes one cycle
   bool may_alias = false;    // whether array arguments can overlap
   double effort = 1;         // scales the mapper's step budgets
 };
 
 struct MapReport {
-  int ii = 0;
+  int ii = 0;  // the highest of the stages; 0 in placed form
   int lower_bound = 0;
   bool optimal = false;
   size_t checked_runs = 0;  // on made-up inputs; 0 if none gave a full run
@@ -52,10 +52,10 @@ using Argument = std::variant<int64_t, double, std::vector<int64_t>, std::vector
 struct RunResult {
   std::optional<Number> returned;
   std::vector<Argument> arguments;  // as the run left them
-  uint64_t steps = 0;               // blocks, rounds, or in mapped and steering form cycles
+  uint64_t steps = 0;               // blocks, rounds, or on an array and in steering form cycles
 };
 
-enum class Form { control_flow, predicate, mapped, steering };
+enum class Form { control_flow, predicate, mapped, steering, staged, placed };
 
 /// One function. Copies are independent, and different kernels can be used on different threads.
 class Kernel {
@@ -76,7 +76,8 @@ class Kernel {
   uint64_t rewrite(bool may_alias = false);
   /// Maps the kernel without rewriting, as `graft map` does. Control flow is first made dataflow.
   MapReport map(const Target& target = {});
-  /// Lowers, fuses with its rules and the shipped ones, and maps, as `graft compile` does.
+  /// Lowers, fuses with its rules and the shipped ones, and maps, as `graft compile` does. The
+  /// array decides whether the result is mapped, staged or placed.
   MapReport compile(const Target& target = {});
   RunResult run(const std::vector<Argument>& arguments) const;
 

@@ -35,7 +35,7 @@ Graph kernel(const std::string& name) {
 
 /// `compile` itself throws unless the mapping gives the results of the input.
 int ii_of(const Graph& graph, const Array& array, const Rulebook& rules = shipped()) {
-  return compile(graph, rules, array, {.map = {.prove = false}}).mapped.value().mapping.ii;
+  return compile(graph, rules, array, {.map = {.prove = false}}).program.ii();
 }
 
 /// Stores `value` for each element `x` of an array.
@@ -75,7 +75,7 @@ TEST_CASE("an op that the array lacks is computed by others, for every kind of n
       const Graph graph = graph_of("x = grant_once(#a); y = grant_once(#b); " +
                                    ("return_value(add(add(x, y), " + value + "))"));
       const Array array = lacking(lack.ops);
-      const Graph fitted = compile(graph, no_fusions, array, {Target::predicate}).graph;
+      const Graph fitted = compile(graph, no_fusions, array, {Target::predicate}).program.graph();
       CHECK_MESSAGE(misfits(fitted, array).empty(), netlist_text(fitted));
       for (const char* pair : {"[0, 0]", "[-1, 1]", "[-2147483648, 31]", "[2147483647, -37]",
                                "[-1001, 38]", "[77, 77]"}) {
@@ -94,9 +94,9 @@ TEST_CASE("a kernel is refused by the name of an op that has no equivalent") {
 
 TEST_CASE("a graph that was fused for a richer array is taken apart for the plain one") {
   for (const char* name : {"fir/top_tested", "two_passes/top_tested", "count_down/rotated"}) {
-    const Graph rich = compile(kernel(name), shipped(), default_array(), {Target::predicate}).graph;
+    const Graph rich = compile(kernel(name), shipped(), default_array(), {Target::predicate}).program.graph();
     REQUIRE(count_of(rich, "loop_control") > 0);
-    CHECK(count_of(compile(rich, shipped(), shipped_array("plain"), kUnproved).graph, "phi_start") >
+    CHECK(count_of(compile(rich, shipped(), shipped_array("plain"), kUnproved).program.graph(), "phi_start") >
           0);
   }
 }
@@ -105,8 +105,8 @@ TEST_CASE("a fusion stays only at the places where it pays") {
   const Graph polynomial = loop_of(
       "fadd(fmul(fadd(fmul(fadd(fmul(fadd(fmul(x, x), x), 2.5), 3.5), 4.5), 5.5), 6.5), 7.5)");
   const Compiled result = compile(polynomial, shipped(), default_array());
-  CHECK(count_of(result.graph, "fmul_fadd") == 1);
-  CHECK(result.mapped.value().mapping.ii == 1);
+  CHECK(count_of(result.program.graph(), "fmul_fadd") == 1);
+  CHECK(result.program.ii() == 1);
 
   // Fused with a slow product, the sum would wait for it in every round.
   Array slow = default_array();
@@ -118,8 +118,8 @@ TEST_CASE("a scarce unit does as much as it can without raising the II") {
   Array scarce = default_array();
   for (Tile& tile : std::span(scarce.tiles).subspan(1)) std::erase(tile.units, "mem_indexed");
   const Compiled result = compile(kernel("vector_add/top_tested"), shipped(), scarce);
-  CHECK(result.mapped.value().mapping.ii == 1);
-  CHECK(count_of(result.graph, "load_indexed") + count_of(result.graph, "store_indexed") == 1);
+  CHECK(result.program.ii() == 1);
+  CHECK(count_of(result.program.graph(), "load_indexed") + count_of(result.program.graph(), "store_indexed") == 1);
 }
 
 TEST_CASE("recurrences leave the cycle of their loop's test") {
@@ -142,7 +142,7 @@ TEST_CASE("a mapping for the array zeonica avoids what that simulator lacks or g
       const Array array = shipped_array(array_name);
       const Compiled result = compile(kernel(name), shipped(), array, kUnproved);
       const auto notes = config::zeonica_notes(
-          config::configure(result.graph, result.mapped.value().mapping, array), {});
+          config::configure(result.program.graph(), *result.program.mapping(), array), {});
       const auto is_about_ops = [](const std::string& note) {
         return note.ends_with("--arch zeonica");
       };
@@ -162,8 +162,8 @@ TEST_CASE("a user's equivalence is used only where the array needs it or gains b
   const Rulebook rules(std::vector{scratch.write(
       "mine.rules", "phase mine choose { rule half { r = fdiv(x, 2.0) => r = fmul(x, 0.5) } }")});
   const Graph graph = loop_of("fdiv(x, 2.0)");
-  CHECK(count_of(compile(graph, rules, default_array(), kUnproved).graph, "fdiv") == 1);
-  CHECK(count_of(compile(graph, rules, lacking({"fdiv"}), kUnproved).graph, "fmul") == 1);
+  CHECK(count_of(compile(graph, rules, default_array(), kUnproved).program.graph(), "fdiv") == 1);
+  CHECK(count_of(compile(graph, rules, lacking({"fdiv"}), kUnproved).program.graph(), "fmul") == 1);
 }
 
 TEST_CASE("a user's fusion that matches only after the shipped ones is used at an equal II") {
@@ -178,7 +178,7 @@ TEST_CASE("a user's fusion that matches only after the shipped ones is used at a
     for (long i = 0; i < n; i++) b[i] = sum += a[i];
   })",
                                    {.ops = rules.ops()});
-  CHECK(count_of(compile(graph, rules, array, kUnproved).graph, "running_sum") == 1);
+  CHECK(count_of(compile(graph, rules, array, kUnproved).program.graph(), "running_sum") == 1);
 }
 
 TEST_CASE("every move on a random program keeps its results, not only those that are chosen") {
@@ -190,7 +190,7 @@ TEST_CASE("every move on a random program keeps its results, not only those that
     for (const Arguments& input : program.inputs) runs.push_back({input});
     complete_runs(program.graph, runs);
     const CandidateBuilder builder(program.graph, shipped(), default_array(), kUnproved);
-    Draft draft = builder.fuse({.ends = static_cast<RoundEnds>(seed % 4),
+    Rewritten draft = builder.fuse({.ends = static_cast<RoundEnds>(seed % 4),
                                 .left_out = {seed % 3 == 0 ? "speculate" : "loops"}});
     Random random(seed);
     for (int step = 0; step < 25; ++step, ++made) {

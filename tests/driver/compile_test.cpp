@@ -117,8 +117,8 @@ TEST_CASE("a shipped fusion is used only where the array has its unit") {
                                        {"float_dot", "fmul_fadd", "fmul_fadd"},
                                        {"collatz", "sel", "sel"}}) {
     const Kernel kernel(std::string(name) + "/top_tested.cfg");
-    const int with = count_of(kernel.compiled(rules).graph, op);
-    CHECK(count_of(kernel.compiled(rules, Target::mapped, array_with("add", unit)).graph, op) <
+    const int with = count_of(kernel.compiled(rules).program.graph(), op);
+    CHECK(count_of(kernel.compiled(rules, Target::mapped, array_with("add", unit)).program.graph(), op) <
           with);
   }
 }
@@ -131,9 +131,9 @@ TEST_CASE("fusion never gives a higher II than none, and the report knows both")
     const Compiled fused = Kernel(name).compiled(all, Target::mapped);
     const Compiled plain = Kernel(name).compiled(none, Target::mapped);
     CHECK(plain.stats.rewrites == 0);
-    CHECK(fused.unfused_ops == plain.ops_after);
-    CHECK(fused.unfused_ii == plain.mapped.value().mapping.ii);
-    CHECK(fused.mapped.value().mapping.ii <= plain.mapped.value().mapping.ii);
+    CHECK(fused.unfused_ops == plain.program.op_count());
+    CHECK(fused.unfused_ii == plain.program.ii());
+    CHECK(fused.program.ii() <= plain.program.ii());
   }
 }
 
@@ -160,8 +160,8 @@ TEST_CASE("a user's op is fused, written, mapped and steered, whatever its body 
                                    [&](const auto& fired) { return fired.rule->name == rule; });
     };
     CHECK(times("r") == 1);
-    CHECK((count_of(mapped.graph, "f") > 0 || times("take_apart") > 0));
-    CHECK(kernel.compiled(rules, Target::steering).graph.form == Form::steering);
+    CHECK((count_of(mapped.program.graph(), "f") > 0 || times("take_apart") > 0));
+    CHECK(kernel.compiled(rules, Target::steering).program.graph().form == Form::steering);
     CHECK(
         contains(error_of([&] { kernel.compiled(rules, Target::mapped); }), "needs the unit 'f'"));
     for (const char* more : {"", " import steering"}) {
@@ -178,7 +178,7 @@ TEST_CASE("a user's phase runs after constants, or where it asks") {
   const auto fires = [&](const std::string& phase, const std::string& pattern) {
     const Rulebook rules = rulebook("op f(a, b, c) = add(mul(a, b), c) phase " + phase +
                                     " { rule f { r = " + pattern + " => r = f(a, b, c) } }");
-    return count_of(fir.compiled(rules).graph, "f") == 1;
+    return count_of(fir.compiled(rules).program.graph(), "f") == 1;
   };
   CHECK(fires("mine", "add(mul(a, b), c)"));
   CHECK(fires("arithmetic", "add(mul(a, b), c)"));
@@ -192,14 +192,14 @@ TEST_CASE("a user's phase runs after constants, or where it asks") {
 TEST_CASE("what a user forbids is judged on the result, not on the graphs that it is compared to") {
   const Kernel fir("fir/top_tested.cfg");
   const Rulebook met = rulebook("phase last after arithmetic { forbid mul, gep }");
-  CHECK(count_of(fir.compiled(met, Target::mapped).graph, "mul_add") == 1);
+  CHECK(count_of(fir.compiled(met, Target::mapped).program.graph(), "mul_add") == 1);
   const Rulebook unmet = rulebook("phase last after arithmetic { forbid return_value }");
   CHECK(
       contains(error_of([&] { fir.compiled(unmet); }), "return_value is left after phase 'last'"));
 }
 
 TEST_CASE("without default rules, the sets that a user imports still apply") {
-  const Graph graph = Kernel("fir/top_tested.cfg").compiled(rulebook("import loops", false)).graph;
+  const Graph graph = Kernel("fir/top_tested.cfg").compiled(rulebook("import loops", false)).program.graph();
   CHECK(count_of(graph, "loop_control") == 1);
   CHECK(count_of(graph, "mul_add") == 0);
 }
@@ -208,17 +208,17 @@ TEST_CASE("a graph in the older dialect is upgraded with a note, and then fuses 
   const Compiled result = compile(older_sum(), Rulebook(), default_array());
   CHECK(result.notes == std::vector<std::string>{"f.mlir is in an older dialect; the upgrade phase "
                                                  "brought it up to date (3 rewrites)"});
-  CHECK(result_of(result.graph, "[]") == 146);
-  CHECK(count_of(result.graph, "loop_control") == 1);
-  CHECK(count_of(result.graph, "constant") == 0);
-  CHECK(result.mapped.value().mapping.ii <= 3);
+  CHECK(result_of(result.program.graph(), "[]") == 146);
+  CHECK(count_of(result.program.graph(), "loop_control") == 1);
+  CHECK(count_of(result.program.graph(), "constant") == 0);
+  CHECK(result.program.ii() <= 3);
 }
 
 TEST_CASE("a user's upgrade rule changes the meaning of older files only") {
   const Rulebook rules =
       rulebook("phase upgrade { rule r { r = constant(20) => r = constant(12) } }");
-  CHECK(result_of(compile(older_sum(), rules, default_array()).graph, "[]") == 22);
-  CHECK(result_of(compile(graph_of("constant(20)"), rules, default_array()).graph, "[]") == 20);
+  CHECK(result_of(compile(older_sum(), rules, default_array()).program.graph(), "[]") == 22);
+  CHECK(result_of(compile(graph_of("constant(20)"), rules, default_array()).program.graph(), "[]") == 20);
 }
 
 TEST_CASE("each shipped set works alone on every form, and a second pass changes nothing") {

@@ -98,7 +98,7 @@ void check_loop(const Loop& loop, const Spelling& spelling, int loop_controls) {
   const std::string arguments = fmt::format("[{0}, [{0}]]", loop.end);
   const Graph graph = compiled(graph_for(loop, spelling), Target::predicate,
                                {{parse_arguments({"args", arguments})}})
-                          .graph;
+                          .program.graph();
   CHECK(count_of(graph, "loop_control") == loop_controls);
   CHECK(result_of(graph, arguments) == loop.result());
 }
@@ -180,7 +180,7 @@ TEST_CASE("loops fuse at every level of a nest, with outer bounds and with early
     for (const char* form : {"/top_tested.cfg", "/rotated.cfg", "/top_tested.predicate"}) {
       const std::string name = entry.first + form;
       CHECK_MESSAGE(
-          count_of(compiled_case(name, Target::predicate).graph, "loop_control") == entry.second,
+          count_of(compiled_case(name, Target::predicate).program.graph(), "loop_control") == entry.second,
           name);
     }
   }
@@ -194,7 +194,7 @@ TEST_CASE("plain loops reach II 1, reductions 2 and gemv 4") {
                                         {"gemv/top_tested", 4},       {"gemv/rotated", 4}};
   for (const auto& aim : aims) {
     const Compiled result = compiled_case(aim.first + ".cfg", Target::mapped);
-    CHECK_MESSAGE(result.mapped.value().mapping.ii <= aim.second, aim.first);
+    CHECK_MESSAGE(result.program.ii() <= aim.second, aim.first);
   }
 }
 

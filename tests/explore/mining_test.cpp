@@ -81,7 +81,7 @@ TEST_CASE("the units of random programs can be written, and keep their results")
     complete_runs(program.graph, runs);
     const Compiled compiled = compile(program.graph, Rulebook(), default_array(),
                                       {.target = Target::predicate, .runs = runs});
-    const Graph* graph = &compiled.graph;
+    const Graph* graph = &compiled.program.graph();
     std::vector<Unit> units = explore::mine_units({&graph, 1}, {3});
     for (size_t u = 0; u < units.size(); u += 5) {
       units[u].name = "mined";

@@ -59,7 +59,7 @@ TEST_CASE("a fusion of several results is found in a kernel") {
   const Units units(R"(op both(a, b) -> (sum, gap) { sum = add(a, b); gap = sub(a, b) }
                        phase mine { fuse both })");
   const std::string name = "butterflies/rotated.cfg";
-  CHECK(count_of(units.compiled(kernel_of(name), runs_of(name), Target::mapped).graph, "both") > 0);
+  CHECK(count_of(units.compiled(kernel_of(name), runs_of(name), Target::mapped).program.graph(), "both") > 0);
 }
 
 TEST_CASE("each math op has code of its arity, and gives the C library's result") {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "dialect/module.h"
-#include "driver/staged.h"
+#include "driver/compile.h"
 #include "tests/frontend/scratch.h"
 #include "tests/support/netlists.h"
 
@@ -22,33 +22,26 @@ Graph from_c(const std::string& source) { return Scratch().load("kernel.c", sour
 
 /// A compiled kernel, with the passes on loops that led to it.
 struct Built {
-  explicit Built(const Graph& input, Array given = default_array(), ProgramOptions options = {},
+  explicit Built(const Graph& input, Array given = default_array(), CompileOptions options = {},
                  Target target = Target::mapped)
-      : array(std::move(given)), program{{.graph = Graph()}} {
-    options.trace = [&](const LoopEvent& event) { passes.emplace(event.pass); };
-    const CompileOptions compiling{.target = target,
-                                   .map = {.prove = false},
-                                   .trace = [](const RewriteEvent&) {},
-                                   .trace_loops = options.trace};
-    program = compile_program(input, shipped(), array, compiling, options);
+      : array(std::move(given)), compiled{Program()} {
+    options.target = target;
+    options.map.prove = false;
+    compiled = compile(input, shipped(), array, options);
+    replay(compiled.recipe, shipped(), array, {}, [&](const LoopEvent& event) { passes.emplace(event.pass); });
   }
 
-  int ii() const { return program.compiled.mapped.value().mapping.ii; }
+  int ii() const { return compiled.program.ii(); }
 
   Outcome run_on(const std::string& json) const {
-    const Arguments arguments = parse_arguments({"args", json});
-    if (program.staged) {
-      return StagedInterpreter(*program.staged, call_costs(*program.staged, array)).run(arguments);
-    }
-    const auto& mapped = program.compiled.mapped;
-    return run(program.compiled.graph, mapped ? &mapped->mapping : nullptr, arguments);
+    return run(compiled.program, array, parse_arguments({"args", json}));
   }
   int64_t answer(const std::string& json) const { return run_on(json).returned.value().integer(); }
   std::string memory(const std::string& json) const { return to_json(run_on(json).arguments); }
 
   Array array;
   std::set<std::string> passes;
-  CompiledProgram program;
+  Compiled compiled;
 };
 
 int ii_of(const std::string& name) {
@@ -67,14 +60,14 @@ TEST_CASE("a light loop does not pay the II of a slow one") {
     return h;
   })"),
                     shipped_array("staged"), {.unroll = 1});
-  REQUIRE(built.program.staged);
+  REQUIRE(built.compiled.program.sequencer());
   CHECK(built.answer("[[4, 0], 0]") == 4);
   CHECK(built.answer("[[4, 0], 2]") == 474);
   CHECK(built.memory("[[4, 0, 9], 2]") == "[[5, 1, 9], 2]");
 
   std::map<uint32_t, LoopReport> rows;
   double shares = 0;
-  for (const LoopReport& row : built.program.loops) {
+  for (const LoopReport& row : built.compiled.loops) {
     shares += row.share;
     if (row.depth == 1) rows[row.line] = row;
   }
@@ -93,9 +86,9 @@ TEST_CASE("a loop that is too long for the control memory is cut into steps") {
   Array array = shipped_array("staged");
   array.ctrl_mem_items = 4;
   const Built built(input, array);
-  REQUIRE(built.program.staged);
-  for (const Stage& stage : built.program.staged->stages) CHECK(stage.mapping.ii <= 4);
-  CHECK(std::ranges::count(built.program.loops, "steps", &LoopReport::part) > 0);
+  REQUIRE(built.compiled.program.sequencer());
+  for (const Stage& stage : built.compiled.program.stages()) CHECK(stage.mapping.ii <= 4);
+  CHECK(std::ranges::count(built.compiled.loops, "steps", &LoopReport::part) > 0);
   uint32_t h = 7;
   for (uint32_t i = 0; i < 3; ++i) {
     for (uint32_t k = 1; k <= 5; ++k) h = (h * (2 * k + 1) + i) ^ (h >> 3);
@@ -144,7 +137,7 @@ TEST_CASE("a float sum is split only on request") {
     return sum;
   })");
   const auto sum = [&](bool reassociate) {
-    const Built built(input, default_array(), {2, reassociate}, Target::predicate);
+    const Built built(input, default_array(), {.unroll = 2, .reassociate = reassociate}, Target::predicate);
     return std::stod(built.run_on("[[4.0, 4.0], 2]").returned.value().text());
   };
   CHECK(static_cast<float>(sum(false)) == 100'000'000.0F);
@@ -173,10 +166,10 @@ TEST_CASE("a row that reads the row above is limited by no memory dependence") {
       for (int j = 0; j < w; j++) a[i * w + j] = (a[(i - 1) * w + j] * 3 + 1) ^ 7;
   })"),
                     shipped_array("staged"), {.unroll = 1});
-  const auto inner = std::ranges::find(built.program.loops, 2, &LoopReport::depth);
-  REQUIRE(inner != built.program.loops.end());
+  const auto inner = std::ranges::find(built.compiled.loops, 2, &LoopReport::depth);
+  REQUIRE(inner != built.compiled.loops.end());
   CHECK(inner->ii == 1);
-  for (const LoopReport& row : built.program.loops) CHECK(row.limit != "memory dependence");
+  for (const LoopReport& row : built.compiled.loops) CHECK(row.limit != "memory dependence");
   CHECK(built.memory("[[1, 2, 0, 0, 0, 0], 3, 2]") == "[[1, 2, 3, 0, 13, 6], 3, 2]");
   CHECK(built.memory("[[1, 0, 0], 3, 1]") == "[[1, 3, 13], 3, 1]");
 }

@@ -36,7 +36,7 @@ void check_every_form(const RandomProgram& program) {
     const Verdict verdict = check_runs(graph, mapping, options.runs, {.firing_orders = 3});
     if (!verdict.failure) return;
     throw Error(*verdict.failure + (mapping != nullptr ? "\nmapped, " : "\n") + "without " +
-                std::to_string(candidate.recipe.left_out.size()) + " sets:\n" +
+                std::to_string(candidate.variant.left_out.size()) + " sets:\n" +
                 netlist_text(graph));
   };
   for (const Target target : {Target::mapped, Target::steering}) {

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "dialect/module.h"
-#include "driver/staged.h"
+#include "driver/compile.h"
 #include "flow/lower.h"
 #include "interp/random/random_program.h"
 #include "interp/runs_file.h"
@@ -33,15 +33,11 @@ void check_on(Hardware& hardware, const rtl::Kernel& kernel, std::span<const Run
 std::optional<Staged> check_compiled(Hardware& hardware, Graph graph, const std::vector<Run>& runs,
                                      int unroll = 1) {
   graph.ops = hardware.rules.ops();
-  const CompiledProgram program =
-      compile_program(std::move(graph), hardware.rules, hardware.array,
-                      {.runs = runs, .quick = true}, {.unroll = unroll});
-  check_on(hardware,
-           program.staged
-               ? rtl::Kernel(*program.staged)
-               : rtl::Kernel(program.compiled.graph, program.compiled.mapped.value().mapping),
-           runs);
-  return program.staged;
+  const Program program = compile(std::move(graph), hardware.rules, hardware.array,
+                                  {.runs = runs, .unroll = unroll, .quick = true}).program;
+  const Staged* staged = program.sequencer();
+  check_on(hardware, staged ? rtl::Kernel(*staged) : rtl::Kernel(program.graph(), *program.mapping()), runs);
+  return staged ? std::optional(*staged) : std::nullopt;
 }
 
 struct Case {
@@ -90,9 +86,8 @@ TEST_CASE("the sequencer calls stages, resident or loaded, in the cycles of stag
 TEST_CASE("sizes grow until a kernel fits, and no further") {
   const Hardware& hardware = full_hardware();
   const Case kernel("sibling_loops/rotated");
-  const Staged staged = compile_program(kernel.graph, hardware.rules, hardware.array,
-                                        {.runs = kernel.runs, .quick = true}, {.unroll = 1})
-                            .staged.value();
+  const Staged staged = *compile(kernel.graph, hardware.rules, hardware.array,
+                                 {.runs = kernel.runs, .unroll = 1, .quick = true}).program.sequencer();
   const OpTable& ops = *hardware.rules.ops();
   rtl::Parameters sizes{.arguments = 1, .registers = 2, .rows = 2};
   const auto load = [&] {

@@ -20,7 +20,7 @@ double pace_of_reading_back(int back) {
     store_indexed(add(mul(load_indexed(#a, add(i, -)" +
                                std::to_string(back) + R"()), 3), 1), #a, i)
     return_void(grant_predicate(not(more), not(more))))");
-  return steered(graph, spatial_array()).placed.value().report.loops.at(0).cycles;
+  return steered(graph, spatial_array()).placed.value().loops.at(0).cycles;
 }
 
 }  // namespace
@@ -28,9 +28,9 @@ double pace_of_reading_back(int back) {
 TEST_CASE("inner loops keep their loop_control") {
   for (const char* name : {"gemm/top_tested", "gemm/rotated", "memref_matmul/affine"}) {
     INFO(name);
-    CHECK(count_of(steered_case(name, default_array()).graph, "loop_control") == 3);
+    CHECK(count_of(steered_case(name, default_array()).program.graph(), "loop_control") == 3);
   }
-  CHECK(count_of(steered_case("spmv/top_tested", default_array()).graph, "loop_control") == 2);
+  CHECK(count_of(steered_case("spmv/top_tested", default_array()).program.graph(), "loop_control") == 2);
 }
 
 TEST_CASE("only a loop with two entries needs validity bits") {
@@ -50,7 +50,7 @@ TEST_CASE("a store after a loop waits for it, although it stands earlier in the 
     done = icmp(i, 5, "sgt"); store_indexed(7, #a, grant_predicate(2, done))
     body = grant_predicate(i, not(done)); store_indexed(body, #a, body)
     return_value(phi(grant_predicate(i, done), grant_predicate(1, skip))))");
-  CHECK(count_of(steered(graph, default_array()).graph, "store_indexed") == 2);
+  CHECK(count_of(steered(graph, default_array()).program.graph(), "store_indexed") == 2);
 }
 
 TEST_CASE("as many iterations overlap as the distance of the dependence allows") {
@@ -62,7 +62,7 @@ TEST_CASE("as many iterations overlap as the distance of the dependence allows")
 
 TEST_CASE("a loop that waits for another is not slowed down by the token between them") {
   const Compiled compiled = steered_case("two_passes/top_tested", spatial_array());
-  const std::vector<LoopPace>& loops = compiled.placed.value().report.loops;
+  const std::vector<LoopPace>& loops = compiled.placed.value().loops;
   REQUIRE(loops.size() == 2);
   CHECK(loops[0].cycles < 1.5);
 }

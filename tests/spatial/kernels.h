@@ -4,7 +4,6 @@
 #include <string>
 
 #include "driver/compile.h"
-#include "driver/placed.h"
 #include "tests/support/netlists.h"
 
 namespace graft::test {

@@ -52,13 +52,13 @@ TEST_CASE("the placer's timing agrees with the interpreter, for any depth and la
   for (const char* name : {"gemv/rotated", "insertion_sort/top_tested", "three_way/top_tested"}) {
     const Compiled compiled = steered_case(name, spatial_array(2));
     const Arguments arguments = read_runs(runs_beside(data_path("cases/") + name))[0].arguments;
-    Mapping mapping = compiled.placed.value().mapping;
+    Mapping mapping = *compiled.program.mapping();
     RunOptions options;
-    options.latencies = read_latencies({"l.yaml", "mul: 3\nload_indexed: 2"}, *compiled.graph.ops);
-    const spatial::Netlist netlist(compiled.graph, options.latencies);
+    options.latencies = read_latencies({"l.yaml", "mul: 3\nload_indexed: 2"}, *compiled.program.graph().ops);
+    const spatial::Netlist netlist(compiled.program.graph(), options.latencies);
     std::vector<spatial::Firing> firings;
     for (const auto& firing :
-         trace_tokens(compiled.graph, mapping, arguments, options, SIZE_MAX).firings) {
+         trace_tokens(compiled.program.graph(), mapping, arguments, options, SIZE_MAX).firings) {
       firings.push_back({netlist.cell_of[firing.op], firing.takes, firing.gives});
     }
     spatial::Timing timing(netlist, firings);
@@ -69,7 +69,7 @@ TEST_CASE("the placer's timing agrees with the interpreter, for any depth and la
         const int links = static_cast<int>(route.hops.size());
         queues[queue] = {netlist.delay(queue, links), mapping.queue_depth + links};
       }
-      CHECK(timing.cycles(queues) == run(compiled.graph, &mapping, arguments, options).steps);
+      CHECK(timing.cycles(queues) == run(compiled.program.graph(), &mapping, arguments, options).steps);
     }
   }
 }
@@ -116,11 +116,11 @@ TEST_CASE("a stream that piles up tokens is found, and the graph is refused") {
   CHECK(liveness.full_queue.has_value());
 
   const std::string error =
-      error_of([&] { place_and_check(graph, spatial_array(), {{{Argument::integer(50)}}}); });
+      error_of([&] { map_and_check(graph, spatial_array(), {.runs = {{{Argument::integer(50)}}}}); });
   CHECK_CONTAINS(error, "does not work with queues of 4: deadlock");
   CHECK_CONTAINS(error, "waits for room in the queue of 4 tokens");
   // A run that is too short to show it does not make it a proof.
-  CHECK(!place_and_check(graph, spatial_array(), {{{Argument::integer(2)}}}).report.deadlock_free);
+  CHECK(!map_and_check(graph, spatial_array(), {.runs = {{{Argument::integer(2)}}}}).placed->deadlock_free);
 }
 
 TEST_CASE("a deadlock that only some data cause is not proved away") {
@@ -140,9 +140,9 @@ TEST_CASE("a graph that needs longer queues gets buffers, and is then free of de
     return_value(false_steer(x, more)))");
   CHECK(!liveness_of(graph, 1).proved);
   CHECK(liveness_of(graph, 2).proved);
-  const Placed placed = place_and_check(graph, spatial_array(1));
-  CHECK(placed.report.deadlock_free);
-  CHECK(placed.report.buffers > 0);
+  const Compiled placed = map_and_check(graph, spatial_array(1));
+  CHECK(placed.placed->deadlock_free);
+  CHECK(placed.placed->buffers > 0);
 }
 
 }  // namespace graft

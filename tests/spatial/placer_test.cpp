@@ -29,7 +29,7 @@ std::string refusal(const std::string& name, const Array& array) {
 TEST_CASE("loops without a long recurrence take one cycle for an iteration") {
   for (const char* name :
        {"fir/rotated", "fir/top_tested", "vector_add/top_tested", "gemm/rotated"}) {
-    const PlacedReport report = steered_case(name, spatial_array()).placed.value().report;
+    const PlacedReport report = steered_case(name, spatial_array()).placed.value();
     INFO(name);
     CHECK(report.deadlock_free);
     CHECK(report.loops.back().cycles < 1.25);
@@ -38,15 +38,15 @@ TEST_CASE("loops without a long recurrence take one cycle for an iteration") {
 }
 
 TEST_CASE("buffers balance paths that rejoin, and where they cannot the report blames the queue") {
-  const Placed roomy = place_and_check(unbalanced(12), spatial_array(2));
-  CHECK(roomy.report.buffers > 0);
-  CHECK(roomy.report.loops.at(0).cycles < 1.1);
+  const Compiled roomy = map_and_check(unbalanced(12), spatial_array(2));
+  CHECK(roomy.placed->buffers > 0);
+  CHECK(roomy.placed->loops.at(0).cycles < 1.1);
 
   Array slow = spatial_array(2);
   slow.latencies = read_latencies({"l.yaml", "mul: 8"}, *OpTable::shipped());
-  const Placed cramped = place_and_check(unbalanced(12), slow);
-  CHECK(cramped.report.loops.at(0).limit == LoopPace::Limit::full_queue);
-  CHECK_CONTAINS(cramped.report.loops.at(0).cause, "is full at");
+  const Compiled cramped = map_and_check(unbalanced(12), slow);
+  CHECK(cramped.placed->loops.at(0).limit == LoopPace::Limit::full_queue);
+  CHECK_CONTAINS(cramped.placed->loops.at(0).cause, "is full at");
 }
 
 TEST_CASE("a recurrence between distant units is limited by its route") {
@@ -58,7 +58,7 @@ TEST_CASE("a recurrence between distant units is limited by its route") {
   const Graph graph = steering_graph(R"(_, more = loop_control(initial(true), "increment", 0, 30, 1)
     x = carry(initial(1), more, prev xor(mul(true_steer(x, more), 3), 5))
     return_value(false_steer(x, more)))");
-  const LoopPace pace = place_and_check(graph, array).report.loops.at(0);
+  const LoopPace pace = map_and_check(graph, array).placed->loops.at(0);
   CHECK(pace.limit == LoopPace::Limit::route);
   CHECK(pace.cycles == doctest::Approx(14).epsilon(0.05));
 }
@@ -88,7 +88,7 @@ TEST_CASE("a placement is the same for any number of threads, and survives being
   for (const int threads : {1, 4}) {
     const Compiled compiled =
         on_threads(threads, [] { return steered_case("bicg/rotated", spatial_array()); });
-    texts.push_back(to_text(compiled.graph, &compiled.placed.value().mapping));
+    texts.push_back(to_text(compiled.program.graph(), compiled.program.mapping()));
   }
   CHECK(texts[0] == texts[1]);
   const Function read = read_module({"placed.mlir", texts[0]}).functions[0];

@@ -1,0 +1,142 @@
+#include "commands/compile.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "commands/compile_report.h"
+#include "commands/inputs.h"
+#include "commands/outputs.h"
+#include "support/text.h"
+
+namespace graft::commands {
+namespace {
+
+std::optional<int> unroll_factor(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  int copies = CompileOptions::kAutoUnroll;
+  const char* end = text.data() + text.size();
+  if (text != "auto" && (std::from_chars(text.data(), end, copies).ptr != end || copies < 1 ||
+                         copies > CompileOptions::kMaxUnroll)) {
+    throw UsageError(fmt::format("--unroll takes auto or a number from 1 to {}, not '{}'",
+                                 CompileOptions::kMaxUnroll, text));
+  }
+  return copies;
+}
+
+Target target_of(const std::string& form, const Array& array) {
+  if (form.empty()) return usual_target(array);
+  if (form == "predicate") return Target::predicate;
+  if (form == "steering") return Target::steering;
+  if (form == "mapped") return Target::mapped;
+  throw UsageError(fmt::format("--to takes predicate, steering or mapped, not '{}'", form));
+}
+
+}  // namespace
+
+CompileOptions compile_options(const Settings& settings, const Array& array) {
+  if (!(settings.effort > 0)) throw UsageError("the effort must be positive");
+  return {.target = target_of(settings.form, array),
+          .map = {settings.effort},
+          .step_limit = settings.step_limit,
+          .unroll = unroll_factor(settings.unroll),
+          .reassociate = settings.reassociate};
+}
+
+Reference expect_results(const Settings& settings, const Function& input, std::vector<Run>& runs) {
+  refuse_staged(input);
+  return graft::expect_results(input, runs,
+                               {settings.step_limit, !settings.no_native});
+}
+
+std::function<void(const MapProgress&)> progress_printer(const Settings& settings) {
+  return [&settings](const MapProgress& state) {
+    settings.console.progress(
+        fmt::format("{} II {} (lower bound {})", state.stage, state.ii, state.lower_bound));
+  };
+}
+
+RewriteTrace rewrite_printer(const Settings& settings, const std::string& file) {
+  if (!settings.trace) return {};
+  return [&settings, file, number = uint64_t{0}](const RewriteEvent& event) mutable {
+    settings.console.err(fmt::format("{}. {} ({}) at {}\n{}=>\n{}\n", ++number, event.rule.name,
+                                     event.rule.place.text(), file_and_line(file, event.line),
+                                     event.before, event.after));
+  };
+}
+
+Compiled compile_function(const Settings& settings, const Function& input, const Rulebook& rulebook,
+                          const Array& array, std::vector<Run> runs, Reference* reference) {
+  CompileOptions options = compile_options(settings, array);
+  options.map.progress = progress_printer(settings);
+  const Reference expected = expect_results(settings, input, runs);
+  if (reference != nullptr) *reference = expected;
+  options.runs = std::move(runs);
+  options.reports_sets = reference != nullptr;
+  const std::string& file = input.graph.file;
+  // The stages share one count of rewrites.
+  const RewriteTrace printer = rewrite_printer(settings, file);
+  if (settings.trace) {
+    options.trace = std::cref(printer);
+    options.trace_loops = [&](const LoopEvent& event) {
+      settings.console.err(
+          fmt::format("{} at {}: {}\n\n", event.pass, file_and_line(file, event.line), event.what));
+    };
+  }
+  return graft::compile(input.graph, rulebook, array, options);
+}
+
+std::vector<prover::RuleCheck> judge_fired(const Settings& settings, const RewriteStats& stats,
+                                           const Rulebook& rulebook) {
+  if (!rulebook.has_user_rules()) return {};
+  std::vector<prover::RuleCheck> checks =
+      prover::check_fired_rules(stats.fired, rulebook.all_phases());
+  const prover::Verdict required =
+      prover::parse_verdict(settings.require).value_or(prover::Verdict::unsound);
+  for (const prover::RuleCheck& check : checks) {
+    if (prover::meets(check.verdict, required)) continue;
+    throw Error(check.verdict == prover::Verdict::unsound
+                    ? check.message
+                    : fmt::format("{}: rule '{}' is {}, and --require asks for {}", check.place,
+                                  check.rule, prover::name_of(check.verdict), settings.require));
+  }
+  return checks;
+}
+
+CommandResult compile(const Settings& settings) {
+  require_one_stdout(settings);
+  unroll_factor(settings.unroll);
+  const Rulebook rulebook = read_rulebook(settings);
+  const Array array = read_array(settings, *rulebook.ops());
+  Module module = read_input(settings, settings.input, rulebook.ops());
+  const std::vector<Run> runs = read_checks(settings, module);
+  CompileReport report(settings, array);
+  for (Function& function : module.functions) {
+    Reference reference;
+    const Compiled compiled = compile_function(settings, function, rulebook, array, runs, &reference);
+    std::ranges::for_each(compiled.notes, settings.console.note);
+    report.add_compiled(compiled, reference, judge_fired(settings, compiled.stats, rulebook));
+    set_program(function, compiled.program);
+  }
+  return write_graphs(settings, std::move(module), [&] { return report.finish(); });
+}
+
+CommandResult map(const Settings& settings) {
+  require_one_stdout(settings);
+  const auto ops = read_ops(settings);
+  const Array array = read_array(settings, *ops);
+  Module module = read_upgraded(settings, settings.input, ops);
+  CompileOptions options = compile_options(settings, array);
+  options.map.progress = progress_printer(settings);
+  options.runs = read_checks(settings, module);
+  CompileReport report(settings, array);
+  for (Function& function : module.functions) {
+    refuse_staged(function);
+    const Compiled mapped = map_and_check(function.graph, array, options);
+    report.add_mapped(mapped);
+    set_program(function, mapped.program);
+  }
+  return write_graphs(settings, std::move(module), [&] { return report.finish(); });
+}
+
+}  // namespace graft::commands

@@ -1,0 +1,31 @@
+// The way from the settings to `graft::compile`, which every command that compiles takes.
+#pragma once
+
+#include "commands/settings.h"
+#include "driver/compile.h"
+#include "frontend/reference.h"
+#include "prover/fired.h"
+
+namespace graft::commands {
+
+/// Without any runs. Throws a UsageError for a bad --unroll.
+CompileOptions compile_options(const Settings& settings, const Array& array);
+
+/// Completes the runs, or makes some up.
+Reference expect_results(const Settings& settings, const Function& input, std::vector<Run>& runs);
+
+/// `reference`, if given, learns what the result was compared with, and the sets are reported too.
+Compiled compile_function(const Settings& settings, const Function& input, const Rulebook& rulebook,
+                          const Array& array, std::vector<Run> runs = {},
+                          Reference* reference = nullptr);
+
+std::function<void(const MapProgress&)> progress_printer(const Settings& settings);
+/// Shows each rewrite; empty without --trace.
+RewriteTrace rewrite_printer(const Settings& settings, const std::string& file);
+
+/// A result that agrees with a few runs can still come from a wrong rule, so this judges the user's
+/// rules that fired. Throws an Error for one that is weaker than --require asks.
+std::vector<prover::RuleCheck> judge_fired(const Settings& settings, const RewriteStats& stats,
+                                           const Rulebook& rulebook);
+
+}  // namespace graft::commands

@@ -1,0 +1,163 @@
+#include "commands/suggest_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "arch/variation.h"
+#include "explore/upgrades.h"
+#include "support/text.h"
+#include "view/plot.h"
+
+namespace graft::commands {
+namespace {
+
+using explore::Step;
+using explore::Suggestion;
+
+double cycles_of(const Step& step, const SearchReport& report) {
+  return explore::cycle_ratio(step.measured, report.steps[0].measured);
+}
+
+double percent_more(const Step& step, const SearchReport& report) {
+  return 100 * (step.area / report.steps[0].area - 1);
+}
+
+/// Whether no other step is as good in both area and cycles, and better in one.
+bool is_on_front(const Step& step, const SearchReport& report) {
+  return std::ranges::none_of(report.steps, [&](const Step& other) {
+    const std::pair own(step.area, cycles_of(step, report));
+    const std::pair rival(other.area, cycles_of(other, report));
+    return rival != own && rival.first <= own.first && rival.second <= own.second;
+  });
+}
+
+std::string units_file(const SearchReport& report, const std::string& folder) {
+  const Step& best = report.steps.back();
+  std::string text = fmt::format(
+      "// The new units of array.yaml, which `graft suggest` chose for {} on {}.\n{}",
+      counted(report.workload.kernels.size(), "kernel"), printable(best.design.array.name),
+      imports_of(report.workload.options.rules, folder));
+  for (const explore::Unit& unit : best.design.units) {
+    const auto uses_it = [&](const explore::Measurement& one) { return one.count(unit.name) != 0; };
+    text += fmt::format("\n// It is on {}, and serves {} of the kernels.\n{}",
+                        counted(explore::tiles_with(unit.name, best.design.array), "tile"),
+                        std::ranges::count_if(best.measured, uses_it), unit.rules());
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string imports_of(std::span<const std::string> rules, const std::string& folder) {
+  std::string text;
+  for (const std::string& name : rules) {
+    if (std::ranges::count(shipped_sets(), name) != 0) {
+      text += fmt::format("import {}\n", name);
+    } else {
+      const auto from = std::filesystem::absolute(folder.empty() ? "." : folder);
+      text += fmt::format("import \"{}\"\n", std::filesystem::proximate(name, from).string());
+    }
+  }
+  return text;
+}
+
+std::string suggestion_text(const Suggestion& suggestion, size_t rank,
+                            const explore::Workload& workload, const Array& array) {
+  const std::string& name = suggestion.unit.name;
+  std::string text =
+      fmt::format("// {}. {} saves {} in II and {} in ops, over {} of {} kernels on {}.\n", rank,
+                  name, suggestion.ii_saved(), suggestion.ops_saved(), suggestion.effects.size(),
+                  workload.kernels.size(), printable(array.name));
+  for (const Suggestion::Effect& effect : suggestion.effects) {
+    const Graph& kernel = workload.kernels[effect.kernel].graph;
+    text += fmt::format("//   {} ({}): II {} -> {}, ops {} -> {}\n", printable(kernel.name),
+                        printable(kernel.file), effect.ii_before, effect.ii_after,
+                        effect.ops_before, effect.ops_after);
+  }
+  return fmt::format(
+      "{}// Measured with {} in fu_types of each tile that can run all its parts.\n{}", text, name,
+      suggestion.unit.rules());
+}
+
+Report suggestion_report(const Suggestion& suggestion, const std::string& text,
+                     const explore::Workload& workload) {
+  std::vector<Report> effects;
+  for (const Suggestion::Effect& effect : suggestion.effects) {
+    const Graph& kernel = workload.kernels[effect.kernel].graph;
+    effects.push_back(Report::object({{"file", kernel.file},
+                                    {"function", kernel.name},
+                                    {"fusions", effect.fusions},
+                                    {"ii_before", effect.ii_before},
+                                    {"ii_after", effect.ii_after},
+                                    {"ops_before", effect.ops_before},
+                                    {"ops_after", effect.ops_after}}));
+  }
+  return Report::object({{"name", suggestion.unit.name},
+                       {"body", suggestion.unit.body},
+                       {"ii_saved", suggestion.ii_saved()},
+                       {"ops_saved", suggestion.ops_saved()},
+                       {"kernels", effects},
+                       {"rules", text}});
+}
+
+Report SearchReport::report() const {
+  const Step& best = steps.back();
+  std::vector<Report> rows;
+  for (const Step& step : steps) {
+    rows.push_back(Report::object({{"change", step.change},
+                                 {"area", std::llround(step.area)},
+                                 {"cycles_ratio", cycles_of(step, *this)},
+                                 {"on_front", is_on_front(step, *this)}})
+                       .say(fmt::format("{:9.0f}  {:+5.1f}%  {:6.3f}  {}\n", step.area, percent_more(step, *this), cycles_of(step, *this), step.change)));
+  }
+  std::vector<Report> units;
+  for (const explore::Unit& unit : best.design.units) {
+    units.push_back(Report::object({{"name", unit.name},
+                                  {"body", unit.body},
+                                  {"tiles", explore::tiles_with(unit.name, best.design.array)}}));
+  }
+  std::vector<Report> kernels;
+  for (size_t k = 0; k < workload.kernels.size(); ++k) {
+    kernels.push_back(Report::object({{"file", workload.kernels[k].graph.file},
+                                    {"function", workload.kernels[k].graph.name},
+                                    {"ii_before", workload.baseline[k].ii},
+                                    {"ii_after", best.measured[k].ii},
+                                    {"cycles_before", workload.baseline[k].cycles},
+                                    {"cycles_after", best.measured[k].cycles}}));
+  }
+  return Report::object()
+      .say(fmt::format("{}: {:.2f} of the cycles over {}, for {:+.1f}% of area\n",
+                       steps[0].design.array.name, cycles_of(best, *this),
+                       counted(workload.kernels.size(), "kernel"), percent_more(best, *this)))
+      .say("\n     area    more  cycles  step\n")
+      .add({{"area_before", std::llround(steps[0].area)},
+                       {"area", std::llround(best.area)},
+                       {"cycles_ratio", cycles_of(best, *this)},
+                       {"steps", rows},
+                       {"units", units},
+                       {"kernels", kernels}});
+}
+
+std::map<std::string, std::string> SearchReport::files(const std::string& folder) const {
+  const explore::Design& best = steps.back().design;
+  std::vector<Report> front;
+  std::vector<view::DesignPoint> points;
+  for (const Step& step : steps) {
+    front.push_back(Report::object({{"step", points.size()},
+                                    {"change", step.change},
+                                    {"area", std::llround(step.area)},
+                                    {"cycles_ratio", fmt::format("{:.4f}", cycles_of(step, *this))},
+                                    {"on_front", is_on_front(step, *this)}}));
+    points.push_back({step.change, step.area, cycles_of(step, *this)});
+  }
+  return {{kFileNames[0], units_file(*this, folder)},
+          {kFileNames[1], to_yaml(best.array, *workload.rulebook(best).ops())},
+          {kFileNames[2], Report(front).csv()},
+          {kFileNames[3],
+           view::plot_page("Cycles against area, for each step from " + best.array.name, points)}};
+}
+
+}  // namespace graft::commands

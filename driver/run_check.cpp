@@ -1,0 +1,39 @@
+#include "driver/run_check.h"
+
+#include <fmt/core.h>
+
+#include "interp/made_up.h"
+
+namespace graft {
+
+RunCheck::RunCheck(const Graph& input, const Array& array, const CompileOptions& options)
+    : input_(input), array_(array), step_limit_(options.step_limit), runs_(options.runs) {
+  if (runs_.empty()) runs_ = make_up_runs(input);
+  complete_runs(input, runs_, run_options(array, step_limit_));
+}
+
+std::optional<std::string> RunCheck::fault_of(const Graph& graph) const {
+  return check_runs(Program(graph), array_, runs_, step_limit_).failure;
+}
+
+void RunCheck::require_of_input() const {
+  if (const auto own = fault_of(input_)) input_.fail(kNoNode, "the input fails the check: " + *own);
+}
+
+std::vector<Outcome> RunCheck::require(const Program& result,
+                                       const std::function<std::string()>& culprit) const {
+  Verdict verdict = check_runs(result, array_, runs_, step_limit_);
+  if (!verdict.failure) return std::move(verdict.outcomes);
+  require_of_input();
+  input_.fail(kNoNode, fmt::format("the result differs from the input: {}\n{}", *verdict.failure,
+                                   culprit()));
+}
+
+void RunCheck::adopt(const Graph& reference) {
+  require_of_input();
+  std::erase_if(runs_, [](const Run& each) { return each.expected->is_partial; });
+  for (Run& each : runs_) each.expected.reset();
+  complete_runs(reference, runs_, run_options(array_, step_limit_));
+}
+
+}  // namespace graft
