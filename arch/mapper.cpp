@@ -19,9 +19,13 @@ namespace {
 
 [[noreturn]] void fail_too_long(const Graph& graph, const Array& array, int ii,
                                 std::string_view cause) {
-  fail(graph, fmt::format("{} needs an II of at least {} ({}), but ctrl_mem_items of the array {} "
-                          "is {}",
-                          graph.name, ii, cause, array.name, array.ctrl_mem_items));
+  fail(graph,
+       fmt::format("{} needs an II of at least {} ({}), but ctrl_mem_items of the array {} "
+                   "is {}{}",
+                   graph.name, ii, cause, array.name, array.ctrl_mem_items,
+                   array.capabilities.sequencer ? ""
+                                                : "; with a sequencer, as in --arch staged, "
+                                                  "`compile` cuts a long program into stages"));
 }
 
 std::string ops_on_tiles(size_t ops, int tiles) {

@@ -37,7 +37,8 @@ Flags source(Settings& s) {
 }
 
 Flags input(Settings& s) {
-  return required(one({"IN", &s.input, "", "A graph in MLIR, or C, C++ or LLVM IR; - is stdin"})) + source(s);
+  return required(one({"IN", &s.input, "", "A graph in MLIR, or C, C++ or LLVM IR; - is stdin"})) +
+         source(s);
 }
 
 Flags output(Settings& s, const char* help, const char* value = "OUT") {
@@ -45,7 +46,11 @@ Flags output(Settings& s, const char* help, const char* value = "OUT") {
 }
 
 Flags form(Settings& s) {
-  return one({"--to", &s.form, "FORM", "predicate, steering or mapped (default: what the array runs)", {"predicate", "steering", "mapped"}});
+  return one({"--to",
+              &s.form,
+              "FORM",
+              "predicate, steering or mapped (default: what the array runs)",
+              {"predicate", "steering", "mapped"}});
 }
 
 Flags netlist(Settings& s, const char* help) {
@@ -56,7 +61,8 @@ Flags netlist(Settings& s, const char* help) {
 Flags rules(Settings& s, const char* help) { return one({"--rules", &s.rules, "R", help}); }
 
 Flags rulebook(Settings& s, const char* help = kAddRules) {
-  return rules(s, help) + one({"--pipeline", &s.pipeline, "P", "Use this file in place of compile.pipeline"});
+  return rules(s, help) +
+         one({"--pipeline", &s.pipeline, "P", "Use this file in place of compile.pipeline"});
 }
 
 Flags no_default_rules(Settings& s) {
@@ -78,11 +84,16 @@ Flags latency(Settings& s) {
 
 Flags array(Settings& s) {
   return one({"--arch", &s.arch, "A.yaml",
-              "The array: a file, or plain, zeonica, staged or spatial (default: a 4x4 mesh)"}) + latency(s);
+              "The array: a file, or plain, zeonica, staged or spatial (default: a 4x4 mesh)"}) +
+         latency(s);
 }
 
 Flags hardware(Settings& s) {
-  return {{"--width", &s.width, "BITS", "The width of the Verilog's datapath: 32 or 64 (default)", {"32", "64"}},
+  return {{"--width",
+           &s.width,
+           "BITS",
+           "The width of the Verilog's datapath: 32 or 64 (default)",
+           {"32", "64"}},
           {"--size", &s.sizes, "NAME=N", "Set another size of the Verilog, such as constants=64"}};
 }
 
@@ -91,7 +102,8 @@ Flags aliasing(Settings& s) {
 }
 
 Flags mapper(Settings& s) {
-  return aliasing(s) + one({"--effort", &s.effort, "X", "Scale the mapper's step budgets (default: 1)"});
+  return aliasing(s) +
+         one({"--effort", &s.effort, "X", "Scale the mapper's step budgets (default: 1)"});
 }
 
 Flags checks(Settings& s) {
@@ -101,12 +113,15 @@ Flags checks(Settings& s) {
 }
 
 Flags native(Settings& s) {
-  return one({"--no-native", &s.no_native, "", "Do not run C or LLVM IR on this machine as the reference"});
+  return one({"--no-native", &s.no_native, "",
+              "Do not run C or LLVM IR on this machine as the reference"});
 }
 
 Flags loops(Settings& s) {
-  return {{"--unroll", &s.unroll, "N|auto", "Unroll inner loops (default: auto with a sequencer, else 1)"},
-          {"--reassociate", &s.reassociate, "", "Let unrolling split float sums, which changes their rounding"}};
+  return {{"--unroll", &s.unroll, "N|auto",
+           "Unroll inner loops (default: auto with a sequencer, else 1)"},
+          {"--reassociate", &s.reassociate, "",
+           "Let unrolling split float sums, which changes their rounding"}};
 }
 
 Flags trace(Settings& s) { return one({"--trace", &s.trace, "", "Show each rewrite on stderr"}); }
@@ -131,27 +146,34 @@ Flags map_flags(Settings& s) {
 }
 
 Flags run_flags(Settings& s) {
-  return input(s) + one({"--args", &s.args, "JSON", "Run on these arguments and print the results"}) +
+  return input(s) +
+         one({"--args", &s.args, "JSON", "Run on these arguments and print the results"}) +
          checks(s) + array(s) + rules(s, kLearnRules) +
          Flags{{"--rtl", &s.run.rtl, "", "Run a mapping on the array's Verilog, with Verilator"},
-               {"--waveform", &s.run.waveform, "OUT.vcd", "With --rtl, write the signals of the first run"}} +
+               {"--waveform", &s.run.waveform, "OUT.vcd",
+                "With --rtl, write the signals of the first run"}} +
          hardware(s);
 }
 
 Flags config_flags(Settings& s) {
   s.output.assign(1, '-');
   return input(s) + output(s, "Write to a .yaml, .asm, .json or .bits file (default: stdout)") +
-         one({"--format", &s.format, "FORMAT", "yaml, asm, json or bits (default: by the name of OUT, or else yaml)",
+         one({"--format",
+              &s.format,
+              "FORMAT",
+              "yaml, asm, json or bits (default: by the name of OUT, or else yaml)",
               {"yaml", "asm", "json", "bits"}}) +
          array(s) + rules(s, kLearnRules) + aliasing(s) + hardware(s) +
          Flags{{"--arg", &s.config.arguments, "argN=VALUE",
                 "Fill in an argument, or an array's address; @NAME=VALUE for a global"},
-               {"--float-bits", &s.config.float_bits, "", "Write floats as the integers of their bits"}};
+               {"--float-bits", &s.config.float_bits, "",
+                "Write floats as the integers of their bits"}};
 }
 
 Flags rtl_flags(Settings& s) {
   return one({"IN", &s.input, "", "A mapped or staged kernel, for the folder to run"}) +
-         output(s, "Write the Verilog, a testbench and a Makefile (default: the Verilog to stdout)", "DIR") +
+         output(s, "Write the Verilog, a testbench and a Makefile (default: the Verilog to stdout)",
+                "DIR") +
          Flags{{"--area", &s.area, "", "Report area and logic depth, from Yosys"},
                {"--args", &s.args, "JSON", "The kernel's arguments"},
                {"--check", &s.check, "runs.json", "Take them from the first of these runs"}} +
@@ -159,16 +181,21 @@ Flags rtl_flags(Settings& s) {
 }
 
 Flags check_flags(Settings& s) {
-  return {{"R", &s.inputs, "", "Rule files or shipped sets"},
-          {"--shipped", &s.shipped, "", "Check every shipped set"},
-          {"--require", &s.require, "VERDICT", "Fail unless each rule is at least tested, checked or proved",
-           {"tested", "checked", "proved"}},
-          {"--effort", &s.effort, "X", "Scale the solver's steps and the test programs (default: 1)"}};
+  return {
+      {"R", &s.inputs, "", "Rule files or shipped sets"},
+      {"--shipped", &s.shipped, "", "Check every shipped set"},
+      {"--require",
+       &s.require,
+       "VERDICT",
+       "Fail unless each rule is at least tested, checked or proved",
+       {"tested", "checked", "proved"}},
+      {"--effort", &s.effort, "X", "Scale the solver's steps and the test programs (default: 1)"}};
 }
 
 Flags explain_flags(Settings& s) {
   return input(s) +
-         Flags{{"--rule", &s.explain.rule, "NAME", "Say where this rule fires, and why not elsewhere"},
+         Flags{{"--rule", &s.explain.rule, "NAME",
+                "Say where this rule fires, and why not elsewhere"},
                {"--ii", &s.explain.ii, "", "Say what limits the II"}} +
          netlist(s, "Print the graph that a phase sees, in rule syntax") +
          one({"--before", &s.explain.before, "PHASE", "That phase (default: a new one of yours)"}) +
@@ -177,10 +204,15 @@ Flags explain_flags(Settings& s) {
 
 Flags view_flags(Settings& s) {
   return input(s) + required(output(s, "The picture: a .dot, .svg or .html file; - is stdout")) +
-         one({"--format", &s.format, "dot|svg|html", "The format, where OUT's name does not say (for stdout: dot)",
+         one({"--format",
+              &s.format,
+              "dot|svg|html",
+              "The format, where OUT's name does not say (for stdout: dot)",
               {"dot", "svg", "html"}}) +
-         array(s) + rulebook(s, "Learn the ops that this rule file defines; with --rewrites, apply it too") +
-         aliasing(s) + one({"--rewrites", &s.rewrites, "", "Compile the input, and step through its rewrites"});
+         array(s) +
+         rulebook(s, "Learn the ops that this rule file defines; with --rewrites, apply it too") +
+         aliasing(s) +
+         one({"--rewrites", &s.rewrites, "", "Compile the input, and step through its rewrites"});
 }
 
 Flags sweep_flags(Settings& s) {
@@ -188,18 +220,24 @@ Flags sweep_flags(Settings& s) {
          Flags{{.names = "--arch",
                 .target = &s.sweep.archs,
                 .value = "A.yaml",
-                .help = "The arrays: files, or plain, zeonica, staged or spatial (default: a 4x4 mesh)",
+                .help =
+                    "The arrays: files, or plain, zeonica, staged or spatial (default: a 4x4 mesh)",
                 .takes_several = true},
-               {"--vary", &s.sweep.vary, "KEY=V,V", "Try each array with each of these values, as in size=4x4,6x6"}} +
+               {"--vary", &s.sweep.vary, "KEY=V,V",
+                "Try each array with each of these values, as in size=4x4,6x6"}} +
          rulebook(s, "Add this rule file to every variant") + no_default_rules(s) +
-         Flags{{"--variant", &s.sweep.variants, "NAME=R,R", "Compare this list of rules with the others"},
-               {"--baseline", &s.sweep.baseline, "NAME", "The array or variant that the means compare with (default: the first)"},
-               {"--expect", &s.sweep.expect, "SAVED.csv", "Fail if an II is higher than in this earlier table"},
+         Flags{{"--variant", &s.sweep.variants, "NAME=R,R",
+                "Compare this list of rules with the others"},
+               {"--baseline", &s.sweep.baseline, "NAME",
+                "The array or variant that the means compare with (default: the first)"},
+               {"--expect", &s.sweep.expect, "SAVED.csv",
+                "Fail if an II is higher than in this earlier table"},
                {"--area", &s.area, "", "Add area, utilisation and energy; this runs Yosys"},
                {"--plot", &s.sweep.plot, "OUT.html", "The same, and draw cycles against area"}} +
          hardware(s) +
          Flags{{"--csv", &s.sweep.csv, "", "Print CSV in place of a table"},
-               {"--no-header", &s.sweep.no_header, "", "Leave out the first line, so that outputs concatenate"}} +
+               {"--no-header", &s.sweep.no_header, "",
+                "Leave out the first line, so that outputs concatenate"}} +
          source(s) + latency(s) + require(s) + checks(s) + native(s) + mapper(s) + loops(s);
 }
 
@@ -207,19 +245,25 @@ Flags suggest_flags(Settings& s) {
   return required(one({"IN", &s.inputs, "", "Kernels: graph files, C, C++ or LLVM IR"})) +
          output(s, "Write each suggestion as DIR/NAME.rules, or the design of --budget", "DIR") +
          Flags{{"--top", &s.suggest.top, "N", "Print the best N (default: 5)"},
-               {"--max-ops", &s.suggest.max_ops, "N", "The most ops in a unit, from 2 to 6 (default: 4)"},
-               {"--budget", &s.suggest.budget, "PERCENT", "Choose units and capabilities within so much more area; this runs Yosys"},
-               {"--remove-unused", &s.suggest.remove_unused, "", "With --budget, first remove the units that no kernel uses"}} +
+               {"--max-ops", &s.suggest.max_ops, "N",
+                "The most ops in a unit, from 2 to 6 (default: 4)"},
+               {"--budget", &s.suggest.budget, "PERCENT",
+                "Choose units and capabilities within so much more area; this runs Yosys"},
+               {"--remove-unused", &s.suggest.remove_unused, "",
+                "With --budget, first remove the units that no kernel uses"}} +
          source(s) + array(s) + rulebook(s) + checks(s) + native(s) + mapper(s) + hardware(s);
 }
 
 Flags lsp_flags(Settings& /*s*/) {
-  static bool ignored = false;
-  return one({"--stdio", &ignored, "", "Has no effect; some editors pass it"});
+  static bool stdio = false;
+  static std::string client;
+  return {{"--stdio", &stdio, "", "Has no effect; some editors pass it"},
+          {"--clientProcessId", &client, "PID", "Likewise; the server ends when its input does"}};
 }
 
 void serve(const Settings& s) {
-  std::exit(lsp::serve(std::cin, s.console.out, GRAFT_VERSION));
+  const auto stop = [](int code) { std::_Exit(code); };
+  std::exit(lsp::serve(std::cin, {s.console.out, stop, GRAFT_VERSION}));
 }
 
 }  // namespace
@@ -227,26 +271,36 @@ void serve(const Settings& s) {
 std::span<const Command> all_commands() {
   static const std::vector<Command> all{
       {"compile", "Fuse and map a kernel, and check the result by running it",
-       "graft compile fir.c --check runs.json -o fir.mapped.mlir", compile_flags, commands::compile},
+       "graft compile fir.c --check runs.json -o fir.mapped.mlir", compile_flags,
+       commands::compile},
       {"rewrite", "Apply only the given rules, to a fixpoint",
-       "graft rewrite fir.mlir --rules constants --rules mine.rules -o fused.mlir", rewrite_flags, commands::rewrite},
+       "graft rewrite fir.mlir --rules constants --rules mine.rules -o fused.mlir", rewrite_flags,
+       commands::rewrite},
       {"map", "Map a predicate graph, or place a steering one, without rewriting",
-       "graft map fir.predicate.mlir --arch mesh.yaml -o fir.mapped.mlir", map_flags, commands::map},
-      {"run", "Run a graph of any form in the interpreter", "graft run sum.c --args '[[1, 2, 3], 3]'", run_flags, commands::run},
+       "graft map fir.predicate.mlir --arch mesh.yaml -o fir.mapped.mlir", map_flags,
+       commands::map},
+      {"run", "Run a graph of any form in the interpreter",
+       "graft run sum.c --args '[[1, 2, 3], 3]'", run_flags, commands::run},
       {"config", "Write what each tile of a mapping does in each slot",
-       "graft config fir.mapped.mlir --arch zeonica --arg arg0=0 --arg arg1=32 -o fir.yaml", config_flags, commands::config},
+       "graft config fir.mapped.mlir --arch zeonica --arg arg0=0 --arg arg1=32 -o fir.yaml",
+       config_flags, commands::config},
       {"rtl", "Write an array as Verilog, or report its area",
-       "graft rtl --arch small.yaml --rules mine.rules -o hardware --area", rtl_flags, commands::rtl},
+       "graft rtl --arch small.yaml --rules mine.rules -o hardware --area", rtl_flags,
+       commands::rtl},
       {"check", "Judge rule files: examples, shadowing, termination and soundness",
        "graft check sub_mul.rules", check_flags, commands::check},
       {"explain", "Say why a rule did not fire, or what limits II",
        "graft explain fir.predicate.mlir --ii", explain_flags, commands::explain},
-      {"view", "Draw a graph, or a mapping on its array", "graft view fir.mapped.mlir -o fir.html", view_flags, commands::view},
+      {"view", "Draw a graph, or a mapping on its array", "graft view fir.mapped.mlir -o fir.html",
+       view_flags, commands::view},
       {"sweep", "Compare kernels, arrays and rule sets in one table",
-       "graft sweep *.c --arch small.yaml large.yaml --variant plain= --variant new=mine.rules", sweep_flags, commands::sweep},
+       "graft sweep *.c --arch small.yaml large.yaml --variant plain= --variant new=mine.rules",
+       sweep_flags, commands::sweep},
       {"suggest", "Find the units that would speed up your kernels, and what they cost",
-       "graft suggest fir.c gemm.c --arch plain --budget 10 -o design", suggest_flags, commands::suggest},
-      {"lsp", "Serve an editor with errors, completion and verdicts for rule files", "graft lsp --stdio", lsp_flags, serve}};
+       "graft suggest fir.c gemm.c --arch plain --budget 10 -o design", suggest_flags,
+       commands::suggest},
+      {"lsp", "Serve an editor with errors, completion and verdicts for rule files",
+       "graft lsp --stdio", lsp_flags, serve}};
   return all;
 }
 

@@ -67,7 +67,8 @@ void add_flag(CLI::App& app, const Flag& flag) {
   if (positional) option->option_text(" ");
 }
 
-Flags declare(CLI::App& app, const Command& command, commands::Settings& settings, uint64_t& threads) {
+Flags declare(CLI::App& app, const Command& command, commands::Settings& settings,
+              uint64_t& threads) {
   Flags flags = command.flags(settings);
   flags.push_back({"--json", &settings.json, "", "Print the report as JSON"});
   flags.push_back({"-j,--threads", &threads, "N", "Use at most N threads (default: all cores)"});
@@ -195,7 +196,7 @@ int parse_and_run(int count, char** words) {
 extern "C" void __assert_fail(const char* condition, const char* file, unsigned line,
                               const char* /*function*/) noexcept {
   graft::cli::terminal().error(std::string("a fault in graft itself: ") + file + ':' +
-                          std::to_string(line) + " expects " + condition);
+                               std::to_string(line) + " expects " + condition);
   std::_Exit(graft::cli::kBadInput);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "commands/inputs.h"
 #include "commands/outputs.h"
 #include "support/text.h"
 
@@ -28,9 +29,10 @@ std::string check_heading(const std::string& file, const CheckReport& checked) {
     const auto count = std::ranges::count(checked.rules, verdict, &Judgement::verdict);
     if (count > 0) parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
   }
-  std::string text = styled(Style::bold, file) + ": " +
-                     (checked.faults.empty() ? styled(Style::good, "ok")
-                                            : styled(Style::bad, counted(checked.faults.size(), "fault")));
+  std::string text =
+      styled(Style::bold, file) + ": " +
+      (checked.faults.empty() ? styled(Style::good, "ok")
+                              : styled(Style::bad, counted(checked.faults.size(), "fault")));
   if (!checked.rules.empty()) {
     text += fmt::format("; {}: {}", counted(checked.rules.size(), "rule"), fmt::join(parts, ", "));
   }
@@ -72,6 +74,7 @@ CommandResult check(const Settings& settings) {
   std::vector<std::string> files = settings.inputs;
   if (settings.shipped) std::ranges::copy(whole_shipped_sets(), std::back_inserter(files));
   if (files.empty()) throw UsageError("check needs a rule file, a shipped set, or --shipped");
+  note_empty_rules(settings, settings.inputs);
   prover::CheckOptions options = default_check_options();
   options.effort = settings.effort;
   options.required = prover::parse_verdict(settings.require).value_or(prover::Verdict::unknown);

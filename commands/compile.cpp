@@ -45,8 +45,7 @@ CompileOptions compile_options(const Settings& settings, const Array& array) {
 
 Reference expect_results(const Settings& settings, const Function& input, std::vector<Run>& runs) {
   refuse_staged(input);
-  return graft::expect_results(input, runs,
-                               {settings.step_limit, !settings.no_native});
+  return graft::expect_results(input, runs, {settings.step_limit, !settings.no_native});
 }
 
 std::function<void(const MapProgress&)> progress_printer(const Settings& settings) {
@@ -113,7 +112,8 @@ CommandResult compile(const Settings& settings) {
   CompileReport report(settings, array);
   for (Function& function : module.functions) {
     Reference reference;
-    const Compiled compiled = compile_function(settings, function, rulebook, array, runs, &reference);
+    const Compiled compiled =
+        compile_function(settings, function, rulebook, array, runs, &reference);
     std::ranges::for_each(compiled.notes, settings.console.note);
     report.add_compiled(compiled, reference, judge_fired(settings, compiled.stats, rulebook));
     set_program(function, compiled.program);

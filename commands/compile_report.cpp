@@ -36,12 +36,12 @@ std::string gain_of(const SetReport& set) {
 void add_sets(Report& report, const std::vector<SetReport>& sets) {
   std::vector<std::string> paid;
   report.add("sets", Report::list(sets, [&](const SetReport& set) {
-    if (set.paid) paid.push_back(fmt::format("{} ({})", set.name, gain_of(set)));
-    return Report::object({{"set", set.name},
-                           {"ops", set.ops},
-                           {"ii_bound", Report::or_null(set.ii_bound)},
-                           {"paid", set.paid}});
-  }));
+               if (set.paid) paid.push_back(fmt::format("{} ({})", set.name, gain_of(set)));
+               return Report::object({{"set", set.name},
+                                      {"ops", set.ops},
+                                      {"ii_bound", Report::or_null(set.ii_bound)},
+                                      {"paid", set.paid}});
+             }));
   if (!sets.empty()) report.lines("paid off", paid);
 }
 
@@ -60,9 +60,10 @@ void add_loops(Report& report, const std::vector<LoopReport>& loops) {
                            {"ii_bound", loop.ii_bound},
                            {"limit", loop.limit},
                            {"share", loop.share}})
-        .line("", fmt::format(kRow, loop.line == 0 ? "-" : std::to_string(loop.line), loop.unroll,
-                              loop.ii, loop.ii_bound, fmt::format("{:.0f}%", 100 * loop.share),
-                              remark.empty() ? loop.limit : fmt::format("{} ({})", loop.limit, remark)));
+        .line("", fmt::format(
+                      kRow, loop.line == 0 ? "-" : std::to_string(loop.line), loop.unroll, loop.ii,
+                      loop.ii_bound, fmt::format("{:.0f}%", 100 * loop.share),
+                      remark.empty() ? loop.limit : fmt::format("{} ({})", loop.limit, remark)));
   };
   report.add("loops", Report::list(loops, row));
 }
@@ -79,23 +80,30 @@ void add_schedule(Report& report, const Compiled& compiled, const Array& array) 
   if (program.sequencer()) {
     const int words = program.control_words();
     report.add({{"stages", program.stages().size()}, {"control_words", words}});
-    report.line("stages", fmt::format("{}, in {} control words of {}{}; the highest II is {}",
-                                      program.stages().size(), words, array.ctrl_mem_items,
-                                      words > array.ctrl_mem_items ? ", so each is loaded when it is called" : "", ii));
+    report.line(
+        "stages",
+        fmt::format("{}, in {} control words of {}{}; the highest II is {}",
+                    program.stages().size(), words, array.ctrl_mem_items,
+                    words > array.ctrl_mem_items ? ", so each is loaded when it is called" : "",
+                    ii));
     return;
   }
   report.add("schedule_length", compiled.schedule_length);
   if (!compiled.recipe.stages.empty()) report.add("unfused_ii", compiled.unfused_ii);
-  report.line("II", fmt::format("{} (lower bound {}, {}){}", ii, compiled.lower_bound,
-                                compiled.is_optimal() ? "optimal for this graph and its assumed dependences"
-                                                      : "not proved optimal",
-                                compiled.unfused_ii ? fmt::format("; {} without fusion", *compiled.unfused_ii) : ""));
+  report.line(
+      "II",
+      fmt::format(
+          "{} (lower bound {}, {}){}", ii, compiled.lower_bound,
+          compiled.is_optimal() ? "optimal for this graph and its assumed dependences"
+                                : "not proved optimal",
+          compiled.unfused_ii ? fmt::format("; {} without fusion", *compiled.unfused_ii) : ""));
 }
 
 void add_aliasing(Report& report, const Aliasing& assumed) {
   report.add("may_alias", assumed.may_overlap);
-  report.line("memory", assumed.may_overlap ? "array arguments may overlap (--may-alias)"
-                                            : "array arguments are assumed not to overlap (see --may-alias)");
+  report.line("memory", assumed.may_overlap
+                            ? "array arguments may overlap (--may-alias)"
+                            : "array arguments are assumed not to overlap (see --may-alias)");
 }
 
 /// What gave the results that the runs were compared with.
@@ -107,15 +115,17 @@ void add_reference(Report& report, const Reference& reference) {
 }
 
 /// What `graft check` says of the user's rules that fired.
-void add_verdicts(Report& report, const std::vector<prover::RuleCheck>& checks, const Console& console) {
+void add_verdicts(Report& report, const std::vector<prover::RuleCheck>& checks,
+                  const Console& console) {
   std::vector<std::string> items;
-  report.add("verdicts", Report::list(checks, [&](const prover::RuleCheck& check) {
-    const std::string verdict(prover::name_of(check.verdict));
-    const bool is_unsound = check.verdict == prover::Verdict::unsound;
-    if (is_unsound) console.warning(check.message);
-    items.push_back(check.rule + " is " + (is_unsound ? styled(Style::bad, verdict) : verdict));
-    return Report::object({{"rule", check.rule}, {"place", check.place}, {"verdict", verdict}});
-  }));
+  report.add(
+      "verdicts", Report::list(checks, [&](const prover::RuleCheck& check) {
+        const std::string verdict(prover::name_of(check.verdict));
+        const bool is_unsound = check.verdict == prover::Verdict::unsound;
+        if (is_unsound) console.warning(check.message);
+        items.push_back(check.rule + " is " + (is_unsound ? styled(Style::bad, verdict) : verdict));
+        return Report::object({{"rule", check.rule}, {"place", check.place}, {"verdict", verdict}});
+      }));
   if (!checks.empty()) report.lines("yours", items);
 }
 
@@ -131,7 +141,8 @@ Report function_report(const Program& program, const Array& array) {
 }
 
 void add_ops(Report& report, size_t before, size_t after, size_t lowered) {
-  std::string text = lowered == after ? std::to_string(after) : fmt::format("{} -> {}", lowered, after);
+  std::string text =
+      lowered == after ? std::to_string(after) : fmt::format("{} -> {}", lowered, after);
   if (lowered != before) text += fmt::format(" (the input has {} as control flow)", before);
   report.add({{"ops_before", before}, {"ops_after", after}}).line("ops", text);
 }
@@ -140,14 +151,15 @@ void add_rules(Report& report, const RewriteStats& stats) {
   std::vector<std::pair<std::string, uint64_t>> times;  // a rule can be in several phases
   report.add("rewrites", stats.rewrites);
   report.add("rules", Report::list(stats.fired, [&](const RewriteStats::Fired& fired) {
-    const std::string& name = fired.rule->name;
-    const auto known = std::ranges::find(times, name, [](const auto& entry) { return entry.first; });
-    (known == times.end() ? times.emplace_back(name, 0) : *known).second += fired.times;
-    return Report::object({{"rule", name},
-                           {"phase", fired.phase},
-                           {"place", fired.rule->place.text()},
-                           {"times", fired.times}});
-  }));
+               const std::string& name = fired.rule->name;
+               const auto known =
+                   std::ranges::find(times, name, [](const auto& entry) { return entry.first; });
+               (known == times.end() ? times.emplace_back(name, 0) : *known).second += fired.times;
+               return Report::object({{"rule", name},
+                                      {"phase", fired.phase},
+                                      {"place", fired.rule->place.text()},
+                                      {"times", fired.times}});
+             }));
   std::vector<std::string> items;
   for (const auto& [name, count] : times) items.push_back(fmt::format("{} x{}", name, count));
   report.lines("rules", items);
@@ -159,9 +171,10 @@ void add_placement(Report& report, const Graph& graph, const PlacedReport& place
               {"buffers", placed.buffers},
               {"links", placed.links},
               {"deadlock_free", placed.deadlock_free}});
-  report.line("array", fmt::format("{} on units, {} ({}), {}", counted(placed.tile_ops, "op"),
-                                   counted(placed.flow_ops, "flow op"), counted(placed.buffers, "buffer"),
-                                   counted(placed.links, "link")));
+  report.line("array",
+              fmt::format("{} on units, {} ({}), {}", counted(placed.tile_ops, "op"),
+                          counted(placed.flow_ops, "flow op"), counted(placed.buffers, "buffer"),
+                          counted(placed.links, "link")));
   const auto row = [&](const LoopPace& loop) {
     return Report::object({{"line", Report::or_null(graph[loop.decider].line)},
                            {"iterations", loop.iterations},
@@ -173,8 +186,9 @@ void add_placement(Report& report, const Graph& graph, const PlacedReport& place
                           graph.describe(loop.decider), loop.cycles, loop.cause));
   };
   report.add("loops", Report::list(placed.loops, row));
-  report.line("deadlock", placed.deadlock_free ? "impossible, for all inputs"
-                                               : "none in the runs; not ruled out for other inputs");
+  report.line("deadlock", placed.deadlock_free
+                              ? "impossible, for all inputs"
+                              : "none in the runs; not ruled out for other inputs");
 }
 
 Report::Fields needs_fields(const Needs& needs) {
@@ -183,7 +197,9 @@ Report::Fields needs_fields(const Needs& needs) {
 
 std::string step_name(const Program& program) {
   const Program::Kind kind = program.kind();
-  return kind == Program::Kind::control_flow ? "block" : kind == Program::Kind::predicate ? "round" : "cycle";
+  return kind == Program::Kind::control_flow ? "block"
+         : kind == Program::Kind::predicate  ? "round"
+                                             : "cycle";
 }
 
 Report& CompileReport::start(const Compiled& compiled) {
@@ -233,9 +249,11 @@ void CompileReport::add_runs(Report& report, const Compiled& compiled) const {
   const size_t runs = compiled.outcomes.size();
   report.add({{"runs", runs}, {"made_up_inputs", settings_.check.empty()}});
   if (runs == 0) {
-    settings_.console.warning(name + ": no made-up input gave a full run, so the result was not "
-                                     "compared with the input; give inputs with --check");
-    report.line("checked", styled(Style::warning, "nothing") + ": no made-up input gave a full run");
+    settings_.console.warning(name +
+                              ": no made-up input gave a full run, so the result was not "
+                              "compared with the input; give inputs with --check");
+    report.line("checked",
+                styled(Style::warning, "nothing") + ": no made-up input gave a full run");
     return;
   }
   const Outcome& first = compiled.outcomes[0];
@@ -253,16 +271,18 @@ void CompileReport::add_runs(Report& report, const Compiled& compiled) const {
     report.add("deepest_queue", first.deepest_queue);
     report.line("queues", "the deepest holds " + counted(first.deepest_queue, "token"));
   }
-  report.line("checked", settings_.check.empty()
-                             ? fmt::format("{} on {}, the first {}({})", right,
-                                           counted(runs, "made-up input"), name, outline(first.arguments))
-                             : fmt::format("{} on {} of {}", right, counted(runs, "run"), settings_.check));
+  report.line("checked",
+              settings_.check.empty()
+                  ? fmt::format("{} on {}, the first {}({})", right, counted(runs, "made-up input"),
+                                name, outline(first.arguments))
+                  : fmt::format("{} on {} of {}", right, counted(runs, "run"), settings_.check));
 }
 
 Report CompileReport::finish() const {
   Report::Fields totals{{"ops_before", ops_before_}, {"ops_after", ops_after_}};
   if (ii_ != 0) {
-    totals.insert(totals.end(), {{"ii", ii_}, {"lower_bound", lower_bound_}, {"optimal", is_optimal_}});
+    totals.insert(totals.end(),
+                  {{"ii", ii_}, {"lower_bound", lower_bound_}, {"optimal", is_optimal_}});
     std::ranges::copy(needs_fields(needs_), std::back_inserter(totals));
   }
   return of_functions(functions_, totals);

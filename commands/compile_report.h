@@ -22,7 +22,8 @@ std::string step_name(const Program& program);
 
 class CompileReport {
  public:
-  CompileReport(const Settings& settings, const Array& array) : settings_(settings), array_(array) {}
+  CompileReport(const Settings& settings, const Array& array)
+      : settings_(settings), array_(array) {}
 
   void add_compiled(const Compiled& compiled, const Reference& reference,
                     const std::vector<prover::RuleCheck>& verdicts);

@@ -50,7 +50,8 @@ std::string config_text(const Settings& settings, const Program& program, const 
     return rtl::bits_text(rtl::Design(array, *graph.ops, hardware_parameters(settings)), kernel);
   }
   if (const Staged* staged = program.sequencer()) {
-    if (format == "json") return config::to_json(*staged, array, {graph, settings.config.arguments});
+    if (format == "json")
+      return config::to_json(*staged, array, {graph, settings.config.arguments});
     graph.fail(kNoNode,
                "the YAML and assembly of Neura's stack cannot encode staged form, as it has no "
                "sequencer. Write JSON, or compile with --arch plain");

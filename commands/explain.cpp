@@ -40,11 +40,10 @@ CommandResult explain_firings(Settings settings) {
 }
 
 /// What `compile` makes of control flow, or would try first if nothing fits.
-Program compiled_or_fused(Settings settings, const Function& function, const Array& array,
-                          const std::vector<Run>& runs) {
+Program compiled_or_fused(Settings settings, const Function& function, const Rulebook& rulebook,
+                          const Array& array, const std::vector<Run>& runs) {
   settings.console.note(function.graph.name +
                         " is in control-flow form, so this explains what compile makes of it");
-  const Rulebook rulebook = read_rulebook(settings);
   try {
     return compile_function(settings, function, rulebook, array, runs).program;
   } catch (const Error&) {
@@ -55,14 +54,15 @@ Program compiled_or_fused(Settings settings, const Function& function, const Arr
 }
 
 CommandResult explain_limits(const Settings& settings) {
-  Module module = read_upgraded(settings, settings.input, read_ops(settings));
+  const Rulebook rulebook = read_rulebook(settings);
+  Module module = read_upgraded(settings, settings.input, rulebook.ops());
   const Array array = read_array_for(settings, program_of(module.functions[0]));
   const std::vector<Run> runs = read_checks(settings, module);
   std::vector<Report> reports;
   for (const Function& function : module.functions) {
     Program program = program_of(function);
     if (program.kind() == Program::Kind::control_flow)
-      program = compiled_or_fused(settings, function, array, runs);
+      program = compiled_or_fused(settings, function, rulebook, array, runs);
     for (const auto& [graph, mapping] : program.stages()) {
       if (!reports.empty()) reports.back().say("\n");
       const auto kept = program.is_on_array() ? std::optional(mapping) : std::nullopt;
@@ -95,7 +95,8 @@ CommandResult explain_netlist(const Settings& settings) {
   const RuleSet earlier = phases_before(settings.explain.before, rulebook);
   for (Function& function : module.functions) {
     refuse_staged(function);
-    const CandidateBuilder builder(function.graph, rulebook, array, compile_options(settings, array));
+    const CandidateBuilder builder(function.graph, rulebook, array,
+                                   compile_options(settings, array));
     function.graph = builder.lower({});
     graft::rewrite(function.graph, earlier, builder.rewrite_options());
   }

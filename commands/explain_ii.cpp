@@ -34,8 +34,8 @@ Report pace_report(Program program, const Array& array, const CompileOptions& op
   PlacedReport placed;
   if (program.is_on_array()) {
     settle_on_array(program, array);
-    placed = report_placed(program.graph(), *program.mapping(), array,
-                           make_up_runs(program.graph()));
+    placed =
+        report_placed(program.graph(), *program.mapping(), array, make_up_runs(program.graph()));
   } else {
     const Compiled made = map_and_check(program.graph(), array, options);
     program = made.program;

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "commands/outputs.h"
 #include "rtl/bits.h"
 #include "rtl/simulator.h"
 
@@ -60,8 +61,7 @@ rtl::Parameters hardware_parameters(const Settings& settings) {
 }
 
 Runner hardware_runner(const Settings& settings, const Program& program, const Array& array) {
-  if (was_read(settings.run.waveform))
-    throw Error(settings.run.waveform + " is an input; name another file for the waveform");
+  refuse_input_as_output(settings.run.waveform);
   const auto loaded = std::make_shared<Simulation>(settings, program, array);
   return [loaded, &settings](const Arguments& arguments, const RunOptions& options) {
     uint64_t modelled = 0;

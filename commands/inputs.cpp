@@ -6,19 +6,41 @@
 
 #include "driver/rewrite.h"
 #include "interp/runs_file.h"
+#include "support/read_file.h"
 
 namespace graft::commands {
 namespace {
 
+/// Whether it is a file with nothing but space, and comments of rule files or of YAML.
+bool is_blank_file(const std::string& path) {
+  const std::string text = read_bytes(path).value_or("unknown");
+  for (size_t at = 0; (at = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF", at)) != text.npos;) {
+    const bool is_block = text.compare(at, 2, "/*") == 0;
+    if (!is_block && text.compare(at, 2, "//") != 0 && text[at] != '#') return false;
+    at = std::min(text.find(is_block ? "*/" : "\n", at + 1), text.size()) + (is_block ? 2 : 1);
+  }
+  return true;
+}
+
 Array array_with_notes(const Settings& settings, const std::string& name, const OpTable& ops) {
   Array array = load_array(name, settings.latency, ops);
   std::ranges::for_each(array.notes, settings.console.note);
+  if (is_blank_file(settings.latency))
+    settings.console.note(settings.latency + " is empty, so it changes no latency");
   return array;
 }
 
 }  // namespace
 
+void note_empty_rules(const Settings& settings, std::span<const std::string> names) {
+  for (const std::string& name : names) {
+    if (is_blank_file(name))
+      settings.console.note(name + " is empty, so it adds no rule and no op");
+  }
+}
+
 std::shared_ptr<const OpTable> read_ops(const Settings& settings) {
+  note_empty_rules(settings, settings.rules);
   RuleLoader loader;
   for (const std::string& name : settings.rules) loader.load(name);
   return loader.ops();
@@ -27,6 +49,7 @@ std::shared_ptr<const OpTable> read_ops(const Settings& settings) {
 Rulebook read_rulebook(const Settings& settings, std::span<const std::string> more) {
   std::vector<std::string> all = settings.rules;
   all.insert(all.end(), more.begin(), more.end());
+  note_empty_rules(settings, all);
   return Rulebook(all, !settings.no_default_rules, settings.pipeline);
 }
 

@@ -7,6 +7,9 @@
 
 namespace graft::commands {
 
+/// Tells of each rule file that has only comments, as that is likely a slip.
+void note_empty_rules(const Settings& settings, std::span<const std::string> names);
+
 /// The shipped ops and those of the rule files, for a command that applies no rules.
 std::shared_ptr<const OpTable> read_ops(const Settings& settings);
 Rulebook read_rulebook(const Settings& settings, std::span<const std::string> more = {});

@@ -1,7 +1,5 @@
 #include "commands/outputs.h"
 
-#include <fmt/core.h>
-
 #include <filesystem>
 
 #include "support/output_file.h"
@@ -9,7 +7,12 @@
 namespace graft::commands {
 namespace {
 
-/// A header is an input too, although only clang reads it.
+std::string printed(const Settings& settings, const Report& report) {
+  return settings.json ? report.json() + '\n' : report.text(settings.console.has_colour);
+}
+
+}  // namespace
+
 void refuse_input_as_output(const std::string& path) {
   const std::filesystem::path file(path);
   std::error_code unknown;
@@ -19,12 +22,6 @@ void refuse_input_as_output(const std::string& path) {
     throw Error(path + ": this is source code, which graft does not replace");
   }
 }
-
-std::string printed(const Settings& settings, const Report& report) {
-  return settings.json ? report.json() + '\n' : report.text(settings.console.has_colour);
-}
-
-}  // namespace
 
 CommandResult show(const Settings& settings, Report report) {
   settings.console.out(printed(settings, report));
@@ -57,23 +54,6 @@ CommandResult write_graphs(const Settings& settings, Module module,
 void write_text(const std::string& path, std::string_view text) {
   refuse_input_as_output(path);
   write_file_atomically(path, text);
-}
-
-void check_folder(const std::string& folder, const std::string& name) {
-  std::error_code missing;
-  if (std::filesystem::exists(folder, missing) && !std::filesystem::is_directory(folder, missing)) {
-    throw Error(folder + ": this is a file, and the output is a folder");
-  }
-  refuse_input_as_output(std::filesystem::path(folder) / name);
-}
-
-void write_folder(const std::string& folder, const std::map<std::string, std::string>& files) {
-  for (const auto& [name, text] : files) check_folder(folder, name);
-  std::error_code failure;
-  std::filesystem::create_directories(folder, failure);
-  if (failure) throw Error(fmt::format("cannot make the folder {}: {}", folder, failure.message()));
-  for (const auto& [name, text] : files)
-    write_file_atomically(std::filesystem::path(folder) / name, text);
 }
 
 }  // namespace graft::commands

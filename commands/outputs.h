@@ -1,8 +1,6 @@
 // Writes a command's files and shows its report. No output may replace an input.
 #pragma once
 
-#include <map>
-
 #include "commands/commands.h"
 
 namespace graft::commands {
@@ -19,12 +17,10 @@ void require_one_stdout(const Settings& settings);
 CommandResult write_graphs(const Settings& settings, Module module,
                            const std::function<Report()>& report);
 
+/// Throws an Error if the file was read, or is source code.
+void refuse_input_as_output(const std::string& path);
+/// Replaces the file, unless that refuses it.
 void write_text(const std::string& path, std::string_view text);
-
-/// Throws an Error if a file of this name cannot be written into the folder.
-void check_folder(const std::string& folder, const std::string& name);
-/// Writes the text for each name, or else none.
-void write_folder(const std::string& folder, const std::map<std::string, std::string>& files);
 
 /// The graphs, or their ops near the line of --around, as statements that a rule can match.
 std::string netlists(const Settings& settings, const Module& module);

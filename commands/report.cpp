@@ -130,7 +130,8 @@ std::vector<std::vector<std::string>> Report::cells(bool with_header) const {
 std::string Report::csv(bool with_header) const {
   std::string text;
   for (const std::vector<std::string>& row : cells(with_header)) {
-    for (const std::string& cell : row) text += csv_cell(cell) + (&cell == &row.back() ? '\n' : ',');
+    for (const std::string& cell : row)
+      text += csv_cell(cell) + (&cell == &row.back() ? '\n' : ',');
   }
   return text;
 }

@@ -31,6 +31,7 @@ CommandResult rewrite(const Settings& settings) {
   require_one_stdout(settings);
   if (settings.json && settings.wants_netlist())
     throw UsageError("--json and --netlist do not go together");
+  note_empty_rules(settings, settings.rules);
   Stopwatch watch;
   const RuleSet rules = load_rules(settings.rules);
   Report seconds = Report::object({{"rules", watch.lap()}});
@@ -41,8 +42,7 @@ CommandResult rewrite(const Settings& settings) {
   RewriteReport total;
   for (Function& function : module.functions) {
     const RewriteReport done = rewrite_function(
-        function, rules,
-        {.trace = rewrite_printer(settings, function.graph.file)});
+        function, rules, {.trace = rewrite_printer(settings, function.graph.file)});
     std::ranges::for_each(done.notes, settings.console.note);
     total.ops_before += done.ops_before;
     total.ops_after += done.ops_after;

@@ -52,7 +52,8 @@ void add_area(Report& report, const rtl::Design& design, const Console& console)
 
   const auto priced = rtl::capability_areas(design, area, console.progress);
   Report capabilities = Report::object().say(priced.empty() ? "" : heading("capability") + '\n');
-  for (const auto& [name, part] : priced) capabilities.add(name, whole(part)).say(row(name, part) + '\n');
+  for (const auto& [name, part] : priced)
+    capabilities.add(name, whole(part)).say(row(name, part) + '\n');
   const std::vector<std::string> warnings = rtl::depth_warnings(area);
   std::ranges::for_each(warnings, console.warning);
   report.add({{"capabilities", capabilities}, {"warnings", warnings}});
@@ -69,7 +70,8 @@ void check_rtl_usage(const Settings& settings, bool has_folder) {
   }
 }
 
-std::vector<rtl::File> run_files(const Settings& settings, const rtl::Design& design, Program& program) {
+std::vector<rtl::File> run_files(const Settings& settings, const rtl::Design& design,
+                                 Program& program) {
   settle_on_array(program, design.array);
   const rtl::LoadedKernel kernel(design, kernel_of(program));
   if (settings.check.empty()) return kernel.run_files(parse_arguments({"--args", settings.args}));
@@ -102,13 +104,15 @@ CommandResult rtl(const Settings& settings) {
   }
   if (has_folder) {
     files = rtl::folder_files(design, std::move(files));
-    if (program) std::ranges::move(run_files(settings, design, *program), std::back_inserter(files));
+    if (program)
+      std::ranges::move(run_files(settings, design, *program), std::back_inserter(files));
     report.add("files", Report::list(files, [](const rtl::File& file) { return file.name; }));
-    report.say(fmt::format("wrote {} files to {}; {}\n", files.size(), settings.output,
-                           program ? "`make check` there runs the kernel" : "`make` there builds the simulator"));
+    report.say(fmt::format(
+        "wrote {} files to {}; {}\n", files.size(), settings.output,
+        program ? "`make check` there runs the kernel" : "`make` there builds the simulator"));
   }
   if (settings.area) add_area(report, design, settings.console);
-  if (has_folder) rtl::write_files(settings.output, files);
+  if (has_folder) write_folder(settings.output, files);
   return show(settings, report);
 }
 

@@ -33,10 +33,10 @@ std::string add_cost(Report& report, const Program& program, const Outcome& outc
 CommandResult run_once(const Settings& settings, const Function& function, const Program& program,
                        const Array& array) {
   const Arguments arguments = parse_arguments({"--args", settings.args});
-  const Outcome outcome =
-      settings.run.rtl
-          ? hardware_runner(settings, program, array)(arguments, {.step_limit = settings.step_limit})
-          : graft::run(program, array, arguments, settings.step_limit);
+  const Outcome outcome = settings.run.rtl
+                              ? hardware_runner(settings, program, array)(
+                                    arguments, {.step_limit = settings.step_limit})
+                              : graft::run(program, array, arguments, settings.step_limit);
   Report report = results_of(function, outcome);
   report.say(report.json() + '\n');
   const std::string cost = add_cost(report, program, outcome);
@@ -61,9 +61,10 @@ CommandResult run_checks(const Settings& settings, const Function& function, con
     Report& row = rows.emplace_back(results_of(function, outcome));
     const std::string results = row.json();
     const std::string cost = add_cost(row, program, outcome);
-    row.say(runs[rows.size() - 1].expected
-                ? fmt::format("run {}: {}, {}\n", rows.size(), styled(Style::good, "right"), cost)
-                : fmt::format("run {}: nothing to compare with, {}: {}\n", rows.size(), cost, results));
+    row.say(
+        runs[rows.size() - 1].expected
+            ? fmt::format("run {}: {}, {}\n", rows.size(), styled(Style::good, "right"), cost)
+            : fmt::format("run {}: nothing to compare with, {}: {}\n", rows.size(), cost, results));
   }
   CommandResult result = show(settings, report.add("runs", rows));
   if (verdict.failure) settings.console.error(settings.check + ": " + *verdict.failure);

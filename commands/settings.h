@@ -1,5 +1,5 @@
-// All that a command can be told. Each field stands for the flag of its name, and cli/flags.cpp says
-// which commands take it.
+// All that a command can be told. Each field stands for the flag of its name, and cli/flags.cpp
+// says which commands take it.
 #pragma once
 
 #include <functional>

@@ -17,7 +17,8 @@ namespace {
 
 std::optional<explore::Budget> budget_of(const Settings& settings) {
   const std::string& text = settings.suggest.budget;
-  if (text.empty() && settings.suggest.remove_unused) throw UsageError("--remove-unused goes with --budget");
+  if (text.empty() && settings.suggest.remove_unused)
+    throw UsageError("--remove-unused goes with --budget");
   if (text.empty()) return std::nullopt;
   char* end = nullptr;
   const double percent = std::strtod(text.c_str(), &end);
@@ -51,14 +52,16 @@ struct MinedPatterns {
 };
 
 std::vector<explore::Kernel> read_kernels(const Settings& settings,
-                                          const std::shared_ptr<const OpTable>& ops, MinedPatterns& mined) {
+                                          const std::shared_ptr<const OpTable>& ops,
+                                          MinedPatterns& mined) {
   std::vector<explore::Kernel> kernels;
   for (const std::string& path : settings.inputs) {
     settings.console.progress("reading " + path);
     Module module = read_upgraded(settings, path, ops);
     const std::vector<Run> given = read_checks(settings, module, path);
     for (Function& function : module.functions) {
-      for (const FusedPattern& pattern : function.fused_patterns) mined.add(pattern, path, settings.console);
+      for (const FusedPattern& pattern : function.fused_patterns)
+        mined.add(pattern, path, settings.console);
       std::vector<Run> runs = given;
       expect_results(settings, function, runs);
       runs.resize(std::min<size_t>(runs.size(), 1));
@@ -68,17 +71,18 @@ std::vector<explore::Kernel> read_kernels(const Settings& settings,
   return kernels;
 }
 
-Report suggest_alone(const Settings& settings, const explore::Workload& workload, const Array& array,
-                     const MinedPatterns& mined, const std::string& folder) {
-  const std::vector<explore::Suggestion> all = suggest_fusions(workload, array, settings.suggest.top);
+Report suggest_alone(const Settings& settings, const explore::Workload& workload,
+                     const Array& array, const MinedPatterns& mined, const std::string& folder) {
+  const std::vector<explore::Suggestion> all =
+      suggest_fusions(workload, array, settings.suggest.top);
   if (all.empty()) {
     settings.console.note(fmt::format("no fusion of up to {} ops would save an op or a cycle here",
                                       settings.suggest.max_ops));
   }
-  std::map<std::string, std::string> files;
+  std::vector<TextFile> files;
   std::string printed = imports_of(settings.rules, "");
   const auto add = [&](const std::string& name, const std::string& text) {
-    files[name + ".rules"] = imports_of(settings.rules, folder) + text;
+    files.push_back({name + ".rules", imports_of(settings.rules, folder) + text});
     printed += (printed.empty() ? "" : "\n") + text;
   };
   std::vector<Report> reports;
@@ -110,12 +114,16 @@ CommandResult suggest(const Settings& settings) {
   MinedPatterns mined;
   std::vector<explore::Kernel> kernels = read_kernels(settings, ops, mined);
   for (const char* name : SearchReport::kFileNames) {
-    if (budget && !folder.empty()) check_folder(folder, name);
+    // A search is too long to end in a refusal.
+    if (budget && !folder.empty()) require_replaceable(folder, std::array{TextFile{name}});
   }
   std::vector<std::string> notes;
   const explore::Workload workload(std::move(kernels), array,
-                                   {settings.rules, settings.pipeline, compile_options(settings, array),
-                                    {most_ops}, settings.console.progress},
+                                   {settings.rules,
+                                    settings.pipeline,
+                                    compile_options(settings, array),
+                                    {most_ops},
+                                    settings.console.progress},
                                    budget.has_value(), notes);
   std::ranges::for_each(notes, settings.console.note);
   if (!budget) return show(settings, suggest_alone(settings, workload, array, mined, folder));
@@ -123,9 +131,13 @@ CommandResult suggest(const Settings& settings) {
   const std::vector<explore::Step> steps = explore::search_within(*budget, workload, array);
   const SearchReport found{workload, steps};
   if (!folder.empty()) write_folder(folder, found.files(folder));
-  return show(settings, found.report().say(
-      folder.empty() ? "\nGive -o DIR to write the units and the array.\n"
-                     : fmt::format("\nwrote units.rules, array.yaml, front.csv and front.html to {}\n", folder)));
+  return show(
+      settings,
+      found.report().say(
+          folder.empty()
+              ? "\nGive -o DIR to write the units and the array.\n"
+              : fmt::format("\nwrote units.rules, array.yaml, front.csv and front.html to {}\n",
+                            folder)));
 }
 
 }  // namespace graft::commands

@@ -83,50 +83,52 @@ std::string suggestion_text(const Suggestion& suggestion, size_t rank,
 }
 
 Report suggestion_report(const Suggestion& suggestion, const std::string& text,
-                     const explore::Workload& workload) {
+                         const explore::Workload& workload) {
   std::vector<Report> effects;
   for (const Suggestion::Effect& effect : suggestion.effects) {
     const Graph& kernel = workload.kernels[effect.kernel].graph;
     effects.push_back(Report::object({{"file", kernel.file},
-                                    {"function", kernel.name},
-                                    {"fusions", effect.fusions},
-                                    {"ii_before", effect.ii_before},
-                                    {"ii_after", effect.ii_after},
-                                    {"ops_before", effect.ops_before},
-                                    {"ops_after", effect.ops_after}}));
+                                      {"function", kernel.name},
+                                      {"fusions", effect.fusions},
+                                      {"ii_before", effect.ii_before},
+                                      {"ii_after", effect.ii_after},
+                                      {"ops_before", effect.ops_before},
+                                      {"ops_after", effect.ops_after}}));
   }
   return Report::object({{"name", suggestion.unit.name},
-                       {"body", suggestion.unit.body},
-                       {"ii_saved", suggestion.ii_saved()},
-                       {"ops_saved", suggestion.ops_saved()},
-                       {"kernels", effects},
-                       {"rules", text}});
+                         {"body", suggestion.unit.body},
+                         {"ii_saved", suggestion.ii_saved()},
+                         {"ops_saved", suggestion.ops_saved()},
+                         {"kernels", effects},
+                         {"rules", text}});
 }
 
 Report SearchReport::report() const {
   const Step& best = steps.back();
   std::vector<Report> rows;
   for (const Step& step : steps) {
-    rows.push_back(Report::object({{"change", step.change},
-                                 {"area", std::llround(step.area)},
-                                 {"cycles_ratio", cycles_of(step, *this)},
-                                 {"on_front", is_on_front(step, *this)}})
-                       .say(fmt::format("{:9.0f}  {:+5.1f}%  {:6.3f}  {}\n", step.area, percent_more(step, *this), cycles_of(step, *this), step.change)));
+    rows.push_back(
+        Report::object({{"change", step.change},
+                        {"area", std::llround(step.area)},
+                        {"cycles_ratio", cycles_of(step, *this)},
+                        {"on_front", is_on_front(step, *this)}})
+            .say(fmt::format("{:9.0f}  {:+5.1f}%  {:6.3f}  {}\n", step.area,
+                             percent_more(step, *this), cycles_of(step, *this), step.change)));
   }
   std::vector<Report> units;
   for (const explore::Unit& unit : best.design.units) {
     units.push_back(Report::object({{"name", unit.name},
-                                  {"body", unit.body},
-                                  {"tiles", explore::tiles_with(unit.name, best.design.array)}}));
+                                    {"body", unit.body},
+                                    {"tiles", explore::tiles_with(unit.name, best.design.array)}}));
   }
   std::vector<Report> kernels;
   for (size_t k = 0; k < workload.kernels.size(); ++k) {
     kernels.push_back(Report::object({{"file", workload.kernels[k].graph.file},
-                                    {"function", workload.kernels[k].graph.name},
-                                    {"ii_before", workload.baseline[k].ii},
-                                    {"ii_after", best.measured[k].ii},
-                                    {"cycles_before", workload.baseline[k].cycles},
-                                    {"cycles_after", best.measured[k].cycles}}));
+                                      {"function", workload.kernels[k].graph.name},
+                                      {"ii_before", workload.baseline[k].ii},
+                                      {"ii_after", best.measured[k].ii},
+                                      {"cycles_before", workload.baseline[k].cycles},
+                                      {"cycles_after", best.measured[k].cycles}}));
   }
   return Report::object()
       .say(fmt::format("{}: {:.2f} of the cycles over {}, for {:+.1f}% of area\n",
@@ -134,14 +136,14 @@ Report SearchReport::report() const {
                        counted(workload.kernels.size(), "kernel"), percent_more(best, *this)))
       .say("\n     area    more  cycles  step\n")
       .add({{"area_before", std::llround(steps[0].area)},
-                       {"area", std::llround(best.area)},
-                       {"cycles_ratio", cycles_of(best, *this)},
-                       {"steps", rows},
-                       {"units", units},
-                       {"kernels", kernels}});
+            {"area", std::llround(best.area)},
+            {"cycles_ratio", cycles_of(best, *this)},
+            {"steps", rows},
+            {"units", units},
+            {"kernels", kernels}});
 }
 
-std::map<std::string, std::string> SearchReport::files(const std::string& folder) const {
+std::vector<TextFile> SearchReport::files(const std::string& folder) const {
   const explore::Design& best = steps.back().design;
   std::vector<Report> front;
   std::vector<view::DesignPoint> points;

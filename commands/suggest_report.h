@@ -2,11 +2,11 @@
 #pragma once
 
 #include <array>
-#include <map>
 
 #include "commands/report.h"
 #include "explore/budget_search.h"
 #include "explore/suggest.h"
+#include "support/output_folder.h"
 
 namespace graft::commands {
 
@@ -17,7 +17,7 @@ std::string imports_of(std::span<const std::string> rules, const std::string& fo
 std::string suggestion_text(const explore::Suggestion& suggestion, size_t rank,
                             const explore::Workload& workload, const Array& array);
 Report suggestion_report(const explore::Suggestion& suggestion, const std::string& text,
-                     const explore::Workload& workload);
+                         const explore::Workload& workload);
 
 /// The result of a search within a budget.
 struct SearchReport {
@@ -28,7 +28,7 @@ struct SearchReport {
 
   Report report() const;
   /// The text of each of kFileNames.
-  std::map<std::string, std::string> files(const std::string& folder) const;
+  std::vector<TextFile> files(const std::string& folder) const;
 };
 
 }  // namespace graft::commands

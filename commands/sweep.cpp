@@ -126,7 +126,8 @@ class Sweep {
       : settings_(settings), console_(settings.console), paths_(settings.inputs) {}
 
   CommandResult run() {
-    if (settings_.json && settings_.sweep.csv) throw UsageError("--json and --csv do not go together");
+    if (settings_.json && settings_.sweep.csv)
+      throw UsageError("--json and --csv do not go together");
     if (paths_.empty()) throw UsageError("sweep needs a kernel");
     compile_options(settings_, default_array());  // a fault there is that of no single row
     list_designs();
@@ -196,7 +197,8 @@ class Sweep {
   void load_arrays() {
     for (RuleVariant& variant : variants_) {
       const OpTable ops = ops_for_arrays(variant, variants_);
-      load_array("", settings_.latency, ops);  // a fault there is that of no single row
+      // A fault in the latencies is that of no single row.
+      if (&variant == variants_.data()) read_array(settings_, ops);
       std::map<std::string, Loaded<Array>> files;
       for (const SweptArray& design : designs_) {
         const auto [file, is_new] = files.try_emplace(design.path);
@@ -218,9 +220,9 @@ class Sweep {
       for (const Loaded<Array>& array : variant.arrays) {
         // graft builds no hardware for steering.
         const bool is_priced = with_costs && array.value && !array.value->capabilities.steering;
-        variant.costs.push_back(
-            is_priced ? std::make_unique<ArrayCosts>(settings_, *array.value, *variant.rulebook.ops())
-                      : nullptr);
+        variant.costs.push_back(is_priced ? std::make_unique<ArrayCosts>(settings_, *array.value,
+                                                                         *variant.rulebook.ops())
+                                          : nullptr);
       }
     }
   }
@@ -231,8 +233,9 @@ class Sweep {
       if (mean.area != 0 && mean.cycles != 0)
         points.push_back({mean.design, mean.area, mean.cycles});
     }
-    write_text(settings_.sweep.plot, view::plot_page(
-        "Cycles against area, with " + means[0].baseline + " as the baseline", points));
+    write_text(settings_.sweep.plot,
+               view::plot_page(
+                   "Cycles against area, with " + means[0].baseline + " as the baseline", points));
   }
 
   void load_kernels() {
@@ -241,7 +244,8 @@ class Sweep {
       const std::string& path = paths_[n / variants_.size()];
       console_.progress("reading " + path);
       kernels_[n].attempt([&] {
-        SweptKernel kernel{read_input(settings_, path, variants_[n % variants_.size()].rulebook.ops())};
+        SweptKernel kernel{
+            read_input(settings_, path, variants_[n % variants_.size()].rulebook.ops())};
         const std::vector<Run> given = read_checks(settings_, kernel.module, path);
         for (const Function& function : kernel.module.functions) {
           expect_results(settings_, function, kernel.runs.emplace_back(given));

@@ -110,15 +110,16 @@ Report sweep_report(const Settings& settings, const std::vector<SweepRow>& rows,
   constexpr size_t kFirstFigure = 5;
   const bool with_costs = settings.area || !settings.sweep.plot.empty();
   const bool with_header = !settings.sweep.no_header;
-  const Report table = Report::list(rows, [&](const SweepRow& row) { return row_report(row, with_costs); });
+  const Report table =
+      Report::list(rows, [&](const SweepRow& row) { return row_report(row, with_costs); });
   Report report = Report::object({{"rows", table}});
   report.add("means", Report::list(means, [](const SweepMean& mean) {
-    return Report::object({{"design", mean.design},
-                           {"baseline", mean.baseline},
-                           {"kernels", mean.kernels},
-                           {"ii_ratio", Report::or_null(mean.ii)},
-                           {"cycles_ratio", Report::or_null(mean.cycles)}});
-  }));
+               return Report::object({{"design", mean.design},
+                                      {"baseline", mean.baseline},
+                                      {"kernels", mean.kernels},
+                                      {"ii_ratio", Report::or_null(mean.ii)},
+                                      {"cycles_ratio", Report::or_null(mean.cycles)}});
+             }));
   if (settings.sweep.csv) return report.say(table.csv(with_header));
   report.say(table.table(kFirstFigure, with_header));
   if (!with_header || means.size() == 1) return report;

@@ -10,14 +10,12 @@
 #include "engine/graph/legalize.h"
 #include "view/graphviz.h"
 #include "view/infer_array.h"
+#include "view/limits.h"
 #include "view/page.h"
 #include "view/steps.h"
 
 namespace graft::commands {
 namespace {
-
-/// Finding memory order takes time for each pair of accesses.
-constexpr size_t kMaxAnalysedOps = 5000;
 
 std::string view_format(const Settings& settings) {
   if (!settings.format.empty()) return settings.format;
@@ -36,7 +34,8 @@ std::string rewrites_page(Settings settings, const Function& function, const Rul
   settings.no_native = true;  // a native run changes no choice of `compile`
   std::vector<view::ShownRewrite> shown;
   const auto show_one = [&](const RewriteEvent& event) {
-    shown.push_back({event.rule.name, event.rule.place.text(), event.line, event.before, event.after});
+    shown.push_back(
+        {event.rule.name, event.rule.place.text(), event.line, event.before, event.after});
   };
   replay(compile_function(settings, function, rulebook, array).recipe, rulebook, array, show_one);
   return view::rewrites_page(function.graph.name, shown);
@@ -44,24 +43,11 @@ std::string rewrites_page(Settings settings, const Function& function, const Rul
 
 view::DotOptions marks(const Settings& settings, const Graph& graph, const Mapping* mapping,
                        const Array& array) {
-  view::DotOptions options{mapping};
-  if (graph.form != Form::predicate) return options;
-  if (graph.op_count() > kMaxAnalysedOps) {
-    settings.console.note(fmt::format("above {} ops what limits II is not marked", kMaxAnalysedOps));
-    return options;
+  if (graph.form == Form::predicate && graph.op_count() > view::kMaxAnalysedOps) {
+    settings.console.note(
+        fmt::format("above {} ops what limits II is not marked", view::kMaxAnalysedOps));
   }
-  options.recurrence = critical_recurrence(graph, array.latencies);
-  std::vector<IILimit> limits;
-  try {
-    limits = ii_limits(graph, array);
-  } catch (const Error&) {
-    return options;  // a graph that the array cannot run can still be drawn
-  }
-  if (limits.empty()) return options;
-  options.limit = limits[0].summary;
-  if (limits[0].cycle.empty()) options.recurrence.clear();
-  if (limits[0].kind != IILimit::Kind::tiles) options.limiting_ops = limits[0].ops;
-  return options;
+  return view::with_limit_marked(graph, mapping, array);
 }
 
 std::string staged_picture(const Settings& settings, Program& program, const Array& array,
@@ -82,7 +68,8 @@ std::string staged_picture(const Settings& settings, Program& program, const Arr
 /// Makes `array` the one that the mapping is for. Only the page cannot do without it.
 void settle_array(const Settings& settings, Program& program, Array& array, bool needed) {
   if (!settings.arch.empty()) return settle_on_array(program, array);
-  if (program.kind() == Program::Kind::placed) return needed ? settle_on_array(program, array) : void();
+  if (program.kind() == Program::Kind::placed)
+    return needed ? settle_on_array(program, array) : void();
   auto& [graph, mapping] = program.stages()[0];
   if (std::optional<Array> inferred = view::infer_array(graph, mapping)) {
     array = std::move(*inferred);
@@ -91,7 +78,8 @@ void settle_array(const Settings& settings, Program& program, Array& array, bool
   }
 }
 
-std::string picture(const Settings& settings, Program& program, Array array, const std::string& format) {
+std::string picture(const Settings& settings, Program& program, Array array,
+                    const std::string& format) {
   if (program.sequencer()) return staged_picture(settings, program, array, format);
   Graph& graph = program.stages()[0].graph;
   const Mapping* mapping = program.mapping();
@@ -118,7 +106,8 @@ CommandResult view(const Settings& settings) {
   if (settings.rewrites && format != "html")
     throw UsageError("--rewrites makes a page, so OUT must be .html");
   const auto rulebook = settings.rewrites ? std::optional(read_rulebook(settings)) : std::nullopt;
-  Module module = read_upgraded(settings, settings.input, rulebook ? rulebook->ops() : read_ops(settings));
+  Module module =
+      read_upgraded(settings, settings.input, rulebook ? rulebook->ops() : read_ops(settings));
   const Function& function = only_function(module);
   Program program = program_of(function);
   const Array array = read_array_for(settings, program);

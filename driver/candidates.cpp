@@ -70,7 +70,8 @@ CandidateBuilder::CandidateBuilder(const Graph& input, const Rulebook& rules, co
       fitter_(rules, array, options.target),
       chooser_(rules, array, fitter_) {}
 
-RewriteOptions CandidateBuilder::rewrite_options(const RewriteTrace& trace, uint64_t rewrites) const {
+RewriteOptions CandidateBuilder::rewrite_options(const RewriteTrace& trace,
+                                                 uint64_t rewrites) const {
   const auto offers = [this](const OpInfo& op) {
     // Joins and grants do not outlast the conversion to steering form.
     const bool converted = options_.target == Target::steering &&
@@ -94,7 +95,7 @@ Graph CandidateBuilder::lower(const Variant& variant) const {
 }
 
 Rewritten CandidateBuilder::apply_sets(Graph lowered, const Variant& variant,
-                                   const RewriteOptions& options) const {
+                                       const RewriteOptions& options) const {
   RuleSet fusions = rules_.fusions(variant.left_out, variant.users_after);
   for (Phase& phase : fusions.phases) {
     if (!variant.forbids) phase.forbidden.clear();
@@ -105,7 +106,7 @@ Rewritten CandidateBuilder::apply_sets(Graph lowered, const Variant& variant,
 }
 
 Rewritten CandidateBuilder::fuse(const Variant& variant, uint64_t rewrites,
-                             const RewriteTrace& trace) const {
+                                 const RewriteTrace& trace) const {
   const RewriteOptions options = rewrite_options(trace, rewrites);
   Rewritten draft = apply_sets(lower(variant), variant, options);
   chooser_.replay(draft, variant.choices, options);
@@ -117,8 +118,7 @@ Candidate CandidateBuilder::finish(Rewritten fitted, Variant variant,
                                    const RewriteTrace& trace) const {
   Candidate made{std::move(variant), std::move(fitted.graph), std::move(fitted.stats)};
   if (options_.target == Target::steering) {
-    add_stats(made.stats, rewrite_and_steer(made.graph, rules_.steering(),
-                                            {.trace = trace}));
+    add_stats(made.stats, rewrite_and_steer(made.graph, rules_.steering(), {.trace = trace}));
   }
   legalize(made.graph, array_);
   made.ops = made.graph.op_count();
@@ -134,7 +134,8 @@ Candidate CandidateBuilder::fit_and_finish(Rewritten draft, Variant variant) con
   return finish(std::move(draft), std::move(variant));
 }
 
-Candidate CandidateBuilder::build(const Variant& variant, const RewriteTrace& trace, const LoopTrace& trace_loops) const {
+Candidate CandidateBuilder::build(const Variant& variant, const RewriteTrace& trace,
+                                  const LoopTrace& trace_loops) const {
   if (trace_loops) reshaped(variant, trace_loops);
   return finish(fuse(variant, UINT64_MAX, trace), variant, trace);
 }

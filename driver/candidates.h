@@ -32,23 +32,24 @@ class CandidateBuilder {
 
   /// The input in predicate form after at most this many rewrites; not legalized.
   Rewritten fuse(const Variant& variant, uint64_t rewrites = UINT64_MAX,
-             const RewriteTrace& trace = {}) const;
+                 const RewriteTrace& trace = {}) const;
   /// The finished graph, in the form of the target.
-  Candidate build(const Variant& variant, const RewriteTrace& trace, const LoopTrace& trace_loops) const;
+  Candidate build(const Variant& variant, const RewriteTrace& trace,
+                  const LoopTrace& trace_loops) const;
   /// The input in predicate form, before any rule.
   Graph lower(const Variant& variant) const;
   /// The finished graph without any fusion.
   Candidate build_unfused() const;
 
-  RewriteOptions rewrite_options(const RewriteTrace& trace = {}, uint64_t rewrites = UINT64_MAX) const;
+  RewriteOptions rewrite_options(const RewriteTrace& trace = {},
+                                 uint64_t rewrites = UINT64_MAX) const;
   std::vector<SetReport> report_sets(const Variant& variant) const;
 
  private:
   struct Partial;
 
   Graph reshaped(const Variant& variant, const LoopTrace& trace = {}) const;
-  Rewritten apply_sets(Graph lowered, const Variant& variant,
-                   const RewriteOptions& options) const;
+  Rewritten apply_sets(Graph lowered, const Variant& variant, const RewriteOptions& options) const;
   Candidate finish(Rewritten fitted, Variant variant, const RewriteTrace& trace = {}) const;
   Candidate fit_and_finish(Rewritten draft, Variant variant) const;
   std::vector<Partial> lowerings() const;

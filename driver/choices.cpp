@@ -292,7 +292,8 @@ std::vector<Chooser::Result> Chooser::improve(const Rewritten& start, double eff
   return Search(*this, start, effort).run();
 }
 
-void Chooser::replay(Rewritten& draft, const Choices& choices, const RewriteOptions& options) const {
+void Chooser::replay(Rewritten& draft, const Choices& choices,
+                     const RewriteOptions& options) const {
   for (const Choice choice : choices) {
     if (draft.stats.rewrites >= options.stop_after) return;
     take(draft, options_at(draft.graph), choice.move, options);

@@ -78,7 +78,8 @@ size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOp
 
 size_t place_best(std::span<const Graph> graphs, const Array& array, const RunCheck& check,
                   const CompileOptions& options, Compiled& compiled) {
-  BestLayout best = lay_out_best(graphs, array, check.runs(), options.map.effort, options.step_limit);
+  BestLayout best =
+      lay_out_best(graphs, array, check.runs(), options.map.effort, options.step_limit);
   compiled.program = Program(std::move(best.stage.graph), std::move(best.stage.mapping));
   compiled.placed = std::move(best.report);
   return best.candidate;
@@ -195,10 +196,11 @@ Compiled compile(Graph input, const Rulebook& rules, const Array& given_array,
 Compiled map_and_check(const Graph& input, const Array& array, const CompileOptions& options) {
   const bool places = input.form == Form::steering && array.capabilities.steering;
   if (input.form != Form::predicate && !places) {
-    input.fail(kNoNode,
-               fmt::format("{} is in {} form, and modulo mapping needs predicate form{}", input.name,
-                           form_name(input.form),
-                           input.form == Form::control_flow ? "; 'graft compile' converts and maps it" : ""));
+    input.fail(kNoNode, fmt::format("{} is in {} form, and modulo mapping needs predicate form{}",
+                                    input.name, form_name(input.form),
+                                    input.form == Form::control_flow
+                                        ? "; 'graft compile' converts and maps it"
+                                        : ""));
   }
   verify_clocks(input);
   const RunCheck check(input, array, options);

@@ -72,27 +72,32 @@ class StageExplainer {
     const std::vector<size_t> phases = phases_with(told_.rule->name, rules_);
     if (phases.empty()) {
       if (const auto match = is_idle ? first_match(start_) : std::nullopt) {
-        note(fmt::format("it matches at {}, but compile takes it only where that lowers the cost, "
-                         "or replaces an op that the array lacks", *match));
+        note(
+            fmt::format("it matches at {}, but compile takes it only where that lowers the cost, "
+                        "or replaces an op that the array lacks",
+                        *match));
       }
       return add_misses(start_);
     }
     Graph before = rewritten(phases.front());
-    if (const std::optional<Form> on = rules_.phases[phases.front()].on; on && on != before.form) {
+    const Phase& own = rules_.phases[phases.front()];
+    if (own.on && own.on != before.form) {
       note(fmt::format("its phase runs only on {} form, and this graph is in {} form",
-                       form_name(*on), form_name(before.form)));
+                       form_name(*own.on), form_name(before.form)));
       return true;
     }
     if (is_idle && fires_in_plain_variant()) {
-      note("it fires with every set and no pass on loops, but compile finds a better graph without it");
+      note(
+          "it fires with every set and no pass on loops, but compile finds a better graph without "
+          "it");
     } else if (is_idle) {
       note_who_took_it(phases.front());
     }
+    // A user's rule has its phase's graph before the shipped ones do. What a phase that runs once
+    // leaves may be no graph that its rules' questions can be asked of.
+    if (own.once || (told_.fired_at.empty() && !told_.rule->shipped)) return add_misses(before);
     Graph after = rewritten(phases.back() + 1);
-    // A user's rule has its phase's graph before the shipped ones do.
-    const bool as_it_came =
-        after.form != before.form || (told_.fired_at.empty() && !told_.rule->shipped);
-    return add_misses(as_it_came ? before : after);
+    return add_misses(after.form != before.form ? before : after);
   }
 
  private:
@@ -129,6 +134,10 @@ class StageExplainer {
       const std::optional<std::string> match = first_match(graph);
       if (!match) continue;
       const Phase& phase = rules_.phases[index];
+      if (phase.once) {
+        return note(fmt::format("it matches at {}, but another rule of phase '{}' takes those ops",
+                                *match, phase.name));
+      }
       RewriteOptions limited = options_;
       RewriteStats stats;
       const auto is_gone_after = [&](uint64_t rewrites) {
@@ -152,7 +161,8 @@ class StageExplainer {
   }
 
   bool add_misses(Graph& graph) {
-    if (graph.form != Form::predicate && traits_of(*told_.rule, *rules_.ops).whole_graph) return true;
+    if (graph.form != Form::predicate && traits_of(*told_.rule, *rules_.ops).whole_graph)
+      return true;
     const std::vector<NearMiss> misses = prover::near_misses(graph, told_.rule);
     for (const NearMiss& miss : misses) {
       if (miss.reason.empty()) continue;

@@ -106,7 +106,8 @@ void Fitter::fit(Rewritten& draft, const RewriteOptions& options) const {
   moves_.clean_up(draft, options);
 }
 
-bool Fitter::try_fit(Rewritten& draft, std::set<Op>& given_up, const RewriteOptions& options) const {
+bool Fitter::try_fit(Rewritten& draft, std::set<Op>& given_up,
+                     const RewriteOptions& options) const {
   const size_t node_limit = kSpareNodes + kMaxGrowth * draft.graph.size();
   std::map<std::pair<uint32_t, uint32_t>, int> used;  // by line and rule
   std::set<Op> circling;                              // those that the last rounds still worked on

@@ -32,7 +32,8 @@ class Moves {
 
   /// Applies patches that were found on this graph or a copy, and do not overlap. Returns false,
   /// and leaves the draft as it was, if they would close a cycle or the options stop them.
-  bool apply(Rewritten& draft, std::span<const PatchRef> patches, const RewriteOptions& options) const;
+  bool apply(Rewritten& draft, std::span<const PatchRef> patches,
+             const RewriteOptions& options) const;
   /// Runs the rules after `then` to a fixpoint.
   void clean_up(Rewritten& draft, const RewriteOptions& options) const;
 

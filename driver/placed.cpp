@@ -234,8 +234,7 @@ BestLayout lay_out_best(std::span<const Graph> candidates, const Array& array,
   const auto try_from = [&](size_t first, double scale) {
     for_each_job(attempts.size() - first, [&](size_t job) {
       LayoutAttempt& attempt = attempts[first + job];
-      attempt.layout =
-          prepared[attempt.candidate].lay_out(scale, attempt.seed, attempt.shortage);
+      attempt.layout = prepared[attempt.candidate].lay_out(scale, attempt.seed, attempt.shortage);
     });
     std::ranges::stable_sort(attempts, {}, [&](const LayoutAttempt& attempt) {
       return std::tuple(

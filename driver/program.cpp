@@ -85,8 +85,7 @@ Needs needs_of(const Program& program) {
   assert(program.is_on_array());
   Needs needs;
   if (program.sequencer()) needs.capabilities = {"sequencer"};
-  for (const auto& [graph, mapping] : program.stages())
-    needs.add(needs_of(graph, mapping));
+  for (const auto& [graph, mapping] : program.stages()) needs.add(needs_of(graph, mapping));
   return needs;
 }
 

@@ -140,9 +140,11 @@ class ProgramCompiler {
     }
     Program& program = compiled.program = Program(std::move(staged));
     settle_on_array(program, array_);
-    if (options_.trace) replay(compiled.recipe, rules_, array_, options_.trace, options_.trace_loops);
+    if (options_.trace)
+      replay(compiled.recipe, rules_, array_, options_.trace, options_.trace_loops);
     compiled.outcomes = check.require(program, [&] {
-      // A rule that is wrong in a stage is most often wrong in the whole too, where it can be named.
+      // A rule that is wrong in a stage is most often wrong in the whole too, where it can be
+      // named.
       compile_one_stage(best.cfg.to_graph(false), rules_, array_,
                         {Target::predicate, options_.map, check.runs(), options_.step_limit});
       return "the cut into stages, or the rewriting of one, is at fault";

@@ -17,6 +17,7 @@
 #include "rtl/area.h"
 #include "support/error.h"
 #include "support/parallel.h"
+#include "support/text.h"
 
 namespace graft::explore {
 namespace {
@@ -203,8 +204,8 @@ class BudgetSearch {
       useless_.insert(trial.upgrade.name);
       if (!keep_proved_spellings(unit, workload_.options.rules, proved.rules())) return false;
       proved.units.push_back(unit);
-      added.push_back(
-          fmt::format("{} on {}", unit.name, tiles_text(tiles_with(unit.name, step.design.array))));
+      added.push_back(fmt::format("{} on {}", unit.name,
+                                  counted(tiles_with(unit.name, step.design.array), "tile")));
     }
     if (!added.empty()) step.change = fmt::format("add {}", fmt::join(added, " and "));
     if (trial.upgrade.kernels != workload_.all() || !added.empty()) {

@@ -72,7 +72,7 @@ std::vector<Graph> read_upstream(const Source& source, const InputOptions& optio
 /// The native reference turns the text into LLVM IR, if it is ever asked for.
 Module dialect_module(const Source& source, std::vector<Graph> graphs) {
   Module module = module_of(std::move(graphs));
-  const auto translator = frontend::find_tool("mlir-translate", frontend::kMlirVersion);
+  const auto translator = find_tool("mlir-translate", frontend::kMlirVersion);
   for (Function& function : module.functions) {
     if (translator) function.native = {source.text, function.graph.name, *translator};
   }

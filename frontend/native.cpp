@@ -91,24 +91,12 @@ std::string first_error(const std::string& errors) {
 
 }  // namespace
 
-NativeKernel::Folder::Folder() {
-  std::error_code ignored;
-  std::string pattern = std::filesystem::temp_directory_path(ignored) / "graft-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw NotNative("no temporary folder could be made");
-  path = pattern;
-}
-
-NativeKernel::Folder::~Folder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
-}
-
 NativeKernel::NativeKernel(const NativeCode& code, const Graph& graph)
     : graph_(graph), interpreter_(graph), harness_(code, graph) {
   if (code.compiler.empty()) throw NotNative("clang is not on PATH");
   // Optimisers turn pow(x, 2) into x * x, and fold calls, which can change the last bit.
   const Command command =
-      Command{code.compiler, "-w", "-x", "ir", "-", "-o", folder_.path / "kernel"} +
+      Command{code.compiler, "-w", "-x", "ir", "-", "-o", folder_.path() / "kernel"} +
       (harness_.calls_library ? Command{"-O1", "-lm"} : Command{"-O0", "-lm"});
   ToolResult result = run_tool(command, harness_.llvm_ir);
   if (!result.succeeded && result.errors.find("opaque-pointers") != std::string::npos) {
@@ -162,7 +150,7 @@ NativeKernel::Result NativeKernel::run(const Arguments& arguments, const Outcome
   if (!harness_.ops.empty()) serve = [this](int socket) { serve_ops(socket); };
   ToolResult process;
   try {
-    process = run_tool({folder_.path / "kernel"}, image.bytes, serve);
+    process = run_tool({folder_.path() / "kernel"}, image.bytes, serve);
   } catch (const Error& error) {
     throw NotNative(error.what());
   }

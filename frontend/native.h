@@ -1,7 +1,6 @@
 // A kernel's source as a program of this machine, which runs it on the arrays of one run.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -10,6 +9,7 @@
 #include "dialect/module.h"
 #include "frontend/harness.h"
 #include "interp/run.h"
+#include "support/process.h"
 
 namespace graft::frontend {
 
@@ -31,22 +31,12 @@ class NativeKernel {
   Result run(const Arguments& arguments, const Outcome& imported, Conditions conditions) const;
 
  private:
-  class Folder {
-   public:
-    Folder();
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder();
-
-    std::filesystem::path path;
-  };
-
   void serve_ops(int socket) const;
 
   const Graph& graph_;
   const Interpreter interpreter_;
   const Harness harness_;
-  const Folder folder_;
+  const ScratchFolder folder_;
 };
 
 }  // namespace graft::frontend

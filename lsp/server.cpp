@@ -12,7 +12,7 @@
 #include "lsp/diagnostics.h"
 #include "lsp/protocol.h"
 #include "lsp/symbols.h"
-#include "support/cache_folder.h"
+#include "support/cache.h"
 #include "support/error.h"
 #include "support/output_file.h"
 

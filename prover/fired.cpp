@@ -1,16 +1,16 @@
 #include "prover/fired.h"
 
 #include <fmt/core.h>
+#include <z3.h>
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 #include <mutex>
+#include <sstream>
 
 #include "prover/fingerprint.h"
 #include "prover/roles.h"
-#include "support/cache_folder.h"
-#include "support/output_file.h"
+#include "support/cache.h"
 
 namespace graft::prover {
 namespace {
@@ -32,36 +32,36 @@ Outcome outcome_of(const Proof& proof) {
           proof.note};
 }
 
-/// A file has the key, the verdict, the note and the counterexample, each ended by a NUL.
-std::optional<Outcome> read_outcome(const std::filesystem::path& path, const std::string& key) {
-  std::ifstream file(path, std::ios::binary);
+/// The cache has the key, the verdict, the note and the counterexample, each ended by a NUL.
+std::optional<Outcome> parse_outcome(const std::string& stored, const std::string& key) {
+  std::istringstream text(stored);
   std::array<std::string, 4> parts;
-  for (std::string& part : parts) std::getline(file, part, '\0');
+  for (std::string& part : parts) std::getline(text, part, '\0');
   const std::optional<Verdict> verdict = parse_verdict(parts[1]);
-  if (!file.good() || parts[0] != key || !verdict) return std::nullopt;
+  if (parts[0] != key || !verdict) return std::nullopt;
   return Outcome{*verdict, parts[2], parts[3]};
 }
 
 Outcome cached_outcome(const Rule& rule, Role role, const RuleSet& rules) {
   static std::mutex mutex;
   static std::map<std::string, Outcome> known;
-  const std::string key =
-      fmt::format("{} {}", static_cast<int>(role), fingerprint(rule, *rules.ops));
+  const std::string key = fmt::format("{} {} {}", Z3_get_full_version(), static_cast<int>(role),
+                                      fingerprint(rule, *rules.ops));
   const std::lock_guard lock(mutex);
   if (known.contains(key)) return known[key];
   // The cache only saves time, so one that cannot be used is no error.
-  std::filesystem::path path;
+  std::optional<CacheEntry> entry;
   try {
-    path = cache_folder("proofs") / fmt::format("{:016x}", std::hash<std::string>()(key));
+    const std::string stored = entry.emplace("proofs", key).read().value_or("");
+    if (const auto outcome = parse_outcome(stored, key)) return known[key] = *outcome;
   } catch (const Error&) {
-    path.clear();
+    entry.reset();
   }
-  if (const auto stored = read_outcome(path, key)) return known[key] = *stored;
   const Outcome& made = known[key] = outcome_of(prove_in_role(rule, role, rules.ops, 1));
   try {
-    if (path.empty()) return made;
-    write_file_atomically(path.string(), fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}", '\0', key,
-                                                     name_of(made.verdict), made.note, made.lines));
+    if (!entry) return made;
+    entry->write(fmt::format("{1}{0}{2}{0}{3}{0}{4}{0}", '\0', key, name_of(made.verdict),
+                             made.note, made.lines));
   } catch (const Error&) {
     return made;
   }

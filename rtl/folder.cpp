@@ -2,14 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <cerrno>
-#include <cstdlib>
-#include <cstring>
-
-#include "frontend/tools.h"
 #include "rtl/wire_domain.h"
-#include "support/error.h"
-#include "support/output_file.h"
 
 namespace graft::rtl {
 namespace {
@@ -54,40 +47,6 @@ std::vector<File> folder_files(const Design& design, std::vector<File> array) {
                              {"testbench/main.cpp", shipped("main.cpp.in")},
                              {"testbench/math.cpp", math_source()}});
   return array;
-}
-
-void write_files(const std::filesystem::path& folder, std::span<const File> files) {
-  for (const File& file : files) {
-    const std::filesystem::path path = folder / file.name;
-    std::error_code fault;
-    std::filesystem::create_directories(path.parent_path(), fault);
-    if (fault) {
-      throw Error(fmt::format("cannot make the folder {}: {}", path.parent_path().string(),
-                              fault.message()));
-    }
-    write_file_atomically(path, file.text);
-  }
-}
-
-std::string required_tool(const std::string& name, std::string_view package) {
-  if (const std::optional<std::string> path = frontend::find_tool(name, 0)) return *path;
-  throw Error(fmt::format("this needs {}, which is not on PATH; on Debian, run `apt install {}`",
-                          name, package));
-}
-
-ScratchFolder::ScratchFolder() {
-  std::error_code fault;
-  std::string name = std::filesystem::temp_directory_path(fault) / "graft-XXXXXX";
-  if (fault || mkdtemp(name.data()) == nullptr) {
-    throw Error(fmt::format("cannot make a temporary folder: {}",
-                            fault ? fault.message() : std::strerror(errno)));
-  }
-  path_ = name;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace graft::rtl

@@ -4,52 +4,51 @@
 
 #include <sstream>
 
-#include "frontend/tools.h"
 #include "interp/staged.h"
 #include "rtl/array_writer.h"
 #include "rtl/bits.h"
 #include "rtl/folder.h"
 #include "rtl/memory_image.h"
-#include "support/cache_folder.h"
+#include "support/cache.h"
 #include "support/output_file.h"
+#include "support/process.h"
+#include "support/read_file.h"
+#include "support/source.h"
 
 namespace graft::rtl {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Copies under another name first, so that no other process meets half a file.
-void install(const fs::path& from, const fs::path& to, const ScratchFolder& scratch) {
-  const fs::path part = to.parent_path() / scratch.path().filename();
-  std::error_code fault;
-  if (fs::copy_file(from, part, fault)) fs::rename(part, to, fault);
-  if (fault) throw Error(fmt::format("cannot write {}: {}", to.string(), fault.message()));
-}
-
-fs::path built_simulator(const Design& design, bool traces, const Notify& progress) {
-  const std::vector<File> files = folder_files(design, array_files(design));
-  fs::path program = cache_folder("simulators") / (fingerprint(files) + (traces ? "-trace" : ""));
-  if (std::error_code missing; fs::exists(program, missing)) return program;
-
-  required_tool("verilator", "verilator");
-  required_tool("g++", "g++");
+std::string build_simulator(const Design& design, std::span<const File> files, bool traces,
+                            const Notify& progress) {
   const std::string make = required_tool("make", "make");
   const ScratchFolder scratch;
-  write_files(scratch.path(), files);
+  write_folder(scratch.path(), files);
   const std::pair<const char*, const char*> steps[] = {
       {"obj/Vgraft_testbench.mk", "translating the Verilog with Verilator"},
       {"obj/simulator", "compiling the simulator, which later runs on this array will reuse"}};
   for (const auto& [target, doing] : steps) {
     if (progress) progress(fmt::format("{}: {}", design.array.name, doing));
-    const frontend::ToolResult result =
-        frontend::run_tool({make, "-C", scratch.path(), target, traces ? "TRACE=1" : "TRACE="});
+    const ToolResult result =
+        run_tool({make, "-C", scratch.path(), target, traces ? "TRACE=1" : "TRACE="});
     if (!result.succeeded) {
       throw Error(
           fmt::format("cannot build the simulator of {}:\n{}", design.array.name, result.errors));
     }
   }
-  install(scratch.path() / "obj/simulator", program, scratch);
-  return program;
+  return read_bytes(scratch.path() / "obj/simulator").value();
+}
+
+fs::path built_simulator(const Design& design, bool traces, const Notify& progress) {
+  const std::vector<File> files = folder_files(design, array_files(design));
+  std::string key = tool_version("verilator", "verilator");
+  key += tool_version("g++", "g++") + fingerprint(files) + (traces ? " trace" : "");
+  const CacheEntry entry("simulators", key);
+  if (!entry.read()) entry.write(build_simulator(design, files, traces, progress));
+  std::error_code shows_later;
+  fs::permissions(entry.path(), fs::perms::owner_exec, fs::perm_options::add, shows_later);
+  return entry.path();
 }
 
 /// The number after a word that starts a line of the testbench's output.
@@ -108,7 +107,7 @@ Outcome LoadedKernel::run(const Simulator& simulator, const Arguments& arguments
   const ScratchFolder scratch;
   const File files[] = {
       {"bits", bits_}, {"inputs", image.inputs_text()}, {"memory", image.memory_text()}};
-  write_files(scratch.path(), files);
+  write_folder(scratch.path(), files);
   // Branches can make the sequencer slower than staged form says, but by no more than its rows.
   const uint64_t slack =
       kernel_.staged != nullptr ? static_cast<uint64_t>(design_.parameters.rows) : 1;
@@ -120,7 +119,7 @@ Outcome LoadedKernel::run(const Simulator& simulator, const Arguments& arguments
     command.push_back(fmt::format("+{}={}", name, (scratch.path() / name).string()));
   }
   if (waveform.empty()) command.pop_back();
-  const frontend::ToolResult ran = frontend::run_tool(command);
+  const ToolResult ran = run_tool(command);
   if (!waveform.empty())
     write_file_atomically(waveform, read_source(scratch.path() / "waveform").text);
 

@@ -3,15 +3,13 @@
 #include <fmt/core.h>
 
 #include <atomic>
-#include <fstream>
 #include <optional>
+#include <sstream>
 
-#include "frontend/tools.h"
-#include "rtl/folder.h"
-#include "support/cache_folder.h"
+#include "support/cache.h"
 #include "support/error.h"
-#include "support/output_file.h"
 #include "support/parallel.h"
+#include "support/process.h"
 
 namespace graft::rtl {
 namespace {
@@ -43,8 +41,8 @@ std::optional<double> number_after(const std::string& text, std::string_view mar
 Gates run_yosys(const std::string& yosys, const SynthesisJob& job) {
   std::string text;
   for (const File& file : job.files) text += file.text;
-  const frontend::ToolResult result =
-      frontend::run_tool({yosys, "-f", "verilog -sv", "-p", script_of(job), "/dev/stdin"}, text);
+  const ToolResult result =
+      run_tool({yosys, "-f", "verilog -sv", "-p", script_of(job), "/dev/stdin"}, text);
   const std::optional<double> transistors =
       number_after(result.output, "Estimated number of transistors:");
   const std::optional<double> depth = number_after(result.output, "(length=");
@@ -58,32 +56,31 @@ Gates run_yosys(const std::string& yosys, const SynthesisJob& job) {
 
 std::vector<Gates> synthesise(std::span<const SynthesisJob> jobs,
                               const std::function<void(std::string_view)>& progress) {
-  const std::filesystem::path cache = cache_folder("areas");
-  std::vector<std::string> paths;
-  std::map<std::string, Gates> known;
+  const std::string version = tool_version("yosys", "yosys");
+  std::vector<CacheEntry> entries;
+  std::map<std::string, Gates> known;  // by the path of the entry
   std::vector<size_t> missing;
   for (const SynthesisJob& job : jobs) {
-    std::vector<File> key = job.files;
-    key.push_back({"", script_of(job)});
-    const auto [entry, fresh] = known.try_emplace(cache / fingerprint(key));
-    Gates& gates = entry->second;
-    if (fresh && !(std::ifstream(entry->first) >> gates.area >> gates.depth))
-      missing.push_back(paths.size());
-    paths.push_back(entry->first);
+    const CacheEntry& entry =
+        entries.emplace_back("areas", version + script_of(job) + fingerprint(job.files));
+    const auto [place, fresh] = known.try_emplace(entry.path());
+    Gates& gates = place->second;
+    if (fresh && !(std::istringstream(entry.read().value_or("")) >> gates.area >> gates.depth))
+      missing.push_back(entries.size() - 1);
   }
 
-  const std::string yosys = missing.empty() ? "" : required_tool("yosys", "yosys");
+  const std::string yosys = required_tool("yosys", "yosys");
   std::atomic<size_t> started = 0;
   for_each_job(missing.size(), [&](size_t n) {
     const SynthesisJob& job = jobs[missing[n]];
     if (progress)
       progress(fmt::format("synthesising {}, {} of {}", job.top.module, ++started, missing.size()));
-    Gates& gates = known.at(paths[missing[n]]) = run_yosys(yosys, job);
-    write_file_atomically(paths[missing[n]], fmt::format("{} {}\n", gates.area, gates.depth));
+    Gates& gates = known.at(entries[missing[n]].path()) = run_yosys(yosys, job);
+    entries[missing[n]].write(fmt::format("{} {}\n", gates.area, gates.depth));
   });
 
   std::vector<Gates> answers;
-  for (const std::string& path : paths) answers.push_back(known.at(path));
+  for (const CacheEntry& entry : entries) answers.push_back(known.at(entry.path()));
   return answers;
 }
 

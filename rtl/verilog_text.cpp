@@ -13,6 +13,8 @@ namespace graft {
 std::span<const EmbeddedFile> shipped_verilog();
 }
 
+#include "support/text.h"
+
 namespace graft::rtl {
 namespace {
 
@@ -134,12 +136,9 @@ std::vector<File> files_below(const std::string& top, const Library& generated) 
 }
 
 std::string fingerprint(std::span<const File> files) {
-  // FNV-1a, which unlike std::hash is the same in every build.
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const File& file : files) {
-    for (const unsigned char byte : file.text) hash = (hash ^ byte) * 0x100000001b3;
-  }
-  return fmt::format("{:016x}", hash);
+  std::string all;
+  for (const File& file : files) all += file.text;
+  return text_hash(all);
 }
 
 }  // namespace graft::rtl

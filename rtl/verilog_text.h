@@ -7,13 +7,11 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "support/output_folder.h"
 
 namespace graft::rtl {
 
-struct File {
-  std::string name;
-  std::string text;
-};
+using File = TextFile;
 
 struct Port {
   std::string name;

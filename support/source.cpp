@@ -7,12 +7,15 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <memory>
 #include <mutex>
 #include <set>
 
 #include "support/error.h"
 #include "support/huge_pages.h"
+#include "support/read_file.h"
 
 namespace graft {
 namespace {
@@ -33,6 +36,11 @@ struct FilesRead {
 FilesRead& files_read() {
   static FilesRead files;
   return files;
+}
+
+void remember(const struct stat& file) {
+  const std::lock_guard lock(files_read().mutex);
+  files_read().identities.emplace(file.st_dev, file.st_ino);
 }
 
 void require_text(Source& source) {
@@ -86,8 +94,7 @@ Source read_source(const std::string& path, size_t max_bytes) {
   struct stat status {};
   if (fstat(fileno(file.get()), &status) == 0 && S_ISREG(status.st_mode)) {
     check_size(static_cast<size_t>(status.st_size));
-    const std::lock_guard lock(files_read().mutex);
-    files_read().identities.emplace(status.st_dev, status.st_ino);
+    remember(status);
     source.text.reserve(static_cast<size_t>(status.st_size));
     prefer_huge_pages(source.text.data(), source.text.capacity());
   }
@@ -100,6 +107,21 @@ Source read_source(const std::string& path, size_t max_bytes) {
   if (std::ferror(file.get()) != 0) throw unreadable();
   require_text(source);
   return source;
+}
+
+std::optional<std::string> read_bytes(const std::string& path) {
+  std::error_code no_file;
+  const uintmax_t size = std::filesystem::file_size(path, no_file);
+  if (no_file || size > kMaxSourceBytes) return std::nullopt;
+  std::string bytes(size, '\0');
+  std::ifstream file(path, std::ios::binary);
+  if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) return std::nullopt;
+  return bytes;
+}
+
+void note_read(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0) remember(status);
 }
 
 bool was_read(const std::string& path) {

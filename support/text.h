@@ -1,5 +1,7 @@
-// Small helpers for the wording of messages and reports.
+// Small helpers on text.
 #pragma once
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -27,6 +29,13 @@ inline std::string printable(std::string_view text, std::string_view kept = {}) 
   };
   std::ranges::replace_if(clean, is_control, '?');
   return clean;
+}
+
+/// Sixteen hex digits of FNV-1a, which unlike std::hash is the same in every build.
+inline std::string text_hash(std::string_view text) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
 }
 
 }  // namespace graft

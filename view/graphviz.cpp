@@ -1,7 +1,7 @@
 #include "view/graphviz.h"
 
-#include "frontend/tools.h"
 #include "support/error.h"
+#include "support/process.h"
 #include "view/labels.h"
 
 namespace graft::view {
@@ -17,9 +17,9 @@ std::string escape_dot(std::string_view text) {
 }
 
 std::string lay_out(std::string_view dot_text) {
-  const std::optional<std::string> dot = frontend::find_tool("dot", 0);
+  const std::optional<std::string> dot = find_tool("dot");
   if (!dot) throw Error("drawing a graph needs the program dot: install the package graphviz");
-  frontend::ToolResult result = frontend::run_tool({*dot, "-Tsvg"}, dot_text);
+  ToolResult result = run_tool({*dot, "-Tsvg"}, dot_text);
   if (!result.succeeded || result.output.find("<svg") == std::string::npos) {
     throw Error("dot could not lay out the graph: " + printable(result.errors));
   }

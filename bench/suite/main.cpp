@@ -202,12 +202,12 @@ class Suite {
 
   void mapper() {
     print_heading("the mapper");
-    fmt::print("{}", folder_.run({GRAFT_BINARY_DIR "/bench/bench_mapper"}).out);
+    fmt::print("{}", folder_.run({GRAFT_BINARY_DIR "/bench/bench_mapper"}).output);
   }
 
   void mutations() {
     print_heading("mutation testing of graft check");
-    fmt::print("{}", folder_.run({GRAFT_BINARY_DIR "/bench/bench_mutations"}).out);
+    fmt::print("{}", folder_.run({GRAFT_BINARY_DIR "/bench/bench_mutations"}).output);
   }
 
  private:
@@ -236,9 +236,9 @@ class Suite {
     words.insert(words.begin(), {kGraft, "rewrite", path, "--json", "-o", output_});
     return [this, words] {
       std::filesystem::remove(output_);
-      const Finished finished = folder_.run(words);
-      return Cost{nlohmann::json::parse(finished.out).at("seconds").at("rewrite"), finished.seconds,
-                  finished.megabytes};
+      const ToolResult finished = folder_.run(words);
+      return Cost{nlohmann::json::parse(finished.output).at("seconds").at("rewrite"),
+                  finished.seconds, finished.megabytes};
     };
   }
 
@@ -259,17 +259,17 @@ class Suite {
                     GRAFT_SOURCE_DIR "/bench/peer.pdl.mlir",
                 "--transform-interpreter=disable-expensive-checks"};
     if (input.is_located) words.emplace_back("--mlir-print-debuginfo");
-    const Finished finished = folder_.run(words);
-    return {peer_rewrite_seconds(finished.err), finished.seconds, finished.megabytes};
+    const ToolResult finished = folder_.run(words);
+    return {peer_rewrite_seconds(finished.errors), finished.seconds, finished.megabytes};
   }
 
-  Finished interpret(const std::string& path) const {
+  ToolResult interpret(const std::string& path) const {
     return folder_.run({kGraft, "run", path, "--args", fmt::format("[{}]", kArgument),
                         "--step-limit", "100000000000"});
   }
 
   bool returns(const std::string& path, int32_t value) const {
-    return nlohmann::json::parse(interpret(path).out).at("return") == value;
+    return nlohmann::json::parse(interpret(path).output).at("return") == value;
   }
 
   void fact(std::string_view text, bool holds) {

@@ -32,7 +32,8 @@ class Rules {
 
 /// The array to map onto or to run on.
 struct Target {
-  std::string arch_file;     // a YAML file or a shipped array, such as "staged"; empty for the 4x4 mesh
+  std::string
+      arch_file;  // a YAML file or a shipped array, such as "staged"; empty for the 4x4 mesh
   std::string latency_file;  // empty if every op takes one cycle
   bool may_alias = false;    // whether array arguments can overlap
   double effort = 1;         // scales the mapper's step budgets

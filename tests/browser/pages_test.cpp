@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "dialect/module.h"
-#include "frontend/tools.h"
 #include "support/output_file.h"
+#include "support/process.h"
 #include "tests/support/fixtures.h"
 #include "view/limits.h"
 #include "view/page.h"
@@ -37,7 +37,7 @@ std::string script_text(const std::string& name) {
 /// The title that the script leaves, in headless Chromium.
 std::string title_in_browser(const std::string& page, const std::string& script,
                              const std::string& window) {
-  const std::optional<std::string> chromium = frontend::find_tool("chromium", 0);
+  const std::optional<std::string> chromium = find_tool("chromium", 0);
   REQUIRE_MESSAGE(chromium.has_value(), "this test needs the package chromium");
   std::string folder = std::filesystem::temp_directory_path() / "graft-view-XXXXXX";
   REQUIRE(mkdtemp(folder.data()) != nullptr);
@@ -57,7 +57,7 @@ std::string title_in_browser(const std::string& page, const std::string& script,
                                    "--dump-dom"};
   if (geteuid() == 0) command.emplace_back("--no-sandbox");  // it does not start as root otherwise
   command.push_back("file://" + folder + "/page.html");
-  const frontend::ToolResult result = frontend::run_tool(command);
+  const ToolResult result = run_tool(command);
   std::error_code ignored;
   std::filesystem::remove_all(folder, ignored);
   REQUIRE_MESSAGE(result.succeeded, result.errors);

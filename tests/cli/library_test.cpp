@@ -14,7 +14,8 @@ namespace {
 TEST_CASE("the library agrees with the command on every shipped array") {
   const Shell sh;
   const std::string path = data_path("cases/sibling_loops/top_tested.cfg.mlir");
-  const std::vector<api::Argument> arguments{std::vector<int64_t>(20, 3), std::vector<int64_t>(20, 0)};
+  const std::vector<api::Argument> arguments{std::vector<int64_t>(20, 3),
+                                             std::vector<int64_t>(20, 0)};
   std::vector<std::string> arrays{""};
   for (const auto& file : std::filesystem::directory_iterator(source_path("arch/arrays"))) {
     arrays.push_back(file.path().stem());
@@ -22,7 +23,8 @@ TEST_CASE("the library agrees with the command on every shipped array") {
   for (const std::string& array : arrays) {
     INFO(array);
     const std::string flags = " --json" + (array.empty() ? "" : " --arch " + array);
-    const Reply compiled = sh("graft compile $CASES/sibling_loops/top_tested.cfg.mlir -o out.mlir" + flags);
+    const Reply compiled =
+        sh("graft compile $CASES/sibling_loops/top_tested.cfg.mlir -o out.mlir" + flags);
     REQUIRE_MESSAGE(compiled.code == 0, compiled.err);
     CHECK(commands::compile({.input = path, .arch = array}).report.json() + '\n' == compiled.out);
 
@@ -31,9 +33,12 @@ TEST_CASE("the library agrees with the command on every shipped array") {
     CHECK(kernel.text() == sh("cat out.mlir").out);
     CHECK((kernel.form() == api::Form::staged) == (compiled.json("form") == "\"staged\""));
     CHECK((kernel.form() == api::Form::placed) == (array == "spatial"));
-    const Reply ran = sh(fmt::format("graft run out.mlir --args '[[{}], [{}]]'{}", fmt::join(std::vector(20, 3), ","), fmt::join(std::vector(20, 0), ","), flags));
+    const Reply ran = sh(fmt::format("graft run out.mlir --args '[[{}], [{}]]'{}",
+                                     fmt::join(std::vector(20, 3), ","),
+                                     fmt::join(std::vector(20, 0), ","), flags));
     CHECK(std::to_string(kernel.run(arguments).steps) == ran.json("cycles"));
-    CHECK(api::Kernel::parse(kernel.text()).run(arguments).arguments == kernel.run(arguments).arguments);
+    CHECK(api::Kernel::parse(kernel.text()).run(arguments).arguments ==
+          kernel.run(arguments).arguments);
   }
 }
 
@@ -46,11 +51,15 @@ TEST_CASE("explain counts the firings that compile reports, also after passes on
 
 TEST_CASE("a report prints as text, JSON and CSV") {
   using commands::Report;
-  const Report rows = Report::list(std::vector<std::string>{"=a,b", "c\nd"}, [](const std::string& name) {
-    return Report::object({{"name", name}, {"ii", Report::or_null(name.size() - 3)}, {"why", "x\ny"}})
-        .line("row", styled(commands::Style::bold, name.substr(0, 1)));
-  });
-  CHECK(rows.json() == R"([{"name": "=a,b", "ii": 1, "why": "x\ny"}, {"name": "c\nd", "ii": null, "why": "x\ny"}])");
+  const Report rows =
+      Report::list(std::vector<std::string>{"=a,b", "c\nd"}, [](const std::string& name) {
+        return Report::object(
+                   {{"name", name}, {"ii", Report::or_null(name.size() - 3)}, {"why", "x\ny"}})
+            .line("row", styled(commands::Style::bold, name.substr(0, 1)));
+      });
+  CHECK(
+      rows.json() ==
+      R"([{"name": "=a,b", "ii": 1, "why": "x\ny"}, {"name": "c\nd", "ii": null, "why": "x\ny"}])");
   CHECK(rows.text() == "  row      =\n  row      c\n");
   CHECK(contains(rows.text(true), "\x1b[1m=\x1b[0m"));
   CHECK(rows.csv() == "name,ii,why\n\"'=a,b\",1,x\nc?d,,x\n");

@@ -94,10 +94,11 @@ TEST_CASE("a kernel is refused by the name of an op that has no equivalent") {
 
 TEST_CASE("a graph that was fused for a richer array is taken apart for the plain one") {
   for (const char* name : {"fir/top_tested", "two_passes/top_tested", "count_down/rotated"}) {
-    const Graph rich = compile(kernel(name), shipped(), default_array(), {Target::predicate}).program.graph();
+    const Graph rich =
+        compile(kernel(name), shipped(), default_array(), {Target::predicate}).program.graph();
     REQUIRE(count_of(rich, "loop_control") > 0);
-    CHECK(count_of(compile(rich, shipped(), shipped_array("plain"), kUnproved).program.graph(), "phi_start") >
-          0);
+    CHECK(count_of(compile(rich, shipped(), shipped_array("plain"), kUnproved).program.graph(),
+                   "phi_start") > 0);
   }
 }
 
@@ -119,7 +120,9 @@ TEST_CASE("a scarce unit does as much as it can without raising the II") {
   for (Tile& tile : std::span(scarce.tiles).subspan(1)) std::erase(tile.units, "mem_indexed");
   const Compiled result = compile(kernel("vector_add/top_tested"), shipped(), scarce);
   CHECK(result.program.ii() == 1);
-  CHECK(count_of(result.program.graph(), "load_indexed") + count_of(result.program.graph(), "store_indexed") == 1);
+  CHECK(count_of(result.program.graph(), "load_indexed") +
+            count_of(result.program.graph(), "store_indexed") ==
+        1);
 }
 
 TEST_CASE("recurrences leave the cycle of their loop's test") {
@@ -191,7 +194,7 @@ TEST_CASE("every move on a random program keeps its results, not only those that
     complete_runs(program.graph, runs);
     const CandidateBuilder builder(program.graph, shipped(), default_array(), kUnproved);
     Rewritten draft = builder.fuse({.ends = static_cast<RoundEnds>(seed % 4),
-                                .left_out = {seed % 3 == 0 ? "speculate" : "loops"}});
+                                    .left_out = {seed % 3 == 0 ? "speculate" : "loops"}});
     Random random(seed);
     for (int step = 0; step < 25; ++step, ++made) {
       std::vector<NodeId> roots(draft.graph.size());

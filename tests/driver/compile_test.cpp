@@ -118,8 +118,8 @@ TEST_CASE("a shipped fusion is used only where the array has its unit") {
                                        {"collatz", "sel", "sel"}}) {
     const Kernel kernel(std::string(name) + "/top_tested.cfg");
     const int with = count_of(kernel.compiled(rules).program.graph(), op);
-    CHECK(count_of(kernel.compiled(rules, Target::mapped, array_with("add", unit)).program.graph(), op) <
-          with);
+    CHECK(count_of(kernel.compiled(rules, Target::mapped, array_with("add", unit)).program.graph(),
+                   op) < with);
   }
 }
 
@@ -199,7 +199,8 @@ TEST_CASE("what a user forbids is judged on the result, not on the graphs that i
 }
 
 TEST_CASE("without default rules, the sets that a user imports still apply") {
-  const Graph graph = Kernel("fir/top_tested.cfg").compiled(rulebook("import loops", false)).program.graph();
+  const Graph graph =
+      Kernel("fir/top_tested.cfg").compiled(rulebook("import loops", false)).program.graph();
   CHECK(count_of(graph, "loop_control") == 1);
   CHECK(count_of(graph, "mul_add") == 0);
 }
@@ -218,7 +219,8 @@ TEST_CASE("a user's upgrade rule changes the meaning of older files only") {
   const Rulebook rules =
       rulebook("phase upgrade { rule r { r = constant(20) => r = constant(12) } }");
   CHECK(result_of(compile(older_sum(), rules, default_array()).program.graph(), "[]") == 22);
-  CHECK(result_of(compile(graph_of("constant(20)"), rules, default_array()).program.graph(), "[]") == 20);
+  CHECK(result_of(compile(graph_of("constant(20)"), rules, default_array()).program.graph(),
+                  "[]") == 20);
 }
 
 TEST_CASE("each shipped set works alone on every form, and a second pass changes nothing") {

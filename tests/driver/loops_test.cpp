@@ -179,9 +179,9 @@ TEST_CASE("loops fuse at every level of a nest, with outer bounds and with early
   for (const auto& entry : loops_in) {
     for (const char* form : {"/top_tested.cfg", "/rotated.cfg", "/top_tested.predicate"}) {
       const std::string name = entry.first + form;
-      CHECK_MESSAGE(
-          count_of(compiled_case(name, Target::predicate).program.graph(), "loop_control") == entry.second,
-          name);
+      CHECK_MESSAGE(count_of(compiled_case(name, Target::predicate).program.graph(),
+                             "loop_control") == entry.second,
+                    name);
     }
   }
 }

@@ -17,7 +17,8 @@ Rulebook with_pipeline(const std::string& text, const std::string& user_rules = 
 
 Graph fused_fir(const Rulebook& rules) {
   const Module fir = read_module(read_source(data_path("cases/fir/top_tested.cfg.mlir")));
-  return compile(fir.functions[0].graph, rules, default_array(), {Target::predicate}).program.graph();
+  return compile(fir.functions[0].graph, rules, default_array(), {Target::predicate})
+      .program.graph();
 }
 
 }  // namespace

@@ -26,7 +26,8 @@ size_t check_recipe(const std::string& path, const Array& array) {
     CHECK(fingerprint(again[i]) == fingerprint(compiled.program.stages()[i].graph));
   }
   std::map<std::string, uint64_t> times;
-  for (const RewriteStats::Fired& fired : compiled.stats.fired) times[fired.rule->name] += fired.times;
+  for (const RewriteStats::Fired& fired : compiled.stats.fired)
+    times[fired.rule->name] += fired.times;
   for (const auto& entry : times) {
     const RuleExplanation told = explain_rule(entry.first, compiled.recipe, rules, array);
     CHECK_MESSAGE(told.fired_at.size() == entry.second, entry.first);
@@ -38,7 +39,8 @@ size_t check_recipe(const std::string& path, const Array& array) {
 
 TEST_CASE("explain agrees with compile on every firing of the test kernels") {
   size_t rules = 0;
-  for (const std::string& path : case_files(".cfg.mlir")) rules += check_recipe(path, default_array());
+  for (const std::string& path : case_files(".cfg.mlir"))
+    rules += check_recipe(path, default_array());
   CHECK(rules > 500);
 }
 
@@ -47,6 +49,23 @@ TEST_CASE("explain agrees with compile where it fits, cuts into stages or places
     for (const char* name : {"collatz/rotated", "sibling_loops/top_tested"}) {
       CHECK(check_recipe(data_path("cases/") + name + ".cfg.mlir", shipped_array(array)) > 0);
     }
+  }
+}
+
+TEST_CASE("explain answers for each rule of the conversion to steering form, fired or not") {
+  const Rulebook rules;
+  const Graph input =
+      read_module(read_source(data_path("cases/histogram/rotated.cfg.mlir"))).functions[0].graph;
+  const Compiled compiled = compile(input, rules, default_array(), {Target::steering});
+  std::map<std::string, size_t> times;
+  for (const Phase& phase : rules.steering().phases) {
+    for (const auto& rule : phase.rules) times[rule->name] = 0;
+  }
+  for (const RewriteStats::Fired& fired : compiled.stats.fired)
+    times[fired.rule->name] += fired.times;
+  for (const auto& entry : times) {
+    const RuleExplanation told = explain_rule(entry.first, compiled.recipe, rules, default_array());
+    CHECK_MESSAGE(told.fired_at.size() == entry.second, entry.first);
   }
 }
 

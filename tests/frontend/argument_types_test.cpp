@@ -33,8 +33,8 @@ TEST_CASE_FIXTURE(Scratch, "elements have their declared type, whatever each cla
       bytes[0] = 0; bytes[1] = 0;
       index[0] = (a & 1) << 2 | (a & 2) | (a & 4) >> 2;
     })";
-  for (const std::string& clang : {frontend::find_tool("clang", frontend::kClangVersion).value(),
-                                   frontend::find_newest_tool("clang").value()}) {
+  for (const std::string& clang :
+       {find_tool("clang", frontend::kClangVersion).value(), find_newest_tool("clang").value()}) {
     CAPTURE(clang);
     const Graph graph = written_and_read(load("a.c", source, {.clang = clang}));
     CHECK(graph.pointees == std::vector<std::string>{"i16", "f64", "i32", "f32", "i8", "i32", ""});

@@ -185,7 +185,7 @@ TEST_CASE_FIXTURE(Scratch, "the newest clang reads old C too") {
   const std::string source = R"(
     kernel(x) { return 3 * x; }
     main() { int *p = undeclared(); void (*q)(char *) = kernel; })";
-  const InputOptions options{.clang = frontend::find_newest_tool("clang").value()};
+  const InputOptions options{.clang = find_newest_tool("clang").value()};
   CHECK(answer(load("a.c", source, options), "[5]") == "15");
 }
 

@@ -37,9 +37,7 @@ TEST_CASE_FIXTURE(Scratch, "generic form gives the same graph as custom form") {
     const Source source = read_source(data_path(name));
     const std::string custom = frontend::import_source(source, {}).mlir.text;
     const std::string generic =
-        frontend::run_tool({frontend::find_tool("mlir-opt", 19).value(), "--mlir-print-op-generic"},
-                           custom)
-            .output;
+        run_tool({find_tool("mlir-opt", 19).value(), "--mlir-print-op-generic"}, custom).output;
     REQUIRE(contains(generic, "\"llvm.func\""));
     CHECK(lowered_text(load("a.mlir", generic)) == lowered_text(load("a.mlir", custom)));
   }

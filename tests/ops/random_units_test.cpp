@@ -79,7 +79,9 @@ TEST_CASE("a random part of a random program fuses, runs, maps and steers") {
     if (text.empty()) continue;
     const std::string fault = error_of([&] {
       const Units units(text);
-      fused += count_of(units.compiled(graph, runs, Target::predicate).program.graph(), "unit") > 0 ? 1 : 0;
+      fused += count_of(units.compiled(graph, runs, Target::predicate).program.graph(), "unit") > 0
+                   ? 1
+                   : 0;
       units.compiled(graph, runs, Target::steering);
       if (graph.op_count() < 60) units.compiled(graph, runs, Target::mapped);
     });

@@ -28,7 +28,8 @@ struct Units {
     const CompileOptions options{
         .target = target, .map = {.effort = 0.2, .prove = false}, .runs = runs};
     Compiled made = compile(std::move(graph), rules, array, options);
-    const Module read = read_module({"out.mlir", to_text(made.program.graph(), made.program.mapping())}, {rules.ops()});
+    const Module read = read_module(
+        {"out.mlir", to_text(made.program.graph(), made.program.mapping())}, {rules.ops()});
     const Verdict verdict = check_runs(program_of(read.functions[0]), array, runs);
     if (verdict.failure) throw Error(*verdict.failure);
     return made;

@@ -59,7 +59,8 @@ TEST_CASE("a fusion of several results is found in a kernel") {
   const Units units(R"(op both(a, b) -> (sum, gap) { sum = add(a, b); gap = sub(a, b) }
                        phase mine { fuse both })");
   const std::string name = "butterflies/rotated.cfg";
-  CHECK(count_of(units.compiled(kernel_of(name), runs_of(name), Target::mapped).program.graph(), "both") > 0);
+  CHECK(count_of(units.compiled(kernel_of(name), runs_of(name), Target::mapped).program.graph(),
+                 "both") > 0);
 }
 
 TEST_CASE("each math op has code of its arity, and gives the C library's result") {
@@ -91,9 +92,7 @@ TEST_CASE("a copy of mul_add has no higher II than mul_add") {
   for (const std::string name :
        {"fir/rotated.cfg", "collatz/top_tested.cfg", "strided/rotated.cfg"}) {
     const auto ii = [&](const Units& units) {
-      return units.compiled(kernel_of(name), runs_of(name), Target::mapped)
-          .mapped.value()
-          .mapping.ii;
+      return units.compiled(kernel_of(name), runs_of(name), Target::mapped).program.ii();
     };
     CHECK_MESSAGE(ii(copied) <= ii(shipped), name);
   }

@@ -28,7 +28,8 @@ struct Built {
     options.target = target;
     options.map.prove = false;
     compiled = compile(input, shipped(), array, options);
-    replay(compiled.recipe, shipped(), array, {}, [&](const LoopEvent& event) { passes.emplace(event.pass); });
+    replay(compiled.recipe, shipped(), array, {},
+           [&](const LoopEvent& event) { passes.emplace(event.pass); });
   }
 
   int ii() const { return compiled.program.ii(); }
@@ -137,7 +138,8 @@ TEST_CASE("a float sum is split only on request") {
     return sum;
   })");
   const auto sum = [&](bool reassociate) {
-    const Built built(input, default_array(), {.unroll = 2, .reassociate = reassociate}, Target::predicate);
+    const Built built(input, default_array(), {.unroll = 2, .reassociate = reassociate},
+                      Target::predicate);
     return std::stod(built.run_on("[[4.0, 4.0], 2]").returned.value().text());
   };
   CHECK(static_cast<float>(sum(false)) == 100'000'000.0F);

@@ -34,9 +34,11 @@ std::optional<Staged> check_compiled(Hardware& hardware, Graph graph, const std:
                                      int unroll = 1) {
   graph.ops = hardware.rules.ops();
   const Program program = compile(std::move(graph), hardware.rules, hardware.array,
-                                  {.runs = runs, .unroll = unroll, .quick = true}).program;
+                                  {.runs = runs, .unroll = unroll, .quick = true})
+                              .program;
   const Staged* staged = program.sequencer();
-  check_on(hardware, staged ? rtl::Kernel(*staged) : rtl::Kernel(program.graph(), *program.mapping()), runs);
+  check_on(hardware,
+           staged ? rtl::Kernel(*staged) : rtl::Kernel(program.graph(), *program.mapping()), runs);
   return staged ? std::optional(*staged) : std::nullopt;
 }
 
@@ -87,7 +89,8 @@ TEST_CASE("sizes grow until a kernel fits, and no further") {
   const Hardware& hardware = full_hardware();
   const Case kernel("sibling_loops/rotated");
   const Staged staged = *compile(kernel.graph, hardware.rules, hardware.array,
-                                 {.runs = kernel.runs, .unroll = 1, .quick = true}).program.sequencer();
+                                 {.runs = kernel.runs, .unroll = 1, .quick = true})
+                             .program.sequencer();
   const OpTable& ops = *hardware.rules.ops();
   rtl::Parameters sizes{.arguments = 1, .registers = 2, .rows = 2};
   const auto load = [&] {

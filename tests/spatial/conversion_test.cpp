@@ -30,7 +30,8 @@ TEST_CASE("inner loops keep their loop_control") {
     INFO(name);
     CHECK(count_of(steered_case(name, default_array()).program.graph(), "loop_control") == 3);
   }
-  CHECK(count_of(steered_case("spmv/top_tested", default_array()).program.graph(), "loop_control") == 2);
+  CHECK(count_of(steered_case("spmv/top_tested", default_array()).program.graph(),
+                 "loop_control") == 2);
 }
 
 TEST_CASE("only a loop with two entries needs validity bits") {

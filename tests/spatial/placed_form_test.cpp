@@ -54,7 +54,8 @@ TEST_CASE("the placer's timing agrees with the interpreter, for any depth and la
     const Arguments arguments = read_runs(runs_beside(data_path("cases/") + name))[0].arguments;
     Mapping mapping = *compiled.program.mapping();
     RunOptions options;
-    options.latencies = read_latencies({"l.yaml", "mul: 3\nload_indexed: 2"}, *compiled.program.graph().ops);
+    options.latencies =
+        read_latencies({"l.yaml", "mul: 3\nload_indexed: 2"}, *compiled.program.graph().ops);
     const spatial::Netlist netlist(compiled.program.graph(), options.latencies);
     std::vector<spatial::Firing> firings;
     for (const auto& firing :
@@ -69,7 +70,8 @@ TEST_CASE("the placer's timing agrees with the interpreter, for any depth and la
         const int links = static_cast<int>(route.hops.size());
         queues[queue] = {netlist.delay(queue, links), mapping.queue_depth + links};
       }
-      CHECK(timing.cycles(queues) == run(compiled.program.graph(), &mapping, arguments, options).steps);
+      CHECK(timing.cycles(queues) ==
+            run(compiled.program.graph(), &mapping, arguments, options).steps);
     }
   }
 }
@@ -115,12 +117,13 @@ TEST_CASE("a stream that piles up tokens is found, and the graph is refused") {
   CHECK(!liveness.proved);
   CHECK(liveness.full_queue.has_value());
 
-  const std::string error =
-      error_of([&] { map_and_check(graph, spatial_array(), {.runs = {{{Argument::integer(50)}}}}); });
+  const std::string error = error_of(
+      [&] { map_and_check(graph, spatial_array(), {.runs = {{{Argument::integer(50)}}}}); });
   CHECK_CONTAINS(error, "does not work with queues of 4: deadlock");
   CHECK_CONTAINS(error, "waits for room in the queue of 4 tokens");
   // A run that is too short to show it does not make it a proof.
-  CHECK(!map_and_check(graph, spatial_array(), {.runs = {{{Argument::integer(2)}}}}).placed->deadlock_free);
+  CHECK(!map_and_check(graph, spatial_array(), {.runs = {{{Argument::integer(2)}}}})
+             .placed->deadlock_free);
 }
 
 TEST_CASE("a deadlock that only some data cause is not proved away") {

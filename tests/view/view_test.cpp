@@ -43,7 +43,7 @@ std::string page_of(const Function& function) {
 
 /// The page's title after headless Chromium has run its scripts.
 std::string title_in_browser(const std::string& page) {
-  const std::optional<std::string> chromium = frontend::find_tool("chromium", 0);
+  const std::optional<std::string> chromium = find_tool("chromium", 0);
   REQUIRE_MESSAGE(chromium.has_value(), "this test needs the package chromium");
   std::string folder = std::filesystem::temp_directory_path() / "graft-view-XXXXXX";
   REQUIRE(mkdtemp(folder.data()) != nullptr);
@@ -61,7 +61,7 @@ std::string title_in_browser(const std::string& page) {
                                    "--dump-dom"};
   if (geteuid() == 0) command.emplace_back("--no-sandbox");  // it does not start as root otherwise
   command.push_back("file://" + folder + "/page.html");
-  const frontend::ToolResult result = frontend::run_tool(command);
+  const ToolResult result = run_tool(command);
   std::error_code ignored;
   std::filesystem::remove_all(folder, ignored);
   REQUIRE_MESSAGE(result.succeeded, result.errors);
