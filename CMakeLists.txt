@@ -16,7 +16,7 @@ find_package(TBB REQUIRED)
 add_subdirectory(cmake/headers ${CMAKE_BINARY_DIR}/graft_headers)
 
 # Each folder depends only on those before it.
-foreach(folder support engine dialect flow dsl interp arch frontend prover rtl view driver explore commands lsp api cli)
+foreach(folder support engine dialect dsl flow interp arch frontend prover rtl view driver explore commands lsp api cli)
   add_subdirectory(${folder})
 endforeach()
 

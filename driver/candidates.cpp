@@ -20,8 +20,9 @@ std::vector<std::string> texts_of(const Pipeline::Names& names) {
   return texts;
 }
 
-Graph lowered(const Graph& graph, RoundEnds ends) {
-  return graph.form == Form::control_flow ? lower_control_flow(graph, ends) : graph;
+Rewritten lowered(Rewritten draft, RoundEnds ends = RoundEnds::at_back_edges) {
+  if (draft.graph.form == Form::control_flow) draft.graph = lower_control_flow(draft.graph, ends);
+  return draft;
 }
 
 bool more_promising(const Candidate& a, const Candidate& b) {
@@ -82,33 +83,37 @@ RewriteOptions CandidateBuilder::rewrite_options(const RewriteTrace& trace,
   return {.offers = offers, .trace = trace, .stop_after = rewrites};
 }
 
-Graph CandidateBuilder::reshaped(const Variant& variant, const LoopTrace& trace) const {
-  Graph graph = input_;
-  for (const std::string& pass : variant.loop_passes) {
-    run_loop_pass(pass, graph, {trace});
-  }
-  return graph;
+/// The input after the rules on control flow, and the passes.
+Rewritten CandidateBuilder::reshaped(const Variant& variant, const RewriteOptions& options,
+                                     const LoopTrace& trace) const {
+  Rewritten draft{input_};
+  if (input_.form != Form::control_flow) return draft;
+  RuleSet rules = rules_.fusions();
+  std::erase_if(rules.phases, [](const Phase& phase) { return phase.on != Form::control_flow; });
+  if (!rules.phases.empty()) draft.stats = rewrite(draft.graph, rules, options);
+  for (const PassStep& step : variant.loop_passes) run_pass(step, draft.graph, {}, trace);
+  return draft;
 }
 
 Graph CandidateBuilder::lower(const Variant& variant) const {
-  return lowered(reshaped(variant), variant.ends);
+  return lowered(reshaped(variant, rewrite_options()), variant.ends).graph;
 }
 
-Rewritten CandidateBuilder::apply_sets(Graph lowered, const Variant& variant,
-                                       const RewriteOptions& options) const {
+Rewritten CandidateBuilder::apply_sets(Rewritten draft, const Variant& variant,
+                                       RewriteOptions options) const {
   RuleSet fusions = rules_.fusions(variant.left_out, variant.users_after);
   for (Phase& phase : fusions.phases) {
     if (!variant.forbids) phase.forbidden.clear();
   }
-  Rewritten draft{std::move(lowered)};
-  draft.stats = rewrite(draft.graph, fusions, options);
+  options.stop_after -= draft.stats.rewrites;
+  add_stats(draft.stats, rewrite(draft.graph, fusions, options));
   return draft;
 }
 
 Rewritten CandidateBuilder::fuse(const Variant& variant, uint64_t rewrites,
                                  const RewriteTrace& trace) const {
   const RewriteOptions options = rewrite_options(trace, rewrites);
-  Rewritten draft = apply_sets(lower(variant), variant, options);
+  Rewritten draft = apply_sets(lowered(reshaped(variant, options), variant.ends), variant, options);
   chooser_.replay(draft, variant.choices, options);
   fitter_.fit(draft, options);
   return draft;
@@ -136,12 +141,12 @@ Candidate CandidateBuilder::fit_and_finish(Rewritten draft, Variant variant) con
 
 Candidate CandidateBuilder::build(const Variant& variant, const RewriteTrace& trace,
                                   const LoopTrace& trace_loops) const {
-  if (trace_loops) reshaped(variant, trace_loops);
+  if (trace_loops) reshaped(variant, rewrite_options(), trace_loops);
   return finish(fuse(variant, UINT64_MAX, trace), variant, trace);
 }
 
 Candidate CandidateBuilder::build_unfused() const {
-  Rewritten draft{lowered(input_, RoundEnds::at_back_edges)};
+  Rewritten draft = lowered({input_});
   rewrite(draft.graph, {rules_.ops()});  // drops what nothing uses
   return fit_and_finish(std::move(draft), {});
 }
@@ -150,18 +155,18 @@ Candidate CandidateBuilder::build_unfused() const {
 std::vector<CandidateBuilder::Partial> CandidateBuilder::lowerings() const {
   // Longer runs and changed loops buy a lower II only together with the fusions.
   if (input_.form != Form::control_flow || rules_.fusion_sets().empty()) {
-    return {{{}, {lowered(input_, RoundEnds::at_back_edges)}}};
+    return {{{}, lowered(reshaped({}, rewrite_options()))}};
   }
   std::vector<Partial> made;
   std::unordered_set<uint64_t> seen;
-  for (const Pipeline::Names& passes : options_.quick ? Pipeline::Variants().loops : plan_.loops) {
-    Variant variant{texts_of(passes)};
-    const Graph shape = reshaped(variant);
-    if (!seen.insert(fingerprint(shape)).second) continue;
+  for (const PassList& passes : options_.quick ? Pipeline::Variants().loops : plan_.loops) {
+    Variant variant{passes};
+    const Rewritten shape = reshaped(variant, rewrite_options());
+    if (!seen.insert(fingerprint(shape.graph)).second) continue;
     for (const RoundEnds ends : plan_.rounds) {
       variant.ends = ends;
-      Graph graph = lower_control_flow(shape, ends);
-      if (seen.insert(fingerprint(graph)).second) made.push_back({variant, {std::move(graph)}});
+      Rewritten draft = lowered(shape, ends);
+      if (seen.insert(fingerprint(draft.graph)).second) made.push_back({variant, std::move(draft)});
     }
   }
   return made;
@@ -169,7 +174,7 @@ std::vector<CandidateBuilder::Partial> CandidateBuilder::lowerings() const {
 
 void CandidateBuilder::make(Partial& partial) const {
   try {
-    partial.draft = apply_sets(std::move(partial.draft.graph), partial.variant, rewrite_options());
+    partial.draft = apply_sets(std::move(partial.draft), partial.variant, rewrite_options());
     partial.made = fit_and_finish(partial.draft, partial.variant);
   } catch (const Error&) {
     partial.failure = std::current_exception();
@@ -214,7 +219,7 @@ std::vector<CandidateBuilder::Partial> CandidateBuilder::variants() const {
   if ((options_.target == Target::mapped && !options_.quick) ||
       std::ranges::all_of(all, [](const Partial& partial) { return bool(partial.failure); })) {
     all.push_back({{.left_out = rules_.fusion_sets(), .users_after = all[0].variant.users_after},
-                   {lowered(input_, RoundEnds::at_back_edges)}});
+                   lowered(reshaped({}, rewrite_options()))});
     make(all.back());
     all.back().made.unfused = !rules_.has_user_rules();
   }

@@ -48,8 +48,9 @@ class CandidateBuilder {
  private:
   struct Partial;
 
-  Graph reshaped(const Variant& variant, const LoopTrace& trace = {}) const;
-  Rewritten apply_sets(Graph lowered, const Variant& variant, const RewriteOptions& options) const;
+  Rewritten reshaped(const Variant& variant, const RewriteOptions& options,
+                     const LoopTrace& trace = {}) const;
+  Rewritten apply_sets(Rewritten draft, const Variant& variant, RewriteOptions options) const;
   Candidate finish(Rewritten fitted, Variant variant, const RewriteTrace& trace = {}) const;
   Candidate fit_and_finish(Rewritten draft, Variant variant) const;
   std::vector<Partial> lowerings() const;

@@ -6,7 +6,6 @@
 #include <charconv>
 #include <set>
 
-#include "flow/passes.h"
 #include "support/embedded.h"
 #include "support/nearest.h"
 
@@ -80,6 +79,33 @@ Pipeline::Step read_step(const Names& line) {
   return {parts[0], parts[1]};
 }
 
+/// Brackets hold the passes that run only if the one before them did something.
+PassList read_passes(const Names& words) {
+  constexpr size_t kMaxNesting = 8;
+  Words known;
+  for (const Pass& pass : all_passes()) known.emplace_back(pass.name);
+  PassList passes;
+  std::vector<PassList*> open{&passes};
+  for (const Name& word : words) {
+    for (size_t at = 0, end = 0; at < word.text.size(); at = end) {
+      end = std::max(at + 1, word.text.find_first_of("()", at));
+      const Name name{word.text.substr(at, end - at), {word.place.source, word.place.offset + at}};
+      if (name.text == "(") {
+        if (open.back()->empty()) name.place.fail("a pass must stand before the bracket");
+        if (open.size() > kMaxNesting) name.place.fail("brackets are nested more than 8 deep");
+        open.push_back(&open.back()->back().then);
+      } else if (name.text == ")") {
+        if (open.size() == 1) name.place.fail("no bracket is open");
+        open.pop_back();
+      } else if (name.text != "nothing") {
+        open.back()->push_back({&all_passes()[index_in(known, name, "a pass on loops")]});
+      }
+    }
+  }
+  if (open.size() > 1) words.back().place.fail("a bracket is still open");
+  return passes;
+}
+
 size_t read_count(const Names& line) {
   const std::string& text = line.back().text;
   size_t count = 0;
@@ -96,10 +122,8 @@ void read_variants(const Names& line, Pipeline::Variants& variants) {
   if (key == "without") variants.without = parts_of(line, "|");
   if (key == "users_after") variants.users_after = single_alternatives(line);
   if (key == "loops") {
-    variants.loops = parts_of(line, "|");
-    for (const Names& passes : variants.loops) {
-      for (const Name& pass : passes) index_in(loop_pass_names(), pass, "a pass on loops");
-    }
+    variants.loops.clear();
+    for (const Names& passes : parts_of(line, "|")) variants.loops.push_back(read_passes(passes));
   }
   if (key == "rounds") {
     const Words ends{"back_edges", "loop_headers", "loop_joins", "inner_headers"};
@@ -126,15 +150,15 @@ void require_fused_sets(const Pipeline& pipeline) {
   }
 }
 
-Pipeline read_pipeline(Source text) {
-  const Words keys{"fuse",   "fit",     "choose",      "to",     "loops",
-                   "rounds", "without", "users_after", "improve"};
-  Pipeline pipeline;
+/// `pipeline` has what holds for the lines that the text leaves out.
+Pipeline read_pipeline(Source text, Pipeline pipeline = {}) {
+  const Words keys{"prepare", "plan",  "cut",    "fuse",    "fit",         "choose",
+                   "to",      "loops", "rounds", "without", "users_after", "improve"};
   Pipeline::Variants* section = nullptr;
   std::set<std::pair<const Pipeline::Variants*, std::string>> given;
   for (const Names& line : split_lines(std::make_shared<const Source>(std::move(text)))) {
     const Name& key = line[0];
-    const bool for_all = index_in(keys, key, "a line of a pipeline") < 3;
+    const bool for_all = index_in(keys, key, "a line of a pipeline") < 6;
     if (key.text == "to") {
       if (line.size() != 2) key.place.fail("expected one form after 'to'");
       section =
@@ -146,7 +170,11 @@ Pipeline read_pipeline(Source text) {
                              : "this must follow a line such as 'to mapped'");
     }
     if (!given.emplace(section, key.text).second) key.place.fail("this line is given twice");
-    if (key.text == "fuse") pipeline.fuse.assign(line.begin() + 1, line.end());
+    const Names rest(line.begin() + 1, line.end());
+    if (key.text == "prepare") pipeline.prepare = read_passes(rest);
+    if (key.text == "plan") pipeline.plan = read_passes(rest);
+    if (key.text == "cut") pipeline.cut = read_passes(rest);
+    if (key.text == "fuse") pipeline.fuse = rest;
     if (key.text == "fit") pipeline.fit = read_step(line);
     if (key.text == "choose") pipeline.choose = read_step(line);
     if (section != nullptr) read_variants(line, *section);
@@ -159,11 +187,12 @@ Pipeline read_pipeline(Source text) {
 }  // namespace
 
 Pipeline load_pipeline(const std::string& path) {
-  if (!path.empty()) return read_pipeline(read_source(path, kMaxBytes));
   const auto files = shipped_patterns();
-  return read_pipeline(
-      {"patterns/" + std::string(kShipped),
-       std::string(std::ranges::find(files, kShipped, &EmbeddedFile::name)->text)});
+  Pipeline shipped =
+      read_pipeline({"patterns/" + std::string(kShipped),
+                     std::string(std::ranges::find(files, kShipped, &EmbeddedFile::name)->text)});
+  if (path.empty()) return shipped;
+  return read_pipeline(read_source(path, kMaxBytes), {shipped.prepare, shipped.plan, shipped.cut});
 }
 
 }  // namespace graft

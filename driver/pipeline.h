@@ -7,6 +7,7 @@
 
 #include "engine/rules/rule.h"
 #include "flow/lower.h"
+#include "flow/passes.h"
 
 namespace graft {
 
@@ -27,13 +28,16 @@ struct Pipeline {
 
   /// `compile` tries each combination of one entry from each list.
   struct Variants {
-    std::vector<Names> loops{{}};
+    std::vector<PassList> loops{{}};
     std::vector<RoundEnds> rounds{RoundEnds::at_back_edges};
     std::vector<Names> without{{}};
     Names users_after;
     size_t improve = 0;  // how many of the best go on to `choose`
   };
 
+  PassList prepare;  // these three are for a program whose loops are planned
+  PassList plan;
+  PassList cut;
   Names fuse;
   Step fit;
   Step choose;

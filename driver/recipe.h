@@ -18,7 +18,7 @@ using Choices = std::vector<Choice>;
 
 /// One way through the alternatives of the pipeline. By default it runs every set and no pass.
 struct Variant {
-  std::vector<std::string> loop_passes;
+  PassList loop_passes;
   RoundEnds ends = RoundEnds::at_back_edges;
   std::vector<std::string> left_out;  // sets of the pipeline, or rules in them
   std::string users_after;            // empty for the usual place

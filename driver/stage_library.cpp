@@ -77,12 +77,6 @@ int ceiling(double amount, int share) {
 
 }  // namespace
 
-int tiles_for(const Array& array, const OpInfo& op) {
-  return static_cast<int>(
-      std::count_if(array.tiles.begin(), array.tiles.end(),
-                    [&](const Tile& tile) { return tile.exists && tile.runs(op); }));
-}
-
 StageLibrary::StageLibrary(const Rulebook& rules, const Array& array, const CompileOptions& options)
     : rules_(rules), array_(array), options_{.map = options.map} {
   options_.quick = true;
@@ -98,6 +92,12 @@ StageLibrary::Entry& StageLibrary::find(const StageCode& code) {
 
 double StageLibrary::cycles(const Entry& entry, const StageCode& code) {
   return entry.length + entry.ii * rounds_of(code, entry.ends);
+}
+
+double StageLibrary::likely_cycles(const Entry& entry, const StageCode& code) {
+  if (entry.knowledge == Knowledge::mapped) return cycles(entry, code);
+  const double ii = std::max<double>(entry.likely.ii, entry.ii);
+  return entry.likely.length + ii * rounds_of(code, RoundEnds::at_inner_headers);
 }
 
 void StageLibrary::count(Entry& entry, const StageCode& code) const {
@@ -116,6 +116,7 @@ void StageLibrary::count(Entry& entry, const StageCode& code) const {
   entry.ii = std::max(
       {1, ceiling(slots, array_.tile_count()), ceiling(static_cast<double>(accesses), ports)});
   entry.counted_ii = entry.ii;
+  entry.likely = estimate_stage(code, array_);
   const bool loops = code.back_edges > 0 || !code.loops.empty();
   entry.length = loops ? 4 : soonest_return(graph, array_.latencies, 1, false) + 1;
   entry.is_too_large = entry.ii > array_.ctrl_mem_items || (!loops && ops > kMaxStraightOps);

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "driver/candidates.h"
-#include "flow/cut.h"
+#include "driver/stage_estimate.h"
 
 namespace graft {
 
@@ -20,8 +20,9 @@ class StageLibrary {
     bool is_too_large = false;
     bool is_refused = false;  // the array cannot run it for another cause
     int ii = 1;
-    int counted_ii = 1;  // that its ops alone need, at a guess
-    int length = 1;      // the cycles from the start of a round to its return
+    int counted_ii = 1;    // that its ops alone need, at a guess
+    int length = 1;        // the cycles from the start of a round to its return
+    StageEstimate likely;  // before it is mapped, the two above are as a rule too low
     RoundEnds ends = RoundEnds::at_back_edges;
     std::vector<Candidate> candidates;  // the one in use first
     MapResult mapped;
@@ -34,7 +35,9 @@ class StageLibrary {
   Entry& find(const loops::StageCode& code);
   /// Finds out the next thing, for this use. A stage that seldom runs gets less effort.
   void refine(Entry& entry, const loops::StageCode& code, bool is_hot);
-  /// Of one call, without the switch.
+  /// Of one call, without the switch, as the estimate has it.
+  static double likely_cycles(const Entry& entry, const loops::StageCode& code);
+  /// The same by what is known.
   static double cycles(const Entry& entry, const loops::StageCode& code);
 
   /// A measure of the time spent, which is the same on every run.
@@ -52,8 +55,5 @@ class StageLibrary {
   std::map<std::vector<uint64_t>, Entry> entries_;
   size_t steps_ = 0;
 };
-
-/// How many tiles can run the op.
-int tiles_for(const Array& array, const OpInfo& op);
 
 }  // namespace graft

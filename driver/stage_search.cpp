@@ -2,6 +2,9 @@
 // from counting ops, which is too low. Only the cheapest is looked at more closely, first through
 // the rules and the bound on II and then by mapping, until the cheapest has been mapped or none
 // can beat the best so far. So few graphs are mapped, and what is chosen has been.
+//
+// A nest that still takes long then gets a wider search, with every step that a plan can have. That
+// goes by an estimate of each stage, and only the few plans that it likes best are mapped.
 #include "driver/stage_search.h"
 
 #include <algorithm>
@@ -9,11 +12,14 @@
 #include <set>
 #include <utility>
 
+#include "driver/nest_plans.h"
+#include "support/parallel.h"
+
 namespace graft {
 namespace {
 
 using Knowledge = StageLibrary::Knowledge;
-using loops::Plan;
+using loops::LoopPlans;
 using Summary = loops::Planner::Summary;
 
 constexpr double kNever = 1e300;
@@ -21,6 +27,11 @@ constexpr double kHotShare = 0.03;    // a stage with less of the cycles is only
 constexpr double kWorthwhile = 0.97;  // of the cycles, for a plan that makes more code
 constexpr double kSteps = 60'000;     // see StageLibrary::steps
 constexpr int kMaxSplits = 400;
+// A nest gets plans made and mapped in proportion to its cycles, up to these numbers.
+constexpr double kCyclesPerPlan = 10;
+constexpr double kCyclesPerMapping = 250;
+constexpr double kMostPlans = 240;
+constexpr double kMostMappings = 8;
 constexpr int kFactors[] = {1, 2, 3, 4, 6, 8, 12, 16};
 
 class Search {
@@ -34,8 +45,7 @@ class Search {
         options_(options) {}
 
   std::optional<Arrangement> run(const loops::Cfg& unchanged) {
-    const bool has_stages = options_.plans.has_stages;
-    offer({arrange(Plan(loops_.size(), {.unroll = options_.unroll.value_or(1)}), has_stages)});
+    offer({arrange(planner_.unrolled(options_.unroll.value_or(1)), has_stages_)});
     if (!best_) return std::nullopt;
     const size_t last_step = library_.steps() + static_cast<size_t>(kSteps * options_.effort);
     const std::vector<int> busy = busy_loops();
@@ -46,7 +56,8 @@ class Search {
       settle(busy[i]);
     }
     step_limit_ = SIZE_MAX;
-    if (has_stages) {
+    if (!options_.unroll) fill_array(busy);
+    if (has_stages_) {
       map_all(*best_);
       best_cycles_ = cycles(*best_);
       // One function needs no switch, and so wins a tie.
@@ -57,6 +68,7 @@ class Search {
     if (options_.unroll.value_or(1) == 1) {
       Arrangement plain{{}, unchanged};
       cut(plain);
+      enter_stages(plain);
       if (!best_->has_stages) best_cycles_ = cycles(*best_) / (kWorthwhile - 1e-6);
       if (offer({std::move(plain)})) return std::nullopt;
     }
@@ -65,7 +77,7 @@ class Search {
 
  private:
   const Summary& loop(int id) const { return loops_[static_cast<size_t>(id)]; }
-  static loops::LoopPlan& at(Plan& plan, int id) { return plan[static_cast<size_t>(id)]; }
+  static loops::LoopPlan& at(LoopPlans& plan, int id) { return plan[static_cast<size_t>(id)]; }
 
   /// The innermost loops that have a noticeable part of the work.
   std::vector<int> busy_loops() const {
@@ -73,7 +85,7 @@ class Search {
     for (const Summary& each : loops_) total += each.parent < 0 ? each.work : 0;
     std::vector<int> busy;
     for (int id = 0; id < static_cast<int>(loops_.size()); ++id) {
-      if (loop(id).is_innermost && loop(id).work > total * kHotShare / 3) busy.push_back(id);
+      if (loop(id).children == 0 && loop(id).work > total * kHotShare / 3) busy.push_back(id);
     }
     std::ranges::stable_sort(busy, std::greater(), [&](int id) { return loop(id).work; });
     return busy;
@@ -107,14 +119,14 @@ class Search {
 
   void settle(int id) {
     const auto tiles = static_cast<size_t>(array_.tile_count());
-    std::vector<Plan> plans;
-    const auto add_factors = [&](Plan plan) {
+    std::vector<LoopPlans> plans;
+    const auto add_factors = [&](LoopPlans plan) {
       for (const int factor : factors(id)) {
         at(plan, id).unroll = factor;
         plans.push_back(plan);
       }
     };
-    const auto add_shapes = [&](Plan plan, int root) {
+    const auto add_shapes = [&](LoopPlans plan, int root) {
       for (int shape = 0; shape < 4; ++shape) {
         at(plan, root).leads = shape % 2 == 1;
         at(plan, root).trails = shape >= 2;
@@ -122,13 +134,13 @@ class Search {
       }
     };
     add_factors(best_->plan);
-    if (!options_.plans.has_stages) return try_plans(plans);
+    if (!has_stages_) return try_plans(plans);
 
     int root = stage_loop(id);
     add_shapes(best_->plan, root);
     for (int outer = loop(root).parent; outer >= 0 && loop(outer).ops <= 4 * tiles;
          outer = loop(outer).parent) {
-      Plan plan = best_->plan;
+      LoopPlans plan = best_->plan;
       at(plan, root).whole = at(plan, root).unswitched = false;
       at(plan, outer).whole = at(plan, outer).unswitched = true;
       add_factors(plan);
@@ -138,7 +150,7 @@ class Search {
     root = stage_loop(id);
     add_shapes(best_->plan, root);
     for (int outer = loop(root).parent; outer >= 0; outer = loop(outer).parent) {
-      Plan plan = best_->plan;
+      LoopPlans plan = best_->plan;
       for (int around = root; around >= 0; around = loop(around).parent) {
         at(plan, around).unswitched = around == outer;
       }
@@ -147,6 +159,88 @@ class Search {
     try_plans(plans);
     add_factors(best_->plan);
     try_plans(plans);
+  }
+
+  double likely_cycles(const Arrangement& made) const {
+    if (std::ranges::any_of(made.entries, &StageLibrary::Entry::fails)) return kNever;
+    const std::vector<double> parts = expected_cycles(made, array_, StageLibrary::likely_cycles);
+    return std::accumulate(parts.begin(), parts.end(), 0.0);
+  }
+
+  void fill_array(std::vector<int> busy) {
+    LoopPlans others = best_->plan;
+    for (size_t id = 0; id < loops_.size(); ++id) others[id].fuses = loops_[id].can_fuse;
+    double work = 0;
+    for (const int id : busy) work += loop(id).work;
+    const double effort = options_.effort * std::min(best_cycles_, kMostPlans * kCyclesPerPlan);
+    for (const int id : busy) {
+      // Loops that fuse are searched for as one, from the first.
+      if (others != best_->plan && loop(id).can_fuse) {
+        explore(others, id, effort);
+        others = best_->plan;
+      }
+    }
+    for (const int id : busy) {
+      const bool is_left = std::ranges::any_of(
+          best_->cfg.blocks, [&](const loops::Block& block) { return block.mark.id == id; });
+      if (is_left && !best_->plan[static_cast<size_t>(id)].offsets)
+        explore(best_->plan, id, effort * loop(id).work / work);
+    }
+  }
+
+  /// Arranges those plans that are new, and adds them to `ranked`. Returns the best of them all.
+  const LoopPlans* rank(const std::vector<LoopPlans>& plans, std::map<LoopPlans, double>& ranked) {
+    std::vector<LoopPlans> fresh;
+    for (const LoopPlans& plan : plans) {
+      if (ranked.emplace(plan, kNever).second) fresh.push_back(plan);
+    }
+    std::vector<std::optional<Arrangement>> made(fresh.size());
+    for_each_job(fresh.size(), [&](size_t i) { made[i] = carried_out(fresh[i], has_stages_); });
+    for (std::optional<Arrangement>& each : made) {
+      // A loop that must be cut into steps gains nothing.
+      if (enter_stages(*each, false)) ranked[each->plan] = likely_cycles(*each);
+    }
+    const auto best =
+        std::ranges::min_element(plans, {}, [&](const LoopPlans& plan) { return ranked[plan]; });
+    return best != plans.end() ? &ranked.find(*best)->first : nullptr;
+  }
+
+  /// `effort` is in cycles at stake.
+  void explore(const LoopPlans& others, int id, double effort) {
+    const auto mappings =
+        static_cast<size_t>(std::min(effort / kCyclesPerMapping, kMostMappings * options_.effort));
+    if (mappings == 0) return;
+    const NestPlans nest(planner_, id, array_);
+    std::map<LoopPlans, double> ranked;
+    std::vector<LoopPlans> climbers = nest.starts(others);
+    rank(climbers, ranked);
+    // Each start climbs while it gains, and all get their turns. The weaker ones drop out on the
+    // way.
+    for (size_t turn = 0;
+         !climbers.empty() && static_cast<double>(ranked.size()) < effort / kCyclesPerPlan;
+         ++turn) {
+      std::vector<LoopPlans> next;
+      for (const LoopPlans& plan : climbers) {
+        for (const auto steps : {&NestPlans::resized, &NestPlans::varied}) {
+          const LoopPlans* better = rank((nest.*steps)(plan), ranked);
+          if (better == nullptr || ranked[*better] >= ranked[plan] * kWorthwhile) continue;
+          if (std::ranges::count(next, *better) == 0) next.push_back(*better);
+          break;
+        }
+      }
+      std::ranges::stable_sort(next, {}, [&](const LoopPlans& plan) { return ranked[plan]; });
+      if (turn > 0) next.resize(std::min<size_t>(next.size(), turn == 1 ? 3 : 2));
+      climbers = std::move(next);
+    }
+    // Plans that come to the same cycles are as a rule the same, and the first has the fewest
+    // steps.
+    std::map<double, LoopPlans> likeliest;
+    for (const auto& [plan, cycles] : ranked) likeliest.emplace(cycles, plan);
+    size_t offered = 0;
+    for (const auto& [cycles, plan] : likeliest) {
+      if (cycles >= best_cycles_ || offered++ == mappings) break;
+      offer({arrange(plan, has_stages_)});
+    }
   }
 
   /// The outermost loop of the stage that has this one, in the best plan.
@@ -158,39 +252,52 @@ class Search {
     return root;
   }
 
-  void try_plans(std::vector<Plan>& plans) {
+  void try_plans(std::vector<LoopPlans>& plans) {
     std::vector<Arrangement> offers;
-    for (const Plan& plan : std::exchange(plans, {})) {
+    for (const LoopPlans& plan : std::exchange(plans, {})) {
       if (library_.steps() < step_limit_ && !tried_.contains(plan)) {
-        offers.push_back(arrange(plan, options_.plans.has_stages));
+        offers.push_back(arrange(plan, has_stages_));
       }
     }
     offer(std::move(offers));
   }
 
-  Arrangement arrange(const Plan& plan, bool has_stages) {
-    tried_.insert(plan);
+  /// Touches nothing of the search, so that several plans can be carried out at once.
+  Arrangement carried_out(const LoopPlans& plan, bool has_stages) const {
     Arrangement made{plan, planner_.transformed(plan, has_stages), has_stages};
-    if (has_stages) planner_.mark_stages(made.cfg, plan);
+    if (has_stages) mark_stages(made.cfg);
     cut(made);
     return made;
   }
 
-  /// Cuts again until no stage is known to be too large.
-  void cut(Arrangement& made) {
-    const loops::StageLimits& limits = options_.plans.limits;
+  Arrangement arrange(const LoopPlans& plan, bool has_stages) {
+    tried_.insert(plan);
+    Arrangement made = carried_out(plan, has_stages);
+    enter_stages(made);
+    return made;
+  }
+
+  void cut(Arrangement& made) const {
+    const loops::CutOptions& options = options_.plans.cut;
+    made.cut = made.has_stages
+                   ? cut_into_stages(made.cfg, options)
+                   : loops::Cut{.stages = {as_one_stage(made.cfg, options.allowed.indexed)}};
+  }
+
+  /// Looks the stages up, and cuts again until none is known to be too large. Returns false if it
+  /// gave up at a busy loop.
+  bool enter_stages(Arrangement& made, bool cuts_busy_loops = true) {
     for (int splits = 0;; ++splits) {
-      made.cut = made.has_stages ? cut_into_stages(made.cfg, limits)
-                                 : loops::Cut{.stages = {as_one_stage(made.cfg, limits.indexed)}};
       made.entries.clear();
       for (const loops::StageCode& code : made.cut.stages)
         made.entries.push_back(&library_.find(code));
       const auto large = std::ranges::find_if(made.entries, &StageLibrary::Entry::is_too_large);
-      if (large == made.entries.end() || !made.has_stages || splits == kMaxSplits ||
-          !split_stage(made.cfg,
-                       made.cut.stages[static_cast<size_t>(large - made.entries.begin())].blocks)) {
-        return;
-      }
+      if (large == made.entries.end() || !made.has_stages || splits == kMaxSplits) return true;
+      const loops::StageCode& code =
+          made.cut.stages[static_cast<size_t>(large - made.entries.begin())];
+      if (!cuts_busy_loops && !code.loops.empty()) return false;
+      if (!split_stage(made.cfg, code.blocks)) return true;
+      cut(made);
     }
   }
 
@@ -221,7 +328,7 @@ class Search {
 
   void recut_if_needed(Arrangement& made) {
     if (made.has_stages && std::ranges::any_of(made.entries, &StageLibrary::Entry::is_too_large))
-      cut(made);
+      enter_stages(made);
   }
 
   void map_all(Arrangement& made) {
@@ -265,7 +372,8 @@ class Search {
   StageLibrary& library_;
   const Array& array_;
   const StageSearchOptions& options_;
-  std::set<Plan> tried_;
+  const bool has_stages_ = options_.plans.cut.allowed.has_stages;
+  std::set<LoopPlans> tried_;
   std::optional<Arrangement> best_;
   double best_cycles_ = kNever;
   size_t step_limit_ = SIZE_MAX;
@@ -273,7 +381,8 @@ class Search {
 
 }  // namespace
 
-std::vector<double> expected_cycles(const Arrangement& arrangement, const Array& array) {
+std::vector<double> expected_cycles(const Arrangement& arrangement, const Array& array,
+                                    StageCycles cycles_of) {
   int words = 0;
   for (const auto* entry : std::set(arrangement.entries.begin(), arrangement.entries.end())) {
     words += entry->ii;
@@ -282,7 +391,7 @@ std::vector<double> expected_cycles(const Arrangement& arrangement, const Array&
   for (size_t i = 0; i < arrangement.entries.size(); ++i) {
     const loops::StageCode& code = arrangement.cut.stages[i];
     const StageLibrary::Entry& entry = *arrangement.entries[i];
-    double call = StageLibrary::cycles(entry, code);
+    double call = cycles_of(entry, code);
     if (arrangement.has_stages) {
       call += array.capabilities.sequencer->switch_cycles;
       if (words > array.ctrl_mem_items && !code.follows_itself) call += entry.ii;

@@ -8,7 +8,7 @@ namespace graft {
 
 /// A plan, carried out.
 struct Arrangement {
-  loops::Plan plan;
+  loops::LoopPlans plan;
   loops::Cfg cfg;
   bool has_stages = false;  // otherwise it is one function, which the cut has as its only stage
   loops::Cut cut;
@@ -28,7 +28,10 @@ std::optional<Arrangement> search_arrangements(const loops::Planner& planner,
                                                const Array& array,
                                                const StageSearchOptions& options);
 
+using StageCycles = double (*)(const StageLibrary::Entry&, const loops::StageCode&);
+
 /// For each stage, in one run of the program.
-std::vector<double> expected_cycles(const Arrangement& arrangement, const Array& array);
+std::vector<double> expected_cycles(const Arrangement& arrangement, const Array& array,
+                                    StageCycles cycles_of = StageLibrary::cycles);
 
 }  // namespace graft

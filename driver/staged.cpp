@@ -27,7 +27,7 @@ std::vector<std::optional<double>> profile(const Graph& input, const CompileOpti
   return taken;
 }
 
-loops::StageLimits limits_of(const Array& array, const OpTable& ops) {
+size_t most_results(const Array& array, const OpTable& ops) {
   // A return gets its values in one cycle, each over a link or from a register file.
   constexpr int kMostResults = 6;
   int inputs = 1;
@@ -39,9 +39,11 @@ loops::StageLimits limits_of(const Array& array, const OpTable& ops) {
     });
     inputs = std::max(inputs, static_cast<int>(links) + tile.registers / kRegistersPerFile - 1);
   }
-  return {static_cast<size_t>(std::min(inputs, kMostResults)),
-          array.offers(ops[Op::load_indexed]) && array.offers(ops[Op::store_indexed]),
-          array.offers(ops[Op::sel])};
+  return static_cast<size_t>(std::min(inputs, kMostResults));
+}
+
+bool has_indexed_accesses(const Array& array, const OpTable& ops) {
+  return array.offers(ops[Op::load_indexed]) && array.offers(ops[Op::store_indexed]);
 }
 
 class ProgramCompiler {
@@ -54,24 +56,35 @@ class ProgramCompiler {
     const bool maps = options_.target == Target::mapped;
     const bool has_stages = maps && array_.capabilities.sequencer;
     const int unroll = options_.unroll.value_or(has_stages ? CompileOptions::kAutoUnroll : 1);
-    StageSearchOptions search{
-        .plans = {limits_of(array_, *input_.ops), has_stages, unroll != 1, options_.reassociate},
-        .effort = options_.map.effort};
+    const OpTable& ops = *input_.ops;
+    const PassOptions allowed{.has_stages = has_stages,
+                              .unrolls = unroll != 1,
+                              .reassociates = options_.reassociate,
+                              .indexed = has_indexed_accesses(array_, ops),
+                              .selects = array_.offers(ops[Op::sel])};
+    const Pipeline& pipeline = rules_.pipeline();
+    StageSearchOptions search{.plans = {{most_results(array_, ops), allowed, pipeline.cut},
+                                        pipeline.prepare,
+                                        pipeline.plan},
+                              .effort = options_.map.effort};
     if (unroll != CompileOptions::kAutoUnroll) search.unroll = unroll;
-    const loops::Cfg unchanged(input_, profile(input_, options_));
+    loops::Cfg unchanged(input_, profile(input_, options_));
+    if (const auto& scratchpad = array_.scratchpad()) {
+      unchanged.max_elements =
+          std::min(unchanged.max_elements, scratchpad->words() * Scratchpad::kWordBytes);
+    }
     const loops::Planner planner(unchanged, search.plans);
 
     if (!has_stages && (!maps || search.unroll)) {
-      const loops::Plan plan(planner.loops().size(), {.unroll = search.unroll.value_or(1)});
-      return as_one_function(planner.transformed(plan, false));
+      return as_one_function(
+          planner.transformed(planner.unrolled(search.unroll.value_or(1)), false));
     }
     StageLibrary library(rules_, array_, options_);
     const std::optional<Arrangement> best =
         search_arrangements(planner, unchanged, library, array_, search);
     if (best) return best->has_stages ? as_stages(*best, library) : as_one_function(best->cfg);
     if (search.unroll > 1) {
-      return as_one_function(
-          planner.transformed(loops::Plan(planner.loops().size(), {.unroll = unroll}), false));
+      return as_one_function(planner.transformed(planner.unrolled(unroll), false));
     }
     Compiled plain = compile_one_stage(input_, rules_, array_, options_);
     report_one_function(unchanged, plain);
@@ -106,7 +119,7 @@ class ProgramCompiler {
   Compiled as_one_function(const loops::Cfg& cfg) {
     CompileOptions options = options_;
     options.runs = check_for(cfg).runs();
-    const bool indexed = limits_of(array_, *input_.ops).indexed;
+    const bool indexed = has_indexed_accesses(array_, *input_.ops);
     Compiled result = compile_one_stage(cfg.to_graph(indexed), rules_, array_, options, cfg.events);
     result.ops_before = input_.op_count();
     result.notes.insert(result.notes.end(), notes_.begin(), notes_.end());

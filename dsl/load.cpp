@@ -109,8 +109,11 @@ struct RuleLoader::State {
     } else if (option[1].text == "predicate" || option[1].text == "steering") {
       (word == "on" ? made.on : made.makes) =
           option[1].text == "predicate" ? Form::predicate : Form::steering;
+    } else if (word == "on" && option[1].text == "control_flow") {
+      made.on = Form::control_flow;
     } else {
-      scope.fail(option[1], "expected 'predicate' or 'steering'");
+      scope.fail(option[1], word == "on" ? "expected 'control_flow', 'predicate' or 'steering'"
+                                         : "expected 'predicate' or 'steering'");
     }
   }
 

@@ -1,1 +1,1 @@
-graft_library(flow graft_engine)
+graft_library(flow graft_dsl)

@@ -1,5 +1,7 @@
 #include "flow/accesses.h"
 
+#include "engine/analysis/alias_sets.h"
+
 namespace graft::loops {
 namespace {
 
@@ -24,6 +26,7 @@ PointsTo::PointsTo(const Cfg& cfg) : cfg_(cfg) {
         if (op.op() != Op::gep && op.op() != Op::gep_typed && op.op() != Op::sel) {
           changed |= widen(targets_[op.result], {.anywhere = true});
         }
+        if (is_load(op.op())) continue;
         for (const Value operand : op.operands) flow(operand, op.result);
       }
       for (const Jump& jump : block.jumps) {
@@ -33,6 +36,27 @@ PointsTo::PointsTo(const Cfg& cfg) : cfg_(cfg) {
       }
     }
   }
+  for (const Block& block : cfg.blocks) {
+    for (const Instruction& op : block.ops) {
+      for (size_t i = 0; i < op.operands.size(); ++i) {
+        const Value value = op.operands[i];
+        if (!value || !cfg.type(value).is_address() || !lets_address_out(op.op(), cfg.info(op), i))
+          continue;
+        for (const Value array : of(value).arrays) let_out_.insert(number_of(array));
+      }
+    }
+  }
+}
+
+size_t PointsTo::number_of(Value array) const {
+  return array_number(cfg_.pool, cfg_.pool.immediate(array));
+}
+
+bool PointsTo::is_open(const Targets& targets) const {
+  return targets.anywhere || targets.arrays.empty() ||
+         std::any_of(targets.arrays.begin(), targets.arrays.end(), [&](Value array) {
+           return !is_private(cfg_.pool, number_of(array)) || let_out_.contains(number_of(array));
+         });
 }
 
 Targets PointsTo::of(Value address) const {
@@ -44,15 +68,10 @@ Targets PointsTo::of(Value address) const {
 }
 
 bool PointsTo::overlap(const Targets& a, const Targets& b) const {
-  if (a.anywhere || b.anywhere) return true;
+  if ((a.anywhere && is_open(b)) || (b.anywhere && is_open(a))) return true;
   for (const Value ours : a.arrays) {
     for (const Value theirs : b.arrays) {
-      const Immediate& x = cfg_.pool.immediate(ours);
-      const Immediate& y = cfg_.pool.immediate(theirs);
-      const bool has_argument =
-          x.kind == Immediate::Kind::argument || y.kind == Immediate::Kind::argument;
-      if (x.kind == y.kind && x.bits == y.bits) return true;
-      if (has_argument && cfg_.pool.aliasing.may_overlap) return true;
+      if (can_overlap(cfg_.pool, number_of(ours), number_of(theirs))) return true;
     }
   }
   return false;
@@ -60,44 +79,45 @@ bool PointsTo::overlap(const Targets& a, const Targets& b) const {
 
 Accesses::Accesses(const Structure& structure) : points_to(structure.cfg), structure_(structure) {
   const Cfg& cfg = structure.cfg;
-  Formulas deep(structure, true);
-  Formulas exact(structure, false);
+  ClosedForms deep(structure, ClosedForms::Precision::low_word);
+  ClosedForms exact(structure, ClosedForms::Precision::exact);
   for (BlockId block = 0; block < cfg.size(); ++block) {
     for (size_t place = 0; place < cfg[block].ops.size(); ++place) {
       const Instruction& given = cfg[block].ops[place];
       if (!cfg.info(given).accesses_memory()) continue;
-      Access& access = all.emplace_back(Access{block, place, cfg.info(given).writes});
-      if (!is_load(given.op()) && !is_store(given.op())) {
+      ArrayReference& access =
+          all.emplace_back(ArrayReference{block, place, cfg.info(given).writes});
+      if (!Access::is_one(given.op())) {
         access.targets.anywhere = true;
         continue;
       }
       access.type = cfg.type(access.writes ? given.operands[0] : given.result);
       access.targets = points_to.of(address(access)[0]);
       access.targets.anywhere |= access.targets.arrays.empty();
-      find_index(access, deep, access.index);
-      find_index(access, exact, access.exact_index);
+      find_index(access, deep, exact);
     }
   }
-  for (Access& access : all) {
+  for (ArrayReference& access : all) {
     if (!has_plain_elements(access)) access.origin = {};
   }
 }
 
-/// Indices count elements only if no access to the array covers several of them.
-bool Accesses::has_plain_elements(const Access& access) const {
+Type Accesses::stated_element(Value array) const {
   const Graph& pool = structure_.cfg.pool;
+  const Immediate& named = pool.immediate(array);
+  if (named.kind == Immediate::Kind::global) return pool.globals[named.bits].element;
+  const bool has_pointee = named.bits < pool.pointees.size() && !pool.pointees[named.bits].empty();
+  return has_pointee ? Type::parse(pool.pointees[named.bits]) : named.type.element();
+}
+
+/// Indices count elements only if no access to the array covers several of them.
+bool Accesses::has_plain_elements(const ArrayReference& access) const {
   for (const Value array : access.targets.arrays) {
-    const Immediate& named = pool.immediate(array);
-    Type element = named.type.element();
-    if (named.kind == Immediate::Kind::global) {
-      element = pool.globals[named.bits].element;
-    } else if (named.bits < pool.pointees.size() && !pool.pointees[named.bits].empty()) {
-      element = Type::parse(pool.pointees[named.bits]);
-    }
+    const Type element = stated_element(array);
     const bool is_number = element.is_integer() || element.is_float();
     if (is_number && element.width() != access.type.width()) return false;
   }
-  return std::all_of(all.begin(), all.end(), [&](const Access& other) {
+  return std::all_of(all.begin(), all.end(), [&](const ArrayReference& other) {
     const auto& arrays = other.targets.arrays;
     return other.type.is_none() || other.type.width() == access.type.width() ||
            (!other.targets.anywhere && !access.targets.anywhere &&
@@ -106,47 +126,67 @@ bool Accesses::has_plain_elements(const Access& access) const {
   });
 }
 
-void Accesses::find_index(Access& access, Formulas& formulas, Formula& index) {
-  const Cfg& cfg = structure_.cfg;
-  const auto add = [&](Value term, Wide stride) {
-    const Formula formula = cfg.type(term).width() >= 32 || cfg.number(term)
-                                ? formulas.of(term)
-                                : Formula{Polynomial::of_symbol(term.bits())};
-    index.width = std::min(index.width, formula.width);
-    index.sum = (index.sum + formula.sum * stride).wrapped(index.width);
-  };
-  const std::span<const Value> operands = address(access);
-  const std::vector<int64_t> shape = cfg.type(operands[0]).shape();
-  if (operands.size() > 2 && shape.size() != operands.size() - 1) return;
-  int64_t stride = 1;
-  for (size_t i = operands.size() - 1; i > 0; --i) {
-    add(operands[i], stride);
-    if (i > 1 && (shape[i - 1] < 0 || __builtin_mul_overflow(stride, shape[i - 1], &stride)))
-      return;
-  }
-  access.origin = operands[0];
-  for (const Instruction* step = nullptr;
-       (step = structure_.definition(access.origin)) != nullptr && step->op() == Op::gep;) {
-    for (const Value term : std::span(step->operands).subspan(1)) add(term, 1);
-    access.origin = step->operands[0];
-  }
+void Accesses::find_index(ArrayReference& access, ClosedForms& deep, ClosedForms& exact) const {
+  const std::optional<ClosedForm> address = deep.address(op(access).access());
+  const std::optional<ClosedForm> exact_address = exact.address(op(access).access());
+  if (!address || !exact_address) return;
+  const std::vector<Value> symbols = address->symbols();
+  const auto origin = std::ranges::find_if(
+      symbols, [&](Value symbol) { return structure_.type_of(symbol).is_address(); });
+  if (origin == symbols.end() || exact_address->sum.factor_of(origin->bits()) != Polynomial(1))
+    return;
+  access.origin = *origin;
+  access.index = {address->sum - symbol_of(*origin), address->width};
+  access.exact_index = {exact_address->sum - symbol_of(*origin), exact_address->width};
 }
 
-std::vector<const Access*> Accesses::inside(const Loop& loop) const {
-  std::vector<const Access*> found;
-  for (const Access& access : all) {
+std::vector<const ArrayReference*> Accesses::inside(const Loop& loop) const {
+  std::vector<const ArrayReference*> found;
+  for (const ArrayReference& access : all) {
     if (loop.contains(access.block)) found.push_back(&access);
   }
   return found;
 }
 
 // No array has 2^31 elements, so two indices within one that agree in 32 bits are equal.
-bool Accesses::same_cell(const Access& a, const Access& b) {
+bool Accesses::same_cell(const ArrayReference& a, const ArrayReference& b) {
   return a.origin && a.origin == b.origin && a.type == b.type &&
          (a.index.sum - b.index.sum).wrapped(std::min(a.index.width, b.index.width)).is_zero();
 }
 
-bool Accesses::may_meet(const Access& a, const Access& b, const Facts::Varies& varies) const {
+std::optional<std::pair<Value, Wide>> as_distance(const Structure& structure,
+                                                  const ClosedForm& form) {
+  const Polynomial sum = form.sum.wrapped(form.width);
+  const std::vector<Value> symbols = ClosedForm{sum}.symbols();
+  if (symbols.size() != 1 || structure.type_of(symbols[0]).width() > form.width)
+    return std::nullopt;
+  for (const Wide sign : {1, -1}) {
+    const Polynomial rest = sum * sign - symbol_of(symbols[0]);
+    if (rest.is_constant() && rest.wrapped(16) == rest)
+      return std::pair(symbols[0], rest.constant());
+  }
+  return std::nullopt;
+}
+
+/// Where arrays are known to be small, so is the distance between two accesses of one block. Then
+/// a few rows of that length cannot wrap around.
+void Accesses::assume_neighbours(Facts& facts, const ArrayReference& access,
+                                 const Facts::Varies& varies) const {
+  if (structure_.cfg.max_elements == INT32_MAX) return;
+  for (const ArrayReference& other : all) {
+    if (other.block != access.block || other.origin != access.origin) continue;
+    const auto distance = as_distance(
+        structure_,
+        {other.index.sum - access.index.sum, std::min(other.index.width, access.index.width)});
+    if (distance && !(distance->first.is_wire() && varies(structure_.block_of(distance->first)))) {
+      facts.assume_distance(distance->first, distance->second);
+    }
+  }
+}
+
+bool Accesses::may_meet(const ArrayReference& a, const ArrayReference& b,
+                        const Facts::Varies& varies,
+                        const std::function<void(Facts&)>& assume) const {
   if (!points_to.overlap(a.targets, b.targets)) return false;
   const auto changes = [&](Value value) {
     return value.is_wire() && varies(structure_.block_of(value));
@@ -155,21 +195,19 @@ bool Accesses::may_meet(const Access& a, const Access& b, const Facts::Varies& v
   const std::vector<uint32_t> symbols = a.index.sum.symbols();
   const Polynomial apart =
       (a.index.sum - b.index.sum).wrapped(std::min(a.index.width, b.index.width));
-  if (apart.is_zero()) return true;
-  if (apart.is_constant() && std::none_of(symbols.begin(), symbols.end(), [&](uint32_t symbol) {
-        return changes(value_of_symbol(symbol));
-      })) {
+  if (apart.is_zero() && !assume) return true;
+  if (!apart.is_zero() && apart.is_constant() &&
+      std::none_of(symbols.begin(), symbols.end(),
+                   [&](uint32_t symbol) { return changes(value_of_symbol(symbol)); })) {
     return false;
   }
   if (questions_left_-- <= 0) return true;
-  const auto can_be_equal = [&](const Formula& ours, const Formula& theirs) {
+  const auto can_be_equal = [&](const ClosedForm& ours, const ClosedForm& theirs) {
     Facts facts(structure_, varies);
-    const auto at = [&](const Formula& index, int moment) {
-      return index.sum.substituted(
-          [&](uint32_t symbol) { return facts.at(value_of_symbol(symbol), moment); });
-    };
-    const Polynomial first = at(ours, 0);
-    const Polynomial difference = first - at(theirs, 1);
+    assume_neighbours(facts, a, varies);
+    if (assume) assume(facts);
+    const Polynomial first = facts.at(ours.sum, 0);
+    const Polynomial difference = first - facts.at(theirs.sum, 1);
     facts.assume_reached(a.block, 0);
     facts.assume_reached(b.block, 1);
     return facts.system.can_vanish(difference, std::min(ours.width, theirs.width));
@@ -178,8 +216,8 @@ bool Accesses::may_meet(const Access& a, const Access& b, const Facts::Varies& v
   return can_be_equal(a.index, b.index) && (!differs || can_be_equal(a.exact_index, b.exact_index));
 }
 
-bool Accesses::is_touched_before(const Access& access, const Loop& loop) const {
-  return std::any_of(all.begin(), all.end(), [&](const Access& earlier) {
+bool Accesses::is_touched_before(const ArrayReference& access, const Loop& loop) const {
+  return std::any_of(all.begin(), all.end(), [&](const ArrayReference& earlier) {
     return structure_.dominates(earlier.block, loop.preheader) && same_cell(earlier, access);
   });
 }

@@ -23,20 +23,30 @@ class PointsTo {
   bool overlap(const Targets& a, const Targets& b) const;
 
  private:
+  /// Whether an address of unknown origin can point to one of these.
+  bool is_open(const Targets& targets) const;
+  size_t number_of(Value array) const;
+
   const Cfg& cfg_;
   std::map<Value, Targets> targets_;
+  std::set<size_t> let_out_;  // the arrays whose address is stored, or becomes a number
 };
 
-struct Access {
+/// An op that accesses memory, and what is known of where.
+struct ArrayReference {
   BlockId block = kNoBlock;
   size_t place = 0;  // among the block's ops
   bool writes = false;
   Type type;  // of the element; none for an op that is no plain load or store
   Targets targets;
   Value origin;  // the address that `index` counts from; no value if the index is not known
-  Formula index;
-  Formula exact_index;  // at the full width, but with fewer symbols taken apart
+  ClosedForm index;
+  ClosedForm exact_index;  // at the full width, but with fewer symbols taken apart
 };
+
+/// If the form is one symbol plus a number, or minus that: the symbol, and what is added to it.
+std::optional<std::pair<Value, Wide>> as_distance(const Structure& structure,
+                                                  const ClosedForm& form);
 
 /// Needs the shape that `shape_loops` gives.
 class Accesses {
@@ -44,31 +54,38 @@ class Accesses {
   explicit Accesses(const Structure& structure);
 
   const PointsTo points_to;
-  std::vector<Access> all;  // in the order of the blocks
+  std::vector<ArrayReference> all;  // in the order of the blocks
 
-  const Instruction& op(const Access& access) const {
+  const Structure& structure() const { return structure_; }
+  /// What the function says that an array holds, or none.
+  Type stated_element(Value array) const;
+  const Instruction& op(const ArrayReference& access) const {
     return structure_.cfg[access.block].ops[access.place];
   }
   /// The base and the indices of a plain load or store.
-  std::span<const Value> address(const Access& access) const {
-    return std::span(op(access).operands).subspan(access.writes ? 1 : 0);
+  std::span<const Value> address(const ArrayReference& access) const {
+    return op(access).access().address();
   }
-  std::vector<const Access*> inside(const Loop& loop) const;
+  std::vector<const ArrayReference*> inside(const Loop& loop) const;
 
   /// Whether the two name one element, of one type, while no variable changes.
-  static bool same_cell(const Access& a, const Access& b);
-  /// Whether they can, if the blocks for which `varies` is true may run in between.
-  bool may_meet(const Access& a, const Access& b, const Facts::Varies& varies) const;
+  static bool same_cell(const ArrayReference& a, const ArrayReference& b);
+  /// Whether they can, if the blocks for which `varies` is true may run in between. `assume` adds
+  /// what else is known of the two moments.
+  bool may_meet(const ArrayReference& a, const ArrayReference& b, const Facts::Varies& varies,
+                const std::function<void(Facts&)>& assume = {}) const;
   /// Whether they can within one run of a loop, in any two of its iterations.
-  bool may_meet(const Access& a, const Access& b, const Loop& loop) const {
+  bool may_meet(const ArrayReference& a, const ArrayReference& b, const Loop& loop) const {
     return may_meet(a, b, [&](BlockId block) { return loop.contains(block); });
   }
   /// Whether an access before the loop has shown that the element exists.
-  bool is_touched_before(const Access& access, const Loop& loop) const;
+  bool is_touched_before(const ArrayReference& access, const Loop& loop) const;
 
  private:
-  void find_index(Access& access, Formulas& formulas, Formula& index);
-  bool has_plain_elements(const Access& access) const;
+  void find_index(ArrayReference& access, ClosedForms& deep, ClosedForms& exact) const;
+  void assume_neighbours(Facts& facts, const ArrayReference& access,
+                         const Facts::Varies& varies) const;
+  bool has_plain_elements(const ArrayReference& access) const;
 
   const Structure& structure_;
   mutable int questions_left_ = 1000;  // for the solver; large blocks have very many pairs

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "flow/blocks.h"
 #include "flow/frequencies.h"
+#include "flow/liveness.h"
 #include "flow/simplify.h"
 
 namespace graft::loops {
@@ -13,6 +13,30 @@ namespace {
 
 constexpr size_t kMaxNodes = 20'000;
 constexpr ptrdiff_t kMaxBlocks = 1'000;
+
+NodeId terminator_of(const Graph& graph, NodeId label) {
+  NodeId last = label;
+  while (last + 1 < graph.size() && graph[last + 1].op != Op::block) ++last;
+  const Op op = graph[last].op;
+  if (op != Op::br && op != Op::cond_br && !is_return(op)) {
+    graph.fail(last, fmt::format("a block ends with {}, not with a branch or a return",
+                                 graph.op_name(last)));
+  }
+  return last;
+}
+
+Block read_ops(const Graph& graph, NodeId label, NodeId end) {
+  Block block{.line = graph[end].line, .label_line = graph[label].line};
+  for (NodeId id = label + 1; id < end; ++id) {
+    const auto operands = graph.operands(id);
+    if (graph[id].op == Op::block_argument) {
+      block.parameters.push_back(Value::wire(id));
+    } else if (graph[id].op != Op::dead) {
+      block.ops.push_back({graph[id], Value::wire(id), {operands.begin(), operands.end()}});
+    }
+  }
+  return block;
+}
 
 /// A file may fold a number of another type into an op, which then takes it at its own.
 void retype_numbers(Cfg& cfg, Instruction& op) {
@@ -64,7 +88,7 @@ class GraphWriter {
   void write_op(const Instruction& op) {
     Node node = op.node;
     std::vector<Value> operands = written(op.operands);
-    const size_t base = is_store(node.op) ? 1 : 0;
+    const size_t base = Access::base_place(node.op);
     if ((node.op == Op::load_indexed || node.op == Op::store_indexed) &&
         operands.size() == base + 2 && graph_.type(operands[base]) == Type::pointer()) {
       const bool is_first = cfg_.number(op.operands.back()) == 0;
@@ -87,9 +111,7 @@ class GraphWriter {
           graph_.add(Op::block_argument, cfg_.type(parameter), {}, block.line);
     }
     for (const Instruction& op : block.ops) write_op(op);
-    constexpr Op kEnds[] = {Op::return_, Op::br, Op::cond_br};
-    branches_.emplace_back(graph_.add(kEnds[block.jumps.size()], {}, {}, block.line).node(),
-                           &block);
+    branches_.emplace_back(graph_.add(block.terminator(), {}, {}, block.line).node(), &block);
   }
 
   const Cfg& cfg_;
@@ -121,34 +143,42 @@ bool Cfg::can_hold(const Graph& graph) {
          count([](const Node& node) { return node.op == Op::block; }) <= kMaxBlocks;
 }
 
-Cfg::Cfg(const Graph& graph, std::span<const std::optional<double>> taken)
-    : pool(graph.empty_copy()) {
-  Blocks flow(graph);
-  flow.find_live_values(graph, std::vector<bool>(graph.size()));  // refuses undefined values
-  for (const Node& node : graph.nodes) types.push_back(node.type);
-  for (const Blocks::Block& given : flow.blocks) {
-    Block& block = blocks.emplace_back();
-    for (NodeId id = given.label + 1; id < given.terminator; ++id) {
-      const auto operands = graph.operands(id);
-      if (graph[id].op == Op::block_argument) {
-        block.parameters.push_back(Value::wire(id));
-      } else if (graph[id].op != Op::dead) {
-        block.ops.push_back({graph[id], Value::wire(id), {operands.begin(), operands.end()}});
-        retype_numbers(*this, block.ops.back());
+Cfg Cfg::as_written(const Graph& graph, std::span<const std::optional<double>> taken) {
+  if (graph.size() == 0 || graph[0].op != Op::block)
+    graph.fail(kNoNode, "the function has no body");
+  Cfg cfg;
+  cfg.pool = graph.empty_copy();
+  for (const Node& node : graph.nodes) cfg.types.push_back(node.type);
+  // Blocks are numbered as branches first name them, so one that none leads to is never read.
+  std::vector<NodeId> labels{0};
+  std::vector<BlockId> numbers(graph.size(), kNoBlock);
+  for (size_t next = 0; next < labels.size(); ++next) {
+    const NodeId end = terminator_of(graph, labels[next]);
+    Block& block = cfg.blocks.emplace_back(read_ops(graph, labels[next], end));
+    block.taken = end < taken.size() ? taken[end].value_or(kUnknownOdds) : kUnknownOdds;
+    for (const Value value : graph.operands(end)) {
+      if (graph.op(value) != Op::block) {
+        (block.jumps.empty() ? block.operands : block.jumps.back().passed).push_back(value);
+        continue;
       }
+      if (value.node() == 0) graph.fail(end, "a branch to the entry block");
+      if (numbers[value.node()] == kNoBlock) {
+        numbers[value.node()] = static_cast<BlockId>(labels.size());
+        labels.push_back(value.node());
+      }
+      block.jumps.push_back({numbers[value.node()]});
     }
-    const auto operands = graph.operands(given.terminator);
-    block.line = graph[given.terminator].line;
-    block.taken = given.terminator < taken.size() ? taken[given.terminator].value_or(kUnknownOdds)
-                                                  : kUnknownOdds;
-    for (const uint32_t edge : given.out) {
-      const auto passed = flow.edges[edge].passed;
-      block.jumps.push_back({flow.edges[edge].to, {passed.begin(), passed.end()}});
-    }
-    if (given.out.size() == 2) block.operands = {operands[0]};
-    if (given.out.empty() && graph[given.terminator].op != Op::return_void) {
-      block.operands.assign(operands.begin(), operands.end());
-    }
+    if (graph[end].op == Op::return_void) block.operands.clear();
+  }
+  order_blocks(cfg);
+  return cfg;
+}
+
+Cfg::Cfg(const Graph& graph, std::span<const std::optional<double>> taken)
+    : Cfg(as_written(graph, taken)) {
+  live_variables(*this);  // refuses undefined values
+  for (Block& block : blocks) {
+    for (Instruction& op : block.ops) retype_numbers(*this, op);
   }
   simplify(*this);
   guess_odds(*this);
@@ -158,6 +188,7 @@ Cfg Cfg::without_code() const {
   Cfg copy;
   copy.pool = pool;
   copy.types = types;
+  copy.max_elements = max_elements;
   return copy;
 }
 
@@ -201,8 +232,8 @@ Value Cfg::emit(BlockId block, Op op, Type type, std::vector<Value> operands) {
   return result;
 }
 
-Value Cfg::compare(BlockId block, Value a, Value b, std::string_view test) {
-  return emit(block, Op::icmp, Type::boolean(), {a, b, pool.keyword(test)});
+Value Cfg::compare(BlockId block, Value a, Value b, Compare test) {
+  return emit(block, Op::icmp, Type::boolean(), {a, b, pool.keyword(test.word())});
 }
 
 Value Cfg::resize(BlockId block, Value value, Type wanted) {

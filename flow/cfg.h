@@ -8,6 +8,9 @@
 #include <span>
 #include <vector>
 
+#include "engine/graph/access.h"
+#include "engine/graph/compare.h"
+#include "flow/loop_plan.h"
 #include "flow/passes.h"
 
 namespace graft::loops {
@@ -22,21 +25,14 @@ struct Instruction {
   std::vector<Value> operands;
 
   Op op() const { return node.op; }
+  /// Of a load or a store.
+  Access access() const { return {op(), operands}; }
+  Value& base() { return operands[Access::base_place(op())]; }
 };
 
 struct Jump {
   BlockId to = kNoBlock;
   std::vector<Value> passed;  // no value stands for one that is never used
-};
-
-/// What a loop's header says of it. Copies of the loop keep it.
-struct LoopMark {
-  enum class Role : uint8_t { main, remainder, fallback };
-
-  int id = -1;  // of the loop that this one was made from
-  Role role = Role::main;
-  int depth = 1;  // of that loop
-  int unroll = 1;
 };
 
 struct Block {
@@ -46,9 +42,13 @@ struct Block {
   std::vector<Value> operands;  // the test, or what is returned
   double taken = 0.5;           // how likely the first of two jumps is
   uint32_t line = 0;            // of the branch or return
+  uint32_t label_line = 0;
   LoopMark mark;
   bool starts_stage = false;
 
+  Op terminator() const {
+    return jumps.empty() ? Op::return_ : jumps.size() == 1 ? Op::br : Op::cond_br;
+  }
   /// Keeps only this jump.
   void always_take(size_t jump);
 };
@@ -59,7 +59,11 @@ class Cfg {
   /// copied.
   static bool can_hold(const Graph& graph);
 
-  /// `taken` gives for each cond_br how likely it is true, if that is known.
+  /// The reachable blocks of any graph in control-flow form, in order and otherwise as they are.
+  /// Each variable has the number of its node.
+  static Cfg as_written(const Graph& graph, std::span<const std::optional<double>> taken = {});
+  /// The same, simplified and with the odds of each branch. `taken` gives for each cond_br how
+  /// likely it is true, if that is known.
   explicit Cfg(const Graph& graph, std::span<const std::optional<double>> taken = {});
 
   /// With no blocks so far. Variables and immediates keep their meaning.
@@ -72,6 +76,7 @@ class Cfg {
   std::vector<Type> types;    // of the variables
   std::vector<Block> blocks;  // the first is the entry, and has no parameters
   std::vector<LoopEvent> events;
+  int64_t max_elements = INT32_MAX;  // of any one array
 
   Block& operator[](BlockId id) { return blocks[id]; }
   const Block& operator[](BlockId id) const { return blocks[id]; }
@@ -80,6 +85,8 @@ class Cfg {
   Type type(Value value) const { return value.is_wire() ? types[value.node()] : pool.type(value); }
   std::optional<int64_t> number(Value value) const;
   std::string_view keyword(Value value) const { return pool.immediate(value).keyword().text(); }
+  /// Of an icmp.
+  Compare test(const Instruction& op) const { return Compare::of(pool, op.op(), op.operands[2]); }
   size_t op_count() const;
   /// Whether the op only computes one result, and may run where the source does not run it.
   bool can_speculate(const Instruction& op) const;
@@ -88,7 +95,7 @@ class Cfg {
   BlockId add_block(Block block = {});
   /// Appends an op to a block, at the line of its branch.
   Value emit(BlockId block, Op op, Type type, std::vector<Value> operands);
-  Value compare(BlockId block, Value a, Value b, std::string_view test);
+  Value compare(BlockId block, Value a, Value b, Compare test);
   /// The integer with another width, keeping its sign.
   Value resize(BlockId block, Value value, Type type);
   void assign(BlockId block, Value variable, Value value);

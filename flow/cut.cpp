@@ -8,36 +8,12 @@
 #include <utility>
 
 #include "flow/frequencies.h"
+#include "flow/liveness.h"
 #include "flow/simplify.h"
 #include "flow/stage_arguments.h"
-#include "flow/transforms.h"
 
 namespace graft::loops {
 namespace {
-
-/// For each marked block, the variables of other blocks that it or later ones read.
-std::vector<std::vector<Value>> live_at_marks(const Structure& structure) {
-  const Cfg& cfg = structure.cfg;
-  std::map<Value, std::vector<BlockId>> readers;
-  for (BlockId id = 0; id < cfg.size(); ++id) {
-    for_each_use(cfg[id], [&](Value value) {
-      if (value.is_wire() && structure.block_of(value) != id) readers[value].push_back(id);
-    });
-  }
-  std::vector<std::vector<Value>> live(cfg.size());
-  std::vector<Value> seen(cfg.size());
-  for (auto& [value, pending] : readers) {
-    while (!pending.empty()) {
-      const BlockId block = pending.back();
-      pending.pop_back();
-      if (block == structure.block_of(value) || std::exchange(seen[block], value) == value)
-        continue;
-      if (cfg[block].starts_stage) live[block].push_back(value);
-      for (const Edge edge : structure.entering[block]) pending.push_back(edge.from);
-    }
-  }
-  return live;
-}
 
 bool has_cycle(const Cfg& cfg) {
   for (BlockId id = 0; id < cfg.size(); ++id) {
@@ -64,13 +40,13 @@ Block* end_of(Cfg& code) {
 
 class Cutter {
  public:
-  Cutter(const Cfg& cfg, const StageLimits& limits)
+  Cutter(const Cfg& cfg, const CutOptions& options)
       : cfg_(cfg),
-        limits_(limits),
+        options_(options),
         structure_(cfg),
         accesses_(structure_),
         frequencies_(block_frequencies(cfg)),
-        live_(live_at_marks(structure_)),
+        live_(live_variables(cfg)),
         sequencer_(cfg.without_code()) {}
 
   Cut run() {
@@ -131,7 +107,7 @@ class Cutter {
       for (size_t place = 0; place < block.ops.size(); ++place) {
         const auto group = groups.of_access.find({id, place});
         if (group == groups.of_access.end()) continue;
-        Value& base = block.ops[place].operands[is_store(block.ops[place].op()) ? 1 : 0];
+        Value& base = block.ops[place].base();
         Value& argument = bases[{group->second, base}];
         if (!argument) argument = argument_for(code, base);
         base = argument;
@@ -144,6 +120,21 @@ class Cutter {
       }
       if (id == start) block.parameters.clear();
       code[id + 1] = std::move(block);
+    }
+
+    // No group meets an access outside it, so only its own bases can overlap.
+    Aliasing& aliasing = code.pool.aliasing;
+    aliasing.restricted.resize(code.pool.arguments.size());
+    aliasing.access_types.resize(code.pool.arguments.size());
+    for (const auto& [key, argument] : bases) {
+      const size_t group = key.first;
+      const size_t number = code.pool.immediate(argument).bits;
+      const auto is_in_group = [&](const auto& base) { return base.first.first == group; };
+      if (group == AccessGroups::kLoneLoads || std::ranges::count_if(bases, is_in_group) == 1) {
+        aliasing.restricted[number] = true;
+      } else {
+        aliasing.access_types[number] = Symbol(fmt::format("group {}", group));
+      }
     }
 
     // The first values say which way was taken: each but the last has one that is true just for it.
@@ -190,7 +181,7 @@ class Cutter {
     std::vector<Exit> exits;
     copy_blocks(code, exits);
     simplify(code);
-    if (limits_.selects) convert_branches(code);
+    run_passes(options_.passes, code, options_.allowed);
     follows_itself_ = std::any_of(exits.begin(), exits.end(),
                                   [&](const Exit& exit) { return exit.mark == start; });
 
@@ -237,7 +228,7 @@ class Cutter {
                           [&](Value value) { return code.type(value).is_address(); });
     std::vector<std::vector<Value>> shares(1);
     for (const Value value : wanted) {
-      if (shares.back().size() == limits_.results) shares.emplace_back();
+      if (shares.back().size() == options_.results) shares.emplace_back();
       shares.back().push_back(value);
     }
     end_of(code)->operands = shares[0];
@@ -262,8 +253,8 @@ class Cutter {
     const PointsTo points_to(code);
     std::vector<Targets> written;
     const auto targets_of = [&](const Instruction& op) {
-      if (!is_load(op.op()) && !is_store(op.op())) return Targets{.anywhere = true};
-      return points_to.of(op.operands[is_store(op.op()) ? 1 : 0]);
+      if (!Access::is_one(op.op())) return Targets{.anywhere = true};
+      return points_to.of(op.access().base());
     };
     Cfg reading = code;
     for (Block& block : reading.blocks) {
@@ -340,6 +331,8 @@ class Cutter {
     pool.file = code.pool.file;
     pool.name = code.pool.name;
     pool.kept = code.pool.kept;
+    const Aliasing& given = code.pool.aliasing;
+    pool.aliasing.may_overlap = given.may_overlap;
     for (const Value value : returned) {
       const Type type = code.type(value) == Type::index() ? Type::integer(64) : code.type(value);
       pool.result.is_none() ? void(pool.result = type) : pool.further_results.push_back(type);
@@ -357,6 +350,11 @@ class Cutter {
           if (is_new) {
             arguments.push_back(source_of(code, value));
             pool.arguments.push_back(sequencer_.type(arguments.back()));
+            const bool is_described = immediate.kind == Immediate::Kind::argument &&
+                                      immediate.bits < given.restricted.size();
+            pool.aliasing.restricted.push_back(is_described && given.restricted[immediate.bits]);
+            pool.aliasing.access_types.push_back(is_described ? given.access_types[immediate.bits]
+                                                              : Symbol());
           }
           immediate = Immediate::of_argument(immediate.type, number->second);
         }
@@ -372,7 +370,8 @@ class Cutter {
     for (const Type type : code.pool.results()) {
       results.push_back(sequencer_.emit(start, Op::result, type, {called}));
     }
-    StageCode& stage = stages_.emplace_back(as_one_stage(std::move(code), limits_.indexed));
+    StageCode& stage =
+        stages_.emplace_back(as_one_stage(std::move(code), options_.allowed.indexed));
     stage.calls = frequencies_[start];
     stage.blocks = blocks_;
     stage.follows_itself = follows_itself_;
@@ -421,7 +420,7 @@ class Cutter {
   }
 
   const Cfg& cfg_;
-  const StageLimits limits_;
+  const CutOptions& options_;
   const Structure structure_;
   const Accesses accesses_;
   const std::vector<double> frequencies_;
@@ -437,9 +436,9 @@ class Cutter {
 
 }  // namespace
 
-Cut cut_into_stages(Cfg& cfg, const StageLimits& limits) {
+Cut cut_into_stages(Cfg& cfg, const CutOptions& options) {
   complete_marks(cfg);
-  return Cutter(cfg, limits).run();
+  return Cutter(cfg, options).run();
 }
 
 StageCode as_one_stage(Cfg cfg, bool indexed) {

@@ -7,11 +7,10 @@
 
 namespace graft::loops {
 
-/// What the array lets a stage do.
-struct StageLimits {
-  size_t results = 4;
-  bool indexed = true;  // it has load_indexed and store_indexed
-  bool selects = true;  // and sel
+struct CutOptions {
+  size_t results = 4;  // that a stage can return
+  PassOptions allowed;
+  PassList passes;  // for each stage
 };
 
 /// One function, and how it is expected to run.
@@ -44,7 +43,7 @@ struct Cut {
 /// The Cfg must not be simplified from then on.
 void complete_marks(Cfg& cfg);
 
-Cut cut_into_stages(Cfg& cfg, const StageLimits& limits);
+Cut cut_into_stages(Cfg& cfg, const CutOptions& options);
 
 /// A simplified Cfg as one function.
 StageCode as_one_stage(Cfg cfg, bool indexed);

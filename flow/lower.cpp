@@ -8,6 +8,7 @@
 #include "flow/lower.h"
 
 #include <algorithm>
+#include <array>
 #include <cassert>
 #include <functional>
 #include <map>
@@ -16,10 +17,14 @@
 #include "engine/analysis/bdd.h"
 #include "engine/analysis/speculative_rounds.h"
 #include "engine/rewrite/editor.h"
-#include "flow/blocks.h"
+#include "flow/liveness.h"
+#include "flow/structure.h"
 
 namespace graft {
 namespace {
+
+using loops::BlockId;
+using loops::Edge;
 
 Type without_index(Type type) { return type == Type::index() ? Type::integer(64) : type; }
 
@@ -29,25 +34,26 @@ class Lowering {
       : in_(graph),
         out_(graph.empty_copy()),
         ends_(ends),
-        flow_(graph),
-        starts_round_(flow_.blocks.size()),
-        lies_in_loop_(flow_.blocks.size()),
+        cfg_(loops::Cfg::as_written(graph)),
+        entering_(entering_edges(cfg_)),
+        starts_round_(cfg_.size()),
+        lies_in_loop_(cfg_.size()),
         fixed_(graph.size()),
-        versions_(flow_.blocks.size()),
-        edge_clocks_(flow_.edges.size()) {
+        versions_(cfg_.size()),
+        edge_clocks_(cfg_.size()) {
     out_.form = Form::predicate;
   }
 
   Graph run() {
     std::vector<bool> is_fixed(in_.size());
-    for (const Blocks::Block& block : flow_.blocks) {
-      for (NodeId id = block.label; id < block.terminator; ++id) is_fixed[id] = emit_if_fixed(id);
+    for (const loops::Block& block : cfg_.blocks) {
+      for (const auto& op : block.ops) is_fixed[op.result.node()] = emit_if_fixed(op.result.node());
     }
-    flow_.find_live_values(in_, is_fixed);
+    live_ = live_variables(cfg_, is_fixed);
     find_round_starts();
     signals_[entry_clock_] =
         add(Op::grant_once, Type::boolean(), {out_.boolean(true)}, entry_clock_);
-    for (uint32_t block = 0; block < flow_.blocks.size(); ++block) lower_block(block);
+    for (BlockId block = 0; block < cfg_.size(); ++block) lower_block(block);
     for (const Carried& carried : carried_) feed(carried);
     emit_return();
     Editor(out_).arrange();
@@ -56,7 +62,7 @@ class Lowering {
 
  private:
   /// What an edge gives for one value of its target.
-  using Incoming = std::function<Value(uint32_t edge)>;
+  using Incoming = std::function<Value(Edge edge)>;
 
   struct Exit {
     Formula clock;
@@ -65,7 +71,7 @@ class Lowering {
 
   struct Carried {
     NodeId prev;
-    uint32_t block;
+    BlockId block;
     Incoming incoming;
   };
 
@@ -84,7 +90,10 @@ class Lowering {
 
   Formula clock_of(Value value) const { return value.is_wire() ? clocks_[value.node()] : kAlways; }
 
-  Value version(Value value, uint32_t block) {
+  Formula clock_of(Edge edge) const { return edge_clocks_[edge.from][edge.jump]; }
+  const loops::Jump& jump_of(Edge edge) const { return cfg_[edge.from].jumps[edge.jump]; }
+
+  Value version(Value value, BlockId block) {
     if (!value.is_wire())
       return out_.intern(in_.immediate(value).as(without_index(in_.type(value))));
     return fixed_[value.node()] ? fixed_[value.node()] : versions_[block].at(value.node());
@@ -118,45 +127,41 @@ class Lowering {
   Value token(Formula clock) { return gated(signals_.at(clock), clock); }
 
   void find_round_starts() {
-    std::vector<uint32_t> round_of(flow_.blocks.size());  // the block at which its round starts
-    uint32_t last_latch = 0;
-    for (uint32_t index = 1; index < flow_.blocks.size(); ++index) {
-      const Blocks::Block& block = flow_.blocks[index];
-      const auto round_before = [&](uint32_t edge) { return round_of[flow_.edges[edge].from]; };
-      const uint32_t first = round_before(block.in[0]);
-      starts_round_[index] =
-          block.heads_loop || (ends_ == RoundEnds::at_loop_joins &&
-                               std::any_of(block.in.begin(), block.in.end(), [&](uint32_t edge) {
-                                 return round_before(edge) != first;
-                               }));
+    std::vector<uint32_t> round_of(cfg_.size());  // the block at which its round starts
+    BlockId last_latch = 0;
+    for (BlockId index = 1; index < cfg_.size(); ++index) {
+      const auto round_before = [&](Edge edge) { return round_of[edge.from]; };
+      const uint32_t first = round_before(entering_[index][0]);
+      const BlockId latest = entering_[index].back().from;
+      const bool heads_loop = latest >= index;
+      starts_round_[index] = heads_loop || (ends_ == RoundEnds::at_loop_joins &&
+                                            std::ranges::any_of(entering_[index], [&](Edge edge) {
+                                              return round_before(edge) != first;
+                                            }));
       round_of[index] = starts_round_[index] ? index : first;
       lies_in_loop_[index] = index <= last_latch;
-      for (const uint32_t edge : block.in) {
-        if (flow_.edges[edge].goes_back())
-          last_latch = std::max(last_latch, flow_.edges[edge].from);
-      }
+      if (heads_loop) last_latch = std::max(last_latch, latest);
     }
   }
 
-  bool ends_round(uint32_t edge) const {
-    const Blocks::Edge& taken = flow_.edges[edge];
-    if (taken.goes_back() || ends_ == RoundEnds::at_back_edges) return taken.goes_back();
-    return starts_round_[taken.to] &&
-           (ends_ != RoundEnds::at_inner_headers || lies_in_loop_[taken.to]);
+  bool ends_round(Edge edge) const {
+    const BlockId to = jump_of(edge).to;
+    const bool goes_back = to <= edge.from;
+    if (goes_back || ends_ == RoundEnds::at_back_edges) return goes_back;
+    return starts_round_[to] && (ends_ != RoundEnds::at_inner_headers || lies_in_loop_[to]);
   }
 
   /// The one value that the edges into a block give.
-  Value join(uint32_t block, Formula clock, const Incoming& incoming) {
-    const Blocks::Block& target = flow_.blocks[block];
-    const Value first = incoming(target.in[0]);
-    if (!starts_round_[block] &&
-        std::all_of(target.in.begin(), target.in.end(),
-                    [&](uint32_t edge) { return incoming(edge) == first; })) {
+  Value join(BlockId block, Formula clock, const Incoming& incoming) {
+    const std::vector<Edge>& edges = entering_[block];
+    const Value first = incoming(edges[0]);
+    if (!starts_round_[block] && std::all_of(edges.begin(), edges.end(),
+                                             [&](Edge edge) { return incoming(edge) == first; })) {
       return first;
     }
     std::vector<Value> inputs;
-    for (const uint32_t edge : target.in) {
-      if (!ends_round(edge)) inputs.push_back(gated(incoming(edge), edge_clocks_[edge]));
+    for (const Edge edge : edges) {
+      if (!ends_round(edge)) inputs.push_back(gated(incoming(edge), clock_of(edge)));
     }
     const Type type = out_.type(first);
     if (!starts_round_[block]) return add(Op::phi, type, inputs, clock);
@@ -169,42 +174,39 @@ class Lowering {
 
   void feed(const Carried& carried) {
     std::vector<Value> feeds;
-    for (const uint32_t edge : flow_.blocks[carried.block].in) {
-      line_ = in_[flow_.blocks[flow_.edges[edge].from].terminator].line;
-      if (ends_round(edge)) feeds.push_back(gated(carried.incoming(edge), edge_clocks_[edge]));
+    for (const Edge edge : entering_[carried.block]) {
+      line_ = cfg_[edge.from].line;
+      if (ends_round(edge)) feeds.push_back(gated(carried.incoming(edge), clock_of(edge)));
     }
     out_.set_operands(carried.prev, feeds);
   }
 
   /// Joins what comes into the block, and returns its clock.
-  Formula enter(uint32_t index) {
-    const Blocks::Block& block = flow_.blocks[index];
+  Formula enter(BlockId index) {
+    const loops::Block& block = cfg_[index];
     if (index == 0) return entry_clock_;
-    line_ = in_[block.label].line;
+    line_ = block.label_line;
     Formula clock = starts_round_[index] ? bdd_.new_condition() : kNever;
-    for (const uint32_t edge : block.in) {
-      if (!starts_round_[index]) clock = bdd_.either(clock, edge_clocks_[edge]);
+    for (const Edge edge : entering_[index]) {
+      if (!starts_round_[index]) clock = bdd_.either(clock, clock_of(edge));
     }
     if (!signals_.contains(clock)) {
-      const Value signal =
-          join(index, clock, [this](uint32_t edge) { return token(edge_clocks_[edge]); });
+      const Value signal = join(index, clock, [this](Edge edge) { return token(clock_of(edge)); });
       signals_[clock] = signal;
     }
-    for (NodeId id = block.label + 1; in_[id].op == Op::block_argument; ++id) {
-      versions_[index][id] =
-          join(index, clock, [this, place = id - block.label - 1](uint32_t edge) {
-            return version(flow_.edges[edge].passed[place], flow_.edges[edge].from);
-          });
+    for (size_t place = 0; place < block.parameters.size(); ++place) {
+      versions_[index][block.parameters[place].node()] = join(
+          index, clock,
+          [this, place](Edge edge) { return version(jump_of(edge).passed[place], edge.from); });
     }
-    for (const NodeId id : block.live_in) {
-      versions_[index][id] = join(index, clock, [this, id](uint32_t edge) {
-        return version(Value::wire(id), flow_.edges[edge].from);
-      });
+    for (const Value live : live_[index]) {
+      versions_[index][live.node()] =
+          join(index, clock, [this, live](Edge edge) { return version(live, edge.from); });
     }
     return clock;
   }
 
-  void lower_op(NodeId id, uint32_t block, Formula clock) {
+  void lower_op(NodeId id, BlockId block, Formula clock) {
     line_ = in_[id].line;
     if (in_[id].op == Op::result) {
       const Value owner = version(in_.operand(id, 0), block);
@@ -235,21 +237,21 @@ class Lowering {
     versions_[block][id] = copy(id, operands, clock);
   }
 
-  void lower_block(uint32_t index) {
-    const Blocks::Block& block = flow_.blocks[index];
+  void lower_block(BlockId index) {
+    const loops::Block& block = cfg_[index];
     const Formula clock = enter(index);
-    for (NodeId id = block.label + 1; id < block.terminator; ++id) {
-      if (in_[id].op != Op::block_argument && !fixed_[id]) lower_op(id, index, clock);
+    for (const loops::Instruction& op : block.ops) {
+      if (!fixed_[op.result.node()]) lower_op(op.result.node(), index, clock);
     }
-    line_ = in_[block.terminator].line;
-    const auto operands = in_.operands(block.terminator);
-    if (in_[block.terminator].op == Op::br) {
-      edge_clocks_[block.out[0]] = clock;
-    } else if (in_[block.terminator].op == Op::cond_br) {
+    line_ = block.line;
+    const std::vector<Value>& operands = block.operands;
+    if (block.jumps.size() == 1) {
+      edge_clocks_[index][0] = clock;
+    } else if (block.jumps.size() == 2) {
       const Value condition = gated(version(operands[0], index), clock);
       const Formula taken = bdd_.new_condition();
-      signals_[edge_clocks_[block.out[0]] = bdd_.both(clock, taken)] = condition;
-      signals_[edge_clocks_[block.out[1]] = bdd_.without(clock, taken)] =
+      signals_[edge_clocks_[index][0] = bdd_.both(clock, taken)] = condition;
+      signals_[edge_clocks_[index][1] = bdd_.without(clock, taken)] =
           add(Op::not_, Type::boolean(), {condition}, clock);
     } else {
       Exit& exit = exits_.emplace_back(Exit{clock});
@@ -257,13 +259,13 @@ class Lowering {
       if (operands.size() <= 1) {
         exit.values = {operands.empty() ? token(clock) : gated(exit.values[0], clock)};
       }
-      return_ = in_[block.terminator];
+      last_return_ = &block;
     }
   }
 
   void emit_return() {
     if (exits_.empty()) in_.fail(kNoNode, "no return can be reached in " + in_.name);
-    line_ = return_.line;
+    line_ = last_return_->line;
     std::vector<Value> values = exits_[0].values;
     for (size_t i = 0; i < values.size() && exits_.size() > 1; ++i) {
       std::vector<Value> inputs;
@@ -277,13 +279,15 @@ class Lowering {
       Value& first = *std::ranges::min_element(values);
       first = gated(first, clock);
     }
-    add(return_.operand_count == 0 ? Op::return_void : Op::return_value, {}, values, kNever);
+    add(last_return_->operands.empty() ? Op::return_void : Op::return_value, {}, values, kNever);
   }
 
   const Graph& in_;
   Graph out_;
   RoundEnds ends_;
-  Blocks flow_;
+  const loops::Cfg cfg_;  // its variables are the nodes of the input
+  const std::vector<std::vector<Edge>> entering_;
+  std::vector<std::vector<Value>> live_;
   std::vector<bool> starts_round_;  // whether some edge into the block ends a round
   std::vector<bool>
       lies_in_loop_;  // between the header and a latch of a loop that it does not head
@@ -291,13 +295,13 @@ class Lowering {
   const Formula entry_clock_ = bdd_.new_condition();
   std::vector<Value> fixed_;  // for each node of the input that is valid in every round, its copy
   std::vector<std::unordered_map<NodeId, Value>> versions_;  // for each block, at its end
-  std::vector<Formula> edge_clocks_;
-  std::vector<Formula> clocks_;                 // of the new nodes
+  std::vector<std::array<Formula, 2>> edge_clocks_;          // for the jumps of each block
+  std::vector<Formula> clocks_;                              // of the new nodes
   std::unordered_map<Formula, Value> signals_;  // booleans that are true just on a clock
   std::map<std::pair<Value, Formula>, Value> gates_;
   std::vector<Carried> carried_;
   std::vector<Exit> exits_;
-  Node return_;
+  const loops::Block* last_return_ = nullptr;
   uint32_t line_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "flow/passes.h"
 
+#include <algorithm>
 #include <cassert>
 
 #include "flow/transforms.h"
@@ -9,48 +10,74 @@ namespace {
 
 using loops::Cfg;
 
-struct LoopPass {
-  std::string_view name;
-  bool (*run)(Cfg&);
-};
+/// A pass that takes no options, and runs only if `needs` is among them.
+template <bool (*transform)(Cfg&), bool PassOptions::*needs = nullptr>
+bool plain(Cfg& cfg, const PassOptions& options) {
+  if constexpr (needs != nullptr) {
+    if (!(options.*needs)) return false;
+  }
+  return transform(cfg);
+}
 
-// Each sees more once addresses are indices, so all but that pass have it run first.
-constexpr LoopPass kPasses[] = {
-    {"index_pointers", nullptr},
-    {"unrotate", loops::unrotate},
-    {"count_signed", loops::count_signed},
-    {"merge_counters", loops::merge_counters},
-    {"flatten", loops::flatten},
-    {"coalesce", loops::coalesce},
-    {"hoist", loops::hoist},
-    {"sink", loops::sink},
-    {"promote", loops::promote},
-    {"forward", loops::forward},
-    {"drop_accesses", loops::drop_accesses},
-    {"convert_branches", loops::convert_branches},
-    {"split_sums", [](Cfg& cfg) { return loops::split_sums(cfg, false); }},
-    {"unroll_fully", loops::unroll_fully},
+constexpr Pass kPasses[] = {
+    {"index_pointers", plain<loops::index_pointers>},
+    {"unrotate", plain<loops::unrotate>},
+    {"count_signed", plain<loops::count_signed>},
+    {"merge_counters", plain<loops::merge_counters>},
+    {"flatten", plain<loops::flatten, &PassOptions::selects>},
+    {"coalesce", plain<loops::coalesce>},
+    {"hoist", plain<loops::hoist>},
+    {"hoist_arithmetic", plain<loops::hoist_arithmetic>},
+    {"sink", plain<loops::sink>},
+    {"promote", plain<loops::promote>},
+    {"forward", plain<loops::forward>},
+    {"drop_accesses", plain<loops::drop_accesses>},
+    {"convert_branches", plain<loops::convert_branches, &PassOptions::selects>},
+    {"split_sums", loops::split_sums},
+    {"unroll_fully", plain<loops::unroll_fully, &PassOptions::unrolls>},
+    {"share_indices", loops::share_indices},
+    // These change only the loops whose plan asks for it.
+    {"fuse_loops", plain<loops::fuse_loops>},
+    {"interchange", plain<loops::interchange>},
+    {"unroll_away", plain<loops::unroll_away>},
+    {"unroll_and_jam", plain<loops::unroll_and_jam>},
+    {"unroll", plain<loops::unroll>},
+    {"hoist_again", plain<loops::hoist_again>},
+    {"slide_windows", plain<loops::slide_windows>},
+    {"unswitch", plain<loops::unswitch, &PassOptions::has_stages>},
+    {"offset_accesses", plain<loops::offset_accesses, &PassOptions::indexed>},
+    {"pack_loads", plain<loops::pack_loads>},
 };
 
 }  // namespace
 
-std::vector<std::string> loop_pass_names() {
-  std::vector<std::string> names;
-  for (const LoopPass& pass : kPasses) names.emplace_back(pass.name);
-  return names;
+std::span<const Pass> all_passes() { return kPasses; }
+
+const Pass* find_pass(std::string_view name) {
+  const Pass* pass = std::ranges::find(kPasses, name, &Pass::name);
+  return pass != std::end(kPasses) ? pass : nullptr;
 }
 
-bool run_loop_pass(std::string_view name, Graph& graph, const LoopPassOptions& options) {
-  const LoopPass* pass = std::find_if(std::begin(kPasses), std::end(kPasses),
-                                      [&](const LoopPass& each) { return each.name == name; });
-  assert(pass != std::end(kPasses));
-  if (pass == std::end(kPasses) || !Cfg::can_hold(graph)) return false;
+bool run_passes(const PassList& passes, Cfg& cfg, const PassOptions& options) {
+  bool any = false;
+  for (const PassStep& step : passes) {
+    assert(step.pass != nullptr);
+    if (!step.pass->run(cfg, options)) continue;
+    any = true;
+    run_passes(step.then, cfg, options);
+  }
+  return any;
+}
+
+bool run_pass(const PassStep& step, Graph& graph, const PassOptions& options,
+              const LoopTrace& trace) {
+  if (!Cfg::can_hold(graph)) return false;
   Cfg cfg(graph);
-  const bool indexed = loops::index_pointers(cfg);
-  if (!(pass->run != nullptr ? pass->run(cfg) : indexed)) return false;
+  if (step.pass->name != "index_pointers") loops::index_pointers(cfg);
+  if (!run_passes({step}, cfg, options)) return false;
   graph = cfg.to_graph(false);
   for (const LoopEvent& event : cfg.events) {
-    if (options.trace) options.trace(event);
+    if (trace) trace(event);
   }
   return true;
 }

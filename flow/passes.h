@@ -1,4 +1,5 @@
-// The transformations of loops in control-flow form, by name. See docs/whole-programs.md.
+// The passes on control flow, by name. patterns/compile.pipeline gives their order, and
+// docs/whole-programs.md says what each does.
 #pragma once
 
 #include <functional>
@@ -6,10 +7,13 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/analysis/alias_sets.h"
 #include "engine/graph/graph.h"
 
 namespace graft {
+
+namespace loops {
+class Cfg;
+}
 
 /// One transformation of one loop.
 struct LoopEvent {
@@ -20,14 +24,37 @@ struct LoopEvent {
 
 using LoopTrace = std::function<void(const LoopEvent&)>;
 
-struct LoopPassOptions {
-  LoopTrace trace;
+/// What the array and the user allow.
+struct PassOptions {
+  bool has_stages = false;
+  bool unrolls = true;        // short loops may go
+  bool reassociates = false;  // float sums may be split too, which changes their rounding
+  bool indexed = true;        // the array has load_indexed and store_indexed
+  bool selects = true;        // and sel
 };
 
-/// "unrotate", "index_pointers", "hoist", "promote", "forward" and others.
-std::vector<std::string> loop_pass_names();
+struct Pass {
+  std::string_view name;
+  /// Leaves the Cfg simplified, and returns whether it did what it is for.
+  bool (*run)(loops::Cfg&, const PassOptions&);
+};
 
-/// Returns whether it changed the graph. A graph that is not in control-flow form stays as it is.
-bool run_loop_pass(std::string_view name, Graph& graph, const LoopPassOptions& options = {});
+std::span<const Pass> all_passes();
+/// Null if there is none of this name.
+const Pass* find_pass(std::string_view name);
+
+struct PassStep {
+  const Pass* pass = nullptr;
+  std::vector<PassStep> then;  // these run only if it did something
+};
+using PassList = std::vector<PassStep>;
+
+/// Returns whether any of the list's own passes did something.
+bool run_passes(const PassList& passes, loops::Cfg& cfg, const PassOptions& options);
+
+/// Runs one step on a graph, after `index_pointers`, as each sees more once addresses are indices.
+/// The graph stays as it is if the step does nothing, or if no Cfg can hold it.
+bool run_pass(const PassStep& step, Graph& graph, const PassOptions& options = {},
+              const LoopTrace& trace = {});
 
 }  // namespace graft

@@ -1,17 +1,12 @@
 #include "flow/plan.h"
 
+#include <cassert>
+
 #include "flow/frequencies.h"
-#include "flow/simplify.h"
-#include "flow/transforms.h"
+#include "flow/nests.h"
 
 namespace graft::loops {
 namespace {
-
-/// Only the main copy of a loop follows the plan.
-LoopPlan plan_of(const Plan& plan, const LoopMark& mark) {
-  const bool is_planned = mark.id >= 0 && mark.role == LoopMark::Role::main;
-  return is_planned ? plan[static_cast<size_t>(mark.id)] : LoopPlan();
-}
 
 /// The earliest block that leads to the loop without passing another loop or a test of its parent.
 BlockId start_of_lead(const Structure& structure, const Loop& loop) {
@@ -40,26 +35,12 @@ bool has_unmarked_trip(const Cfg& cfg, const Loop& loop) {
 
 }  // namespace
 
-Planner::Planner(Cfg cfg, const PlanOptions& options) : cfg_(std::move(cfg)), options_(options) {
-  index_pointers(cfg_);
-  unrotate(cfg_);
-  merge_counters(cfg_);
-  count_signed(cfg_);
-  if (options.unrolls) unroll_fully(cfg_);
-  if (options.limits.selects) {
-    convert_branches(cfg_);
-    flatten(cfg_);
-  }
-  hoist(cfg_);
-  merge_counters(cfg_);  // a bound may have been a load
-  count_signed(cfg_);
-  promote(cfg_);
-  forward(cfg_);
-  drop_accesses(cfg_);
-  hoist(cfg_);
-
+Planner::Planner(Cfg cfg, PlanOptions options)
+    : cfg_(std::move(cfg)), options_(std::move(options)) {
+  run_passes(options_.prepare, cfg_, options_.cut.allowed);
   shape_loops(cfg_);
   const Structure structure(cfg_);
+  const Accesses accesses(structure);
   const std::vector<double> frequencies = block_frequencies(cfg_);
   const auto id_of = [&](const Loop* loop) {
     return static_cast<int>(loop - structure.loops.data());
@@ -67,45 +48,55 @@ Planner::Planner(Cfg cfg, const PlanOptions& options) : cfg_(std::move(cfg)), op
   for (const Loop& loop : structure.loops) {
     cfg_[loop.header].mark = {.id = id_of(&loop), .depth = loop.depth};
     const std::optional<CountedLoop> count = structure.counted(loop);
-    Summary& summary = loops_.emplace_back(Summary{loop.parent != nullptr ? id_of(loop.parent) : -1,
-                                                   loop.children.empty(), count.has_value()});
+    Summary& summary = loops_.emplace_back(
+        Summary{.parent = loop.parent != nullptr ? id_of(loop.parent) : -1,
+                .children = loop.children.size(),
+                .is_counted = count.has_value(),
+                .has_constant_trips = structure.constant_trips(loop).has_value(),
+                .can_jam = can_jam(structure, accesses, loop, 2),
+                .can_interchange = can_interchange(structure, accesses, loop),
+                .can_fuse = fusible_successor(structure, accesses, loop) != nullptr});
     if (count) summary.trips = expected_repeats(cfg_[loop.header], count->body);
     for (const BlockId id : loop.blocks) {
       const std::vector<Instruction>& ops = cfg_[id].ops;
       summary.ops += ops.size();
       summary.work += frequencies[id] * static_cast<double>(ops.size());
-      for (const Instruction& op : ops) summary.accesses += cfg_.info(op).accesses_memory() ? 1 : 0;
+      for (const Instruction& op : ops)
+        summary.narrow_loads += is_load(op.op()) && op.node.type.width() < 32 ? 1 : 0;
     }
   }
 }
 
-bool Planner::lies_in_whole(const Plan& plan, int id) const {
+bool Planner::lies_in_whole(const LoopPlans& plan, int id) const {
   for (; id >= 0; id = loops_[static_cast<size_t>(id)].parent) {
     if (plan[static_cast<size_t>(id)].whole) return true;
   }
   return false;
 }
 
-Cfg Planner::transformed(const Plan& plan, bool has_stages) const {
+LoopPlans Planner::unrolled(int factor) const {
+  LoopPlans plan;
+  for (const Summary& loop : loops_) plan.push_back({.unroll = loop.children == 0 ? factor : 1});
+  return plan;
+}
+
+Cfg Planner::transformed(const LoopPlans& plan, bool has_stages) const {
+  assert(plan.size() == loops_.size());
   Cfg cfg = cfg_;
-  if (unroll(cfg, [&](const LoopMark& mark) { return plan_of(plan, mark).unroll; })) {
-    unroll_fully(cfg);
-    drop_accesses(cfg);
-    hoist_arithmetic(cfg);
+  for (Block& block : cfg.blocks) {
+    if (block.mark.id < 0) continue;
+    block.mark.plan = plan[static_cast<size_t>(block.mark.id)];
+    block.mark.shares_stage = lies_in_whole(plan, block.mark.id);
   }
-  const auto is_unswitched = [&](const LoopMark& mark) { return plan_of(plan, mark).unswitched; };
-  if (has_stages && unswitch(cfg, is_unswitched)) hoist(cfg);
-  split_sums(cfg, options_.reassociates);
-  share_indices(cfg, [&](const LoopMark& mark) {
-    const bool shares_stage = mark.role != LoopMark::Role::fallback && lies_in_whole(plan, mark.id);
-    return has_stages && !shares_stage && !plan_of(plan, mark).leads;
-  });
+  PassOptions allowed = options_.cut.allowed;
+  allowed.has_stages = has_stages;
+  run_passes(options_.plan, cfg, allowed);
   return cfg;
 }
 
-void Planner::mark_stages(Cfg& cfg, const Plan& plan) const {
+void mark_stages(Cfg& cfg) {
   const auto is_stage = [&](const Loop& loop) {
-    return loop.children.empty() || plan_of(plan, cfg[loop.header].mark).whole;
+    return loop.children.empty() || cfg[loop.header].mark.planned().whole;
   };
   const auto lies_in_stage = [&](const Loop& loop) {
     const Loop* around = loop.parent;
@@ -117,7 +108,7 @@ void Planner::mark_stages(Cfg& cfg, const Plan& plan) const {
     const Structure structure(cfg);
     for (const Loop& loop : structure.loops) {
       if (lies_in_stage(loop)) continue;
-      const LoopPlan chosen = plan_of(plan, cfg[loop.header].mark);
+      const LoopPlan chosen = cfg[loop.header].mark.planned();
       for (const Edge exit : loop.exits) {
         cfg[cfg[exit.from].jumps[exit.jump].to].starts_stage |= !chosen.trails;
       }

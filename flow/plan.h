@@ -5,24 +5,13 @@
 
 namespace graft::loops {
 
-/// By default an innermost loop is a stage of its own, and the code between such loops is others.
-struct LoopPlan {
-  int unroll = 1;
-  bool whole = false;       // it is one stage with the loops in it
-  bool unswitched = false;  // it has a copy for the likely outcome of tests that it does not change
-  bool leads = false;       // its stage has the code before it too
-  bool trails = false;      // and the code after it
-
-  auto operator<=>(const LoopPlan&) const = default;
-};
-
-using Plan = std::vector<LoopPlan>;
+/// By LoopMark::id.
+using LoopPlans = std::vector<LoopPlan>;
 
 struct PlanOptions {
-  StageLimits limits;
-  bool has_stages = true;
-  bool unrolls = true;  // short loops go
-  bool reassociates = false;
+  CutOptions cut;
+  PassList prepare;  // these help whatever the plan is
+  PassList plan;     // and these carry it out
 };
 
 /// A program after the passes that help whatever the plan is.
@@ -30,27 +19,35 @@ class Planner {
  public:
   struct Summary {
     int parent = -1;
-    bool is_innermost = true;
+    size_t children = 0;
     bool is_counted = false;
+    bool has_constant_trips = false;
+    bool can_jam = false;
+    bool can_interchange = false;
+    bool can_fuse = false;
     size_t ops = 0;
-    size_t accesses = 0;
+    size_t narrow_loads = 0;
     double trips = 0;  // for each entry
     double work = 0;   // ops in a run of the program
   };
 
-  Planner(Cfg cfg, const PlanOptions& options);
+  Planner(Cfg cfg, PlanOptions options);
 
-  /// By LoopMark::id, as a Plan is.
+  /// By LoopMark::id, as LoopPlans are.
   const std::vector<Summary>& loops() const { return loops_; }
-  Cfg transformed(const Plan& plan, bool has_stages) const;
-  void mark_stages(Cfg& cfg, const Plan& plan) const;
+  /// The plan that only gives each innermost loop so many copies of its body.
+  LoopPlans unrolled(int factor) const;
+  Cfg transformed(const LoopPlans& plan, bool has_stages) const;
 
  private:
-  bool lies_in_whole(const Plan& plan, int id) const;
+  bool lies_in_whole(const LoopPlans& plan, int id) const;
 
   Cfg cfg_;
   PlanOptions options_;
   std::vector<Summary> loops_;
 };
+
+/// Marks where stages start, as the plans of the loops say.
+void mark_stages(Cfg& cfg);
 
 }  // namespace graft::loops

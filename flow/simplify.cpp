@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "flow/folder.h"
+
 namespace graft::loops {
 namespace {
 
@@ -19,13 +21,13 @@ void erase_marked(std::vector<Item>& items, const std::vector<bool>& marked) {
 
 /// One sweep over the blocks in order, which finds for each variable an earlier value that equals
 /// it. What it replaces is left for `remove_unused`.
-class ValueNumbering {
+class DominatorNumbering {
  public:
-  explicit ValueNumbering(Cfg& cfg)
+  explicit DominatorNumbering(Cfg& cfg)
       : cfg_(cfg),
         dominators_(cfg),
         replacements_(cfg.types.size()),
-        definitions_(cfg.types.size()),
+        folder_(cfg),
         set_in_(cfg.types.size(), kNoBlock) {}
 
   bool run() {
@@ -120,8 +122,10 @@ class ValueNumbering {
       resolve(value);
       assert(value);
     }
-    if (const Value known = fold(cfg_, op, definitions_)) return replace(op.result, known);
-    definitions_[op.result.node()] = &op;
+    // Passes look for a number on the right.
+    if (cfg_.info(op).commutes && cfg_.number(op.operands[0]))
+      std::swap(op.operands[0], op.operands[1]);
+    if (const Value known = folder_.fold(op)) return replace(op.result, known);
     const OpInfo& info = cfg_.info(op);
     if (!info.is_pure() || info.results != 1) return;
     Key key{op.op(), op.node.type.bits(), op.operands};
@@ -153,7 +157,7 @@ class ValueNumbering {
   Cfg& cfg_;
   const Dominators dominators_;
   std::vector<Value> replacements_;
-  std::vector<const Instruction*> definitions_;
+  Folder folder_;
   std::vector<BlockId> set_in_;
   std::map<Key, std::vector<Value>> seen_;
   bool changed_ = false;
@@ -252,7 +256,7 @@ bool merge_blocks(Cfg& cfg) {
 void simplify(Cfg& cfg) {
   restore_ssa(cfg);
   for (bool changed = true; changed;) {
-    changed = ValueNumbering(cfg).run();
+    changed = DominatorNumbering(cfg).run();
     order_blocks(cfg);
     remove_unused(cfg);
     while (merge_blocks(cfg)) {

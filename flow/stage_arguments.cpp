@@ -30,12 +30,12 @@ AccessGroups group_accesses(const Structure& structure, const Accesses& accesses
   const auto later = followers(structure.cfg, blocks);
   const auto follows = [&](BlockId a, BlockId b) { return later.contains(a) && later.at(a)[b]; };
   const auto leads_to = [&](BlockId a, BlockId b) { return a == b || follows(a, b); };
-  std::vector<const Access*> inside;
-  for (const Access& access : accesses.all) {
+  std::vector<const ArrayReference*> inside;
+  for (const ArrayReference& access : accesses.all) {
     if (later.contains(access.block)) inside.push_back(&access);
   }
   // No value if the stage may compute it.
-  const auto given_base = [&](const Access& access) {
+  const auto given_base = [&](const ArrayReference& access) {
     if (access.type.is_none()) return Value();
     const Value base = accesses.address(access)[0];
     if (!base.is_wire()) return base;
@@ -44,7 +44,7 @@ AccessGroups group_accesses(const Structure& structure, const Accesses& accesses
     return is_parameter || !leads_to(source, access.block) ? base : Value();
   };
   // The addresses from outside that a base can be computed from.
-  const auto sources_of = [&](const Access& access) {
+  const auto sources_of = [&](const ArrayReference& access) {
     std::set<Value> sources;
     if (const Value given = given_base(access)) return std::set{given};
     std::set<Value> seen;
@@ -78,8 +78,8 @@ AccessGroups group_accesses(const Structure& structure, const Accesses& accesses
   std::vector<std::pair<size_t, size_t>> conflicts;
   for (size_t i = 0; i < inside.size(); ++i) {
     for (size_t j = 0; j < i; ++j) {
-      const Access& a = *inside[i];
-      const Access& b = *inside[j];
+      const ArrayReference& a = *inside[i];
+      const ArrayReference& b = *inside[j];
       if (!a.writes && !b.writes) continue;
       const bool is_settled = group[i] == group[j] && given_base(a) == given_base(b);
       if (!accesses.points_to.overlap(a.targets, b.targets) || (is_settled && given_base(a)) ||
@@ -109,7 +109,7 @@ AccessGroups group_accesses(const Structure& structure, const Accesses& accesses
     const bool is_alone = std::count(group.begin(), group.end(), group[i]) == 1;
     if (is_given) {
       found.of_access[{inside[i]->block, inside[i]->place}] =
-          is_alone && !inside[i]->writes ? inside.size() : group[i];
+          is_alone && !inside[i]->writes ? AccessGroups::kLoneLoads : group[i];
     }
   }
   return found;

@@ -8,6 +8,8 @@
 namespace graft::loops {
 
 struct AccessGroups {
+  static constexpr size_t kLoneLoads = SIZE_MAX;  // the group of those that meet no store
+
   /// For each access whose base comes from outside, by its block and place, the number of its
   /// group.
   std::map<std::pair<BlockId, size_t>, size_t> of_access;

@@ -9,23 +9,6 @@
 namespace graft::loops {
 namespace {
 
-struct TestNames {
-  std::string_view test, inverse, mirrored;
-};
-
-constexpr TestNames kTests[] = {{"eq", "ne", "eq"},    {"ne", "eq", "ne"},    {"slt", "sge", "sgt"},
-                                {"sle", "sgt", "sge"}, {"sgt", "sle", "slt"}, {"sge", "slt", "sle"},
-                                {"ult", "uge", "ugt"}, {"ule", "ugt", "uge"}, {"ugt", "ule", "ult"},
-                                {"uge", "ult", "ule"}};
-
-/// An unknown test has empty names.
-TestNames names_of(std::string_view test) {
-  for (const TestNames& names : kTests) {
-    if (names.test == test) return names;
-  }
-  return {};
-}
-
 /// Leads these edges through one new block.
 void join_edges(Cfg& cfg, const std::vector<Edge>& edges) {
   const BlockId target = cfg[edges[0].from].jumps[edges[0].jump].to;
@@ -37,15 +20,6 @@ void join_edges(Cfg& cfg, const std::vector<Edge>& edges) {
 }
 
 }  // namespace
-
-std::string_view inverse_test(std::string_view test) { return names_of(test).inverse; }
-std::string_view mirrored_test(std::string_view test) { return names_of(test).mirrored; }
-
-Relation::Relation(std::string_view test)
-    : less(test == "ne" || test.substr(1).starts_with('l')),
-      equal(test == "eq" || (test != "ne" && test.ends_with('e'))),
-      greater(test == "ne" || test.substr(1).starts_with('g')),
-      is_unsigned(test.starts_with('u')) {}
 
 void order_blocks(Cfg& cfg) {
   std::vector<BlockId> order;
@@ -73,12 +47,18 @@ void order_blocks(Cfg& cfg) {
   cfg.blocks = std::move(ordered);
 }
 
-Dominators::Dominators(const Cfg& cfg) : entering(cfg.size()), parent(cfg.size(), kNoBlock) {
+std::vector<std::vector<Edge>> entering_edges(const Cfg& cfg) {
+  std::vector<std::vector<Edge>> entering(cfg.size());
   for (BlockId from = 0; from < cfg.size(); ++from) {
     for (size_t j = 0; j < cfg[from].jumps.size(); ++j) {
       entering[cfg[from].jumps[j].to].push_back({from, j});
     }
   }
+  return entering;
+}
+
+Dominators::Dominators(const Cfg& cfg)
+    : entering(entering_edges(cfg)), parent(cfg.size(), kNoBlock) {
   parent[0] = 0;
   for (bool changed = true; changed;) {
     changed = false;
@@ -146,6 +126,28 @@ const Instruction* Structure::definition(Value value) const {
   return &cfg[block_of(value)].ops[static_cast<size_t>(sites_[value.node()].op)];
 }
 
+std::optional<Definition> Structure::made_by(Value value) const {
+  const Instruction* op = definition(value);
+  if (op == nullptr) return std::nullopt;
+  return Definition{op->op(), op->node.type, op->operands};
+}
+
+std::optional<std::pair<const Loop*, size_t>> Structure::as_carried(Value value) const {
+  const Loop* loop = innermost[block_of(value)];
+  if (loop == nullptr || loop->header != block_of(value)) return std::nullopt;
+  const std::vector<Value>& parameters = cfg[loop->header].parameters;
+  const auto found = std::ranges::find(parameters, value);
+  if (found == parameters.end()) return std::nullopt;
+  return std::pair(loop, static_cast<size_t>(found - parameters.begin()));
+}
+
+std::optional<Progression> Structure::progression(Value value) const {
+  const auto carried = as_carried(value);
+  const int64_t step = carried ? step_of(*carried->first, carried->second) : 0;
+  if (step == 0) return std::nullopt;
+  return Progression{{first_value(*carried->first, carried->second)}, step};
+}
+
 bool Structure::runs_every_trip(BlockId block, const Loop& loop) const {
   return innermost[block] == &loop && dominates(block, loop.latch.from) &&
          std::all_of(loop.exits.begin(), loop.exits.end(), [&](Edge exit) {
@@ -179,17 +181,16 @@ std::optional<CountedLoop> Structure::counted(const Loop& loop) const {
     const Value counter = header.parameters[p];
     const size_t side = test->operands[0] == counter ? 0 : 1;
     if (test->operands[side] != counter || !is_invariant(test->operands[1 - side], loop)) continue;
-    std::string_view name = cfg.keyword(test->operands[2]);
-    if (side == 1) name = mirrored_test(name);
-    if (*body == 1) name = inverse_test(name);
+    Compare goes_on = cfg.test(*test);
+    if (side == 1) goes_on = goes_on.mirrored();
+    if (*body == 1) goes_on = goes_on.inverted();
     const int64_t step = step_of(loop, p);
-    if (inverse_test(name).empty() || step == 0 || step > kMaxStep || step < -kMaxStep ||
-        cfg.type(counter).width() < 8 ||
-        !(step > 0 ? Relation(name).less : Relation(name).greater)) {
+    if (step == 0 || step > kMaxStep || step < -kMaxStep || cfg.type(counter).width() < 8 ||
+        !(step > 0 ? goes_on.holds_if_less() : goes_on.holds_if_greater())) {
       continue;
     }
-    return CountedLoop{p,    counter, first_value(loop, p), test->operands[1 - side], step,
-                       name, *body};
+    return CountedLoop{p,       counter, first_value(loop, p), test->operands[1 - side], step,
+                       goes_on, *body};
   }
   return std::nullopt;
 }
@@ -200,7 +201,7 @@ std::optional<uint64_t> Structure::constant_trips(const Loop& loop) const {
   const unsigned width = cfg.type(count->counter).width();
   const auto read = [&](Wide number) -> Wide {
     const auto bits = static_cast<uint64_t>(number);
-    if (Relation(count->test).is_unsigned) return zero_extend(bits, width);
+    if (count->test.is_unsigned()) return zero_extend(bits, width);
     return wrap(bits, width);
   };
   const Wide start = read(*cfg.number(count->start));

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/analysis/definitions.h"
 #include "flow/cfg.h"
 
 namespace graft::loops {
@@ -17,6 +18,9 @@ struct Edge {
 
 /// Drops unreachable blocks and puts the others in reverse postorder, as the classes here need.
 void order_blocks(Cfg& cfg);
+
+/// For each block, in the order of the blocks that they come from.
+std::vector<std::vector<Edge>> entering_edges(const Cfg& cfg);
 
 class Dominators {
  public:
@@ -55,14 +59,14 @@ struct CountedLoop {
   Value start;
   Value end;
   int64_t step = 0;
-  std::string_view test;  // of the counter against the end, for going on: "slt", "ne" and so on
-  size_t body = 0;        // the header's jump that stays in the loop
+  Compare test = "slt";  // of the counter against the end, for going on
+  size_t body = 0;       // the header's jump that stays in the loop
 
-  bool is_inclusive() const { return test.ends_with('e') && test != "ne"; }
+  bool is_inclusive() const { return test.holds_if_equal(); }
 };
 
 /// Of a Cfg in SSA form. Appending blocks, or ops to blocks, leaves what it says of the rest true.
-class Structure : public Dominators {
+class Structure final : public Dominators, public Definitions {
  public:
   explicit Structure(const Cfg& analysed);
   Structure(const Structure&) = delete;
@@ -70,6 +74,11 @@ class Structure : public Dominators {
   const Cfg& cfg;
   std::vector<Loop> loops;             // inner ones before those around them
   std::vector<const Loop*> innermost;  // for each block; null outside all loops
+
+  const Graph& pool() const override { return cfg.pool; }
+  Type type_of(Value value) const override { return cfg.type(value); }
+  std::optional<Definition> made_by(Value value) const override;
+  std::optional<Progression> progression(Value value) const override;
 
   /// Where a variable is set; the entry for an immediate.
   BlockId block_of(Value value) const { return value.is_wire() ? sites_[value.node()].block : 0; }
@@ -79,6 +88,8 @@ class Structure : public Dominators {
   /// Whether the block runs in every iteration that does not end at the header's test.
   bool runs_every_trip(BlockId block, const Loop& loop) const;
 
+  /// The loop and the place of a parameter of a header.
+  std::optional<std::pair<const Loop*, size_t>> as_carried(Value value) const;
   Value first_value(const Loop& loop, size_t parameter) const {
     return cfg[loop.preheader].jumps[0].passed[parameter];
   }
@@ -109,19 +120,5 @@ void shape_loops(Cfg& cfg);
 /// Offers each loop, inner ones first, to `transform`, which returns whether it changed the Cfg.
 /// Goes on until it changes no more. Returns whether it changed any.
 bool transform_loops(Cfg& cfg, const std::function<bool(const Structure&, const Loop&)>& transform);
-
-/// The names of integer compares: for the opposite answer, and for swapped operands.
-std::string_view inverse_test(std::string_view test);
-std::string_view mirrored_test(std::string_view test);
-
-/// What an integer compare accepts of its left operand against its right.
-struct Relation {
-  explicit Relation(std::string_view test);
-
-  bool less;
-  bool equal;
-  bool greater;
-  bool is_unsigned;
-};
 
 }  // namespace graft::loops

@@ -1,5 +1,5 @@
-// The transformations of a Cfg. Each is in the file of its name, leaves the Cfg simplified, and
-// returns whether it did what it is for.
+// The transformations of a Cfg. flow/passes.cpp names them. Each is in flow/passes, leaves the Cfg
+// simplified, and returns whether it did what it is for.
 #pragma once
 
 #include "flow/structure.h"
@@ -22,29 +22,45 @@ bool coalesce(Cfg& cfg);
 /// Moves loads and divisions that a loop does not change out of it, and all such arithmetic.
 bool hoist(Cfg& cfg);
 /// Moves only the arithmetic.
-void hoist_arithmetic(Cfg& cfg);
+bool hoist_arithmetic(Cfg& cfg);
+/// Moves the same out of the loops whose plan asks for it. In hoist.cpp.
+bool hoist_again(Cfg& cfg);
 /// Moves ops to where they are used, if that leaves loops no more values to carry.
 bool sink(Cfg& cfg);
 /// Keeps a cell that a loop updates in a variable.
 bool promote(Cfg& cfg);
 /// Hands a stored value to the load that reads it a few iterations later.
 bool forward(Cfg& cfg);
+/// Hands a loaded value to the load that would read it again. In forward.cpp.
+bool slide_windows(Cfg& cfg);
+/// Makes one load of the narrow ones that read an aligned word.
+bool pack_loads(Cfg& cfg);
 /// Drops loads of a value that is at hand, and stores that nothing can read.
 bool drop_accesses(Cfg& cfg);
 
 /// Replaces short loops of a constant count by copies of their bodies.
 bool unroll_fully(Cfg& cfg);
-/// Gives each innermost loop as many copies of its body as `factor` says for it.
-bool unroll(Cfg& cfg, const std::function<int(const LoopMark&)>& factor);
+/// The same for the loops whose plan asks for it, however long they are.
+bool unroll_away(Cfg& cfg);
+/// Gives each innermost loop as many copies of its body as its plan says.
+bool unroll(Cfg& cfg);
+/// The same for outer loops, whose copies then share the loops in them.
+bool unroll_and_jam(Cfg& cfg);
+/// Swaps the two loops of a perfect nest.
+bool interchange(Cfg& cfg);
+/// Makes one loop of several of one count that follow each other.
+bool fuse_loops(Cfg& cfg);
 /// Adds up the terms of a sum before they meet the value that a loop carries.
-bool split_sums(Cfg& cfg, bool floats);
-/// Copies the chosen loops for the likely outcome of the branches that they do not change.
-bool unswitch(Cfg& cfg, const std::function<bool(const LoopMark&)>& is_chosen);
+bool split_sums(Cfg& cfg, const PassOptions& options);
+/// Copies loops for the likely outcome of the branches that they do not change.
+bool unswitch(Cfg& cfg);
 /// Replaces branches around arithmetic by `sel`.
 bool convert_branches(Cfg& cfg);
-/// Computes the indices of an innermost loop from each other, and what they share before it. For
-/// the loops that `moves_bases` chooses, the shared part goes into the address of the array.
-void share_indices(Cfg& cfg, const std::function<bool(const LoopMark&)>& moves_bases);
+/// Computes the indices of an innermost loop from each other, and what they share before it. Where
+/// the loop starts a stage, the shared part goes into the address of the array.
+bool share_indices(Cfg& cfg, const PassOptions& options);
+/// Gives accesses at a fixed distance from each other one index.
+bool offset_accesses(Cfg& cfg);
 
 /// Whether `guard_entry` can give a block for this loop.
 bool can_guard_entry(const Structure& structure, const Loop& loop);

@@ -4,6 +4,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(graft_test_support STATIC ${support})
 graft_options(graft_test_support)
 graft_group_by_folder(graft_test_support)
+# It asks for the code of doctest, which it must then be the first to include.
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(graft_test_support PUBLIC graft_dialect graft_flow graft_interp doctest::doctest)
 target_compile_definitions(graft_test_support PRIVATE GRAFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -7,9 +7,23 @@
 
 namespace graft {
 
-/// A set of arrays, one bit each. Arrays past the 64th share bits, which only loses precision.
+/// A set of arrays, one bit each, and one more for each group of them that can overlap. Those past
+/// the 64th share bits, which only loses precision.
 using ArraySet = uint64_t;
 inline constexpr ArraySet kAnyArray = ~ArraySet{0};
+
+/// Whether the function must allow for two of its arrays to share an element that it writes. They
+/// are numbered by argument, and then by global.
+bool can_overlap(const Graph& graph, size_t a, size_t b);
+/// The number of the array that an argument or a global is.
+size_t array_number(const Graph& graph, const Immediate& array);
+/// Whether a pointer that comes out of memory cannot point into this array, unless the function
+/// itself has let out its address: a `restrict` argument, or a local.
+bool is_private(const Graph& graph, size_t array);
+/// Whether the global stands for the null pointer.
+inline bool is_null(const Global& global) { return global.count == 0 && global.name == "null"; }
+/// Whether an op can hand the address in this operand to something else than its own result.
+bool lets_address_out(Op op, const OpInfo& info, size_t operand);
 
 /// Which arrays each address can point into, in a graph of any form.
 class AliasSets {
@@ -28,8 +42,10 @@ class AliasSets {
   }
 
  private:
+  void join_overlapping(const Aliasing& assumed, uint64_t next_bit);
+
   const Graph& graph_;
-  Aliasing aliasing_;
+  std::vector<ArraySet> named_;  // for each argument, and then each global
   std::vector<ArraySet> sets_;
   ArraySet written_ = 0;
 };

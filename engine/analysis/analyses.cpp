@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "engine/analysis/affine.h"
 #include "engine/analysis/control_tree.h"
 #include "engine/analysis/dependences.h"
 #include "engine/analysis/guards.h"
+#include "engine/analysis/inductions.h"
 #include "engine/analysis/recurrences.h"
 #include "engine/analysis/rounds.h"
 #include "engine/analysis/speculative_rounds.h"
@@ -29,8 +29,9 @@ struct Analyses::Made {
   std::optional<Clocks> clocks;
   std::optional<Rounds> rounds;
   std::optional<Origins> origins;
-  std::optional<Affine> values;
-  std::optional<Affine> addresses;
+  std::optional<RoundDefinitions> definitions;
+  std::optional<ClosedForms> values;
+  std::optional<ClosedForms> addresses;
   std::optional<Dependences> dependences;
   std::optional<SpeculativeRounds> speculative_rounds;
   std::optional<Guards> guards;
@@ -48,8 +49,13 @@ const AliasSets& Analyses::alias_sets() { return made_once(made_->alias_sets, gr
 Clocks& Analyses::clocks() { return made_once(made_->clocks, graph); }
 Rounds& Analyses::rounds() { return made_once(made_->rounds, clocks()); }
 const Origins& Analyses::origins() { return made_once(made_->origins, graph, clocks()); }
-Affine& Analyses::values() { return made_once(made_->values, graph, origins(), false); }
-Affine& Analyses::addresses() { return made_once(made_->addresses, graph, origins(), true); }
+const Definitions& Analyses::definitions() { return made_once(made_->definitions, *this); }
+ClosedForms& Analyses::values() {
+  return made_once(made_->values, definitions(), ClosedForms::Precision::exact);
+}
+ClosedForms& Analyses::addresses() {
+  return made_once(made_->addresses, definitions(), ClosedForms::Precision::loose);
+}
 Dependences& Analyses::dependences() { return made_once(made_->dependences, *this); }
 SpeculativeRounds& Analyses::speculative_rounds() {
   return made_once(made_->speculative_rounds, *this);

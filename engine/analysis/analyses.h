@@ -7,10 +7,11 @@
 
 namespace graft {
 
-class Affine;
 class SpeculativeRounds;
 class Clocks;
+class ClosedForms;
 class ControlTree;
+class Definitions;
 class Dependences;
 class Guards;
 class Origins;
@@ -34,10 +35,11 @@ class Analyses {
   Clocks& clocks();
   Rounds& rounds();
   const Origins& origins();
-  /// Sums that are exact at the width of the value.
-  Affine& values();
-  /// Sums that see through casts, and may be right in their low bits only.
-  Affine& addresses();
+  const Definitions& definitions();
+  /// Forms that are exact at the width of the value.
+  ClosedForms& values();
+  /// Forms that see through casts, and may be right in their low bits only.
+  ClosedForms& addresses();
   Dependences& dependences();
   SpeculativeRounds& speculative_rounds();
   Guards& guards();

@@ -12,7 +12,7 @@
 #include <set>
 #include <tuple>
 
-#include "engine/analysis/comparison.h"
+#include "engine/graph/compare.h"
 
 namespace graft {
 
@@ -244,7 +244,7 @@ class ClockBuilder {
   Formula comparison(NodeId id) {
     Value left = source(graph_.operand(id, 0));
     Value right = source(graph_.operand(id, 1));
-    Comparison test = Comparison::of(graph_, id);
+    Compare test = Compare::of(graph_, id);
     if (left == right && graph_[id].op == Op::icmp) return test.holds_if_equal() ? kAlways : kNever;
     if (right < left) {
       std::swap(left, right);
@@ -252,7 +252,7 @@ class ClockBuilder {
     }
     const bool inverted = test.holds_if_equal();
     const auto [entry, added] =
-        comparisons_.try_emplace({left, right, (inverted ? test.inverted() : test).bits()});
+        comparisons_.try_emplace({left, right, inverted ? test.inverted() : test});
     if (added) entry->second = bdd_.new_condition();
     return inverted ? bdd_.negate(entry->second) : entry->second;
   }
@@ -354,7 +354,7 @@ class ClockBuilder {
   std::vector<uint32_t> state_of_group_;
   std::map<uint32_t, std::vector<uint32_t>> covered_;  // by a group that runs free
   std::vector<Formula> overrun_of_group_;              // the clock of such a group
-  std::map<std::tuple<Value, Value, unsigned>, Formula> comparisons_;
+  std::map<std::tuple<Value, Value, Compare>, Formula> comparisons_;
   Formula more_ = kNever;  // whether the latest loop_control goes on
 };
 

@@ -1,20 +1,19 @@
 #include "engine/analysis/counters.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "engine/analysis/rounds.h"
 
 namespace graft {
 
 std::optional<Counter> Counter::behind(Analyses& analyses, Value value) {
-  const Type type = analyses.graph.type(value);
-  if (!type.is_integer()) return std::nullopt;
-  const Sum sum = analyses.values().of(value);
-  if (sum.factors.size() != 1 || sum.factors.begin()->second != 1) return std::nullopt;
+  if (!analyses.graph.type(value).is_integer()) return std::nullopt;
+  const auto offset = analyses.values().as_offset(value);
+  if (!offset) return std::nullopt;
   Counter counter(analyses);
-  counter.header = sum.factors.begin()->first;
-  counter.offset = wrap(sum.constant, type.width());
-  std::optional<Induction> induction = analyses.values().induction(counter.header);
+  std::tie(counter.header, counter.offset) = *offset;
+  std::optional<Induction> induction = Induction::of(analyses, counter.header);
   if (!induction) return std::nullopt;
   counter.induction = std::move(*induction);
   return counter;
@@ -117,10 +116,9 @@ std::optional<Induction> induction_by_index(Analyses& analyses, Value header) {
   std::vector<Induction::Input> inputs = header_inputs(graph, header);
   if (inputs.size() != 2) return std::nullopt;
   const auto loop_behind = [&](const Induction::Input& input) {
-    const Sum sum = analyses.values().of(input.value);
-    const Value index = sum.factors.size() == 1 ? sum.factors.begin()->first : Value();
+    const auto offset = analyses.values().as_offset(input.value);
+    const Value index = offset ? offset->first : Value();
     const bool fits = input.delayed && graph.op(index) == Op::loop_control &&
-                      sum.factors.begin()->second == 1 &&
                       clocks.implies(clocks.valid(input.value), clocks.valid(index));
     return fits ? index : Value();
   };

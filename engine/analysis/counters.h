@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "engine/analysis/affine.h"
 #include "engine/analysis/analyses.h"
+#include "engine/analysis/inductions.h"
 
 namespace graft {
 

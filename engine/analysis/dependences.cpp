@@ -9,10 +9,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/analysis/comparison.h"
 #include "engine/analysis/counters.h"
 #include "engine/analysis/integer_system.h"
 #include "engine/analysis/rounds.h"
+#include "engine/graph/compare.h"
 
 namespace graft {
 namespace {
@@ -22,10 +22,6 @@ constexpr uint64_t kEndlessSteps = uint64_t{1} << 28;
 constexpr uint64_t kLongestDistance = 1 << 12;
 /// The solver is not asked to tell distances from this one on apart.
 constexpr int kFarEnough = 32;
-
-Type accessed_type(const Graph& graph, NodeId id) {
-  return is_store(graph[id].op) ? graph.type(graph.operand(id, 0)) : graph[id].type;
-}
 
 /// The least k >= 1 with stride * k = offset in the low `width` bits, or Rounds::kNoWay.
 int steps_to_meet(uint64_t stride, uint64_t offset, unsigned width) {
@@ -71,17 +67,13 @@ class Dependences::Meeting {
       if (loop && clocks.implies(clock, clocks.valid(id))) assume_running(*loop, moment);
     }
     for (const auto& [test, holds] : dependences_.tests_on(clock)) {
-      const Comparison written = Comparison::of(graph_, test);
-      const Comparison known = holds ? written : written.inverted();
-      const auto read = [&, compare = test](size_t side) {
-        const Value value = graph_.operand(compare, side);
-        const Polynomial number = exact(value, moment);
-        return known.is_unsigned() ? system.as_unsigned(number, graph_.type(value).width())
-                                   : number;
-      };
-      const Polynomial left = read(0);
-      system.require_relation(left, read(1), known.holds_if_less(), known.holds_if_equal(),
-                              known.holds_if_greater());
+      const Compare written = Compare::of(graph_, test);
+      const Compare known = holds ? written : written.inverted();
+      const Value left = graph_.operand(test, 0);
+      const Value right = graph_.operand(test, 1);
+      const Polynomial first = exact(left, moment);
+      system.require(first, known, exact(right, moment),
+                     graph_.type(left.is_wire() ? left : right).width());
     }
   }
 
@@ -135,34 +127,13 @@ class Dependences::Meeting {
     return known_[key] = value;
   }
 
-  Polynomial at(const Sum& sum, int moment) {
-    Polynomial total = system.new_unknown({0, sum.slack}) + static_cast<int64_t>(sum.constant);
-    for (const auto& [symbol, factor] : sum.factors) {
-      total = total + at(symbol, moment) * static_cast<int64_t>(factor);
-    }
-    for (const auto& [symbols, factor] : sum.products) {
-      const Polynomial left = at(symbols.first, moment);
-      total = total + left * at(symbols.second, moment) * static_cast<int64_t>(factor);
-    }
-    return total.wrapped(sum.width);
+  Polynomial at(const ClosedForm& form, int moment) {
+    const Polynomial total =
+        form.sum.substituted([&](uint32_t symbol) { return at(value_of_symbol(symbol), moment); });
+    return (total + system.new_unknown({0, form.slack})).wrapped(form.width);
   }
 
-  /// What a value can be, going by the op that makes it.
-  Interval made_range(Value value) const {
-    const Value origin = analyses_.origins().of(value);
-    const Op op = graph_.op(origin);
-    if (origin.is_immediate() && graph_.immediate(origin).kind == Immediate::Kind::integer) {
-      return {graph_.immediate(origin).integer(), graph_.immediate(origin).integer()};
-    }
-    const Interval whole = Interval::of_width(graph_.type(value).width());
-    if (op != Op::sext && op != Op::zext && op != Op::and_) return whole;
-    const Value operand = graph_.operand(origin.node(), op == Op::and_ ? 1 : 0);
-    const Interval inner = made_range(operand);
-    if (op == Op::sext) return inner;
-    if (inner.lowest >= 0) return {0, inner.highest};
-    const Interval extended{0, (Wide{1} << graph_.type(operand).width()) - 1};
-    return op == Op::zext && extended.lies_in(whole) ? extended : whole;
-  }
+  Interval made_range(Value value) const { return range_by_ops(analyses_.definitions(), value); }
 
   /// The values that a counter starts from, and its step.
   std::optional<std::pair<Interval, int64_t>> counting(Value symbol) const {
@@ -170,7 +141,7 @@ class Dependences::Meeting {
       if (!loop->step) return std::nullopt;
       return std::pair(made_range(loop->start), *loop->step);
     }
-    const std::optional<Induction> induction = analyses_.values().induction(symbol);
+    const std::optional<Induction> induction = Induction::of(analyses_, symbol);
     if (!induction || induction->starts.size() != 1) return std::nullopt;
     return std::pair(made_range(induction->starts[0].value), induction->step);
   }
@@ -191,11 +162,11 @@ class Dependences::Meeting {
 
   /// Whether it steps only in rounds in which it is strictly below some value, or above.
   bool is_held_back(Value symbol, int64_t step) const {
-    const std::optional<Induction> induction = analyses_.values().induction(symbol);
+    const std::optional<Induction> induction = Induction::of(analyses_, symbol);
     return induction && std::ranges::all_of(induction->steps, [&](Value next) {
              const auto& tests = dependences_.tests_on(analyses_.clocks().valid(next));
              return std::ranges::any_of(tests, [&](const std::pair<NodeId, bool>& test) {
-               Comparison known = Comparison::of(graph_, test.first);
+               Compare known = Compare::of(graph_, test.first);
                if (!test.second) known = known.inverted();
                const size_t side = graph_.operand(test.first, 0) == symbol ? 0 : 1;
                if (side == 1) known = known.mirrored();
@@ -225,13 +196,13 @@ class Dependences::Meeting {
 
   /// The signed number that a value is in the round of that moment.
   Polynomial exact(Value value, int moment) {
-    const Sum sum = analyses_.addresses().of(value);
+    const ClosedForm form = analyses_.addresses().of(value);
     const Interval range = made_range(value);
-    if (!sum.products.empty()) return system.new_unknown(range);
-    Polynomial low_bits = system.as_signed(at(sum, moment), sum.width);
-    if (range.lies_in(Interval::of_width(sum.width))) return low_bits;
+    if (form.sum.degree() > 1) return system.new_unknown(range);
+    Polynomial low_bits = system.as_signed(at(form, moment), form.width);
+    if (range.lies_in(Interval::of_width(form.width))) return low_bits;
     Polynomial whole = system.new_unknown(range);
-    system.require_equal(system.as_signed(whole, sum.width), low_bits);
+    system.require_equal(system.as_signed(whole, form.width), low_bits);
     return whole;
   }
 
@@ -264,22 +235,23 @@ class Dependences::Meeting {
 };
 
 std::optional<uint64_t> Dependences::Addresses::offset() const {
-  if (earlier.factors != later.factors || earlier.products != later.products ||
-      earlier.slack + later.slack != 0) {
-    return std::nullopt;
-  }
-  return zero_extend(earlier.constant - later.constant, width);
+  const Polynomial apart = (earlier.sum - later.sum).wrapped(width);
+  if (!apart.is_constant() || earlier.slack + later.slack != 0) return std::nullopt;
+  return zero_extend(static_cast<uint64_t>(apart.constant()), width);
 }
 
 std::optional<Dependences::Addresses> Dependences::addresses(NodeId earlier, NodeId later) {
   const Graph& graph = analyses_.graph;
-  const std::optional<Sum> a = analyses_.addresses().address(earlier);
-  const std::optional<Sum> b = analyses_.addresses().address(later);
-  if (!a || !b || accessed_type(graph, earlier).width() != accessed_type(graph, later).width()) {
+  if (!Access::is_one(graph[earlier].op) || !Access::is_one(graph[later].op) ||
+      accessed_type(graph, earlier).width() != accessed_type(graph, later).width()) {
     return std::nullopt;
   }
-  for (const auto& [symbol, factor] : a->factors) {
-    if (graph.type(symbol).is_address() && !b->factors.contains(symbol)) return std::nullopt;
+  const std::optional<ClosedForm> a = analyses_.addresses().address({graph, earlier});
+  const std::optional<ClosedForm> b = analyses_.addresses().address({graph, later});
+  if (!a || !b) return std::nullopt;
+  // Offsets from different bases cannot be compared.
+  for (const uint32_t symbol : (a->sum - b->sum).symbols()) {
+    if (graph.type(value_of_symbol(symbol)).is_address()) return std::nullopt;
   }
   return Addresses{*a, *b, std::min(a->width, b->width)};
 }
@@ -344,7 +316,7 @@ std::optional<Dependences::Stepping> Dependences::stepping(Value symbol, Formula
                                  : outlives_loop ? 1
                                                  : over(ends, true)};
   }
-  std::optional<Induction> induction = analyses_.values().induction(symbol);
+  std::optional<Induction> induction = Induction::of(analyses_, symbol);
   if (!induction) induction = induction_by_index(analyses_, symbol);
   if (!induction) return std::nullopt;
   Stepping found{induction->step, Rounds::kNoWay};
@@ -367,19 +339,19 @@ int Dependences::by_offset(const Addresses& pair, Formula from, Formula to, bool
   };
   int bound = offset == 0 ? 1 : over_others({});
   // Either some symbol is set anew, or only this one moves, by 0 or more steps.
-  for (const auto& [symbol, factor] : pair.earlier.factors) {
+  for (const Value symbol : symbols) {
+    const std::optional<Polynomial> factor = pair.earlier.sum.factor_of(symbol.bits());
     const std::optional<Stepping> moves = stepping(symbol, from, to);
-    if (!moves ||
-        std::ranges::any_of(pair.earlier.products, [&, moving = symbol](const auto& term) {
-          return term.first.first == moving || term.first.second == moving;
-        })) {
-      continue;
-    }
+    if (!moves || !factor || !factor->is_constant()) continue;
+    // The symbol wraps at its own width.
+    const auto multiple = static_cast<uint64_t>(factor->constant());
+    const unsigned width =
+        std::min(pair.width, analyses_.graph.type(symbol).width() + std::countr_zero(multiple));
     const int standing = offset == 0
                              ? analyses_.rounds().gap(from, to, analyses_.clocks().valid(symbol))
                              : Rounds::kNoWay;
     const int moving = std::min(
-        standing, steps_to_meet(factor * static_cast<uint64_t>(moves->step), offset, pair.width));
+        standing, steps_to_meet(multiple * static_cast<uint64_t>(moves->step), offset, width));
     const int anew = std::min(over_others(symbol), moves->over_restart);
     bound = std::max(bound, std::min(moving, anew));
     is_exact = is_exact || moving <= anew;
@@ -400,7 +372,7 @@ int Dependences::by_solver(const Addresses& pair, Formula from, Formula to) {
   // The innermost loop_control that gives both an index, and how soon a symbol can be set anew.
   std::optional<CountingOp> loop;
   int soonest_jump = Rounds::kNoWay;
-  for (const Sum* address : {&pair.earlier, &pair.later}) {
+  for (const ClosedForm* address : {&pair.earlier, &pair.later}) {
     for (const Value symbol : address->symbols()) {
       if (analyses_.origins().is_fixed(symbol)) continue;
       const auto [change, moves] = pace(symbol);
@@ -476,7 +448,7 @@ int Dependences::across_iterations(NodeId earlier, NodeId later, Formula header,
       return {at_end ? Kind::steps_at_most : Kind::steps_exactly, *loop->step};
     }
     if (!changes(symbol)) return {Kind::stays};
-    const std::optional<Induction> induction = analyses_.values().induction(symbol);
+    const std::optional<Induction> induction = Induction::of(analyses_, symbol);
     if (!induction || induction->starts.size() != 1 || !clocks.same(clocks.valid(symbol), header))
       return {};
     return {Kind::steps_exactly, induction->step};

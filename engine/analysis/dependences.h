@@ -2,9 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
-#include "engine/analysis/affine.h"
 #include "engine/analysis/analyses.h"
+#include "engine/analysis/inductions.h"
 
 namespace graft {
 
@@ -34,8 +35,8 @@ class Dependences {
   class Meeting;
 
   struct Addresses {
-    Sum earlier;
-    Sum later;
+    ClosedForm earlier;
+    ClosedForm later;
     unsigned width;
 
     /// `earlier - later` while no symbol changes, if that is a number.

@@ -136,12 +136,14 @@ void IntegerSystem::require_equal(const Polynomial& a, const Polynomial& b) {
   rows_.push_back({a - b, true});
 }
 
-void IntegerSystem::require_relation(const Polynomial& a, const Polynomial& b, bool less,
-                                     bool equal, bool greater) {
-  const Wide gap = equal ? 0 : 1;
-  if (!less) require_order(b + gap, a);
-  if (!greater) require_order(a + gap, b);
-  if (!less || !greater || equal) return;
+void IntegerSystem::require(const Polynomial& left, Compare test, const Polynomial& right,
+                            unsigned width) {
+  const Polynomial a = test.is_unsigned() ? as_unsigned(left, width) : as_signed(left, width);
+  const Polynomial b = test.is_unsigned() ? as_unsigned(right, width) : as_signed(right, width);
+  const Wide gap = test.holds_if_equal() ? 0 : 1;
+  if (!test.holds_if_less()) require_order(b + gap, a);
+  if (!test.holds_if_greater()) require_order(a + gap, b);
+  if (test != "ne") return;
   const Wide far = magnitude(range(a - b)) + 1;
   const Polynomial is_less = new_unknown({0, 1});
   require_order(b + 1 - is_less * far, a);
@@ -242,17 +244,12 @@ bool IntegerSystem::decide_vanishing(const Polynomial& given, unsigned width) co
   if (difference.degree() != 2) return true;
 
   for (const uint32_t symbol : difference.symbols()) {
-    Polynomial rows;
-    Polynomial rest;
-    for (const auto& [monomial, factor] : difference.terms()) {
-      Polynomial::Monomial others = monomial;
-      const auto found = std::find(others.begin(), others.end(), symbol);
-      const bool has_stride = found != others.end();
-      if (has_stride) others.erase(found);
-      (has_stride ? rows : rest).add(others, factor);
-    }
-    if (rest.degree() > 1) continue;
+    const std::optional<Polynomial> factor = difference.factor_of(symbol);
+    if (!factor) continue;
     const Polynomial stride = Polynomial::of_symbol(symbol);
+    const Polynomial& rows = *factor;
+    const Polynomial rest = difference - stride * rows;
+    if (rest.degree() > 1) continue;
     Wide largest = 0;
     if (__builtin_mul_overflow(magnitude(range(stride)), magnitude(range(rows)), &largest) ||
         largest >= Wide{1} << width) {

@@ -5,19 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "engine/analysis/polynomial.h"
+#include "engine/analysis/intervals.h"
+#include "engine/graph/compare.h"
 
 namespace graft {
-
-struct Interval {
-  Wide lowest = 0;
-  Wide highest = 0;
-
-  static Interval of_width(unsigned width) {
-    return {-(Wide{1} << (width - 1)), (Wide{1} << (width - 1)) - 1};
-  }
-  bool lies_in(Interval other) const { return lowest >= other.lowest && highest <= other.highest; }
-};
 
 class IntegerSystem {
  public:
@@ -31,9 +22,8 @@ class IntegerSystem {
 
   void require_order(const Polynomial& low, const Polynomial& high);
   void require_equal(const Polynomial& a, const Polynomial& b);
-  /// `a - b` is negative, zero or positive, as far as each is allowed.
-  void require_relation(const Polynomial& a, const Polynomial& b, bool less, bool equal,
-                        bool greater);
+  /// The test holds of the integers of `width` bits that have the low bits of `left` and `right`.
+  void require(const Polynomial& left, Compare test, const Polynomial& right, unsigned width);
 
   /// Whether the constraints can hold. Those with no connection to `focus` are ignored.
   bool is_feasible(const Polynomial& focus) const;

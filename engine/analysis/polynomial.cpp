@@ -24,6 +24,18 @@ std::vector<uint32_t> Polynomial::symbols() const {
   return all;
 }
 
+std::optional<Polynomial> Polynomial::factor_of(uint32_t symbol) const {
+  Polynomial factor;
+  for (auto [monomial, coefficient] : terms_) {
+    const auto [first, last] = std::equal_range(monomial.begin(), monomial.end(), symbol);
+    if (last - first > 1) return std::nullopt;
+    if (first == last) continue;
+    monomial.erase(first);
+    factor.add(monomial, coefficient);
+  }
+  return factor;
+}
+
 void Polynomial::add(const Monomial& monomial, Wide coefficient) {
   if (coefficient == 0) return;
   const auto at = std::find_if(terms_.begin(), terms_.end(),

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "engine/graph/type.h"
@@ -35,6 +36,9 @@ class Polynomial {
   bool is_zero() const { return terms_.empty(); }
   /// Each once, in order.
   std::vector<uint32_t> symbols() const;
+
+  /// What the symbol is multiplied by. Nothing if that has the symbol in it too.
+  std::optional<Polynomial> factor_of(uint32_t symbol) const;
 
   void add(const Monomial& monomial, Wide coefficient);
   /// The same in the low `width` bits, with coefficients that are signed numbers of that width.

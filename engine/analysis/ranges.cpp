@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/analysis/affine.h"
+#include "engine/analysis/inductions.h"
 
 namespace graft {
 namespace {
@@ -12,18 +12,6 @@ constexpr int kStepsPerQuestion = 40;
 /// A 64-bit counter that starts and steps below these cannot wrap in fewer than 2^48 rounds.
 constexpr int64_t kSmallStart = int64_t{1} << 62;
 constexpr int64_t kSmallStep = int64_t{1} << 14;
-
-Ranges::Range whole(Type type) {
-  const int64_t lowest = wrap(uint64_t{1} << (type.width() - 1), type.width());
-  return {lowest, ~lowest};
-}
-
-Ranges::Range shifted(Ranges::Range range, int64_t offset, Type type) {
-  const Ranges::Range all = whole(type);
-  const bool wraps =
-      offset < 0 ? range.lowest < all.lowest - offset : range.highest > all.highest - offset;
-  return wraps ? all : Ranges::Range{range.lowest + offset, range.highest + offset};
-}
 
 }  // namespace
 
@@ -43,16 +31,14 @@ Ranges::Ranges(Analyses& analyses, Value when)
     if (graph_.op(value) != Op::icmp || !graph_.type(operands[0]).is_integer()) continue;
     const bool holds = clocks.implies(clock_, clocks.is_true(value));
     if (!holds && !clocks.implies(clock_, clocks.is_false(value))) continue;
-    const Comparison written = Comparison::of(graph_, value.node());
-    const Comparison test = holds ? written : written.inverted();
+    const Compare written = Compare::of(graph_, value.node());
+    const Compare test = holds ? written : written.inverted();
     facts_.push_back({operands[0], test, operands[1]});
     facts_.push_back({operands[1], test.mirrored(), operands[0]});
   }
 }
 
-bool Ranges::equal(Value a, Value b) {
-  return compatible(graph_.type(a), graph_.type(b)) && analyses_.values().difference(a, b) == 0;
-}
+bool Ranges::equal(Value a, Value b) { return analyses_.values().difference(a, b) == 0; }
 
 /// Whether the operands of the value's origin are those of the round that the facts are about.
 bool Ranges::is_current(Value value) {
@@ -62,16 +48,16 @@ bool Ranges::is_current(Value value) {
                                      clocks.implies(clock_, clocks.valid(origins.of(value))));
 }
 
-void Ranges::narrow(Range& range, Comparison test, Range other) const {
+void Ranges::narrow(Interval& range, Compare test, Interval other) const {
   const int64_t strict = test.holds_if_equal() ? 0 : 1;
   if (test.is_unsigned()) {
     if (other.lowest < 0 || (test.holds_if_greater() && range.lowest < 0)) return;
-    range.lowest = std::max<int64_t>(range.lowest, 0);
+    range.lowest = std::max<Wide>(range.lowest, 0);
   }
-  if (!test.holds_if_greater() && other.highest > INT64_MIN) {
+  if (!test.holds_if_greater()) {
     range.highest = std::min(range.highest, other.highest - strict);
   }
-  if (!test.holds_if_less() && other.lowest < INT64_MAX) {
+  if (!test.holds_if_less()) {
     range.lowest = std::max(range.lowest, other.lowest + strict);
   }
   if (strict == 0 || other.lowest != other.highest || range.lowest >= range.highest) return;
@@ -79,65 +65,43 @@ void Ranges::narrow(Range& range, Comparison test, Range other) const {
   range.highest -= range.highest == other.lowest ? 1 : 0;
 }
 
-Ranges::Range Ranges::bounds(Value value, bool current) {
-  const Value origin = analyses_.origins().of(value);
-  if (origin.is_immediate() && graph_.immediate(origin).kind == Immediate::Kind::integer) {
-    return {graph_.immediate(origin).integer(), graph_.immediate(origin).integer()};
-  }
-  const Range all = whole(graph_.type(value));
+Interval Ranges::bounds(Value value, bool current) {
+  if (const auto number = analyses_.definitions().number(value)) return {*number, *number};
+  const Interval all = Interval::of_width(graph_.type(value).width());
   if (--steps_left_ < 0) return all;
-  Range range =
-      origin.is_wire() ? computed_bounds(origin.node(), current && is_current(value)) : all;
-  if (!current && !analyses_.origins().is_fixed(value)) return range;
-  for (const Fact& fact : facts_) {
-    if (equal(fact.left, value)) narrow(range, fact.test, bounds(fact.right, false));
+  // The tests come first, as they say the most and the ops could use up the steps.
+  std::vector<std::pair<Compare, Interval>> tests;
+  for (size_t i = 0; i < facts_.size() && (current || analyses_.origins().is_fixed(value)); ++i) {
+    const Fact& fact = facts_[i];
+    if (equal(fact.left, value)) tests.emplace_back(fact.test, bounds(fact.right, false));
   }
+  const Value origin = analyses_.origins().of(value);
+  Interval range = origin.is_wire() ? computed_bounds(origin, current && is_current(value)) : all;
+  for (const auto& [test, other] : tests) narrow(range, test, other);
   return range.lowest <= range.highest ? range : all;
 }
 
-Ranges::Range Ranges::computed_bounds(NodeId id, bool current) {
-  const Type type = graph_[id].type;
-  const auto operands = graph_.operands(id);
-  const auto input = [&](size_t i) { return bounds(operands[i], current); };
-  switch (graph_[id].op) {
-    case Op::sext:
-      return input(0);
-    case Op::zext: {
-      const Range narrower = input(0);
-      const unsigned width = graph_.type(operands[0]).width();
-      if (narrower.lowest >= 0) return narrower;
-      return width < type.width() ? Range{0, static_cast<int64_t>(zero_extend(UINT64_MAX, width))}
-                                  : whole(type);
-    }
-    case Op::and_: {
-      const Range mask = input(1);
-      return mask.lowest >= 0 ? Range{0, mask.highest} : whole(type);
-    }
-    case Op::add:
-    case Op::sub: {
-      const Range other = input(1);
-      if (other.lowest != other.highest || other.lowest == whole(type).lowest) break;
-      return shifted(input(0), graph_[id].op == Op::add ? other.lowest : -other.lowest, type);
-    }
-    default:
-      break;
-  }
-  const std::optional<Induction> induction = analyses_.values().induction(Value::wire(id));
+Interval Ranges::computed_bounds(Value value, bool current) {
+  const Type type = graph_.type(value);
+  const Definitions& function = analyses_.definitions();
+  const Interval computed = result_range(function, *function.made_by(value),
+                                         [&](Value operand) { return bounds(operand, current); });
+  const std::optional<Induction> induction = Induction::of(analyses_, value);
   if (!induction || type.width() < 64 || induction->step < 0 || induction->step > kSmallStep) {
-    return whole(type);
+    return computed;
   }
-  Range range{kSmallStart, INT64_MAX - kSmallStep};
+  Interval range{kSmallStart, INT64_MAX - kSmallStep};
   for (const Induction::Input& start : induction->starts) {
-    const Range first = bounds(start.value, false);
-    if (first.highest > kSmallStart) return whole(type);
+    const Interval first = bounds(start.value, false);
+    if (first.highest > kSmallStart) return computed;
     range.lowest = std::min(range.lowest, first.lowest);
   }
   return range;
 }
 
-Ranges::Range Ranges::of(Value value, int64_t offset) {
+Interval Ranges::of(Value value, int64_t offset) {
   steps_left_ = kStepsPerQuestion;
-  return shifted(bounds(value, true), offset, graph_.type(value));
+  return (bounds(value, true) + offset).within(graph_.type(value).width());
 }
 
 /// The operand of the extension that made the value, or no value.

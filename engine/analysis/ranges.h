@@ -4,7 +4,8 @@
 
 #include "engine/analysis/analyses.h"
 #include "engine/analysis/bdd.h"
-#include "engine/analysis/comparison.h"
+#include "engine/analysis/intervals.h"
+#include "engine/graph/compare.h"
 
 namespace graft {
 
@@ -12,28 +13,23 @@ namespace graft {
 /// by the tests that gate it. All bounds are signed.
 class Ranges {
  public:
-  struct Range {
-    int64_t lowest = 0;
-    int64_t highest = 0;
-  };
-
   Ranges(Analyses& analyses, Value when);
 
   /// Of `value + offset`.
-  Range of(Value value, int64_t offset = 0);
+  Interval of(Value value, int64_t offset = 0);
   /// Whether a + a_offset <= b + b_offset.
   bool ordered(Value a, int64_t a_offset, Value b, int64_t b_offset);
 
  private:
   struct Fact {
     Value left;
-    Comparison test;
+    Compare test;
     Value right;
   };
 
-  Range bounds(Value value, bool current);
-  Range computed_bounds(NodeId id, bool current);
-  void narrow(Range& range, Comparison test, Range other) const;
+  Interval bounds(Value value, bool current);
+  Interval computed_bounds(Value value, bool current);
+  void narrow(Interval& range, Compare test, Interval other) const;
   bool equal(Value a, Value b);
   bool is_current(Value value);
   Value extended(Value value, Op op);

@@ -14,12 +14,6 @@ namespace {
 enum CastKind : uint8_t { kSignedCast, kUnsignedCast, kTruthCast, kBitCast };
 
 // clang-format off
-constexpr AttributeWord kIntegerCompares[] = {
-    {"eq", kEqual}, {"ne", kLess | kGreater},
-    {"slt", kLess}, {"sle", kLess | kEqual}, {"sgt", kGreater}, {"sge", kGreater | kEqual},
-    {"ult", kUnsigned | kLess}, {"ule", kUnsigned | kLess | kEqual},
-    {"ugt", kUnsigned | kGreater}, {"uge", kUnsigned | kGreater | kEqual}};
-
 constexpr AttributeWord kFloatCompares[] = {
     {"oeq", kEqual}, {"one", kLess | kGreater}, {"olt", kLess}, {"ole", kLess | kEqual},
     {"ogt", kGreater}, {"oge", kGreater | kEqual}, {"ord", kLess | kEqual | kGreater},
@@ -114,6 +108,11 @@ const AttributeWord* find_attribute_word(Op op, std::string_view word) {
   }
   // Names such as index_to_int and i64_to_i32 only repeat the types.
   return op == Op::cast && word.find("_to_") != std::string_view::npos ? kCasts : nullptr;
+}
+
+std::optional<Conversion> conversion_of(std::string_view word, Type from, Type to) {
+  const AttributeWord* known = find_attribute_word(Op::cast, word);
+  return known != nullptr ? std::optional(conversion(known->meaning, from, to)) : std::nullopt;
 }
 
 bool is_allowed_word(Op op, std::string_view word) {

@@ -1,6 +1,7 @@
 // An op at one place in a graph, with its widths known and its attribute decoded.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,10 +27,20 @@ struct AttributeWord {
   uint8_t meaning;
 };
 
+// clang-format off
+inline constexpr AttributeWord kIntegerCompares[] = {
+    {"eq", kEqual}, {"ne", kLess | kGreater},
+    {"slt", kLess}, {"sle", kLess | kEqual}, {"sgt", kGreater}, {"sge", kGreater | kEqual},
+    {"ult", kUnsigned | kLess}, {"ule", kUnsigned | kLess | kEqual},
+    {"ugt", kUnsigned | kGreater}, {"uge", kUnsigned | kGreater | kEqual}};
+// clang-format on
+
 /// The words of the op's attribute. Empty if it has none, or if any word will do.
 std::span<const AttributeWord> attribute_words(Op op);
 /// Null for a word that graft cannot run. A cast also takes names such as `index_to_int`.
 const AttributeWord* find_attribute_word(Op op, std::string_view word);
+/// What a cast of this name does between these types. Nothing for a name that graft cannot run.
+std::optional<Conversion> conversion_of(std::string_view word, Type from, Type to);
 /// Whether a graph file may hold the word. A cast may have any, until it is run.
 bool is_allowed_word(Op op, std::string_view word);
 /// `unknown cmpType 'lt'`, and the nearest known word.

@@ -51,7 +51,7 @@ Value entry(Analyses& analyses, Value x) {
 
 /// The first visit of a loop, in which its counter is what came in.
 struct FirstVisit {
-  struct Sum {
+  struct Shifted {
     Value value;
     int64_t offset = 0;
   };
@@ -63,11 +63,11 @@ struct FirstVisit {
   }
 
   /// Only the counter and what is steady in the loop are known then.
-  std::optional<Sum> value(Value given) const {
+  std::optional<Shifted> value(Value given) const {
     if (!analyses.graph.type(given).is_integer()) return std::nullopt;
     if (const auto apart = analyses.values().difference(given, loop.header))
-      return Sum{start, *apart};
-    return loop.outlasted_by(given) ? std::optional(Sum{given}) : std::nullopt;
+      return Shifted{start, *apart};
+    return loop.outlasted_by(given) ? std::optional(Shifted{given}) : std::nullopt;
   }
 
   Analyses& analyses;
@@ -76,12 +76,13 @@ struct FirstVisit {
   Ranges ranges;
 };
 
-template <int64_t Ranges::Range::*bound>
+template <Wide Interval::*bound>
 Datum first_bound(Analyses& analyses, Value value, Value x) {
   std::optional<FirstVisit> visit = FirstVisit::of(analyses, x);
   const auto sum = visit ? visit->value(value) : std::nullopt;
   if (!sum) return {};
-  return number_like(analyses.graph, value, visit->ranges.of(sum->value, sum->offset).*bound);
+  return number_like(analyses.graph, value,
+                     static_cast<int64_t>(visit->ranges.of(sum->value, sum->offset).*bound));
 }
 
 bool ordered(Analyses& analyses, Value a, Value b, Value x) {
@@ -99,8 +100,8 @@ constexpr Term kLoopTerms[] = {
     graph_term<counter>("counter"),
     graph_term<offset>("offset"),
     graph_term<entry>("entry"),
-    graph_term<first_bound<&Ranges::Range::lowest>>("lowest"),
-    graph_term<first_bound<&Ranges::Range::highest>>("highest"),
+    graph_term<first_bound<&Interval::lowest>>("lowest"),
+    graph_term<first_bound<&Interval::highest>>("highest"),
     graph_term<ordered>("ordered"),
 };
 

@@ -34,15 +34,6 @@ Value narrower(Analyses& analyses, Value user, Value operand) {
   return {};
 }
 
-Value selector(Analyses& analyses, Value whole, Value part, Value user) {
-  Clocks& clocks = analyses.clocks();
-  const Formula wanted = clocks.bdd.both(clocks.valid(whole), clocks.valid(part));
-  for (const Value condition : candidates_on(analyses, whole)) {
-    if (condition < user && clocks.same(clocks.is_true(condition), wanted)) return condition;
-  }
-  return {};
-}
-
 Value decider(Analyses& analyses, Value header, Value next) {
   Clocks& clocks = analyses.clocks();
   Rounds& rounds = analyses.rounds();
@@ -71,17 +62,11 @@ bool at_return(Analyses& analyses, Value value) {
   return clocks.overlap(clocks.valid(value), clocks.returning());
 }
 
-TokenChains::Link link_of(Analyses& analyses, Value access) {
-  return access.is_wire() ? analyses.token_chains().of(access.node()) : TokenChains::Link();
+bool needs_turn(Analyses& analyses, Value access) {
+  return access.is_wire() && analyses.token_chains().of(access.node()).ordered;
 }
 
-bool needs_turn(Analyses& analyses, Value access) { return link_of(analyses, access).ordered; }
-Value chain_before(Analyses& analyses, Value access) { return link_of(analyses, access).before; }
-Value chain_last(Analyses& analyses, Value access) { return link_of(analyses, access).last; }
-
 Datum list_of(std::span<const Value> values) { return {.kind = Datum::Kind::list, .list = values}; }
-
-Datum chain_ends(Analyses& analyses) { return list_of(analyses.token_chains().ends()); }
 
 bool by_rounds(Analyses& analyses) { return analyses.control_tree().by_rounds(); }
 
@@ -160,13 +145,9 @@ Datum turn_distance(Analyses& analyses, Value access) {
 constexpr Term kTokenTerms[] = {
     graph_term<leader>("leader"),
     graph_term<narrower>("narrower"),
-    graph_term<selector>("selector"),
     graph_term<decider>("decider"),
     graph_term<at_return>("at_return"),
     graph_term<needs_turn>("needs_turn"),
-    graph_term<chain_before>("chain_before"),
-    graph_term<chain_last>("chain_last"),
-    graph_term<chain_ends>("chain_ends"),
     graph_term<by_rounds>("by_rounds"),
     graph_term<above>("above"),
     graph_term<way_to_root>("way_to_root"),

@@ -10,18 +10,18 @@ bool make_signed(Cfg& cfg, const Structure& structure, const Loop& loop) {
   if (!count || count->test == "slt" || count->test == "sgt") return false;
   const Type type = cfg.type(count->counter);
   const int64_t sign = count->step > 0 ? 1 : -1;
-  const auto holds = [&](Value a, std::string_view test, int64_t b) {
+  const auto holds = [&](Value a, Compare test, int64_t b) {
     return proves(structure, loop.preheader, a, test, cfg.pool.integer(type, b));
   };
   const auto largest = static_cast<int64_t>(Interval::of_width(type.width()).highest);
   const int64_t overshoot = count->step - (count->is_inclusive() ? 0 : sign);
   if (count->test == "ne") {
     const bool meets = count->step == sign || structure.constant_trips(loop);
-    if (!meets ||
-        !proves(structure, loop.preheader, count->start, sign > 0 ? "sle" : "sge", count->end)) {
+    if (!meets || !proves(structure, loop.preheader, count->start,
+                          sign > 0 ? Compare("sle") : "sge", count->end)) {
       return false;
     }
-  } else if (Relation(count->test).is_unsigned) {
+  } else if (count->test.is_unsigned()) {
     if (!holds(count->start, "sge", 0) || !holds(count->end, "sge", sign > 0 ? 0 : -overshoot) ||
         (sign > 0 && !holds(count->end, "sle", largest - overshoot))) {
       return false;
@@ -32,7 +32,8 @@ bool make_signed(Cfg& cfg, const Structure& structure, const Loop& loop) {
   const Value end =
       cfg.emit(loop.preheader, Op::add, type,
                {count->end, cfg.pool.integer(type, count->is_inclusive() ? sign : 0)});
-  const Value goes_on = cfg.compare(loop.header, count->counter, end, sign > 0 ? "slt" : "sgt");
+  const Value goes_on =
+      cfg.compare(loop.header, count->counter, end, sign > 0 ? Compare("slt") : "sgt");
   Block& header = cfg[loop.header];
   header.operands = {goes_on};
   if (count->body == 1) {

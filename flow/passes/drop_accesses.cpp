@@ -7,15 +7,17 @@
 namespace graft::loops {
 namespace {
 
-bool precedes(const Access& a, const Access& b) { return a.block == b.block && a.place < b.place; }
+bool precedes(const ArrayReference& a, const ArrayReference& b) {
+  return a.block == b.block && a.place < b.place;
+}
 
 class Dropping {
  public:
   explicit Dropping(Cfg& cfg) : cfg_(cfg), structure_(cfg), accesses_(structure_) {}
 
   size_t drop_loads() {
-    std::vector<std::pair<const Access*, Value>> known;
-    const std::vector<Access>& all = accesses_.all;
+    std::vector<std::pair<const ArrayReference*, Value>> known;
+    const std::vector<ArrayReference>& all = accesses_.all;
     for (size_t i = 0; i < all.size(); ++i) {
       for (size_t j = i; !all[i].writes && j-- > 0;) {
         if (!structure_.dominates(all[j].block, all[i].block) ||
@@ -34,21 +36,22 @@ class Dropping {
   }
 
   size_t drop_stores() {
-    std::vector<const Access*> dead;
-    for (const Access& store : accesses_.all) {
-      if (store.writes && store.origin && is_overwritten(store)) dead.push_back(&store);
+    std::vector<const ArrayReference*> dead;
+    for (const ArrayReference& store : accesses_.all) {
+      if (store.writes && store.origin && (is_never_read(store) || is_overwritten(store)))
+        dead.push_back(&store);
     }
-    for (const Access* store : dead) replace(*store, cfg_.pool.boolean(true));
+    for (const ArrayReference* store : dead) replace(*store, cfg_.pool.boolean(true));
     return dead.size();
   }
 
  private:
-  void replace(const Access& access, Value value) {
+  void replace(const ArrayReference& access, Value value) {
     Instruction& op = cfg_[access.block].ops[access.place];
     op = {{.op = Op::constant, .type = op.node.type}, op.result, {value}};
   }
 
-  bool is_at_hand(const Access& source, const Access& load) const {
+  bool is_at_hand(const ArrayReference& source, const ArrayReference& load) const {
     // To hold a value through a loop takes more ops than to load it again.
     const Loop* loop = structure_.innermost[load.block];
     if (loop != nullptr && !loop->contains(source.block)) return false;
@@ -64,25 +67,41 @@ class Dropping {
         pending.push_back(edge.from);
       }
     }
-    return std::none_of(accesses_.all.begin(), accesses_.all.end(), [&](const Access& other) {
-      const bool after_source = precedes(source, other);
-      const bool before_load = precedes(other, load);
-      const bool intervenes = source.block == load.block
-                                  ? after_source && before_load
-                                  : after_source || before_load || between[other.block];
-      return other.writes && intervenes &&
-             accesses_.may_meet(load, other, [&](BlockId block) { return between[block]; });
+    return std::none_of(
+        accesses_.all.begin(), accesses_.all.end(), [&](const ArrayReference& other) {
+          const bool after_source = precedes(source, other);
+          const bool before_load = precedes(other, load);
+          const bool intervenes = source.block == load.block
+                                      ? after_source && before_load
+                                      : after_source || before_load || between[other.block];
+          return other.writes && intervenes &&
+                 accesses_.may_meet(load, other, [&](BlockId block) { return between[block]; });
+        });
+  }
+
+  /// That is how a small local array ends, once its loads have taken the stored values.
+  bool is_never_read(const ArrayReference& store) const {
+    const Value array = store.targets.only();
+    if (!array || cfg_.pool.immediate(array).kind != Immediate::Kind::global ||
+        cfg_.pool.globals[cfg_.pool.immediate(array).bits].storage != Global::Storage::local ||
+        cfg_.pool.result.is_address()) {
+      return false;
+    }
+    return std::ranges::none_of(accesses_.all, [&](const ArrayReference& other) {
+      const bool may_read = !other.writes || other.type.is_none() || other.type.is_address();
+      return may_read &&
+             (other.writes || accesses_.points_to.overlap(store.targets, other.targets));
     });
   }
 
-  bool is_overwritten(const Access& store) const {
+  bool is_overwritten(const ArrayReference& store) const {
     std::vector<bool> reached(cfg_.size());
-    std::vector<const Access*> passed;
+    std::vector<const ArrayReference*> passed;
     for (std::vector<BlockId> pending{store.block}; !pending.empty();) {
       const BlockId block = pending.back();
       pending.pop_back();
       bool ends = false;
-      for (const Access& other : accesses_.all) {
+      for (const ArrayReference& other : accesses_.all) {
         if (ends || other.block != block || (block == store.block && !precedes(store, other)))
           continue;
         ends = other.writes && Accesses::same_cell(store, other) &&
@@ -97,7 +116,7 @@ class Dropping {
         reached[jump.to] = true;
       }
     }
-    return std::none_of(passed.begin(), passed.end(), [&](const Access* load) {
+    return std::none_of(passed.begin(), passed.end(), [&](const ArrayReference* load) {
       return accesses_.may_meet(store, *load, [&](BlockId block) { return reached[block]; });
     });
   }
@@ -118,7 +137,7 @@ bool drop_accesses(Cfg& cfg) {
     shape_loops(cfg);
   }
   const size_t stores = Dropping(cfg).drop_stores();
-  if (stores > 0) cfg.note("drop_accesses", 0, "dropped " + count_of(stores, "overwritten store"));
+  if (stores > 0) cfg.note("drop_accesses", 0, "dropped " + count_of(stores, "needless store"));
   simplify(cfg);
   return loads + stores > 0;
 }

@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "flow/accesses.h"
 #include "flow/frequencies.h"
+#include "flow/nests.h"
 #include "flow/transforms.h"
 
 namespace graft::loops {
@@ -21,7 +21,7 @@ class Flattening {
         structure_(structure),
         outer_(outer),
         inner_(*outer.children[0]),
-        formulas_(structure, false) {}
+        forms_(structure, ClosedForms::Precision::exact) {}
 
   bool run(bool divides) {
     if (!count_by_one(outer_, rows_) || !count_by_one(inner_, columns_) || !is_perfect() ||
@@ -50,7 +50,8 @@ class Flattening {
         header, columns_.counter,
         cfg_.emit(header, Op::add, type, {cfg_.resize(header, trip, type), columns_.start}));
     cfg_[header].ops.insert(cfg_[header].ops.end(), ops.begin(), ops.end());
-    const Value test = cfg_.compare(header, trip, total, columns_.body == 0 ? "slt" : "sge");
+    const Value test =
+        cfg_.compare(header, trip, total, columns_.body == 0 ? Compare("slt") : "sge");
     cfg_[header].operands = {test};
     set_repeats(cfg_[header], columns_.body, trips);
     cfg_[inner_.preheader].jumps[0].passed[columns_.parameter] = cfg_.pool.integer(kCount, 0);
@@ -74,15 +75,7 @@ class Flattening {
 
   /// Whether the outer loop only computes indices, and hands its other values through the inner.
   bool is_perfect() const {
-    for (const BlockId id : outer_.blocks) {
-      if (inner_.contains(id) && id != inner_.header) continue;
-      const Block& block = cfg_[id];
-      if ((block.jumps.size() != 1 && id != outer_.header && id != inner_.header) ||
-          !std::all_of(block.ops.begin(), block.ops.end(),
-                       [&](const Instruction& op) { return cfg_.can_speculate(op); })) {
-        return false;
-      }
-    }
+    if (!only_computes_around_child(cfg_, outer_)) return false;
     const std::vector<Value>& outside = cfg_[outer_.header].parameters;
     const std::vector<Value>& inside = cfg_[inner_.header].parameters;
     if (outside.size() != inside.size()) return false;
@@ -105,15 +98,15 @@ class Flattening {
   }
 
   bool uses_counters_together() {
-    const Polynomial columns = formulas_.of(columns_.end).sum - formulas_.of(columns_.start).sum;
+    const Polynomial columns = forms_.of(columns_.end).sum - forms_.of(columns_.start).sum;
     const unsigned counter_width = cfg_.type(columns_.counter).width();
-    if (formulas_.of(columns_.end).width < counter_width) return false;
+    if (forms_.of(columns_.end).width < counter_width) return false;
     const auto is_steady = [&](Value value, bool is_index) {
       // A narrower counter may wrap in the long loop, but not while it indexes an array.
       if (cfg_.type(value).width() > counter_width && !is_index) return false;
       bool is_known = true;
-      const Formula formula = formulas_.of(value);
-      const Polynomial moved = formula.sum.substituted([&](uint32_t symbol) {
+      const ClosedForm form = forms_.of(value);
+      const Polynomial moved = form.sum.substituted([&](uint32_t symbol) {
         const Value part = value_of_symbol(symbol);
         const Polynomial same = Polynomial::of_symbol(symbol);
         if (part == rows_.counter) return same + 1;
@@ -121,7 +114,7 @@ class Flattening {
         is_known = is_known && !counted_.contains(part);
         return same;
       });
-      return is_known && (moved - formula.sum).wrapped(cfg_.type(value).width()).is_zero();
+      return is_known && (moved - form.sum).wrapped(cfg_.type(value).width()).is_zero();
     };
     counted_ = {rows_.counter, columns_.counter};
     const auto suits = [&](BlockId block, Value value, bool is_index) {
@@ -134,7 +127,7 @@ class Flattening {
       for (const Instruction& op : block.ops) {
         if (is_header && op.result == block.operands[0] && uses[op.result.node()] == 1) continue;
         const bool is_sum = op.node.type.is_integer() && !is_store(op.op()) &&
-                            formulas_.of(op.result).sum != Polynomial::of_symbol(op.result.bits());
+                            forms_.of(op.result).sum != symbol_of(op.result);
         for (size_t i = 0; i < op.operands.size(); ++i) {
           if (is_sum && counted_.contains(op.operands[i])) counted_.insert(op.result);
           const bool is_index = cfg_.info(op).accesses_memory() && i + 1 == op.operands.size();
@@ -159,9 +152,9 @@ class Flattening {
   /// loop it would have to count as a single trip.
   bool makes_recurrence() const {
     const Accesses accesses(structure_);
-    const std::vector<const Access*> inside = accesses.inside(inner_);
-    return std::ranges::any_of(inside, [&](const Access* store) {
-      return store->writes && std::ranges::any_of(inside, [&](const Access* other) {
+    const std::vector<const ArrayReference*> inside = accesses.inside(inner_);
+    return std::ranges::any_of(inside, [&](const ArrayReference* store) {
+      return store->writes && std::ranges::any_of(inside, [&](const ArrayReference* other) {
                return !(store->index.sum - other->index.sum).is_constant() &&
                       accesses.may_meet(*store, *other, outer_) &&
                       !accesses.may_meet(*store, *other, inner_);
@@ -212,7 +205,7 @@ class Flattening {
   const Structure& structure_;
   const Loop& outer_;
   const Loop& inner_;
-  Formulas formulas_;
+  ClosedForms forms_;
   CountedLoop rows_;
   CountedLoop columns_;
   std::set<Value> counted_;  // the sums that have a counter in them

@@ -27,11 +27,12 @@ bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
       bool is_safe = block == loop.header;
       if (!divides) {
         if (!accesses) accesses.emplace(structure);
-        const std::vector<const Access*> inside = accesses->inside(loop);
-        const Access& load = **std::find_if(
-            inside.begin(), inside.end(),
-            [&](const Access* access) { return access->block == block && access->place == place; });
-        if (std::any_of(inside.begin(), inside.end(), [&](const Access* other) {
+        const std::vector<const ArrayReference*> inside = accesses->inside(loop);
+        const ArrayReference& load =
+            **std::find_if(inside.begin(), inside.end(), [&](const ArrayReference* access) {
+              return access->block == block && access->place == place;
+            });
+        if (std::any_of(inside.begin(), inside.end(), [&](const ArrayReference* other) {
               return other->writes && accesses->may_meet(load, *other, loop);
             })) {
           continue;
@@ -71,7 +72,7 @@ bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
 
 }  // namespace
 
-void hoist_arithmetic(Cfg& cfg) {
+bool hoist_arithmetic(Cfg& cfg) {
   shape_loops(cfg);
   const Structure structure(cfg);
   std::map<Value, BlockId> moved;
@@ -94,12 +95,19 @@ void hoist_arithmetic(Cfg& cfg) {
     });
   }
   simplify(cfg);
+  return !moved.empty();
 }
 
 bool hoist(Cfg& cfg) {
   hoist_arithmetic(cfg);
   return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
     return hoist_from(cfg, structure, loop);
+  });
+}
+
+bool hoist_again(Cfg& cfg) {
+  return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
+    return cfg[loop.header].mark.planned().hoists && hoist_from(cfg, structure, loop);
   });
 }
 

@@ -95,7 +95,7 @@ class Indexing {
   void rewrite(BlockId block, Instruction op) {
     const uint32_t branch_line = std::exchange(cfg_[block].line, op.node.line);
     std::vector<Value>& operands = op.operands;
-    const size_t base = is_store(op.op()) ? 1 : 0;
+    const size_t base = Access::base_place(op.op());
     if (offsets_.contains(op.result)) {
       cfg_.assign(block, offsets_[op.result],
                   op.op() == Op::gep
@@ -104,8 +104,7 @@ class Indexing {
                                   {operands[0], offset_of(operands[1]), offset_of(operands[2])}));
       define_address(block, op.result);
     } else {
-      if ((is_load(op.op()) || is_store(op.op())) && is_counted(operands[base]) &&
-          operands.size() <= base + 2) {
+      if (Access::is_one(op.op()) && is_counted(operands[base]) && operands.size() <= base + 2) {
         const Value index = sum_of(block, operands[base], std::span(operands).subspan(base + 1));
         operands[base] = array_of(operands[base]);
         operands.resize(base + 1);
@@ -113,9 +112,8 @@ class Indexing {
         op.node.op = base == 1 ? Op::store_indexed : Op::load_indexed;
       } else if (op.op() == Op::icmp && is_counted(operands[0]) && is_counted(operands[1]) &&
                  array_of(operands[0]) == array_of(operands[1])) {
-        std::string test(cfg_.keyword(operands[2]));
-        if (test[0] == 'u') test[0] = 's';
-        operands = {offset_of(operands[0]), offset_of(operands[1]), cfg_.pool.keyword(test)};
+        const Compare test = cfg_.test(op).as_signed();
+        operands = {offset_of(operands[0]), offset_of(operands[1]), cfg_.pool.keyword(test.word())};
       }
       cfg_[block].ops.push_back(std::move(op));
     }
@@ -135,7 +133,7 @@ void drop_extensions(Cfg& cfg) {
     for (Instruction& op : block.ops) {
       if (op.op() != Op::load_indexed && op.op() != Op::store_indexed) continue;
       const Instruction* index = structure.definition(op.operands.back());
-      if (index == nullptr || op.operands.size() != (is_store(op.op()) ? 3 : 2)) continue;
+      if (index == nullptr || op.access().indices().size() != 1) continue;
       const unsigned width = index->operands.empty() ? 0 : cfg.type(index->operands[0]).width();
       if ((index->op() == Op::sext && width > 1) || (index->op() == Op::zext && width >= 32)) {
         op.operands.back() = index->operands[0];

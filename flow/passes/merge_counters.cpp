@@ -27,11 +27,11 @@ bool test_the_counter(Cfg& cfg, const Structure& structure, const Loop& loop) {
   const Value end = given->operands[1 - side];
   const Type narrow = cfg.type(end);
   if (!structure.is_invariant(end, loop) || !narrow.is_integer()) return false;
-  std::string_view test = cfg.keyword(given->operands[2]);
-  if (side == 1) test = mirrored_test(test);
+  Compare test = cfg.test(*given);
+  if (side == 1) test = test.mirrored();
   Value tested = given->operands[side];
   const Instruction* cast = structure.definition(tested);
-  const bool truncates = cast != nullptr && is_truncation(cfg, *cast);
+  const bool truncates = cast != nullptr && structure.truncates(*structure.made_by(tested));
   if (truncates) tested = cast->operands[0];
   const auto [counter, offset] = structure.offset_of(tested);
   const std::vector<Value>& parameters = cfg[loop.header].parameters;
@@ -57,10 +57,10 @@ bool test_the_counter(Cfg& cfg, const Structure& structure, const Loop& loop) {
   }
   const Interval range = Interval::of_width(narrow.width());
   const Value first = structure.first_value(loop, place);
-  const std::string_view going_on = *body == 0 ? test : inverse_test(test);
-  const bool must_end = loop.exits.size() == 1 && going_on == (step > 0 ? "sle" : "sge");
+  const Compare going_on = *body == 0 ? test : test.inverted();
+  const bool must_end = loop.exits.size() == 1 && going_on == (step > 0 ? Compare("sle") : "sge");
   if (!truncates || (step != 1 && step != -1) ||
-      (going_on != (step > 0 ? "slt" : "sgt") && !must_end) ||
+      (going_on != (step > 0 ? Compare("slt") : "sgt") && !must_end) ||
       !proves(structure, loop.preheader, first, "sge", number(range.lowest)) ||
       !proves(structure, loop.preheader, first, "sle", number(range.highest))) {
     return false;

@@ -7,16 +7,16 @@ namespace graft::loops {
 namespace {
 
 bool promote_cell(Cfg& cfg, const Structure& structure, const Loop& loop, const Accesses& accesses,
-                  const Access& store) {
-  const auto has_invariant_address = [&](const Access& access) {
+                  const ArrayReference& store) {
+  const auto has_invariant_address = [&](const ArrayReference& access) {
     const std::span<const Value> address = accesses.address(access);
     return std::all_of(address.begin(), address.end(),
                        [&](Value value) { return structure.is_invariant(value, loop); });
   };
   if (!store.writes || !store.origin || !has_invariant_address(store)) return false;
-  std::vector<const Access*> cell;
+  std::vector<const ArrayReference*> cell;
   bool is_read_otherwise = false;
-  for (const Access* other : accesses.inside(loop)) {
+  for (const ArrayReference* other : accesses.inside(loop)) {
     if (Accesses::same_cell(store, *other)) {
       cell.push_back(other);
     } else if (accesses.may_meet(store, *other, loop)) {
@@ -25,10 +25,12 @@ bool promote_cell(Cfg& cfg, const Structure& structure, const Loop& loop, const 
     }
   }
   const auto any = [&](auto holds) { return std::any_of(cell.begin(), cell.end(), holds); };
-  if (is_read_otherwise && !any([](const Access* access) { return !access->writes; })) return false;
-  const bool exists = any([&](const Access* access) { return access->block == loop.header; }) ||
-                      accesses.is_touched_before(store, loop);
-  if (!exists && !(can_guard_entry(structure, loop) && any([&](const Access* access) {
+  if (is_read_otherwise && !any([](const ArrayReference* access) { return !access->writes; }))
+    return false;
+  const bool exists =
+      any([&](const ArrayReference* access) { return access->block == loop.header; }) ||
+      accesses.is_touched_before(store, loop);
+  if (!exists && !(can_guard_entry(structure, loop) && any([&](const ArrayReference* access) {
                      return structure.runs_every_trip(access->block, loop);
                    }))) {
     return false;
@@ -73,8 +75,8 @@ bool promote(Cfg& cfg) {
   hoist_arithmetic(cfg);
   return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
     const Accesses accesses(structure);
-    const std::vector<const Access*> inside = accesses.inside(loop);
-    return std::any_of(inside.begin(), inside.end(), [&](const Access* store) {
+    const std::vector<const ArrayReference*> inside = accesses.inside(loop);
+    return std::any_of(inside.begin(), inside.end(), [&](const ArrayReference* store) {
       return promote_cell(cfg, structure, loop, accesses, *store);
     });
   });

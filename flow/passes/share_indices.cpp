@@ -15,14 +15,14 @@ class Sharing {
       : cfg_(cfg), structure_(structure), accesses_(accesses), loop_(loop) {}
 
   /// Only reads, so that all loops can be planned on one analysis.
-  void plan(Formulas& formulas, bool moves_bases) {
-    for (const Access* access : accesses_.inside(loop_)) {
+  void plan(ClosedForms& forms, bool moves_bases) {
+    for (const ArrayReference* access : accesses_.inside(loop_)) {
       if (!access->origin || accesses_.address(*access).size() != 2) continue;
       const Value base = accesses_.address(*access)[0];
       const Value given = accesses_.address(*access)[1];
       Index index{access, base, cfg_.type(given)};
       if (index.type.width() < 32 || !structure_.is_invariant(base, loop_) ||
-          !split(formulas.of(given).sum, index)) {
+          !split(forms.of(given).sum, index)) {
         continue;
       }
       indices_.push_back(std::move(index));
@@ -30,7 +30,7 @@ class Sharing {
     for (Index& index : indices_) index.moves_base = moves_bases && can_move_base(index);
   }
 
-  void apply() {
+  bool apply() {
     std::map<BlockId, std::vector<Instruction>> originals;
     std::map<BlockId, size_t> copied;
     const auto copy_up_to = [&](BlockId block, size_t end) {
@@ -53,11 +53,12 @@ class Sharing {
       operands.back() = emit_index(block, index, fixed);
     }
     for (const BlockId block : loop_.blocks) copy_up_to(block, originals[block].size());
+    return !indices_.empty();
   }
 
  private:
   struct Index {
-    const Access* access;
+    const ArrayReference* access;
     Value base;
     Type type;
     std::map<uint32_t, Polynomial> strides;  // of each symbol that the loop changes
@@ -96,8 +97,8 @@ class Sharing {
     };
     if (index.fixed.is_constant() || cfg_.type(index.base) != Type::pointer() || !suits(index))
       return false;
-    const std::vector<const Access*> inside = accesses_.inside(loop_);
-    return std::all_of(inside.begin(), inside.end(), [&](const Access* other) {
+    const std::vector<const ArrayReference*> inside = accesses_.inside(loop_);
+    return std::all_of(inside.begin(), inside.end(), [&](const ArrayReference* other) {
       const auto planned = std::find_if(indices_.begin(), indices_.end(),
                                         [&](const Index& each) { return each.access == other; });
       if (planned != indices_.end() && planned->base == index.base && suits(*planned) &&
@@ -105,8 +106,10 @@ class Sharing {
         return true;
       }
       // Strides in steps of a symbol take one op each anyway, and would need an address each.
+      // So would those that `offset_accesses` is to give one index.
       if (planned != indices_.end() && planned->base == index.base &&
-          planned->strides == index.strides && !index.strides.begin()->second.is_constant()) {
+          planned->strides == index.strides &&
+          (!index.strides.begin()->second.is_constant() || cfg_[loop_.header].mark.plan.offsets)) {
         return false;
       }
       return (!other->writes && !index.access->writes) ||
@@ -192,20 +195,24 @@ class Sharing {
 
 }  // namespace
 
-void share_indices(Cfg& cfg, const std::function<bool(const LoopMark&)>& moves_bases) {
+bool share_indices(Cfg& cfg, const PassOptions& options) {
   shape_loops(cfg);
   const Structure structure(cfg);
   const Accesses accesses(structure);
-  Formulas formulas(structure, false);
+  ClosedForms forms(structure, ClosedForms::Precision::exact);
   std::vector<Sharing> plans;
   for (const Loop& loop : structure.loops) {
     if (!loop.children.empty()) continue;
+    const LoopMark& mark = cfg[loop.header].mark;
+    const bool shares_stage = mark.shares_stage && mark.role != LoopMark::Role::fallback;
     plans.emplace_back(cfg, structure, accesses, loop)
-        .plan(formulas, moves_bases(cfg[loop.header].mark));
+        .plan(forms, options.has_stages && !shares_stage && !mark.planned().leads);
   }
-  for (Sharing& plan : plans) plan.apply();
+  bool changed = false;
+  for (Sharing& plan : plans) changed |= plan.apply();
   simplify(cfg);
   hoist_arithmetic(cfg);
+  return changed;
 }
 
 }  // namespace graft::loops

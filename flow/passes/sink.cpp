@@ -96,10 +96,11 @@ class Sinker {
   }
 
   bool stays_unwritten(BlockId block, size_t place, const Loop& loop) const {
-    const Access& load = *std::ranges::find_if(accesses_.all, [&](const Access& access) {
-      return access.block == block && access.place == place;
-    });
-    return std::ranges::none_of(accesses_.all, [&](const Access& other) {
+    const ArrayReference& load =
+        *std::ranges::find_if(accesses_.all, [&](const ArrayReference& access) {
+          return access.block == block && access.place == place;
+        });
+    return std::ranges::none_of(accesses_.all, [&](const ArrayReference& other) {
       const bool is_later =
           loop.contains(other.block) || (other.block == block && other.place > place);
       return is_later && other.writes && accesses_.points_to.overlap(load.targets, other.targets);

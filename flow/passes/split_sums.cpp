@@ -88,9 +88,10 @@ class Splitting {
 
 }  // namespace
 
-bool split_sums(Cfg& cfg, bool floats) {
+bool split_sums(Cfg& cfg, const PassOptions& options) {
   return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
-    Splitting splitting(cfg, structure, loop, floats);
+    if (cfg[loop.header].mark.plan.chains) return false;
+    Splitting splitting(cfg, structure, loop, options.reassociates);
     for (size_t p = 0; p < cfg[loop.header].parameters.size(); ++p) {
       if (splitting.split(p)) return true;
     }

@@ -2,9 +2,12 @@
 // them, and the loop as it was for the rest. Where the one hands over to the other is computed
 // before both, from the distance to the end as an unsigned number, so nothing can wrap. Any other
 // loop keeps a test in each copy.
+#include "flow/passes/unroll.h"
+
 #include <fmt/core.h>
 
 #include <bit>
+#include <cassert>
 #include <cmath>
 
 #include "flow/frequencies.h"
@@ -15,6 +18,7 @@ namespace {
 
 constexpr uint64_t kMaxFullTrips = 16;
 constexpr size_t kMaxFullOps = 96;
+constexpr size_t kMaxPlannedOps = 4096;
 
 /// Puts copies of the loop in a row, of which the last goes on to `next`. Returns the first.
 BlockId copy_trips(Cfg& cfg, const Loop& loop, uint64_t trips, std::optional<size_t> known_jump,
@@ -49,8 +53,36 @@ Value emit_handover(Cfg& cfg, const Loop& loop, const CountedLoop& count, int64_
                         count.start});
 }
 
-void unroll_counted(Cfg& cfg, const Structure& structure, const Loop& loop,
-                    const CountedLoop& count, int factor) {
+/// Replaces the innermost loops of a constant count that `is_chosen` takes by their trips.
+bool replace_by_trips(
+    Cfg& cfg, std::string_view pass,
+    const std::function<bool(const Loop&, uint64_t trips, size_t ops)>& is_chosen) {
+  return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
+    const std::optional<uint64_t> trips = structure.constant_trips(loop);
+    size_t ops = 0;
+    for (const BlockId block : loop.blocks) ops += cfg[block].ops.size();
+    if (!trips || !loop.children.empty() || !is_chosen(loop, *trips, ops)) return false;
+    const size_t body = structure.counted(loop)->body;
+    const BlockId first = copy_trips(cfg, loop, *trips, body, loop.header);
+    cfg[loop.preheader].jumps[0].to = first;
+    cfg[loop.header].always_take(1 - body);
+    cfg[loop.header].mark = {};
+    cfg.note(pass, loop.line, "replaced the loop by its " + count_of(*trips, "trip"));
+    return true;
+  });
+}
+
+}  // namespace
+
+bool can_group_trips(const Cfg& cfg, const CountedLoop& count, int factor) {
+  const unsigned width = std::min(cfg.type(count.counter).width(), 32U);
+  return std::abs(count.step) * factor < int64_t{1} << (width - 1);
+}
+
+void group_trips(Cfg& cfg, const Structure& structure, const Loop& loop, int factor,
+                 const TripGroup& make_group) {
+  const CountedLoop count = *structure.counted(loop);
+  assert(can_group_trips(cfg, count, factor));
   const double trips = expected_repeats(cfg[loop.header], count.body);
   const bool is_exact = std::abs(trips - std::round(trips)) < 1e-3;
   const double left =
@@ -61,10 +93,9 @@ void unroll_counted(Cfg& cfg, const Structure& structure, const Loop& loop,
   std::vector<Value> parameters = cfg[loop.header].parameters;
   for (Value& parameter : parameters) parameter = cfg.new_variable(cfg.type(parameter));
   const BlockId main = cfg.add_block({.parameters = parameters, .line = loop.line});
-  const BlockId first = copy_trips(cfg, loop, static_cast<uint64_t>(factor), count.body, main);
-  std::string strict(count.test);
-  if (count.is_inclusive()) strict.back() = 't';
-  const Value goes_on = cfg.compare(main, parameters[count.parameter], handover, strict);
+  const BlockId first = make_group(main);
+  const Value goes_on =
+      cfg.compare(main, parameters[count.parameter], handover, count.test.strict());
 
   Jump rest{loop.header, parameters};
   rest.passed[count.parameter] = handover;
@@ -85,41 +116,31 @@ void unroll_counted(Cfg& cfg, const Structure& structure, const Loop& loop,
   cfg[loop.preheader].jumps[0].to = main;
 }
 
-}  // namespace
-
 bool unroll_fully(Cfg& cfg) {
-  return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
-    const std::optional<uint64_t> trips = structure.constant_trips(loop);
-    size_t ops = 0;
-    for (const BlockId block : loop.blocks) ops += cfg[block].ops.size();
+  return replace_by_trips(cfg, "unroll_fully", [](const Loop& loop, uint64_t trips, size_t ops) {
     // A loop that nothing repeats gains no overlap from this, unless it is all but gone.
-    if (!trips || !loop.children.empty() || *trips > (loop.parent ? kMaxFullTrips : 3) ||
-        (*trips > 1 && *trips * ops > kMaxFullOps)) {
-      return false;
-    }
-    const size_t body = structure.counted(loop)->body;
-    const BlockId first = copy_trips(cfg, loop, *trips, body, loop.header);
-    cfg[loop.preheader].jumps[0].to = first;
-    cfg[loop.header].always_take(1 - body);
-    cfg[loop.header].mark = {};
-    cfg.note("unroll_fully", loop.line, "replaced the loop by its " + count_of(*trips, "trip"));
-    return true;
+    return trips <= (loop.parent ? kMaxFullTrips : 3) && (trips <= 1 || trips * ops <= kMaxFullOps);
   });
 }
 
-bool unroll(Cfg& cfg, const std::function<int(const LoopMark&)>& factor_of) {
+bool unroll_away(Cfg& cfg) {
+  return replace_by_trips(cfg, "unroll_away", [&](const Loop& loop, uint64_t trips, size_t ops) {
+    return cfg[loop.header].mark.planned().vanishes &&
+           trips <= kMaxPlannedOps / std::max<size_t>(ops, 1);
+  });
+}
+
+bool unroll(Cfg& cfg) {
   return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
     const LoopMark mark = cfg[loop.header].mark;
-    if (!loop.children.empty() || mark.unroll > 1 || mark.role != LoopMark::Role::main)
-      return false;
-    const int factor = factor_of(mark);
-    if (factor <= 1) return false;
+    const int factor = mark.planned().unroll;
+    if (!loop.children.empty() || mark.unroll > 1 || factor <= 1) return false;
     const std::optional<CountedLoop> count = structure.counted(loop);
-    const unsigned width = count ? cfg.type(count->counter).width() : 0;
-    const bool is_counted =
-        count && std::abs(count->step) * factor < int64_t{1} << (std::min(width, 32U) - 1);
+    const bool is_counted = count && can_group_trips(cfg, *count, factor);
     if (is_counted) {
-      unroll_counted(cfg, structure, loop, *count, factor);
+      group_trips(cfg, structure, loop, factor, [&](BlockId next) {
+        return copy_trips(cfg, loop, static_cast<uint64_t>(factor), count->body, next);
+      });
     } else {
       const BlockId second =
           copy_trips(cfg, loop, static_cast<uint64_t>(factor - 1), std::nullopt, loop.header);

@@ -19,15 +19,15 @@ class Unrotation {
     if (cfg_[loop_.latch.from].jumps.size() != 2 || loop_.contains(way_out().to)) return false;
     const Instruction* test = structure_.definition(cfg_[loop_.latch.from].operands[0]);
     if (test == nullptr || test->op() != Op::icmp) return false;
-    test_ = cfg_.keyword(test->operands[2]);
-    if (loop_.latch.jump == 1) test_ = inverse_test(test_);
+    test_ = cfg_.test(*test);
+    if (loop_.latch.jump == 1) test_ = test_.inverted();
     if (!read_side(test->operands[0], sides_[0]) || !read_side(test->operands[1], sides_[1]) ||
-        inverse_test(test_).empty() || !cfg_.type(test->operands[0]).is_integer()) {
+        !cfg_.type(test->operands[0]).is_integer()) {
       return false;
     }
     if (!sides_[0].parameter) {
       std::swap(sides_[0], sides_[1]);
-      test_ = mirrored_test(test_);
+      test_ = test_.mirrored();
     }
     if (!sides_[0].parameter || !(holds_as_signed() || holds_at_first(test_))) return false;
     for (const Value old : cfg_[loop_.header].parameters) {
@@ -66,31 +66,25 @@ class Unrotation {
   }
 
   /// Whether no run comes through this edge or block with the first test giving `outcome`.
-  bool excludes(BlockId block, std::optional<Edge> edge, std::string_view outcome) const {
+  bool excludes(BlockId block, std::optional<Edge> edge, Compare outcome) const {
     Facts facts(structure_);
     facts.assume_reached(block, 0);
     if (edge) facts.assume(cfg_[edge->from].operands[0], edge->jump == 0, 0);
     const unsigned width = cfg_.type(cfg_[loop_.header].parameters[*sides_[0].parameter]).width();
-    const Relation relation(outcome);
-    const auto read = [&](const Side& side) {
-      const Polynomial sum = facts.at(side.first, 0) + side.offset;
-      if (relation.is_unsigned) return facts.system.as_unsigned(sum, width);
-      return facts.system.as_signed(sum, width);
-    };
-    const Polynomial left = read(sides_[0]);
-    const Polynomial right = read(sides_[1]);
-    facts.system.require_relation(left, right, relation.less, relation.equal, relation.greater);
+    const Polynomial left = facts.at(sides_[0].first, 0) + sides_[0].offset;
+    const Polynomial right = facts.at(sides_[1].first, 0) + sides_[1].offset;
+    facts.system.require(left, outcome, right, width);
     return !facts.system.is_feasible(left - right);
   }
 
-  bool holds_at_first(std::string_view test) const {
-    return excludes(loop_.preheader, std::nullopt, inverse_test(test));
+  bool holds_at_first(Compare test) const {
+    return excludes(loop_.preheader, std::nullopt, test.inverted());
   }
 
   /// A counter that starts on the near side and moves by one meets its end before it passes it.
   bool holds_as_signed() {
     const int64_t step = structure_.step_of(loop_, *sides_[0].parameter);
-    const std::string_view strict = step > 0 ? "slt" : "sgt";
+    const Compare strict = step > 0 ? Compare("slt") : "sgt";
     if (test_ != "ne" || sides_[1].parameter || (step != 1 && step != -1) ||
         !holds_at_first(strict))
       return false;
@@ -103,9 +97,9 @@ class Unrotation {
   std::optional<Polynomial> sum_for_both(Value passed, Value skipped) const {
     if (!passed || !skipped || passed == skipped || !cfg_.type(passed).is_integer())
       return std::nullopt;
-    Formulas after(structure_, false);
-    Formulas before(structure_, false);
-    const auto symbol = [&](size_t p) { return Polynomial::of_symbol(parameters_[p].bits()); };
+    ClosedForms after(structure_, ClosedForms::Precision::exact);
+    ClosedForms before(structure_, ClosedForms::Precision::exact);
+    const auto symbol = [&](size_t p) { return symbol_of(parameters_[p]); };
     for (size_t p = 0; p < parameters_.size(); ++p) {
       if (cfg_.type(parameters_[p]).is_integer() && structure_.first_value(loop_, p) &&
           structure_.next_value(loop_, p)) {
@@ -250,7 +244,7 @@ class Unrotation {
   const Structure& structure_;
   const Loop& loop_;
   Side sides_[2];
-  std::string_view test_;
+  Compare test_ = "ne";
   std::vector<Value> skipped_;  // what the way around the loop passes to the block after it
   std::vector<std::optional<Polynomial>> sums_;  // that give both those and the loop's results
   std::vector<Value> parameters_;                // of the new header

@@ -45,11 +45,11 @@ bool unswitch_loop(Cfg& cfg, const Structure& structure, const Loop& loop) {
 
 }  // namespace
 
-bool unswitch(Cfg& cfg, const std::function<bool(const LoopMark&)>& is_chosen) {
+bool unswitch(Cfg& cfg) {
   std::set<int> done;
   return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
     const LoopMark mark = cfg[loop.header].mark;
-    return mark.role == LoopMark::Role::main && is_chosen(mark) && done.insert(mark.id).second &&
+    return mark.planned().unswitched && done.insert(mark.id).second &&
            unswitch_loop(cfg, structure, loop);
   });
 }

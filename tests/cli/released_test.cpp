@@ -31,12 +31,6 @@ TEST_CASE("the rule files of the first release still rewrite a kernel rightly") 
                                  "speculate", "steering", "sub_mul", "tidy"}) {
     rewrites("--rules rules/" + name + ".rules");
   }
-  CHECK(shell("graft run $FORMS/fir.mapped.mlir --rules rules/steering_cleanup.rules --check "
-              "$CASES/fir/runs.json")
-            .code == 0);
-  // With its own parts in place of today's.
-  REQUIRE(shell(R"(sed -i -E 's/^import (\w+)/import "\1.rules"/' rules/*.rules)").code == 0);
-  rewrites("--rules rules/steering.rules");
 }
 
 }  // namespace

@@ -62,6 +62,9 @@ TEST_CASE("a fault in a pipeline is named at its place") {
            {"to mapped\nrounds back_edges |", "must follow"},
            {"to mapped\nrounds back_edges loop_joins", "each alternative here is one word"},
            {"to mapped\nloops unknot", "'unknot' is not a pass on loops"},
+           {"plan unroll (hoist", "a bracket is still open"},
+           {"prepare (hoist)", "a pass must stand before the bracket"},
+           {"cut hoist)", "my.pipeline:1:10: no bracket is open"},
            {"to mapped\nimprove many", "expected one whole number"},
            {"fuse tidy\nchoose savings then not_nit", "did you mean 'not_not'?"}}) {
     const std::string error = error_of([&written = text] { with_pipeline(written); });

@@ -66,6 +66,7 @@ TEST_CASE("every shipped rule fires on a test kernel, and none leaves a forbidde
   }
   std::vector<std::string> sets = shipped_sets();
   std::erase(sets, "llvm");  // the front end's own tests cover it
+  std::erase(sets, "fold");  // the passes apply it, and keep no count
   for (const Phase& phase : load_rules(sets).phases) {
     if (phase.chooses || phase.name == "follow_ups") continue;  // see choices_test.cpp
     for (const auto& rule : phase.rules) {

@@ -1,9 +1,14 @@
 #include "tests/support/fixtures.h"
 
+#include <doctest/doctest.h>
+
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 
 #include "support/error.h"
+#include "support/output_file.h"
+#include "support/source.h"
 
 namespace graft::test {
 
@@ -26,6 +31,12 @@ std::vector<std::string> case_files(std::string_view suffix) {
 
 std::string runs_beside(const std::string& path) {
   return std::filesystem::path(path).replace_filename("runs.json");
+}
+
+void check_golden(const std::string& path, const std::string& text) {
+  if (std::getenv("GRAFT_UPDATE") != nullptr) write_file_atomically(path, text);
+  CHECK_MESSAGE(read_source(path).text == text, path,
+                " is out of date; GRAFT_UPDATE=1 rewrites it");
 }
 
 std::string error_of(const std::function<void()>& action) {

@@ -19,6 +19,9 @@ std::vector<std::string> case_files(std::string_view suffix);
 /// The runs.json that lies beside a kernel's file.
 std::string runs_beside(const std::string& path);
 
+/// Checks that the file has this text. With GRAFT_UPDATE=1 in the environment, writes it there.
+void check_golden(const std::string& path, const std::string& text);
+
 /// The message of the graft::Error that `action` throws, or "no error".
 std::string error_of(const std::function<void()>& action);
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "dialect/module.h"
-#include "flow/transforms.h"
+#include "flow/cfg.h"
 #include "interp/made_up.h"
 #include "interp/random/random_program.h"
 #include "interp/run.h"
@@ -20,30 +20,16 @@ using Counts = std::map<std::string_view, int>;
 void check_passes(const Graph& graph, std::vector<Run> runs, int factor, Counts& counts) {
   if (!Cfg::can_hold(graph)) return;
   complete_runs(graph, runs);
-  const auto always = [](const loops::LoopMark&) { return true; };
-  const std::pair<std::string, std::function<void(Cfg&)>> passes[] = {
-      {"simplify", [](Cfg&) {}},
-      {"index_pointers", loops::index_pointers},
-      {"sink", loops::sink},
-      {"unrotate", loops::unrotate},
-      {"merge_counters", loops::merge_counters},
-      {"count_signed", loops::count_signed},
-      {"unroll_fully", loops::unroll_fully},
-      {"convert_branches", loops::convert_branches},
-      {"flatten", loops::flatten},
-      {"coalesce", loops::coalesce},
-      {"hoist", loops::hoist},
-      {"promote", loops::promote},
-      {"forward", loops::forward},
-      {"unroll", [&](Cfg& cfg) { unroll(cfg, [&](const loops::LoopMark&) { return factor; }); }},
-      {"drop_accesses", loops::drop_accesses},
-      {"unswitch", [&](Cfg& cfg) { unswitch(cfg, always); }},
-      {"split_sums", [](Cfg& cfg) { split_sums(cfg, false); }},
-      {"share_indices", [&](Cfg& cfg) { share_indices(cfg, always); }}};
   Cfg cfg(graph);
-  for (const auto& pass : passes) {
-    CAPTURE(pass.first);
-    pass.second(cfg);
+  for (const char* name : {"index_pointers", "sink", "unrotate", "merge_counters", "count_signed",
+                           "unroll_fully", "convert_branches", "flatten", "coalesce", "hoist",
+                           "promote", "forward", "unroll", "drop_accesses", "slide_windows",
+                           "unswitch", "split_sums", "share_indices", "offset_accesses"}) {
+    CAPTURE(name);
+    for (loops::Block& block : cfg.blocks) {
+      block.mark.plan = {.unroll = factor, .slides = true, .offsets = true, .unswitched = true};
+    }
+    find_pass(name)->run(cfg, {.has_stages = true});
     REQUIRE(check_runs(cfg.to_graph(factor % 2 == 0), nullptr, runs).failure.value_or("") == "");
   }
   for (const LoopEvent& event : cfg.events) ++counts[event.pass];

@@ -1,0 +1,30 @@
+// Applies the rules of patterns/fold.rules to the ops of a Cfg, one op at a time.
+#pragma once
+
+#include "engine/rewrite/patch_builder.h"
+#include "flow/cfg.h"
+
+namespace graft::loops {
+
+/// While it lives, the Cfg's pool has a node for each variable, on which the rules match.
+class Folder {
+ public:
+  explicit Folder(Cfg& cfg);
+  Folder(const Folder&) = delete;
+  ~Folder() { pool_.nodes.clear(); }
+
+  /// The value of an op if that needs no op. Otherwise no value, and the op may have been given a
+  /// simpler form. The rules see an op's operands only if those came here before it.
+  Value fold(Instruction& op);
+
+ private:
+  Value take(Value patched);
+
+  Graph& pool_;
+  const Snapshot snapshot_;
+  const Refusals no_refusals_;
+  Patches patches_;
+  PatchBuilder matcher_;
+};
+
+}  // namespace graft::loops

@@ -1,0 +1,22 @@
+module {
+  func.func @kernel(%arg0: !llvm.ptr, %arg1: !llvm.ptr, %arg2: i32) attributes {accelerator = "neura", graft.pointees = ["i32", "i32", ""]} {
+    %0 = "neura.constant"() <{value = 0 : i32}> : () -> i32
+    %1 = "neura.icmp"(%0, %arg2) <{cmpType = "slt"}> : (i32, i32) -> i1
+    neura.cond_br %1 : i1 then to ^bb1 else to ^bb5
+  ^bb1:
+    %2 = "neura.load"(%arg1) : (!llvm.ptr) -> i32
+    %3 = "neura.constant"() <{value = 0 : i32}> : () -> i32
+    neura.br %3 : i32 to ^bb2
+  ^bb2(%4: i32):
+    %5 = "neura.icmp"(%4, %arg2) <{cmpType = "slt"}> : (i32, i32) -> i1
+    neura.cond_br %5 : i1 then to ^bb3 else to ^bb4
+  ^bb3:
+    neura.store_indexed %2 to %arg0[%4 : i32] !llvm.ptr : i32
+    %6 = "neura.add"(%4) {rhs_value = 1 : i32} : (i32) -> i32
+    neura.br %6 : i32 to ^bb2
+  ^bb4:
+    neura.br to ^bb5
+  ^bb5:
+    "neura.return"() : () -> ()
+  }
+}

@@ -1,0 +1,16 @@
+module {
+  func.func @kernel(%arg0: !llvm.ptr, %arg1: !llvm.ptr, %arg2: i32) attributes {accelerator = "neura", graft.pointees = ["i32", "i32", ""]} {
+    %0 = "neura.mul"(%arg2) {rhs_value = 3 : i32} : (i32) -> i32
+    %1 = "neura.constant"() <{value = 0 : i32}> : () -> i32
+    neura.br %1 : i32 to ^bb1
+  ^bb1(%2: i32):
+    %3 = "neura.icmp"(%2, %arg2) <{cmpType = "slt"}> : (i32, i32) -> i1
+    neura.cond_br %3 : i1 then to ^bb2 else to ^bb3
+  ^bb2:
+    neura.store_indexed %0 to %arg0[%2 : i32] !llvm.ptr : i32
+    %4 = "neura.add"(%2) {rhs_value = 1 : i32} : (i32) -> i32
+    neura.br %4 : i32 to ^bb1
+  ^bb3:
+    "neura.return"() : () -> ()
+  }
+}

@@ -1,0 +1,17 @@
+module {
+  func.func @kernel(%arg0: !llvm.ptr, %arg1: i32) -> i32 attributes {accelerator = "neura", graft.pointees = ["i32", ""]} {
+    %0 = "neura.constant"() <{value = 0 : i32}> : () -> i32
+    neura.br %0, %0 : i32, i32 to ^bb1
+  ^bb1(%1: i32, %2: i32):
+    %3 = "neura.icmp"(%2, %arg1) <{cmpType = "slt"}> : (i32, i32) -> i1
+    neura.cond_br %3 : i1 then to ^bb2 else to ^bb3
+  ^bb2:
+    %4 = neura.load_indexed %arg0[%2 : i32] !llvm.ptr : i32
+    %5 = "neura.add"(%4, %2) : (i32, i32) -> i32
+    %6 = "neura.add"(%1, %5) : (i32, i32) -> i32
+    %7 = "neura.add"(%2) {rhs_value = 1 : i32} : (i32) -> i32
+    neura.br %6, %7 : i32, i32 to ^bb1
+  ^bb3:
+    "neura.return"(%1) : (i32) -> ()
+  }
+}

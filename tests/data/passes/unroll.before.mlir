@@ -1,0 +1,19 @@
+// plan at depth 1: unroll=2
+// void kernel(int *a, int *b, int n) { for (int i = 0; i < n; i++) a[i] = i; }
+module {
+  func.func @kernel(%arg0: !llvm.ptr, %arg1: !llvm.ptr, %arg2: i32) attributes {accelerator = "neura", graft.pointees = ["i32", "i32", ""]} {
+    %0 = "neura.constant"() <{value = 0 : i32}> : () -> i32
+    neura.br %0 : i32 to ^bb1
+  ^bb1(%1: i32):
+    %2 = "neura.icmp"(%1, %arg2) <{cmpType = "slt"}> : (i32, i32) -> i1
+    neura.cond_br %2 : i1 then to ^bb2 else to ^bb3
+  ^bb2:
+    %3 = neura.sext %1 : i32 -> i64
+    %4 = "neura.gep"(%arg0, %3) <{operandSegmentSizes = array<i32: 1, 1>}> : (!llvm.ptr, i64) -> !llvm.ptr
+    "neura.store"(%1, %4) : (i32, !llvm.ptr) -> ()
+    %5 = "neura.add"(%1) {rhs_value = 1 : i32} : (i32) -> i32
+    neura.br %5 : i32 to ^bb1
+  ^bb3:
+    "neura.return"() : () -> ()
+  }
+}

@@ -1,0 +1,1 @@
+graft_test(flow graft_driver)
