@@ -51,10 +51,10 @@ struct MinedPatterns {
   std::map<std::string, std::string> by_name;
 };
 
-std::vector<explore::Kernel> read_kernels(const Settings& settings,
-                                          const std::shared_ptr<const OpTable>& ops,
-                                          MinedPatterns& mined) {
-  std::vector<explore::Kernel> kernels;
+std::vector<explore::WorkloadKernel> read_kernels(const Settings& settings,
+                                                  const std::shared_ptr<const OpTable>& ops,
+                                                  MinedPatterns& mined) {
+  std::vector<explore::WorkloadKernel> kernels;
   for (const std::string& path : settings.inputs) {
     settings.console.progress("reading " + path);
     Module module = read_upgraded(settings, path, ops);
@@ -112,7 +112,7 @@ CommandResult suggest(const Settings& settings) {
   const auto ops = read_rulebook(settings).ops();
   const Array array = read_array(settings, *ops);
   MinedPatterns mined;
-  std::vector<explore::Kernel> kernels = read_kernels(settings, ops, mined);
+  std::vector<explore::WorkloadKernel> kernels = read_kernels(settings, ops, mined);
   for (const char* name : SearchReport::kFileNames) {
     // A search is too long to end in a refusal.
     if (budget && !folder.empty()) require_replaceable(folder, std::array{TextFile{name}});
@@ -128,7 +128,7 @@ CommandResult suggest(const Settings& settings) {
   std::ranges::for_each(notes, settings.console.note);
   if (!budget) return show(settings, suggest_alone(settings, workload, array, mined, folder));
 
-  const std::vector<explore::Step> steps = explore::search_within(*budget, workload, array);
+  const std::vector<explore::DesignStep> steps = explore::search_within(*budget, workload, array);
   const SearchReport found{workload, steps};
   if (!folder.empty()) write_folder(folder, found.files(folder));
   return show(

@@ -14,20 +14,20 @@
 namespace graft::commands {
 namespace {
 
-using explore::Step;
+using explore::DesignStep;
 using explore::Suggestion;
 
-double cycles_of(const Step& step, const SearchReport& report) {
+double cycles_of(const DesignStep& step, const SearchReport& report) {
   return explore::cycle_ratio(step.measured, report.steps[0].measured);
 }
 
-double percent_more(const Step& step, const SearchReport& report) {
+double percent_more(const DesignStep& step, const SearchReport& report) {
   return 100 * (step.area / report.steps[0].area - 1);
 }
 
 /// Whether no other step is as good in both area and cycles, and better in one.
-bool is_on_front(const Step& step, const SearchReport& report) {
-  return std::ranges::none_of(report.steps, [&](const Step& other) {
+bool is_on_front(const DesignStep& step, const SearchReport& report) {
+  return std::ranges::none_of(report.steps, [&](const DesignStep& other) {
     const std::pair own(step.area, cycles_of(step, report));
     const std::pair rival(other.area, cycles_of(other, report));
     return rival != own && rival.first <= own.first && rival.second <= own.second;
@@ -35,12 +35,12 @@ bool is_on_front(const Step& step, const SearchReport& report) {
 }
 
 std::string units_file(const SearchReport& report, const std::string& folder) {
-  const Step& best = report.steps.back();
+  const DesignStep& best = report.steps.back();
   std::string text = fmt::format(
       "// The new units of array.yaml, which `graft suggest` chose for {} on {}.\n{}",
       counted(report.workload.kernels.size(), "kernel"), printable(best.design.array.name),
       imports_of(report.workload.options.rules, folder));
-  for (const explore::Unit& unit : best.design.units) {
+  for (const explore::MinedUnit& unit : best.design.units) {
     const auto uses_it = [&](const explore::Measurement& one) { return one.count(unit.name) != 0; };
     text += fmt::format("\n// It is on {}, and serves {} of the kernels.\n{}",
                         counted(explore::tiles_with(unit.name, best.design.array), "tile"),
@@ -71,7 +71,7 @@ std::string suggestion_text(const Suggestion& suggestion, size_t rank,
       fmt::format("// {}. {} saves {} in II and {} in ops, over {} of {} kernels on {}.\n", rank,
                   name, suggestion.ii_saved(), suggestion.ops_saved(), suggestion.effects.size(),
                   workload.kernels.size(), printable(array.name));
-  for (const Suggestion::Effect& effect : suggestion.effects) {
+  for (const Suggestion::KernelGain& effect : suggestion.effects) {
     const Graph& kernel = workload.kernels[effect.kernel].graph;
     text += fmt::format("//   {} ({}): II {} -> {}, ops {} -> {}\n", printable(kernel.name),
                         printable(kernel.file), effect.ii_before, effect.ii_after,
@@ -85,7 +85,7 @@ std::string suggestion_text(const Suggestion& suggestion, size_t rank,
 Report suggestion_report(const Suggestion& suggestion, const std::string& text,
                          const explore::Workload& workload) {
   std::vector<Report> effects;
-  for (const Suggestion::Effect& effect : suggestion.effects) {
+  for (const Suggestion::KernelGain& effect : suggestion.effects) {
     const Graph& kernel = workload.kernels[effect.kernel].graph;
     effects.push_back(Report::object({{"file", kernel.file},
                                       {"function", kernel.name},
@@ -104,9 +104,9 @@ Report suggestion_report(const Suggestion& suggestion, const std::string& text,
 }
 
 Report SearchReport::report() const {
-  const Step& best = steps.back();
+  const DesignStep& best = steps.back();
   std::vector<Report> rows;
-  for (const Step& step : steps) {
+  for (const DesignStep& step : steps) {
     rows.push_back(
         Report::object({{"change", step.change},
                         {"area", std::llround(step.area)},
@@ -116,7 +116,7 @@ Report SearchReport::report() const {
                              percent_more(step, *this), cycles_of(step, *this), step.change)));
   }
   std::vector<Report> units;
-  for (const explore::Unit& unit : best.design.units) {
+  for (const explore::MinedUnit& unit : best.design.units) {
     units.push_back(Report::object({{"name", unit.name},
                                     {"body", unit.body},
                                     {"tiles", explore::tiles_with(unit.name, best.design.array)}}));
@@ -144,10 +144,10 @@ Report SearchReport::report() const {
 }
 
 std::vector<TextFile> SearchReport::files(const std::string& folder) const {
-  const explore::Design& best = steps.back().design;
+  const explore::ArrayDesign& best = steps.back().design;
   std::vector<Report> front;
   std::vector<view::DesignPoint> points;
-  for (const Step& step : steps) {
+  for (const DesignStep& step : steps) {
     front.push_back(Report::object({{"step", points.size()},
                                     {"change", step.change},
                                     {"area", std::llround(step.area)},

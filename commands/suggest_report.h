@@ -24,7 +24,7 @@ struct SearchReport {
   static constexpr std::array kFileNames{"units.rules", "array.yaml", "front.csv", "front.html"};
 
   const explore::Workload& workload;
-  const std::vector<explore::Step>& steps;
+  const std::vector<explore::DesignStep>& steps;
 
   Report report() const;
   /// The text of each of kFileNames.

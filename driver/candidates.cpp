@@ -14,6 +14,8 @@
 namespace graft {
 namespace {
 
+constexpr size_t kMostDropped = 6;  // each costs a whole search
+
 std::vector<std::string> texts_of(const Pipeline::Names& names) {
   std::vector<std::string> texts;
   for (const Pipeline::Name& name : names) texts.push_back(name.text);
@@ -32,11 +34,7 @@ bool more_promising(const Candidate& a, const Candidate& b) {
 
 /// Whether a phase of the user's is free to stand anywhere, and makes a fused op.
 bool has_loose_fusion(const RuleSet& rules) {
-  const auto fuses = [&](const auto& rule) {
-    return std::ranges::any_of(rule->made, [&](const OpForm& form) {
-      return form.ops.size() == 1 && !(*rules.ops)[form.ops[0]].body.empty();
-    });
-  };
+  const auto fuses = [&](const auto& rule) { return is_fusion(*rule, *rules.ops); };
   return std::ranges::any_of(rules.phases, [&](const Phase& phase) {
     return phase.before.empty() && phase.after.empty() && std::ranges::any_of(phase.rules, fuses);
   });
@@ -104,6 +102,9 @@ Rewritten CandidateBuilder::apply_sets(Rewritten draft, const Variant& variant,
   RuleSet fusions = rules_.fusions(variant.left_out, variant.users_after);
   for (Phase& phase : fusions.phases) {
     if (!variant.forbids) phase.forbidden.clear();
+    std::erase_if(phase.rules, [&](const auto& rule) {
+      return !rule->shipped && std::ranges::count(variant.unused, rule->name) != 0;
+    });
   }
   options.stop_after -= draft.stats.rewrites;
   add_stats(draft.stats, rewrite(draft.graph, fusions, options));
@@ -209,8 +210,9 @@ std::vector<CandidateBuilder::Partial> CandidateBuilder::variants_of(const Parti
   return made;
 }
 
-std::vector<CandidateBuilder::Partial> CandidateBuilder::variants() const {
-  const std::vector<Partial> graphs = lowerings();
+std::vector<CandidateBuilder::Partial> CandidateBuilder::variants(std::vector<Partial> graphs,
+                                                                  const Names& unused) const {
+  for (Partial& graph : graphs) graph.variant.unused = unused;
   std::vector<std::vector<Partial>> of_graph(graphs.size());
   for_each_job(graphs.size(), [&](size_t i) { of_graph[i] = variants_of(graphs[i]); });
   std::vector<Partial> all;
@@ -218,7 +220,9 @@ std::vector<CandidateBuilder::Partial> CandidateBuilder::variants() const {
   // Without a mapping to compare, the graph without shipped fusions is only a last resort.
   if ((options_.target == Target::mapped && !options_.quick) ||
       std::ranges::all_of(all, [](const Partial& partial) { return bool(partial.failure); })) {
-    all.push_back({{.left_out = rules_.fusion_sets(), .users_after = all[0].variant.users_after},
+    all.push_back({{.left_out = rules_.fusion_sets(),
+                    .users_after = all[0].variant.users_after,
+                    .unused = unused},
                    lowered(reshaped({}, rewrite_options()))});
     make(all.back());
     all.back().made.unfused = !rules_.has_user_rules();
@@ -228,7 +232,7 @@ std::vector<CandidateBuilder::Partial> CandidateBuilder::variants() const {
 
 std::vector<Candidate> CandidateBuilder::improved(const Partial& start) const {
   std::vector<Candidate> made;
-  for (Chooser::Result& result : chooser_.improve(start.draft, options_.map.effort)) {
+  for (Chooser::Improvement& result : chooser_.improve(start.draft, options_.map.effort)) {
     Variant variant = start.variant;
     variant.choices = std::move(result.choices);
     made.push_back(fit_and_finish(std::move(result.draft), std::move(variant)));
@@ -237,8 +241,8 @@ std::vector<Candidate> CandidateBuilder::improved(const Partial& start) const {
   return made;
 }
 
-std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& notes) const {
-  const std::vector<Partial> all = variants();
+std::vector<Candidate> CandidateBuilder::search(const std::vector<Partial>& all,
+                                                Names& notes) const {
   std::vector<Candidate> made;
   std::unordered_map<uint64_t, size_t> known;
   const auto is_new = [&](const Candidate& candidate) {
@@ -269,6 +273,54 @@ std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& no
   std::vector<std::vector<Candidate>> better(improves ? std::min(starts.size(), most) : 0);
   for_each_job(better.size(), [&](size_t i) { better[i] = improved(*starts[i]); });
   for (const std::vector<Candidate>& results : better) std::ranges::for_each(results, is_new);
+  return made;
+}
+
+/// A match takes its ops from every other rule, and that may cost more than it gains. So each of
+/// the user's fusions that fired is dropped in turn, and then all. One that lacks its unit stays,
+/// so that the mapper names the unit.
+std::vector<CandidateBuilder::Names> CandidateBuilder::fusions_to_drop(
+    std::span<const Candidate> made) const {
+  const OpTable& ops = *rules_.ops();
+  const auto has_unit = [&](const OpForm& form) {
+    return ops[form.ops[0]].body.empty() || array_.offers(ops[form.ops[0]]);
+  };
+  std::vector<Names> sets;
+  Names all;
+  for (const Phase& phase : rules_.user_rules().phases) {
+    for (const auto& rule : phase.rules) {
+      if (rule->shipped || !is_fusion(*rule, ops) || !std::ranges::all_of(rule->made, has_unit) ||
+          std::ranges::count(all, rule->name) != 0) {
+        continue;
+      }
+      all.push_back(rule->name);
+      const auto fired_in = [&](const Candidate& candidate) {
+        return std::ranges::count(candidate.stats.fired, rule, &RewriteStats::Fired::rule) != 0;
+      };
+      if (sets.size() < kMostDropped && std::ranges::any_of(made, fired_in))
+        sets.push_back({rule->name});
+    }
+  }
+  if (!sets.empty() && all.size() > 1) sets.push_back(all);
+  return sets;
+}
+
+std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& notes) const {
+  const std::vector<Partial> graphs = lowerings();
+  std::vector<Candidate> made = search(variants(graphs, {}), notes);
+  std::unordered_set<uint64_t> seen;
+  for (const Candidate& candidate : made) seen.insert(fingerprint(candidate.graph));
+  for (const Names& unused :
+       options_.target == Target::mapped ? fusions_to_drop(made) : std::vector<Names>()) {
+    try {
+      for (Candidate& candidate : search(variants(graphs, unused), notes)) {
+        candidate.overrides += static_cast<int>(unused.size());
+        if (seen.insert(fingerprint(candidate.graph)).second) made.push_back(std::move(candidate));
+      }
+    } catch (const Error&) {
+      continue;  // the user forbids what those rules remove
+    }
+  }
   std::ranges::stable_sort(made, more_promising);
   // The first says why none maps, and a graph that is only too large says it best.
   if (made[0].ii_bound == kNoBound) {
@@ -280,8 +332,10 @@ std::vector<Candidate> CandidateBuilder::candidates(std::vector<std::string>& no
 }
 
 std::vector<SetReport> CandidateBuilder::report_sets(const Variant& variant) const {
-  Variant so_far{
-      .left_out = rules_.fusion_sets(), .users_after = variant.users_after, .forbids = false};
+  Variant so_far{.left_out = rules_.fusion_sets(),
+                 .users_after = variant.users_after,
+                 .unused = variant.unused,
+                 .forbids = false};
   so_far.left_out.insert(so_far.left_out.end(), variant.left_out.begin(), variant.left_out.end());
   const auto measure = [&] {
     Graph graph = fuse(so_far).graph;

@@ -18,7 +18,7 @@ struct Candidate {
   int ii_bound = 0;
   size_t routes = 0;
   bool unfused = false;  // no fusion made it, not even the user's
-  int overrides = 0;     // of the user's rules: moved or undone. Only a lower II excuses them
+  int overrides = 0;  // of the user's rules: moved, undone or unused. Only a lower II excuses them
 };
 
 class CandidateBuilder {
@@ -47,6 +47,7 @@ class CandidateBuilder {
 
  private:
   struct Partial;
+  using Names = std::vector<std::string>;
 
   Rewritten reshaped(const Variant& variant, const RewriteOptions& options,
                      const LoopTrace& trace = {}) const;
@@ -56,8 +57,10 @@ class CandidateBuilder {
   std::vector<Partial> lowerings() const;
   void make(Partial& partial) const;
   std::vector<Partial> variants_of(const Partial& graph) const;
-  std::vector<Partial> variants() const;
+  std::vector<Partial> variants(std::vector<Partial> graphs, const Names& unused) const;
   std::vector<Candidate> improved(const Partial& start) const;
+  std::vector<Candidate> search(const std::vector<Partial>& all, Names& notes) const;
+  std::vector<Names> fusions_to_drop(std::span<const Candidate> made) const;
 
   const Graph& input_;
   const Rulebook& rules_;

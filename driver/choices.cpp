@@ -44,7 +44,7 @@ uint64_t signature(const Graph& graph, Value value, int depth) {
 }  // namespace
 
 /// The moves of one graph: first the fused ops, then the patches.
-struct Chooser::Options {
+struct Chooser::OfferedMoves {
   std::vector<NodeId> fused;
   Patches found;
 
@@ -58,9 +58,9 @@ struct Chooser::Options {
   }
 };
 
-class Chooser::Search {
+class Chooser::MoveSearch {
  public:
-  Search(const Chooser& chooser, const Rewritten& start, double effort)
+  MoveSearch(const Chooser& chooser, const Rewritten& start, double effort)
       : chooser_(chooser),
         array_(chooser.array_),
         quiet_{},
@@ -72,14 +72,14 @@ class Chooser::Search {
     add({start}, SIZE_MAX);
   }
 
-  std::vector<Result> run() {
-    State* current = states_.empty() ? nullptr : &states_[0];
+  std::vector<Improvement> run() {
+    ReachedGraph* current = states_.empty() ? nullptr : &states_[0];
     for (int ii = kNoBound; current != nullptr && current->cost.ii < ii;) {
       current = widen_bottleneck(current);
       ii = current->cost.ii;
       current = shrink(current);
     }
-    std::vector<Result> results;
+    std::vector<Improvement> results;
     for (const auto& [ii, state] : cheapest_) {
       if (state != &states_[0] && ii <= states_[0].cost.ii) results.push_back(state->made);
     }
@@ -87,15 +87,15 @@ class Chooser::Search {
   }
 
  private:
-  struct Move {
+  struct UntriedMove {
     uint32_t choice;
     uint64_t key;
   };
-  struct State {
-    Result made;
+  struct ReachedGraph {
+    Improvement made;
     Cost cost;  // its `critical` names nodes of the draft
-    std::optional<Options> offered;
-    std::vector<Move> untried;  // the next is the last
+    std::optional<OfferedMoves> offered;
+    std::vector<UntriedMove> untried;  // the next is the last
   };
 
   static std::pair<size_t, size_t> size_of(const Cost& cost) { return {cost.ops, cost.routes}; }
@@ -105,7 +105,7 @@ class Chooser::Search {
   }
 
   /// Keeps the graph if the array can run it in fewer than `too_many` ops.
-  State* add(Result made, size_t too_many) {
+  ReachedGraph* add(Improvement made, size_t too_many) {
     // Fitting hands lines on, so they can say which node of the draft each op came from.
     Rewritten fitted{made.draft.graph};
     for (NodeId id = 0; id < fitted.graph.size(); ++id) fitted.graph[id].line = id;
@@ -120,8 +120,8 @@ class Chooser::Search {
     Cost cost = cost_of(fitted.graph, array_);
     if (cost.ii == kNoBound) return nullptr;
     for (NodeId& id : cost.critical) id = fitted.graph[id].line;
-    State& state = states_.emplace_back(State{std::move(made), std::move(cost)});
-    State*& known = cheapest_[state.cost.ii];
+    ReachedGraph& state = states_.emplace_back(ReachedGraph{std::move(made), std::move(cost)});
+    ReachedGraph*& known = cheapest_[state.cost.ii];
     if (known == nullptr || std::tuple(state.made.undone, size_of(state.cost)) <
                                 std::tuple(known->made.undone, size_of(known->cost))) {
       known = &state;
@@ -130,10 +130,10 @@ class Chooser::Search {
   }
 
   /// Lists the moves of a state, with those last that have not helped elsewhere.
-  void list_moves(State& state, bool only_critical) {
+  void list_moves(ReachedGraph& state, bool only_critical) {
     const Graph& graph = state.made.draft.graph;
     if (!state.offered) state.offered = chooser_.options_at(state.made.draft.graph);
-    const Options& offered = *state.offered;
+    const OfferedMoves& offered = *state.offered;
     const auto is_critical = [&](Value value) {
       return value.is_wire() && std::ranges::count(state.cost.critical, value.node()) != 0;
     };
@@ -157,24 +157,24 @@ class Chooser::Search {
       state.untried.push_back({choice, only_critical ? key : ~key});
     }
     std::stable_partition(state.untried.begin(), state.untried.end(),
-                          [&](Move m) { return tried_.contains(m.key); });
+                          [&](UntriedMove m) { return tried_.contains(m.key); });
   }
 
-  State* try_next(State& state, size_t too_many) {
-    const Move move = state.untried.back();
+  ReachedGraph* try_next(ReachedGraph& state, size_t too_many) {
+    const UntriedMove move = state.untried.back();
     state.untried.pop_back();
     tried_.insert(move.key);
     --tries_left_;
-    Result made = state.made;
+    Improvement made = state.made;
     made.choices.push_back({move.choice});
-    const Options& offered = state.offered.value();
+    const OfferedMoves& offered = state.offered.value();
     const Graph& graph = made.draft.graph;
     const Op op = graph[offered.root(move.choice)].op;
     made.undone += offered.splits(move.choice) && chooser_.fitter_.made_by_user(op) ? 1 : 0;
     if (!chooser_.take(made.draft, offered, move.choice, quiet_)) return nullptr;
     // Cleaning up knows nothing of routes, and may undo a move that only saves some. Such graphs
     // are all of one pace, and would use up the patience of the search for a quicker one.
-    std::optional<Result> as_moved;
+    std::optional<Improvement> as_moved;
     if (too_many != SIZE_MAX && route_count(graph) < route_count(state.made.draft.graph))
       as_moved = made;
     try {
@@ -203,27 +203,27 @@ class Chooser::Search {
            static_cast<double>(cost.ops) <= kHopefulLoad * (cost.ii - 1) * array_.tile_count();
   }
 
-  State* widen_bottleneck(State* best) {
+  ReachedGraph* widen_bottleneck(ReachedGraph* best) {
     const auto strain = [](const Cost& cost) {
       return has_bottleneck(cost) ? std::tuple(cost.ii, cost.pace, cost.critical.size())
                                   : std::tuple(cost.ii, 0.0, size_t{0});
     };
-    const auto better = [&](const State* a, const State* b) {
+    const auto better = [&](const ReachedGraph* a, const ReachedGraph* b) {
       return std::pair(strain(a->cost), a->cost.ops) < std::pair(strain(b->cost), b->cost.ops);
     };
-    std::vector<State*> open{best};
+    std::vector<ReachedGraph*> open{best};
     best->offered.reset();
     for (int idle = 0; idle < kPatience && tries_left_ > 0 && may_gain(best->cost);) {
       const auto next = std::ranges::min_element(open, better);
       if (next == open.end()) break;
-      State& state = **next;
+      ReachedGraph& state = **next;
       if (!state.offered) list_moves(state, true);
       if (state.untried.empty()) {
         open.erase(next);
         continue;
       }
       ++idle;
-      State* child = try_next(state, SIZE_MAX);
+      ReachedGraph* child = try_next(state, SIZE_MAX);
       if (child == nullptr) continue;
       open.push_back(child);
       if (strain(child->cost) < strain(best->cost)) idle = 0;
@@ -233,11 +233,11 @@ class Chooser::Search {
     return has_bottleneck(best->cost) ? cheapest_.begin()->second : best;
   }
 
-  State* shrink(State* best) {
+  ReachedGraph* shrink(ReachedGraph* best) {
     const auto rank = [](const Cost& cost) { return std::pair(cost.ii, has_bottleneck(cost)); };
     for (list_moves(*best, false); tries_left_ > 0 && !best->untried.empty();) {
       if (tried_.contains(best->untried.back().key)) break;
-      State* child = try_next(*best, best->cost.ops + 1);
+      ReachedGraph* child = try_next(*best, best->cost.ops + 1);
       if (child == nullptr || rank(child->cost) > rank(best->cost) ||
           size_of(child->cost) >= size_of(best->cost)) {
         continue;
@@ -254,8 +254,8 @@ class Chooser::Search {
   int tries_left_;
   size_t most_hazards_ = 0;
   std::vector<Op> unwanted_;
-  std::deque<State> states_;
-  std::map<int, State*> cheapest_;  // by the bound on II
+  std::deque<ReachedGraph> states_;
+  std::map<int, ReachedGraph*> cheapest_;  // by the bound on II
   std::unordered_set<uint64_t> seen_;
   std::unordered_set<uint64_t> tried_;
 };
@@ -273,23 +273,23 @@ Chooser::Chooser(const Rulebook& rules, const Array& array, const Fitter& fitter
   }
 }
 
-Chooser::Options Chooser::options_at(Graph& graph) const {
+Chooser::OfferedMoves Chooser::options_at(Graph& graph) const {
   std::vector<NodeId> all(graph.size());
   std::iota(all.begin(), all.end(), 0);
-  Options offered{{}, moves_.find(graph, all)};
+  OfferedMoves offered{{}, moves_.find(graph, all)};
   std::ranges::copy_if(all, std::back_inserter(offered.fused),
                        [&](NodeId id) { return !graph.info(id).body.empty(); });
   return offered;
 }
 
-bool Chooser::take(Rewritten& draft, const Options& offered, uint32_t choice,
+bool Chooser::take(Rewritten& draft, const OfferedMoves& offered, uint32_t choice,
                    const RewriteOptions& options) const {
   return offered.splits(choice) ? take_apart(draft, offered.root(choice), options)
                                 : moves_.apply(draft, std::array{offered.patch(choice)}, options);
 }
 
-std::vector<Chooser::Result> Chooser::improve(const Rewritten& start, double effort) const {
-  return Search(*this, start, effort).run();
+std::vector<Chooser::Improvement> Chooser::improve(const Rewritten& start, double effort) const {
+  return MoveSearch(*this, start, effort).run();
 }
 
 void Chooser::replay(Rewritten& draft, const Choices& choices,

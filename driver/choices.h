@@ -11,7 +11,7 @@ namespace graft {
 
 class Chooser {
  public:
-  struct Result {
+  struct Improvement {
     Rewritten draft;  // not yet fitted
     Choices choices;
     int undone = 0;  // how many of the user's fusions it takes apart
@@ -23,17 +23,17 @@ class Chooser {
 
   /// Graphs that cost less than `start`: for each bound on II that was reached, that of the fewest
   /// ops. `effort` scales how many are tried.
-  std::vector<Result> improve(const Rewritten& start, double effort) const;
+  std::vector<Improvement> improve(const Rewritten& start, double effort) const;
 
   /// Makes the same choices again.
   void replay(Rewritten& draft, const Choices& choices, const RewriteOptions& options) const;
 
  private:
-  class Search;
-  struct Options;
+  class MoveSearch;
+  struct OfferedMoves;
 
-  Options options_at(Graph& graph) const;
-  bool take(Rewritten& draft, const Options& offered, uint32_t choice,
+  OfferedMoves options_at(Graph& graph) const;
+  bool take(Rewritten& draft, const OfferedMoves& offered, uint32_t choice,
             const RewriteOptions& options) const;
 
   const Array& array_;

@@ -1,6 +1,6 @@
 #include "driver/compile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -162,6 +162,11 @@ Compiled compile_one_stage(Graph input, const Rulebook& rules, const Array& arra
   settle_on_array(compiled.program, array);
 
   const Variant& variant = candidates[best].variant;
+  if (!variant.unused.empty()) {
+    compiled.notes.push_back(
+        fmt::format("{} gets a lower II if {} is not applied wherever it matches", input.name,
+                    fmt::join(variant.unused, " or ")));
+  }
   compiled.recipe = {options.target, std::move(plan), {{input, variant}}};
   if (options.trace) replay(compiled.recipe, rules, array, options.trace, options.trace_loops);
   compiled.outcomes =

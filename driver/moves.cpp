@@ -31,7 +31,7 @@ const std::shared_ptr<const Rule>& body_rule() {
   return rule;
 }
 
-Moves::Moves(const Rulebook::Step& step, const OpTable& ops, const Array& array)
+Moves::Moves(const Rulebook::MoveRules& step, const OpTable& ops, const Array& array)
     : step_(step), array_(array), rules_(step.rules.rules, ops), cleaners_(step.then.rules, ops) {
   for (size_t index = 0; index < ops.size(); ++index) {
     const auto op = static_cast<Op>(index);

@@ -21,7 +21,7 @@ struct Rewritten {
 /// The rules of one step of the pipeline, planned once. Safe to share between threads.
 class Moves {
  public:
-  Moves(const Rulebook::Step& step, const OpTable& ops, const Array& array);
+  Moves(const Rulebook::MoveRules& step, const OpTable& ops, const Array& array);
 
   bool empty() const { return rules_.recipes.empty(); }
 
@@ -38,7 +38,7 @@ class Moves {
   void clean_up(Rewritten& draft, const RewriteOptions& options) const;
 
  private:
-  const Rulebook::Step& step_;
+  const Rulebook::MoveRules& step_;
   const Array& array_;
   std::vector<bool> offered_;  // by Op
   RuleIndex rules_;

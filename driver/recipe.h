@@ -22,6 +22,7 @@ struct Variant {
   RoundEnds ends = RoundEnds::at_back_edges;
   std::vector<std::string> left_out;  // sets of the pipeline, or rules in them
   std::string users_after;            // empty for the usual place
+  std::vector<std::string> unused;    // fusions of the user's that it does without
   Choices choices;
   bool forbids = true;  // false for a graph that is only measured
 };

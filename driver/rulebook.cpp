@@ -29,16 +29,16 @@ void require_known_neighbours(const Phase& phase, std::span<const std::string> k
 }
 
 /// Every phase that the pipeline has loaded, by the set whose file declares it.
-class Library {
+class PhaseLibrary {
  public:
-  struct Entry {
+  struct LoadedPhase {
     std::string set;
     Phase phase;
   };
 
-  explicit Library(RuleLoader& loader) : loader_(loader), shipped_(shipped_sets()) {}
+  explicit PhaseLibrary(RuleLoader& loader) : loader_(loader), shipped_(shipped_sets()) {}
 
-  const std::vector<Entry>& entries() const { return entries_; }
+  const std::vector<LoadedPhase>& entries() const { return entries_; }
 
   bool names_set(const std::string& name) const {
     return contains(shipped_, name) || name.find_first_of("./") != std::string::npos;
@@ -99,17 +99,23 @@ class Library {
 
   RuleLoader& loader_;
   std::vector<std::string> shipped_;
-  std::vector<Entry> entries_;
+  std::vector<LoadedPhase> entries_;
 };
 
 }  // namespace
+
+bool is_fusion(const Rule& rule, const OpTable& ops) {
+  return std::ranges::any_of(rule.made, [&](const OpForm& form) {
+    return form.ops.size() == 1 && !ops[form.ops[0]].body.empty();
+  });
+}
 
 Rulebook::Rulebook(std::span<const std::string> user_rules, bool default_rules,
                    const std::string& pipeline, const Source& more)
     : pipeline_(load_pipeline(pipeline)),
       has_user_rules_(!user_rules.empty() || !more.text.empty()) {
   RuleLoader loader;
-  Library library(loader);
+  PhaseLibrary library(loader);
   for (const Pipeline::Name& name : pipeline_.fuse) {
     library.load(name);
     sets_.push_back({.name = name.text, .used = default_rules});
@@ -185,12 +191,19 @@ void Rulebook::add_user_phase(Phase phase, std::span<const std::string> steering
       contains(steering_phases, phase.after) || contains(steering_phases, phase.before)) {
     return merge_rules(steering_, {ops_, {phase}});
   }
-  if (!phase.chooses) return user_.phases.push_back(std::move(phase));
-  for (Step* step : {&fit_, &choose_}) {
-    Rules& rules = step->rules.rules;
-    rules.insert(std::ranges::find_if(rules, [](const auto& rule) { return rule->shipped; }),
-                 phase.rules.begin(), phase.rules.end());
+  const auto add_move = [](MoveRules& step, const std::shared_ptr<const Rule>& rule) {
+    Rules& rules = step.rules.rules;
+    rules.insert(std::ranges::find_if(rules, [](const auto& other) { return other->shipped; }),
+                 rule);
+  };
+  const bool holds_anywhere = !phase.once && phase.name != kUpgradePhase &&
+                              phase.on.value_or(Form::predicate) == Form::predicate;
+  for (const auto& rule : phase.rules) {
+    if (phase.chooses) add_move(fit_, rule);
+    if (phase.chooses || (holds_anywhere && !rule->shipped && is_fusion(*rule, *ops_)))
+      add_move(choose_, rule);
   }
+  if (!phase.chooses) user_.phases.push_back(std::move(phase));
 }
 
 std::vector<std::string> Rulebook::fusion_sets() const {

@@ -10,12 +10,15 @@
 
 namespace graft {
 
+/// Whether the rule makes an op that has a body.
+bool is_fusion(const Rule& rule, const OpTable& ops);
+
 /// The rules that `compile` chooses from: those that the pipeline names, and the user's. Loaded
 /// once, and then safe to share between threads.
 class Rulebook {
  public:
   /// Rules for one place at a time, and those that clean up after each.
-  struct Step {
+  struct MoveRules {
     Phase rules;
     Phase then;
   };
@@ -42,9 +45,10 @@ class Rulebook {
   /// The conversion to steering form, with the user's phases that belong to it.
   const RuleSet& steering() const { return steering_; }
   /// What replaces the ops that an array cannot run.
-  const Step& fit() const { return fit_; }
+  const MoveRules& fit() const { return fit_; }
   /// What may lower the cost of a graph. The user's choice rules come first, here and in `fit`.
-  const Step& choose() const { return choose_; }
+  /// Their fusions are here too, to cover again what was taken apart.
+  const MoveRules& choose() const { return choose_; }
   /// Every phase that `compile` can run: the fusions, the two steps, and steering.
   RuleSet all_phases() const;
 
@@ -65,8 +69,8 @@ class Rulebook {
   bool has_user_rules_;
   RuleSet user_;
   RuleSet steering_;
-  Step fit_;
-  Step choose_;
+  MoveRules fit_;
+  MoveRules choose_;
 };
 
 }  // namespace graft

@@ -29,9 +29,9 @@ constexpr double kLeastGain = 0.002;   // in the logarithm of the mean; less is 
 constexpr double kLeastPrice = 0.001;  // as a share of the area, so that free upgrades compare
 constexpr double kLeastYield = 0.2;    // as a share of the round's best, or it waits for the next
 
-struct Trial {
+struct UpgradeTrial {
   Upgrade upgrade;
-  Step step;
+  DesignStep step;
   double gain = 0;
   double yield = 0;  // the gain for each share of the area
 };
@@ -40,13 +40,13 @@ class BudgetSearch {
  public:
   BudgetSearch(const Budget& budget, const Workload& workload, const Array& array)
       : budget_(budget), workload_(workload), upgrades_(workload, array) {
-    Design given{array};
+    ArrayDesign given{array};
     const double area = price(given).value();
     steps_.push_back({"the given array", std::move(given), area, workload.baseline});
     most_area_ = area * (1 + budget.percent / 100);
   }
 
-  std::vector<Step> run() {
+  std::vector<DesignStep> run() {
     remove_unused(budget_.removes_unused);
     const auto rounds = static_cast<int>(std::ceil(kRounds * workload_.options.compile.map.effort));
     for (round_ = 1; round_ <= rounds; ++round_) {
@@ -61,7 +61,7 @@ class BudgetSearch {
   }
 
  private:
-  const Step& now() const { return steps_.back(); }
+  const DesignStep& now() const { return steps_.back(); }
 
   void show(std::string_view text) const {
     if (steps_.empty()) return workload_.options.progress(text);
@@ -71,7 +71,7 @@ class BudgetSearch {
 
   /// Also gives a new unit the cycles that keep it from slowing the clock. Nothing if a unit that
   /// was added has a simulation model, whose area is not known.
-  std::optional<double> price(Design& design) const {
+  std::optional<double> price(ArrayDesign& design) const {
     const auto ops = workload_.rulebook(design).ops();
     const auto synthesise = [&] {
       return rtl::area_of(rtl::Design(design.array, *ops, budget_.hardware),
@@ -96,9 +96,9 @@ class BudgetSearch {
   }
 
   /// Nothing if it is past the budget, or if the array cannot be built or run a kernel.
-  std::optional<Trial> attempt(const Upgrade& upgrade) {
+  std::optional<UpgradeTrial> attempt(const Upgrade& upgrade) {
     show(upgrade.name);
-    Step step{upgrade.name, now().design};
+    DesignStep step{upgrade.name, now().design};
     try {
       step.design = upgrade.apply(std::move(step.design));
       step.area = price(step.design).value_or(HUGE_VAL);
@@ -114,7 +114,7 @@ class BudgetSearch {
     step.measured = std::move(*measured);
     const double gain = -std::log(cycle_ratio(step.measured, now().measured));
     const double cost = std::max((step.area - now().area) / steps_[0].area, kLeastPrice);
-    return Trial{upgrade, std::move(step), gain, gain / cost};
+    return UpgradeTrial{upgrade, std::move(step), gain, gain / cost};
   }
 
   std::vector<Upgrade> new_units() const {
@@ -135,14 +135,14 @@ class BudgetSearch {
     return chosen;
   }
 
-  std::vector<Trial> trials() {
-    std::vector<Trial> gainful;
+  std::vector<UpgradeTrial> trials() {
+    std::vector<UpgradeTrial> gainful;
     const auto try_each = [&](const std::vector<Upgrade>& upgrades, bool forgets) {
       // Side by side, as Yosys and the compile of a few kernels leave cores idle.
-      std::vector<std::optional<Trial>> tried(upgrades.size());
+      std::vector<std::optional<UpgradeTrial>> tried(upgrades.size());
       for_each_job(upgrades.size(), [&](size_t i) { tried[i] = attempt(upgrades[i]); });
       for (size_t i = 0; i < upgrades.size(); ++i) {
-        std::optional<Trial>& trial = tried[i];
+        std::optional<UpgradeTrial>& trial = tried[i];
         if (trial && trial->gain >= kLeastGain) {
           gainful.push_back(std::move(*trial));
         } else if (!forgets) {
@@ -153,16 +153,16 @@ class BudgetSearch {
     // One capability can make another worth having, so those are tried in every round.
     try_each(upgrades_.of_hardware(now().design, now().measured), true);
     try_each(new_units(), false);
-    std::ranges::stable_sort(gainful, std::greater(), &Trial::yield);
+    std::ranges::stable_sort(gainful, std::greater(), &UpgradeTrial::yield);
     return gainful;
   }
 
-  void take_best(std::vector<Trial> gainful) {
+  void take_best(std::vector<UpgradeTrial> gainful) {
     const size_t before = steps_.size();
     double best = 0;
-    for (Trial& earlier : gainful) {
+    for (UpgradeTrial& earlier : gainful) {
       if (earlier.yield < kLeastYield * best) return;
-      std::optional<Trial> trial =
+      std::optional<UpgradeTrial> trial =
           steps_.size() == before ? std::move(earlier) : attempt(earlier.upgrade);
       if (!trial || trial->gain < kLeastGain || trial->yield < kLeastYield * best) continue;
       const double yield = trial->yield;
@@ -174,7 +174,7 @@ class BudgetSearch {
   void remove_unused(bool of_given) {
     const std::vector<std::string> unused =
         upgrades_.unused_units(now().design, now().measured, of_given);
-    const auto remove = [&](Design design) {
+    const auto remove = [&](ArrayDesign design) {
       for (const std::string& unit : unused)
         design = workload_.without_unit(std::move(design), unit);
       return design;
@@ -188,18 +188,18 @@ class BudgetSearch {
   /// Spare tiles help other kernels than these, so they go only to make room.
   void thin_out() {
     for (const Upgrade& saving : upgrades_.savings(now().design, now().measured)) {
-      std::optional<Trial> trial = attempt(saving);
+      std::optional<UpgradeTrial> trial = attempt(saving);
       if (trial && trial->gain >= 0 && trial->step.area < now().area) take(std::move(*trial), 0);
     }
   }
 
   /// Proves new units, and compiles every kernel, so that the step's figures are what users get.
-  bool take(Trial trial, double least_gain) {
-    Step& step = trial.step;
+  bool take(UpgradeTrial trial, double least_gain) {
+    DesignStep& step = trial.step;
     std::vector<std::string> added;
-    Design proved = now().design;
+    ArrayDesign proved = now().design;
     for (size_t u = proved.units.size(); u < step.design.units.size(); ++u) {
-      Unit& unit = step.design.units[u];
+      MinedUnit& unit = step.design.units[u];
       show("proving " + unit.name);
       useless_.insert(trial.upgrade.name);
       if (!keep_proved_spellings(unit, workload_.options.rules, proved.rules())) return false;
@@ -222,7 +222,7 @@ class BudgetSearch {
   const Budget& budget_;
   const Workload& workload_;
   const Upgrades upgrades_;
-  std::vector<Step> steps_;
+  std::vector<DesignStep> steps_;
   std::set<std::string> useless_;  // new units that are not tried again
   double most_area_ = 0;
   int round_ = 0;
@@ -231,8 +231,8 @@ class BudgetSearch {
 
 }  // namespace
 
-std::vector<Step> search_within(const Budget& budget, const Workload& workload,
-                                const Array& array) {
+std::vector<DesignStep> search_within(const Budget& budget, const Workload& workload,
+                                      const Array& array) {
   return BudgetSearch(budget, workload, array).run();
 }
 

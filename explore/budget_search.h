@@ -13,15 +13,16 @@ struct Budget {
 };
 
 /// A design for which every kernel was compiled.
-struct Step {
+struct DesignStep {
   std::string change;  // from the step before
-  Design design;
+  ArrayDesign design;
   double area = 0;
   Measurements measured;
 };
 
 /// The given array, and then each step to the best design found. All are within the budget, and
 /// their rules are proved. Throws an Error if Yosys is missing.
-std::vector<Step> search_within(const Budget& budget, const Workload& workload, const Array& array);
+std::vector<DesignStep> search_within(const Budget& budget, const Workload& workload,
+                                      const Array& array);
 
 }  // namespace graft::explore

@@ -67,11 +67,11 @@ std::string paired(const std::vector<size_t>& of_op, const std::vector<size_t>& 
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-Unit unit_of(std::vector<const MinedShape*> group) {
+MinedUnit unit_of(std::vector<const MinedShape*> group) {
   std::ranges::stable_sort(group, std::greater(), &MinedShape::occurrences);
   group.resize(std::min(group.size(), kMostSpellings));
   const MinedShape& first = *group[0];
-  Unit unit{name_of(first.shape), body_of(first.shape)};
+  MinedUnit unit{name_of(first.shape), body_of(first.shape)};
   for (const MinedShape* seen : group) {
     unit.spellings.push_back({pattern_of(seen->shape),
                               paired(first.behaviour.results, seen->behaviour.results, result_name),
@@ -89,7 +89,8 @@ Unit unit_of(std::vector<const MinedShape*> group) {
   return unit;
 }
 
-bool is_proved(const Unit& unit, std::span<const std::string> files, const std::string& earlier) {
+bool is_proved(const MinedUnit& unit, std::span<const std::string> files,
+               const std::string& earlier) {
   try {
     RuleLoader loader;
     for (const std::string& name : files) loader.load(name);
@@ -103,7 +104,7 @@ bool is_proved(const Unit& unit, std::span<const std::string> files, const std::
 
 }  // namespace
 
-std::string Unit::rules() const {
+std::string MinedUnit::rules() const {
   const Spelling& own = spellings.at(0);
   std::string text =
       body.starts_with('{')
@@ -120,13 +121,13 @@ std::string Unit::rules() const {
   return text + "}\n";
 }
 
-bool Unit::is_built_on(const std::string& op) const {
+bool MinedUnit::is_built_on(const std::string& op) const {
   return std::ranges::any_of(spellings, [&](const Spelling& spelling) {
     return spelling.pattern.find(' ' + op + '(') != std::string::npos;
   });
 }
 
-std::vector<Unit> mine_units(std::span<const Graph* const> graphs, const ShapeLimits& limits) {
+std::vector<MinedUnit> mine_units(std::span<const Graph* const> graphs, const ShapeLimits& limits) {
   MinedShapes by_body;
   for (size_t g = 0; g < graphs.size(); ++g) {
     for (Shape& shape : find_shapes(*graphs[g], limits)) add(by_body, {std::move(shape), 1, {g}});
@@ -142,17 +143,17 @@ std::vector<Unit> mine_units(std::span<const Graph* const> graphs, const ShapeLi
 
   std::map<uint64_t, std::vector<const MinedShape*>> by_behaviour;
   for (const MinedShape* seen : usable) by_behaviour[seen->behaviour.fingerprint].push_back(seen);
-  std::vector<Unit> units;
+  std::vector<MinedUnit> units;
   for (const auto& [fingerprint, group] : by_behaviour) units.push_back(unit_of(group));
-  std::ranges::stable_sort(units, std::greater(), &Unit::occurrences);
+  std::ranges::stable_sort(units, std::greater(), &MinedUnit::occurrences);
   return units;
 }
 
-bool keep_proved_spellings(Unit& unit, std::span<const std::string> files,
+bool keep_proved_spellings(MinedUnit& unit, std::span<const std::string> files,
                            const std::string& earlier) {
-  const std::vector<Unit::Spelling> all = unit.spellings;
+  const std::vector<MinedUnit::Spelling> all = unit.spellings;
   unit.spellings.clear();
-  for (const Unit::Spelling& spelling : all) {
+  for (const MinedUnit::Spelling& spelling : all) {
     unit.spellings.push_back(spelling);
     if (is_proved(unit, files, earlier)) continue;
     if (unit.spellings.size() == 1) return false;

@@ -10,7 +10,7 @@
 namespace graft::explore {
 
 /// A new op, with the rules that put it into graphs.
-struct Unit {
+struct MinedUnit {
   /// One way in which graphs compute the op.
   struct Spelling {
     std::string pattern;
@@ -34,11 +34,11 @@ struct Unit {
 
 /// The commonest first. Shapes that compute the same are one unit. Where alike shapes differ in a
 /// number, one unit takes it as an operand, besides those that have it built in.
-std::vector<Unit> mine_units(std::span<const Graph* const> graphs, const ShapeLimits& limits);
+std::vector<MinedUnit> mine_units(std::span<const Graph* const> graphs, const ShapeLimits& limits);
 
 /// Drops each spelling whose rule the prover cannot prove, and says whether the first is left.
 /// Its parts may be ops of the rule `files`, and of the text of `earlier` units.
-bool keep_proved_spellings(Unit& unit, std::span<const std::string> files,
+bool keep_proved_spellings(MinedUnit& unit, std::span<const std::string> files,
                            const std::string& earlier = {});
 
 }  // namespace graft::explore

@@ -46,7 +46,8 @@ Graph renumbered(Graph graph, const std::shared_ptr<const OpTable>& ops) {
 /// One unit on every tile of a design. It is much quicker to make than a Rulebook.
 class Fuser {
  public:
-  Fuser(const Workload& workload, const Design& design, const std::string& yaml, const Unit& unit)
+  Fuser(const Workload& workload, const ArrayDesign& design, const std::string& yaml,
+        const MinedUnit& unit)
       : rules_(load(workload, design, unit)),
         array_(read_array({"array.yaml", yaml}, *rules_.ops)) {
     for (Tile& tile : array_.tiles) tile.units.push_back(unit.name);
@@ -64,7 +65,7 @@ class Fuser {
   Cost cost(const Graph& fused) const { return cost_of(fused, array_); }
 
  private:
-  static RuleSet load(const Workload& workload, const Design& design, const Unit& unit) {
+  static RuleSet load(const Workload& workload, const ArrayDesign& design, const MinedUnit& unit) {
     RuleLoader loader;
     for (const std::string& name : workload.options.rules) loader.load(name);
     loader.parse({"units.rules", design.rules()});
@@ -77,7 +78,7 @@ class Fuser {
 
 class Screen {
  public:
-  Screen(const Workload& workload, const Design& design, const Measurements& measured)
+  Screen(const Workload& workload, const ArrayDesign& design, const Measurements& measured)
       : workload_(workload), design_(design), ops_(workload.rulebook(design).ops()) {
     for (size_t k = 0; k < measured.size(); ++k) {
       for (const Graph& graph : measured[k].graphs) {
@@ -90,7 +91,7 @@ class Screen {
 
   std::vector<Prospect> run() const {
     const WorkloadOptions& options = workload_.options;
-    std::vector<Unit> units = mine_units(graphs_, options.limits);
+    std::vector<MinedUnit> units = mine_units(graphs_, options.limits);
     std::vector<Prospect> all(
         std::min(units.size(), static_cast<size_t>(kMostScreened * options.compile.map.effort)));
     const std::string yaml = to_yaml(design_.array, *ops_);
@@ -116,7 +117,7 @@ class Screen {
 
  private:
   void estimate(Prospect& prospect, const std::string& yaml) const {
-    Unit unit = prospect.unit;
+    MinedUnit unit = prospect.unit;
     unit.name = "screened_unit";
     const Fuser fuser(workload_, design_, yaml, unit);
     for (const size_t g : unit.graphs) {
@@ -134,7 +135,7 @@ class Screen {
   }
 
   const Workload& workload_;
-  const Design& design_;
+  const ArrayDesign& design_;
   const std::shared_ptr<const OpTable> ops_;
   std::vector<const Graph*> graphs_;
   std::vector<size_t> kernels_;  // of each graph
@@ -143,13 +144,13 @@ class Screen {
 
 }  // namespace
 
-std::vector<Prospect> find_prospects(const Workload& workload, const Design& design,
+std::vector<Prospect> find_prospects(const Workload& workload, const ArrayDesign& design,
                                      const Measurements& measured) {
   return Screen(workload, design, measured).run();
 }
 
-std::vector<Prospect> with_partners(const Workload& workload, Design design, Measurements measured,
-                                    Prospect first) {
+std::vector<Prospect> with_partners(const Workload& workload, ArrayDesign design,
+                                    Measurements measured, Prospect first) {
   constexpr size_t kMostTogether = 3;
   for (size_t k = 0; k < measured.size(); ++k) {
     if (!first.kernels.contains(k)) measured[k].graphs.clear();
@@ -157,9 +158,9 @@ std::vector<Prospect> with_partners(const Workload& workload, Design design, Mea
   std::vector<Prospect> together{std::move(first)};
   while (!together.back().lowers_ii) {
     if (together.size() == kMostTogether) return {};
-    const Design before = design;
+    const ArrayDesign before = design;
     design = workload.with_op(std::move(design), together.back().unit);
-    const Unit& unit = design.units.back();
+    const MinedUnit& unit = design.units.back();
     for (Tile& tile : design.array.tiles) tile.units.push_back(unit.name);
     const Fuser fuser(workload, before, to_yaml(before.array, *workload.rulebook(before).ops()),
                       unit);

@@ -6,7 +6,7 @@
 namespace graft::explore {
 
 struct Prospect {
-  Unit unit;
+  MinedUnit unit;
   double gain = 0;           // a guess, which only ranks prospects
   bool lowers_ii = false;    // the bound of some kernel
   std::set<size_t> kernels;  // in which it gains
@@ -15,12 +15,12 @@ struct Prospect {
 
 /// Those that gain anything, the best first, but taking turns among the sets of kernels that they
 /// serve, as units for the same kernels are mostly near copies. `measured` is on this design.
-std::vector<Prospect> find_prospects(const Workload& workload, const Design& design,
+std::vector<Prospect> find_prospects(const Workload& workload, const ArrayDesign& design,
                                      const Measurements& measured);
 
 /// A prospect that shortens only some of a kernel's slowest recurrences, and up to two more that
 /// lower II together with it. Empty if there are none.
-std::vector<Prospect> with_partners(const Workload& workload, Design design, Measurements measured,
-                                    Prospect first);
+std::vector<Prospect> with_partners(const Workload& workload, ArrayDesign design,
+                                    Measurements measured, Prospect first);
 
 }  // namespace graft::explore

@@ -7,12 +7,12 @@
 namespace graft::explore {
 namespace {
 
-enum class Style : uint8_t { body, without_numbers, pattern };
+enum class Notation : uint8_t { body, without_numbers, pattern };
 
 /// A value with one use is nested in its user. Results and shared values get names.
 class Speller {
  public:
-  Speller(const Shape& shape, Style style)
+  Speller(const Shape& shape, Notation style)
       : graph_(shape.graph), style_(style), uses_(graph_.size()), names_(graph_.size()) {
     for (NodeId id = 0; id < graph_.size(); ++id) {
       for (const Value value : graph_.operands(id)) {
@@ -32,10 +32,10 @@ class Speller {
     std::vector<std::string> statements;
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (names_[id].empty()) continue;
-      if (is_tree_ && style_ != Style::pattern) return call(id);
+      if (is_tree_ && style_ != Notation::pattern) return call(id);
       statements.push_back(fmt::format("{} = {}", names_[id], call(id)));
     }
-    if (style_ != Style::pattern) return fmt::format("{{ {} }}", fmt::join(statements, "; "));
+    if (style_ != Notation::pattern) return fmt::format("{{ {} }}", fmt::join(statements, "; "));
     if (!counts_.empty()) statements.push_back(fmt::format("if {}", fmt::join(counts_, " && ")));
     return fmt::format("{}", fmt::join(statements, "; "));
   }
@@ -59,11 +59,12 @@ class Speller {
     const Value value = graph_.operand(id, index);
     if (value.is_wire()) {
       if (!names_[value.node()].empty()) return names_[value.node()];
-      return fmt::format("{}{}", style_ == Style::pattern ? "unshared " : "", call(value.node()));
+      return fmt::format("{}{}", style_ == Notation::pattern ? "unshared " : "",
+                         call(value.node()));
     }
     const Immediate& given = graph_.immediate(value);
     if (given.kind == Immediate::Kind::argument) return input_name(given.bits);
-    if (given.is_number() && style_ == Style::without_numbers) return "#";
+    if (given.is_number() && style_ == Notation::without_numbers) return "#";
     if (!given.is_number() || given.type.is_boolean() || implies_type(id, index))
       return given.text();
     return fmt::format("{}: {}", given.text(), given.type.text());
@@ -79,7 +80,7 @@ class Speller {
   }
 
   const Graph& graph_;
-  Style style_;
+  Notation style_;
   std::vector<size_t> uses_;
   std::vector<std::string> names_;
   std::vector<std::string> counts_;  // a condition for each shared value that is no result
@@ -107,12 +108,12 @@ std::string name_of(const Shape& shape) {
                      fmt::join(parts, "_"));
 }
 
-std::string body_of(const Shape& shape) { return Speller(shape, Style::body).text(); }
+std::string body_of(const Shape& shape) { return Speller(shape, Notation::body).text(); }
 
 std::string body_without_numbers(const Shape& shape) {
-  return Speller(shape, Style::without_numbers).text();
+  return Speller(shape, Notation::without_numbers).text();
 }
 
-std::string pattern_of(const Shape& shape) { return Speller(shape, Style::pattern).text(); }
+std::string pattern_of(const Shape& shape) { return Speller(shape, Notation::pattern).text(); }
 
 }  // namespace graft::explore

@@ -15,7 +15,7 @@ constexpr size_t kSpareCompiled = 15;
 constexpr size_t kMostCompiled = 300;
 
 Suggestion measure(const Workload& workload, const Array& array, const Prospect& prospect) {
-  Design design = workload.with_op({array}, prospect.unit);
+  ArrayDesign design = workload.with_op({array}, prospect.unit);
   const std::string& name = design.units[0].name;
   const auto ops = workload.rulebook(design).ops();
   for (Tile& tile : design.array.tiles) {
@@ -37,13 +37,13 @@ Suggestion measure(const Workload& workload, const Array& array, const Prospect&
 
 int Suggestion::ii_saved() const {
   int saved = 0;
-  for (const Effect& effect : effects) saved += effect.ii_before - effect.ii_after;
+  for (const KernelGain& effect : effects) saved += effect.ii_before - effect.ii_after;
   return saved;
 }
 
 int64_t Suggestion::ops_saved() const {
   int64_t saved = 0;
-  for (const Effect& effect : effects) {
+  for (const KernelGain& effect : effects) {
     saved += static_cast<int64_t>(effect.ops_before) - static_cast<int64_t>(effect.ops_after);
   }
   return saved;
@@ -73,7 +73,7 @@ std::vector<Suggestion> suggest_fusions(const Workload& workload, const Array& a
   std::set<size_t> served;
   const auto serves_more = [&](const Suggestion& one) {
     const size_t before = served.size();
-    for (const Suggestion::Effect& effect : one.effects) {
+    for (const Suggestion::KernelGain& effect : one.effects) {
       if (effect.ii_after < effect.ii_before) served.insert(effect.kernel);
     }
     return served.size() > before;
@@ -83,11 +83,11 @@ std::vector<Suggestion> suggest_fusions(const Workload& workload, const Array& a
     (serves_more(one) ? all : variants).push_back(std::move(one));
   std::ranges::move(variants, std::back_inserter(all));
 
-  Design together{array};  // in which their names differ
+  ArrayDesign together{array};  // in which their names differ
   std::vector<Suggestion> best;
   for (Suggestion& suggestion : all) {
     if (best.size() == count) break;
-    Design next = workload.with_op(together, suggestion.unit);
+    ArrayDesign next = workload.with_op(together, suggestion.unit);
     if (!keep_proved_spellings(next.units.back(), workload.options.rules)) continue;
     suggestion.unit = next.units.back();
     together = std::move(next);

@@ -6,7 +6,7 @@
 namespace graft::explore {
 
 struct Suggestion {
-  struct Effect {
+  struct KernelGain {
     size_t kernel = 0;  // an index into the workload's kernels
     uint64_t fusions = 0;
     int ii_before = 0;
@@ -15,8 +15,8 @@ struct Suggestion {
     size_t ops_after = 0;
   };
 
-  Unit unit;                    // its rules are proved
-  std::vector<Effect> effects;  // on the kernels that use it
+  MinedUnit unit;                   // its rules are proved
+  std::vector<KernelGain> effects;  // on the kernels that use it
 
   int ii_saved() const;
   int64_t ops_saved() const;

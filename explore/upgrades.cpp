@@ -65,7 +65,7 @@ std::set<size_t> users_of(const std::string& unit, const Measurements& measured)
 
 /// Few loops can use a counter that runs only once, so one that restarts is a single step too.
 Upgrade with_restart(const Upgrade& counters) {
-  const auto apply = [counters](Design design) {
+  const auto apply = [counters](ArrayDesign design) {
     design.array.capabilities.loop_restart = true;
     return counters.apply(std::move(design));
   };
@@ -83,7 +83,7 @@ size_t tiles_with(const std::string& unit, const Array& array) {
 
 Upgrades::Upgrades(const Workload& workload, const Array& array)
     : workload_(workload), given_(array) {
-  Design rich{array};
+  ArrayDesign rich{array};
   rich.array.capabilities = {};
   const auto ops = workload.rulebook(rich).ops();
   for (const std::string& unit : known_units(*ops)) {
@@ -100,7 +100,7 @@ Upgrades::Upgrades(const Workload& workload, const Array& array)
   }
 }
 
-Design Upgrades::with_tiles(Design design, const std::string& unit, size_t count) const {
+ArrayDesign Upgrades::with_tiles(ArrayDesign design, const std::string& unit, size_t count) const {
   std::vector<Tile*> places = places_for(unit, design.array, *workload_.rulebook(design).ops());
   places.resize(std::min(places.size(), count));
   for (Tile* tile : places) tile->units.push_back(unit);
@@ -110,15 +110,15 @@ Design Upgrades::with_tiles(Design design, const std::string& unit, size_t count
 Upgrade Upgrades::more_tiles(const std::string& unit, size_t count,
                              std::set<size_t> kernels) const {
   return {fmt::format("add {} on {}", unit, counted(count, "tile")),
-          [=, this](Design design) { return with_tiles(std::move(design), unit, count); },
+          [=, this](ArrayDesign design) { return with_tiles(std::move(design), unit, count); },
           std::move(kernels)};
 }
 
-std::vector<Upgrade> Upgrades::of_hardware(const Design& design,
+std::vector<Upgrade> Upgrades::of_hardware(const ArrayDesign& design,
                                            const Measurements& measured) const {
   std::vector<Upgrade> all;
   const auto add_if = [&](bool lacks, const std::string& name, const auto& change) {
-    const auto apply = [=](Design changed) {
+    const auto apply = [=](ArrayDesign changed) {
       change(changed.array.capabilities);
       return changed;
     };
@@ -160,7 +160,7 @@ std::vector<Upgrade> Upgrades::of_hardware(const Design& design,
 }
 
 Upgrade Upgrades::of_new_units(const std::vector<Prospect>& prospects) const {
-  const auto apply = [prospects, this](Design design) {
+  const auto apply = [prospects, this](ArrayDesign design) {
     for (const Prospect& prospect : prospects) {
       design = workload_.with_op(std::move(design), prospect.unit);
       const std::string name = design.units.back().name;
@@ -176,7 +176,8 @@ Upgrade Upgrades::of_new_units(const std::vector<Prospect>& prospects) const {
   return upgrade;
 }
 
-std::vector<Upgrade> Upgrades::savings(const Design& design, const Measurements& measured) const {
+std::vector<Upgrade> Upgrades::savings(const ArrayDesign& design,
+                                       const Measurements& measured) const {
   std::vector<Upgrade> all;
   for (const std::string& unit : known_units(*workload_.rulebook(design).ops())) {
     size_t added = 0;
@@ -184,7 +185,7 @@ std::vector<Upgrade> Upgrades::savings(const Design& design, const Measurements&
       added += design.array.tiles[id].has(unit) && !given_.tiles[id].has(unit) ? 1 : 0;
     }
     if (added < 2) continue;
-    const auto apply = [unit, added, this](Design fewer) {
+    const auto apply = [unit, added, this](ArrayDesign fewer) {
       size_t left = added / 2;
       for (size_t id = fewer.array.tiles.size(); id-- > 0 && left > 0;) {
         if (!given_.tiles[id].has(unit)) left -= std::erase(fewer.array.tiles[id].units, unit);
@@ -197,12 +198,12 @@ std::vector<Upgrade> Upgrades::savings(const Design& design, const Measurements&
   return all;
 }
 
-std::vector<std::string> Upgrades::unused_units(const Design& design, const Measurements& measured,
-                                                bool of_given) const {
+std::vector<std::string> Upgrades::unused_units(const ArrayDesign& design,
+                                                const Measurements& measured, bool of_given) const {
   std::vector<std::string> all;
   for (const std::string& unit : known_units(*workload_.rulebook(design).ops())) {
-    const auto is_built_on_it = [&](const Unit& other) { return other.is_built_on(unit); };
-    const bool is_new = std::ranges::count(design.units, unit, &Unit::name) != 0;
+    const auto is_built_on_it = [&](const MinedUnit& other) { return other.is_built_on(unit); };
+    const bool is_new = std::ranges::count(design.units, unit, &MinedUnit::name) != 0;
     if (tiles_with(unit, design.array) == 0 || !users_of(unit, measured).empty() ||
         (!of_given && tiles_with(unit, given_) != 0) ||
         (is_new && std::ranges::any_of(design.units, is_built_on_it))) {

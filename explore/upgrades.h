@@ -10,9 +10,9 @@ namespace graft::explore {
 size_t tiles_with(const std::string& unit, const Array& array);
 
 struct Upgrade {
-  std::string name;                     // "add loop_control on 2 tiles"
-  std::function<Design(Design)> apply;  // throws an Error if it cannot
-  std::set<size_t> kernels;             // that it may change
+  std::string name;                               // "add loop_control on 2 tiles"
+  std::function<ArrayDesign(ArrayDesign)> apply;  // throws an Error if it cannot
+  std::set<size_t> kernels;                       // that it may change
 };
 
 class Upgrades {
@@ -21,13 +21,13 @@ class Upgrades {
   Upgrades(const Workload& workload, const Array& array);
 
   /// The capabilities and the known units that the design lacks, and more tiles for its units.
-  std::vector<Upgrade> of_hardware(const Design& design, const Measurements& measured) const;
+  std::vector<Upgrade> of_hardware(const ArrayDesign& design, const Measurements& measured) const;
   Upgrade of_new_units(const std::vector<Prospect>& prospects) const;
   /// Half the tiles for each unit that the search has added.
-  std::vector<Upgrade> savings(const Design& design, const Measurements& measured) const;
+  std::vector<Upgrade> savings(const ArrayDesign& design, const Measurements& measured) const;
   /// The units that no kernel uses: of those that the search has added, which later ones can
   /// displace, or also of the given ones.
-  std::vector<std::string> unused_units(const Design& design, const Measurements& measured,
+  std::vector<std::string> unused_units(const ArrayDesign& design, const Measurements& measured,
                                         bool of_given) const;
 
  private:
@@ -37,7 +37,7 @@ class Upgrades {
   };
 
   Upgrade more_tiles(const std::string& unit, size_t count, std::set<size_t> kernels) const;
-  Design with_tiles(Design design, const std::string& unit, size_t count) const;
+  ArrayDesign with_tiles(ArrayDesign design, const std::string& unit, size_t count) const;
 
   const Workload& workload_;
   const Array& given_;

@@ -12,9 +12,9 @@
 
 namespace graft::explore {
 
-std::string Design::rules() const {
+std::string ArrayDesign::rules() const {
   std::string text;
-  for (const Unit& unit : units) text += fmt::format("\n{}", unit.rules());
+  for (const MinedUnit& unit : units) text += fmt::format("\n{}", unit.rules());
   return text;
 }
 
@@ -29,7 +29,7 @@ size_t Measurement::count(std::string_view unit) const {
   return most;
 }
 
-Workload::Workload(std::vector<Kernel> given, const Array& array, WorkloadOptions settings,
+Workload::Workload(std::vector<WorkloadKernel> given, const Array& array, WorkloadOptions settings,
                    bool needs_cycles, std::vector<std::string>& notes)
     : options(std::move(settings)) {
   if (array.capabilities.steering) {
@@ -65,11 +65,11 @@ Workload::Workload(std::vector<Kernel> given, const Array& array, WorkloadOption
   }
 }
 
-Rulebook Workload::rulebook(const Design& design) const {
+Rulebook Workload::rulebook(const ArrayDesign& design) const {
   return Rulebook(options.rules, true, options.pipeline, Source{"units.rules", design.rules()});
 }
 
-Design Workload::with_op(Design design, Unit unit) const {
+ArrayDesign Workload::with_op(ArrayDesign design, MinedUnit unit) const {
   const auto before = rulebook(design).ops();
   const auto is_taken = [&](const std::string& name) {
     return before->find(name) || std::ranges::any_of(design.array.tiles, [&](const Tile& tile) {
@@ -85,10 +85,10 @@ Design Workload::with_op(Design design, Unit unit) const {
   return design;
 }
 
-Design Workload::without_unit(Design design, const std::string& name) const {
+ArrayDesign Workload::without_unit(ArrayDesign design, const std::string& name) const {
   const auto before = rulebook(design).ops();
   for (Tile& tile : design.array.tiles) std::erase(tile.units, name);
-  if (std::erase_if(design.units, [&](const Unit& unit) { return unit.name == name; }) == 0)
+  if (std::erase_if(design.units, [&](const MinedUnit& unit) { return unit.name == name; }) == 0)
     return design;
   name_latency(design.array.latencies, *before, before->find(name).value(), 0);
   design.array =
@@ -96,7 +96,7 @@ Design Workload::without_unit(Design design, const std::string& name) const {
   return design;
 }
 
-Measurement Workload::compile(const Kernel& kernel, const Rulebook& rules,
+Measurement Workload::compile(const WorkloadKernel& kernel, const Rulebook& rules,
                               const Array& array) const {
   Graph graph = kernel.graph;
   graph.ops = rules.ops();
@@ -108,7 +108,8 @@ Measurement Workload::compile(const Kernel& kernel, const Rulebook& rules,
   return result;
 }
 
-std::optional<Measurements> Workload::measure(const Design& design, const std::set<size_t>& changed,
+std::optional<Measurements> Workload::measure(const ArrayDesign& design,
+                                              const std::set<size_t>& changed,
                                               Measurements measurements) const {
   const Rulebook rules = rulebook(design);
   const std::vector<size_t> jobs(changed.begin(), changed.end());

@@ -8,15 +8,15 @@
 
 namespace graft::explore {
 
-struct Kernel {
+struct WorkloadKernel {
   Graph graph;
   std::vector<Run> runs;  // the first gives the cycles
 };
 
 /// An array, with the new ops that its tiles may list.
-struct Design {
+struct ArrayDesign {
   Array array;
-  std::vector<Unit> units;
+  std::vector<MinedUnit> units;
 
   std::string rules() const;
 };
@@ -45,26 +45,27 @@ class Workload {
  public:
   /// Compiles the kernels for the array. One that fails gets a note and is left out, and so does
   /// one without a full run if `needs_cycles`. Throws an Error if none is left.
-  Workload(std::vector<Kernel> given, const Array& array, WorkloadOptions settings,
+  Workload(std::vector<WorkloadKernel> given, const Array& array, WorkloadOptions settings,
            bool needs_cycles, std::vector<std::string>& notes);
 
-  Rulebook rulebook(const Design& design) const;
+  Rulebook rulebook(const ArrayDesign& design) const;
   /// The design with one more op, which no tile has yet. Its name may get a number.
-  Design with_op(Design design, Unit unit) const;
+  ArrayDesign with_op(ArrayDesign design, MinedUnit unit) const;
   /// The design without this unit on any tile, and without its op if that is a new one.
-  Design without_unit(Design design, const std::string& name) const;
+  ArrayDesign without_unit(ArrayDesign design, const std::string& name) const;
   /// Compiles these kernels anew, in parallel, and keeps the other measurements. Nothing if one of
   /// them fails.
-  std::optional<Measurements> measure(const Design& design, const std::set<size_t>& changed,
+  std::optional<Measurements> measure(const ArrayDesign& design, const std::set<size_t>& changed,
                                       Measurements measurements) const;
   std::set<size_t> all() const;
 
   const WorkloadOptions options;
-  std::vector<Kernel> kernels;
+  std::vector<WorkloadKernel> kernels;
   Measurements baseline;
 
  private:
-  Measurement compile(const Kernel& kernel, const Rulebook& rules, const Array& array) const;
+  Measurement compile(const WorkloadKernel& kernel, const Rulebook& rules,
+                      const Array& array) const;
 };
 
 /// The geometric mean of the cycles, as a share of those before.

@@ -29,12 +29,12 @@ struct Handover {
 };
 
 /// Lies after one handover and before another, even if it ends by an exception.
-class Stage {
+class TextStage {
  public:
-  Stage(Handover& after, Handover& before) : before_(before) { after.enter(); }
-  Stage(const Stage&) = delete;
-  Stage& operator=(const Stage&) = delete;
-  ~Stage() { before_.leave(); }
+  TextStage(Handover& after, Handover& before) : before_(before) { after.enter(); }
+  TextStage(const TextStage&) = delete;
+  TextStage& operator=(const TextStage&) = delete;
+  ~TextStage() { before_.leave(); }
 
  private:
   Handover& before_;
@@ -48,7 +48,7 @@ class Fork {
   Fork& operator=(const Fork&) = delete;
   ~Fork() { end_.enter(); }
 
-  Stage task() { return {start_, end_}; }
+  TextStage task() { return {start_, end_}; }
 
  private:
   Handover start_;
@@ -67,7 +67,7 @@ void for_each_job(size_t jobs, const std::function<void(size_t)>& work) {
   if (jobs <= 1) return;
   Fork fork;
   const auto do_job = [&](size_t job) {
-    const Stage task = fork.task();
+    const TextStage task = fork.task();
     work(job);
   };
   tbb::parallel_for(size_t{0}, jobs, do_job, tbb::simple_partitioner());
@@ -83,11 +83,11 @@ void for_each_run_serially(size_t items, const RunWork& work) {
 
 void make_texts_in_order(size_t jobs, const std::function<void(size_t, std::string&)>& make,
                          const std::function<void(std::string_view)>& take) {
-  struct Slot {
+  struct TextSlot {
     std::string text;
     Handover owner;
   };
-  std::array<Slot, kTextsInFlight> slots;
+  std::array<TextSlot, kTextsInFlight> slots;
   Handover turn;
   Fork fork;
   size_t next = 0;
@@ -96,22 +96,23 @@ void make_texts_in_order(size_t jobs, const std::function<void(size_t, std::stri
     return next++;
   };
   const auto fill = [&](size_t job) {
-    Slot& slot = slots[job % kTextsInFlight];
-    const Stage task = fork.task();
-    const Stage owning(slot.owner, slot.owner);
+    TextSlot& slot = slots[job % kTextsInFlight];
+    const TextStage task = fork.task();
+    const TextStage owning(slot.owner, slot.owner);
     make(job, slot.text);
     return &slot;
   };
-  const auto empty = [&](Slot* slot) {
-    const Stage task = fork.task();
-    const Stage owning(slot->owner, slot->owner);
-    const Stage in_turn(turn, turn);
+  const auto empty = [&](TextSlot* slot) {
+    const TextStage task = fork.task();
+    const TextStage owning(slot->owner, slot->owner);
+    const TextStage in_turn(turn, turn);
     take(slot->text);
   };
   tbb::parallel_pipeline(
-      kTextsInFlight, tbb::make_filter<void, size_t>(tbb::filter_mode::serial_in_order, number) &
-                          tbb::make_filter<size_t, Slot*>(tbb::filter_mode::parallel, fill) &
-                          tbb::make_filter<Slot*, void>(tbb::filter_mode::serial_in_order, empty));
+      kTextsInFlight,
+      tbb::make_filter<void, size_t>(tbb::filter_mode::serial_in_order, number) &
+          tbb::make_filter<size_t, TextSlot*>(tbb::filter_mode::parallel, fill) &
+          tbb::make_filter<TextSlot*, void>(tbb::filter_mode::serial_in_order, empty));
 }
 
 }  // namespace graft

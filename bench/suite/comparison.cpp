@@ -15,14 +15,14 @@ constexpr double kEnoughSeconds = 30;
 Comparison::Comparison(const Job& over, const Job& under, size_t turns) {
   double seconds = 0;
   while (turns_.size() < turns && (turns_.size() < kFewestTurns || seconds < kEnoughSeconds)) {
-    const Cost first = over();
-    const Cost second = under();
+    const RunCost first = over();
+    const RunCost second = under();
     turns_.emplace_back(first, second);
     seconds += first.process + second.process;
   }
 }
 
-void Comparison::print(std::string_view label, double Cost::*measure, Target target) const {
+void Comparison::print(std::string_view label, double RunCost::*measure, RatioTarget target) const {
   std::vector<double> over;
   std::vector<double> under;
   std::vector<double> ratios;
@@ -31,7 +31,7 @@ void Comparison::print(std::string_view label, double Cost::*measure, Target tar
     under.push_back(second.*measure);
     ratios.push_back(over.back() / under.back());
   }
-  const bool is_size = measure == &Cost::megabytes;
+  const bool is_size = measure == &RunCost::megabytes;
   const double median = quantile(ratios, 0.5);
   print_figure(label,
                fmt::format("{0:.2f} ({1:.2f} to {2:.2f}), {3:.{5}f} / {4:.{5}f} {6}", median,
@@ -50,7 +50,7 @@ double quantile(std::vector<double> values, double share) {
 
 void print_heading(std::string_view text) { fmt::print("\n{}\n", text); }
 
-void print_figure(std::string_view label, std::string_view text, double value, Target target) {
+void print_figure(std::string_view label, std::string_view text, double value, RatioTarget target) {
   const bool is_floor = target.least > 0;
   if (!is_floor && std::isinf(target.most)) return fmt::print("  {:22} {}\n", label, text);
   fmt::print("  {:22} {:44} target {} {:<6} {}\n", label, text,

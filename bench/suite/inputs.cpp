@@ -39,14 +39,14 @@ class BigGraphWriter {
     argument_ = {argument.value.wire, std::vector<uint32_t>(rounds, kArgument)};
   }
 
-  BigGraph write(size_t lines, Shape shape) {
+  BigGraph write(size_t lines, GraphShape shape) {
     // Joining lanes as they come keeps this process small, which its children's peaks start from.
     std::vector<std::optional<Term>> by_height(1, argument_);
     for (uint32_t lanes = 1; lines_ < lines; ++lanes) {
-      Term term = shape != Shape::chain ? binary('+', index_, constant(lanes)) : *by_height[0];
+      Term term = shape != GraphShape::chain ? binary('+', index_, constant(lanes)) : *by_height[0];
       for (int i = 0; i < kStepsInLane; ++i) term = step(term);
       size_t height = 0;
-      for (; shape != Shape::chain && by_height[height]; by_height[height++].reset()) {
+      for (; shape != GraphShape::chain && by_height[height]; by_height[height++].reset()) {
         term = binary('+', *by_height[height], term);
         if (height + 1 == by_height.size()) by_height.emplace_back();
       }
@@ -162,8 +162,8 @@ class BigGraphWriter {
 
 }  // namespace
 
-BigGraph write_big_graph(const std::string& path, size_t lines, Shape shape, size_t rounds) {
-  return BigGraphWriter(path, rounds, shape == Shape::located).write(lines, shape);
+BigGraph write_big_graph(const std::string& path, size_t lines, GraphShape shape, size_t rounds) {
+  return BigGraphWriter(path, rounds, shape == GraphShape::located).write(lines, shape);
 }
 
 void write_loops(const std::string& path, size_t count) {

@@ -7,7 +7,7 @@
 namespace graft::bench {
 
 /// A located graph is wide, and each of its ops has a source location of its own.
-enum class Shape { wide, chain, located };
+enum class GraphShape { wide, chain, located };
 
 inline constexpr int32_t kArgument = 4711;
 
@@ -19,7 +19,8 @@ struct BigGraph {
 /// Writes one loop of about `lines` op lines in predicate form and generic spelling: short lanes
 /// joined by a tree, or one chain. Its body is full of constant operands, accumulators and products
 /// that feed a sum, some of them shared. Every op bears on the result.
-BigGraph write_big_graph(const std::string& path, size_t lines, Shape shape, size_t rounds = 4);
+BigGraph write_big_graph(const std::string& path, size_t lines, GraphShape shape,
+                         size_t rounds = 4);
 
 /// Writes a function of `count` counted loops, one after the other, in control-flow form.
 void write_loops(const std::string& path, size_t count);

@@ -72,13 +72,13 @@ class Suite {
 
   void peer() {
     for (const size_t size : {ops / 10, ops}) {
-      for (const Shape shape : {Shape::located, Shape::wide, Shape::chain}) {
+      for (const GraphShape shape : {GraphShape::located, GraphShape::wide, GraphShape::chain}) {
         const Input& input = big(size, shape);
         const Comparison costs([&] { return fuse_with_peer(input); }, fuse(input), repeats);
         print_heading(input.name + ": mlir-opt / graft");
-        costs.print("rewriting", &Cost::rewrite, at_least(30));
-        costs.print("whole process", &Cost::process, at_least(20));
-        costs.print("peak memory", &Cost::megabytes, at_least(2));
+        costs.print("rewriting", &RunCost::rewrite, at_least(30));
+        costs.print("whole process", &RunCost::process, at_least(20));
+        costs.print("peak memory", &RunCost::megabytes, at_least(2));
         const size_t left = op_lines(output_);
         const size_t given = op_lines(input.path);
         const double share = static_cast<double>(left) / static_cast<double>(given);
@@ -90,12 +90,12 @@ class Suite {
   }
 
   void scaling() {
-    for (const Shape shape : {Shape::wide, Shape::chain}) {
+    for (const GraphShape shape : {GraphShape::wide, GraphShape::chain}) {
       const Comparison costs(fuse(big(ops, shape)), fuse(big(ops / 10, shape)), repeats);
       print_heading(big(ops, shape).name + " / a tenth of that");
-      costs.print("rewriting", &Cost::rewrite, at_most(12));
-      costs.print("whole process", &Cost::process, at_most(12));
-      costs.print("peak memory", &Cost::megabytes, at_most(12));
+      costs.print("rewriting", &RunCost::rewrite, at_most(12));
+      costs.print("whole process", &RunCost::process, at_most(12));
+      costs.print("peak memory", &RunCost::megabytes, at_most(12));
     }
   }
 
@@ -104,18 +104,18 @@ class Suite {
     const auto compare = [&](const std::string& name, const Comparison::Job& one,
                              const Comparison::Job& two, double target) {
       const auto keeping_output = [&] {
-        const Cost cost = one();
+        const RunCost cost = one();
         std::filesystem::rename(output_, serial);
         return cost;
       };
       const Comparison costs(keeping_output, two, repeats);
       print_heading(name + ": -j 1 / -j 2");
-      costs.print("rewriting", &Cost::rewrite, at_least(target));
-      costs.print("whole process", &Cost::process, {});
+      costs.print("rewriting", &RunCost::rewrite, at_least(target));
+      costs.print("whole process", &RunCost::process, {});
       fact("the outputs are identical", same_files(output_, serial));
     };
     for (const size_t size : {ops / 10, ops}) {
-      const Input& input = big(size, Shape::located);
+      const Input& input = big(size, GraphShape::located);
       compare(input.name, fuse(input, {"-j", "1"}), fuse(input, {"-j", "2"}), 1.6);
     }
     const size_t count = std::max<size_t>(10, ops / 1000);
@@ -128,13 +128,13 @@ class Suite {
   }
 
   void rules() {
-    const Input& input = big(ops, Shape::wide);
+    const Input& input = big(ops, GraphShape::wide);
     const std::string idle = folder_.path("idle.rules");
     write_idle_rules(idle, 1000);
     const Comparison costs(fuse(input, {"--rules", idle}), fuse(input), repeats);
     print_heading(input.name + ": with 1,000 rules that do not match / without");
-    costs.print("rewriting", &Cost::rewrite, at_most(2));
-    costs.print("whole process", &Cost::process, at_most(2));
+    costs.print("rewriting", &RunCost::rewrite, at_most(2));
+    costs.print("whole process", &RunCost::process, at_most(2));
   }
 
   void loops() {
@@ -145,7 +145,7 @@ class Suite {
     for (const std::string set : {"loops", "steering"}) {
       const Comparison costs(rewrite(many_path, {"--rules", set}),
                              rewrite(few_path, {"--rules", set}), repeats);
-      costs.print("rewriting by " + set, &Cost::rewrite, at_most(15));
+      costs.print("rewriting by " + set, &RunCost::rewrite, at_most(15));
     }
     const auto compile = [&](size_t count) {
       const std::string path = folder_.path(fmt::format("siblings_{}.mlir", count));
@@ -155,7 +155,7 @@ class Suite {
     const size_t siblings = std::max<size_t>(10, many * 3 / 10);
     const Comparison costs(compile(siblings), compile(siblings / 10), repeats);
     print_heading(fmt::format("{} loops / {} loops", siblings, siblings / 10));
-    costs.print("compile --to predicate", &Cost::process, at_most(12));
+    costs.print("compile --to predicate", &RunCost::process, at_most(12));
   }
 
   void check() {
@@ -167,11 +167,11 @@ class Suite {
     const size_t many = std::max<size_t>(10, ops / 1000);
     const Comparison costs(check_of(many), check_of(many / 10), repeats);
     print_heading(fmt::format("{} rules / {} rules", many, many / 10));
-    costs.print("graft check", &Cost::process, at_most(12));
+    costs.print("graft check", &RunCost::process, at_most(12));
   }
 
   void small() {
-    const Input& input = big(50, Shape::chain);
+    const Input& input = big(50, GraphShape::chain);
     const Words words{kGraft,  "rewrite", input.path,   "--rules", "constants", "--rules",
                       "loops", "--rules", "arithmetic", "-o",      output_};
     std::vector<double> milliseconds(10 * repeats);
@@ -190,7 +190,7 @@ class Suite {
   void interpreter() {
     const size_t rounds = ops / 5;
     const std::string path = folder_.path("long.mlir");
-    const BigGraph graph = write_big_graph(path, 300, Shape::chain, rounds);
+    const BigGraph graph = write_big_graph(path, 300, GraphShape::chain, rounds);
     std::vector<double> seconds(repeats);
     for (double& time : seconds) time = interpret(path).seconds;
     const double millions = static_cast<double>(graph.ops * rounds) / quantile(seconds, 0.5) / 1e6;
@@ -211,13 +211,13 @@ class Suite {
   }
 
  private:
-  const Input& big(size_t size, Shape shape) {
+  const Input& big(size_t size, GraphShape shape) {
     const auto [entry, missing] = inputs_.try_emplace({size, shape});
     if (!missing) return entry->second;
     const char* kind = std::array{"wide", "chain", "located"}[static_cast<size_t>(shape)];
     const std::string path = folder_.path(fmt::format("{}_{}.mlir", kind, size));
     return entry->second = {fmt::format("{}, {} ops", kind, size), path,
-                            write_big_graph(path, size, shape), shape == Shape::located};
+                            write_big_graph(path, size, shape), shape == GraphShape::located};
   }
 
   std::string predicate_loops(size_t count) const {
@@ -229,7 +229,7 @@ class Suite {
   }
 
   Comparison::Job timed(const Words& words) const {
-    return [this, words] { return Cost{.process = folder_.run(words).seconds}; };
+    return [this, words] { return RunCost{.process = folder_.run(words).seconds}; };
   }
 
   Comparison::Job rewrite(const std::string& path, Words words) const {
@@ -237,8 +237,8 @@ class Suite {
     return [this, words] {
       std::filesystem::remove(output_);
       const ToolResult finished = folder_.run(words);
-      return Cost{nlohmann::json::parse(finished.output).at("seconds").at("rewrite"),
-                  finished.seconds, finished.megabytes};
+      return RunCost{nlohmann::json::parse(finished.output).at("seconds").at("rewrite"),
+                     finished.seconds, finished.megabytes};
     };
   }
 
@@ -247,7 +247,7 @@ class Suite {
     return rewrite(input.path, std::move(words));
   }
 
-  Cost fuse_with_peer(const Input& input) const {
+  RunCost fuse_with_peer(const Input& input) const {
     std::filesystem::remove(folder_.path("peer.mlir"));
     Words words{"mlir-opt-19",
                 "--allow-unregistered-dialect",
@@ -279,7 +279,7 @@ class Suite {
 
   WorkFolder folder_;
   std::string output_ = folder_.path("out.mlir");
-  std::map<std::pair<size_t, Shape>, Input> inputs_;
+  std::map<std::pair<size_t, GraphShape>, Input> inputs_;
 };
 
 using Section = void (Suite::*)();

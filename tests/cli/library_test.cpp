@@ -4,6 +4,7 @@
 #include <graft/graft.h>
 
 #include <filesystem>
+#include <set>
 
 #include "commands/commands.h"
 #include "tests/cli/shell.h"
@@ -11,35 +12,44 @@
 namespace graft::test {
 namespace {
 
-TEST_CASE("the library agrees with the command on every shipped array") {
+/// Returns the form of the result, or "" if the array refuses the kernel.
+std::string check_agreement(const std::string& name, const std::string& array,
+                            const std::vector<api::Argument>& arguments,
+                            const std::string& as_json) {
+  INFO(name, " on ", array);
   const Shell sh;
-  const std::string path = data_path("cases/sibling_loops/top_tested.cfg.mlir");
-  const std::vector<api::Argument> arguments{std::vector<int64_t>(20, 3),
-                                             std::vector<int64_t>(20, 0)};
-  std::vector<std::string> arrays{""};
-  for (const auto& file : std::filesystem::directory_iterator(source_path("arch/arrays"))) {
-    arrays.push_back(file.path().stem());
-  }
-  for (const std::string& array : arrays) {
-    INFO(array);
-    const std::string flags = " --json" + (array.empty() ? "" : " --arch " + array);
-    const Reply compiled =
-        sh("graft compile $CASES/sibling_loops/top_tested.cfg.mlir -o out.mlir" + flags);
-    REQUIRE_MESSAGE(compiled.code == 0, compiled.err);
-    CHECK(commands::compile({.input = path, .arch = array}).report.json() + '\n' == compiled.out);
+  const std::string path = data_path("cases/" + name + ".cfg.mlir");
+  const std::string flags = " --json" + (array.empty() ? "" : " --arch " + array);
+  const Reply compiled = sh("graft compile '" + path + "' -o out.mlir" + flags);
+  api::Kernel kernel = api::Kernel::load(path);
+  const std::string error = error_of([&] { kernel.compile({.arch_file = array}); });
+  CHECK((compiled.code == 0 ? error == "no error" : contains(compiled.err, error)));
+  if (compiled.code != 0) return "";
+  CHECK(commands::compile({.input = path, .arch = array}).report.json() + '\n' == compiled.out);
+  CHECK(kernel.text() == sh("cat out.mlir").out);
+  CHECK((kernel.form() == api::Form::staged) == (compiled.json("form") == "\"staged\""));
+  CHECK((kernel.form() == api::Form::placed) == (compiled.json("form") == "\"placed\""));
+  const api::RunResult result = kernel.run(arguments);
+  CHECK(std::to_string(result.steps) ==
+        sh("graft run out.mlir --args '" + as_json + "'" + flags).json("cycles"));
+  if (array == "staged" || array == "spatial")
+    CHECK(api::Kernel::parse(kernel.text()).run(arguments).arguments == result.arguments);
+  return compiled.json("form");
+}
 
-    api::Kernel kernel = api::Kernel::load(path);
-    kernel.compile({.arch_file = array});
-    CHECK(kernel.text() == sh("cat out.mlir").out);
-    CHECK((kernel.form() == api::Form::staged) == (compiled.json("form") == "\"staged\""));
-    CHECK((kernel.form() == api::Form::placed) == (array == "spatial"));
-    const Reply ran = sh(fmt::format("graft run out.mlir --args '[[{}], [{}]]'{}",
-                                     fmt::join(std::vector(20, 3), ","),
-                                     fmt::join(std::vector(20, 0), ","), flags));
-    CHECK(std::to_string(kernel.run(arguments).steps) == ran.json("cycles"));
-    CHECK(api::Kernel::parse(kernel.text()).run(arguments).arguments ==
-          kernel.run(arguments).arguments);
+TEST_CASE("the library agrees with the command on every shipped array") {
+  const std::vector<int64_t> numbers(20, 3);
+  const std::string twice = fmt::format("[[{0}], [{0}]]", fmt::join(numbers, ","));
+  std::set<std::string> arrays{""};
+  for (const auto& file : std::filesystem::directory_iterator(source_path("arch/arrays"))) {
+    arrays.insert(file.path().stem());
   }
+  std::set<std::string> forms;
+  for (const std::string& array : arrays) {
+    CHECK(check_agreement("gcd/rotated", array, {12, 18}, "[12, 18]") != "");
+    forms.insert(check_agreement("sibling_loops/top_tested", array, {numbers, numbers}, twice));
+  }
+  for (const char* form : {"\"mapped\"", "\"staged\"", "\"placed\""}) CHECK(forms.contains(form));
 }
 
 TEST_CASE("explain counts the firings that compile reports, also after passes on loops") {

@@ -10,9 +10,9 @@
 namespace graft::test {
 namespace {
 
-using explore::Unit;
+using explore::MinedUnit;
 
-std::vector<Unit> units_in(std::initializer_list<const char*> netlists, size_t most_ops = 4) {
+std::vector<MinedUnit> units_in(std::initializer_list<const char*> netlists, size_t most_ops = 4) {
   std::vector<Graph> graphs;
   for (const char* netlist : netlists) graphs.push_back(graph_of(netlist));
   std::vector<const Graph*> all;
@@ -20,9 +20,9 @@ std::vector<Unit> units_in(std::initializer_list<const char*> netlists, size_t m
   return explore::mine_units(all, {most_ops});
 }
 
-std::set<std::string> bodies(const std::vector<Unit>& units) {
+std::set<std::string> bodies(const std::vector<MinedUnit>& units) {
   std::set<std::string> all;
-  for (const Unit& unit : units) all.insert(unit.body);
+  for (const MinedUnit& unit : units) all.insert(unit.body);
   return all;
 }
 
@@ -41,15 +41,16 @@ TEST_CASE("ops on the same operands make a unit of several results") {
 }
 
 TEST_CASE("a recurrence can become the state of a unit") {
-  std::vector<Unit> units = units_in({"s = add(phi_start(first, prev s), x); return_value(s)"});
-  const auto running = std::ranges::find(units, "running_phi_add", &Unit::name);
+  std::vector<MinedUnit> units =
+      units_in({"s = add(phi_start(first, prev s), x); return_value(s)"});
+  const auto running = std::ranges::find(units, "running_phi_add", &MinedUnit::name);
   REQUIRE(running != units.end());
   CHECK(running->body == "{ r = add(phi_start(a, prev(r)), b) }");
   CHECK(explore::keep_proved_spellings(*running, {}));
 }
 
 TEST_CASE("spellings of one function are one unit, with a proved rule for each") {
-  std::vector<Unit> units =
+  std::vector<MinedUnit> units =
       units_in({R"(sel(icmp(x, y, "slt"), x, y))", R"(sel(icmp(x, y, "sgt"), y, x))",
                 R"(sel(icmp(x, y, "sge"), y, x))", R"(sel(icmp(x, y, "ult"), x, y))"});
   REQUIRE(units.size() == 2);
@@ -59,8 +60,9 @@ TEST_CASE("spellings of one function are one unit, with a proved rule for each")
 }
 
 TEST_CASE("a spelling that only seems alike is dropped") {
-  std::vector<Unit> units = units_in({R"(icmp(add(x, 1), y, "sgt"))",
-                                      R"(icmp(add(x, 1), y, "sgt"))", R"(not(icmp(x, y, "slt")))"});
+  std::vector<MinedUnit> units =
+      units_in({R"(icmp(add(x, 1), y, "sgt"))", R"(icmp(add(x, 1), y, "sgt"))",
+                R"(not(icmp(x, y, "slt")))"});
   REQUIRE(units[0].spellings.size() == 2);
   CHECK(explore::keep_proved_spellings(units[0], {}));
   CHECK(units[0].spellings.size() == 1);
@@ -82,7 +84,7 @@ TEST_CASE("the units of random programs can be written, and keep their results")
     const Compiled compiled = compile(program.graph, Rulebook(), default_array(),
                                       {.target = Target::predicate, .runs = runs});
     const Graph* graph = &compiled.program.graph();
-    std::vector<Unit> units = explore::mine_units({&graph, 1}, {3});
+    std::vector<MinedUnit> units = explore::mine_units({&graph, 1}, {3});
     for (size_t u = 0; u < units.size(); u += 5) {
       units[u].name = "mined";
       units[u].spellings.resize(1);
