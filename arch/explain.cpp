@@ -6,6 +6,7 @@
 #include <set>
 
 #include "arch/search/search.h"
+#include "support/text.h"
 
 namespace graft {
 namespace {
@@ -17,10 +18,6 @@ using Edge = RecurrenceStep::Edge;
 
 constexpr size_t kMaxRecurrences = 3;
 constexpr size_t kMaxListedOps = 12;
-
-std::string counted(int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::vector<RecurrenceStep> steps_of(const Kernel& kernel, std::span<const Dependence> dependences,
                                      const search::Recurrence& recurrence) {

@@ -246,8 +246,7 @@ bool fits_either_way(const Graph& graph, const Mapping& mapping, const Array& ar
   return renumbered && !fault_of(graph, *renumbered, array);
 }
 
-/// The first release gave one cycle to each op that was not named. If the mapping fits then, this
-/// says how to get that back.
+/// If the mapping fits when each op that is not named takes one cycle, this says how to get that.
 std::string advice_on_latencies(Graph graph, const Mapping& mapping, Array array) {
   std::set<std::string> lines;
   std::vector<std::string> stated;

@@ -11,8 +11,8 @@ namespace graft {
 /// mapping shows it. Shares no code with the mapper.
 void check_mapping(const Graph& graph, const Mapping& mapping, const Array& array);
 
-/// The first release numbered links without gaps where some were removed or added. Gives a mapping
-/// that fits only when read so the ids of today, and leaves any other as it is.
+/// A stored mapping may number its links without gaps where some were removed or added. Renumbers
+/// one that fits only when read so, and leaves any other as it is.
 void adopt_link_ids(const Graph& graph, Mapping& mapping, const Array& array);
 
 }  // namespace graft

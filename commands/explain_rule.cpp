@@ -53,7 +53,7 @@ Report rule_report(const Graph& input, const RuleExplanation& told) {
                            {"rule_line", source->line_of(offset)}})
         .say(fmt::format("\n{}: at this {}, {} of {} ops match\n{}\n",
                          file_and_line(input.file, miss.root_line), miss.op, miss.matched_ops,
-                         rule.pattern.size(), source->describe(offset, miss.reason)));
+                         miss.pattern_ops, source->describe(offset, miss.reason)));
   };
   return report.add("misses", Report::list(told.misses, miss_report));
 }

@@ -19,6 +19,7 @@
 #include "engine/graph/loop_control.h"
 #include "support/error.h"
 #include "support/huge_pages.h"
+#include "support/text.h"
 
 namespace graft::mlir {
 namespace {
@@ -220,8 +221,8 @@ class BodyReader {
     if (statement_.operands.size() > Node::kMaxOperands - 2) fail("has too many operands");
     const size_t results = statement_.result_count();
     if (results != statement_.result_types.size() && syntax_.custom_text.empty()) {
-      fail(fmt::format("has {}, but {}", count_of(statement_.result_types.size(), "result type"),
-                       count_of(results, "result")));
+      fail(fmt::format("has {}, but {}", counted(statement_.result_types.size(), "result type"),
+                       counted(results, "result")));
     }
     if (meaning.kind == Meaning::Kind::data_mov) return read_data_mov();
     if (meaning.kind == Meaning::Kind::ctrl_mov) return read_ctrl_mov();
@@ -313,8 +314,8 @@ class BodyReader {
 
   void require_counts(size_t operands, size_t results) const {
     if (statement_.operands.size() == operands && statement_.result_count() == results) return;
-    fail(fmt::format("takes {} and has {}", count_of(operands, "operand"),
-                     count_of(results, "result")));
+    fail(fmt::format("takes {} and has {}", counted(operands, "operand"),
+                     counted(results, "result")));
   }
 
   /// The value of a use, with its type checked; no value if the name is not yet defined.
@@ -326,7 +327,7 @@ class BodyReader {
     const uint32_t result = scoped != nullptr ? 0 : use.result;
     if (result >= binding.count) {
       in_.fail(use.name.data(),
-               fmt::format("{} has only {}", use.name, count_of(binding.count, "result")));
+               fmt::format("{} has only {}", use.name, counted(binding.count, "result")));
     }
     if (result > 0) binding.value = Value::wire(binding.value.node() + result);
     const Type type = graph_.type(binding.value);
@@ -461,7 +462,7 @@ class BodyReader {
       while (graph_.nodes[block + 1 + taken].op == Op::block_argument) ++taken;
       if (taken != passed) {
         in_.fail(label.data(), fmt::format("{} takes {}, but is passed {}", label,
-                                           count_of(taken, "argument"), passed));
+                                           counted(taken, "argument"), passed));
       }
       const auto operands = graph_.operands(reference.user).subspan(reference.place);
       operands[0] = Value::wire(block);

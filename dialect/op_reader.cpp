@@ -8,6 +8,7 @@
 
 #include "dialect/dialect.h"
 #include "engine/graph/expand.h"
+#include "support/text.h"
 
 namespace graft::mlir {
 namespace {
@@ -194,7 +195,7 @@ void OpReader::merge_operands(Op op, std::span<const Value> wires) {
                       [](const Slot& slot) { return slot.sort == Sort::attribute; }));
     const size_t wanted = op == Op::phi ? 1 : info.min_operands() - keywords;
     fail(fmt::format("takes {}{}, but has {}", info.variadic ? "at least " : "",
-                     count_of(wanted, "operand"), count - keywords));
+                     counted(wanted, "operand"), count - keywords));
   }
   if (!folded_.empty() && folded_.back().place >= count) {
     fail(fmt::format("has no operand {} to fold", folded_.back().place));
@@ -227,7 +228,7 @@ Type OpReader::result_type(Op op) const {
   const bool is_silent = graph_.form != Form::steering && graph_.ops->gives_store(op);
   const size_t wanted = info.result == Sort::none || is_silent ? 0 : info.results;
   if (types.size() != wanted) {
-    fail(fmt::format("has {}, not {}", count_of(wanted, "result"), types.size()));
+    fail(fmt::format("has {}, not {}", counted(wanted, "result"), types.size()));
   }
   for (size_t i = 0; i < types.size(); ++i) {
     const Sort sort = info.result_sort(i);
@@ -273,7 +274,7 @@ Immediate OpReader::named_value(const char* at, std::string_view name) const {
   if (const auto number = number_between(name, kArgumentPrefix)) {
     if (*number >= graph_.arguments.size()) {
       in_.fail(at, fmt::format("there is no {}: the function has {}", name,
-                               count_of(graph_.arguments.size(), "argument")));
+                               counted(graph_.arguments.size(), "argument")));
     }
     return Immediate::of_argument(graph_.arguments[*number], static_cast<uint32_t>(*number));
   }

@@ -7,6 +7,7 @@
 #include "dialect/constant_text.h"
 #include "dialect/dialect.h"
 #include "dialect/neura_syntax.h"
+#include "support/text.h"
 
 namespace graft::mlir {
 namespace {
@@ -155,7 +156,7 @@ class SequencerReader {
     in_.location();
     if (statement.result_count() != statement.result_types.size()) {
       in_.fail(at, fmt::format("this call names {}, but has {}",
-                               count_of(statement.result_count(), "result"),
+                               counted(statement.result_count(), "result"),
                                statement.result_types.size()));
     }
     Staged::Call call{.stage = stage_for(callee, statement), .line = statement.line};
@@ -217,7 +218,7 @@ class SequencerReader {
       const Type result = staged_.signature.result;
       if (uses.size() != (result.is_none() ? 0 : 1)) {
         in_.fail(statement.name.data(), fmt::format("this return gives {}, but the function has {}",
-                                                    count_of(uses.size(), "value"),
+                                                    counted(uses.size(), "value"),
                                                     result.is_none() ? "no result" : "one result"));
       }
       if (!uses.empty()) block.operand = value_of(uses[0], result);
@@ -233,7 +234,7 @@ class SequencerReader {
       const size_t end = t + 1 < targets.size() ? targets[t + 1].first_operand : uses.size();
       if (end - first != parameters.size()) {
         in_.fail(label.data(), fmt::format("{} takes {}, but is passed {}", label,
-                                           count_of(parameters.size(), "value"), end - first));
+                                           counted(parameters.size(), "value"), end - first));
       }
       for (size_t p = 0; p < parameters.size(); ++p) {
         jump.passed.push_back(value_of(uses[first + p], staged_.type(parameters[p])));

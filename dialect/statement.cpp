@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "support/text.h"
+
 namespace graft::mlir {
 namespace {
 
@@ -104,8 +106,8 @@ void read_use_types(Parser& in, Statement& statement, size_t first) {
   if (index == statement.operands.size()) return;
   if (in.at_end()) in.expected("the rest of the op");
   in.fail(start, fmt::format("{} has {} here, but {}", statement.name,
-                             count_of(statement.operands.size() - first, "operand"),
-                             count_of(index - first, "type")));
+                             counted(statement.operands.size() - first, "operand"),
+                             counted(index - first, "type")));
 }
 
 void read_typed_uses(Parser& in, Statement& statement) {
@@ -197,10 +199,6 @@ Label read_label(Parser& in) {
   }
   in.expect(':');
   return label;
-}
-
-std::string count_of(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace graft::mlir

@@ -69,7 +69,4 @@ struct Label {
 
 Label read_label(Parser& in);
 
-/// "1 operand", "2 operands".
-std::string count_of(size_t count, std::string_view noun);
-
 }  // namespace graft::mlir

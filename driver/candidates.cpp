@@ -1,6 +1,7 @@
 #include "driver/candidates.h"
 
 #include <algorithm>
+#include <cassert>
 #include <exception>
 #include <tuple>
 #include <unordered_map>
@@ -127,6 +128,7 @@ Candidate CandidateBuilder::finish(Rewritten fitted, Variant variant,
     add_stats(made.stats, rewrite_and_steer(made.graph, rules_.steering(), {.trace = trace}));
   }
   legalize(made.graph, array_);
+  assert(made.graph.form != Form::control_flow);
   made.ops = made.graph.op_count();
   if (options_.target == Target::mapped) {
     made.routes = route_count(made.graph);
@@ -212,6 +214,7 @@ std::vector<CandidateBuilder::Partial> CandidateBuilder::variants_of(const Parti
 
 std::vector<CandidateBuilder::Partial> CandidateBuilder::variants(std::vector<Partial> graphs,
                                                                   const Names& unused) const {
+  assert(!graphs.empty());
   for (Partial& graph : graphs) graph.variant.unused = unused;
   std::vector<std::vector<Partial>> of_graph(graphs.size());
   for_each_job(graphs.size(), [&](size_t i) { of_graph[i] = variants_of(graphs[i]); });

@@ -11,6 +11,7 @@
 #include "driver/choices.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <deque>
 #include <map>
@@ -119,7 +120,10 @@ class Chooser::MoveSearch {
     }
     Cost cost = cost_of(fitted.graph, array_);
     if (cost.ii == kNoBound) return nullptr;
-    for (NodeId& id : cost.critical) id = fitted.graph[id].line;
+    for (NodeId& id : cost.critical) {
+      id = fitted.graph[id].line;
+      assert(id < made.draft.graph.size());
+    }
     ReachedGraph& state = states_.emplace_back(ReachedGraph{std::move(made), std::move(cost)});
     ReachedGraph*& known = cheapest_[state.cost.ii];
     if (known == nullptr || std::tuple(state.made.undone, size_of(state.cost)) <
@@ -161,6 +165,7 @@ class Chooser::MoveSearch {
   }
 
   ReachedGraph* try_next(ReachedGraph& state, size_t too_many) {
+    assert(tries_left_ > 0 && !state.untried.empty());
     const UntriedMove move = state.untried.back();
     state.untried.pop_back();
     tried_.insert(move.key);
@@ -284,6 +289,7 @@ Chooser::OfferedMoves Chooser::options_at(Graph& graph) const {
 
 bool Chooser::take(Rewritten& draft, const OfferedMoves& offered, uint32_t choice,
                    const RewriteOptions& options) const {
+  assert(choice < offered.size());
   return offered.splits(choice) ? take_apart(draft, offered.root(choice), options)
                                 : moves_.apply(draft, std::array{offered.patch(choice)}, options);
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "arch/fit.h"
@@ -161,6 +162,7 @@ Compiled compile_one_stage(Graph input, const Rulebook& rules, const Array& arra
   }
   settle_on_array(compiled.program, array);
 
+  assert(compiled.program.is_on_array() || options.target != Target::mapped);
   const Variant& variant = candidates[best].variant;
   if (!variant.unused.empty()) {
     compiled.notes.push_back(

@@ -1,6 +1,7 @@
 #include "driver/cost.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "arch/fit.h"
 #include "arch/search/problem.h"
@@ -77,6 +78,7 @@ Cost cost_of(const Graph& graph, const Array& array) {
     cost.ii = problem.bound.ii;
     cost.least_ii =
         std::max(1, static_cast<int>(cost.ops + array.tile_count() - 1) / array.tile_count());
+    assert(cost.ii >= 1 && problem.recurrence.rounds > 0);
     cost.pace = static_cast<double>(problem.recurrence.cycles) / problem.recurrence.rounds;
     const search::Shortage& shortage = problem.shortage;
     const double load = static_cast<double>(shortage.tasks.size()) / std::max(1, shortage.tiles);

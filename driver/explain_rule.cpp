@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "driver/candidates.h"
 #include "driver/rewrite.h"
@@ -44,8 +45,30 @@ RuleExplanation find_rule(std::string_view name, const Rulebook& rulebook) {
                           did_you_mean(name, names)));
 }
 
-bool is_firing(const RewriteEvent& event, const Rule& rule) {
-  return event.rule.name == rule.name && event.rule.shipped == rule.shipped;
+/// The alternatives of a rule count as one.
+bool is_same_rule(const Rule& a, const Rule& b) {
+  return a.name == b.name && a.shipped == b.shipped;
+}
+
+struct AlternativeMiss : NearMiss {
+  size_t pattern_ops = 0;
+};
+
+/// For each op, how far the best alternative gets. The nearest to a match comes first.
+std::vector<AlternativeMiss> best_misses(
+    Graph& graph, std::span<const std::shared_ptr<const Rule>> alternatives) {
+  std::vector<AlternativeMiss> all;
+  for (const auto& rule : alternatives) {
+    for (NearMiss& miss : prover::near_misses(graph, rule))
+      all.push_back({std::move(miss), rule->pattern.size()});
+  }
+  std::ranges::stable_sort(all, std::greater(), [](const AlternativeMiss& miss) {
+    return std::tuple(miss.reason.empty(), miss.matched_ops == miss.pattern_ops, miss.matched_ops,
+                      miss.passed);
+  });
+  std::set<NodeId> seen;
+  std::erase_if(all, [&](const AlternativeMiss& miss) { return !seen.insert(miss.root).second; });
+  return all;
 }
 
 /// Adds what the graphs of one stage say about a rule.
@@ -62,7 +85,22 @@ class StageExplainer {
     const bool is_fusion = !phases_with(name, rules_).empty();
     if (!is_fusion) rules_.phases = rulebook.steering().phases;
     for (Phase& phase : rules_.phases) phase.forbidden.clear();
-    start_ = is_fusion ? builder_.lower(stage.variant) : builder_.fuse(stage.variant).graph;
+    const RuleSet all = rulebook.all_phases();
+    bool is_on_control_flow = false;
+    for (const Phase& phase : all.phases) {
+      if (!alternatives_.empty()) break;
+      std::ranges::copy_if(phase.rules, std::back_inserter(alternatives_),
+                           [&](const auto& rule) { return is_same_rule(*rule, *told.rule); });
+      is_on_control_flow = phase.on == Form::control_flow;
+    }
+    assert(!alternatives_.empty());
+    if (is_on_control_flow) {
+      std::erase_if(rules_.phases,
+                    [](const Phase& phase) { return phase.on != Form::control_flow; });
+    }
+    start_ = is_on_control_flow ? stage.source
+             : is_fusion        ? builder_.lower(stage.variant)
+                                : builder_.fuse(stage.variant).graph;
     start_.ops = rules_.ops;
   }
 
@@ -114,14 +152,15 @@ class StageExplainer {
 
   bool fires_in_plain_variant() const {
     bool fires = false;
-    builder_.fuse({.forbids = false}, UINT64_MAX,
-                  [&](const RewriteEvent& event) { fires |= is_firing(event, *told_.rule); });
+    builder_.fuse({.forbids = false}, UINT64_MAX, [&](const RewriteEvent& event) {
+      fires |= is_same_rule(event.rule, *told_.rule);
+    });
     return fires;
   }
 
   std::optional<std::string> first_match(Graph graph) const {
     if (graph.form != start_.form) return std::nullopt;
-    for (const NearMiss& miss : prover::near_misses(graph, told_.rule)) {
+    for (const NearMiss& miss : best_misses(graph, alternatives_)) {
       if (miss.reason.empty()) return graph.describe(miss.root);
     }
     return std::nullopt;
@@ -150,6 +189,7 @@ class StageExplainer {
         return note(fmt::format(
             "it matches at {}, but the rewrite would close a cycle without 'prev'", *match));
       }
+      if (stats.rewrites == 0) return;
       is_gone_after(first_rewrite(stats.rewrites, is_gone_after));
       if (!stats.last || stats.last->name == told_.rule->name) return;
       return note(fmt::format(
@@ -163,12 +203,13 @@ class StageExplainer {
   bool add_misses(Graph& graph) {
     if (graph.form != Form::predicate && traits_of(*told_.rule, *rules_.ops).whole_graph)
       return true;
-    const std::vector<NearMiss> misses = prover::near_misses(graph, told_.rule);
-    for (const NearMiss& miss : misses) {
+    const std::vector<AlternativeMiss> misses = best_misses(graph, alternatives_);
+    for (const AlternativeMiss& miss : misses) {
       if (miss.reason.empty()) continue;
       told_.misses.push_back({graph.op_name(miss.root),
                               graph[miss.root].line,
                               miss.matched_ops,
+                              miss.pattern_ops,
                               miss.reason,
                               graph[miss.culprit].line,
                               {told_.rule->place.source, miss.offset}});
@@ -179,6 +220,7 @@ class StageExplainer {
   const CandidateBuilder builder_;
   const RewriteOptions options_;
   RuleExplanation& told_;
+  std::vector<std::shared_ptr<const Rule>> alternatives_;
   RuleSet rules_;  // the fusions or else steering; a rule of `choose` or `fit` is in neither
   Graph start_;    // as the first of them gets it
 };
@@ -209,7 +251,7 @@ RuleExplanation explain_rule(std::string_view name, const Recipe& recipe, const 
                              const Array& array) {
   RuleExplanation told = find_rule(name, rulebook);
   replay(recipe, rulebook, array, [&](const RewriteEvent& event) {
-    if (is_firing(event, *told.rule)) told.fired_at.push_back(event.line);
+    if (is_same_rule(event.rule, *told.rule)) told.fired_at.push_back(event.line);
   });
   if (told.rule == body_rule()) return told;  // it has no pattern that could miss
   if (recipe.target != Target::steering && is_steering_rule(name, rulebook)) {

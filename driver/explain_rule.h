@@ -13,6 +13,7 @@ struct RuleExplanation {
     std::string op;  // at which the rule was tried
     uint32_t root_line = 0;
     size_t matched_ops = 0;
+    size_t pattern_ops = 0;  // of the alternative that came nearest
     std::string reason;
     uint32_t graph_line = 0;  // of the op that failed; 0 if it is not known
     Place place;              // of the test that failed

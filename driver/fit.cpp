@@ -6,6 +6,7 @@
 #include "driver/fit.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <set>
 #include <tuple>
@@ -121,6 +122,7 @@ bool Fitter::try_fit(Rewritten& draft, std::set<Op>& given_up,
     }
     if (is_over) {
       given_up.merge(circling);
+      assert(circling.empty());  // all were new, so `fit` comes to an end
       return false;
     }
     const Graph& graph = draft.graph;

@@ -1,6 +1,7 @@
 #include "driver/moves.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "engine/analysis/analyses.h"
 #include "engine/graph/expand.h"
@@ -70,6 +71,7 @@ size_t Moves::missing_ops(const Graph& graph, PatchRef patch) const {
 
 bool Moves::apply(Rewritten& draft, std::span<const PatchRef> patches,
                   const RewriteOptions& options) const {
+  assert(draft.graph.form == Form::predicate && !patches.empty());
   if (draft.stats.rewrites >= options.stop_after) return false;
   patches = patches.first(std::min(patches.size(), options.stop_after - draft.stats.rewrites));
   Graph changed = draft.graph;
@@ -97,6 +99,7 @@ void Moves::clean_up(Rewritten& draft, const RewriteOptions& options) const {
 }
 
 bool take_apart(Rewritten& draft, NodeId id, const RewriteOptions& options) {
+  assert(!draft.graph.info(id).body.empty());
   if (draft.stats.rewrites >= options.stop_after) return false;
   Expansion parts = expand_defined_ops(draft.graph, [&](NodeId other) { return other == id; });
   if (options.trace) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <set>
 
 #include "arch/spatial/deadlock.h"
@@ -209,6 +210,7 @@ PlacedReport measure(const Netlist& netlist, const Mapping& mapping, std::span<c
 
 BestLayout lay_out_best(std::span<const Graph> candidates, const Array& array,
                         std::span<const Run> runs, double effort, uint64_t step_limit) {
+  assert(!candidates.empty());
   limits_of(candidates.front(), array);
   RunOptions options = run_options(array, step_limit);
   options.firing_orders = 0;
@@ -253,6 +255,7 @@ BestLayout lay_out_best(std::span<const Graph> candidates, const Array& array,
   LayoutAttempt& best = attempts[0];
   if (!best.layout) fail_to_fit(candidates[best.candidate], array, best.shortage);
   BestLayout made{{std::move(best.layout->graph), std::move(best.layout->mapping)}, best.candidate};
+  assert(made.stage.mapping.ii == 0);
   made.report = measure(Netlist(made.stage.graph, array.latencies), made.stage.mapping, runs,
                         run_options(array, step_limit));
   made.report.deadlock_free = prepared[best.candidate].is_live;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "driver/program.h"
 #include "dsl/load.h"
@@ -79,6 +80,7 @@ void add_stats(RewriteStats& total, const RewriteStats& more) {
 }
 
 uint64_t first_rewrite(uint64_t all, const std::function<bool(uint64_t)>& holds) {
+  assert(all > 0);
   for (uint64_t before = 0; all - before > 1;) {
     const uint64_t middle = before + (all - before) / 2;
     (holds(middle) ? all : before) = middle;

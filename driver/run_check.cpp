@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
+
 #include "interp/made_up.h"
 
 namespace graft {
@@ -10,6 +12,7 @@ RunCheck::RunCheck(const Graph& input, const Array& array, const CompileOptions&
     : input_(input), array_(array), step_limit_(options.step_limit), runs_(options.runs) {
   if (runs_.empty()) runs_ = make_up_runs(input);
   complete_runs(input, runs_, run_options(array, step_limit_));
+  assert(std::ranges::all_of(runs_, [](const Run& each) { return each.expected.has_value(); }));
 }
 
 std::optional<std::string> RunCheck::fault_of(const Graph& graph) const {

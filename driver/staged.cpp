@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
+
 #include "driver/rewrite.h"
 #include "driver/run_check.h"
 #include "driver/stage_search.h"
@@ -152,6 +154,8 @@ class ProgramCompiler {
       }
     }
     Program& program = compiled.program = Program(std::move(staged));
+    assert(compiled.recipe.stages.size() == program.stages().size());
+    assert(compiled.lower_bound <= program.ii() || program.stages().empty());
     settle_on_array(program, array_);
     if (options_.trace)
       replay(compiled.recipe, rules_, array_, options_.trace, options_.trace_loops);

@@ -224,6 +224,7 @@ bool is_number(const Graph& graph, Value value) {
 }  // namespace
 
 std::vector<Shape> find_shapes(const Graph& graph, const ShapeLimits& limits) {
+  assert(graph.form == Form::predicate && limits.ops <= ShapeLimits::kMostOps);
   return ShapeFinder(graph).run(limits.ops);
 }
 
@@ -247,6 +248,7 @@ Shape with_inputs_for(Shape shape, const std::vector<bool>& chosen) {
       value = graph.argument(static_cast<uint32_t>(graph.arguments.size() - 1));
     }
   }
+  assert(place == chosen.size());
   return shape;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 #include <cmath>
 
 #include "arch/latencies.h"
@@ -111,6 +112,7 @@ Measurement Workload::compile(const WorkloadKernel& kernel, const Rulebook& rule
 std::optional<Measurements> Workload::measure(const ArrayDesign& design,
                                               const std::set<size_t>& changed,
                                               Measurements measurements) const {
+  assert(measurements.size() == kernels.size());
   const Rulebook rules = rulebook(design);
   const std::vector<size_t> jobs(changed.begin(), changed.end());
   std::atomic<bool> failed = false;
@@ -131,8 +133,10 @@ std::set<size_t> Workload::all() const {
 }
 
 double cycle_ratio(const Measurements& after, const Measurements& before) {
+  assert(!after.empty() && after.size() == before.size());
   double sum = 0;
   for (size_t k = 0; k < after.size(); ++k) {
+    assert(before[k].cycles != 0);
     sum += std::log(static_cast<double>(after[k].cycles) / static_cast<double>(before[k].cycles));
   }
   return std::exp(sum / static_cast<double>(after.size()));

@@ -297,8 +297,4 @@ std::vector<uint32_t> count_uses(const Cfg& cfg) {
   return uses;
 }
 
-std::string count_of(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace graft::loops

@@ -132,7 +132,4 @@ Value any_value(Graph& pool, Type type);
 /// For each variable, how often it is read.
 std::vector<uint32_t> count_uses(const Cfg& cfg);
 
-/// "1 load", "2 loads".
-std::string count_of(size_t count, std::string_view noun);
-
 }  // namespace graft::loops

@@ -7,6 +7,7 @@
 #include "frontend/choose.h"
 #include "frontend/library.h"
 #include "frontend/translator.h"
+#include "support/text.h"
 
 namespace graft::frontend {
 
@@ -31,7 +32,7 @@ void Translator::translate_op_call(Op op) {
   const std::string misfit = fmt::format(
       "the arguments and the result of this call do not suit the op {}, which has {} "
       "and {}",
-      info.name, mlir::count_of(inputs, "operand"), mlir::count_of(info.results, "result"));
+      info.name, counted(inputs, "operand"), counted(info.results, "result"));
   if (now_->operands.size() < inputs || now_->operands.size() > inputs + info.results)
     refuse(misfit);
   const size_t stored = now_->operands.size() - inputs;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "frontend/choose.h"
+#include "support/text.h"
 
 namespace graft::frontend {
 namespace {
@@ -172,7 +173,7 @@ Edge Translator::edge(const Jump& jump) {
   const std::vector<mlir::Use>& wanted = frame_->blocks[index].label.arguments;
   if (wanted.size() != jump.passed.size()) {
     refuse(fmt::format("{} takes {}, but is passed {}", jump.label,
-                       mlir::count_of(wanted.size(), "argument"), jump.passed.size()));
+                       counted(wanted.size(), "argument"), jump.passed.size()));
   }
   Edge made{frame_->starts[index]};
   for (size_t i = 0; i < wanted.size(); ++i) {
@@ -213,8 +214,7 @@ void Translator::translate_terminator() {
   const size_t wanted = name == "llvm.br"        ? 1
                         : name == "llvm.cond_br" ? 2
                                                  : now_->numbers.size() + 1;
-  if (jumps.size() != wanted)
-    refuse(fmt::format("{} needs {}", name, mlir::count_of(wanted, "target")));
+  if (jumps.size() != wanted) refuse(fmt::format("{} needs {}", name, counted(wanted, "target")));
   if (name == "llvm.br") return draft_.finish({}, {edge(jumps[0])});
   if (name == "llvm.switch") return translate_switch(operand(0));
   if (!pool_.type(operand(0)).is_boolean()) refuse("the condition of a branch must be i1");

@@ -3,6 +3,7 @@
 #include "flow/accesses.h"
 #include "flow/simplify.h"
 #include "flow/transforms.h"
+#include "support/text.h"
 
 namespace graft::loops {
 namespace {
@@ -132,12 +133,12 @@ bool drop_accesses(Cfg& cfg) {
   shape_loops(cfg);
   const size_t loads = Dropping(cfg).drop_loads();
   if (loads > 0) {
-    cfg.note("drop_accesses", 0, "dropped " + count_of(loads, "load") + " of a value at hand");
+    cfg.note("drop_accesses", 0, "dropped " + counted(loads, "load") + " of a value at hand");
     simplify(cfg);
     shape_loops(cfg);
   }
   const size_t stores = Dropping(cfg).drop_stores();
-  if (stores > 0) cfg.note("drop_accesses", 0, "dropped " + count_of(stores, "needless store"));
+  if (stores > 0) cfg.note("drop_accesses", 0, "dropped " + counted(stores, "needless store"));
   simplify(cfg);
   return loads + stores > 0;
 }

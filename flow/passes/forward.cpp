@@ -5,6 +5,7 @@
 
 #include "flow/accesses.h"
 #include "flow/transforms.h"
+#include "support/text.h"
 
 namespace graft::loops {
 namespace {
@@ -145,7 +146,7 @@ class Forwarding {
     cfg_.note(from_loads_ ? "slide_windows" : "forward",
               loading.node.line != 0 ? loading.node.line : loop_.line,
               fmt::format("took the value from the {} {} before", from_loads_ ? "load" : "store",
-                          count_of(static_cast<size_t>(iterations), "iteration")));
+                          counted(static_cast<size_t>(iterations), "iteration")));
   }
 
   Cfg& cfg_;

@@ -3,6 +3,7 @@
 #include "flow/accesses.h"
 #include "flow/simplify.h"
 #include "flow/transforms.h"
+#include "support/text.h"
 
 namespace graft::loops {
 namespace {
@@ -60,10 +61,10 @@ bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
     cfg[before].ops.push_back(std::move(moved));
   }
   if (loads > 0)
-    cfg.note("hoist", loop.line, "moved " + count_of(loads, "load") + " out of the loop");
+    cfg.note("hoist", loop.line, "moved " + counted(loads, "load") + " out of the loop");
   if (loads < moves.size()) {
     cfg.note("hoist", loop.line,
-             "moved " + count_of(moves.size() - loads, "division") + " out of the loop");
+             "moved " + counted(moves.size() - loads, "division") + " out of the loop");
   }
   simplify(cfg);
   hoist_arithmetic(cfg);

@@ -4,6 +4,7 @@
 #include "flow/accesses.h"
 #include "flow/simplify.h"
 #include "flow/transforms.h"
+#include "support/text.h"
 
 namespace graft::loops {
 namespace {
@@ -31,7 +32,7 @@ class Packing {
     }
     for (const auto& [block, packed] : words) {
       cfg_.note("pack_loads", structure_.innermost[block]->line,
-                "loaded " + count_of(packed.size(), "word") + " in place of their parts");
+                "loaded " + counted(packed.size(), "word") + " in place of their parts");
     }
     for (const auto& [block, packed] : words) rewrite(block, packed);
     return !words.empty();

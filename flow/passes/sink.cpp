@@ -7,6 +7,7 @@
 #include "flow/accesses.h"
 #include "flow/simplify.h"
 #include "flow/transforms.h"
+#include "support/text.h"
 
 namespace graft::loops {
 namespace {
@@ -51,7 +52,7 @@ class Sinker {
         ++count;
       }
       if (count > 0)
-        cfg_.note("sink", block.line, "moved " + count_of(count, "op") + " to the place of use");
+        cfg_.note("sink", block.line, "moved " + counted(count, "op") + " to the place of use");
     }
     for (BlockId id = 0; id < cfg_.size(); ++id) {
       std::vector<Instruction>& ops = cfg_[id].ops;

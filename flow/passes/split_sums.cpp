@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "flow/transforms.h"
+#include "support/text.h"
 
 namespace graft::loops {
 namespace {
@@ -47,7 +48,7 @@ class Splitting {
     cfg_[rest].ops[0].node.op = pending[0].negated ? undo_ : combine_;
     cfg_[rest].ops[0].operands = {carried, pending[0].value};
     cfg_.note("split_sums", node.line != 0 ? node.line : loop_.line,
-              "took " + count_of(terms.size() - 1, "op") + " off a recurrence");
+              "took " + counted(terms.size() - 1, "op") + " off a recurrence");
     return true;
   }
 

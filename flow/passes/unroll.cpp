@@ -12,6 +12,7 @@
 
 #include "flow/frequencies.h"
 #include "flow/transforms.h"
+#include "support/text.h"
 
 namespace graft::loops {
 namespace {
@@ -67,7 +68,7 @@ bool replace_by_trips(
     cfg[loop.preheader].jumps[0].to = first;
     cfg[loop.header].always_take(1 - body);
     cfg[loop.header].mark = {};
-    cfg.note(pass, loop.line, "replaced the loop by its " + count_of(*trips, "trip"));
+    cfg.note(pass, loop.line, "replaced the loop by its " + counted(*trips, "trip"));
     return true;
   });
 }

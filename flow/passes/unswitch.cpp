@@ -4,6 +4,7 @@
 
 #include "flow/frequencies.h"
 #include "flow/transforms.h"
+#include "support/text.h"
 
 namespace graft::loops {
 namespace {
@@ -39,7 +40,7 @@ bool unswitch_loop(Cfg& cfg, const Structure& structure, const Loop& loop) {
     next = cfg.add_block(std::move(branch));
   }
   cfg[loop.preheader].jumps = {{next}};
-  cfg.note("unswitch", loop.line, "moved " + count_of(tests.size(), "test") + " before the loop");
+  cfg.note("unswitch", loop.line, "moved " + counted(tests.size(), "test") + " before the loop");
   return true;
 }
 

@@ -99,6 +99,19 @@ TEST_CASE("explain names what fails, with its line in both files") {
   CHECK(shell(fir + "--rule mul_add --ii").failed(2, "either"));
 }
 
+TEST_CASE("explain names the failed test of the alternative that comes nearest") {
+  const Shell shell;
+  shell.write("my.rules", R"(pattern part(a, b) = xor(a, b) | unshared mul(a, b)
+    op mine(a, b, c) = add(mul(a, b), c)
+    phase mine { rule mine { r = add(part(a, b), c) => r = mine(a, b, c) } }
+    phase early on control_flow { rule early { r = mul(x, 77) => r = mul(77, x) } })");
+  const std::string explain =
+      "graft explain $CASES/product_escapes/rotated.cfg.mlir --rules my.rules --rule ";
+  const Reply missed = shell(explain + "mine --json");
+  CHECK_MESSAGE(contains(missed.json("reason"), "must be unshared"), missed.out, missed.err);
+  CHECK(contains(shell(explain + "early").out, "where the rule needs 77"));
+}
+
 TEST_CASE("explain shows a false side condition, and the rule that came first") {
   const Shell shell;
   const std::string fir = "graft explain $CASES/fir/rotated.cfg.mlir --rules my.rules --rule mine";
