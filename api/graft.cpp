@@ -40,6 +40,7 @@ commands::Settings settings_of(const Target& target) {
   return {.arch = target.arch_file,
           .latency = target.latency_file,
           .may_alias = target.may_alias,
+          .no_alias = target.no_alias,
           .effort = target.effort};
 }
 

@@ -98,7 +98,8 @@ Flags hardware(Settings& s) {
 }
 
 Flags aliasing(Settings& s) {
-  return one({"--may-alias", &s.may_alias, "", "Allow for array arguments that overlap"});
+  return {{"--may-alias", &s.may_alias, "", "Array arguments can overlap, in Neura's dialect too"},
+          {"--no-alias", &s.no_alias, "", "Array arguments do not overlap"}};
 }
 
 Flags mapper(Settings& s) {
@@ -148,7 +149,7 @@ Flags map_flags(Settings& s) {
 Flags run_flags(Settings& s) {
   return input(s) +
          one({"--args", &s.args, "JSON", "Run on these arguments and print the results"}) +
-         checks(s) + array(s) + rules(s, kLearnRules) +
+         checks(s) + array(s) + rules(s, kLearnRules) + aliasing(s) +
          Flags{{"--rtl", &s.run.rtl, "", "Run a mapping on the array's Verilog, with Verilator"},
                {"--waveform", &s.run.waveform, "OUT.vcd",
                 "With --rtl, write the signals of the first run"}} +

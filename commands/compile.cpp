@@ -1,12 +1,14 @@
 #include "commands/compile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 
 #include "commands/compile_report.h"
 #include "commands/inputs.h"
 #include "commands/outputs.h"
+#include "interp/coverage.h"
+#include "interp/made_up.h"
 #include "support/text.h"
 
 namespace graft::commands {
@@ -65,13 +67,13 @@ RewriteTrace rewrite_printer(const Settings& settings, const std::string& file) 
 }
 
 Compiled compile_function(const Settings& settings, const Function& input, const Rulebook& rulebook,
-                          const Array& array, std::vector<Run> runs, Reference* reference) {
+                          const Array& array, std::vector<Run> runs, Findings* findings) {
   CompileOptions options = compile_options(settings, array);
   options.map.progress = progress_printer(settings);
   const Reference expected = expect_results(settings, input, runs);
-  if (reference != nullptr) *reference = expected;
   options.runs = std::move(runs);
-  options.reports_sets = reference != nullptr;
+  const CompileOptions silent = options;
+  options.reports_sets = findings != nullptr;
   const std::string& file = input.graph.file;
   // The stages share one count of rewrites.
   const RewriteTrace printer = rewrite_printer(settings, file);
@@ -82,7 +84,17 @@ Compiled compile_function(const Settings& settings, const Function& input, const
           fmt::format("{} at {}: {}\n\n", event.pass, file_and_line(file, event.line), event.what));
     };
   }
-  return graft::compile(input.graph, rulebook, array, options);
+  Compiled compiled = graft::compile(input.graph, rulebook, array, options);
+  if (findings != nullptr)
+    *findings = {expected, overlap_cost(input.graph, compiled, rulebook, array, silent)};
+  return compiled;
+}
+
+void warn_of_idle_code(const Settings& settings, const Graph& graph, const Reference& reference) {
+  if (reference.never_acted.empty()) return;
+  settings.console.warning(
+      fmt::format("{}: no run of {} reaches {}, so neither the check nor the cycles cover that",
+                  graph.file, graph.name, fmt::join(reference.never_acted, " or ")));
 }
 
 std::vector<prover::RuleCheck> judge_fired(const Settings& settings, const RewriteStats& stats,
@@ -111,11 +123,11 @@ CommandResult compile(const Settings& settings) {
   const std::vector<Run> runs = read_checks(settings, module);
   CompileReport report(settings, array);
   for (Function& function : module.functions) {
-    Reference reference;
+    Findings findings;
     const Compiled compiled =
-        compile_function(settings, function, rulebook, array, runs, &reference);
+        compile_function(settings, function, rulebook, array, runs, &findings);
     std::ranges::for_each(compiled.notes, settings.console.note);
-    report.add_compiled(compiled, reference, judge_fired(settings, compiled.stats, rulebook));
+    report.add_compiled(compiled, findings, judge_fired(settings, compiled.stats, rulebook));
     set_program(function, compiled.program);
   }
   return write_graphs(settings, std::move(module), [&] { return report.finish(); });
@@ -128,12 +140,13 @@ CommandResult map(const Settings& settings) {
   Module module = read_upgraded(settings, settings.input, ops);
   CompileOptions options = compile_options(settings, array);
   options.map.progress = progress_printer(settings);
-  options.runs = read_checks(settings, module);
+  const std::vector<Run> runs = read_checks(settings, module);
   CompileReport report(settings, array);
   for (Function& function : module.functions) {
     refuse_staged(function);
+    options.runs = runs.empty() ? make_up_runs(function.graph) : runs;
     const Compiled mapped = map_and_check(function.graph, array, options);
-    report.add_mapped(mapped);
+    report.add_mapped(mapped, never_acted(function.graph, options.runs));
     set_program(function, mapped.program);
   }
   return write_graphs(settings, std::move(module), [&] { return report.finish(); });

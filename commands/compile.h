@@ -2,7 +2,7 @@
 #pragma once
 
 #include "commands/settings.h"
-#include "driver/compile.h"
+#include "driver/overlap.h"
 #include "frontend/reference.h"
 #include "prover/fired.h"
 
@@ -14,10 +14,19 @@ CompileOptions compile_options(const Settings& settings, const Array& array);
 /// Completes the runs, or makes some up.
 Reference expect_results(const Settings& settings, const Function& input, std::vector<Run>& runs);
 
-/// `reference`, if given, learns what the result was compared with, and the sets are reported too.
+/// What the report of `compile` tells besides the result.
+struct Findings {
+  Reference reference;
+  std::optional<OverlapCost> overlap_cost;
+};
+
+/// With `findings` the sets are reported too.
 Compiled compile_function(const Settings& settings, const Function& input, const Rulebook& rulebook,
                           const Array& array, std::vector<Run> runs = {},
-                          Reference* reference = nullptr);
+                          Findings* findings = nullptr);
+
+/// For a command whose report has no place to say what the runs did not reach.
+void warn_of_idle_code(const Settings& settings, const Graph& graph, const Reference& reference);
 
 std::function<void(const MapProgress&)> progress_printer(const Settings& settings);
 /// Shows each rewrite; empty without --trace.

@@ -1,6 +1,6 @@
 #include "commands/compile_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -15,8 +15,9 @@ std::string outline(const Arguments& arguments) {
   for (const Argument& argument : arguments) {
     if (!text.empty()) text += ", ";
     if (argument.is_array) {
-      text += fmt::format("{}[{}]", argument.type.is_none() ? "array" : argument.type.text(),
-                          argument.values.size());
+      text +=
+          fmt::format("{}[{}]", argument.type.is_none() ? "array" : argument.type.text(),
+                      argument.values.size() - std::min(argument.offset, argument.values.size()));
     } else {
       const Number number = argument.values[0];
       text += number.is_float() ? fmt::format("{:.4g}", number.floating()) : number.text();
@@ -99,11 +100,33 @@ void add_schedule(Report& report, const Compiled& compiled, const Array& array) 
           compiled.unfused_ii ? fmt::format("; {} without fusion", *compiled.unfused_ii) : ""));
 }
 
+/// "argument 0", "arguments 0, 2".
+std::string arguments_text(const std::vector<size_t>& numbers) {
+  return fmt::format("argument{} {}", numbers.size() == 1 ? "" : "s", fmt::join(numbers, ", "));
+}
+
 void add_aliasing(Report& report, const Aliasing& assumed) {
+  std::vector<size_t> restricted;
+  for (size_t a = 0; a < assumed.restricted.size(); ++a) {
+    if (assumed.restricted[a]) restricted.push_back(a);
+  }
   report.add("may_alias", assumed.may_overlap);
-  report.line("memory", assumed.may_overlap
-                            ? "array arguments may overlap (--may-alias)"
-                            : "array arguments are assumed not to overlap (see --may-alias)");
+  report.line("memory", !assumed.may_overlap ? "array arguments are assumed not to overlap"
+                        : restricted.empty()
+                            ? "array arguments may overlap"
+                            : "array arguments may overlap, but for the restrict " +
+                                  arguments_text(restricted));
+}
+
+void add_overlap_cost(Report& report, const OverlapCost& cost, const Compiled& compiled) {
+  report.add("with_restrict", Report::object({{"arguments", cost.arguments},
+                                              {"ii", cost.ii},
+                                              {"cycles", Report::or_null(cost.cycles)}}));
+  const std::string cycles =
+      cost.cycles == 0 ? "" : fmt::format(" and cycles {} -> {}", compiled.cycles(), cost.cycles);
+  report.line(
+      "", fmt::format("II {} -> {}{} with restrict on {} (see --no-alias)", compiled.program.ii(),
+                      cost.ii, cycles, arguments_text(cost.arguments)));
 }
 
 /// What gave the results that the runs were compared with.
@@ -211,7 +234,7 @@ Report& CompileReport::start(const Compiled& compiled) {
   return functions_.emplace_back(function_report(compiled.program, array_));
 }
 
-void CompileReport::add_compiled(const Compiled& compiled, const Reference& reference,
+void CompileReport::add_compiled(const Compiled& compiled, const Findings& findings,
                                  const std::vector<prover::RuleCheck>& verdicts) {
   const Program& program = compiled.program;
   Report& report = start(compiled).add("form", program.kind_name());
@@ -222,17 +245,19 @@ void CompileReport::add_compiled(const Compiled& compiled, const Reference& refe
   add_schedule(report, compiled, array_);
   if (!compiled.loops.empty()) add_loops(report, compiled.loops);
   if (program.is_on_array()) add_needs(report, program);
-  add_runs(report, compiled);
-  if (!compiled.outcomes.empty()) add_reference(report, reference);
+  add_runs(report, compiled, findings.reference.never_acted);
+  if (!compiled.outcomes.empty()) add_reference(report, findings.reference);
   add_aliasing(report, program.graph().aliasing);
+  if (findings.overlap_cost) add_overlap_cost(report, *findings.overlap_cost, compiled);
   add_verdicts(report, verdicts, settings_.console);
 }
 
-void CompileReport::add_mapped(const Compiled& mapped) {
+void CompileReport::add_mapped(const Compiled& mapped,
+                               const std::vector<std::string>& never_acted) {
   Report& report = start(mapped);
   add_ops(report, mapped.ops_before, mapped.program.op_count(), mapped.unfused_ops);
   add_schedule(report, mapped, array_);
-  add_runs(report, mapped);
+  add_runs(report, mapped, never_acted);
   add_needs(report, mapped.program);
   add_aliasing(report, mapped.program.graph().aliasing);
 }
@@ -244,7 +269,8 @@ void CompileReport::add_needs(Report& report, const Program& program) {
 }
 
 /// The length of the first run, and what was checked.
-void CompileReport::add_runs(Report& report, const Compiled& compiled) const {
+void CompileReport::add_runs(Report& report, const Compiled& compiled,
+                             const std::vector<std::string>& never_acted) const {
   const std::string& name = compiled.program.graph().name;
   const size_t runs = compiled.outcomes.size();
   report.add({{"runs", runs}, {"made_up_inputs", settings_.check.empty()}});
@@ -257,7 +283,12 @@ void CompileReport::add_runs(Report& report, const Compiled& compiled) const {
     return;
   }
   const Outcome& first = compiled.outcomes[0];
-  const std::string right = styled(Style::good, "right");
+  report.add("never_acted", never_acted);
+  const std::string right =
+      never_acted.empty()
+          ? styled(Style::good, "right")
+          : fmt::format("{}: no run reached {}; the rest agrees", styled(Style::warning, "in part"),
+                        fmt::join(never_acted, " or "));
   if (first.is_partial) {
     report.add("compared_stores", first.compared_stores);
     report.line("checked",

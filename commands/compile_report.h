@@ -25,9 +25,9 @@ class CompileReport {
   CompileReport(const Settings& settings, const Array& array)
       : settings_(settings), array_(array) {}
 
-  void add_compiled(const Compiled& compiled, const Reference& reference,
+  void add_compiled(const Compiled& compiled, const Findings& findings,
                     const std::vector<prover::RuleCheck>& verdicts);
-  void add_mapped(const Compiled& mapped);
+  void add_mapped(const Compiled& mapped, const std::vector<std::string>& never_acted);
   /// For several functions it also has their total ops and highest II.
   Report finish() const;
 
@@ -35,7 +35,8 @@ class CompileReport {
   /// Starts the report of a function, and counts it in the totals.
   Report& start(const Compiled& compiled);
   void add_needs(Report& report, const Program& program);
-  void add_runs(Report& report, const Compiled& compiled) const;
+  void add_runs(Report& report, const Compiled& compiled,
+                const std::vector<std::string>& never_acted) const;
 
   const Settings& settings_;
   const Array& array_;

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "driver/overlap.h"
 #include "driver/rewrite.h"
 #include "interp/runs_file.h"
 #include "support/read_file.h"
@@ -54,9 +55,11 @@ Rulebook read_rulebook(const Settings& settings, std::span<const std::string> mo
 }
 
 void assume_aliasing(const Settings& settings, Function& function) {
-  if (settings.may_alias) function.graph.aliasing = {.may_overlap = true};
-  if (!settings.may_alias || !function.staged) return;
-  for (Stage& stage : function.staged->stages) stage.graph.aliasing = {.may_overlap = true};
+  if (settings.may_alias && settings.no_alias)
+    throw UsageError("give only one of --may-alias and --no-alias");
+  choose_aliasing(function, settings.may_alias  ? AliasChoice::may_alias
+                            : settings.no_alias ? AliasChoice::no_alias
+                                                : AliasChoice::as_written);
 }
 
 Module read_input(const Settings& settings, const std::string& path,

@@ -54,7 +54,7 @@ CommandResult rewrite(const Settings& settings) {
                                                    counted(total.stats.rewrites, "rewrite")));
   add_ops(report, total.ops_before, total.ops_after, total.ops_before);
   add_rules(report, total.stats);
-  report.add("may_alias", settings.may_alias);
+  report.add("may_alias", module.functions[0].graph.aliasing.may_overlap);
   if (settings.wants_netlist()) {
     write_text(settings.output, netlists(settings, module));
     return {report, std::move(module)};

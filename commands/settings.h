@@ -59,6 +59,7 @@ struct Settings {
 
   std::string form;  // --to; if it is empty, the array decides
   bool may_alias = false;
+  bool no_alias = false;
   double effort = 1;
   std::string unroll;
   bool reassociate = false;

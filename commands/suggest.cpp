@@ -63,7 +63,7 @@ std::vector<explore::WorkloadKernel> read_kernels(const Settings& settings,
       for (const FusedPattern& pattern : function.fused_patterns)
         mined.add(pattern, path, settings.console);
       std::vector<Run> runs = given;
-      expect_results(settings, function, runs);
+      warn_of_idle_code(settings, function.graph, expect_results(settings, function, runs));
       runs.resize(std::min<size_t>(runs.size(), 1));
       kernels.push_back({std::move(function.graph), std::move(runs)});
     }

@@ -73,6 +73,7 @@ struct RuleVariant {
 struct SweptKernel {
   Module module;
   std::vector<std::vector<Run>> runs;  // for each function, with what they should give
+  std::vector<Reference> references;   // likewise
 };
 
 /// An array of --arch, with one value for each --vary.
@@ -248,7 +249,8 @@ class Sweep {
             read_input(settings_, path, variants_[n % variants_.size()].rulebook.ops())};
         const std::vector<Run> given = read_checks(settings_, kernel.module, path);
         for (const Function& function : kernel.module.functions) {
-          expect_results(settings_, function, kernel.runs.emplace_back(given));
+          kernel.references.push_back(
+              expect_results(settings_, function, kernel.runs.emplace_back(given)));
         }
         return kernel;
       });
@@ -268,6 +270,7 @@ class Sweep {
         }
         for (size_t n = 0; n < kernel.value->runs.size(); ++n) {
           const Graph& graph = kernel.value->module.functions[n].graph;
+          if (a == 0 && v == 0) warn_of_idle_code(settings_, graph, kernel.value->references[n]);
           if (array.value) {
             jobs_.push_back({&graph, &kernel.value->runs[n], &variants_[v], &*array.value,
                              variants_[v].costs[a].get(), rows_.size()});
@@ -298,6 +301,9 @@ class Sweep {
     const Compiled compiled = graft::compile(*job.graph, rulebook, *job.array, options);
     for (const prover::RuleCheck& check : judge_fired(settings_, compiled.stats, rulebook)) {
       if (check.verdict == prover::Verdict::unsound) row.unsound.push_back(check.message);
+    }
+    for (const Stage& stage : compiled.program.stages()) {
+      if (!compiled.placed) rtl::require_width(stage.graph, hardware_parameters(settings_));
     }
     if (job.costs != nullptr) job.costs->fill(row, compiled);
     row.ii = compiled.program.ii();

@@ -28,7 +28,9 @@ Immediate AddressReader::global(const char* at, const std::string& symbol) {
 
 bool AddressReader::note_strides(const Statement& statement, NodeId id) {
   const Attribute* stated = find_attribute(statement.attributes, "strides");
-  if (stated == nullptr || graph_[id].op != Op::gep || graph_[id].operand_count == 1) return false;
+  if (stated == nullptr || graph_[id].operand_count == 1) return false;
+  if (graph_[id].op != Op::gep)
+    in_.fail(stated->whole.data(), "a gep has strides or elem_type, not both");
   std::vector<int64_t> strides;
   const Parser::Detour detour(in_, *stated);
   in_.expect('[');
@@ -37,7 +39,9 @@ bool AddressReader::note_strides(const Statement& statement, NodeId id) {
     in_.fail(statement.name.data(),
              fmt::format("{} needs a stride for each index", statement.name));
   }
-  strided_[id] = {id, std::move(strides), true};
+  // Neura made `strides` a property of the op when it came to count elements. Before that only its
+  // interpreter read them, as an attribute, and in bytes.
+  strided_[id] = {id, std::move(strides), !stated->is_property};
   return true;
 }
 

@@ -416,6 +416,7 @@ class BodyReader {
     if (routes_ && (binding.move != kNoMove || graph_.op(binding.value) == Op::prev)) {
       fail("must take its value straight from the op that makes it");
     }
+    ops_.refuse_unknown_attributes();
     define(statement_.results[0].name, {binding.value, 1, read_move()});
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
@@ -26,6 +27,10 @@ std::string float_text(double value, unsigned width) {
   return text;
 }
 
+/// In the order of Global::Storage.
+constexpr std::array<std::string_view, 5> kStorageWords = {"", "local", "constant", "internal",
+                                                           "exported"};
+
 Global read_array(Parser& in) {
   const char* at = in.next();
   Attributes entries;
@@ -38,6 +43,12 @@ Global read_array(Parser& in) {
   Global array;
   array.name = unescape(in.string_value(entry("name")));
   array.count = static_cast<uint64_t>(in.integer_value(entry("count"), 0, kMaxArrayElements));
+  if (const Attribute* storage = find_attribute(entries, "storage")) {
+    const auto* word = std::ranges::find(kStorageWords, in.string_value(*storage));
+    if (word == kStorageWords.end())
+      in.fail(storage->value.data(), "storage must be local, constant, internal or exported");
+    array.storage = static_cast<Global::Storage>(word - kStorageWords.begin());
+  }
   const Parser::Detour detour(in, entry("initial"));
   in.expect("array");
   in.expect('<');
@@ -57,6 +68,10 @@ std::string number_text(const Immediate& number) {
   return number.kind == Immediate::Kind::floating
              ? float_text(number.floating(), number.type.width())
              : number.text();
+}
+
+std::string_view storage_word(Global::Storage storage) {
+  return kStorageWords.at(static_cast<size_t>(storage));
 }
 
 std::vector<Global> read_arrays(Parser& in, const Attribute& attribute) {
@@ -83,7 +98,10 @@ std::string arrays_text(const std::vector<const Global*>& arrays) {
       text += i == 0 ? ": " : ", ";
       text += number_text({kind, array.element, array.initial[i]});
     }
-    text += fmt::format(">, name = {}}}", quote(array.name));
+    text += ">, name = " + quote(array.name);
+    if (array.storage != Global::Storage::unstated)
+      text += fmt::format(", storage = \"{}\"", storage_word(array.storage));
+    text += '}';
   }
   return text + ']';
 }

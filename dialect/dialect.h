@@ -12,6 +12,10 @@ inline constexpr std::string_view kArgumentPrefix = "%arg";
 inline constexpr std::string_view kArrayPrefix = "%array";
 
 inline constexpr std::string_view kPointeesAttribute = "graft.pointees";
+/// Graph::aliasing. The list has kRestrict, an access type or nothing for each argument.
+inline constexpr std::string_view kMayOverlapAttribute = "graft.may_overlap";
+inline constexpr std::string_view kAccessesAttribute = "graft.accessed_as";
+inline constexpr std::string_view kRestrict = "restrict";
 inline constexpr std::string_view kFirstBanksAttribute = "graft.first_banks";
 
 constexpr bool is_steering_op(Op op) { return op >= Op::initial && op <= Op::order; }

@@ -55,6 +55,16 @@ std::string_view full_float_test(std::string_view word) {
   return word;
 }
 
+/// Whether an op means the same without this attribute. MLIR lets any pass drop one that another
+/// dialect has put there, and the others only permit more than graft makes use of, or label the op.
+bool is_harmless(std::string_view name) {
+  constexpr std::string_view kHarmless[] = {
+      "alignment", "exact", "fastmath", "fastmathFlags", "inbounds",    "name",
+      "note",      "nsw",   "nuw",      "overflowFlags", "return_type", "yield_type"};
+  return std::ranges::count(kHarmless, name) > 0 ||
+         (name.find('.') != std::string_view::npos && !name.starts_with("neura."));
+}
+
 bool is_number(Type type) { return type.is_integer() || type.is_float(); }
 
 bool can_cast(Type from, Type to) {
@@ -79,6 +89,7 @@ NodeId OpReader::add(Op op, std::span<const Value> wires) {
   op = refine(op, wires.size());
   const OpInfo& info = (*graph_.ops)[op];
   sort_attributes(op);
+  require_harmless();
   merge_operands(op, wires);
   const Type type = result_type(op);
   Type shared = shared_type(info, type);
@@ -159,8 +170,9 @@ void OpReader::sort_attributes(Op op) {
   for (const Attribute& attribute : statement_.attributes) {
     const auto place = attribute.name.empty() ? std::nullopt : place_for(op, info, attribute.name);
     if (!place) {
-      if (!is_bookkeeping(attribute) && (attribute.name != "latency" || op == Op::prev))
-        unknown_.push_back(&attribute);
+      const bool is_read = (attribute.name == "latency" && op != Op::prev) ||
+                           (attribute.name == "strides" && info.spelling == "neura.gep");
+      if (!is_read && !is_bookkeeping(attribute)) unknown_.push_back(&attribute);
       continue;
     }
     const bool exists =
@@ -354,12 +366,31 @@ void check_memref_access(const Graph& graph, NodeId id) {
   }
 }
 
-uint32_t OpReader::keep_all(Op op) {
+void OpReader::refuse_unknown_attributes() {
   unknown_.clear();
   for (const Attribute& attribute : statement_.attributes) {
     if (!is_bookkeeping(attribute)) unknown_.push_back(&attribute);
   }
+  require_harmless();
+}
+
+uint32_t OpReader::keep_all(Op op) {
+  refuse_unknown_attributes();
   return keep_unknown(op);
+}
+
+void OpReader::require_harmless() const {
+  for (const Attribute* attribute : unknown_) {
+    const std::string_view name = attribute->name;
+    // Neura gives its wiring a latency too.
+    if (!statement_.name.starts_with("neura.") || name == "latency" || is_harmless(name)) continue;
+    in_.fail(
+        attribute->whole.data(),
+        fmt::format("{} has the attribute {}, which {}; remove it if the kernel can do without",
+                    statement_.name, name,
+                    name == "placement" ? "pins it to a tile, and graft chooses all tiles itself"
+                                        : "graft does not know and which may change its meaning"));
+  }
 }
 
 uint32_t OpReader::keep_unknown(Op op) {

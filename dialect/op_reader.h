@@ -33,6 +33,8 @@ class OpReader {
   /// Where the last `add` put the statement's operand `wire`.
   uint32_t place_of(size_t wire) const { return places_[wire]; }
 
+  /// For a statement none of whose attributes are operands. Harmless ones pass.
+  void refuse_unknown_attributes();
   /// The index in Graph::kept for a statement none of whose attributes are operands.
   uint32_t keep_all(Op op);
 
@@ -57,6 +59,7 @@ class OpReader {
   void check_operands(Op op, Type shared) const;
   void check_further_results(Op op) const;
   void check_meaning(Op op, Type result) const;
+  void require_harmless() const;
   uint32_t keep(KeptText text);
   uint32_t keep_unknown(Op op);
   [[noreturn]] void fail(std::string_view message) const;

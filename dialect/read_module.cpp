@@ -52,6 +52,17 @@ Form read_form(Parser& in, const Attribute& mode) {
   in.fail(mode.value.data(), R"(dataflow_mode must be "predicate", "steering" or "staged")");
 }
 
+std::vector<std::string> read_argument_strings(Parser& in, const Attribute& list,
+                                               const Graph& graph) {
+  const Parser::Detour detour(in, list);
+  std::vector<std::string> strings;
+  in.expect('[');
+  in.list(']', [&] { strings.push_back(mlir::unescape(in.string())); });
+  if (strings.size() > graph.arguments.size())
+    in.fail(list.value.data(), "this list is longer than that of the arguments");
+  return strings;
+}
+
 Function read_function(Parser& in, const FunctionOutline& outline, const ReadOptions& options) {
   Function function{Graph(options.ops)};
   Graph& graph = function.graph;
@@ -70,12 +81,17 @@ Function read_function(Parser& in, const FunctionOutline& outline, const ReadOpt
     } else if (name == mlir::kArraysAttribute) {
       graph.globals = read_arrays(in, attribute);
     } else if (name == mlir::kPointeesAttribute) {
-      const Parser::Detour detour(in, attribute);
-      in.expect('[');
-      in.list(']', [&] { graph.pointees.push_back(mlir::unescape(in.string())); });
-      if (graph.pointees.size() > graph.arguments.size()) {
-        in.fail(attribute.value.data(), "this list is longer than that of the arguments");
+      graph.pointees = read_argument_strings(in, attribute, graph);
+    } else if (name == mlir::kAccessesAttribute) {
+      for (const std::string& word : read_argument_strings(in, attribute, graph)) {
+        graph.aliasing.restricted.push_back(word == mlir::kRestrict);
+        graph.aliasing.access_types.emplace_back(word == mlir::kRestrict ? "" : word);
       }
+    } else if (name == mlir::kMayOverlapAttribute) {
+      if (attribute.value != "true" && attribute.value != "false")
+        in.fail(attribute.whole.data(), fmt::format("{} must be true or false", name));
+      graph.aliasing.may_overlap = attribute.value == "true";
+      graph.aliasing.is_fixed = true;
     } else if (name == mlir::kFirstBanksAttribute) {
       for (const int64_t bank : in.integers_value(attribute)) {
         if (bank < 0 || bank > INT32_MAX) in.fail(attribute.value.data(), "banks count from 0");

@@ -1,5 +1,6 @@
 #include "dialect/strided_geps.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace graft::mlir {
@@ -10,6 +11,8 @@ constexpr Type kOffsetType = Type::integer(64);
 /// Appends the ops for one gep. `operands` are its base and indices, as values of `graph`.
 Value add_gep(Graph& graph, const Node& gep, std::span<const Value> operands,
               std::span<const Type> types, const StridedGep& strided) {
+  if (!strided.in_bytes && std::ranges::count(strided.strides, 1) == std::ssize(strided.strides))
+    return graph.add_like(gep, operands);
   // The largest element that divides every stride leaves the least to multiply.
   int64_t unit = strided.in_bytes ? 8 : 1;
   for (const int64_t stride : strided.strides) unit = std::gcd(unit, stride % 8);

@@ -20,6 +20,28 @@ constexpr NodeId kChunkNodes = 4096;
 
 enum class Role : uint8_t { kernel, sequencer, stage };
 
+/// Nothing if the strings are all empty.
+void add_argument_strings(std::string_view name, std::vector<std::string> strings,
+                          std::vector<std::string>& attributes) {
+  if (std::ranges::all_of(strings, &std::string::empty)) return;
+  for (std::string& text : strings) text = mlir::quote(text);
+  attributes.push_back(fmt::format("{} = [{}]", name, fmt::join(strings, ", ")));
+}
+
+void add_aliasing(const Graph& graph, std::vector<std::string>& attributes) {
+  const Aliasing& assumed = graph.aliasing;
+  if (std::ranges::none_of(graph.arguments, &Type::is_address)) return;
+  if (assumed.may_overlap || assumed.is_fixed)
+    attributes.push_back(fmt::format("{} = {}", mlir::kMayOverlapAttribute, assumed.may_overlap));
+  std::vector<std::string> words(graph.arguments.size());
+  for (size_t a = 0; a < words.size(); ++a) {
+    if (assumed.may_overlap && a < assumed.access_types.size())
+      words[a] = assumed.access_types[a].text();
+    if (a < assumed.restricted.size() && assumed.restricted[a]) words[a] = mlir::kRestrict;
+  }
+  add_argument_strings(mlir::kAccessesAttribute, std::move(words), attributes);
+}
+
 std::string attributes_text(const BodyPlan& plan, Role role) {
   const Graph& graph = plan.graph;
   std::vector<std::string> attributes = plan.header.attributes;
@@ -31,12 +53,8 @@ std::string attributes_text(const BodyPlan& plan, Role role) {
   }
   if (plan.mapping != nullptr) attributes.push_back(mlir::mapping_info_text(*plan.mapping));
   if (!plan.own_arrays.empty()) attributes.push_back(mlir::arrays_text(plan.own_arrays));
-  if (std::any_of(graph.pointees.begin(), graph.pointees.end(), std::not_fn(&std::string::empty))) {
-    std::vector<std::string> quoted;
-    for (const std::string& pointee : graph.pointees) quoted.push_back(mlir::quote(pointee));
-    attributes.push_back(
-        fmt::format("{} = [{}]", mlir::kPointeesAttribute, fmt::join(quoted, ", ")));
-  }
+  add_argument_strings(mlir::kPointeesAttribute, graph.pointees, attributes);
+  add_aliasing(graph, attributes);
   if (!graph.first_banks.empty()) {
     attributes.push_back(fmt::format("{} = array<i32: {}>", mlir::kFirstBanksAttribute,
                                      fmt::join(graph.first_banks, ", ")));

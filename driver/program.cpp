@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "arch/legality.h"
+#include "driver/overlap.h"
 #include "driver/placed.h"
 
 namespace graft {
@@ -56,6 +57,7 @@ void settle_on_array(Program& program, const Array& array) {
     }
     if (!sequencer) adopt_link_ids(graph, mapping, array);
     check_mapping(graph, mapping, array);
+    require_memory_order(graph, mapping);
   }
 }
 

@@ -50,6 +50,18 @@ define internal void @graft.undefined_if(i1 %happens) {{
   store i1 %new, i1* inttoptr (i64 {undefined} to i1*)
   ret void
 }}
+define internal void @graft.branch() {{
+  %fuel = load i64, i64* inttoptr (i64 {fuel} to i64*)
+  %left = sub i64 %fuel, 1
+  store i64 %left, i64* inttoptr (i64 {fuel} to i64*)
+  %empty = icmp eq i64 %left, 0
+  br i1 %empty, label %stop, label %end
+stop:
+  call void @graft.stop()
+  unreachable
+end:
+  ret void
+}}
 define internal void @graft.fill(i8* %local, i64 %size) {{
 start:
   %byte = load i8, i8* inttoptr (i64 {fill} to i8*)
@@ -86,7 +98,6 @@ define i32 @main() {{
   %image = call i8* @mmap(i8* inttoptr (i64 {image} to i8*), i64 %size, i32 {access}, i32 {sharing}, i32 0, i64 0)
 {call}
   call i64 @write(i32 1, i8* %image, i64 %size)
-{globals}
   ret i32 0
 }}
 )";
@@ -115,6 +126,7 @@ class Instrumenter {
     const Tokens tokens = tokens_of(text);
     if (tokens.empty()) return "";
     if (tokens[0] == "unreachable") return "call void @graft.stop()\nunreachable";
+    if (tokens[0] == "br") return fmt::format("call void @graft.branch()\n{}", text);
     if (text.find("void @llvm.lifetime.") != std::string_view::npos) return "";
     out_.clear();
     const bool has_result = tokens.size() > 3 && tokens[1] == "=";
@@ -159,6 +171,9 @@ class Instrumenter {
     if ((op == "fptosi" || op == "fptoui") && first.size() == 5) {
       return check_conversion(first[1], first[2], number_type(first[4]), op == "fptosi");
     }
+    // This is how clang reads a bool, whose byte may only be 0 or 1.
+    if (op == "trunc" && first.size() == 5 && first[1] == "i8" && first[4] == "i1")
+      return undefined_if(emit("icmp ugt i8 {}, 1", first[2]));
     if (parts.size() < 2 || first.size() < 3 || parts[1].size() != 1) return;
     const Type type = number_type(first[first.size() - 2]);
     if (!type.is_integer()) return;
@@ -349,7 +364,7 @@ std::string call_of(const Entity& kernel, Harness& harness) {
                              text_of(parameter.attributes), slot);
     ++slot;
   }
-  harness.slot_bytes = slot * kSlotBytes;
+  harness.fixed_bytes = slot * kSlotBytes;
   const auto convention = std::find_if(signature.before.begin(), signature.before.end(),
                                        [](std::string_view word) { return word.ends_with("cc"); });
   const std::string call =
@@ -360,27 +375,39 @@ std::string call_of(const Entity& kernel, Harness& harness) {
                             typed_address(signature.result, slot_address(kResultSlot)));
 }
 
-/// The optimiser may split or shrink the others.
-std::string write_exported_globals(const IrModule& module, const Graph& graph, Harness& harness) {
-  std::string text;
+/// Moves the globals that the caller can see into the image. The optimiser may split or shrink the
+/// others.
+void place_globals(IrModule& module, const Graph& graph, Harness& harness) {
+  std::map<std::string, std::string> addresses;
   for (const Entity& entity : module.entities) {
-    if (!entity.is_mutable() || !entity.is_exported()) continue;
+    if (!entity.is_mutable()) continue;
     const std::string name = source_name(entity.name.substr(kOwnPrefix.size()));
     const auto is_it = [&](const Global& global) {
       return global.name == name && global.count > 0;
     };
     if (std::count_if(graph.globals.begin(), graph.globals.end(), is_it) != 1) continue;
     const auto global = std::find_if(graph.globals.begin(), graph.globals.end(), is_it);
+    if (!entity.is_exported() && global->storage != Global::Storage::exported) continue;
     const Tokens tokens = tokens_of(entity.text);
     const auto start =
         static_cast<size_t>(std::find(tokens.begin(), tokens.end(), "global") - tokens.begin()) + 1;
     const std::string_view type =
         text_of(TokenSpan(tokens).subspan(start, after_type(tokens, start) - start));
-    text += fmt::format("call i64 @write(i32 1, i8* bitcast ({} {} to i8*), i64 {})\n",
-                        pointer_to(type), tokens[0], global->count * size_of(global->element));
-    harness.globals.push_back(static_cast<size_t>(global - graph.globals.begin()));
+    addresses[entity.name] = fmt::format("inttoptr (i64 {} to {})",
+                                         kImageAddress + harness.fixed_bytes, pointer_to(type));
+    harness.global_offsets[static_cast<size_t>(global - graph.globals.begin())] =
+        harness.fixed_bytes;
+    harness.fixed_bytes += (global->count * size_of(global->element) / kSlotBytes + 2) * kSlotBytes;
   }
-  return text;
+  std::erase_if(module.entities,
+                [&](const Entity& entity) { return addresses.contains(entity.name); });
+  for (Entity& entity : module.entities) {
+    entity.text = edit_tokens(entity.text, [&](std::string_view token) {
+      const auto found =
+          token.starts_with('@') ? addresses.find(plain_name(token)) : addresses.end();
+      return found == addresses.end() ? Edited() : Edited(found->second);
+    });
+  }
 }
 
 }  // namespace
@@ -419,7 +446,11 @@ Harness::Harness(const NativeCode& code, const Graph& graph) {
   const std::string call = call_of(*module.find(std::string(kOwnPrefix) + code.symbol), *this);
   if (argument_offsets.size() != graph.arguments.size())
     throw NotNative("it has unusual parameters");
-  const std::string written = write_exported_globals(module, graph, *this);
+  place_globals(module, graph, *this);
+  hides_restrictions = std::ranges::any_of(module.entities, [&](const Entity& entity) {
+    return entity.name != std::string(kOwnPrefix) + code.symbol &&
+           entity.text.find("noalias") != std::string::npos;
+  });
   llvm_ir =
       module.text() +
       fmt::format(fmt::runtime(kSupport), fmt::arg("undefined", slot_address(kUndefinedSlot)),
@@ -428,7 +459,7 @@ Harness::Harness(const NativeCode& code, const Graph& graph) {
                   fmt::arg("limit_stack", int{RLIMIT_STACK}), fmt::arg("seconds", kNativeSeconds),
                   fmt::arg("stack", kStackBytes), fmt::arg("access", PROT_READ | PROT_WRITE),
                   fmt::arg("sharing", MAP_PRIVATE | MAP_FIXED), fmt::arg("call", call),
-                  fmt::arg("globals", written));
+                  fmt::arg("fuel", slot_address(kFuelSlot)));
 }
 
 }  // namespace graft::frontend

@@ -1,11 +1,13 @@
 // LLVM IR that calls a kernel on an image of its memory, and notes undefined behaviour on the way.
 //
 // The program maps its standard input at kImageAddress. The image starts with slots: the result, a
-// byte with which locals are filled, the flag for undefined behaviour, and then the parameters. The
-// program writes the image to its standard output, and after it the kernel's globals.
+// byte with which locals are filled, the flag for undefined behaviour, the branches that the run
+// may still take, and then the parameters. The globals that the caller can see follow them. At its
+// end the program writes the image to its standard output.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -16,7 +18,13 @@ namespace graft::frontend {
 
 inline constexpr uint64_t kImageAddress = uint64_t{1} << 36;
 inline constexpr uint64_t kSlotBytes = 64;
-enum HarnessSlot : uint8_t { kResultSlot, kFillSlot, kUndefinedSlot, kFirstParameterSlot };
+enum HarnessSlot : uint8_t {
+  kResultSlot,
+  kFillSlot,
+  kUndefinedSlot,
+  kFuelSlot,
+  kFirstParameterSlot
+};
 inline constexpr int kNativeSeconds = 5;  // of processor time, for one run
 
 /// Says why there is no native result, which is nobody's fault.
@@ -33,8 +41,11 @@ struct Harness {
   bool calls_library = false;
   std::vector<uint64_t> argument_offsets;  // in the image, for each argument of the graph
   std::vector<bool> is_by_value;           // likewise: whether the kernel has a copy of the array
-  uint64_t slot_bytes = 0;
-  std::vector<size_t> globals;  // those of the graph that the program writes, in this order
+  std::map<size_t, uint64_t> global_offsets;  // for those of the graph's that lie in the image
+  uint64_t fixed_bytes = 0;                   // of the slots and those globals
+  /// Whether arguments that overlap may break a rule which the graph does not show: the `restrict`
+  /// of a function that the kernel calls, or that of `memcpy`.
+  bool hides_restrictions = false;
   /// A graph for each op that the kernel calls. The program sends the index and the operands as
   /// words to file 3, and reads the result from there.
   std::vector<Graph> ops;

@@ -16,22 +16,31 @@ namespace {
 
 constexpr uint64_t kGapBytes = 64;       // between arrays, so that the end of one is in no other
 constexpr size_t kMaxOpCalls = 100'000;  // in one run; each takes two switches between processes
+// The source may take more branches than its graph fires ops, since the optimiser drops some. If it
+// takes this many, it is in a loop that was dropped whole.
+constexpr uint64_t kLeastFuel = 2'000'000;
+constexpr uint64_t kFuelPerFiring = 256;
 constexpr char kOtherFill = '\xa5';
 
 /// The arrays of a run, side by side as the harness maps them.
 class Image {
  public:
-  Image(Memory& memory, const Graph& graph, uint64_t start) : memory_(memory) {
-    bytes.resize(start);
+  /// Arguments start `padding` bytes after what the harness has fixed.
+  Image(Memory& memory, const Graph& graph, const Harness& harness, uint64_t padding)
+      : memory_(memory) {
+    bytes.resize(harness.fixed_bytes + padding);
     for (size_t array = 0; array < memory.array_count(); ++array) {
       const size_t global = array - graph.arguments.size();
-      const size_t size = global < graph.globals.size() ? 0 : memory.bytes(array).size();
-      starts_.push_back(bytes.size());
-      sizes_.push_back(size);
-      bytes.append(memory.bytes(array).begin(),
-                   memory.bytes(array).begin() + static_cast<ptrdiff_t>(size));
-      bytes.resize((bytes.size() / kGapBytes + 2) * kGapBytes);
+      if (global >= graph.globals.size()) {
+        starts_[array] = bytes.size();
+        bytes.resize(((bytes.size() + memory.bytes(array).size()) / kGapBytes + 2) * kGapBytes);
+      } else if (harness.global_offsets.contains(global)) {
+        starts_[array] = harness.global_offsets.at(global);
+        if (graph.globals[global].element.width() == 64) wide_globals_.push_back(array);
+      }
     }
+    for (const auto& [array, start] : starts_)
+      std::ranges::copy(memory.bytes(array), bytes.data() + start);
     for_each_pointer([&](uint64_t at) { put(at, native_address(word_at(at)), 8); });
   }
 
@@ -42,9 +51,15 @@ class Image {
       if (!address) throw NotNative("it leaves the address of a global or a local in an argument");
       put(at, *address, 8);
     });
-    for (size_t array = 0; array < starts_.size(); ++array) {
-      std::copy_n(bytes.data() + starts_[array], sizes_[array], memory_.bytes(array).begin());
+    // A global's type does not say whether it holds addresses.
+    for (const size_t array : wide_globals_) {
+      for (uint64_t at = starts_[array]; at < starts_[array] + memory_.bytes(array).size();
+           at += 8) {
+        if (word_at(at) != 0) put(at, own_address(word_at(at)).value_or(word_at(at)), 8);
+      }
     }
+    for (const auto& [array, start] : starts_)
+      std::copy_n(bytes.data() + start, memory_.bytes(array).size(), memory_.bytes(array).begin());
   }
 
   Word word_at(uint64_t offset) const {
@@ -55,17 +70,19 @@ class Image {
   void put(uint64_t offset, Word word, size_t size) { std::memcpy(&bytes[offset], &word, size); }
 
   Word native_address(Word address) const {
-    if (address == memory_.null_address()) return 0;
+    if (address == kNull) return 0;
+    if (!starts_.contains(array_of(address))) throw NotNative("the run points into a static array");
     return static_cast<Word>(kImageAddress + starts_.at(array_of(address))) + offset_of(address);
   }
 
   std::optional<Word> own_address(Word native) const {
-    if (native == 0) return memory_.null_address();
+    if (native == 0) return kNull;
     const uint64_t offset = static_cast<uint64_t>(native) - kImageAddress;
-    const auto after = std::upper_bound(starts_.begin(), starts_.end(), offset + kGapBytes / 2);
-    if (after == starts_.begin() || offset >= bytes.size()) return std::nullopt;
-    const auto array = static_cast<size_t>(after - starts_.begin()) - 1;
-    return address_of(array) + static_cast<Word>(offset - starts_[array]);
+    for (const auto& [array, start] : starts_) {
+      if (offset - start + kGapBytes / 2 < memory_.bytes(array).size() + kGapBytes)
+        return address_of(array) + static_cast<Word>(offset - start);
+    }
+    return std::nullopt;
   }
 
   std::string bytes;
@@ -73,14 +90,14 @@ class Image {
  private:
   template <typename Visit>
   void for_each_pointer(Visit visit) {
-    for (size_t array = 0; array < starts_.size(); ++array) {
-      for (const uint64_t offset : memory_.pointer_offsets(array)) visit(starts_[array] + offset);
+    for (const auto& [array, start] : starts_) {
+      for (const uint64_t offset : memory_.pointer_offsets(array)) visit(start + offset);
     }
   }
 
   Memory& memory_;
-  std::vector<uint64_t> starts_;
-  std::vector<uint64_t> sizes_;
+  std::map<size_t, uint64_t> starts_;  // of the arrays that lie in the image
+  std::vector<size_t> wide_globals_;
 };
 
 std::string first_error(const std::string& errors) {
@@ -136,7 +153,13 @@ NativeKernel::Result NativeKernel::run(const Arguments& arguments, const Outcome
                                        Conditions conditions) const {
   const bool is_usual = conditions == Conditions::usual;
   Memory memory(interpreter_.program(), arguments);
-  Image image(memory, graph_, harness_.slot_bytes + (is_usual ? 1 : 1025) * kGapBytes);
+  for (const Argument& given : arguments) {
+    if (given.is_global() && !harness_.global_offsets.contains(memory.global_named(given.name)))
+      throw NotNative("the run sets a static variable");
+  }
+  Image image(memory, graph_, harness_, (is_usual ? 1 : 1025) * kGapBytes);
+  image.put(kFuelSlot * kSlotBytes,
+            static_cast<Word>(kLeastFuel + kFuelPerFiring * imported.firings), 8);
   image.bytes[kFillSlot * kSlotBytes] = is_usual ? '\0' : kOtherFill;
   for (uint32_t a = 0; a < graph_.arguments.size(); ++a) {
     const Type type = graph_.arguments[a];
@@ -154,31 +177,22 @@ NativeKernel::Result NativeKernel::run(const Arguments& arguments, const Outcome
   } catch (const Error& error) {
     throw NotNative(error.what());
   }
-  size_t size = image.bytes.size();
-  for (const size_t global : harness_.globals)
-    size += memory.bytes(graph_.arguments.size() + global).size();
-  if (!process.succeeded || process.output.size() != size) {
-    throw NotNative(
-        fmt::format("the native code stopped, or took more than {} seconds", kNativeSeconds));
-  }
-  size = image.bytes.size();
-  image.bytes.assign(process.output, 0, size);
+  if (!process.succeeded || process.output.size() != image.bytes.size())
+    throw NotNative("the native code stopped, or ran far longer than the graph");
+  image.bytes = std::move(process.output);
   image.restore();
-  for (const size_t global : harness_.globals) {
-    const std::span<uint8_t> bytes = memory.bytes(graph_.arguments.size() + global);
-    std::copy_n(process.output.data() + size, bytes.size(), bytes.begin());
-    size += bytes.size();
-  }
 
   Result result{.is_undefined = image.bytes[kUndefinedSlot * kSlotBytes] != 0};
+  result.is_undefined |=
+      harness_.hides_restrictions && std::ranges::any_of(arguments, &Argument::is_overlapping);
   Outcome& outcome = result.outcome;
   memory.report(outcome);
-  for (size_t a = 0; a < arguments.size(); ++a) {
+  for (size_t a = 0; a < outcome.arguments.size(); ++a) {
     if (harness_.is_by_value[a]) outcome.arguments[a] = imported.arguments[a];
   }
   for (size_t global = 0; global < outcome.globals.size(); ++global) {
-    const bool is_seen = std::count(harness_.globals.begin(), harness_.globals.end(), global) > 0;
-    if (!is_seen) outcome.globals[global] = imported.globals[global];
+    if (!harness_.global_offsets.contains(global))
+      outcome.globals[global] = imported.globals[global];
   }
   const Type type = outcome.returned_type = graph_.result;
   const Word word = image.word_at(kResultSlot * kSlotBytes);

@@ -4,6 +4,7 @@
 
 #include "frontend/clang.h"
 #include "frontend/native.h"
+#include "interp/coverage.h"
 #include "interp/made_up.h"
 
 namespace graft {
@@ -34,6 +35,8 @@ void confirm(const NativeKernel& kernel, const Graph& graph, const Run& run,
     throw NotNative("the source leaves the result undefined");
   }
   std::string arguments = to_json(run.arguments);
+  if (std::ranges::any_of(run.arguments, &Argument::is_global))
+    arguments += ", and the globals " + globals_json(run.arguments);
   if (arguments.size() > kShownArgumentBytes)
     arguments = fmt::format("{:.{}} ...", arguments, kShownArgumentBytes);
   graph.fail(kNoNode,
@@ -68,7 +71,7 @@ Reference expect_results(const Function& input, std::vector<Run>& runs,
   }
   complete_runs(graph, runs, {.step_limit = options.step_limit});
 
-  Reference reference{.imported_runs = open.size()};
+  Reference reference{.imported_runs = open.size(), .never_acted = never_acted(graph, runs)};
   if (input.native.llvm_ir.empty() || open.empty()) return reference;
   std::optional<NativeKernel> kernel;
   for (const Run* run : open) {

@@ -17,9 +17,10 @@ struct ReferenceOptions {
 
 /// Where the expected results come from. Runs that brought their own are not counted.
 struct Reference {
-  size_t native_runs = 0;      // the natively compiled source gave these results
-  size_t imported_runs = 0;    // only the input's graph did
-  std::string why_not_native;  // of those; empty if the input is neither C nor LLVM
+  size_t native_runs = 0;                // the natively compiled source gave these results
+  size_t imported_runs = 0;              // only the input's graph did
+  std::string why_not_native;            // of those; empty if the input is neither C nor LLVM
+  std::vector<std::string> never_acted;  // the input's loops and stores that no run reached
 
   /// Such as "the natively compiled source". Empty if every run brought its own results.
   std::string text() const;

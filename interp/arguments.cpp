@@ -1,9 +1,10 @@
 #include "interp/arguments.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "interp/word.h"
 
@@ -28,26 +29,26 @@ std::string disagreement(std::string_view what, std::string_view got, std::strin
 }
 
 std::string shape_text(const Argument& argument) {
+  if (argument.is_overlapping()) return "a pointer into another array";
   return argument.is_array ? fmt::format("an array of {}", argument.values.size()) : "a number";
 }
 
-std::optional<std::string> difference(std::string_view noun, const Arguments& all,
-                                      const Arguments& expected) {
-  for (size_t a = 0; a < expected.size(); ++a) {
-    const Argument& got = all[a];
-    const Argument& wanted = expected[a];
-    const std::string name = fmt::format("{} {}", noun, a);
-    if (got.is_array != wanted.is_array || got.values.size() != wanted.values.size()) {
-      return disagreement(name, shape_text(got), shape_text(wanted));
-    }
-    for (size_t i = 0; i < got.values.size(); ++i) {
-      const Type type = got.types.empty() ? got.type : got.types[i];
-      if (same_number(got.values[i], wanted.values[i], type)) continue;
-      return disagreement(got.is_array ? fmt::format("{}, element {}", name, i) : name,
-                          got.values[i].text(), wanted.values[i].text());
-    }
+std::optional<std::string> difference(const std::string& name, const Argument& got,
+                                      const Argument& wanted) {
+  if (got.is_array != wanted.is_array || got.values.size() != wanted.values.size()) {
+    return disagreement(name, shape_text(got), shape_text(wanted));
+  }
+  for (size_t i = 0; i < got.values.size(); ++i) {
+    const Type type = got.types.empty() ? got.type : got.types[i];
+    if (same_number(got.values[i], wanted.values[i], type)) continue;
+    return disagreement(got.is_array ? fmt::format("{}, element {}", name, i) : name,
+                        got.values[i].text(), wanted.values[i].text());
   }
   return std::nullopt;
+}
+
+std::string json_string(Symbol name) {
+  return nlohmann::json(name.text()).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 void append_entries(const Argument& argument, std::string& text) {
@@ -65,6 +66,21 @@ void append_entries(const Argument& argument, std::string& text) {
     start_entry();
     text += argument.values[i].text();
   }
+}
+
+std::string json_of(const Argument& argument) {
+  if (argument.is_overlapping()) {
+    return fmt::format(R"({{"into": {}, "at": {}}})",
+                       argument.inside >= 0 ? std::to_string(argument.inside)
+                                            : json_string(argument.inside_global),
+                       argument.offset);
+  }
+  if (!argument.is_array) return argument.values.at(0).text();
+  std::string text = "[";
+  append_entries(argument, text);
+  text += ']';
+  return argument.offset == 0 ? text
+                              : fmt::format(R"({{"array": {}, "at": {}}})", text, argument.offset);
 }
 
 }  // namespace
@@ -101,21 +117,43 @@ std::optional<std::string> first_difference(const Outcome& outcome, const Outcom
     return disagreement("the number of arguments", std::to_string(outcome.arguments.size()),
                         std::to_string(expected.arguments.size()));
   }
-  if (auto found = difference("argument", outcome.arguments, expected.arguments)) return found;
-  // A runs file says nothing of globals, and a translation may add arrays of its own.
-  if (outcome.globals.size() < expected.globals.size()) return std::nullopt;
-  return difference("global", outcome.globals, expected.globals);
+  for (size_t a = 0; a < expected.arguments.size(); ++a) {
+    if (auto found =
+            difference(fmt::format("argument {}", a), outcome.arguments[a], expected.arguments[a]))
+      return found;
+  }
+  // A runs file names only some globals, and a translation may add arrays of its own. Locals can
+  // share a name, so the one in the same place comes first.
+  const Arguments& globals = outcome.globals;
+  for (size_t g = 0; g < expected.globals.size(); ++g) {
+    const Argument& global = expected.globals[g];
+    const auto same = g < globals.size() && globals[g].name == global.name
+                          ? globals.begin() + static_cast<ptrdiff_t>(g)
+                          : std::ranges::find(globals, global.name, &Argument::name);
+    const std::string name = fmt::format("global {}", global.name.text());
+    if (same == globals.end()) {
+      if (global.type.is_none()) return name + ": the kernel uses none of that name";
+    } else if (auto found = difference(name, *same, global)) {
+      return found;
+    }
+  }
+  return std::nullopt;
 }
 
 std::string to_json(const Arguments& arguments) {
-  std::string text = "[";
+  std::vector<std::string> texts;
   for (const Argument& argument : arguments) {
-    if (&argument != arguments.data()) text += ", ";
-    if (argument.is_array) text += '[';
-    append_entries(argument, text);
-    if (argument.is_array) text += ']';
+    if (!argument.is_global()) texts.push_back(json_of(argument));
   }
-  return text + ']';
+  return fmt::format("[{}]", fmt::join(texts, ", "));
+}
+
+std::string globals_json(const Arguments& entries) {
+  std::vector<std::string> texts;
+  for (const Argument& entry : entries) {
+    if (entry.is_global()) texts.push_back(json_string(entry.name) + ": " + json_of(entry));
+  }
+  return fmt::format("{{{}}}", fmt::join(texts, ", "));
 }
 
 }  // namespace graft

@@ -10,6 +10,7 @@
 
 #include "engine/graph/type.h"
 #include "interp/store_log.h"
+#include "support/symbol.h"
 
 namespace graft {
 
@@ -58,14 +59,20 @@ struct Argument {
   bool is_array = false;
   std::vector<Number> values;  // exactly one, unless it is an array
   Type type;                   // of each value; none lets the graph decide
-  int inside = -1;             // the earlier array argument that this one points into, if any
-  size_t offset = 0;           // in elements of that array
+  int inside = -1;             // the array argument that this one points into, if any
+  size_t offset = 0;           // the element that it points to: of that array, or of its own
   std::vector<Mark> marks;
   std::vector<Type> types;  // of each value, if they are the fields of structs
   /// Of a made-up array too long to hold: its elements repeat without end. After a run, `reached`
   /// is how many of them it needed, if that is more than `values` has.
   bool is_endless = false;
   uint64_t reached = 0;
+  Symbol inside_global;  // the global that it points into, if any
+  /// Of an entry that is no argument, but the contents of this global. Such entries come last.
+  Symbol name;
+
+  bool is_global() const { return name != Symbol(); }
+  bool is_overlapping() const { return inside >= 0 || inside_global != Symbol(); }
 
   static Argument integer(int64_t value) { return {false, {Number::of_integer(value)}}; }
   static Argument floating(double value) { return {false, {Number::of_float(value)}}; }
@@ -109,5 +116,7 @@ std::optional<std::string> first_difference(const Outcome& outcome, const Outcom
 
 /// As JSON: `[[1, 2], 5]`.
 std::string to_json(const Arguments& arguments);
+/// The entries that are globals: `{"table": [1, 2]}`.
+std::string globals_json(const Arguments& entries);
 
 }  // namespace graft

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engine/analysis/alias_sets.h"
+#include "interp/word.h"
 #include "support/error.h"
 
 namespace graft {
@@ -98,12 +99,18 @@ class Inference {
       const uint8_t shown =
           type.is_float() ? kFloat : kInteger | (data.is_wire() ? evidence[data.node()] : 0);
       note(graph_.operand(id, is_load(op) ? 0 : 1), type.width(), shown);
+      if (is_store(op)) written_ |= arrays_.touched_by(id);
+      if (is_store(op) && type.is_address()) get_addresses_ |= arrays_.touched_by(id);
     }
   }
 
   ElementUse use(size_t array) const {
-    if (!sure_[array].empty()) return conclude(sure_[array]);
-    return conclude(possible_[array].empty() ? anywhere_ : possible_[array]);
+    ElementUse use = conclude(!sure_[array].empty()      ? sure_[array]
+                              : possible_[array].empty() ? anywhere_
+                                                         : possible_[array]);
+    use.is_written = (sets_[array] & written_) != 0;
+    use.gets_addresses = (sets_[array] & get_addresses_) != 0;
+    return use;
   }
 
  private:
@@ -136,6 +143,8 @@ class Inference {
   std::vector<EvidenceByWidth> sure_;
   std::vector<EvidenceByWidth> possible_;  // from addresses that can point into several arrays
   EvidenceByWidth anywhere_;               // from addresses that came out of memory
+  ArraySet written_ = 0;
+  ArraySet get_addresses_ = 0;
 };
 
 Pointee declared_pointee(const Graph& graph, size_t argument) {
@@ -167,6 +176,12 @@ std::vector<ElementUse> infer_elements(const Graph& graph, std::span<const NodeI
         global < graph.globals.size() ? graph.globals[global].element : declared[array].element();
     if (element.is_none()) element = uses[array].pointee.number_type();
     if (element.is_none()) continue;
+    // A _BitInt is declared as the bytes that hold it.
+    const std::vector<Type>& seen = uses[array].types;
+    if (element.is_integer() && seen.size() == 1 && seen[0].is_integer() &&
+        seen[0].width() < element.width() && stride_of(seen[0]) == stride_of(element)) {
+      element = seen[0];
+    }
     uses[array].types = {element};
     uses[array].may_hold_floats = false;
   }

@@ -14,7 +14,9 @@ struct ElementUse {
   bool may_hold_floats = false;  // although its type is an integer: it is only copied, or mixed
   bool zero_extended = false;
   bool sign_extended = false;
-  Pointee pointee;  // of an argument
+  bool is_written = false;      // or can be
+  bool gets_addresses = false;  // a store can put one there
+  Pointee pointee;              // of an argument
 
   Type narrowest() const { return types.empty() ? Type() : types.front(); }
 };

@@ -124,7 +124,7 @@ class Memory::FieldReader {
   }
 
   Word read_pointer(const Field& field, unsigned level) {
-    if (accept(Argument::Mark::null)) return memory_.null_address();
+    if (accept(Argument::Mark::null)) return kNull;
     if (!accept(Argument::Mark::open)) {
       const Number number = given_.values[value_];
       memory_.reject(argument_, fmt::format("its element {} is {}, where a pointer needs a list "
@@ -212,7 +212,7 @@ class Memory::FieldWriter {
     if (!type.is_address()) {
       out_.values.push_back(decode(word, type));
       out_.types.push_back(type);
-    } else if (word == memory_.null_address() || array_of(word) >= on_path_.size()) {
+    } else if (array_of(word) >= on_path_.size()) {
       mark(Argument::Mark::null);
     } else {
       mark(Argument::Mark::open);

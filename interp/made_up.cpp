@@ -5,7 +5,12 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <set>
+#include <tuple>
+#include <utility>
 
+#include "engine/analysis/alias_sets.h"
+#include "interp/coverage.h"
 #include "interp/memory.h"
 #include "support/random.h"
 
@@ -21,6 +26,17 @@ constexpr uint64_t kPatientFirings = 20'000'000;  // for one run, if no quick on
 constexpr uint64_t kStorelessFirings = 100'000'000;
 constexpr size_t kMaxLongTries = 4;
 constexpr size_t kEndlessPeriod = 1021;  // a prime, so that rows differ
+constexpr size_t kMaxFilled = 1 << 16;   // elements of a global
+
+// The search for inputs that reach what the first guesses did not.
+constexpr size_t kSearchAttempts = 160;
+constexpr size_t kMaxSlowSearches = 12;
+constexpr size_t kLeastFound = 3;  // one run alone could hide a fault by chance
+constexpr uint64_t kSearchFirings = 250'000;
+
+/// How many elements after its host an overlapping argument starts, in one run after the other.
+constexpr std::array kOverlapDistances = {1, -1, 0, 2, -2};
+constexpr size_t kOverlapHalo = 2;
 
 struct Range {
   int low;
@@ -35,7 +51,15 @@ struct Recipe {
   Range elements;
   Contents contents = Contents::random;
   bool equal_scalars = false;  // for sizes that must agree
+  /// Numbers that the kernel names. If there are any, every other draw takes one.
+  std::span<const int64_t> named_scalars{};
+  std::span<const int64_t> named_elements{};
 };
+
+int64_t draw(Range range, std::span<const int64_t> named, Random& random) {
+  if (named.empty() || random.one_in(2)) return random.between(range.low, range.high);
+  return named[random.below(named.size())];
+}
 
 // The first ones that run are taken, so the most telling come first and the safest last.
 constexpr std::array<Recipe, 18> kRecipes = {{
@@ -59,11 +83,32 @@ constexpr std::array<Recipe, 18> kRecipes = {{
     {{-4, -1}, {-4, -1}},
 }};
 
-Number make_number(Type type, int whole, Random& random) {
+// The search combines these, and their counts share no factor.
+constexpr std::array<Range, 5> kSearchScalars = {
+    {{17, 40}, {2, 9}, {64, 140}, {0, 33}, {256, 1100}}};
+constexpr std::array<Range, 3> kSearchElements = {{{0, 7}, {0, 1}, {-200, 200}}};
+
+/// The numbers in the graph with their neighbours, on which its tests are likely to turn.
+std::vector<int64_t> named_numbers(const Graph& graph) {
+  std::set<int64_t> numbers;
+  for (uint32_t i = 0; i < graph.immediate_count(); ++i) {
+    const Immediate& immediate = graph.immediate(Value::immediate(i));
+    const bool is_float = immediate.kind == Immediate::Kind::floating;
+    if (!immediate.is_number() || (is_float && !(std::abs(immediate.floating()) < 0x1p62)))
+      continue;
+    const auto number =
+        static_cast<uint64_t>(is_float ? std::llround(immediate.floating()) : immediate.integer());
+    for (const uint64_t near : {number - 1, number, number + 1, 2 * number + 1})
+      numbers.insert(static_cast<int64_t>(near));
+  }
+  return {numbers.begin(), numbers.end()};
+}
+
+Number make_number(Type type, int64_t whole, Random& random) {
   if (!type.is_float()) return decode(wrap(static_cast<uint64_t>(whole), type.width()), type);
   // A fraction with all its bits set at random shows a changed order of rounding.
   const double fraction = random.one_in(8) ? 0 : static_cast<double>(random.next() >> 11) * 0x1p-53;
-  return decode(float_word(whole + fraction, type.width()), type);
+  return decode(float_word(static_cast<double>(whole) + fraction, type.width()), type);
 }
 
 /// The limits of a type, and for floats what is no ordinary number.
@@ -107,13 +152,17 @@ bool shows_bits_of_computed_floats(const Graph& graph) {
 /// The elements of one array argument.
 class ArrayMaker {
  public:
-  ArrayMaker(const Recipe& recipe, Random random, const std::vector<size_t>& lengths)
-      : recipe_(recipe), random_(random), lengths_(lengths) {}
+  ArrayMaker(const Recipe& recipe, Random random, const std::vector<size_t>& lengths,
+             size_t halo = 0)
+      : recipe_(recipe), random_(random), lengths_(lengths) {
+    array_.offset = halo;
+  }
 
   Argument of_numbers(Type type) {
     array_.type = type;
-    array_.values.reserve(lengths_[0]);
-    while (array_.values.size() < lengths_[0]) add(type.is_none() ? Type::integer(32) : type);
+    const size_t length = array_.offset + lengths_[0];
+    array_.values.reserve(length);
+    while (array_.values.size() < length) add(type.is_none() ? Type::integer(32) : type);
     return std::move(array_);
   }
 
@@ -124,11 +173,11 @@ class ArrayMaker {
 
  private:
   void add(Type type) {
-    const int drawn = random_.between(recipe_.elements.low, recipe_.elements.high);
+    const int64_t drawn = draw(recipe_.elements, recipe_.named_elements, random_);
     if (recipe_.contents != Contents::any_bits) {
       const bool ascending = recipe_.contents == Contents::ascending;
       array_.values.push_back(make_number(type, ascending ? running_ : drawn, random_));
-      running_ += drawn;
+      if (ascending) running_ += drawn;
     } else if (type.is_float()) {
       array_.values.push_back(make_number(type, random_.between(-99999, 99999), random_));
     } else {
@@ -143,6 +192,7 @@ class ArrayMaker {
     const Record& record = pointee.records[static_cast<size_t>(index)];
     const bool is_first_guess = count <= kFirstLength || count == kEndlessPeriod;
     if (is_first_guess && record.value_count() > kFirstLength) count = 1;
+    if (path_.empty()) count += array_.offset;
     path_.push_back(index);
     for (size_t i = 0; i < count && !is_full(); ++i) {
       for (const Field& field : record.fields) {
@@ -173,13 +223,13 @@ class ArrayMaker {
   const std::vector<size_t>& lengths_;
   Argument array_ = Argument::array({});
   std::vector<int> path_;  // the records that lead here
-  int running_ = 0;
+  int64_t running_ = 0;
 };
 
 class InputGenerator {
  public:
   InputGenerator(const Graph& graph, const MadeUpOptions& options)
-      : graph_(graph), options_(options), interpreter_(graph) {
+      : graph_(graph), options_(options), interpreter_(graph), halos_(graph.arguments.size()) {
     limits_.step_limit = kQuickFirings + 64 * uint64_t{graph.size()};
     limits_.firing_orders = 0;
     for (const Type type : graph.arguments) {
@@ -191,19 +241,91 @@ class InputGenerator {
     const size_t attempts = std::max(kRecipes.size(), options_.count * 2);
     std::vector<size_t> slow;
     for (size_t n = 0; n < attempts && runs_.size() < options_.count; ++n) {
-      if (attempt(n, false)) slow.push_back(n);
-      if (graph_.arguments.empty()) break;
+      if (attempt(n)) slow.push_back(n);
+      if (!has_inputs()) break;
     }
-    if (runs_.empty()) {
+    // Not sooner, or every number that should be an index would pass for one.
+    allows_halos_ = true;
+    const bool misses_loop = (runs_.empty() && !slow.empty()) || search(attempts, slow);
+    if (misses_loop && !slow.empty()) {
+      std::vector<Run> quick = std::exchange(runs_, {});
       add_long_run(slow);
-    } else {
-      if (graph_.aliasing.may_overlap) add_overlapping_runs(attempts);
+      std::ranges::move(quick, std::back_inserter(runs_));
+    } else if (!runs_.empty()) {
+      if (graph_.aliasing.may_overlap) add_overlapping_runs();
       add_edge_runs();
     }
     return std::move(runs_);
   }
 
  private:
+  bool has_inputs() const {
+    return !graph_.arguments.empty() ||
+           std::ranges::count(graph_.globals, Global::Storage::exported, &Global::storage) > 0;
+  }
+
+  Recipe recipe_of(size_t number) const {
+    if (number < first_search_) return kRecipes[number % kRecipes.size()];
+    const size_t turn = number - first_search_;
+    if (turn < kRecipes.size()) return kRecipes[turn];
+    Recipe recipe{kSearchScalars[turn % kSearchScalars.size()],
+                  kSearchElements[turn % kSearchElements.size()]};
+    if (turn % 2 == 1) recipe.named_scalars = named_numbers_;
+    if (turn % 4 >= 2) recipe.named_elements = named_numbers_;
+    return recipe;
+  }
+
+  /// Adds runs until every loop and store has acted, and puts one that enters the most loops first.
+  /// Returns whether a loop is still not reached.
+  bool search(size_t first, std::vector<size_t>& slow) {
+    std::optional<IdleNodes> never;  // unknown without any run
+    size_t fewest_loops = SIZE_MAX;
+    // Returns whether the run reaches something new.
+    const auto take = [&](size_t index, const IdleNodes& idle) {
+      if (idle.loops.size() < fewest_loops) {
+        fewest_loops = idle.loops.size();
+        std::swap(runs_[0], runs_[index]);
+        std::swap(numbers_[0], numbers_[index]);
+      }
+      return never ? never->keep_common(idle) : (never = idle, true);
+    };
+    const auto idle_in = [&](const Run& run) {
+      return idle_nodes(interpreter_, run.arguments, limits_.step_limit);
+    };
+    for (size_t r = 0; r < runs_.size(); ++r) {
+      take(r, idle_in(runs_[r]));
+      if (fewest_loops == 0 && never->empty()) break;
+    }
+    if (!has_inputs() || (never && never->empty())) return false;
+
+    first_search_ = first;
+    named_numbers_ = named_numbers(graph_);
+    limits_.step_limit += kSearchFirings;
+    const std::optional<IdleNodes> missed = never;
+    size_t found = 0;
+    size_t too_slow = 0;
+    for (size_t turn = 0; turn < kSearchAttempts && too_slow < kMaxSlowSearches; ++turn) {
+      const size_t known = runs_.size();
+      const auto sizes = std::pair(lengths_, halos_);
+      if (attempt(first + turn)) {
+        ++too_slow;
+        if (turn < kRecipes.size()) slow.push_back(first + turn);
+      }
+      if (runs_.size() == known) continue;
+      const IdleNodes idle = idle_in(runs_.back());
+      const bool helps = found < kLeastFound && (!missed || IdleNodes(*missed).keep_common(idle));
+      const bool is_typical = idle.loops.size() < fewest_loops;
+      if (take(known, idle) || helps || is_typical) {
+        if (++found >= kLeastFound && never->empty()) break;
+      } else {
+        runs_.pop_back();
+        numbers_.pop_back();
+        std::tie(lengths_, halos_) = sizes;
+      }
+    }
+    return !never || !never->loops.empty();
+  }
+
   static size_t first_length(Type type) {
     if (type.kind() != Type::Kind::memref) return kFirstLength;
     double length = 1;
@@ -225,8 +347,9 @@ class InputGenerator {
     for (size_t a = 0; a < lengths_.size(); ++a) {
       if (graph_.arguments[a] == Type::pointer()) lengths_[a][0] = kEndlessPeriod;
     }
-    Arguments arguments = make_arguments(number, false);
-    for (Argument& argument : arguments) argument.is_endless = argument.is_array;
+    Arguments arguments = make_arguments(number);
+    for (Argument& argument : arguments)
+      argument.is_endless = argument.is_array && !argument.is_global();
     const auto stores = std::make_shared<StoreLog>();
     RunOptions limits = limits_;
     limits.stores = stores.get();
@@ -235,7 +358,7 @@ class InputGenerator {
       outcome = interpreter_.run(arguments, limits);
     } catch (const RunError& error) {
       if (error.is_fault())
-        return grow(error, kRecipes[number % kRecipes.size()]) && error.level > 0 &&
+        return grow(error, recipe_of(number)) && (error.level > 0 || error.element < 0) &&
                attempt_long(number);
       // Without stores only the end of the run shows anything.
       if (stores->empty() && limits.step_limit < kStorelessFirings && options_.allows_partial) {
@@ -250,7 +373,7 @@ class InputGenerator {
         lengths_[a][0] = std::max<size_t>(lengths_[a][0], outcome.arguments[a].reached);
       }
       keeps_stores_ = options_.allows_partial;
-      attempt(number, false);
+      attempt(number);
     }
     if (runs_.empty() && options_.allows_partial && !(outcome.is_partial && stores->empty())) {
       outcome.stores = stores;
@@ -262,7 +385,7 @@ class InputGenerator {
   /// Varies the first run. An argument gets edge values if the graph still ends soon with them,
   /// which leaves out sizes and indices.
   void add_edge_runs() {
-    if (options_.edge_count == 0 || graph_.arguments.empty()) return;
+    if (options_.edge_count == 0 || !has_inputs()) return;
     const Arguments typical = runs_[0].arguments;
     size_t numbers = 0;
     for (const Argument& argument : typical) numbers += argument.values.size();
@@ -320,59 +443,105 @@ class InputGenerator {
                        [&](const Run& run) { return run.arguments == arguments; });
   }
 
-  /// Overlapping runs take the place of up to half of the others.
-  void add_overlapping_runs(size_t attempts) {
-    const size_t plain = runs_.size();
-    for (size_t n = 0; n < attempts && runs_.size() - plain < options_.count / 2; ++n)
-      attempt(n, true);
-    if (runs_.size() <= options_.count) return;
-    const auto end = runs_.begin() + static_cast<ptrdiff_t>(plain);
-    runs_.erase(end - static_cast<ptrdiff_t>(runs_.size() - options_.count), end);
+  /// Varies the typical run.
+  void add_overlapping_runs() {
+    const size_t most = runs_.size() + options_.count / 2;
+    for (size_t turn = 0; turn < kOverlapDistances.size() && runs_.size() < most; ++turn)
+      attempt(numbers_[0], turn);
   }
 
-  Argument make_array(size_t argument, const Recipe& recipe, Random random) const {
+  Argument make_array(size_t argument, const Recipe& recipe, Random random, size_t halo) const {
     const Pointee& pointee = interpreter_.program().elements[argument].pointee;
-    ArrayMaker maker(recipe, random, lengths_[argument]);
+    ArrayMaker maker(recipe, random, lengths_[argument], halos_[argument] + halo);
     const bool is_plain = pointee.records.empty() || !pointee.number_type().is_none();
     return is_plain ? maker.of_numbers(interpreter_.element_type(argument))
                     : maker.of_records(pointee);
   }
 
-  Arguments make_arguments(size_t number, bool overlapping) const {
-    const Recipe& recipe = kRecipes[number % kRecipes.size()];
-    Random random(mix_bits(options_.seed) + 2 * number + (overlapping ? 1 : 0));
+  /// `overlap` counts the runs whose arrays overlap.
+  Arguments make_arguments(size_t number, std::optional<size_t> overlap = {}) const {
+    const Recipe recipe = recipe_of(number);
+    Random random(mix_bits(options_.seed) + 2 * number);
     const int common = random.between(recipe.scalars.low, recipe.scalars.high);
     Arguments arguments;
     for (const Type type : graph_.arguments) {
-      const int drawn = random.between(recipe.scalars.low, recipe.scalars.high);
+      const int64_t drawn = draw(recipe.scalars, recipe.named_scalars, random);
       // Each array has its own numbers, so that it can grow without changing the rest.
       Random own(random.next());
       arguments.push_back(
           type.is_address()
-              ? make_array(arguments.size(), recipe, own)
+              ? make_array(arguments.size(), recipe, own, overlap ? kOverlapHalo : 0)
               : Argument{false, {make_number(type, recipe.equal_scalars ? common : drawn, own)}});
     }
-    if (overlapping) overlap(arguments, random);
+    for (const Global& global : graph_.globals) {
+      // Some guesses leave a global as it starts, since the kernel may count on that.
+      const bool is_kept = global.initial.empty() ? number % 8 == 7 : number % 2 == 0;
+      if (global.storage != Global::Storage::exported || is_kept) continue;
+      const std::vector<size_t> length{std::min<size_t>(global.count, kMaxFilled)};
+      const Recipe scalar{.elements = recipe.scalars, .named_elements = recipe.named_scalars};
+      ArrayMaker maker(global.count == 1 ? scalar : recipe, Random(random.next()), length);
+      arguments.push_back(maker.of_numbers(global.element));
+      arguments.back().name = Symbol(global.name);
+    }
+    if (overlap) let_overlap(arguments, *overlap);
     return arguments;
   }
 
-  /// Lets each array point into the first one of its type.
-  void overlap(Arguments& arguments, Random& random) const {
-    for (size_t a = 0; a < arguments.size(); ++a) {
-      for (size_t b = 0; b < a && arguments[a].is_array && arguments[a].inside < 0; ++b) {
-        if (!arguments[b].is_array || arguments[b].inside >= 0) continue;
-        if (arguments[a].type.is_none() || arguments[a].type != arguments[b].type) continue;
-        if (graph_.arguments[a].shape().size() > 1 && graph_.arguments[a] != graph_.arguments[b])
-          continue;
-        arguments[a] = Argument::overlapping(static_cast<int>(b), random.below(4));
+  /// Whether argument `a` has elements like those of an earlier one, or of a global.
+  bool is_alike(size_t a, size_t host) const {
+    const std::vector<ElementUse>& uses = interpreter_.program().elements;
+    if (uses[a].types.empty() || uses[a].types != uses[host].types) return false;
+    if (host >= graph_.arguments.size())
+      return graph_.globals[host - graph_.arguments.size()].storage == Global::Storage::exported;
+    return host < a && uses[a].pointee.text() == uses[host].pointee.text() &&
+           (graph_.arguments[a].shape().size() <= 1 ||
+            graph_.arguments[a] == graph_.arguments[host]);
+  }
+
+  /// Lets each array point into another, where the function allows that and it can matter.
+  void let_overlap(Arguments& arguments, size_t turn) const {
+    const std::vector<ElementUse>& uses = interpreter_.program().elements;
+    const size_t count = graph_.arguments.size();
+    const size_t arrays = count + graph_.globals.size();
+    std::vector<std::vector<size_t>> sharers(arrays);  // of each host, with itself
+    for (size_t array = 0; array < arrays; ++array) sharers[array] = {array};
+    for (size_t a = 0; a < count; ++a) {
+      const auto is_allowed = [&](size_t other) { return can_overlap(graph_, a, other); };
+      const auto is_written = [&](size_t other) { return uses[other].is_written; };
+      std::vector<size_t> hosts;
+      for (size_t host = 0; host < arrays; ++host) {
+        if (is_alike(a, host) && std::ranges::all_of(sharers[host], is_allowed) &&
+            !sharers[host].empty() &&
+            (is_written(a) || std::ranges::any_of(sharers[host], is_written))) {
+          hosts.push_back(host);
+        }
+      }
+      if (hosts.empty()) continue;
+      const size_t host = hosts[turn % hosts.size()];
+      const int distance =
+          kOverlapDistances[(turn + sharers[host].size() - 1) % kOverlapDistances.size()];
+      sharers[host].push_back(a);
+      sharers[a].clear();
+      if (host < count) {
+        const auto start = static_cast<int64_t>(arguments[host].offset) + distance;
+        arguments[a] = Argument::overlapping(static_cast<int>(host), static_cast<size_t>(start));
+      } else {
+        arguments[a] = Argument::overlapping(-1, static_cast<size_t>(std::abs(distance)));
+        arguments[a].inside_global = Symbol(graph_.globals[host - count].name);
       }
     }
   }
 
-  /// Whether the array is now long enough for the access that fell outside it.
+  /// Whether the array now reaches far enough, at either end, for the access that fell outside it.
   bool grow(const RunError& error, const Recipe& recipe) {
-    if (error.argument < 0 || error.element < 0 || recipe.contents == Contents::any_bits)
-      return false;
+    if (error.argument < 0 || recipe.contents == Contents::any_bits) return false;
+    if (error.element < 0) {
+      size_t& halo = halos_[static_cast<size_t>(error.argument)];
+      const size_t wanted = 2 * (halo + static_cast<size_t>(-error.element));
+      if (!allows_halos_ || error.level > 0 || wanted > kQuickFirings) return false;
+      halo = wanted;
+      return true;
+    }
     const auto wanted = static_cast<size_t>(error.element);
     size_t& length = lengths_[static_cast<size_t>(error.argument)].at(error.level);
     if (length == kMaxLength || wanted >= std::min<uint64_t>(kMaxLength, limits_.step_limit) ||
@@ -384,13 +553,13 @@ class InputGenerator {
   }
 
   /// Adds a run if this attempt gives one. Returns whether it failed only for its length.
-  bool attempt(size_t number, bool overlapping) {
-    const std::vector<std::vector<size_t>> lengths = lengths_;
+  bool attempt(size_t number, std::optional<size_t> overlap = {}) {
+    const Recipe recipe = recipe_of(number);
+    const auto sizes = std::pair(lengths_, halos_);
     for (;;) {
-      Arguments arguments = make_arguments(number, overlapping);
-      const auto inside = [](const Argument& argument) { return argument.inside >= 0; };
+      Arguments arguments = make_arguments(number, overlap);
       if (is_known(arguments)) return false;
-      if (overlapping && std::none_of(arguments.begin(), arguments.end(), inside)) return false;
+      if (overlap && std::ranges::none_of(arguments, &Argument::is_overlapping)) return false;
       const auto stores = keeps_stores_ ? std::make_shared<StoreLog>() : nullptr;
       RunOptions limits = limits_;
       limits.stores = stores.get();
@@ -398,11 +567,12 @@ class InputGenerator {
         Outcome outcome = interpreter_.run(arguments, limits);
         outcome.stores = stores;
         runs_.push_back({std::move(arguments), std::move(outcome)});
+        numbers_.push_back(number);
         return false;
       } catch (const RunError& error) {
-        if (grow(error, kRecipes[number % kRecipes.size()])) continue;
-        lengths_ = lengths;
-        const bool is_wild = kRecipes[number % kRecipes.size()].contents == Contents::any_bits;
+        if (grow(error, recipe)) continue;
+        std::tie(lengths_, halos_) = sizes;
+        const bool is_wild = recipe.contents == Contents::any_bits;
         return !error.is_fault() || (error.argument >= 0 && error.element > 0 && !is_wild);
       }
     }
@@ -413,8 +583,13 @@ class InputGenerator {
   const Interpreter interpreter_;
   RunOptions limits_;
   std::vector<std::vector<size_t>> lengths_;  // of each argument, and of the arrays within it
+  std::vector<size_t> halos_;                 // the elements before the one that each points to
+  bool allows_halos_ = false;
   bool keeps_stores_ = false;
+  size_t first_search_ = SIZE_MAX;  // the number of the search's first attempt
+  std::vector<int64_t> named_numbers_;
   std::vector<Run> runs_;
+  std::vector<size_t> numbers_;  // of the attempts that gave the first runs
 };
 
 }  // namespace

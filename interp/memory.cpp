@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
+
+#include "engine/analysis/alias_sets.h"
+#include "support/nearest.h"
 
 namespace graft {
 namespace {
@@ -78,29 +82,36 @@ void require_runnable_globals(const Graph& graph) {
 }
 
 Memory::Memory(const Bytecode& program, const Arguments& arguments, StoreLog* log)
-    : program_(program), arguments_(arguments), own_blocks_(program.elements.size()), log_(log) {
+    : program_(program),
+      arguments_(arguments.begin(), std::ranges::find_if(arguments, &Argument::is_global)),
+      own_blocks_(program.elements.size()),
+      log_(log) {
   const Graph& graph = program.graph;
   size_t needed = graph.arguments.size();
   while (needed > 0 && extent_of(graph, needed - 1)) --needed;
-  if (arguments.size() < needed || arguments.size() > graph.arguments.size()) {
+  if (arguments_.size() < needed || arguments_.size() > graph.arguments.size()) {
     graph.fail(kNoNode, fmt::format("{} takes {} argument{}, but got {}", graph.name, needed,
-                                    needed == 1 ? "" : "s", arguments.size()));
+                                    needed == 1 ? "" : "s", arguments_.size()));
   }
   require_runnable_globals(graph);
   for (size_t g = 0; g < graph.globals.size(); ++g) add_global(g);
+  for (const Argument& global : std::span(arguments).subspan(arguments_.size())) set_global(global);
   argument_words_.resize(graph.arguments.size());
   for (size_t a = 0; a < graph.arguments.size(); ++a) {
     if (graph.arguments[a].kind() == Type::Kind::opaque) continue;
-    if (a >= arguments.size()) {
+    if (a >= arguments_.size()) {
       add_extent(a);
     } else if (!graph.arguments[a].is_address()) {
       add_scalar(a);
-    } else if (arguments[a].inside >= 0) {
-      add_overlap(a);
-    } else {
+    } else if (!arguments[a].is_overlapping()) {
       add_array(a);
       if (arguments[a].is_endless) blocks_[a].pattern = blocks_[a].bytes;
+      argument_words_[a] =
+          advance(address_of(a), static_cast<int64_t>(arguments[a].offset), element_bytes(a));
     }
+  }
+  for (size_t a = 0; a < arguments_.size(); ++a) {
+    if (arguments[a].is_overlapping()) add_overlap(a);
   }
 }
 
@@ -110,7 +121,6 @@ Memory::Memory(const Bytecode& stage, Memory& caller, std::vector<Word> argument
       caller_(&caller),
       blocks_(caller.blocks_),
       log_(caller.log_),
-      null_(caller.null_),
       argument_words_(std::move(argument_words)) {}
 
 void Memory::log_store(NodeId id, Word address, Word value) {
@@ -128,6 +138,8 @@ void Memory::add_extent(size_t argument) {
     return;
   }
   if (extent.array >= arguments_.size()) reject(argument, "is the size of no array");
+  if (arguments_[extent.array].is_overlapping() || arguments_[extent.array].offset != 0)
+    reject(extent.array, "points into an array, so its sizes must follow as further arguments");
   const std::optional<uint64_t> size = measure(arguments_[extent.array], extent);
   if (!size) reject(extent.array, "needs lists within lists, which show its sizes");
   argument_words_[argument] = static_cast<Word>(*size);
@@ -168,7 +180,6 @@ size_t Memory::fill(size_t argument, Type element) {
 void Memory::add_array(size_t argument) {
   const Argument& given = arguments_[argument];
   if (!given.is_array) reject(argument, "got a number in place of an array");
-  argument_words_[argument] = address_of(argument);
   blocks_[argument].shape = program_.graph.arguments[argument].shape();
   blocks_[argument].argument = static_cast<int>(argument);
   if (is_given_by_fields(argument)) return add_fields(argument);
@@ -186,22 +197,97 @@ void Memory::add_array(size_t argument) {
                                given.values[misfit].text(), types.back().text()));
 }
 
+int64_t Memory::element_bytes(size_t array) const {
+  const Block& block = blocks_[array];
+  return block.record != nullptr ? static_cast<int64_t>(block.record->size) : block.stride;
+}
+
 void Memory::add_overlap(size_t argument) {
-  const auto other = static_cast<size_t>(arguments_[argument].inside);
-  if (other >= argument || !arguments_[other].is_array || arguments_[other].inside >= 0) {
-    reject(argument, "it can overlap only an earlier array that has elements of its own");
+  const Graph& graph = program_.graph;
+  const Argument& given = arguments_[argument];
+  const bool is_in_global = given.inside < 0;
+  const size_t host = is_in_global ? graph.arguments.size() + global_named(given.inside_global)
+                                   : static_cast<size_t>(given.inside);
+  if (!is_in_global && (host >= arguments_.size() || !arguments_[host].is_array ||
+                        arguments_[host].is_overlapping())) {
+    reject(argument, "it can point only into an argument that is a list");
   }
-  const Type element = program_.elements[argument].narrowest();
-  if (blocks_[other].bytes.empty() && !element.is_none()) fill(other, element);
-  argument_words_[argument] = advance(
-      address_of(other), static_cast<int64_t>(arguments_[argument].offset), blocks_[other].stride);
+  const ElementUse& use = program_.elements[argument];
+  if (const Type element = use.narrowest(); !element.is_none()) {
+    if (!is_in_global && blocks_[host].bytes.empty() &&
+        fill(host, element) < arguments_[host].values.size()) {
+      reject(host, "has a number that is no " + element.text());
+    }
+    // A plain gep steps by the elements of the array that it points into.
+    const bool is_alike = !use.pointee.records.empty() &&
+                          use.pointee.text() == program_.elements[host].pointee.text();
+    if (!is_alike && stride_of(element) != blocks_[host].stride)
+      reject(argument, fmt::format("points into {}, whose elements have another size", name(host)));
+  }
+  require_apart(argument, host);
+  for (size_t other = 0; other < argument; ++other) {
+    if (arguments_[other].is_overlapping() && array_of(argument_words_[other]) == host)
+      require_apart(other, argument);
+  }
+  argument_words_[argument] =
+      advance(address_of(host), static_cast<int64_t>(given.offset), element_bytes(host));
+}
+
+/// Refuses two arrays that do overlap, if the function counts on their being apart.
+void Memory::require_apart(size_t a, size_t b) const {
+  const Graph& graph = program_.graph;
+  const std::vector<ElementUse>& uses = program_.elements;
+  const bool is_unused = uses[a].types.empty() || uses[b].types.empty();
+  if (can_overlap(graph, a, b) || is_unused || (!uses[a].is_written && !uses[b].is_written)) return;
+  const char* cause = !graph.aliasing.may_overlap
+                          ? "its arrays are apart. That is so after --no-alias, and in Neura's "
+                            "dialect without --may-alias"
+                      : is_private(graph, a) || is_private(graph, b)
+                          ? "they do not, since one of them is `restrict`"
+                          : "they do not, since the source accesses them as different types";
+  graph.fail(kNoNode, fmt::format("{} and {} overlap in this run, but {} assumes that {}", name(a),
+                                  name(b), graph.name, cause));
+}
+
+size_t Memory::global_named(Symbol name) const {
+  const Graph& graph = program_.graph;
+  std::vector<std::string> names;
+  for (size_t g = 0; g < graph.globals.size(); ++g) {
+    const Global& global = graph.globals[g];
+    if (global.storage == Global::Storage::local || global.storage == Global::Storage::constant)
+      continue;
+    if (global.name == name.text()) return g;
+    names.push_back(global.name);
+  }
+  graph.fail(kNoNode, fmt::format("{} uses no global variable '{}'{}", graph.name, name.text(),
+                                  did_you_mean(name.text(), names)));
+}
+
+void Memory::set_global(const Argument& given) {
+  assert(given.is_global());
+  const Graph& graph = program_.graph;
+  const size_t index = global_named(given.name);
+  const Global& global = graph.globals[index];
+  if (given.values.size() > global.count) {
+    graph.fail(kNoNode, fmt::format("the run gives {} numbers for {}, which holds {}",
+                                    given.values.size(), global.name, global.count));
+  }
+  uint8_t* cell = blocks_[graph.arguments.size() + index].bytes.data();
+  for (const Number number : given.values) {
+    const std::optional<Word> word = encode(number, global.element);
+    if (!word) {
+      graph.fail(kNoNode, fmt::format("the run gives {} for {}, which is no {}", number.text(),
+                                      global.name, global.element.text()));
+    }
+    const uint64_t bits = zero_extend(static_cast<uint64_t>(*word), global.element.width());
+    copy(cell, &bits, global.element.width());
+    cell += stride_of(global.element);
+  }
 }
 
 void Memory::add_global(size_t index) {
   const Global& global = program_.graph.globals[index];
   const size_t array = program_.graph.arguments.size() + index;
-  // The front end's null pointer is the address of an array without elements.
-  if (global.count == 0 && global.name == "null") null_ = address_of(array);
   Block& block = blocks_[array];
   const unsigned stride = stride_of(global.element);
   block.element = global.element;
@@ -218,6 +304,7 @@ Word Memory::value_of(const Immediate& immediate) const {
     case Immediate::Kind::argument:
       return argument_words_.at(immediate.bits);
     case Immediate::Kind::global:
+      if (is_null(program_.graph.globals[immediate.bits])) return kNull;
       return address_of(program_.graph.arguments.size() + immediate.bits);
     default:
       return number_word(immediate.type, immediate.bits);
@@ -312,7 +399,10 @@ uint8_t* Memory::bytes_beyond(NodeId id, Word address, unsigned width) {
 void Memory::fail_bounds(NodeId id, Word address) const {
   const size_t array = array_of(address);
   if (array >= blocks_.size()) {
-    throw program_.error(RunError::Kind::bounds, id, "the address points into no array");
+    throw program_.error(RunError::Kind::bounds, id,
+                         address == kNull ? "the address is null, or the source stops here: at "
+                                            "exit, abort, a failed assert or an endless loop"
+                                          : "the address points into no array");
   }
   const Block& block = blocks_[array];
   const int64_t offset = offset_of(address);
@@ -362,14 +452,14 @@ void Memory::report(Outcome& outcome) const {
   const Graph& graph = program_.graph;
   for (size_t a = 0; a < arguments_.size(); ++a) {
     outcome.arguments.push_back(final_array(a));
-    const Block& block = blocks_[a];
-    const uint64_t size =
-        block.record != nullptr ? block.record->size : static_cast<uint64_t>(block.stride);
-    outcome.arguments.back().reached = (block.reached + size - 1) / size;
+    const auto size = static_cast<uint64_t>(element_bytes(a));
+    outcome.arguments.back().offset = arguments_[a].offset;
+    outcome.arguments.back().reached = (blocks_[a].reached + size - 1) / size;
     if (!arguments_[a].is_array) outcome.arguments.back().type = graph.arguments[a];
   }
   for (size_t g = 0; g < graph.globals.size(); ++g) {
     Argument& global = outcome.globals.emplace_back(Argument::array({}));
+    global.name = Symbol(graph.globals[g].name);
     global.type = graph.globals[g].element;
     global.values.reserve(graph.globals[g].count);
     for (size_t i = 0; i < graph.globals[g].count; ++i) {

@@ -62,6 +62,8 @@ class Memory {
   uint64_t changes() const { return changes_; }
   /// "argument 1" and the like.
   std::string name(size_t array) const;
+  /// The index of a global that a run names. Throws an Error unless the caller could set it.
+  size_t global_named(Symbol name) const;
   /// Fills in the arguments and globals.
   void report(Outcome& outcome) const;
 
@@ -70,7 +72,6 @@ class Memory {
   std::span<uint8_t> bytes(size_t array) { return blocks_[array].bytes; }
   /// Where the source declares that the array holds pointers.
   std::vector<uint64_t> pointer_offsets(size_t array) const;
-  Word null_address() const { return null_; }
 
  private:
   class FieldReader;
@@ -116,19 +117,22 @@ class Memory {
   Argument final_fields(size_t argument) const;
   void add_array(size_t argument);
   void add_overlap(size_t argument);
+  void require_apart(size_t a, size_t b) const;
+  /// Of an element as a run counts them, so of a whole struct.
+  int64_t element_bytes(size_t array) const;
   void add_global(size_t index);
+  void set_global(const Argument& given);
   size_t fill(size_t argument, Type element);
   Word word_at(size_t array, size_t element) const;
   Argument final_array(size_t argument) const;
 
   const Bytecode& program_;
-  const Arguments& arguments_;
+  std::span<const Argument> arguments_;  // without the globals
   const Memory* caller_ = nullptr;
   std::vector<Block> own_blocks_;
   std::vector<Block>& blocks_ =
       own_blocks_;  // as in Bytecode, and then the arrays within arguments
   StoreLog* log_ = nullptr;
-  Word null_ = 0;
   std::vector<Word> argument_words_;
   uint64_t changes_ = 0;
 };

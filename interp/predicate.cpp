@@ -1,6 +1,7 @@
 // Predicate form: every op fires once a round, in the order of the text.
 #include <algorithm>
 
+#include "interp/activity.h"
 #include "interp/rounds.h"
 
 namespace graft {
@@ -22,6 +23,7 @@ class LockStep {
       firings_ += is_wiring(op) ? 0 : 1;
     }
     sent_.resize(prevs_.size());
+    if (Activity* activity = machine.options.activity) acts_ = &activity->acts_of(program_.source);
   }
 
   Outcome run() {
@@ -53,6 +55,7 @@ class LockStep {
     if (!sample.valid) return;
     values_[id] = sample.word;
     last_valid_[id] = round;
+    if (acts_ != nullptr) ++(*acts_)[program_.origin(id)];
   }
 
   /// Gives each prev its value for the next round, and says whether any differs from this round's.
@@ -76,6 +79,7 @@ class LockStep {
   std::vector<NodeId> prevs_;
   std::vector<NodeId> returns_;
   std::vector<Sample> sent_;
+  std::vector<uint64_t>* acts_ = nullptr;
   uint64_t firings_ = 0;  // in each round
   uint64_t round_ = 1;
 };

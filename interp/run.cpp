@@ -48,8 +48,9 @@ Outcome run_long(const Runner& runner, const Run& run, RunOptions options) {
     throw RunError(RunError::Kind::undefined,
                    fmt::format("byte {} of {} gets a value that the reference never gives it",
                                offset_of(result.stray->address),
-                               array < run.arguments.size() ? fmt::format("argument {}", array)
-                                                            : "a global or local array"));
+                               array < run.arguments.size() && !run.arguments[array].is_global()
+                                   ? fmt::format("argument {}", array)
+                                   : "a global or local array"));
   }
   if (ended) return *ended;
   return {.arguments = run.arguments, .is_partial = true, .compared_stores = result.compared};
@@ -100,7 +101,7 @@ void complete_runs(const Graph& reference, std::span<Run> runs, const RunOptions
       throw Error(fmt::format("run {}: {}", r + 1, error.what()));
     }
     // A rewrite may remove the access that showed an array's type.
-    for (size_t a = 0; a < run.arguments.size(); ++a) {
+    for (size_t a = 0; a < run.expected->arguments.size(); ++a) {
       run.arguments[a].type = run.expected->arguments[a].type;
     }
   }

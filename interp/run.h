@@ -27,7 +27,7 @@ struct RunOptions {
   StoreLog* stores = nullptr;  // if set, gets every store
   /// If set, gets for each node of control-flow form how often that cond_br was true and false.
   std::vector<std::array<uint64_t, 2>>* branches = nullptr;
-  Activity* activity = nullptr;  // if set, gets what the ops of control-flow or mapped form did
+  Activity* activity = nullptr;  // if set, gets what the ops did
 };
 
 /// A run that started and gave no outcome. A plain Error means that the graph has an op without a

@@ -20,7 +20,7 @@ struct Item {
   Kind kind = Kind::null;
   uint32_t offset = 0;
   uint32_t end = 0;  // the index after its contents
-  Number number;     // of a key, an index into the keys
+  Number number;     // of a key or a string, an index into the texts
 };
 
 /// Lets the handler see how far the library's parser has read, which it does not tell.
@@ -63,7 +63,7 @@ class Document {
   }
 
   const Item& operator[](size_t index) const { return items_[index]; }
-  const std::string& key_text(size_t index) const { return keys_[items_[index].number.bits]; }
+  const std::string& text(size_t index) const { return texts_[items_[index].number.bits]; }
   [[noreturn]] void fail(size_t index, std::string_view message) const {
     source_.fail(items_[index].offset, message);
   }
@@ -82,12 +82,9 @@ class Document {
     if (given[sign] == 'I') value = std::copysign(HUGE_VAL, value);
     return add(Item::Kind::number, Number::of_float(value));
   }
-  bool string(std::string& /*text*/) { return add(Item::Kind::string); }
+  bool string(std::string& /*text*/) { return add_text(Item::Kind::string); }
   bool binary(nlohmann::json::binary_t& /*bytes*/) { return false; }
-  bool key(std::string& text) {
-    keys_.push_back(text);
-    return add(Item::Kind::key, Number::of_unsigned(keys_.size() - 1));
-  }
+  bool key(std::string& /*text*/) { return add_text(Item::Kind::key); }
   bool start_object(size_t /*size*/) { return open(Item::Kind::object); }
   bool start_array(size_t /*size*/) { return open(Item::Kind::array); }
   bool end_object() { return end_array(); }
@@ -115,6 +112,16 @@ class Document {
     return true;
   }
 
+  /// From the original, as a name may hold one of the words that stand for floats.
+  bool add_text(Item::Kind kind) {
+    const size_t start = next_start();
+    const auto end = static_cast<size_t>(reached_ - text_.data());
+    const auto text =
+        nlohmann::json::parse(source_.text.substr(start, end - start), nullptr, false);
+    texts_.push_back(text.is_string() ? text.get<std::string>() : "");
+    return add(kind, Number::of_unsigned(texts_.size() - 1));
+  }
+
   bool open(Item::Kind kind) {
     open_.push_back(items_.size());
     add(kind);
@@ -128,7 +135,7 @@ class Document {
   const char* reached_;
   size_t consumed_ = 0;
   std::vector<Item> items_;
-  std::vector<std::string> keys_;
+  std::vector<std::string> texts_;
   std::vector<size_t> open_;
 };
 
@@ -152,11 +159,55 @@ void read_entries(const Document& json, size_t list, Argument& argument) {
   }
 }
 
-Argument read_argument(const Document& json, size_t at) {
+/// Where the value of each of `keys` is; 0 for one that is missing.
+std::vector<size_t> read_members(const Document& json, size_t at,
+                                 const std::vector<std::string>& keys) {
+  if (json[at].kind != Item::Kind::object) {
+    json.fail(at, fmt::format(R"(expected an object with "{}" and "{}")", keys[0], keys[1]));
+  }
+  std::vector<size_t> values(keys.size());
+  for (size_t i = at + 1; i < json[at].end; i = json[i + 1].end) {
+    const std::string& key = json.text(i);
+    const auto known = std::find(keys.begin(), keys.end(), key);
+    if (known == keys.end())
+      json.fail(i, fmt::format("unknown key \"{}\"{}", key, did_you_mean(key, keys)));
+    if (std::exchange(values[static_cast<size_t>(known - keys.begin())], i + 1) != 0) {
+      json.fail(i, fmt::format("\"{}\" is given twice", key));
+    }
+  }
+  return values;
+}
+
+Argument read_numbers(const Document& json, size_t at) {
   if (json[at].kind == Item::Kind::number) return {false, {json[at].number}};
   if (json[at].kind != Item::Kind::array) json.fail(at, "expected a number or an array of numbers");
   Argument argument = Argument::array({});
   read_entries(json, at, argument);
+  return argument;
+}
+
+uint64_t read_index(const Document& json, size_t at, std::string_view what) {
+  const Number number = json[at].number;
+  if (json[at].kind != Item::Kind::number || number.is_float() || number.bits > INT32_MAX)
+    json.fail(at, fmt::format("expected {}, counted from 0", what));
+  return number.bits;
+}
+
+/// An object is a pointer `at` an element: of its own `array`, or of the one that it points `into`.
+Argument read_argument(const Document& json, size_t at) {
+  if (json[at].kind != Item::Kind::object) return read_numbers(json, at);
+  const std::vector<size_t> members = read_members(json, at, {"into", "at", "array"});
+  const size_t into = members[0];
+  if ((into == 0) == (members[2] == 0)) json.fail(at, R"(expected one of "into" and "array")");
+  Argument argument = Argument::array({});
+  if (into == 0) {
+    argument = read_numbers(json, members[2]);
+  } else if (json[into].kind == Item::Kind::string && !json.text(into).empty()) {
+    argument.inside_global = Symbol(json.text(into));
+  } else {
+    argument.inside = static_cast<int>(read_index(json, into, "a global's name, or an argument"));
+  }
+  if (members[1] != 0) argument.offset = read_index(json, members[1], "an element");
   return argument;
 }
 
@@ -170,27 +221,21 @@ Arguments read_arguments(const Document& json, size_t at) {
   return arguments;
 }
 
-/// Where the value of each of `keys` is; 0 for one that is missing.
-std::vector<size_t> read_members(const Document& json, size_t at,
-                                 const std::vector<std::string>& keys) {
-  if (json[at].kind != Item::Kind::object) {
-    json.fail(at, fmt::format(R"(expected an object with "{}" and "{}")", keys[0], keys[1]));
-  }
-  std::vector<size_t> values(keys.size());
+void append_globals(const Document& json, size_t at, Arguments& globals) {
+  if (json[at].kind != Item::Kind::object)
+    json.fail(at, R"(expected the globals by name, such as {"table": [1, 2]})");
   for (size_t i = at + 1; i < json[at].end; i = json[i + 1].end) {
-    const std::string& key = json.key_text(i);
-    const auto known = std::find(keys.begin(), keys.end(), key);
-    if (known == keys.end())
-      json.fail(i, fmt::format("unknown key \"{}\"{}", key, did_you_mean(key, keys)));
-    if (std::exchange(values[static_cast<size_t>(known - keys.begin())], i + 1) != 0) {
-      json.fail(i, fmt::format("\"{}\" is given twice", key));
-    }
+    const Symbol name(json.text(i));
+    if (name == Symbol()) json.fail(i, "expected the name of a global");
+    if (std::ranges::count(globals, name, &Argument::name) > 0)
+      json.fail(i, fmt::format("\"{}\" is given twice", name.text()));
+    globals.push_back(Argument::array(read_numbers(json, i + 1).values));
+    globals.back().name = name;
   }
-  return values;
 }
 
 Outcome read_expectation(const Document& json, size_t at, const Arguments& given) {
-  const std::vector<size_t> members = read_members(json, at, {"return", "args"});
+  const std::vector<size_t> members = read_members(json, at, {"return", "args", "globals"});
   Outcome expected;
   if (const size_t value = members[0]; value != 0 && json[value].kind != Item::Kind::null) {
     if (json[value].kind != Item::Kind::number) json.fail(value, "expected a number or null");
@@ -201,16 +246,18 @@ Outcome read_expectation(const Document& json, size_t at, const Arguments& given
     json.fail(members[1],
               fmt::format("expected as many arguments as the run has, which is {}", given.size()));
   }
+  if (members[2] != 0) append_globals(json, members[2], expected.globals);
   return expected;
 }
 
 Run read_run(const Document& json, size_t at) {
-  const std::vector<size_t> members = read_members(json, at, {"args", "expect", "name"});
+  const std::vector<size_t> members = read_members(json, at, {"args", "expect", "name", "globals"});
   if (members[0] == 0) json.fail(at, "this run has no \"args\"");
   Run run{read_arguments(json, members[0])};
   if (members[1] != 0 && json[members[1]].kind != Item::Kind::null) {
     run.expected = read_expectation(json, members[1], run.arguments);
   }
+  if (members[3] != 0) append_globals(json, members[3], run.arguments);
   return run;
 }
 

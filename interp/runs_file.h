@@ -9,6 +9,7 @@
 namespace graft {
 
 /// Reads `[{"args": [...], "expect": {"return": ..., "args": [...]}}, ...]`. `expect` is optional.
+/// A run and its `expect` may also have `"globals": {"name": [...]}`.
 std::vector<Run> parse_runs(const Source& source);
 std::vector<Run> read_runs(const std::string& path);
 

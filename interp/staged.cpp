@@ -94,6 +94,8 @@ struct StagedInterpreter::Programs {
           for (size_t a = 0; a < call.arguments.size(); ++a) {
             const std::set<size_t> arrays = reach.of(call.arguments[a]);
             for (const size_t array : arrays) {
+              frame.elements[array].is_written |= stages[call.stage].elements[a].is_written;
+              frame.elements[array].gets_addresses |= stages[call.stage].elements[a].gets_addresses;
               if (known[array].types.empty() && (arrays.size() == 1) == is_sure) {
                 merge(frame.elements[array], stages[call.stage].elements[a]);
               }

@@ -1,5 +1,7 @@
 #include "interp/tokens.h"
 
+#include "interp/activity.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -179,6 +181,8 @@ void Tokens::fire_plain(NodeId id) {
     machine_.set_returned(id, inputs_.data());
   } else if (op != Op::true_steer && op != Op::false_steer) {
     made_.push_back({id, machine_.apply(id, inputs_.data())});
+    if (Activity* activity = machine_.options.activity)
+      ++activity->acts_of(program_.source)[program_.origin(id)];
     for (NodeId next = id + 1; next < program_.size() && program_.code[next].op == Op::result;
          ++next) {
       made_.push_back({next, machine_.apply(next, nullptr)});

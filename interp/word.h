@@ -18,6 +18,8 @@ inline constexpr int kOffsetBits = 44;
 inline constexpr int64_t kFarthestOffset = (int64_t{1} << (kOffsetBits - 1)) - 1;
 inline constexpr size_t kMaxArrays = (size_t{1} << (63 - kOffsetBits)) - 2;
 
+inline constexpr Word kNull = 0;
+
 constexpr Word address_of(size_t array) { return static_cast<Word>(array + 1) << kOffsetBits; }
 constexpr int64_t offset_of(Word address) {
   return wrap(static_cast<uint64_t>(address), kOffsetBits);

@@ -5,6 +5,7 @@
 #include <bit>
 #include <map>
 
+#include "arch/config/word_width.h"
 #include "rtl/array_writer.h"
 #include "rtl/sequencer_program.h"
 
@@ -85,7 +86,21 @@ class BitsWriter {
 
 }  // namespace
 
+void require_width(const Graph& graph, const Parameters& parameters) {
+  const std::optional<NodeId> wide =
+      parameters.width < 64 ? config::first_wide_op(graph) : std::nullopt;
+  if (!wide) return;
+  graph.fail(*wide, fmt::format("{} needs 64 bits here, and the datapath has {}; compile for an "
+                                "array with the capability `width: 32`, or use --width 64",
+                                graph.op_name(*wide), parameters.width));
+}
+
 std::string bits_text(const Design& design, const Kernel& kernel) {
+  if (kernel.staged == nullptr) {
+    require_width(*kernel.graph, design.parameters);
+  } else {
+    for (const Stage& stage : kernel.staged->stages) require_width(stage.graph, design.parameters);
+  }
   return BitsWriter(design).run(kernel);
 }
 

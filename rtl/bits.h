@@ -7,6 +7,9 @@
 
 namespace graft::rtl {
 
+/// Throws an Error that names an op of the mapped graph for which the datapath is too narrow.
+void require_width(const Graph& graph, const Parameters& parameters);
+
 /// The writes that configure the array for the kernel, as the text that the testbench reads and
 /// docs/verilog.md describes. Throws an Error if the kernel does not fit the hardware.
 std::string bits_text(const Design& design, const Kernel& kernel);

@@ -23,7 +23,8 @@ void change_word(uint8_t* bytes, const Change& change) {
 
 MemoryImage::MemoryImage(const Bytecode& program, const Arguments& arguments,
                          const Parameters& parameters)
-    : graph_(program.graph),
+    : program_(program),
+      graph_(program.graph),
       memory_(program, arguments),
       address_bits_(parameters.address_bits),
       starts_{kGap} {
@@ -56,12 +57,13 @@ Word MemoryImage::address(uint64_t pointer) const {
          static_cast<Word>(byte - after[-1]);
 }
 
-std::vector<uint64_t> MemoryImage::pointer_offsets(size_t array) {
-  std::vector<uint64_t> offsets = memory_.pointer_offsets(array);
-  const size_t global = array - graph_.arguments.size();
-  if (global < graph_.globals.size() && graph_.globals[global].element.is_address()) {
-    for (uint64_t i = 0; i < graph_.globals[global].count; ++i) offsets.push_back(i * sizeof(Word));
-  }
+std::vector<uint64_t> MemoryImage::possible_pointers(size_t array) {
+  std::vector<uint64_t> offsets;
+  if (array - graph_.arguments.size() >= graph_.globals.size() ||
+      !program_.elements[array].gets_addresses)
+    return offsets;
+  for (uint64_t at = 0; at + sizeof(Word) <= memory_.bytes(array).size(); at += sizeof(Word))
+    offsets.push_back(at);
   return offsets;
 }
 
@@ -74,7 +76,8 @@ std::string MemoryImage::inputs_text() const {
                     graph_.arguments[a].is_address() ? pointer(word) : static_cast<uint64_t>(word));
   }
   for (size_t g = 0; g < graph_.globals.size(); ++g) {
-    text += fmt::format("{:016x}\n", pointer(address_of(graph_.arguments.size() + g)));
+    text += fmt::format("{:016x}\n",
+                        pointer(memory_.value_of({Immediate::Kind::global, Type::pointer(), g})));
   }
   return text;
 }
@@ -84,8 +87,10 @@ std::string MemoryImage::memory_text() {
   for (size_t array = 0; array < memory_.array_count(); ++array) {
     uint8_t* start = reinterpret_cast<uint8_t*>(words.data()) + starts_[array];
     std::ranges::copy(memory_.bytes(array), start);
-    for (const uint64_t offset : pointer_offsets(array)) {
-      change_word(start + offset, [&](uint64_t word) { return pointer(static_cast<Word>(word)); });
+    for (const auto& offsets : {memory_.pointer_offsets(array), possible_pointers(array)}) {
+      for (const uint64_t offset : offsets)
+        change_word(start + offset,
+                    [&](uint64_t word) { return pointer(static_cast<Word>(word)); });
     }
   }
   std::string text;
@@ -100,9 +105,16 @@ Outcome MemoryImage::outcome(uint64_t result, Type returned, const std::string& 
   if (!lines) throw Error("the simulator's dump of the memory is cut short");
   for (size_t array = 0; array < memory_.array_count(); ++array) {
     const std::span<uint8_t> bytes = memory_.bytes(array);
-    std::copy_n(reinterpret_cast<const uint8_t*>(words.data()) + starts_[array], bytes.size(),
-                bytes.begin());
-    for (const uint64_t offset : pointer_offsets(array)) {
+    uint8_t* dumped = reinterpret_cast<uint8_t*>(words.data()) + starts_[array];
+    for (const uint64_t offset : possible_pointers(array)) {
+      Word expected = 0;
+      std::memcpy(&expected, &bytes[offset], sizeof expected);
+      change_word(dumped + offset, [&](uint64_t word) {
+        return word == pointer(expected) ? static_cast<uint64_t>(expected) : word;
+      });
+    }
+    std::copy_n(dumped, bytes.size(), bytes.begin());
+    for (const uint64_t offset : memory_.pointer_offsets(array)) {
       change_word(&bytes[offset], [&](uint64_t word) { return address(word); });
     }
   }

@@ -19,6 +19,7 @@ class MemoryImage {
   std::string memory_text();
 
   /// What the testbench's result and dump mean. `returned` is the type of the result, or none.
+  /// The image must have the globals that the run should leave, from `set_globals`.
   Outcome outcome(uint64_t result, Type returned, const std::string& dump);
 
   /// For the image of a run's end: gives the function's own arrays the values that they have there.
@@ -28,8 +29,10 @@ class MemoryImage {
   /// The hardware's pointer for an address of the interpreter, and the reverse.
   uint64_t pointer(Word address) const;
   Word address(uint64_t pointer) const;
-  std::vector<uint64_t> pointer_offsets(size_t array);
+  /// Of a global: where an address may lie, since its type does not tell.
+  std::vector<uint64_t> possible_pointers(size_t array);
 
+  const Bytecode& program_;
   const Graph& graph_;
   Memory memory_;
   int address_bits_;

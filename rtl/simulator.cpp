@@ -132,6 +132,7 @@ Outcome LoadedKernel::run(const Simulator& simulator, const Arguments& arguments
     throw Error(fmt::format("the Verilog gave no result{}: {}{}", cause,
                             ran.output.substr(0, ran.output.find('\n')), ran.errors));
   }
+  image.set_globals(expected);
   Outcome outcome =
       image.outcome(*result, expected.returned_type, read_source(scratch.path() / "dump").text);
   outcome.steps = *cycles;
@@ -147,7 +148,8 @@ std::vector<File> LoadedKernel::run_files(const Arguments& arguments,
   const Outcome expected = reference_->run(arguments, options);
   MemoryImage before(reference_->program(), arguments, design_.parameters);
   Arguments changed = arguments;
-  for (size_t a = 0; a < changed.size(); ++a) changed[a].values = expected.arguments[a].values;
+  for (size_t a = 0; a < expected.arguments.size(); ++a)
+    changed[a].values = expected.arguments[a].values;
   MemoryImage after(reference_->program(), changed, design_.parameters);
   after.set_globals(expected);
 

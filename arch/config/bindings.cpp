@@ -5,14 +5,18 @@
 #include <optional>
 
 #include "arch/config/writers.h"
+#include "engine/analysis/alias_sets.h"
+#include "interp/program.h"
 #include "support/error.h"
 
 namespace graft::config {
 namespace {
 
-template <typename Number>
-std::optional<Number> parse(std::string_view text) {
-  Number number{};
+constexpr uint64_t kProbeFirings = 20'000'000;
+
+template <typename Digits>
+std::optional<Digits> parse(std::string_view text) {
+  Digits number{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc() || end != text.data() + text.size()) return {};
   return number;
@@ -71,6 +75,74 @@ Bindings::Bindings(const Graph& graph, const std::vector<std::string>& settings)
                                      : "that is no value of type " + type.text());
     }
     if (!numbers_.emplace(key, *number).second) throw refuse("it was already given");
+  }
+  for (size_t g = 0; g < graph.globals.size(); ++g) {
+    if (is_null(graph.globals[g]))
+      numbers_.try_emplace({Immediate::Kind::global, g},
+                           Immediate::of_integer(Type::integer(64), 0));
+  }
+  if (numbers_.size() < 2 || graph.size() == 0) return;
+  const Interpreter interpreter(graph);
+  require_apart(interpreter.program(), [&](const Arguments& arguments, const RunOptions& options) {
+    return interpreter.run(arguments, options);
+  });
+}
+
+/// In elements, for each argument and then each global: what a run touches if the arrays and the
+/// arguments without a setting are all zero, or else all one.
+std::vector<uint64_t> Bindings::least_lengths(const Graph& graph, const Runner& run) const {
+  std::vector<uint64_t> lengths(graph.arguments.size(), 1);
+  for (const Global& global : graph.globals) lengths.push_back(global.count);
+  for (const int64_t filler : {0, 1}) {
+    Arguments arguments;
+    for (uint32_t a = 0; a < graph.arguments.size(); ++a) {
+      const Immediate given = resolve(Immediate::of_argument(graph.arguments[a], a));
+      const bool is_array = graph.arguments[a].is_address();
+      arguments.push_back(is_array             ? Argument::integers({filler})
+                          : !given.is_number() ? Argument::integer(filler)
+                          : given.kind == Immediate::Kind::floating
+                              ? Argument::floating(given.floating())
+                              : Argument::integer(given.integer()));
+      arguments.back().is_endless = is_array;
+    }
+    try {
+      const Outcome outcome = run(arguments, {.step_limit = kProbeFirings, .firing_orders = 0});
+      for (size_t a = 0; a < arguments.size(); ++a)
+        lengths[a] = std::max(lengths[a], outcome.arguments[a].reached);
+      break;
+    } catch (const Error&) {
+      continue;  // such contents do not suit the kernel
+    }
+  }
+  return lengths;
+}
+
+void Bindings::require_apart(const Bytecode& code, const Runner& run) const {
+  const Graph& graph = code.graph;
+  const size_t arguments = graph.arguments.size();
+  std::map<size_t, uint64_t> starts;  // of the arrays that it accesses
+  for (const auto& [key, number] : numbers_) {
+    const size_t array = array_number(graph, {key.first, Type::pointer(), key.second});
+    if (array >= arguments && is_null(graph.globals[array - arguments])) continue;
+    if (!code.elements[array].types.empty()) starts[array] = number.bits;
+  }
+  const auto name = [&](size_t array) {
+    return array < arguments ? fmt::format("arg{}", array)
+                             : '@' + graph.globals[array - arguments].name;
+  };
+  std::vector<uint64_t> lengths;
+  for (const auto& [a, first] : starts) {
+    for (const auto& [b, second] : starts) {
+      const bool is_written = code.elements[a].is_written || code.elements[b].is_written;
+      if (first > second || !is_written || can_overlap(graph, a, b)) continue;
+      if (lengths.empty()) lengths = least_lengths(graph, run);
+      if (second - first >= lengths[a]) continue;
+      throw Error(fmt::format(
+          "--arg: {} at {} lies within {}, which starts at {} and has at least {} element{}; but "
+          "{} "
+          "was compiled for these two to be apart",
+          name(b), second, name(a), first, lengths[a], lengths[a] == 1 ? "" : "s", graph.name));
+    }
   }
 }
 

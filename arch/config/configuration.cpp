@@ -147,6 +147,19 @@ Configuration configure(const Graph& graph, const Mapping& mapping, const Array&
   return Builder(graph, mapping, array).run();
 }
 
+std::vector<Immediate> initial_values(const Global& global) {
+  const auto kind =
+      global.element.is_float() ? Immediate::Kind::floating : Immediate::Kind::integer;
+  std::vector<Immediate> values;
+  values.reserve(global.initial.size());
+  for (const uint64_t bits : global.initial) values.push_back({kind, global.element, bits});
+  return values;
+}
+
+bool is_reset_for_each_launch(const Global& global) {
+  return global.storage == Global::Storage::local || global.storage == Global::Storage::unstated;
+}
+
 std::string opcode(const Graph& graph, NodeId id) {
   constexpr std::string_view kDialect = "neura.";
   const OpInfo& info = graph.info(id);

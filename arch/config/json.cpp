@@ -4,7 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "arch/config/writers.h"
+#include "engine/analysis/alias_sets.h"
 #include "engine/graph/loop_control.h"
+#include "interp/staged.h"
 
 namespace graft::config {
 namespace {
@@ -42,19 +44,22 @@ Json immediate_json(const Graph& graph, Value value, const Bindings& bindings) {
 
 Json signature_json(const Graph& graph) {
   const auto array_json = [](const Global& global) {
-    const auto element = [&](uint64_t bits) {
-      return number_json(
-          {global.element.is_float() ? Immediate::Kind::floating : Immediate::Kind::integer,
-           global.element, bits});
-    };
     return Json{{"name", global.name},
                 {"type", global.element.text()},
                 {"count", global.count},
-                {"initial", list_of(global.initial, element)}};
+                {"initial", list_of(initial_values(global), number_json)},
+                {"reset", is_reset_for_each_launch(global)}};
   };
+  Json overlaps = Json::array();
+  for (size_t b = 0; b < graph.arguments.size(); ++b) {
+    for (size_t a = 0; a < b && graph.arguments[b].is_address(); ++a) {
+      if (graph.arguments[a].is_address() && can_overlap(graph, a, b)) overlaps.push_back({a, b});
+    }
+  }
   return {{"version", kFormatVersion},
           {"function", graph.name},
           {"arguments", list_of(graph.arguments, [](Type type) { return type.text(); })},
+          {"may_overlap", overlaps},
           {"arrays", list_of(graph.globals, array_json)}};
 }
 
@@ -166,6 +171,12 @@ std::string to_json(const Configuration& configuration, const Bindings& bindings
 }
 
 std::string to_json(const Staged& staged, const Array& array, const Bindings& bindings) {
+  const StagedInterpreter interpreter(staged, {});
+  bindings.require_apart(interpreter.program(),
+                         [&](const Arguments& arguments, RunOptions options) {
+                           options.latencies = array.latencies;
+                           return interpreter.run(arguments, options);
+                         });
   const auto value_json = [&](Value value) {
     Json json = value.is_wire() ? Json{{"variable", value.node()}}
                                 : immediate_json(staged.signature, value, bindings);

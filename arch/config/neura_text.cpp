@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <set>
 
+#include "arch/config/word_width.h"
 #include "arch/config/writers.h"
 
 namespace graft::config {
@@ -17,6 +19,7 @@ struct Line {
   int time = 0;
   Names sources;
   Names destinations;
+  bool is_wide = false;  // it works on 64 bits, in a kernel for which 32 are not enough
 };
 
 using Slots = std::map<int, std::vector<Line>>;
@@ -29,6 +32,26 @@ class Encoder {
         ii_(configuration.ii),
         options_(options) {
     if (graph_.form == Form::steering) refuse(kNoNode, "placed form, which has no slots", "");
+    needs_64_bits_ = first_wide_op(graph_).has_value();
+  }
+
+  /// For each of the function's own arrays that has an address, what the host must load there.
+  Names arrays() const {
+    Names lines;
+    for (size_t g = 0; g < graph_.globals.size(); ++g) {
+      const Global& global = graph_.globals[g];
+      const Immediate address =
+          options_.bindings.resolve({Immediate::Kind::global, Type::pointer(), g});
+      if (!address.is_number() || global.count == 0) continue;
+      Names initial;
+      for (const Immediate& number : initial_values(global)) initial.push_back(number_name(number));
+      lines.push_back(fmt::format(
+          R"({{name: {}, address: {}, type: "{}", count: {}, reset: {}, initial: [{}]}})",
+          nlohmann::json(global.name).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace),
+          address.bits, global.element.text(), global.count, is_reset_for_each_launch(global),
+          fmt::join(initial, ", ")));
+    }
+    return lines;
   }
 
   Slots slots_of(const TileProgram& tile) const {
@@ -74,14 +97,32 @@ class Encoder {
       const std::string& name = graph_.globals[immediate.bits].name;
       refuse(id, "the array " + name, fmt::format(", or give its address as --arg @{}=N", name));
     }
-    if (immediate.type.is_boolean()) return immediate.bits != 0 ? "#1" : "#0";
-    if (immediate.kind == Immediate::Kind::floating && options_.float_bits) {
-      return fmt::format("#{}",
-                         immediate.type.width() == 32
-                             ? std::bit_cast<uint32_t>(static_cast<float>(immediate.floating()))
-                             : immediate.bits);
+    return '#' + number_name(immediate);
+  }
+
+  std::string number_name(const Immediate& number) const {
+    if (number.type.is_boolean()) return number.bits != 0 ? "1" : "0";
+    if (number.kind != Immediate::Kind::floating || !options_.float_bits) return number.text();
+    return std::to_string(number.type.width() == 32
+                              ? std::bit_cast<uint32_t>(static_cast<float>(number.floating()))
+                              : number.bits);
+  }
+
+  /// The formats give no op a width. A narrow element can still be loaded and widened at once, as
+  /// the memory has a word for each.
+  void require_whole_words(const Instruction& instruction) const {
+    const NodeId id = instruction.node;
+    const Op op = graph_[id].op;
+    const auto require = [&](Type type) {
+      const unsigned width = type.width();
+      if (type.is_integer() && width != 1 && width != 32 && width != 64)
+        refuse(id, fmt::format("an op on {}, as they give none a width", type.text()), "");
+    };
+    if (!is_load(op)) require(graph_[id].type);
+    for (const Value value : graph_.operands(id)) {
+      if ((op != Op::sext && op != Op::zext) || !is_load(graph_.op(value)))
+        require(graph_.type(value));
     }
-    return "#" + immediate.text();
   }
 
   void require_encodable(const Instruction& instruction) const {
@@ -115,7 +156,14 @@ class Encoder {
 
   Line line_of(int tile, const Instruction& instruction) const {
     require_encodable(instruction);
+    require_whole_words(instruction);
     Line line{opcode(graph_, instruction.node), instruction.id, instruction.time};
+    const auto is_wide = [](Type type) {
+      return (type.is_integer() || type.is_float()) && type.width() == 64;
+    };
+    line.is_wide =
+        needs_64_bits_ && (is_wide(graph_[instruction.node].type) ||
+                           std::ranges::any_of(instruction.operands, is_wide, &Operand::type));
     for (size_t i = 0; i < instruction.operands.size(); ++i) {
       const Operand& operand = instruction.operands[i];
       if (graph_.info(instruction.node).slot(i).sort == Sort::attribute) continue;
@@ -131,6 +179,7 @@ class Encoder {
   const Array& array_;
   int ii_;
   const TextOptions& options_;
+  bool needs_64_bits_ = false;
 };
 
 std::string yaml_operands(std::string_view key, const Names& names) {
@@ -205,27 +254,33 @@ std::string to_yaml(const Configuration& configuration, const TextOptions& optio
             "{0:16}- opcode: \"{1}\"\n{0:18}id: {2}\n{0:18}time_step: "
             "{3}\n{0:18}invalid_iterations: {4}\n",
             "", line.opcode, line.id, line.time, line.time / configuration.ii);
+        if (line.is_wide) text += fmt::format("{:18}bits: 64\n", "");
         text += yaml_operands("src_operands", line.sources);
         text += yaml_operands("dst_operands", line.destinations);
       }
     }
   }
+  if (const Names arrays = encoder.arrays(); !arrays.empty())
+    text += fmt::format("arrays:\n  - {}\n", fmt::join(arrays, "\n  - "));
   return text;
 }
 
 std::string to_assembly(const Configuration& configuration, const TextOptions& options) {
   const Encoder encoder(configuration, options);
-  std::string text = fmt::format("# Compiled II: {}\n\n", configuration.ii);
+  std::string text = fmt::format("# Compiled II: {}\n", configuration.ii);
+  for (const std::string& array : encoder.arrays()) text += fmt::format("# Array: {}\n", array);
+  text += '\n';
   for (const TileProgram& tile : configuration.tiles) {
     const Tile& place = configuration.array->tiles[tile.tile];
     text += fmt::format("PE({},{}):\n", place.x, place.y);
     for (const auto& [slot, lines] : encoder.slots_of(tile)) {
       text += "{\n";
       for (const Line& line : lines) {
-        text += fmt::format(
-            "  {}{}{}{}{} (t={}, inv_iters={})\n", line.opcode, line.sources.empty() ? "" : ", ",
-            assembly_operands(line.sources), line.destinations.empty() ? "" : " -> ",
-            assembly_operands(line.destinations), line.time, line.time / configuration.ii);
+        text += fmt::format("  {}{}{}{}{} (t={}, inv_iters={}{})\n", line.opcode,
+                            line.sources.empty() ? "" : ", ", assembly_operands(line.sources),
+                            line.destinations.empty() ? "" : " -> ",
+                            assembly_operands(line.destinations), line.time,
+                            line.time / configuration.ii, line.is_wide ? ", bits=64" : "");
       }
       text += fmt::format("}} (idx_per_ii={})\n", slot);
     }
@@ -273,6 +328,13 @@ std::vector<std::string> zeonica_notes(const Configuration& configuration,
         "Zeonica runs {} as unsigned: for negative numbers, compile with --arch zeonica",
         fmt::join(unsigned_tests, " and ")));
   }
+  if (const std::optional<NodeId> wide = first_wide_op(graph)) {
+    notes.push_back(fmt::format("Zeonica has 32 bits, and {} needs 64: compile with --arch zeonica",
+                                graph.describe(*wide)));
+  }
+  if (std::ranges::any_of(graph.globals, &Global::count))
+    notes.emplace_back(
+        "Zeonica loads no memory: its host must load the arrays that the output lists");
   if (!open.empty()) {
     notes.push_back(fmt::format("Zeonica needs a number for {}: give --arg {}=N",
                                 fmt::join(open, ", "), *open.begin()));

@@ -7,6 +7,7 @@
 
 #include "arch/config/configuration.h"
 #include "engine/graph/staged.h"
+#include "interp/run.h"
 
 namespace graft::config {
 
@@ -14,14 +15,20 @@ namespace graft::config {
 class Bindings {
  public:
   /// Each setting is `arg2=7`, `2=7` or `@table=64`. Throws an Error if one does not suit the
-  /// graph.
+  /// graph, or if the addresses break what it assumes.
   Bindings(const Graph& graph, const std::vector<std::string>& settings);
   Bindings() = default;
 
   /// The number for an immediate, or else the immediate itself.
   Immediate resolve(const Immediate& immediate) const;
 
+  /// Throws an Error if two arrays that the function takes to be apart get addresses at which they
+  /// meet. `run` runs it, which shows how far it reaches into each.
+  void require_apart(const Bytecode& code, const Runner& run) const;
+
  private:
+  std::vector<uint64_t> least_lengths(const Graph& graph, const Runner& run) const;
+
   std::map<std::pair<Immediate::Kind, uint64_t>, Immediate> numbers_;
 };
 

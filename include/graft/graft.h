@@ -35,8 +35,9 @@ struct Target {
   std::string
       arch_file;  // a YAML file or a shipped array, such as "staged"; empty for the 4x4 mesh
   std::string latency_file;  // empty if every op takes one cycle
-  bool may_alias = false;    // whether array arguments can overlap
+  bool may_alias = false;    // array arguments can overlap, in Neura's dialect too
   double effort = 1;         // scales the mapper's step budgets
+  bool no_alias = false;     // they do not, whatever the source says
 };
 
 struct MapReport {

@@ -94,18 +94,46 @@ TEST_CASE("a global of the file is an array of the graph, and is written back by
                  "give it `strides`"));
 }
 
-TEST_CASE("the strides of a gep are bytes for each index") {
+TEST_CASE("the strides of a gep count elements as a property, and bytes as an attribute") {
   const auto load_at = [](const std::string& indices, const std::string& types,
                           const std::string& strides) {
-    return result_of(
-        graph_of(control_flow("%0 = \"neura.gep\"(%arg1, " + indices + ") {strides = " + strides +
-                              "} : (!llvm.ptr, " + types + R"() -> !llvm.ptr
+    return result_of(graph_of(control_flow("%0 = \"neura.gep\"(%arg1, " + indices + ") " + strides +
+                                           " : (!llvm.ptr, " + types + R"() -> !llvm.ptr
       %1 = "neura.load"(%0) : (!llvm.ptr) -> i32
       return %1 : i32)")),
-        1);
+                     1);
   };
-  CHECK(load_at("%arg0", "i32", "[8]") == 7);
-  CHECK(load_at("%arg0, %arg0", "i32, i32", "[12, 4]") == 9);
+  CHECK(load_at("%arg0", "i32", "{strides = [8]}") == 7);
+  CHECK(load_at("%arg0, %arg0", "i32, i32", "{strides = [12, 4]}") == 9);
+  CHECK(load_at("%arg0", "i32", "<{strides = [1]}>") == 6);
+  CHECK(load_at("%arg0, %arg0", "i32, i32", "<{strides = [3, 1]}>") == 9);
+}
+
+TEST_CASE("an attribute that may change what an op means is refused") {
+  const auto refusal = [](const std::string& line) {
+    return error_of([&] { graph_of(predicate(line + "\nneura.yield")); });
+  };
+  CHECK(contains(
+      refusal(R"(%0 = "neura.load"(%arg1) {constants = array<i64: 2>} : (!llvm.ptr) -> $i32)"),
+      "neura.load has the attribute constants, which graft does not know"));
+  CHECK(contains(refusal("neura.return_value %arg0 : i32 {placement = {x = 3, y = 1}}"),
+                 "placement, which pins it to a tile"));
+  CHECK(contains(refusal("%0 = neura.reserve {depth = 2} : $i1"), "the attribute depth"));
+  CHECK(contains(refusal(R"(%0 = "neura.data_mov"(%arg0) {delay = 2} : (i32) -> i32)"),
+                 "the attribute delay"));
+}
+
+TEST_CASE("what a function assumes of its arrays is written and read back") {
+  Graph graph = graph_of(control_flow("return %arg0 : i32"));
+  CHECK_FALSE(contains(to_text(graph), "graft."));
+  graph.arguments.push_back(Type::pointer());
+  graph.aliasing = {true, {false, true}, {Symbol(), Symbol(), Symbol("any \"pointer\"")}};
+  graph.globals = {{"g", Type::integer(8), 1, {}, Global::Storage::exported}};
+  const Graph again = graph_of(to_text(graph));
+  CHECK(again.aliasing.may_overlap);
+  CHECK(again.aliasing.restricted == std::vector{false, true, false});
+  CHECK(again.aliasing.access_types == graph.aliasing.access_types);
+  CHECK(again.globals.at(0).storage == Global::Storage::exported);
 }
 
 TEST_CASE("lines that differ only in their location each keep their own") {

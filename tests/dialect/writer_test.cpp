@@ -26,7 +26,7 @@ Graph chain_of(NodeId length) {
   Value last = back;
   for (NodeId i = 0; i < length; ++i)
     last = graph.add(Op::add, kWord, {last, graph.integer(kWord, i)});
-  graph.set_operands(back.node(), std::vector{last});
+  graph.set_operands(back.node(), std::vector{vendor.last});
   return graph;
 }
 
@@ -84,14 +84,14 @@ TEST_CASE("a function gets lines of its own") {
         "  \"neura.return\"() : () -> ()\n}\n }");
 }
 
-TEST_CASE("unknown ops and attributes are kept") {
+TEST_CASE("unknown ops and harmless attributes are kept") {
   const std::string text = predicate(
-      R"(%0 = "neura.constant"() <{value = 1 : i32}> {note = "a, }", flag} : () -> $i32 loc("a.c":1:2)
+      R"(%0 = "neura.constant"() <{value = 1 : i32}> {note = "a, }", vendor.flag} : () -> $i32 loc("a.c":1:2)
 %1, %2 = "vendor.split"(%0, %arg0) <{ways = [1, 2]}> {x = {y = 1.0}} : ($i32, i32) -> ($i32, $vector<4xf32>)
 %3 = vendor.less lt, %1, %0 {fast} : $i32
 "neura.input"(%2) : ($vector<4xf32>) -> ()
-%4 = neura.reserve {depth = 2} : $i1
-neura.ctrl_mov %3 -> %4 {priority = 1 : i8} : $i1 $i1
+%4 = neura.reserve {vendor.depth = 2} : $i1
+neura.ctrl_mov %3 -> %4 {vendor.priority = 1 : i8} : $i1 $i1
 neura.yield {last})");
   CHECK(without_indent(rewritten(text)) == text);
   const Graph graph = graph_of(text);

@@ -91,12 +91,13 @@ TEST_CASE("globals and local arrays are memory of the run") {
 
 TEST_CASE("array arguments can overlap") {
   Sketch g({ptr, ptr});
+  g.aliasing.may_overlap = true;
   g(Op::store, i1, {g.number(5), g.argument(1)});
   g.give(g(Op::load_indexed, i32, {g.argument(0), g.number(2)}));
   const Outcome outcome =
       run(g, nullptr, {Argument::integers({1, 2, 3}), Argument::overlapping(0, 2)});
   CHECK(outcome.returned == Number::of_integer(5));
-  CHECK(to_json(outcome.arguments) == "[[1, 2, 5], []]");
+  CHECK(to_json(outcome.arguments) == R"([[1, 2, 5], {"into": 0, "at": 2}])");
 }
 
 TEST_CASE("the first difference is named, and neither a sign nor a NaN's bits make one") {

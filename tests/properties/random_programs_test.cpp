@@ -6,6 +6,7 @@
 #include "engine/analysis/verifier.h"
 #include "engine/graph/legalize.h"
 #include "engine/graph/netlist.h"
+#include "support/random.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/random_graph.h"
 #include "tests/support/seeds.h"
@@ -71,6 +72,27 @@ void require_agreement(uint64_t seed, RandomProgram program) {
 
 TEST_CASE("random programs agree in control-flow, predicate, mapped and steering form") {
   for (const uint64_t seed : test::chosen_seeds(200)) require_agreement(seed, random_program(seed));
+}
+
+TEST_CASE("random programs agree in every form when they are called with arrays that overlap") {
+  size_t overlapping = 0;
+  for (const uint64_t seed : test::chosen_seeds(50)) {
+    RandomProgram program = random_program(seed);
+    program.graph.aliasing.may_overlap = true;
+    Random random(seed);
+    for (Arguments& input : program.inputs) {
+      Arguments shared = input;
+      const int host = random.between(0, 1);
+      shared[static_cast<size_t>(1 - host)] = Argument::overlapping(host, random.below(3));
+      const RunOptions brief{.step_limit = 10'000};
+      if (test::error_of([&] { run(program.graph, nullptr, shared, brief); }) != "no error")
+        continue;
+      input = shared;
+      ++overlapping;
+    }
+    require_agreement(seed, program);
+  }
+  CHECK(overlapping >= 2 * test::chosen_seeds(50).size());
 }
 
 TEST_CASE("programs that once failed agree in every form") {
