@@ -38,6 +38,7 @@ Flags source(Settings& s) {
 
 Flags input(Settings& s) {
   return required(one({"IN", &s.input, "", "A graph in MLIR, or C, C++ or LLVM IR; - is stdin"})) +
+         one({"MORE", &s.source.linked, "", "Further C, C++ or LLVM IR, to be linked with IN"}) +
          source(s);
 }
 

@@ -123,7 +123,7 @@ CommandResult compile(const Settings& settings) {
   const std::vector<Run> runs = read_checks(settings, module);
   CompileReport report(settings, array);
   for (Function& function : module.functions) {
-    Findings findings;
+    Findings findings{.called_ops = function.called_ops};
     const Compiled compiled =
         compile_function(settings, function, rulebook, array, runs, &findings);
     std::ranges::for_each(compiled.notes, settings.console.note);

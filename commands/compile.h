@@ -18,6 +18,7 @@ Reference expect_results(const Settings& settings, const Function& input, std::v
 struct Findings {
   Reference reference;
   std::optional<OverlapCost> overlap_cost;
+  std::vector<std::string> called_ops;
 };
 
 /// With `findings` the sets are reported too.

@@ -242,6 +242,10 @@ void CompileReport::add_compiled(const Compiled& compiled, const Findings& findi
   report.add("unfused_ops", compiled.unfused_ops);
   add_rules(report, compiled.stats);
   add_sets(report, compiled.sets);
+  if (!findings.called_ops.empty()) {
+    report.add("called_ops", findings.called_ops);
+    report.line("calls", fmt::format("the ops {}", fmt::join(findings.called_ops, ", ")));
+  }
   add_schedule(report, compiled, array_);
   if (!compiled.loops.empty()) add_loops(report, compiled.loops);
   if (program.is_on_array()) add_needs(report, program);

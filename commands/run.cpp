@@ -17,8 +17,16 @@ Report results_of(const Function& function, const Outcome& outcome) {
   if (value && !value->is_float() && function.header.result.find("zeroext") != std::string::npos) {
     value = Number::of_unsigned(zero_extend(value->bits, outcome.returned_type.width()));
   }
-  return Report::object({{"return", value ? Report::verbatim(value->text()) : Report()},
-                         {"args", Report::verbatim(to_json(outcome.arguments))}});
+  Report report = Report::object({{"return", value ? Report::verbatim(value->text()) : Report()},
+                                  {"args", Report::verbatim(to_json(outcome.arguments))}});
+  Arguments seen;
+  for (size_t g = 0; g < outcome.globals.size(); ++g) {
+    const Global& global = function.graph.globals.at(g);
+    if (global.storage != Global::Storage::exported) continue;
+    seen.emplace_back(outcome.globals[g]).name = Symbol(global.name);
+  }
+  if (!seen.empty()) report.add("globals", Report::verbatim(globals_json(seen)));
+  return report;
 }
 
 /// Adds what the run took, and gives the same in words.

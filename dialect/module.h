@@ -36,9 +36,8 @@ struct FusedPattern {
 
 /// The code of a kernel from C or LLVM IR, for running it natively. Empty for other inputs.
 struct NativeCode {
-  std::string llvm_ir;
+  std::string sources;  // as graft-llvm reads them
   std::string symbol;
-  std::string compiler;
 };
 
 struct Function {
@@ -48,7 +47,8 @@ struct Function {
   std::string text_before;  // from the function before this one, or from the start of the file
   std::vector<FusedPattern> fused_patterns;
   NativeCode native;
-  std::optional<Staged> staged;  // with it, `graph` is only the signature
+  std::vector<std::string> called_ops;  // that stand for functions which its source only declares
+  std::optional<Staged> staged;         // with it, `graph` is only the signature
 };
 
 struct Module {

@@ -1,11 +1,8 @@
 #include "frontend/choose.h"
 
-#include <cxxabi.h>
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <functional>
-#include <memory>
 
 #include "support/error.h"
 #include "support/nearest.h"
@@ -14,19 +11,6 @@ namespace graft::frontend {
 namespace {
 
 constexpr size_t kListedNames = 8;
-constexpr size_t kMaxMangledLength = 1024;
-
-/// Drops all that stands in round or angle brackets, and the brackets.
-std::string without_brackets(std::string_view text) {
-  std::string rest;
-  int depth = 0;
-  for (const char c : text) {
-    if (c == '(' || c == '<') ++depth;
-    if (depth == 0) rest += c;
-    if (depth > 0 && (c == ')' || c == '>')) --depth;
-  }
-  return rest;
-}
 
 bool is_exported(const mlir::FunctionOutline& function) {
   const mlir::Attribute* stated = find_attribute(function.attributes, "linkage");
@@ -42,17 +26,6 @@ bool is_exported(const mlir::FunctionOutline& function) {
 bool is_called(const std::string& symbol, const std::string& name) {
   const std::string plain = source_name(symbol);
   return symbol == name || plain == name || plain.ends_with("::" + name);
-}
-
-std::string source_name(const std::string& symbol) {
-  if (!symbol.starts_with("_Z") || symbol.size() > kMaxMangledLength) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> plain(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!plain) return symbol;
-  std::string name = without_brackets(plain.get());
-  if (name.ends_with(" const")) name.erase(name.rfind(' '));
-  name.erase(0, name.rfind(' ') + 1);  // the result type of a template
-  return name.starts_with("::") ? name.substr(2) : name;
 }
 
 size_t choose_kernel(const std::string& file, const std::vector<Candidate>& candidates,

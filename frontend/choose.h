@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dialect/outline.h"
+#include "frontend/source_name.h"
 
 namespace graft::frontend {
 
@@ -12,9 +13,6 @@ struct Candidate {
   std::string symbol;
   bool is_exported = true;  // neither static nor inline
 };
-
-/// The name that the source gives a function: without C++'s mangling and parameters.
-std::string source_name(const std::string& symbol);
 
 /// Whether `name` is the symbol, or its name in the source with or without its namespace.
 bool is_called(const std::string& symbol, const std::string& name);

@@ -1,11 +1,9 @@
-// From C, C++ or LLVM IR to MLIR's LLVM dialect, by way of clang and mlir-translate.
+// Reads C, C++ and LLVM IR, by way of clang and graft-llvm.
 #pragma once
 
 #include <string>
 
 #include "frontend/input.h"
-#include "frontend/llvm_reader.h"
-#include "support/source.h"
 
 namespace graft::frontend {
 
@@ -13,11 +11,7 @@ enum class Language : uint8_t { mlir, c, cpp, llvm_ir };
 
 Language language_of(const std::string& path);
 
-/// The source must outlive the result.
-Imported import_source(const Source& source, const InputOptions& options);
-
-/// The code as LLVM IR for clang. If its compiler is mlir-translate, it is in the LLVM dialect.
-/// Throws an Error if that cannot be translated.
-NativeCode as_llvm_ir(const NativeCode& code);
+/// Links the file with `options.linked`. The graph still has the ops of patterns/llvm_ops.table.
+Function import_sources(const std::string& path, const InputOptions& options);
 
 }  // namespace graft::frontend

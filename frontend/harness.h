@@ -1,9 +1,5 @@
-// LLVM IR that calls a kernel on an image of its memory, and notes undefined behaviour on the way.
-//
-// The program maps its standard input at kImageAddress. The image starts with slots: the result, a
-// byte with which locals are filled, the flag for undefined behaviour, the branches that the run
-// may still take, and then the parameters. The globals that the caller can see follow them. At its
-// end the program writes the image to its standard output.
+// The native program of a kernel, as graft-llvm writes it. frontend/llvm/image.h says how it is
+// run.
 #pragma once
 
 #include <cstdint>
@@ -15,17 +11,6 @@
 #include "dialect/module.h"
 
 namespace graft::frontend {
-
-inline constexpr uint64_t kImageAddress = uint64_t{1} << 36;
-inline constexpr uint64_t kSlotBytes = 64;
-enum HarnessSlot : uint8_t {
-  kResultSlot,
-  kFillSlot,
-  kUndefinedSlot,
-  kFuelSlot,
-  kFirstParameterSlot
-};
-inline constexpr int kNativeSeconds = 5;  // of processor time, for one run
 
 /// Says why there is no native result, which is nobody's fault.
 class NotNative : public std::runtime_error {

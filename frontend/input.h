@@ -15,10 +15,10 @@ struct InputOptions {
   std::vector<std::string> include_dirs;  // for clang's -I
   std::vector<std::string> defines;       // for clang's -D: NAME or NAME=VALUE
   bool keeps_unknown_ops = false;  // leaves the `llvm` and `arith` ops of a Neura graph as they are
-  std::string clang;               // the path of the compiler; empty to look on PATH
+  std::vector<std::string> linked;  // further files of C, C++ or LLVM IR
 };
 
-/// Whether the name of the file says that it is C, C++ or LLVM IR, which need outside tools.
+/// Whether the name of the file says that it is C, C++ or LLVM IR.
 bool is_source_file(const std::string& path);
 
 /// The graphs of a graph file, or of C, C++, LLVM IR or upstream MLIR after lowering to

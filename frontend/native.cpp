@@ -8,7 +8,8 @@
 #include <cstring>
 #include <deque>
 
-#include "frontend/tools.h"
+#include "frontend/llvm/image.h"
+#include "frontend/llvm_tool.h"
 #include "interp/memory.h"
 
 namespace graft::frontend {
@@ -110,15 +111,12 @@ std::string first_error(const std::string& errors) {
 
 NativeKernel::NativeKernel(const NativeCode& code, const Graph& graph)
     : graph_(graph), interpreter_(graph), harness_(code, graph) {
-  if (code.compiler.empty()) throw NotNative("clang is not on PATH");
+  const std::optional<std::string> clang = find_clang();
+  if (!clang) throw NotNative(clang_package() + " is not installed");
   // Optimisers turn pow(x, 2) into x * x, and fold calls, which can change the last bit.
-  const Command command =
-      Command{code.compiler, "-w", "-x", "ir", "-", "-o", folder_.path() / "kernel"} +
-      (harness_.calls_library ? Command{"-O1", "-lm"} : Command{"-O0", "-lm"});
-  ToolResult result = run_tool(command, harness_.llvm_ir);
-  if (!result.succeeded && result.errors.find("opaque-pointers") != std::string::npos) {
-    result = run_tool(command + Command{"-mllvm", "-opaque-pointers"}, harness_.llvm_ir);
-  }
+  const Command command = Command{*clang, "-w", "-x", "ir", "-", "-o", folder_.path() / "kernel"} +
+                          (harness_.calls_library ? Command{"-O1", "-lm"} : Command{"-O0", "-lm"});
+  const ToolResult result = run_tool(command, harness_.llvm_ir);
   if (!result.succeeded) throw NotNative("clang cannot build it: " + first_error(result.errors));
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "frontend/clang.h"
 #include "frontend/native.h"
 #include "interp/coverage.h"
 #include "interp/made_up.h"
@@ -14,14 +13,6 @@ using frontend::NativeKernel;
 using frontend::NotNative;
 
 constexpr size_t kShownArgumentBytes = 400;
-
-NativeCode llvm_ir_of(const Function& input) {
-  try {
-    return frontend::as_llvm_ir(input.native);
-  } catch (const Error& error) {
-    throw NotNative(error.what());
-  }
-}
 
 /// Returns if the two agree. Throws NotNative if the source leaves the result open.
 void confirm(const NativeKernel& kernel, const Graph& graph, const Run& run,
@@ -72,7 +63,7 @@ Reference expect_results(const Function& input, std::vector<Run>& runs,
   complete_runs(graph, runs, {.step_limit = options.step_limit});
 
   Reference reference{.imported_runs = open.size(), .never_acted = never_acted(graph, runs)};
-  if (input.native.llvm_ir.empty() || open.empty()) return reference;
+  if (input.native.sources.empty() || open.empty()) return reference;
   std::optional<NativeKernel> kernel;
   for (const Run* run : open) {
     try {
@@ -80,7 +71,7 @@ Reference expect_results(const Function& input, std::vector<Run>& runs,
       if (!run->expected || run->expected->is_partial || has_endless_array(run->arguments)) {
         throw NotNative("the run is too large to repeat");
       }
-      if (!kernel) kernel.emplace(llvm_ir_of(input), graph);
+      if (!kernel) kernel.emplace(input.native, graph);
       confirm(*kernel, graph, *run, *run->expected);
       ++reference.native_runs;
       --reference.imported_runs;

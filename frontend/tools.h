@@ -9,8 +9,7 @@
 
 namespace graft::frontend {
 
-inline constexpr int kClangVersion = 14;  // those of Debian 12
-inline constexpr int kMlirVersion = 19;
+inline constexpr int kMlirVersion = 19;  // that of Debian 12
 
 using Command = CommandLine;
 Command operator+(Command command, const Command& more);

@@ -3,11 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 #include <set>
+#include <sstream>
 
-#include "dialect/statement.h"
-#include "frontend/tools.h"
+#include "frontend/choose.h"
+#include "frontend/listing.h"
+#include "frontend/llvm_tool.h"
+#include "frontend/memrefs.h"
+#include "frontend/mlir_mends.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace graft::frontend {
 namespace {
@@ -16,7 +23,6 @@ using mlir::FunctionOutline;
 
 // clang-format off
 const Command kLowering = {
-    "--mlir-print-debuginfo", "--allow-unregistered-dialect",
     "--convert-linalg-to-loops", "--fold-memref-alias-ops", "--expand-strided-metadata",
     "--lower-affine", "--convert-math-to-funcs", "--canonicalize", "--loop-invariant-code-motion",
     "--cse", "--convert-scf-to-cf", "--mem2reg", "--canonicalize",
@@ -91,17 +97,17 @@ struct Reach {
   }
 };
 
-/// The text for MLIR's tools. Every op stays on its line.
-class Editor {
+/// The text for MLIR's tools, without what each version of them spells in its own way and graft has
+/// no use for. Every op stays on its line.
+class PortableText {
  public:
-  Editor(const Source& source, mlir::Parser& in) : source_(source), in_(in) {}
+  PortableText(const Source& source, mlir::Parser& in) : source_(source), in_(in) {}
 
-  /// With `reach`, the functions outside it are left out.
-  std::string run(const mlir::Outline& outline, const Reach* reach) {
+  std::string run(const mlir::Outline& outline, const std::set<const FunctionOutline*>& kept) {
     const char* start = source_.text.data();
     copied_ = start;
     for (const FunctionOutline& function : outline.functions) {
-      if (reach == nullptr || reach->functions.contains(&function)) continue;
+      if (kept.contains(&function)) continue;
       edit({start, function.text.data()});
       replace(function.text, "");
       start = copied_;
@@ -120,106 +126,199 @@ class Editor {
 
   void edit(std::string_view part) {
     for_each_token(in_, part, [&](std::string_view token) {
-      const bool is_generic = *(in_.position() - 1) == '"';
+      const bool is_quoted = *(in_.position() - 1) == '"';
+      if (token.starts_with("llvm.")) op_ = token;
       if (token == "memref.alloc") {
         replace(token, "memref.alloca");
-      } else if (token == "memref.copy") {
-        replace_copy(token.data() - (is_generic ? 1 : 0), is_generic);
-      } else if (!is_generic && is_dropped(token)) {
-        in_.group();
-        replace(in_.since(token.data()), token == "module" ? token : "");
+      } else if (is_quoted) {
+        return true;
+      } else if (token == "loop_annotation" || token.starts_with("dbg_expr")) {
+        replace(token, fmt::format("graft.{}", token));  // which no op looks at
+      } else if (skip_unwanted(token)) {
+        replace(in_.since(token.data()),
+                token.starts_with('#') ? fmt::format("{} = unit", token) : "");
       }
       return true;
     });
   }
 
-  /// Locations would hide the lines of this file, and a module's attributes may be in the syntax of
-  /// another version of MLIR. If so, goes to their opening bracket.
-  bool is_dropped(std::string_view token) {
+  /// Locations would hide the lines of this file. If the token starts something that is not wanted,
+  /// goes to its end.
+  bool skip_unwanted(std::string_view token) {
     const mlir::Scanner::Mark back = in_.mark();
-    if (token == "loc" && in_.peek() == '(') return true;
-    if (token.starts_with('#') && in_.accept('=') && in_.accept_word("loc")) return true;
-    if (token == "module" && in_.accept_word("attributes")) return true;
+    const bool is_metadata =
+        token.starts_with('#') && in_.accept('=') &&
+        (in_.looking_at("loc(") || in_.looking_at("#llvm.di_") || in_.looking_at("#llvm.loop_"));
+    if (is_metadata || token == "llvm.intr.assume" || token == "llvm.module_flags" ||
+        token.starts_with("llvm.intr.dbg.") || token.starts_with("llvm.intr.lifetime.")) {
+      in_.go_to(back);
+      in_.go_to(
+          {source_.text.data() +
+           std::min(source_.text.find('\n', static_cast<size_t>(back.at - source_.text.data())),
+                    source_.text.size())});
+      return true;
+    }
     in_.go_to(back);
-    return false;
+    const char next = in_.peek();
+    if ((token == "loc" && next == '(') || (token == "attributes" && next == '{') ||
+        (token == "overflow" && op_ == "llvm.trunc")) {
+      in_.group();
+      return true;
+    }
+    in_.go_to(back);
+    return !op_.empty() && (token == "|" || (std::ranges::count(kNewerFlags, token) > 0 &&
+                                             (next == '%' || next == '|')));
   }
 
-  /// mlir-opt would make a call into its own library of some copies, and makes loops of linalg's.
-  void replace_copy(const char* start, bool is_generic) {
-    const auto type = [&] {
-      const char* at = in_.next();
-      in_.type();
-      return in_.flatten(in_.since(at));
-    };
-    const auto value = [&] {
-      const char* at = in_.next();
-      mlir::read_use(in_);
-      return in_.since(at);
-    };
-    in_.accept('(');
-    const std::string_view from = value();
-    in_.expect(',');
-    const std::string_view to = value();
-    in_.accept(')');
-    if (in_.peek() == '{') in_.group();
-    in_.expect(':');
-    in_.accept('(');
-    const std::string from_type = type();
-    in_.expect(is_generic ? "," : "to");
-    const std::string to_type = type();
-    if (is_generic) {
-      for (const std::string_view token : {")", "->", "(", ")"}) in_.expect(token);
-    }
-    replace(in_.since(start),
-            fmt::format("linalg.copy ins({} : {}) outs({} : {})", from, from_type, to, to_type));
-  }
+  static constexpr std::string_view kNewerFlags[] = {"disjoint", "exact", "nneg", "nusw", "nuw"};
 
   const Source& source_;
   mlir::Parser& in_;
   std::string text_;
   const char* copied_ = nullptr;
+  std::string_view op_;  // the latest of the LLVM dialect
+};
+
+/// What a `dlti.dl_spec` says of a type, in bits; 0 if it says nothing.
+unsigned stated_bits(std::string_view spec, std::string_view type) {
+  unsigned bits = 0;
+  for (const std::string_view between : {", dense<", " = dense<"}) {
+    const std::string entry = fmt::format("{}{}", type, between);
+    const size_t at = spec.find(entry);
+    if (at == std::string_view::npos) continue;
+    const std::string_view rest = spec.substr(at + entry.size());
+    std::from_chars(rest.data() + (rest.starts_with('[') ? 1 : 0), rest.data() + rest.size(), bits);
+  }
+  return bits;
+}
+
+/// The module's data layout as LLVM spells it. Where it says nothing, a number is aligned to its
+/// size.
+std::string data_layout_of(std::string_view text) {
+  constexpr std::string_view kOwn = "llvm.data_layout = \"e";
+  if (const size_t at = text.find(kOwn); at != std::string_view::npos) {
+    text.remove_prefix(at + kOwn.size() - 1);
+    return std::string(text.substr(0, text.find_first_of("\" ")));
+  }
+  text.remove_prefix(std::min(text.find("#dlti.dl_spec<"), text.size()));
+  const std::string_view spec = text.substr(0, text.find('\n'));
+  std::string layout = spec.find("\"big\"") != std::string_view::npos ? "E-i64:64" : "e-i64:64";
+  if (spec.empty()) layout += "-i128:128";
+  if (stated_bits(spec, "!llvm.ptr") == 32) layout += "-p:32:32";
+  for (const std::string_view type : {"i16", "i32", "i64", "i128", "f32", "f64", "f80"}) {
+    if (const unsigned bits = stated_bits(spec, type)) layout += fmt::format("-{}:{}", type, bits);
+  }
+  return layout;
+}
+
+/// mlir-translate would name a cast beside an op that mlir-opt could not lower, and not that op.
+void require_lowered(const std::string& text, const std::string& file) {
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines >> std::ws, line);) {
+    const size_t start = line.starts_with('%') ? line.find("= ") + 2 : 0;
+    const size_t first = start + (line[start] == '"' ? 1 : 0);
+    const std::string op = line.substr(first, line.find_first_of(" \"(", first) - first);
+    if (op.find('.') == std::string::npos || !mlir::is_letter(op[0])) continue;
+    if (op.starts_with("llvm.") || op.starts_with("builtin.")) continue;
+    const std::string alias = line.substr(std::min(line.rfind("#loc"), line.size() - 1));
+    const std::string place = alias.substr(0, alias.size() - 1) + " = loc(\"<stdin>\":";
+    uint32_t number = 0;
+    if (const size_t at = text.find(place); at != std::string::npos) {
+      std::from_chars(&text[at + place.size()], text.data() + text.size(), number);
+    }
+    throw Error(fmt::format("{}: graft cannot compile {}: the array has no op for it",
+                            file_and_line(file, number), op));
+  }
+}
+
+/// A file less the resources at its end, which only MLIR's own tools need to read.
+struct MlirFile {
+  Source code;
+  std::string resources;
+
+  explicit MlirFile(const Source& source) {
+    const size_t start = std::min(source.text.rfind("{-#"), source.text.size());
+    const size_t end =
+        source.text.find("#-}", start) != std::string::npos ? start : source.text.size();
+    code = {source.name, source.text.substr(0, end)};
+    resources = source.text.substr(end);
+  }
+
+  /// With these of its functions, as a source for graft-llvm.
+  std::string packed(mlir::Parser& in, const mlir::Outline& outline,
+                     const std::set<const FunctionOutline*>& kept, bool needs_lowering) const {
+    std::string text = PortableText(code, in).run(outline, kept) + resources;
+    const auto run = [&](const std::string& tool, const Command& flags) {
+      const std::string path = require_tool(code, tool, kMlirVersion, "mlir-19-tools");
+      return output_of(run_tool(Command{path, "--allow-unregistered-dialect"} + flags, text), code,
+                       tool);
+    };
+    if (needs_lowering && needs_mending(text)) {
+      text =
+          mended(run("mlir-opt", {"--mlir-print-debuginfo", "--mlir-print-op-generic"}), code.name);
+    }
+    text = run("mlir-opt",
+               Command{"--mlir-print-debuginfo",
+                       "--set-llvm-module-datalayout=data-layout=" + data_layout_of(code.text)} +
+                   (needs_lowering ? kLowering : Command()) +
+                   Command{"--ensure-debug-info-scope-on-llvm-func"});
+    require_lowered(text, code.name);
+    return packed_source(code.name, run("mlir-translate", {"--mlir-to-llvmir"}));
+  }
 };
 
 }  // namespace
 
-bool is_upstream(const Source& source, const mlir::Outline& outline,
-                 const FunctionOutline& kernel) {
-  mlir::Parser in(source);
-  const Reach reach(in, outline, kernel);
-  return reach.needs_lowering && !reach.has_neura_ops;
+std::vector<Function> import_mlir(const Source& source, const InputOptions& options,
+                                  bool has_graphs) {
+  const MlirFile file(source);
+  mlir::Parser in(file.code);
+  mlir::Outline outline;
+  std::vector<const FunctionOutline*> kernels;
+  try {
+    outline = read_outline(in);
+    if (outline.functions.empty()) return {};
+    kernels = choose_kernels(source.name, outline, options.function);
+  } catch (const Error&) {
+    if (has_graphs || outline.functions.empty()) return {};  // the graph reader says it better
+    throw;
+  }
+  std::vector<Function> functions;
+  for (const FunctionOutline* kernel : kernels) {
+    Reach reach(in, outline, *kernel);
+    if (reach.has_neura_ops || !(reach.needs_lowering || kernel->is_llvm)) return {};
+    for (const mlir::Parameter& parameter : kernel->parameters) {
+      if (parameter.type.text().starts_with("tensor")) reach.tensor_op = parameter.name;
+    }
+    if (!reach.tensor_op.empty()) {
+      in.fail(reach.tensor_op.data(),
+              "graft reads memrefs, not tensors; bufferize the function first");
+    }
+    if (!reach.needs_lowering) {
+      // A global or the list of constructors may name any of them.
+      for (const FunctionOutline& each : outline.functions) {
+        if (each.is_llvm && !outline.globals.empty()) reach.functions.insert(&each);
+      }
+      const NativeCode code{file.packed(in, outline, reach.functions, false), kernel->name};
+      functions.push_back(import_kernel(code, source.name, {}, options.ops));
+      continue;
+    }
+    const MemrefCaller caller(in, *kernel);
+    const NativeCode code{
+        file.packed(in, outline, reach.functions, true) + packed_source("", caller.llvm_ir),
+        kMemrefCallerSymbol};
+    functions.push_back(
+        import_kernel(code, source.name, {"from=memrefs"}, options.ops, caller.extents));
+    functions.back().graph.name = source_name(kernel->name);
+    functions.back().native = {};
+  }
+  return functions;
 }
 
-std::string portable_text(const Source& source) {
-  mlir::Parser in(source);
-  const mlir::Outline outline = mlir::read_outline(in);
-  return Editor(source, in).run(outline, nullptr);
-}
-
-Imported import_upstream(const Source& source, const mlir::Outline& outline,
-                         const FunctionOutline& kernel) {
-  mlir::Parser in(source);
-  mlir::read_outline(in);  // for the aliases
-  Reach reach(in, outline, kernel);
-  Imported imported{.original = &source, .symbol = kernel.name};
-  imported.upstream_parameters.emplace();
-  for (const mlir::Parameter& parameter : kernel.parameters) {
-    imported.upstream_parameters->push_back(parameter.type);
-    if (parameter.type.text().starts_with("tensor")) reach.tensor_op = parameter.name;
-  }
-  if (!reach.tensor_op.empty()) {
-    in.fail(reach.tensor_op.data(),
-            "graft reads memrefs, not tensors; bufferize the function first");
-  }
-  if (kernel.results.size() > 1) {
-    in.fail(kernel.text.data(), "a kernel can return only one value; store the others in a memref");
-  }
-  imported.returns_memref =
-      kernel.results.size() == 1 && kernel.results[0].text().starts_with("memref");
-  const std::string tool = require_tool(source, "mlir-opt", kMlirVersion, "mlir-19-tools");
-  const std::string text = Editor(source, in).run(outline, &reach);
-  imported.mlir = {source.name + " (in the LLVM dialect)",
-                   output_of(run_tool(Command{tool} + kLowering, text), source, "mlir-opt")};
-  return imported;
+std::string packed_globals(const Source& source) {
+  const MlirFile file(source);
+  mlir::Parser in(file.code);
+  return file.packed(in, read_outline(in), {}, true);
 }
 
 }  // namespace graft::frontend

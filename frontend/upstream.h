@@ -1,25 +1,19 @@
-// From MLIR's upstream dialects to its LLVM dialect, by way of mlir-opt.
+// Reads MLIR's upstream dialects and its LLVM dialect, by way of mlir-opt and mlir-translate.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "dialect/outline.h"
-#include "frontend/llvm_reader.h"
+#include "frontend/input.h"
 
 namespace graft::frontend {
 
-/// Whether this function, or one that it calls, has ops that only mlir-opt can lower, and none of
-/// them has ops of Neura's.
-bool is_upstream(const Source& source, const mlir::Outline& outline,
-                 const mlir::FunctionOutline& kernel);
+/// The functions to work on, still with the ops of patterns/llvm_ops.table. None if they are graphs
+/// in Neura's dialect. With `has_graphs`, a fault in the text is left to the reader of those.
+std::vector<Function> import_mlir(const Source& source, const InputOptions& options,
+                                  bool has_graphs);
 
-/// The file without its locations and its module's attributes, which each version of MLIR spells in
-/// its own way.
-std::string portable_text(const Source& source);
-
-/// The source must outlive the result.
-Imported import_upstream(const Source& source, const mlir::Outline& outline,
-                         const mlir::FunctionOutline& kernel);
+/// The globals of a graph file, as a source for graft-llvm.
+std::string packed_globals(const Source& source);
 
 }  // namespace graft::frontend

@@ -8,10 +8,9 @@ seconds=${2:-600}
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 case $target in
   graph) seeds=(tests/data/forms/* tests/data/cases/{fir,memref_matmul,three_way}/*.{cfg,folded}.mlir) ;;
-  llvm) seeds=(tests/data/cases/*/rotated.llvm.mlir) ;;
   rules) seeds=(patterns/*.rules tests/data/rules/*.rules) ;;
   *)
-    echo "Usage: fuzz/run.sh graph|llvm|rules [SECONDS [LIBFUZZER_OPTIONS...]]" >&2
+    echo "Usage: fuzz/run.sh graph|rules [SECONDS [LIBFUZZER_OPTIONS...]]" >&2
     exit 2
     ;;
 esac

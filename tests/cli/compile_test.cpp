@@ -51,6 +51,10 @@ TEST_CASE("an output never replaces an input, but for a graph that is rewritten 
     CHECK_MESSAGE(sh(std::string("graft ") + command).failed(1, "this is an input"), command);
   }
   CHECK(sh("graft compile kernel.c -o kernel.h").failed(1, "source code"));
+  CHECK(
+      sh("echo 7 > table.inc && printf 'int f() { return\\n#include \"table.inc\"\\n; }' > f.c && "
+         "graft compile kernel.c f.c --function f -o table.inc")
+          .failed(1, "this is an input"));
   CHECK(sh("md5sum -c .sums").code == 0);
   CHECK(sh("graft compile rotated.cfg.mlir -o rotated.cfg.mlir && grep -q mapping_info "
            "rotated.cfg.mlir")

@@ -1,7 +1,6 @@
 #include <doctest/doctest.h>
 
 #include "engine/graph/legalize.h"
-#include "frontend/tools.h"
 #include "interp/pointee.h"
 #include "tests/frontend/scratch.h"
 
@@ -17,7 +16,7 @@ Graph written_and_read(Graph graph) {
 
 }  // namespace
 
-TEST_CASE_FIXTURE(Scratch, "elements have their declared type, whatever each clang merges") {
+TEST_CASE_FIXTURE(Scratch, "elements have their declared type, whatever LLVM merges") {
   const std::string source = R"(
     typedef struct { int quotient, rest; } Split;
     typedef struct { float re, im; } Complex;
@@ -33,17 +32,13 @@ TEST_CASE_FIXTURE(Scratch, "elements have their declared type, whatever each cla
       bytes[0] = 0; bytes[1] = 0;
       index[0] = (a & 1) << 2 | (a & 2) | (a & 4) >> 2;
     })";
-  for (const std::string& clang :
-       {find_tool("clang", frontend::kClangVersion).value(), find_newest_tool("clang").value()}) {
-    CAPTURE(clang);
-    const Graph graph = written_and_read(load("a.c", source, {.clang = clang}));
-    CHECK(graph.pointees == std::vector<std::string>{"i16", "f64", "i32", "f32", "i8", "i32", ""});
-    CHECK(memory_after(
-              graph,
-              "[[1, 2, 3, 4, 5], [1, 2, 3, 4], [0, 0, 0, 0], [0, 0, 1, 2], [1, 2, 3], [0], 17]") ==
-          "[[0, 0, 0, 0, 5], [0.0, 0.0, 0.0, 4], [3, 2, 3, 2], [-2.0, 1.0, 1, 2], [0, 0, 3], [4], "
-          "17]");
-  }
+  const Graph graph = written_and_read(load("a.c", source));
+  CHECK(graph.pointees == std::vector<std::string>{"i16", "f64", "i32", "f32", "i8", "i32", ""});
+  CHECK(memory_after(
+            graph,
+            "[[1, 2, 3, 4, 5], [1, 2, 3, 4], [0, 0, 0, 0], [0, 0, 1, 2], [1, 2, 3], [0], 17]") ==
+        "[[0, 0, 0, 0, 5], [0.0, 0.0, 0.0, 4], [3, 2, 3, 2], [-2.0, 1.0, 1, 2], [0, 0, 3], [4], "
+        "17]");
 }
 
 TEST_CASE_FIXTURE(Scratch, "in LLVM IR, typed pointers or else alignments show the elements") {

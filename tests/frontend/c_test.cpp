@@ -4,8 +4,6 @@
 
 #include "dsl/load.h"
 #include "engine/graph/legalize.h"
-#include "frontend/clang.h"
-#include "frontend/tools.h"
 #include "tests/frontend/scratch.h"
 
 using namespace graft;
@@ -72,8 +70,8 @@ TEST_CASE_FIXTURE(Scratch, "what the array cannot do is refused with its source 
   };
   CHECK(second_line("int g(int); int f(int x) {", "return g(x);") ==
         "graft cannot compile the call to g, which this file does not define");
-  CHECK(second_line("int f(int n) {", "return n < 2 ? 1 : n * f(n - 1);") ==
-        "graft cannot compile recursion: this call to f is inside f");
+  CHECK(second_line("int f(int n) {", "return n < 2 ? 1 : f(n / 2) / f(n - 1) + n;") ==
+        "graft cannot compile recursion other than a tail call: this call to f is inside f");
   CHECK(second_line("int f(int (*g)(int)) {", "return g(1);") ==
         "graft cannot compile a call through a pointer");
   CHECK(second_line("long f(void) {", "return __builtin_readcyclecounter();") ==
@@ -93,8 +91,7 @@ TEST_CASE_FIXTURE(Scratch, "what the array cannot do is refused with its source 
       "reads a pointer out of an argument whose type graft cannot tell"));
   CHECK(second_line("int big[200000000]; int f(int i) {", "return big[i]++;") ==
         "big is larger than the limit of 64 MiB");
-  CHECK(
-      contains(second_line("int f(int *a) {", "return __sync_fetch_and_add(a, 1);"), "atomicrmw"));
+  CHECK(contains(second_line("int f(int *a) {", "return __sync_fetch_and_add(a, 1);"), "atomic"));
 }
 
 TEST_CASE_FIXTURE(Scratch, "a global that a constructor sets is not taken for zero") {
@@ -110,13 +107,12 @@ TEST_CASE_FIXTURE(Scratch, "what the kernel does not reach is never imported") {
     static int in[2], out[2];
     int kernel(int x) { volatile int own = x; out[x] = in[x] + own; return own; }
     int main() { __asm__ volatile("" ::: "memory"); in[1] = unused[7]; return kernel(1) + out[1]; })"));
-  const std::string text = frontend::import_source(source, {}).mlir.text;
-  CHECK_FALSE(contains(text, "unused"));
-  CHECK_FALSE(contains(text, "@main"));
+  const Graph graph = load_input(source.name).functions.at(0).graph;
+  CHECK(graph.globals.size() == 2);
   // The optimiser must not take `in` for constant, nor `out` for unread.
-  const Outcome outcome =
-      run(load_input(source.name).functions.at(0).graph, nullptr, {Argument::integer(1)});
-  CHECK(contains(to_json(outcome.globals), "[0, 0], [0, 1]"));
+  const Outcome outcome = run(graph, nullptr, {Argument::integer(1)});
+  CHECK(contains(to_json(outcome.globals), "[0, 1]"));
+  for (const Global& global : graph.globals) CHECK(global.storage == Global::Storage::exported);
   CHECK(answer(load("a.ll", R"(
     @0 = global i32 1
     @1 = global i32 7
@@ -139,11 +135,13 @@ TEST_CASE_FIXTURE(Scratch, "a file whose name starts with @ is no list of argume
   fs::current_path(before);
 }
 
-TEST_CASE_FIXTURE(Scratch, "restrict and vector pragmas change nothing") {
+TEST_CASE_FIXTURE(Scratch, "restrict is recorded, and like a vector pragma it changes no op") {
   const auto text = [&](const std::string& word, const std::string& pragma) {
     Graph graph =
         load("a.c", "void kernel(float *" + word + " a, float *" + word + " sum, int n) {\n" +
                         pragma + "\nfor (int i = 0; i < n; i++) a[i] += *sum; }");
+    CHECK(graph.aliasing.restricted.at(0) == !word.empty());
+    graph.aliasing = {};
     legalize(graph);
     return to_text(graph);
   };
@@ -181,12 +179,11 @@ TEST_CASE_FIXTURE(Scratch,
         "operands and 1 result");
 }
 
-TEST_CASE_FIXTURE(Scratch, "the newest clang reads old C too") {
+TEST_CASE_FIXTURE(Scratch, "old C is read too") {
   const std::string source = R"(
     kernel(x) { return 3 * x; }
     main() { int *p = undeclared(); void (*q)(char *) = kernel; })";
-  const InputOptions options{.clang = find_newest_tool("clang").value()};
-  CHECK(answer(load("a.c", source, options), "[5]") == "15");
+  CHECK(answer(load("a.c", source), "[5]") == "15");
 }
 
 TEST_CASE_FIXTURE(Scratch, "clang's own message is passed on") {
@@ -205,21 +202,53 @@ TEST_CASE_FIXTURE(Scratch, "LLVM IR needs no optimising, and its own lines are n
   CHECK(
       refusal("a.ll", start + "  %z = call i32 @g(i32 %y)\n  ret i32 %z\n}\ndeclare i32 @g(i32)") ==
       "a.ll:5: graft cannot compile the call to g, which this file does not define");
-  CHECK(refusal("a.ll", start + "  %z = add i32 %y, 1\n  %w = zext i32 %z to i128\n  ret i32 %z\n}")
-            .starts_with("a.ll:6: graft cannot compute with i128"));
+  CHECK(refusal("a.ll", start + "  %h = sitofp i32 %y to half\n  %z = fptoui half %h to i32\n" +
+                            "  ret i32 %z\n}")
+            .starts_with("a.ll:5: graft cannot compute with f16"));
   CHECK(contains(error_of([&] { load("a.ll", start + "  ret i32 %z\n}"); }), "a.ll:5:11: error"));
   CHECK(contains(refusal("a.ll", "target datalayout = \"e-p:32:32\"\n" + start + "  ret i32 %y\n}"),
                  "32-bit or big-endian"));
 }
 
-TEST_CASE_FIXTURE(Scratch, "a missing tool is named with its package, and MLIR needs none") {
+TEST_CASE_FIXTURE(Scratch, "IR of a newer LLVM is called that") {
+  CHECK(refusal("a.ll",
+                "define void @f(ptr from_the_future %p) {\n ret void\n}\n"
+                "!0 = !{!\"clang version 99.1.0\"}")
+            .starts_with("a.ll:1: this IR is too new for LLVM"));
+}
+
+TEST_CASE_FIXTURE(Scratch,
+                  "C needs nothing on PATH, and a missing tool is named with its package") {
   const char* found = std::getenv("PATH");
   const std::string path = found != nullptr ? found : "";
+  fs::permissions(write("clang", "#!/bin/sh\nexit 1\n"), fs::perms::owner_all);
   setenv("PATH", folder.c_str(), 1);
-  CHECK(refusal("a.c", "") ==
-        "a.c: reading this needs clang, which is not on PATH; install the package clang");
-  CHECK(contains(refusal("a.ll", ""), "install the package mlir-19-tools"));
-  CHECK(error_of([] { load_input(data_path("cases/fir/rotated.llvm.mlir")); }) == "no error");
+  CHECK(refusal("a.c", "int f(int x) { return x; }") == "no error");
+  CHECK(contains(error_of([] { load_input(data_path("cases/fir/rotated.llvm.mlir")); }),
+                 "install the package mlir-19-tools"));
   CHECK(error_of([] { load_input(data_path("forms/fir.whole_program.mlir")); }) == "no error");
   setenv("PATH", path.c_str(), 1);
+}
+
+TEST_CASE_FIXTURE(Scratch, "only the user's ops and <math.h> may be called without a body") {
+  CHECK(refusal("a.c", "short add(short, short);\nshort f(short x) { return add(x, x); }") ==
+        "a.c:2: graft cannot compile the call to add, which this file does not define");
+  CHECK(refusal("a.c", "float erf(float);\nfloat f(float x) { return erf(x); }") ==
+        "a.c:2: this is not the type that <math.h> gives erf");
+  const InputOptions options{
+      .ops = load_rules(std::vector{write("unit.rules", "op gap(a, b) = sub(a, b)")}).ops};
+  const std::string source = write("a.c", "int gap(int, int); int f(int x) { return gap(x, 1); }");
+  CHECK(load_input(source, options).functions.at(0).called_ops == std::vector<std::string>{"gap"});
+}
+
+TEST_CASE_FIXTURE(Scratch, "arguments have the access types by which C tells arrays apart") {
+  const Graph graph = load("a.c", R"(
+    struct cell { short key; short value; };
+    void f(int *a, const float *b, char *c, struct cell *d, int *punned, int *kept, int **keeper) {
+      *a = *b + *c + d->key + d->value + punned[0] + ((short *)punned)[7] + *kept;
+      *keeper = kept;
+    })");
+  std::string types;
+  for (const Symbol type : graph.aliasing.access_types) types += std::string(type.text()) + ",";
+  CHECK(types == "int,float,,short,,,any pointer,");
 }

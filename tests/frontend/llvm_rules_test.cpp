@@ -45,20 +45,18 @@ class Kernel {
   /// For each type three operands, which go through all pairs of edge values as `turn` rises.
   Arguments arguments(size_t turn) const {
     std::vector<int64_t> in;
-    const auto add = [&](unsigned width, const std::vector<uint64_t>& edges) {
+    const auto add = [&](const std::vector<uint64_t>& edges) {
       for (const size_t index : {turn, turn / kEdges, turn + turn / kEdges}) {
         in.push_back(static_cast<int64_t>(edges.at(index % kEdges)));
       }
-      // The third counts a funnel shift, and LLVM 14's code wrongly reads the bits above its width.
-      in.back() &= static_cast<int64_t>(UINT64_MAX >> (64 - width));
     };
     for (const unsigned width : kWidths) {
       const uint64_t sign = uint64_t{1} << (width - 1);
-      add(width, {0, 1, 2, UINT64_MAX, UINT64_MAX - 1, sign, sign - 1, sign + 1,
-                  uint64_t{1} << width / 2, width - 1, 0x9e3779b97f4a7c15});
+      add({0, 1, 2, UINT64_MAX, UINT64_MAX - 1, sign, sign - 1, sign + 1, uint64_t{1} << width / 2,
+           width - 1, 0x9e3779b97f4a7c15});
     }
-    add(32, float_edges<float, uint32_t>());
-    add(64, float_edges<double, uint64_t>());
+    add(float_edges<float, uint32_t>());
+    add(float_edges<double, uint64_t>());
     return {Argument::integers(in), Argument::integers(std::vector<int64_t>(integers_)),
             Argument::integers(std::vector<int64_t>(floats_))};
   }
@@ -146,6 +144,10 @@ class Kernel {
     if (width % 16 == 0) intrinsics({"bswap"}, {a});
     if (width == 1) return;
     intrinsics({"fshl"}, {a, b, "1"});
+    for (const auto& [test, count] :
+         {std::pair("ult", "2"), {"ugt", "1"}, {"eq", "1"}, {"ne", "1"}}) {
+      keep("i1", binary(fmt::format("icmp {}", test), call(t, "ctpop." + t, t, {a}), count));
+    }
     intrinsics({"uadd.sat", "usub.sat", "sadd.sat", "ssub.sat"}, {a, b});
     for (const char* op : {"sadd", "uadd", "ssub", "usub", "smul", "umul"}) {
       const std::string pair = fmt::format("{{{}, i1}}", t);
@@ -183,7 +185,7 @@ class Kernel {
       keep(bits, resized("bitcast", t, value, bits));
     }
     // Of two zeros either may be the result, and the sum hides which.
-    for (const char* name : {"maxnum", "minnum"})
+    for (const char* name : {"maxnum", "minnum", "maximum", "minimum"})
       keep(t, binary("fadd", intrinsic(name, {a, b}), "0.0"));
     keep("float", resized("fptrunc", t, a, "float"));
     const std::string size = intrinsic("fabs", {a});
@@ -207,15 +209,13 @@ class Kernel {
 
 TEST_CASE_FIXTURE(Scratch, "the llvm rules agree with LLVM on edge values") {
   const Kernel kernel;
-  const Source source = read_source(write("all.ll", kernel.text()));
+  const std::string path = write("all.ll", kernel.text());
   const RuleSet rules = load_rules(std::vector<std::string>{"llvm"});
-  const frontend::Imported imported = frontend::import_source(source, {});
-  Function function{.graph = frontend::read_llvm(imported, rules.ops), .native = imported.native};
-  // Older LLVMs cannot compile the first two, and only a Neura graph has the third as an op.
-  std::set<std::string> fired = {"llvm_maximum", "llvm_minimum", "llvm_bitcast"};
+  Function function = frontend::import_sources(path, {.ops = rules.ops});
+  std::set<std::string> fired;
   for (const auto& each : rewrite(function.graph, rules).fired) fired.insert(each.rule->name);
-  for (const auto& rule : rules.phases.at(0).rules) {
-    CHECK_MESSAGE(fired.contains(rule->name), rule->name);
+  for (const auto& phase : rules.phases) {
+    for (const auto& rule : phase.rules) CHECK_MESSAGE(fired.contains(rule->name), rule->name);
   }
   std::vector<Run> runs;
   for (size_t turn = 0; turn < Kernel::kEdges * Kernel::kEdges; ++turn)
@@ -240,14 +240,24 @@ TEST_CASE_FIXTURE(Scratch, "is.fpclass is true for just the classes of its mask"
   // One float of each class, in the order of the mask's bits.
   const std::vector<int64_t> members = {0x7f800001, 0xffc00000, 0xff800000, 0x80800000, 0x807fffff,
                                         0x80000000, 0,          1,          0x7f7fffff, 0x7f800000};
+  std::string kernel = "define void @f(i32 %bits, ptr %out) {\n%x = bitcast i32 %bits to float\n";
+  std::vector<unsigned> masks;
   for (unsigned mask = 0; mask < 1024; mask += 31) {
-    const Graph graph = load("a.mlir", fmt::format(R"(llvm.func @f(%bits: i32) -> i1 {{
-      %x = llvm.bitcast %bits : i32 to f32
-      %r = "llvm.intr.is.fpclass"(%x) <{{bit = {} : i32}}> : (f32) -> i1
-      llvm.return %r : i1 }})",
-                                                   mask));
-    for (size_t bit = 0; bit < members.size(); ++bit) {
-      CHECK(answer(graph, fmt::format("[{}]", members[bit])) == std::to_string(mask >> bit & 1));
-    }
+    kernel += fmt::format(R"(%is{0} = call i1 @llvm.is.fpclass.f32(float %x, i32 {1})
+      %word{0} = zext i1 %is{0} to i32
+      %cell{0} = getelementptr i32, ptr %out, i64 {0}
+      store i32 %word{0}, ptr %cell{0}
+      )",
+                          masks.size(), mask);
+    masks.push_back(mask);
+  }
+  const Graph graph =
+      load("a.ll", kernel + "ret void\n}\ndeclare i1 @llvm.is.fpclass.f32(float, i32)");
+  for (size_t bit = 0; bit < members.size(); ++bit) {
+    const Outcome outcome = run(
+        graph, nullptr,
+        {Argument::integer(members[bit]), Argument::integers(std::vector<int64_t>(masks.size()))});
+    for (size_t i = 0; i < masks.size(); ++i)
+      CHECK(outcome.arguments[1].values[i].bits == (masks[i] >> bit & 1));
   }
 }

@@ -88,3 +88,75 @@ TEST_CASE_FIXTURE(Scratch, "a refusal names the line of the user's MLIR") {
       error_of([&] { load("a.mlir", "func.func @f() {\n%x = arith.addi %y, %y : i32\nreturn }"); }),
       "a.mlir:2:17: error: use of undeclared"));
 }
+
+TEST_CASE_FIXTURE(Scratch,
+                  "strides that a memref does not fix give each element a place of its own") {
+  const auto doubled = [&](const std::string& strides, const std::string& cells) {
+    const std::string type = "memref<2x3xi32, strided<[" + strides + "]>>";
+    return memory_after(load("a.mlir", "func.func @f(%a: " + type + R"() {
+      affine.for %i = 0 to 2 { affine.for %j = 0 to 3 {
+        %v = affine.load %a[%i, %j] : )" + type +
+                                           R"(
+        %w = arith.addi %v, %v : i32
+        affine.store %w, %a[%i, %j] : )" + type +
+                                           " } }\n return }"),
+                        cells);
+  };
+  CHECK(doubled("1, ?", "[[1, 1, 1, 1, 1, 1]]") == "[[2, 2, 2, 2, 2, 2]]");
+  CHECK(doubled("?, ?", "[[1, 1, 1, 1, 1, 1]]") == "[[2, 2, 2, 2, 2, 2]]");
+  CHECK(doubled("4, ?", "[[1, 1, 1, 1, 1, 1, 1]]") == "[[2, 2, 2, 1, 2, 2, 2]]");
+}
+
+TEST_CASE_FIXTURE(Scratch, "a view that is returned starts at its offset") {
+  CHECK(answer(load("a.mlir", R"(
+    func.func @f(%a: memref<8xi32>) -> memref<2xi32, strided<[1], offset: 5>> {
+      %v = memref.subview %a[5] [2] [1] : memref<8xi32> to memref<2xi32, strided<[1], offset: 5>>
+      return %v : memref<2xi32, strided<[1], offset: 5>>
+    })"),
+               "[[0, 0, 0, 0, 0, 0, 0, 0]]") == "5");
+}
+
+TEST_CASE_FIXTURE(Scratch, "a buffer that is returned is an array that the caller sees") {
+  const Graph graph = load("a.mlir", R"(func.func @f(%x: i32) -> memref<2xi32> {
+    %buffer = memref.alloc() : memref<2xi32>
+    linalg.fill ins(%x : i32) outs(%buffer : memref<2xi32>)
+    return %buffer : memref<2xi32> })");
+  CHECK(graph.globals.at(0).name == "returned");
+  CHECK(graph.globals.at(0).storage == Global::Storage::exported);
+  CHECK(to_json(run(graph, nullptr, {Argument::integer(7)}).globals) == "[[7, 7]]");
+}
+
+TEST_CASE_FIXTURE(Scratch, "a ceiling quotient and a switch on an index are right at their edges") {
+  const Graph quotient = load("a.mlir", R"(func.func @f(%a: i32, %b: i32) -> i32 {
+    %r = arith.ceildivsi %a, %b : i32
+    return %r : i32 })");
+  CHECK(answer(quotient, "[-2147483648, 7]") == "-306783378");
+  CHECK(answer(quotient, "[-2147483648, -7]") == "306783379");
+  CHECK(answer(quotient, "[7, -2]") == "-3");
+  CHECK(answer(quotient, "[6, 2]") == "3");
+  const auto with_case = [](const std::string& number) {
+    return R"(func.func @f(%a: index, %x: i32, %y: i32) -> i32 {
+      %r = scf.index_switch %a -> i32
+      case )" +
+           number + R"( { scf.yield %x : i32 }
+      default { scf.yield %y : i32 }
+      return %r : i32 })";
+  };
+  const Graph choice = load("a.mlir", with_case("1"));
+  CHECK(answer(choice, "[1, 10, 20]") == "10");
+  CHECK(answer(choice, "[4294967297, 10, 20]") == "20");
+  CHECK(contains(refusal("a.mlir", with_case("4294967297")), "too large for mlir-opt"));
+}
+
+TEST_CASE_FIXTURE(Scratch,
+                  "softmax goes along its dimension, and a resource gives a global's values") {
+  const Graph graph = load("a.mlir", R"(
+    memref.global "private" constant @g : memref<2x2xf32> = dense_resource<w>
+    func.func @f(%out: memref<2x2xf32>) {
+      %g = memref.get_global @g : memref<2x2xf32>
+      linalg.softmax dimension(0) ins(%g : memref<2x2xf32>) outs(%out : memref<2x2xf32>)
+      return
+    }
+    {-# dialect_resources: { builtin: { w: "0x040000000000803F000000400000803F00007A44" } } #-})");
+  CHECK(memory_after(graph, "[[9, 9, 9, 9]]") == "[[0.5, 0.0, 0.5, 1.0]]");
+}

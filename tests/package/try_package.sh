@@ -11,6 +11,7 @@ cd "$work"
 dpkg-deb --extract "$deb" unpacked
 prefix=$work/unpacked/usr
 examples=$prefix/share/graft/examples
+test -x "$prefix/bin/graft-llvm"
 test -f "$prefix/share/bash-completion/completions/graft"
 
 "$prefix/bin/graft" compile "$examples/fir.c" --check "$examples/fir.runs.json" -o fir.mlir

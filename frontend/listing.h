@@ -1,0 +1,27 @@
+// From graft-llvm's listing of a kernel to its control-flow graph.
+//
+// A listing has the kernel's `file`, `result`, `arguments` and `arrays`, and its `nodes` in the
+// order of a Graph. A node is [op, type, line, operand...]. An operand is the place of a node, or
+// one of ["number", type, bits], ["argument", n], ["array", n], ["null"] and ["keyword", word].
+// Besides the ops of the shipped tables there are two:
+//
+//     call operand... NAME BITS   of a function that is only declared, and returns so many bits
+//     piece CALL FIRST            a number among those bits
+#pragma once
+
+#include "dialect/module.h"
+#include "frontend/tools.h"
+
+namespace graft::frontend {
+
+/// The graph of a function of the sources, still with the ops of patterns/llvm_ops.table. `more`
+/// are settings for graft-llvm. The last arguments are these sizes of memrefs, if they are used.
+Function import_kernel(const NativeCode& code, const std::string& file, const Command& more,
+                       const std::shared_ptr<const OpTable>& ops,
+                       const std::vector<std::string>& extents = {});
+
+/// Throws an Error that says why, if graft cannot hold it.
+DeclaredGlobal import_global(const std::string& sources, const std::string& file,
+                             const std::string& symbol);
+
+}  // namespace graft::frontend
