@@ -13,10 +13,10 @@ namespace graft {
 namespace {
 
 using yaml::among;
-using yaml::Document;
+using yaml::YamlFile;
 using yaml::Names;
 using yaml::Section;
-using yaml::Setting;
+using yaml::KeyedValue;
 
 constexpr int kNoLimit = 1 << 30;
 
@@ -32,11 +32,11 @@ Names unit_names(const OpTable& ops) {
 }
 
 /// Adds lines such as `mul: 3`, and the list `unpipelined`, to what is known.
-void add_latencies(const Document& document, const Setting& map, const OpTable& ops,
+void add_latencies(const YamlFile& document, const KeyedValue& map, const OpTable& ops,
                    Latencies& latencies) {
   Names keys = mappable_ops(ops);
   keys.emplace_back("unpipelined");
-  for (const Setting& setting : document.entries(map, keys, "op")) {
+  for (const KeyedValue& setting : document.entries(map, keys, "op")) {
     if (setting.name == "unpipelined" && !(ops.find(setting.name) && setting.value.IsScalar())) {
       latencies.unpipelined = document.words(setting, unit_names(ops), "unit");
     } else {
@@ -46,13 +46,13 @@ void add_latencies(const Document& document, const Setting& map, const OpTable& 
   }
 }
 
-void read_capabilities(const Document& document, const Setting& map, const OpTable& ops,
+void read_capabilities(const YamlFile& document, const KeyedValue& map, const OpTable& ops,
                        Array& array) {
   Names names;
   for (const CapabilityKey& key : capability_keys()) names.push_back(key.name);
   const Section section(document, map, names);
   for (const CapabilityKey& key : capability_keys()) {
-    if (const Setting* setting = section.find(key.name)) key.read(document, *setting, ops, array);
+    if (const KeyedValue* setting = section.find(key.name)) key.read(document, *setting, ops, array);
   }
 }
 
@@ -62,7 +62,7 @@ class ArrayReader {
       : source_(source), ops_(ops), document_(source), units_(unit_names(ops)) {}
 
   Array read() {
-    const Setting root = document_.root();
+    const KeyedValue root = document_.root();
     if (root.value.IsNull()) throw Error(source_.name + ": the file describes no array");
     const Section top(document_, root,
                       {"architecture", "multi_cgra_defaults", "per_cgra_defaults", "cgra_defaults",
@@ -74,14 +74,14 @@ class ArrayReader {
                 grid.number("rows", 1, Array::kMaxSide, 4), default_tile(top));
     array.ctrl_mem_items = grid.number("ctrl_mem_items", 1, Array::kMaxControlItems, 20);
     array.name = read_name(top.or_empty("architecture"));
-    for (const Setting& entry : document_.items(top.or_empty("tile_overrides"))) {
+    for (const KeyedValue& entry : document_.items(top.or_empty("tile_overrides"))) {
       override_tile(array, entry);
     }
     if (array.tile_count() == 0) document_.fail(top.require("tile_overrides"), "no tile is left");
     array.connect(topology(grid));
     read_link_timing(Section(document_, top.or_empty("link_defaults"), {"latency", "bandwidth"}));
     first_added_link_ = array.links.size();
-    for (const Setting& entry : document_.items(top.or_empty("link_overrides"))) {
+    for (const KeyedValue& entry : document_.items(top.or_empty("link_overrides"))) {
       override_link(array, entry);
     }
     read_capabilities(document_, top.or_empty("capabilities"), ops_, array);
@@ -97,7 +97,7 @@ class ArrayReader {
   }
 
  private:
-  void note(const Setting* setting, std::string_view reason) {
+  void note(const KeyedValue* setting, std::string_view reason) {
     if (setting == nullptr || setting->value.IsNull() || !noted_.insert(setting->name).second)
       return;
     notes_.push_back(
@@ -105,19 +105,19 @@ class ArrayReader {
   }
 
   /// Warns, once for each `kind`, of a setting that means another array to Neura's compiler.
-  void note_difference(const Setting& setting, const std::string& kind, std::string_view text) {
+  void note_difference(const KeyedValue& setting, const std::string& kind, std::string_view text) {
     if (!noted_.insert(kind).second) return;
     notes_.push_back(fmt::format("{}: {}", document_.place(setting), text));
   }
 
-  std::string read_name(const Setting& map) const {
+  std::string read_name(const KeyedValue& map) const {
     const Section section(document_, map, {"name", "version", "description"});
-    const Setting* name = section.find("name");
+    const KeyedValue* name = section.find("name");
     return name != nullptr ? document_.word(*name)
                            : std::filesystem::path(source_.name).stem().string();
   }
 
-  void require_one_cgra(const Setting& map) {
+  void require_one_cgra(const KeyedValue& map) {
     const Section section(document_, map, {"rows", "columns", "base_topology", "memory"});
     for (const char* side : {"rows", "columns"}) {
       if (section.number(side, 1, kNoLimit, 1) == 1) continue;
@@ -125,12 +125,12 @@ class ArrayReader {
                      "graft maps onto one CGRA, not several: multi_cgra_defaults must have 1 row "
                      "and 1 column");
     }
-    if (const Setting* setting = section.find("base_topology")) topology_name(*setting);
+    if (const KeyedValue* setting = section.find("base_topology")) topology_name(*setting);
     note(section.find("memory"), "graft's banks are those of the capability `scratchpad`");
   }
 
   Section grid_section(const Section& top) {
-    const Setting* older = top.find("cgra_defaults");
+    const KeyedValue* older = top.find("cgra_defaults");
     if (older != nullptr && top.find("per_cgra_defaults") != nullptr) {
       document_.fail(older->mark, "cgra_defaults is another name for per_cgra_defaults; give one");
     }
@@ -143,7 +143,7 @@ class ArrayReader {
     return grid;
   }
 
-  std::string topology_name(const Setting& setting) const {
+  std::string topology_name(const KeyedValue& setting) const {
     static const Names known{"mesh", "king_mesh", "king mesh", "torus", "ring"};
     std::string name = document_.word(setting);
     if (!among(known, name)) {
@@ -154,7 +154,7 @@ class ArrayReader {
   }
 
   Topology topology(const Section& grid) const {
-    const Setting* setting = grid.find("base_topology");
+    const KeyedValue* setting = grid.find("base_topology");
     const std::string name = setting != nullptr ? topology_name(*setting) : "mesh";
     if (name == "ring") {
       document_.fail(
@@ -166,16 +166,16 @@ class ArrayReader {
     return name == "mesh" ? Topology::mesh : Topology::king_mesh;
   }
 
-  Names read_units(const Setting& list) {
+  Names read_units(const KeyedValue& list) {
     static const Names without_op{"alloca", "vfmul",        "counter", "extract_predicate",
                                   "mac",    "vector_reduce"};
     Names units;
-    for (const Setting& item : document_.items(list)) {
+    for (const KeyedValue& item : document_.items(list)) {
       const std::string unit = document_.word(item);
       if (among(units_, unit)) {
         if (!among(units, unit)) units.push_back(unit);
       } else if (among(without_op, unit)) {
-        const Setting named{"the unit " + unit, item.mark, item.value};
+        const KeyedValue named{"the unit " + unit, item.mark, item.value};
         note(&named, "graft maps no op onto it");
       } else {
         document_.fail(item, fmt::format("unknown unit '{}'{} (the unit of an op that a rule file "
@@ -188,20 +188,20 @@ class ArrayReader {
 
   void read_tile(const Section& section, Tile& tile) {
     tile.registers = section.number("num_registers", 0, Array::kMaxRegisters, tile.registers);
-    if (const Setting* count = section.find("num_registers");
+    if (const KeyedValue* count = section.find("num_registers");
         count != nullptr && tile.registers % kRegistersPerFile != 0) {
       note_difference(
           *count, "rounded registers",
           fmt::format("graft uses all {} registers, but Neura rounds them down to {}",
                       tile.registers, tile.registers / kRegistersPerFile * kRegistersPerFile));
     }
-    if (const Setting* units = section.find("fu_types")) tile.units = read_units(*units);
+    if (const KeyedValue* units = section.find("fu_types")) tile.units = read_units(*units);
   }
 
   /// What the file leaves out is as on the default array's first tile, which has every unit.
   Tile default_tile(const Section& top) {
     Tile tile = default_array().tiles.front();
-    const Setting map = top.or_empty("tile_defaults");
+    const KeyedValue map = top.or_empty("tile_defaults");
     const Section section(document_, map, {"num_registers", "fu_types"});
     read_tile(section, tile);
     if (section.find("num_registers") == nullptr) {
@@ -225,13 +225,13 @@ class ArrayReader {
     return y * array.columns + x;
   }
 
-  void override_tile(Array& array, const Setting& entry) {
+  void override_tile(Array& array, const KeyedValue& entry) {
     const Section section(
         document_, entry,
         {"cgra_x", "cgra_y", "tile_x", "tile_y", "fu_types", "num_registers", "existence"});
     Tile& tile = array.tiles[named_tile(array, section, "")];
     read_tile(section, tile);
-    if (const Setting* exists = section.find("existence")) tile.exists = document_.flag(*exists);
+    if (const KeyedValue* exists = section.find("existence")) tile.exists = document_.flag(*exists);
     if (tile.exists && tile.registers > 0 && section.find("num_registers") == nullptr) {
       note_difference(entry, "override registers",
                       fmt::format("an override without num_registers keeps its {} registers in "
@@ -252,7 +252,7 @@ class ArrayReader {
     }
   }
 
-  void override_link(Array& array, const Setting& entry) {
+  void override_link(Array& array, const KeyedValue& entry) {
     const Section section(
         document_, entry,
         {"src_cgra_x", "src_cgra_y", "dst_cgra_x", "dst_cgra_y", "src_tile_x", "src_tile_y",
@@ -260,7 +260,7 @@ class ArrayReader {
     const Link link{named_tile(array, section, "src_"), named_tile(array, section, "dst_")};
     if (link.from == link.to) document_.fail(entry.mark, "a link must join two different tiles");
     const auto present = std::find(array.links.begin(), array.links.end(), link);
-    const Setting* exists = section.find("existence");
+    const KeyedValue* exists = section.find("existence");
     if (exists != nullptr && !document_.flag(*exists)) {
       if (present != array.links.end()) {
         present->exists = false;
@@ -284,7 +284,7 @@ class ArrayReader {
 
   const Source& source_;
   const OpTable& ops_;
-  Document document_;
+  YamlFile document_;
   Names units_;
   size_t first_added_link_ = 0;
   Names notes_;
@@ -298,7 +298,7 @@ Array read_array(const Source& source, const OpTable& ops) {
 }
 
 Latencies read_latencies(const Source& source, const OpTable& ops, Latencies known) {
-  const Document document(source);
+  const YamlFile document(source);
   add_latencies(document, document.root(), ops, known);
   return known;
 }

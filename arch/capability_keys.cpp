@@ -37,23 +37,23 @@ CapabilityKey plain_key(std::string name, Value Owner::*member, Parse parse) {
           std::is_same_v<Value, yaml::Names>};
 }
 
-bool parse_flag(const yaml::Document& document, const yaml::Setting& setting, const OpTable&) {
+bool parse_flag(const yaml::YamlFile& document, const yaml::KeyedValue& setting, const OpTable&) {
   return document.flag(setting);
 }
 
-std::optional<int> parse_limit(const yaml::Document& document, const yaml::Setting& setting,
+std::optional<int> parse_limit(const yaml::YamlFile& document, const yaml::KeyedValue& setting,
                                const OpTable&) {
   if (setting.value.Scalar() == "any") return {};
   return document.number(setting, 2, kLargestSetting);
 }
 
-int parse_width(const yaml::Document& document, const yaml::Setting& setting, const OpTable&) {
+int parse_width(const yaml::YamlFile& document, const yaml::KeyedValue& setting, const OpTable&) {
   const std::string bits = document.word(setting);
   if (bits != "32" && bits != "64") document.fail(setting, "width must be 32 or 64");
   return std::stoi(bits);
 }
 
-yaml::Names parse_ops_and_tests(const yaml::Document& document, const yaml::Setting& list,
+yaml::Names parse_ops_and_tests(const yaml::YamlFile& document, const yaml::KeyedValue& list,
                                 const OpTable& ops) {
   yaml::Names known = mappable_ops(ops);
   for (const Op compare : {Op::icmp, Op::fcmp}) {
@@ -81,7 +81,7 @@ CapabilityKey group_key(std::string name, std::optional<Group> Owner::*member,
   yaml::Names names;
   for (const NumberKey<Group>& part : parts) names.emplace_back(part.name);
   return {std::move(name),
-          [=](const yaml::Document& document, const auto& setting, const OpTable&, Array& array) {
+          [=](const yaml::YamlFile& document, const auto& setting, const OpTable&, Array& array) {
             if (setting.value.Scalar() == "none") return;
             const yaml::Section section(document, setting, names);
             Group group;

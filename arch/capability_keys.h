@@ -12,7 +12,7 @@ namespace graft {
 
 struct CapabilityKey {
   std::string name;
-  std::function<void(const yaml::Document&, const yaml::Setting&, const OpTable&, Array&)> read;
+  std::function<void(const yaml::YamlFile&, const yaml::KeyedValue&, const OpTable&, Array&)> read;
   /// A null node where the array has the default.
   std::function<YAML::Node(const Array&)> write;
   yaml::Names parts;  // the keys within it, if it is a map

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "arch/search/bank_model.h"
 #include "arch/search/search.h"
 #include "support/text.h"
 
@@ -12,14 +13,14 @@ namespace graft {
 namespace {
 
 using search::Dependence;
-using search::Kernel;
+using search::TaskGraph;
 using search::Problem;
 using Edge = RecurrenceStep::Edge;
 
 constexpr size_t kMaxRecurrences = 3;
 constexpr size_t kMaxListedOps = 12;
 
-std::vector<RecurrenceStep> steps_of(const Kernel& kernel, std::span<const Dependence> dependences,
+std::vector<RecurrenceStep> steps_of(const TaskGraph& kernel, std::span<const Dependence> dependences,
                                      const search::Recurrence& recurrence) {
   std::vector<RecurrenceStep> steps;
   for (const int i : recurrence.edges) {
@@ -31,9 +32,9 @@ std::vector<RecurrenceStep> steps_of(const Kernel& kernel, std::span<const Depen
   return steps;
 }
 
-class Explainer {
+class IIExplainer {
  public:
-  Explainer(const Problem& problem, const MapOptions& options)
+  IIExplainer(const Problem& problem, const MapOptions& options)
       : problem_(problem),
         kernel_(problem.kernel),
         graph_(*kernel_.graph),
@@ -58,6 +59,8 @@ class Explainer {
       if (result.found()) limit.ii_without = std::min(limit.ii_without, found.ii);
     }
     found.assumed = assumed_pairs();
+    found.stalls = result.stalls;
+    if (result.found()) found.collisions = expected_collisions(graph_, result.mapping, array_);
     return found;
   }
 
@@ -81,7 +84,7 @@ class Explainer {
   }
 
   /// Maps again with a limit taken away.
-  void suppose(IILimit& limit, const Kernel& kernel, const Array& array) const {
+  void suppose(IILimit& limit, const TaskGraph& kernel, const Array& array) const {
     const Problem relaxed(kernel, array);
     limit.bound_without = relaxed.bound.ii;
     if (!searches_) return;
@@ -92,7 +95,7 @@ class Explainer {
 
   /// The slowest recurrence, those as slow that remain when it is cut, and the next after them.
   void add_recurrences() {
-    Kernel cut = kernel_;
+    TaskGraph cut = kernel_;
     for (size_t count = 0;; ++count) {
       const Problem left(cut, array_);
       if (left.recurrence.ii() < 2) break;
@@ -145,7 +148,7 @@ class Explainer {
     return weakest;
   }
 
-  static void cut_recurrence(Kernel& kernel, const search::Recurrence& recurrence,
+  static void cut_recurrence(TaskGraph& kernel, const search::Recurrence& recurrence,
                              const IILimit& limit) {
     const int gone = recurrence.edges[weakest_step(limit)];
     if (kernel.dependences[gone].kind == Dependence::Kind::busy) {
@@ -155,7 +158,7 @@ class Explainer {
     kernel.uses.clear();  // they index the dependences, and no route of this kernel is wanted
   }
 
-  void add_held_shortage(const search::Shortage& shortage) {
+  void add_held_shortage(const search::TileShortage& shortage) {
     if (shortage.ii < 2 || shortage.tasks.size() <= static_cast<size_t>(shortage.tiles)) return;
     IILimit limit{IILimit::Kind::unit, shortage.ii};
     for (const int task : shortage.tasks) limit.ops.push_back(kernel_.tasks[task].node);
@@ -165,11 +168,11 @@ class Explainer {
     limit.remedy = "if every unit were pipelined";
     Array pipelined = array_;
     pipelined.latencies.unpipelined.clear();
-    suppose(limit, Kernel(graph_, pipelined.latencies), pipelined);
+    suppose(limit, TaskGraph(graph_, pipelined.latencies), pipelined);
     limits_.push_back(std::move(limit));
   }
 
-  void add_shortage(const search::Shortage& shortage) {
+  void add_shortage(const search::TileShortage& shortage) {
     if (shortage.ii < 2) return;
     IILimit limit{IILimit::Kind::tiles, shortage.ii};
     std::set<std::string> units;
@@ -238,7 +241,7 @@ class Explainer {
   }
 
   const Problem& problem_;
-  const Kernel& kernel_;
+  const TaskGraph& kernel_;
   const Graph& graph_;
   const Array& array_;
   MapOptions options_;
@@ -275,30 +278,40 @@ std::string step_text(const Graph& graph, const RecurrenceStep& step) {
                      how, when);
 }
 
-std::string assumed_text(const Graph& graph, const IIExplanation& found) {
-  if (found.assumed.empty()) return "";
-  std::string text =
-      "\nThese accesses are only assumed to depend on each other, as graft cannot compare their "
-      "addresses:\n";
-  for (size_t i = 0; i < std::min(found.assumed.size(), kMaxListedOps); ++i) {
-    text += fmt::format("    {} and {}\n", graph.describe(found.assumed[i].first),
-                        graph.describe(found.assumed[i].second));
+/// The first few of a list, each on a line.
+std::string listed(const auto& items, const auto& text_of) {
+  std::string text;
+  for (size_t i = 0; i < std::min(items.size(), kMaxListedOps); ++i) {
+    text += fmt::format("    {}\n", text_of(items[i]));
   }
-  if (found.assumed.size() > kMaxListedOps)
-    text += fmt::format("    and {} more\n", found.assumed.size() - kMaxListedOps);
+  if (items.size() > kMaxListedOps) {
+    text += fmt::format("    and {} more\n", items.size() - kMaxListedOps);
+  }
   return text;
+}
+
+std::string accesses_text(const Graph& graph, const IIExplanation& found) {
+  const auto both = [&](const auto& pair) {
+    return fmt::format("{} and {}", graph.describe(pair.first), graph.describe(pair.second));
+  };
+  std::string text;
+  if (!found.assumed.empty()) {
+    text = "\nThese accesses are only assumed to depend on each other, as graft cannot compare their "
+      "addresses:\n" + listed(found.assumed, both);
+  }
+  if (found.collisions.empty()) return text;
+  return text + fmt::format("\nIf the arrays lie anywhere, a round stalls for {:.2f} cycles. These accesses share a "
+                            "slot, and ask for one bank so often:\n", found.stalls) +
+         listed(found.collisions, [&](const Collision& pair) {
+           return fmt::format("{:3.0f}%  {}", 100 * pair.chance, both(pair));
+         });
 }
 
 std::string limit_text(const Graph& graph, const IILimit& limit) {
   std::string text = fmt::format("\nII >= {}: {}.\n", limit.ii, limit.summary);
   for (const RecurrenceStep& step : limit.cycle) text += step_text(graph, step);
   if (limit.kind == IILimit::Kind::unit || limit.kind == IILimit::Kind::placement) {
-    for (size_t i = 0; i < std::min(limit.ops.size(), kMaxListedOps); ++i) {
-      text += fmt::format("    {}\n", graph.describe(limit.ops[i]));
-    }
-    if (limit.ops.size() > kMaxListedOps) {
-      text += fmt::format("    and {} more\n", limit.ops.size() - kMaxListedOps);
-    }
+    text += listed(limit.ops, [&](NodeId id) { return graph.describe(id); });
   }
   if (limit.ii_without == 0) {
     return text +
@@ -319,10 +332,10 @@ std::string_view kind_name(IILimit::Kind kind) {
 }
 
 IIExplanation explain_ii(const Graph& graph, const Array& array, const MapOptions& options) {
-  const Kernel kernel = search::kernel_to_map(graph, array);
+  const TaskGraph kernel = search::kernel_to_map(graph, array);
   const Problem problem(kernel, array);
   search::require_no_obstacle(problem);
-  IIExplanation found = Explainer(problem, options).run();
+  IIExplanation found = IIExplainer(problem, options).run();
   found.text = headline(graph, array, found);
   int next = 0;  // the lowest bound that any remedy above has promised
   for (const IILimit& limit : found.limits) {
@@ -337,22 +350,41 @@ IIExplanation explain_ii(const Graph& graph, const Array& array, const MapOption
       next = 0;
     }
   }
-  found.text += assumed_text(graph, found);
+  found.text += accesses_text(graph, found);
   return found;
 }
 
 std::vector<IILimit> ii_limits(const Graph& graph, const Array& array) {
   const MapOptions options{};
   search::require_predicate_form(graph);
-  const Kernel kernel(graph, array.latencies);
+  const TaskGraph kernel(graph, array.latencies);
   const Problem problem(kernel, array);
   search::require_no_obstacle(problem);
-  return Explainer(problem, options).limits(problem.bound.ii);
+  return IIExplainer(problem, options).limits(problem.bound.ii);
+}
+
+std::vector<Collision> expected_collisions(const Graph& graph, const Mapping& mapping,
+                                           const Array& array) {
+  if (!array.scratchpad()) return {};
+  const TaskGraph work(graph, array.latencies);
+  const search::BankModel banks(work, array);
+  std::vector<Collision> found;
+  for (int task = 0; task < work.size(); ++task) {
+    for (const int rival : banks.rivals(task)) {
+      Collision pair{work.tasks[task].node, work.tasks[rival].node};
+      const int later = mapping.placements[pair.first].time - mapping.placements[pair.second].time;
+      if (rival < task || later % mapping.ii != 0) continue;
+      pair.chance = 1.0 * banks.collisions(task, rival, later / mapping.ii) / search::BankModel::kSamples;
+      if (pair.chance > 0) found.push_back(pair);
+    }
+  }
+  std::ranges::stable_sort(found, std::greater(), &Collision::chance);
+  return found;
 }
 
 std::vector<RecurrenceStep> critical_recurrence(const Graph& graph, const Latencies& latencies) {
   search::require_predicate_form(graph);
-  const Kernel kernel(graph, latencies);
+  const TaskGraph kernel(graph, latencies);
   return steps_of(kernel, kernel.dependences,
                   search::slowest_recurrence(kernel.size(), kernel.dependences));
 }

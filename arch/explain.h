@@ -34,6 +34,17 @@ struct IILimit {
 
 std::string_view kind_name(IILimit::Kind kind);
 
+/// Two accesses of one slot that can ask for one bank of a scratchpad.
+struct Collision {
+  NodeId first = kNoNode;
+  NodeId second = kNoNode;
+  double chance = 0;  // over the rounds, the arguments and the places of the arrays
+};
+
+/// The likeliest first. It needs no run, and so does not know what Graph::first_banks avoids.
+std::vector<Collision> expected_collisions(const Graph& graph, const Mapping& mapping,
+                                           const Array& array);
+
 struct IIExplanation {
   int ii = 0;  // 0 if there is no mapping; `failure` then says why
   int lower_bound = 0;
@@ -41,6 +52,8 @@ struct IIExplanation {
   IIBound bound;
   std::vector<IILimit> limits;                     // the tightest first
   std::vector<std::pair<NodeId, NodeId>> assumed;  // the pairs of accesses with such a dependence
+  double stalls = 0;                               // to expect in each round
+  std::vector<Collision> collisions;
   std::string failure;
   std::string text;  // all of it, for people
 };

@@ -16,15 +16,15 @@ namespace {
 enum class Resource : uint8_t { issue, finish, unit, link, reg, write_port, read_port };
 
 /// Claims on one resource in one slot agree only if `what` and `when` do.
-struct Claim {
+struct SlotClaim {
   int64_t what = 0;
   int64_t when = 0;
   NodeId op = kNoNode;
 };
 
-class Checker {
+class MappingChecker {
  public:
-  Checker(const Graph& graph, const Mapping& mapping, const Array& array)
+  MappingChecker(const Graph& graph, const Mapping& mapping, const Array& array)
       : graph_(graph), mapping_(mapping), array_(array) {}
 
   void run() {
@@ -85,9 +85,9 @@ class Checker {
     }
   }
 
-  void claim(Resource resource, int tile, int index, int64_t time, const Claim& wanted) {
+  void claim(Resource resource, int tile, int index, int64_t time, const SlotClaim& wanted) {
     const int64_t slot = time % mapping_.ii;
-    const Claim& held = claims_.try_emplace({resource, tile, index, slot}, wanted).first->second;
+    const SlotClaim& held = claims_.try_emplace({resource, tile, index, slot}, wanted).first->second;
     if (held.what == wanted.what && held.when == wanted.when) return;
     fail(wanted.op,
          fmt::format("{} is already taken in slot {}, for {}", resource_name(resource, tile, index),
@@ -163,7 +163,7 @@ class Checker {
     for (size_t i = 0; i < route.hops.size(); ++i, ++time) {
       const Hop& hop = route.hops[i];
       if (hop.time != time) fail_route(route, fmt::format("has a gap at time {}", time));
-      const Claim carried{value.node(), time, route.user};
+      const SlotClaim carried{value.node(), time, route.user};
       if (hop.kind == Hop::Kind::link) {
         tile = follow_link(route, hop, tile, carried);
       } else {
@@ -177,7 +177,7 @@ class Checker {
     }
   }
 
-  int follow_link(const Route& route, const Hop& hop, int tile, const Claim& carried) {
+  int follow_link(const Route& route, const Hop& hop, int tile, const SlotClaim& carried) {
     if (hop.id < 0 || hop.id >= std::ssize(array_.links) || !array_.links[hop.id].exists ||
         array_.links[hop.id].from != tile) {
       fail_route(route,
@@ -187,7 +187,7 @@ class Checker {
     return array_.links[hop.id].to;
   }
 
-  void hold_in_register(const Route& route, size_t i, int tile, const Claim& carried) {
+  void hold_in_register(const Route& route, size_t i, int tile, const SlotClaim& carried) {
     const int reg = route.hops[i].tile_register;
     const int time = route.hops[i].time;
     if (reg < 0 || reg >= array_.tiles[tile].registers) {
@@ -210,13 +210,13 @@ class Checker {
   const Mapping& mapping_;
   const Array& array_;
   std::map<std::tuple<NodeId, uint32_t, uint32_t>, const Route*> routes_;  // not yet checked
-  std::map<std::tuple<Resource, int, int, int64_t>, Claim> claims_;
+  std::map<std::tuple<Resource, int, int, int64_t>, SlotClaim> claims_;
 };
 
 std::optional<std::string> fault_of(const Graph& graph, const Mapping& mapping,
                                     const Array& array) {
   try {
-    Checker(graph, mapping, array).run();
+    MappingChecker(graph, mapping, array).run();
     return {};
   } catch (const Error& error) {
     return error.what();

@@ -52,7 +52,7 @@ int ii_of_huge_graph(const Graph& graph, const Array& array) {
 
 }  // namespace
 
-search::Kernel search::kernel_to_map(const Graph& graph, const Array& array) {
+search::TaskGraph search::kernel_to_map(const Graph& graph, const Array& array) {
   require_predicate_form(graph);
   if (graph.op_count() == 0) fail(graph, graph.name + " has no ops to map");
   if (const int least = ii_of_huge_graph(graph, array); least > array.ctrl_mem_items) {
@@ -78,7 +78,7 @@ IIBound ii_bound(const Graph& graph, const Array& array) {
   if (const int least = ii_of_huge_graph(graph, array); least > array.ctrl_mem_items) {
     return {1, least, least};
   }
-  const search::Kernel kernel(graph, array.latencies);
+  const search::TaskGraph kernel(graph, array.latencies);
   const search::Problem problem(kernel, array);
   search::require_no_obstacle(problem);
   return problem.bound;
@@ -90,7 +90,7 @@ MapResult map_graph(const Graph& graph, const Array& array, const MapOptions& op
   if (const int least = ii_of_huge_graph(graph, array); may_give_up && least > limit) {
     return {{}, least};
   }
-  const search::Kernel kernel = search::kernel_to_map(graph, array);
+  const search::TaskGraph kernel = search::kernel_to_map(graph, array);
   const search::Problem problem(kernel, array);
   search::require_no_obstacle(problem);
   MapResult result = search::find_mapping(problem, limit, options);

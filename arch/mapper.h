@@ -36,7 +36,10 @@ struct MapResult {
   int lower_bound = 0;   // every smaller II is impossible
   bool optimal = false;  // mapping.ii == lower_bound
   int length = 0;        // the cycles from the first op of a round to its return
+  double stalls = 0;     // the cycles that each round is expected to wait for a scratchpad
 
+  /// The cycles from one round to the next. Whatever compares mappings goes by this.
+  double pace() const { return mapping.ii + stalls; }
   /// False only where MapOptions::max_ii was set.
   bool found() const { return mapping.ii != 0; }
 };
@@ -44,7 +47,7 @@ struct MapResult {
 /// Takes microseconds. Throws an Error if the graph is not in predicate form or an op has no unit.
 IIBound ii_bound(const Graph& graph, const Array& array);
 
-/// The mapping with the lowest II found, the same for every number of threads. Throws an Error
+/// The mapping with the lowest pace found, the same for every number of threads. Throws an Error
 /// that says why if there is none.
 MapResult map_graph(const Graph& graph, const Array& array, const MapOptions& options = {});
 

@@ -25,18 +25,18 @@ inline bool among(const Names& names, std::string_view name) {
 }
 
 /// A key and its value. Messages point at the key where the value is empty.
-struct Setting {
+struct KeyedValue {
   std::string name;
   YAML::Mark mark;
   YAML::Node value;
 };
 
 /// A YAML file whose values are read by type and range.
-class Document {
+class YamlFile {
  public:
-  explicit Document(const Source& source) : source_(source) {}
+  explicit YamlFile(const Source& source) : source_(source) {}
 
-  Setting root() const {
+  KeyedValue root() const {
     if (source_.text.size() > kMaxYamlBytes) {
       throw Error(fmt::format("{}: larger than the limit of 1 MiB", source_.name));
     }
@@ -62,29 +62,29 @@ class Document {
     refuse_tabs(mark.line + 1);
     source_.fail(static_cast<size_t>(std::max(mark.pos, 0)), message);
   }
-  [[noreturn]] void fail(const Setting& setting, std::string_view message) const {
+  [[noreturn]] void fail(const KeyedValue& setting, std::string_view message) const {
     fail(setting.value.IsScalar() ? setting.value.Mark() : setting.mark, message);
   }
 
-  std::string place(const Setting& setting) const {
+  std::string place(const KeyedValue& setting) const {
     return fmt::format("{}:{}", source_.name, setting.mark.line + 1);
   }
 
   /// The entries of a map, each of which must have a known name, once.
-  std::vector<Setting> entries(const Setting& map, const Names& known,
+  std::vector<KeyedValue> entries(const KeyedValue& map, const Names& known,
                                std::string_view noun = "key") const {
     if (!map.value.IsNull() && !map.value.IsMap()) {
       fail(map, map.name + " must hold lines such as `name: value`");
     }
-    std::vector<Setting> found;
+    std::vector<KeyedValue> found;
     for (const auto& entry : map.value) {
-      const Setting setting{entry.first.Scalar(), entry.first.Mark(), entry.second};
+      const KeyedValue setting{entry.first.Scalar(), entry.first.Mark(), entry.second};
       if (setting.name == "<<") fail(setting.mark, "YAML merge keys are not read; list the keys");
       if (!among(known, setting.name)) {
         fail(setting.mark, fmt::format("unknown {} '{}' in {}{}", noun, setting.name, map.name,
                                        did_you_mean(setting.name, known)));
       }
-      for (const Setting& earlier : found) {
+      for (const KeyedValue& earlier : found) {
         if (earlier.name != setting.name) continue;
         fail(setting.mark,
              fmt::format("'{}' was already given on line {}", setting.name, earlier.mark.line + 1));
@@ -94,24 +94,24 @@ class Document {
     return found;
   }
 
-  std::vector<Setting> items(const Setting& list) const {
+  std::vector<KeyedValue> items(const KeyedValue& list) const {
     if (!list.value.IsNull() && !list.value.IsSequence()) fail(list, list.name + " must be a list");
-    std::vector<Setting> found;
+    std::vector<KeyedValue> found;
     for (const auto& item : list.value) {
       found.push_back({"an entry of " + list.name, item.IsNull() ? list.mark : item.Mark(), item});
     }
     return found;
   }
 
-  std::string word(const Setting& setting) const {
+  std::string word(const KeyedValue& setting) const {
     if (!setting.value.IsScalar()) fail(setting, setting.name + " must be a single value");
     return setting.value.Scalar();
   }
 
   /// The entries of a list, each of which must be a known word.
-  Names words(const Setting& list, const Names& known, std::string_view noun) const {
+  Names words(const KeyedValue& list, const Names& known, std::string_view noun) const {
     Names found;
-    for (const Setting& item : items(list)) {
+    for (const KeyedValue& item : items(list)) {
       const std::string text = word(item);
       if (!among(known, text)) {
         fail(item, fmt::format("unknown {} '{}' in {}{}", noun, text, list.name,
@@ -122,7 +122,7 @@ class Document {
     return found;
   }
 
-  int number(const Setting& setting, int low, int high) const {
+  int number(const KeyedValue& setting, int low, int high) const {
     const std::string text = setting.value.IsScalar() ? setting.value.Scalar() : "";
     int value = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -133,7 +133,7 @@ class Document {
     return value;
   }
 
-  bool flag(const Setting& setting) const {
+  bool flag(const KeyedValue& setting) const {
     const std::string text = word(setting);
     bool value = text == "1";
     if (text != "0" && text != "1" && !YAML::convert<bool>::decode(setting.value, value)) {
@@ -174,32 +174,32 @@ class Document {
 /// The settings of one map, by name.
 class Section {
  public:
-  Section(const Document& document, const Setting& map, const Names& known)
+  Section(const YamlFile& document, const KeyedValue& map, const Names& known)
       : document_(document), map_(map), settings_(document.entries(map, known)) {}
 
-  const Setting* find(std::string_view name) const {
+  const KeyedValue* find(std::string_view name) const {
     const auto found = std::find_if(settings_.begin(), settings_.end(),
-                                    [&](const Setting& setting) { return setting.name == name; });
+                                    [&](const KeyedValue& setting) { return setting.name == name; });
     return found == settings_.end() ? nullptr : &*found;
   }
-  Setting or_empty(const std::string& name) const {
-    const Setting* setting = find(name);
-    return setting != nullptr ? *setting : Setting{name, map_.mark, YAML::Node()};
+  KeyedValue or_empty(const std::string& name) const {
+    const KeyedValue* setting = find(name);
+    return setting != nullptr ? *setting : KeyedValue{name, map_.mark, YAML::Node()};
   }
-  const Setting& require(std::string_view name) const {
-    const Setting* setting = find(name);
+  const KeyedValue& require(std::string_view name) const {
+    const KeyedValue* setting = find(name);
     if (setting == nullptr) document_.fail(map_.mark, fmt::format("{} lacks {}", map_.name, name));
     return *setting;
   }
   int number(std::string_view name, int low, int high, int otherwise) const {
-    const Setting* setting = find(name);
+    const KeyedValue* setting = find(name);
     return setting != nullptr ? document_.number(*setting, low, high) : otherwise;
   }
 
  private:
-  const Document& document_;
-  Setting map_;
-  std::vector<Setting> settings_;
+  const YamlFile& document_;
+  KeyedValue map_;
+  std::vector<KeyedValue> settings_;
 };
 
 }  // namespace graft::yaml

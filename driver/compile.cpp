@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 #include <utility>
 
 #include "arch/fit.h"
 #include "arch/latencies.h"
 #include "driver/candidates.h"
+#include "driver/narrowing.h"
 #include "driver/rewrite.h"
 #include "driver/run_check.h"
 #include "driver/staged.h"
@@ -25,6 +27,10 @@ constexpr double kOpsToMap = 400;
 /// What decides between candidates of one II.
 std::pair<int, size_t> size_of(const Candidate& candidate) {
   return {candidate.overrides, candidate.ops};
+}
+
+int highest_ii_below(double pace, bool or_equal) {
+  return static_cast<int>(or_equal ? std::floor(pace) : std::ceil(pace) - 1);
 }
 
 void set_mapping(Compiled& compiled, Graph graph, MapResult mapped) {
@@ -47,7 +53,7 @@ size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOp
     const Candidate& candidate = candidates[i];
     if (mapped.found()) {
       const bool smaller = size_of(candidate) < size_of(candidates[best]);
-      options.max_ii = candidate.unfused ? 0 : mapped.mapping.ii - (smaller ? 0 : 1);
+      options.max_ii = candidate.unfused ? 0 : highest_ii_below(mapped.pace(), smaller);
       if (!candidate.unfused && candidate.ii_bound > options.max_ii) continue;
     }
     if (!candidate.unfused && ++tried > kAlwaysMapped && ops_left < 0) continue;
@@ -56,8 +62,8 @@ size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOp
       MapResult result = map_graph(candidate.graph, array, options);
       if (!result.found()) continue;
       if (candidate.unfused) compiled.unfused_ii = result.mapping.ii;
-      if (!mapped.found() || std::pair(result.mapping.ii, size_of(candidate)) <
-                                 std::pair(mapped.mapping.ii, size_of(candidates[best]))) {
+      if (!mapped.found() || std::pair(result.pace(), size_of(candidate)) <
+                                 std::pair(mapped.pace(), size_of(candidates[best]))) {
         mapped = std::move(result);
         best = i;
       }
@@ -71,7 +77,7 @@ size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOp
     options.prove = true;
     options.max_ii = mapped.mapping.ii;
     MapResult proved = map_graph(candidates[best].graph, array, options);
-    if (proved.found()) mapped = std::move(proved);
+    if (proved.found() && proved.pace() <= mapped.pace()) mapped = std::move(proved);
   }
   set_mapping(compiled, candidates[best].graph, std::move(mapped));
   return best;
@@ -171,8 +177,7 @@ Compiled compile_one_stage(Graph input, const Rulebook& rules, const Array& arra
   }
   compiled.recipe = {options.target, std::move(plan), {{input, variant}}};
   if (options.trace) replay(compiled.recipe, rules, array, options.trace, options.trace_loops);
-  compiled.outcomes =
-      check.require(compiled.program, [&] { return find_culprit(builder, variant, check); });
+  check.finish(compiled, [&] { return find_culprit(builder, variant, check); });
   if (options.reports_sets) compiled.sets = builder.report_sets(variant);
   compiled.unfused_ops =
       input.form == Form::control_flow ? lowered_ops(input) : compiled.ops_before;
@@ -180,10 +185,9 @@ Compiled compile_one_stage(Graph input, const Rulebook& rules, const Array& arra
   return compiled;
 }
 
-Compiled compile(Graph input, const Rulebook& rules, const Array& given_array,
+/// Of an input whose integers suit the array.
+static Compiled compile_narrowed(Graph input, const Rulebook& rules, const Array& array,
                  const CompileOptions& options) {
-  Array array = given_array;
-  adopt_stated_latencies(array.latencies, input);
   const bool has_stages = options.target == Target::mapped && array.capabilities.sequencer;
   const bool is_asked = options.unroll.value_or(1) != 1 || options.reassociate;
   if ((has_stages || is_asked) && loops::Cfg::can_hold(input)) {
@@ -196,6 +200,34 @@ Compiled compile(Graph input, const Rulebook& rules, const Array& given_array,
         is_control_flow ? "its loops stay as they are, as the function is very large or has an op "
                           "that cannot be copied"
                         : "its loops stay as they are, as only control-flow form can be unrolled");
+  }
+  return compiled;
+}
+
+Compiled compile(const Graph& input, const Rulebook& rules, const Array& given_array,
+                 const CompileOptions& given_options) {
+  Array array = given_array;
+  adopt_stated_latencies(array.latencies, input);
+  CompileOptions options = given_options;
+  options.runs_are_made_up |= options.runs.empty();
+  Graph narrowed = input;
+  const std::optional<RewriteStats> fused =
+      narrow_input(narrowed, rules, array, {.trace = options.trace}, options.trace_loops);
+  if (fused) {
+    const RunCheck check(input, array, options);
+    check.require(Program(narrowed), [&] {
+      return fused->last ? fmt::format("rule '{}', or graft's narrowing of integers, is at fault", fused->last->name)
+                         : "graft's narrowing of integers is at fault";
+    });
+    options.runs = check.runs();
+  }
+  Compiled compiled = compile_narrowed(std::move(narrowed), rules, array, options);
+  compiled.ops_before = input.op_count();
+  if (fused) add_stats(compiled.stats, *fused);
+  if (options.measures_usage && compiled.program.is_on_array() && compiled.cycles() != 0 &&
+      input.form != Form::steering && !input.older_dialect) {
+    compiled.usage = measure_usage(input, compiled.program, array_for_runs(array, options),
+                                   compiled.first_input, options.step_limit);
   }
   return compiled;
 }
@@ -222,7 +254,7 @@ Compiled map_and_check(const Graph& input, const Array& array, const CompileOpti
     set_mapping(compiled, graph, map_graph(graph, array, options.map));
   }
   settle_on_array(compiled.program, array);
-  compiled.outcomes = check.require(compiled.program, [] { return "graft's mapping is at fault"; });
+  check.finish(compiled, [] { return "graft's mapping is at fault"; });
   return compiled;
 }
 

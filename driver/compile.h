@@ -10,6 +10,7 @@
 #include "driver/program.h"
 #include "driver/recipe.h"
 #include "driver/rulebook.h"
+#include "driver/usage.h"
 
 namespace graft {
 
@@ -31,6 +32,8 @@ struct CompileOptions {
   bool reports_sets = false;  // which fuses the graph again for each set
   /// For a caller with many graphs: no passes on loops, no unfused graph, and a shorter search.
   bool quick = false;
+  bool runs_are_made_up = false;  // so their arrays need not fit a scratchpad
+  bool measures_usage = false;    // which takes two more runs
 };
 
 /// The graph after one shipped set, and those before it.
@@ -72,6 +75,8 @@ struct Compiled {
   std::vector<LoopReport> loops;       // if they were planned: with a sequencer, or for unrolling
   std::optional<PlacedReport> placed;  // of placed form
   std::vector<Outcome> outcomes;       // for each run; none if no input gave a full run
+  Arguments first_input;               // of the first of them
+  std::optional<Usage> usage;          // in that run, if asked for
   std::vector<std::string> notes;      // for stderr
 
   bool is_optimal() const { return program.ii() == lower_bound; }
@@ -87,7 +92,7 @@ Target usual_target(const Array& array);
 /// The array decides whether the result has stages, and whether steering form is placed. The result
 /// agrees with the runs, and its mappings have passed the legality check. Otherwise throws an
 /// Error, which names the first rewrite at fault if there is one.
-Compiled compile(Graph input, const Rulebook& rules, const Array& array,
+Compiled compile(const Graph& input, const Rulebook& rules, const Array& array,
                  const CompileOptions& options = {});
 
 /// Legalizes a dataflow graph and maps or places it without rewriting, so the recipe is empty. The

@@ -72,7 +72,7 @@ Cost cost_of(const Graph& graph, const Array& array) {
     return cost;
   }
   try {
-    const search::Kernel kernel(graph, array.latencies);
+    const search::TaskGraph kernel(graph, array.latencies);
     const search::Problem problem(kernel, array);
     if (!problem.obstacle.empty()) return cost;
     cost.ii = problem.bound.ii;
@@ -80,7 +80,7 @@ Cost cost_of(const Graph& graph, const Array& array) {
         std::max(1, static_cast<int>(cost.ops + array.tile_count() - 1) / array.tile_count());
     assert(cost.ii >= 1 && problem.recurrence.rounds > 0);
     cost.pace = static_cast<double>(problem.recurrence.cycles) / problem.recurrence.rounds;
-    const search::Shortage& shortage = problem.shortage;
+    const search::TileShortage& shortage = problem.shortage;
     const double load = static_cast<double>(shortage.tasks.size()) / std::max(1, shortage.tiles);
     if (shortage.tiles < array.tile_count() && shortage.ii == cost.ii && load > cost.pace) {
       cost.pace = load;

@@ -5,6 +5,7 @@
 #include "arch/legality.h"
 #include "driver/overlap.h"
 #include "driver/placed.h"
+#include "interp/word.h"
 
 namespace graft {
 namespace {
@@ -27,6 +28,8 @@ Program program_of(const Function& function) {
 
 void set_program(Function& function, const Program& program) {
   const auto copy = [](const auto* part) { return part ? std::optional(*part) : std::nullopt; };
+  // On a narrow array a wide result goes to memory.
+  if (function.graph.result != program.graph().result) function.header.result.clear();
   function.graph = program.graph();
   function.mapping = copy(program.mapping());
   function.staged = copy(program.sequencer());
@@ -49,6 +52,13 @@ void settle_on_array(Program& program, const Array& array) {
   if (!program.is_on_array()) return;
   const Staged* sequencer = program.sequencer();
   if (sequencer) call_costs(*sequencer, array);
+  int64_t own_bytes = 0;
+  for (const Global& global : program.graph().globals) {
+    own_bytes += static_cast<int64_t>(global.count * stride_of(global.element));
+  }
+  if (const auto& scratchpad = array.scratchpad(); scratchpad && own_bytes > scratchpad->words() * Scratchpad::kWordBytes) {
+    program.graph().fail(kNoNode, fmt::format("the arrays that {} owns take {} bytes, which the scratchpad of {} cannot hold; raise its `kib`", program.graph().name, own_bytes, array.name));
+  }
   for (auto& [graph, mapping] : program.stages()) {
     if (graph.form == Form::steering) {
       check_placed(graph, mapping, array);
@@ -66,8 +76,9 @@ RunOptions run_options(const Array& array, uint64_t step_limit) {
 }
 
 Outcome run(const Program& program, const Array& array, const Arguments& arguments,
-            uint64_t step_limit, std::vector<StageUse>* uses) {
-  const RunOptions options = run_options(array, step_limit);
+            uint64_t step_limit, std::vector<StageUse>* uses, Activity* activity) {
+  RunOptions options = run_options(array, step_limit);
+  options.activity = activity;
   if (const Staged* staged = program.sequencer()) {
     return StagedInterpreter(*staged, call_costs(*staged, array)).run(arguments, options, uses);
   }

@@ -4,12 +4,19 @@
 
 #include <cassert>
 
+#include "interp/bank_layout.h"
 #include "interp/made_up.h"
 
 namespace graft {
 
+Array array_for_runs(Array array, const CompileOptions& options) {
+  std::optional<Scratchpad>& scratchpad = array.latencies.scratchpad;
+  if (scratchpad && (options.runs_are_made_up || options.runs.empty())) scratchpad->kib = INT32_MAX;
+  return array;
+}
+
 RunCheck::RunCheck(const Graph& input, const Array& array, const CompileOptions& options)
-    : input_(input), array_(array), step_limit_(options.step_limit), runs_(options.runs) {
+    : input_(input), array_(array_for_runs(array, options)), step_limit_(options.step_limit), runs_(options.runs) {
   if (runs_.empty()) runs_ = make_up_runs(input);
   complete_runs(input, runs_, run_options(array, step_limit_));
   assert(std::ranges::all_of(runs_, [](const Run& each) { return each.expected.has_value(); }));
@@ -30,6 +37,19 @@ std::vector<Outcome> RunCheck::require(const Program& result,
   require_of_input();
   input_.fail(kNoNode, fmt::format("the result differs from the input: {}\n{}", *verdict.failure,
                                    culprit()));
+}
+
+void RunCheck::finish(Compiled& result, const std::function<std::string()>& culprit) const {
+  Program& program = result.program;
+  result.outcomes = require(program, culprit);
+  if (result.cycles() == 0) return;
+  result.first_input = runs_[0].arguments;
+  if (!array_.scratchpad() || program.ii() == 0) return;
+  Activity activity;
+  run(program, array_, result.first_input, step_limit_, nullptr, &activity);
+  const size_t arrays = program.graph().arguments.size() + program.graph().globals.size();
+  program.set_first_banks(choose_first_banks(activity, arrays, array_.scratchpad().value()));
+  result.outcomes = require(program, culprit);
 }
 
 void RunCheck::adopt(const Graph& reference) {

@@ -12,8 +12,6 @@ namespace graft {
 struct BankRequest {
   size_t array = 0;  // as in Graph::first_banks
   int bank = 0;      // if the array started in bank 0
-  const Graph* graph = nullptr;
-  NodeId access = kNoNode;
 
   friend auto operator<=>(const BankRequest&, const BankRequest&) = default;
 };
@@ -21,7 +19,8 @@ struct BankRequest {
 struct Activity {
   /// For each graph that ran, by node: how often it acted on valid operands.
   std::map<const Graph*, std::vector<uint64_t>> acts;
-  /// For each set of two or more requests, in how many cycles they came together.
+  /// For each set of two or more requests, in how many cycles they came together. Only how they lie
+  /// to each other matters, so their banks count from that of the first.
   std::map<std::vector<BankRequest>, uint64_t> requests;
   std::vector<int64_t> array_words;  // on a scratchpad: the size of each array
 

@@ -194,13 +194,13 @@ class Pipeline {
       if (races_) races_->access(store.id, store.round, store.address);
     }
     stores_.clear();
-    stall_cycles_ += static_cast<uint64_t>(arbiter_.end_cycle());
+    stall_cycles_ += arbiter_.end_cycle();
   }
 
   /// Only the cycles up to the return count.
   void request_bank(NodeId id, Word address) {
     if (!arbiter_.has_banks() || (machine_.has_returned() && cycle_ > return_cycle_)) return;
-    arbiter_.request(program_.source, placed(id), address, program_.code[id].width,
+    arbiter_.request(address, program_.code[id].width,
                      is_store(op(id)));
   }
 

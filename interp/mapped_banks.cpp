@@ -6,6 +6,7 @@
 #include <cassert>
 
 namespace graft {
+namespace {
 
 int bank_of(const BankRequest& request, std::span<const int> first_banks, int banks) {
   assert(request.bank >= 0 && request.bank < banks);
@@ -13,16 +14,18 @@ int bank_of(const BankRequest& request, std::span<const int> first_banks, int ba
          banks;
 }
 
-int stalls_of(std::span<const BankRequest> requests, std::span<const int> first_banks, int banks) {
-  int most = 0;
+}  // namespace
+
+BankWaits waits_of(std::span<const BankRequest> requests, std::span<const int> first_banks, int banks) {
+  BankWaits waits;
   for (size_t i = 1; i < requests.size(); ++i) {
     const int bank = bank_of(requests[i], first_banks, banks);
-    const auto earlier = std::ranges::count_if(requests.first(i), [&](const BankRequest& other) {
+    const uint64_t earlier = std::ranges::count_if(requests.first(i), [&](const BankRequest& other) {
       return bank_of(other, first_banks, banks) == bank;
     });
-    most = std::max(most, static_cast<int>(earlier));
+    waits = {std::max(waits.longest, earlier), waits.total + earlier};
   }
-  return most;
+  return waits;
 }
 
 int64_t words_to_hold(std::span<const int64_t> array_words, std::span<const int> first_banks,
@@ -61,7 +64,7 @@ BankArbiter::BankArbiter(Machine& function) : activity_(function.options.activit
   if (activity_ != nullptr) activity_->array_words = std::move(sizes);
 }
 
-void BankArbiter::request(const Graph& graph, NodeId access, Word address, unsigned width,
+void BankArbiter::request(Word address, unsigned width,
                           bool stores) {
   assert(has_banks());
   const int64_t first = offset_of(address);
@@ -72,13 +75,17 @@ void BankArbiter::request(const Graph& graph, NodeId access, Word address, unsig
     const std::pair place(array_of(address), word);
     if (!stores && std::ranges::count(loaded_, place) != 0) continue;
     if (!stores) loaded_.push_back(place);
-    requests_.push_back({place.first, static_cast<int>(word % banks_), &graph, access});
+    requests_.push_back({place.first, static_cast<int>(word % banks_)});
   }
 }
 
-int BankArbiter::end_cycle() {
-  if (activity_ != nullptr && requests_.size() > 1) ++activity_->requests[requests_];
-  const int stalls = stalls_of(requests_, first_banks_, banks_);
+uint64_t BankArbiter::end_cycle() {
+  const uint64_t stalls = waits_of(requests_, first_banks_, banks_).longest;
+  if (activity_ != nullptr && requests_.size() > 1) {
+    const int first = requests_[0].bank;
+    for (BankRequest& request : requests_) request.bank = (request.bank + banks_ - first) % banks_;
+    ++activity_->requests[requests_];
+  }
   requests_.clear();
   loaded_.clear();
   return stalls;

@@ -8,11 +8,13 @@
 
 namespace graft {
 
-/// The bank that serves the request, if the arrays start in `first_banks`.
-int bank_of(const BankRequest& request, std::span<const int> first_banks, int banks);
+/// How many cycles the requests of one cycle wait for their banks.
+struct BankWaits {
+  uint64_t longest = 0;  // for which the array stalls
+  uint64_t total = 0;
+};
 
-/// The cycles beyond the first that the busiest bank needs for these requests.
-int stalls_of(std::span<const BankRequest> requests, std::span<const int> first_banks, int banks);
+BankWaits waits_of(std::span<const BankRequest> requests, std::span<const int> first_banks, int banks);
 
 /// The words that arrays of these sizes take, one after another, each from its first bank on.
 int64_t words_to_hold(std::span<const int64_t> array_words, std::span<const int> first_banks,
@@ -26,9 +28,9 @@ class BankArbiter {
 
   bool has_banks() const { return banks_ != 0; }
   /// Notes an access of the present cycle.
-  void request(const Graph& graph, NodeId access, Word address, unsigned width, bool stores);
+  void request(Word address, unsigned width, bool stores);
   /// Serves them, and returns the cycles for which that stalls the array.
-  int end_cycle();
+  uint64_t end_cycle();
 
  private:
   int banks_ = 0;

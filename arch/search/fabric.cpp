@@ -30,7 +30,7 @@ Fabric::Fabric(const Array& whole, int side) : array(&whole) {
   for (int site = 0; site < size_; ++site) {
     // Without a register, a value comes back only by way of other tiles.
     int back = sites[site].registers > 0 ? 1 : kUnreachable;
-    for (const Exit& exit : sites[site].exits) back = std::min(back, 1 + distance(exit.to, site));
+    for (const OutgoingLink& exit : sites[site].exits) back = std::min(back, 1 + distance(exit.to, site));
     transits_[site * size_ + site] = static_cast<int16_t>(back);
   }
 }
@@ -41,7 +41,7 @@ void Fabric::measure_from(int start) {
   std::vector<int> reached{start};
   reached.reserve(sites.size());
   for (size_t next = 0; next < reached.size(); ++next) {
-    for (const Exit& exit : sites[reached[next]].exits) {
+    for (const OutgoingLink& exit : sites[reached[next]].exits) {
       if (row[exit.to] != kUnreachable) continue;
       row[exit.to] = static_cast<int16_t>(row[reached[next]] + 1);
       reached.push_back(exit.to);

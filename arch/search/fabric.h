@@ -16,15 +16,15 @@ class Fabric {
  public:
   static constexpr int kUnreachable = 1000;
 
-  struct Exit {
+  struct OutgoingLink {
     int to = 0;
     int link = 0;  // an index into `link_ids`
   };
-  struct Site {
+  struct FabricSite {
     int id = 0;  // in the array
     int registers = 0;
     int entries = 0;  // the links that end here
-    std::vector<Exit> exits;
+    std::vector<OutgoingLink> exits;
     std::vector<int> around;  // itself, and the tiles at the other end of its links
 
     int files() const { return (registers + kRegistersPerFile - 1) / kRegistersPerFile; }
@@ -33,7 +33,7 @@ class Fabric {
   Fabric(const Array& whole, int side);
 
   const Array* array;
-  std::vector<Site> sites;
+  std::vector<FabricSite> sites;
   std::vector<int> link_ids;  // in the array
   bool connected = true;      // every tile reaches every other
 

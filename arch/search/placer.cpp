@@ -31,6 +31,7 @@ constexpr int kOpen = 1 << 28;
 constexpr int kSweepsPerRelent = 8;
 constexpr int kPenaltyGrowth = 32;
 constexpr int kPerCycleOfLength = 30;
+constexpr int kPerSampledCollision = 3;
 constexpr int kFocus = 6;
 constexpr int kMendingPasses = 8;
 constexpr int kLatestMended = 1 << 16;
@@ -45,13 +46,13 @@ void adjust_penalty(int& penalty, bool broken, bool relent) {
 
 }  // namespace
 
-int Placer::slack(const Edge& edge) const {
+int Placer::slack(const WeightedEdge& edge) const {
   const Spot from = spots_[edge.from];
   const Spot to = spots_[edge.to];
   return to.time - from.time - edge.offset - (edge.wire ? fabric_.transit(from.site, to.site) : 0);
 }
 
-int Placer::cost(const Edge& edge) const {
+int Placer::cost(const WeightedEdge& edge) const {
   const Spot from = spots_[edge.from];
   const Spot to = spots_[edge.to];
   const int given = to.time - from.time - edge.offset;
@@ -79,7 +80,7 @@ std::pair<int, int> Placer::window(int task, int site) const {
   int earliest = -kOpen;
   int latest = kOpen;
   for (const int i : incident_[task]) {
-    const Edge& edge = edges_[i];
+    const WeightedEdge& edge = edges_[i];
     const Spot other = spots_[edge.from + edge.to - task];
     if (edge.from == edge.to || other.site < 0) continue;
     if (edge.to == task) {
@@ -105,7 +106,7 @@ int Placer::pick_site(int task) {
   }
   const uint32_t kind = random_.below(16);
   if (kind == 0 || incident_[task].empty()) return static_cast<int>(random_.below(fabric_.size()));
-  const Edge& edge = edges_[incident_[task][random_.below(incident_[task].size())]];
+  const WeightedEdge& edge = edges_[incident_[task][random_.below(incident_[task].size())]];
   if (kind < 5 || !edge.wire) return beside(spots_[task].site);
   const int site = beside(spots_[edge.from + edge.to - task].site);
   return kind < 7 ? beside(site) : site;
@@ -138,7 +139,7 @@ int Placer::time_in_slot(int task, Spot spot) const {
 int Placer::change_around(int task, int skipped) const {
   int change = 0;
   for (const int i : incident_[task]) {
-    const Edge& edge = edges_[i];
+    const WeightedEdge& edge = edges_[i];
     if (edge.from != skipped && edge.to != skipped) change += cost(edge) - edge.cost;
   }
   for (const int tie : ties_of_[task]) {
@@ -154,7 +155,7 @@ void Placer::refresh(int task) {
 }
 
 void Placer::refresh_all() {
-  for (Edge& edge : edges_) edge.cost = cost(edge);
+  for (WeightedEdge& edge : edges_) edge.cost = cost(edge);
   for (int tie = 0; tie < std::ssize(ties_); ++tie) tie_states_[tie].cost = tie_cost(tie);
 }
 
@@ -178,6 +179,15 @@ int Placer::surcharge(int task, Spot spot) const {
   return 0;
 }
 
+int Placer::bank_cost(int task) const {
+  int collisions = 0;
+  for (const int rival : banks_.rivals(task)) {
+    const int later = spots_[task].time - spots_[rival].time;
+    if (later % ii_ == 0) collisions += banks_.collisions(task, rival, later / ii_);
+  }
+  return collisions * kPerSampledCollision;
+}
+
 /// The rise in cost to accept: exponentially distributed, in integers so that machines agree.
 int Placer::tolerance() {
   const uint64_t bits = random_.next();
@@ -196,16 +206,17 @@ void Placer::try_move(int task) {
   const int other = issuing_[target] == task ? -1 : issuing_[target];
   if (other >= 0 && !allowed(other, from.site)) return;
 
+  const auto stall_cost = [&] { return bank_cost(task) + (other >= 0 ? bank_cost(other) : 0); };
+  int change = -stall_cost();
   spots_[task] = to;
   Spot other_from;
   Spot other_to;
-  int change = 0;
   if (other >= 0) {
     other_from = spots_[other];
     spots_[other] = other_to = {from.site, time_in_slot(other, from)};
-    change = change_around(other, task) + surcharge(other, other_to) - surcharge(other, other_from);
+    change += change_around(other, task) + surcharge(other, other_to) - surcharge(other, other_from);
   }
-  change += change_around(task, -1) + surcharge(task, to) - surcharge(task, from);
+  change += change_around(task, -1) + surcharge(task, to) - surcharge(task, from) + stall_cost();
   change += hold_change(task, from, to);
   change += hold_change(other, other_from, other_to);
   if (change <= 0 || change <= tolerance()) {
@@ -234,7 +245,7 @@ bool Placer::gather(int task, int step) {
     const int member = group_[next];
     join(issuing_[cell({spots_[member].site, spots_[member].time + step})]);
     for (const int i : incident_[member]) {
-      const Edge& edge = edges_[i];
+      const WeightedEdge& edge = edges_[i];
       const int ahead = step > 0 ? edge.to : edge.from;
       if (in_group_[ahead] == 0 && slack(edge) < std::abs(step)) join(ahead);
     }
@@ -247,11 +258,12 @@ void Placer::try_shift(int task) {
   const int size = has_holds_ || random_.one_in(2) ? ii_ : 1;
   const int step = random_.one_in(2) ? size : -size;
   if (gather(task, step)) {
-    for (const int member : group_) spots_[member].time += step;
     int change = 0;
+    for (const int member : group_) change -= bank_cost(member);
+    for (const int member : group_) spots_[member].time += step;
     for (const int member : group_) {
       const Spot spot = spots_[member];
-      change += change_around(member, -1) + surcharge(member, spot) -
+      change += change_around(member, -1) + bank_cost(member) + surcharge(member, spot) -
                 surcharge(member, {spot.site, spot.time - step});
     }
     if (change <= tolerance()) {
@@ -275,7 +287,7 @@ bool Placer::review() {
   if (saving_registers_) weigh_lifetimes();
   troubled_.clear();
   const bool relent = random_.one_in(kSweepsPerRelent);
-  for (Edge& edge : edges_) {
+  for (WeightedEdge& edge : edges_) {
     const bool broken = slack(edge) < 0;
     adjust_penalty(edge.penalty, broken, relent);
     if (!broken) continue;
@@ -308,7 +320,9 @@ int64_t Placer::total_cost() const {
     if (is_return(problem_.kernel.tasks[task].op)) returned = std::max(returned, spots_[task].time);
   }
   int64_t total = int64_t{std::max(returned, first) - first} * kPerCycleOfLength;
-  for (const Edge& edge : edges_) total += edge.cost;
+  for (const WeightedEdge& edge : edges_) total += edge.cost;
+  // Each collision counts from both of its ends.
+  for (int task = 0; task < std::ssize(spots_); ++task) total += bank_cost(task) / 2;
   return total;
 }
 
@@ -325,7 +339,7 @@ bool Placer::mend_by_rounds() {
   bool changed = true;
   for (int pass = 0; changed && pass < kMendingPasses; ++pass) {
     changed = false;
-    for (const Edge& edge : edges_) {
+    for (const WeightedEdge& edge : edges_) {
       const int missing = -slack(edge);
       if (missing <= 0) continue;
       if (spots_[edge.to].time > kLatestMended) return false;
@@ -357,7 +371,7 @@ bool Placer::anneal(int sweeps) {
       random_.one_in(kMovesPerShift) ? try_shift(task) : try_move(task);
     }
   }
-  assert(std::ranges::all_of(edges_, [&](const Edge& edge) { return edge.cost == cost(edge); }));
+  assert(std::ranges::all_of(edges_, [&](const WeightedEdge& edge) { return edge.cost == cost(edge); }));
   for (int task = 0; task < std::ssize(spots_); ++task)
     assert(issuing_[cell(spots_[task])] == task);
   if (best.empty()) return mend_by_rounds();

@@ -3,13 +3,15 @@
 // No two tasks ever share a tile's issue slot. A dependence or a tie may be broken, and a tile's
 // output or unpipelined unit claimed twice, at a penalty that grows for as long as it stays so.
 // What is minimised besides stands for the routes to come: their length in links and in cycles,
-// most of all on the way to the return.
+// most of all on the way to the return. On a scratchpad, accesses that would collide in one slot
+// cost too.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "arch/search/bank_model.h"
 #include "arch/search/problem.h"
 #include "arch/search/ties.h"
 #include "support/random.h"
@@ -20,7 +22,7 @@ class Placer {
  public:
   /// One that is `sparing` of links and registers finds routable schedules more often, and longer
   /// ones.
-  Placer(const Problem& problem, std::span<const Tie> ties, int ii, uint64_t seed, bool sparing);
+  Placer(const Problem& problem, std::span<const Tie> ties, const BankModel& banks, int ii, uint64_t seed, bool sparing);
 
   /// Makes a first placement, around the tasks that have a site in `core` if that is given.
   /// False if the tasks did not fit.
@@ -33,14 +35,13 @@ class Placer {
   void save_registers() { saving_registers_ = true; }
 
   /// Makes the present places of these wires' ends dearer, and lets the tasks there settle anew.
-
   void loosen(std::span<const int> wires);
 
   /// Its times are positive, but do not start at 0.
   Schedule schedule() const;
 
  private:
-  struct Edge {
+  struct WeightedEdge {
     int from = 0;
     int to = 0;
     int offset = 0;  // the least difference of times, less the transit of a wire
@@ -77,8 +78,8 @@ class Placer {
     return hold.first_cell + cell({spot.site, spot.time + hold.delay});
   }
   bool allowed(int task, int site) const { return problem_.tiles_for(task, ii_)[site]; }
-  int slack(const Edge& edge) const;
-  int cost(const Edge& edge) const;
+  int slack(const WeightedEdge& edge) const;
+  int cost(const WeightedEdge& edge) const;
   /// The option that is nearest to holding, and the links and cycles by which it misses.
   std::pair<Tie::Option, int> nearest_option(int tie) const;
   int tie_cost(int tie) const { return tie_states_[tie].penalty * nearest_option(tie).second; }
@@ -100,6 +101,7 @@ class Placer {
   void refresh(int task);
   void refresh_all();
   int surcharge(int task, Spot spot) const;
+  int bank_cost(int task) const;
   int tolerance();
   void try_move(int task);
   void try_shift(int task);
@@ -112,6 +114,7 @@ class Placer {
 
   const Problem& problem_;
   const Fabric& fabric_;
+  const BankModel& banks_;
   int ii_;
   unsigned origin_;  // a multiple of II that makes every time positive
   Random random_;
@@ -119,7 +122,7 @@ class Placer {
   bool saving_registers_ = false;
   int temperature_ = 0;
 
-  std::vector<Edge> edges_;  // as Problem::dependences
+  std::vector<WeightedEdge> edges_;  // as Problem::dependences
   std::vector<std::vector<int>> incident_;
   std::vector<Spot> spots_;
   std::vector<int> issuing_;              // by cell: a task, or -1

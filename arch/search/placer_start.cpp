@@ -30,10 +30,11 @@ constexpr int kCorePenalty = 2000;
 
 }  // namespace
 
-Placer::Placer(const Problem& problem, std::span<const Tie> ties, int ii, uint64_t seed,
+Placer::Placer(const Problem& problem, std::span<const Tie> ties, const BankModel& banks, int ii, uint64_t seed,
                bool sparing)
     : problem_(problem),
       fabric_(problem.fabric),
+      banks_(banks),
       ii_(ii),
       origin_((1U << 30) / ii * ii),
       random_(seed),
@@ -95,7 +96,7 @@ void Placer::weigh_edges(bool sparing) {
           (kPerLink + kPerScarceLink * (sparing ? kSparingFactor : 1) / ii_) * 4 / shares;
     }
   }
-  const Kernel& kernel = problem_.kernel;
+  const TaskGraph& kernel = problem_.kernel;
   std::vector<int> heads(kernel.size(), 0);
   std::vector<int> tails(kernel.size(), kNoPath);
   for (int task = 0; task < kernel.size(); ++task) {
@@ -115,7 +116,7 @@ void Placer::weigh_edges(bool sparing) {
 
 /// A value lives until its last use, so only that wire has much weight.
 void Placer::weigh_lifetimes() {
-  for (Edge& edge : edges_) edge.per_cycle = edge.wire ? kPerCycleOfEarlyUse : 0;
+  for (WeightedEdge& edge : edges_) edge.per_cycle = edge.wire ? kPerCycleOfEarlyUse : 0;
   for (const std::vector<int>& net : problem_.nets) {
     const auto arrival = [&](int wire) {
       return spots_[edges_[wire].to].time - edges_[wire].offset;
@@ -124,7 +125,7 @@ void Placer::weigh_lifetimes() {
                                        [&](int a, int b) { return arrival(a) < arrival(b); });
     edges_[last].per_cycle = kPerCycleOfLife;
   }
-  for (Edge& edge : edges_) edge.cost = cost(edge);
+  for (WeightedEdge& edge : edges_) edge.cost = cost(edge);
 }
 
 /// As early as possible, but a task that holds no more values by waiting goes as late as it can.
@@ -209,7 +210,7 @@ bool Placer::place_greedily(int task, int target) {
     int total = (spot.time - target) * kPerCriticalCycle - fabric_.sites[site].entries * 2 +
                 static_cast<int>(random_.below(kPerLink));
     for (const int i : incident_[task]) {
-      const Edge& edge = edges_[i];
+      const WeightedEdge& edge = edges_[i];
       if (spots_[edge.from].site >= 0 && spots_[edge.to].site >= 0) total += cost(edge);
     }
     if (total >= lowest) continue;

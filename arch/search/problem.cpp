@@ -33,20 +33,20 @@ struct Classes {
 };
 
 /// Shares tasks out among tiles by augmenting paths, and raises II whenever one finds no room.
-class Sharing {
+class SlotMatching {
  public:
-  Sharing(const std::vector<TileSet>& allowed, int sites)
+  SlotMatching(const std::vector<TileSet>& allowed, int sites)
       : classes_(allowed),
         sites_(sites),
         load_(sites),
         held_(classes_.tiles.size(), std::vector<int>(sites)) {}
 
-  Shortage run() {
+  TileShortage run() {
     TileSet full;
     for (const int group : classes_.of_task) {
       for (; !add(group); ++ii_) full = reached_;
     }
-    Shortage shortage{ii_, {}, static_cast<int>(full.count())};
+    TileShortage shortage{ii_, {}, static_cast<int>(full.count())};
     for (int task = 0; task < std::ssize(classes_.of_task); ++task) {
       if ((classes_.tiles[classes_.of_task[task]] & ~full).none()) shortage.tasks.push_back(task);
     }
@@ -56,7 +56,7 @@ class Sharing {
 
  private:
   /// A task of `group` leaves `site`, to make room for one of the move `cause`.
-  struct Move {
+  struct Reassignment {
     int group;
     int site;
     int cause;
@@ -74,7 +74,7 @@ class Sharing {
           return true;
         }
         for (int other = 0; other < std::ssize(held_); ++other) {
-          const auto same = [&](const Move& known) { return known.group == other; };
+          const auto same = [&](const Reassignment& known) { return known.group == other; };
           if (held_[other][site] > 0 && std::none_of(moves_.begin(), moves_.end(), same)) {
             moves_.push_back({other, site, move});
           }
@@ -98,7 +98,7 @@ class Sharing {
   int ii_ = 1;
   std::vector<int> load_;
   std::vector<std::vector<int>> held_;  // by class and site
-  std::vector<Move> moves_;
+  std::vector<Reassignment> moves_;
   TileSet reached_;
 };
 
@@ -115,14 +115,14 @@ std::string tile_names(const Fabric& fabric, const TileSet& set) {
 
 }  // namespace
 
-Problem::Problem(const Kernel& work, const Array& array, int side)
+Problem::Problem(const TaskGraph& work, const Array& array, int side)
     : kernel(work), fabric(array, side), dependences(work.dependences), nets(work.nets()) {
   if (!find_units() || !require_paths() || !require_ports()) return;
   recurrence = slowest_recurrence(kernel.size(), dependences);
   bound.recurrence = recurrence.ii();
   add_distances();
   if (!obstacle.empty()) return;
-  shortage = Sharing(allowed_, fabric.size()).run();
+  shortage = SlotMatching(allowed_, fabric.size()).run();
   count_held_units();
   bound.resource = std::max(shortage.ii, held_shortage.ii);
   bound.ii = std::max(recurrence.ii(), bound.resource);
@@ -246,7 +246,7 @@ void Problem::add_distances() {
 void Problem::count_held_units() {
   const size_t units = std::min<size_t>(fabric.array->latencies.unpipelined.size(), 64);
   for (size_t unit = 0; unit < units; ++unit) {
-    Shortage found;
+    TileShortage found;
     TileSet tiles;
     std::vector<int> cycles;
     for (int task = 0; task < kernel.size(); ++task) {
@@ -283,7 +283,7 @@ void Problem::count_pins() {
     }
     if (allowed_at_one_[task].none()) pin_shortage = {2, {task}, 0};
   }
-  if (pin_shortage.ii == 1) pin_shortage = Sharing(allowed_at_one_, fabric.size()).run();
+  if (pin_shortage.ii == 1) pin_shortage = SlotMatching(allowed_at_one_, fabric.size()).run();
   bound.ii = pin_shortage.ii = std::min(pin_shortage.ii, 2);
 }
 
@@ -356,7 +356,7 @@ int Problem::least_length(int ii) const {
 int excess_values(const Problem& problem, const Schedule& schedule) {
   const int ii = schedule.ii;
   int excess = -static_cast<int>(problem.fabric.link_ids.size());
-  for (const Fabric::Site& site : problem.fabric.sites) excess -= site.registers;
+  for (const Fabric::FabricSite& site : problem.fabric.sites) excess -= site.registers;
   std::vector<int> live(ii);
   for (const std::vector<int>& net : problem.nets) {
     const int producer = problem.dependences[net[0]].from;

@@ -6,13 +6,13 @@
 
 #include "arch/mapper.h"
 #include "arch/search/fabric.h"
-#include "arch/search/kernel.h"
+#include "arch/search/task_graph.h"
 #include "arch/search/timing.h"
 
 namespace graft::search {
 
 /// Tasks that have too few tiles between them for any II below `ii`.
-struct Shortage {
+struct TileShortage {
   int ii = 1;
   std::vector<int> tasks;
   int tiles = 0;
@@ -29,9 +29,9 @@ struct Crowding {
 
 class Problem {
  public:
-  Problem(const Kernel& work, const Array& array, int side = Array::kMaxSide);
+  Problem(const TaskGraph& work, const Array& array, int side = Array::kMaxSide);
 
-  const Kernel& kernel;
+  const TaskGraph& kernel;
   Fabric fabric;
   /// Why no II will do, and the task concerned. If there is one, nothing below is set.
   std::string obstacle;
@@ -41,9 +41,9 @@ class Problem {
   std::vector<Dependence> dependences;
   std::vector<std::vector<int>> nets;
   Recurrence recurrence;  // of those dependences
-  Shortage shortage;
-  Shortage pin_shortage;   // at II 1, where each input needs a link of its own
-  Shortage held_shortage;  // of an unpipelined unit, which each task holds for all its cycles
+  TileShortage shortage;
+  TileShortage pin_shortage;   // at II 1, where each input needs a link of its own
+  TileShortage held_shortage;  // of an unpipelined unit, which each task holds for all its cycles
   Crowding crowding;
   IIBound bound;
 

@@ -60,10 +60,10 @@ class Paths {
 };
 
 /// The placement and timing of some of the tasks.
-class Formula {
+class PlacementFormula {
  public:
   /// The first task of each component among `tasks` anchors the times of the others.
-  Formula(const Problem& problem, const std::vector<int>& components, const Paths& paths, int ii,
+  PlacementFormula(const Problem& problem, const std::vector<int>& components, const Paths& paths, int ii,
           const std::vector<int>& tasks)
       : problem_(problem), fabric_(problem.fabric), ii_(ii), tasks_(tasks), of_(components.size()) {
     solver_.set("quiet", 1);
@@ -92,10 +92,10 @@ class Formula {
     break_symmetry();
   }
 
-  Verdict solve(int conflicts) {
+  Refutation solve(int conflicts) {
     solver_.limit("conflicts", conflicts);
     const int outcome = solver_.solve();
-    if (outcome == kUnsatisfiable) return {Verdict::Kind::impossible, {}};
+    if (outcome == kUnsatisfiable) return {Refutation::Kind::impossible, {}};
     if (outcome != kSatisfiable) return {};
     Schedule core{ii_, std::vector<int>(of_.size(), -1), std::vector<int>(of_.size())};
     for (const int task : tasks_) {
@@ -106,7 +106,7 @@ class Formula {
     }
     assert(
         std::ranges::all_of(required_, [&](const Dependence& edge) { return keeps(core, edge); }));
-    return {Verdict::Kind::placed, std::move(core)};
+    return {Refutation::Kind::placed, std::move(core)};
   }
 
  private:
@@ -309,7 +309,7 @@ std::vector<int> by_urgency(const Problem& problem, const Paths& paths) {
 
 }  // namespace
 
-Verdict place_recurrences(const Problem& problem, int ii, int conflicts) {
+Refutation place_recurrences(const Problem& problem, int ii, int conflicts) {
   const int size = problem.kernel.size();
   if (size > kMaxTasks) return {};
   const std::vector<int> components = strong_components(size, problem.dependences);
@@ -317,7 +317,7 @@ Verdict place_recurrences(const Problem& problem, int ii, int conflicts) {
   const std::vector<int> urgent = by_urgency(problem, paths);
 
   // A part that cannot be placed refutes the whole, and the tightest parts are the quickest to try.
-  Verdict verdict;
+  Refutation verdict;
   size_t tried = 0;
   for (const int spare : {0, 1, 3, Paths::kLoose - 1, Paths::kLoose}) {
     if (spare == Paths::kLoose && size > kSmallKernel) break;
@@ -327,9 +327,9 @@ Verdict place_recurrences(const Problem& problem, int ii, int conflicts) {
     tried = tasks.size();
     if (std::ssize(tasks) * problem.fabric.size() * ii > kMaxCells) break;
     if (spare > kTight && std::ssize(tasks) * ii > kMaxLooseSlots) break;
-    Verdict next = Formula(problem, components, paths, ii, tasks).solve(conflicts);
-    if (next.kind == Verdict::Kind::impossible) return next;
-    if (next.kind == Verdict::Kind::undecided) break;
+    Refutation next = PlacementFormula(problem, components, paths, ii, tasks).solve(conflicts);
+    if (next.kind == Refutation::Kind::impossible) return next;
+    if (next.kind == Refutation::Kind::undecided) break;
     if (tried == urgent.size() || paths.spare(urgent[tried]) == Paths::kLoose)
       verdict = std::move(next);
   }

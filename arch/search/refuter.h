@@ -10,12 +10,12 @@
 
 namespace graft::search {
 
-struct Verdict {
+struct Refutation {
   enum class Kind : uint8_t { undecided, impossible, placed } kind = Kind::undecided;
   Schedule core;  // if placed: the tasks on tight recurrences; the others have site -1
 };
 
 /// Spends at most about `conflicts` of the solver's conflicts.
-Verdict place_recurrences(const Problem& problem, int ii, int conflicts);
+Refutation place_recurrences(const Problem& problem, int ii, int conflicts);
 
 }  // namespace graft::search

@@ -30,12 +30,12 @@ constexpr int kMaxFiles = 16;  // of one tile; more would only slow the search
 
 }  // namespace
 
-Router::Router(const Problem& problem, int ii)
+ModuloRouter::ModuloRouter(const Problem& problem, int ii)
     : problem_(problem),
       ii_(ii),
       trees_(problem.nets.size()),
       ends_(problem.dependences.size(), {-1, -1}) {
-  for (const Fabric::Site& site : problem.fabric.sites) {
+  for (const Fabric::FabricSite& site : problem.fabric.sites) {
     first_file_.push_back(static_cast<int>(file_sizes_.size()));
     for (int file = 0; file < std::min(site.files(), kMaxFiles); ++file) {
       const int size = std::min(kRegistersPerFile, site.registers - file * kRegistersPerFile);
@@ -54,13 +54,13 @@ Router::Router(const Problem& problem, int ii)
   on_path_.resize(first_register_);
 }
 
-void Router::rip_up(Tree& tree) {
+void ModuloRouter::rip_up(Tree& tree) {
   for (const int resource : tree.claims) count(resource, -1);
   tree.claims.clear();
   tree.complete = false;
 }
 
-void Router::adopt(Schedule schedule) {
+void ModuloRouter::adopt(Schedule schedule) {
   const auto moved = [&](int task) {
     return schedule.sites[task] != schedule_.sites[task] ||
            schedule.times[task] != schedule_.times[task];
@@ -77,7 +77,7 @@ void Router::adopt(Schedule schedule) {
   schedule_ = std::move(schedule);
 }
 
-bool Router::run(Schedule schedule, int passes) {
+bool ModuloRouter::run(Schedule schedule, int passes) {
   adopt(std::move(schedule));
   pressure_ = kFirstPressure;
   int fewest = INT_MAX;
@@ -98,7 +98,7 @@ bool Router::run(Schedule schedule, int passes) {
   return false;
 }
 
-bool Router::contested(const Tree& tree, const Point& point) const {
+bool ModuloRouter::contested(const Tree& tree, const RoutePoint& point) const {
   if (point.link >= 0) return users_[link_at(point.link, point.time - 1)] > 1;
   const int since = tree.points[point.parent].time;
   for (int time = since; time < point.time; ++time) {
@@ -108,7 +108,7 @@ bool Router::contested(const Tree& tree, const Point& point) const {
          users_[read_port(point.file, point.time - 1)] > 1;
 }
 
-std::vector<int> Router::blocked_wires() const {
+std::vector<int> ModuloRouter::blocked_wires() const {
   std::vector<int> blocked;
   for (size_t net = 0; net < trees_.size(); ++net) {
     const Tree& tree = trees_[net];
@@ -121,7 +121,7 @@ std::vector<int> Router::blocked_wires() const {
   return blocked;
 }
 
-int Router::raise_prices() {
+int ModuloRouter::raise_prices() {
   int overused = 0;
   for (const Tree& tree : trees_) {
     for (const int resource : tree.claims) {
@@ -136,17 +136,17 @@ int Router::raise_prices() {
   return (overused + 1) / 2;
 }
 
-bool Router::congested(int net) const {
+bool ModuloRouter::congested(int net) const {
   const std::vector<int>& claims = trees_[net].claims;
   return std::any_of(claims.begin(), claims.end(), [&](int held) { return users_[held] > 1; });
 }
 
-int Router::price(int resource, int base) const {
+int ModuloRouter::price(int resource, int base) const {
   const int others = users_[resource] + (on_path_[resource] > 0 ? 1 : 0);
   return base + history_[resource] + others * (pressure_ + 2 * history_[resource]);
 }
 
-void Router::count(int resource, int change) {
+void ModuloRouter::count(int resource, int change) {
   users_[resource] = static_cast<int16_t>(users_[resource] + change);
   if (resource < first_register_) return;
   uint8_t& free = free_registers_[(resource - first_register_) / kRegistersPerFile];
@@ -154,12 +154,12 @@ void Router::count(int resource, int change) {
   free = static_cast<uint8_t>(users_[resource] == 0 ? free | bit : free & ~bit);
 }
 
-void Router::claim(Tree& tree, int resource) {
+void ModuloRouter::claim(Tree& tree, int resource) {
   tree.claims.push_back(resource);
   count(resource, 1);
 }
 
-void Router::route_net(int net) {
+void ModuloRouter::route_net(int net) {
   Tree& tree = trees_[net];
   rip_up(tree);
   std::vector<int> wires = problem_.nets[net];
@@ -182,10 +182,10 @@ void Router::route_net(int net) {
 }
 
 /// In a large tree, a branch is worth trying only near the last point that can reach the goal.
-int Router::earliest_branch(const Tree& tree) const {
+int ModuloRouter::earliest_branch(const Tree& tree) const {
   int latest = start_;
   if (tree.points.size() <= kSmallTree) return latest;
-  for (const Point& point : tree.points) {
+  for (const RoutePoint& point : tree.points) {
     if (point.time + problem_.fabric.distance(point.site, goal_) <= deadline_)
       latest = std::max(latest, point.time);
   }
@@ -193,7 +193,7 @@ int Router::earliest_branch(const Tree& tree) const {
 }
 
 /// A* through tiles and time, from everywhere that the value already is.
-bool Router::route_wire(Tree& tree, int wire) {
+bool ModuloRouter::route_wire(Tree& tree, int wire) {
   const Dependence& edge = problem_.dependences[wire];
   goal_ = schedule_.sites[edge.to];
   deadline_ = schedule_.times[edge.to] + edge.rounds * ii_;
@@ -204,7 +204,7 @@ bool Router::route_wire(Tree& tree, int wire) {
   for (int i = 0; i < std::ssize(tree.points); ++i) {
     if (tree.points[i].time >= since - ii_) reach(tree.points[i], 0, i);
   }
-  for (const Point& point : tree.points) {
+  for (const RoutePoint& point : tree.points) {
     if (point.file >= 0 && point.time >= since) tap_stay(tree, point);
   }
   while (!queue_.empty()) {
@@ -224,12 +224,12 @@ bool Router::route_wire(Tree& tree, int wire) {
   return false;
 }
 
-void Router::reach(const Point& point, int cost, int in_tree) {
+void ModuloRouter::reach(const RoutePoint& point, int cost, int in_tree) {
   const int distance = problem_.fabric.distance(point.site, goal_);
   const int wait = deadline_ - point.time - distance;
   if (wait < 0 || distance == Fabric::kUnreachable) return;
   const int index = label_at(point.site, point.time);
-  Label& label = labels_[index];
+  PathLabel& label = labels_[index];
   if (label.search == search_ && label.cost <= cost) return;
   label = {point, cost, in_tree, search_};
   const int stays = (wait + ii_ - 1) / ii_;
@@ -241,17 +241,17 @@ void Router::reach(const Point& point, int cost, int in_tree) {
   std::push_heap(queue_.begin(), queue_.end(), std::greater<>());
 }
 
-int Router::stay_end(const Tree& tree, const Point& read) {
+int ModuloRouter::stay_end(const Tree& tree, const RoutePoint& read) {
   int end = tree.points[read.parent].time;
   for (int at = tree.points[read.parent].last_child; at >= 0; at = tree.points[at].sibling) {
-    const Point& other = tree.points[at];
+    const RoutePoint& other = tree.points[at];
     if (other.file == read.file && other.reg == read.reg) end = std::max(end, other.time);
   }
   return end;
 }
 
 /// Reaches the times at which a stay of the tree could be read once more.
-void Router::tap_stay(const Tree& tree, const Point& read) {
+void ModuloRouter::tap_stay(const Tree& tree, const RoutePoint& read) {
   if (read.time != stay_end(tree, read)) return;
   const int since = tree.points[read.parent].time;
   const int parent = label_at(read.site, since);
@@ -266,8 +266,8 @@ void Router::tap_stay(const Tree& tree, const Point& read) {
   }
 }
 
-void Router::count_on_path(int label, int change) {
-  const Point& point = labels_[label].point;
+void ModuloRouter::count_on_path(int label, int change) {
+  const RoutePoint& point = labels_[label].point;
   if (point.link >= 0) {
     on_path_[link_at(point.link, point.time - 1)] += change;
   } else {
@@ -279,7 +279,7 @@ void Router::count_on_path(int label, int change) {
 
 /// A route that takes longer than II can get in its own way. So `on_path_` holds the path to the
 /// label being expanded, and changes only as far back as that differs from the last one.
-void Router::mark_path(int label) {
+void ModuloRouter::mark_path(int label) {
   const auto own = [&](int at) { return at >= 0 && labels_[at].in_tree < 0 ? at : -1; };
   int gone = marked_;
   // Later labels have higher numbers.
@@ -290,10 +290,10 @@ void Router::mark_path(int label) {
   }
 }
 
-void Router::expand(int label) {
+void ModuloRouter::expand(int label) {
   mark_path(label);
-  const Point at = labels_[label].point;
-  for (const Fabric::Exit& exit : problem_.fabric.sites[at.site].exits) {
+  const RoutePoint at = labels_[label].point;
+  for (const Fabric::OutgoingLink& exit : problem_.fabric.sites[at.site].exits) {
     reach({exit.to, at.time + 1, label, exit.link},
           labels_[label].cost + price(link_at(exit.link, at.time), kLinkPrice));
   }
@@ -302,8 +302,8 @@ void Router::expand(int label) {
   }
 }
 
-void Router::expand_stays(int label, int file) {
-  const Point at = labels_[label].point;
+void ModuloRouter::expand_stays(int label, int file) {
+  const RoutePoint at = labels_[label].point;
   const int last = std::min(at.time + ii_, deadline_ - problem_.fabric.distance(at.site, goal_));
   if (last <= at.time) return;
   work_ += last - at.time;
@@ -315,19 +315,19 @@ void Router::expand_stays(int label, int file) {
     free &= free_registers_[cell];
     cost += kRegisterPrice + file_history_[cell] + (free == 0 ? pressure_ : 0);
     const int total = cost + price(first_read_ + cell, kPortPrice);
-    const Label& known = labels_[label_at(at.site, time + 1)];
+    const PathLabel& known = labels_[label_at(at.site, time + 1)];
     if (known.search != search_ || total < known.cost)
       reach({at.site, time + 1, label, -1, file}, total);
   }
 }
 
 /// Adds the path that ends at a label to the tree, and returns its last point.
-int Router::keep_path(Tree& tree, int label) {
+int ModuloRouter::keep_path(Tree& tree, int label) {
   std::vector<int> path;
   for (; labels_[label].in_tree < 0; label = labels_[label].point.parent) path.push_back(label);
   int parent = labels_[label].in_tree;
   for (auto step = path.rbegin(); step != path.rend(); ++step) {
-    Point point = labels_[*step].point;
+    RoutePoint point = labels_[*step].point;
     point.parent = parent;
     if (point.link >= 0) {
       claim(tree, link_at(point.link, point.time - 1));
@@ -342,7 +342,7 @@ int Router::keep_path(Tree& tree, int label) {
   return parent;
 }
 
-void Router::claim_stay(Tree& tree, Point& read) {
+void ModuloRouter::claim_stay(Tree& tree, RoutePoint& read) {
   const int since = tree.points[read.parent].time;
   if (read.reg < 0) read.reg = best_register(read.file, since, read.time);
   const int end = stay_end(tree, read);
@@ -352,7 +352,7 @@ void Router::claim_stay(Tree& tree, Point& read) {
   claim(tree, read_port(read.file, read.time - 1));
 }
 
-int Router::best_register(int file, int from, int to) const {
+int ModuloRouter::best_register(int file, int from, int to) const {
   int best = 0;
   int lowest = INT_MAX;
   for (int reg = 0; reg < file_sizes_[file] && lowest > 0; ++reg) {
@@ -368,11 +368,11 @@ int Router::best_register(int file, int from, int to) const {
   return best;
 }
 
-std::vector<Hop> Router::hops(int wire) const {
+std::vector<Hop> ModuloRouter::hops(int wire) const {
   const Fabric& fabric = problem_.fabric;
-  const std::vector<Point>& points = trees_[ends_[wire].first].points;
+  const std::vector<RoutePoint>& points = trees_[ends_[wire].first].points;
   std::vector<Hop> found;
-  for (Point at = points[ends_[wire].second]; at.parent >= 0; at = points[at.parent]) {
+  for (RoutePoint at = points[ends_[wire].second]; at.parent >= 0; at = points[at.parent]) {
     if (at.link >= 0) {
       found.push_back({Hop::Kind::link, fabric.link_ids[at.link], -1, at.time - 1});
       continue;

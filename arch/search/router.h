@@ -9,9 +9,9 @@
 
 namespace graft::search {
 
-class Router {
+class ModuloRouter {
  public:
-  Router(const Problem& problem, int ii);
+  ModuloRouter(const Problem& problem, int ii);
 
   /// Whether every wire got a route of its own within so many passes over the nets. Routes of an
   /// earlier run are kept where their tasks have not moved. No time may be negative.
@@ -32,7 +32,7 @@ class Router {
  private:
   /// A value is ready on `site` at `time`. It came from its parent by a link, or by a stay in a
   /// register. Points with one parent and one register read the same stay.
-  struct Point {
+  struct RoutePoint {
     int site = 0;
     int time = 0;
     int parent = -1;
@@ -43,14 +43,14 @@ class Router {
     int sibling = -1;
   };
   struct Tree {
-    std::vector<Point> points;
+    std::vector<RoutePoint> points;
     std::vector<int> claims;
     bool complete = false;  // it reaches each user where that now is
     int attempts = 0;
   };
   /// A point that a search has reached. Its parent is a label.
-  struct Label {
-    Point point;
+  struct PathLabel {
+    RoutePoint point;
     int cost = 0;
     int in_tree = -1;
     uint32_t search = 0;
@@ -73,19 +73,19 @@ class Router {
   int earliest_branch(const Tree& tree) const;
   bool route_wire(Tree& tree, int wire);
   int label_at(int site, int time) const { return (time - start_) * problem_.fabric.size() + site; }
-  void reach(const Point& point, int cost, int in_tree = -1);
-  void tap_stay(const Tree& tree, const Point& read);
+  void reach(const RoutePoint& point, int cost, int in_tree = -1);
+  void tap_stay(const Tree& tree, const RoutePoint& read);
   void count_on_path(int label, int change);
   void mark_path(int label);
   void expand(int label);
   void expand_stays(int label, int file);
   int keep_path(Tree& tree, int label);
-  void claim_stay(Tree& tree, Point& read);
+  void claim_stay(Tree& tree, RoutePoint& read);
   int best_register(int file, int from, int to) const;
-  static int stay_end(const Tree& tree, const Point& read);
+  static int stay_end(const Tree& tree, const RoutePoint& read);
   int raise_prices();
   bool congested(int net) const;
-  bool contested(const Tree& tree, const Point& point) const;
+  bool contested(const Tree& tree, const RoutePoint& point) const;
 
   const Problem& problem_;
   Schedule schedule_;
@@ -108,7 +108,7 @@ class Router {
   std::vector<std::pair<int, int>> ends_;  // by wire: its net, and its point there or -1
 
   // One search.
-  std::vector<Label> labels_;
+  std::vector<PathLabel> labels_;
   std::vector<uint64_t> queue_;
   std::vector<int> on_path_;  // by resource: how often the path being extended holds it
   uint32_t search_ = 0;

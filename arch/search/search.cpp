@@ -48,9 +48,11 @@ constexpr int kSpareRegisters = 3;  // with fewer, ports and fragments make rout
 constexpr int kRoutingPasses = 30;
 constexpr int kConflicts = 3000;
 constexpr int kShorteningSweeps = 200;
+constexpr int kAttemptsAgainstStalls = 4;
+constexpr double kNegligibleStalls = 0.04;  // of II
 constexpr int kNegligibleShare = 64;  // of the length of a schedule
 
-struct Attempt {
+struct MappingAttempt {
   const Problem* problem = nullptr;
   std::span<const Tie> ties;
   int ii = 0;
@@ -63,7 +65,7 @@ struct Attempt {
 };
 
 /// The cycles from the first op of a round to its return.
-int length_of(const Kernel& kernel, const Schedule& schedule) {
+int length_of(const TaskGraph& kernel, const Schedule& schedule) {
   const int start = std::ranges::min(schedule.times);
   int length = 0;
   for (int task = 0; task < kernel.size(); ++task) {
@@ -73,8 +75,8 @@ int length_of(const Kernel& kernel, const Schedule& schedule) {
   return length;
 }
 
-MapResult describe(const Problem& problem, const Schedule& schedule, const Router& router) {
-  const Kernel& kernel = problem.kernel;
+MapResult describe(const Problem& problem, const Schedule& schedule, const ModuloRouter& router) {
+  const TaskGraph& kernel = problem.kernel;
   const int start = *std::min_element(schedule.times.begin(), schedule.times.end());
   MapResult result;
   Mapping& mapping = result.mapping;
@@ -88,7 +90,7 @@ MapResult describe(const Problem& problem, const Schedule& schedule, const Route
     mapping.placements[kernel.tasks[task].node] = {problem.fabric.sites[site].id, tile.x, tile.y,
                                                    time, kernel.tasks[task].latency};
   }
-  for (const Use& use : kernel.uses) {
+  for (const OperandUse& use : kernel.uses) {
     mapping.routes.push_back({use.user, use.operand, use.feed, router.hops(use.wire)});
     const Dependence& wire = problem.dependences[use.wire];
     const int sent = schedule.times[wire.from] + kernel.tasks[wire.from].latency - 1;
@@ -100,7 +102,7 @@ MapResult describe(const Problem& problem, const Schedule& schedule, const Route
 }
 
 /// What an attempt came to.
-struct Trial {
+struct AttemptResult {
   MapResult result;
   bool hopeless = false;   // it was given up, far from a routing
   int64_t work = 0;        // of the router
@@ -108,9 +110,9 @@ struct Trial {
 };
 
 template <typename Cancelled>
-Trial run(const Attempt& attempt, const Cancelled& cancelled) {
+AttemptResult run(const MappingAttempt& attempt, const BankModel& banks, const Cancelled& cancelled) {
   const Problem& problem = *attempt.problem;
-  Placer placer(problem, attempt.ties, attempt.ii, mix_bits(attempt.ii) + attempt.number,
+  Placer placer(problem, attempt.ties, banks, attempt.ii, mix_bits(attempt.ii) + attempt.number,
                 attempt.number > 0);
   if (!placer.start(attempt.core) || !placer.anneal(attempt.sweeps)) return {};
   if (excess_values(problem, placer.schedule()) > -kSpareRegisters) {
@@ -118,7 +120,7 @@ Trial run(const Attempt& attempt, const Cancelled& cancelled) {
     if (!placer.anneal(attempt.sweeps) || excess_values(problem, placer.schedule()) > 0) return {};
   }
   if (length_of(problem.kernel, placer.schedule()) > attempt.longest) return {};
-  Router router(problem, attempt.ii);
+  ModuloRouter router(problem, attempt.ii);
   const int64_t budget = int64_t{kRoutingWork} * attempt.repairs * problem.kernel.size();
   // A repair mends a few places, so a large kernel needs more of them.
   const int repairs = attempt.repairs * std::max(1, problem.kernel.size() / kLargeKernel);
@@ -126,7 +128,9 @@ Trial run(const Attempt& attempt, const Cancelled& cancelled) {
   for (int repair = 0; repair <= repairs && router.work() < budget && !cancelled(); ++repair) {
     if (repair > 0) placer.loosen(router.blocked_wires());
     if (router.run(placer.schedule(), kRoutingPasses)) {
-      return {describe(problem, placer.schedule(), router)};
+      MapResult result = describe(problem, placer.schedule(), router);
+      result.stalls = banks.stalls(placer.schedule().times, attempt.ii);
+      return {std::move(result)};
     }
     nearest = std::min(nearest, router.overuse());
     if (attempt.number == 0 && problem.kernel.size() > kLargeKernel &&
@@ -145,28 +149,28 @@ Trial run(const Attempt& attempt, const Cancelled& cancelled) {
 
 /// The first attempt in the list that succeeds, however many threads run them. Otherwise the
 /// trial is hopeless if all were.
-Trial first_success(std::span<const Attempt> attempts) {
-  std::vector<Trial> trials(attempts.size());
+AttemptResult first_success(std::span<const MappingAttempt> attempts, const BankModel& banks) {
+  std::vector<AttemptResult> trials(attempts.size());
   std::atomic<size_t> next = 0;
   std::atomic<size_t> winner = attempts.size();
   for_each_job(attempts.size(), [&](size_t) {
     const size_t own = next++;  // in order, so that no thread starts on a late attempt
     if (own > winner) return;
-    trials[own] = run(attempts[own], [&] { return winner < own; });
+    trials[own] = run(attempts[own], banks, [&] { return winner < own; });
     size_t known = winner;
     while (trials[own].result.found() && own < known && !winner.compare_exchange_weak(known, own)) {
     }
   });
   if (winner < attempts.size()) return std::move(trials[winner]);
   return {{},
-          std::ranges::all_of(trials, &Trial::hopeless),
-          trials.empty() ? 0 : std::ranges::max(trials, {}, &Trial::work).work};
+          std::ranges::all_of(trials, &AttemptResult::hopeless),
+          trials.empty() ? 0 : std::ranges::max(trials, {}, &AttemptResult::work).work};
 }
 
-class Search {
+class IISearch {
  public:
-  Search(const Problem& whole, int limit, const MapOptions& options)
-      : whole_(whole), limit_(limit), options_(options) {
+  IISearch(const Problem& whole, int limit, const MapOptions& options)
+      : whole_(whole), limit_(limit), options_(options), banks_(whole.kernel, *whole.fabric.array) {
     for (const Tile& tile : whole.fabric.array->tiles) {
       if (tile.exists) side_ = std::max({side_, tile.x + 1, tile.y + 1});
     }
@@ -193,6 +197,7 @@ class Search {
       }
     }
     if (best.found()) secure_return(best);
+    if (best.found()) avoid_stalls(best);
     if (best.found()) shorten(best);
     const int end = best.found() ? best.mapping.ii : limit_ + 1;
     int& bound = best.lower_bound = whole_.bound.ii;
@@ -231,7 +236,7 @@ class Search {
     return found;
   }
 
-  const Verdict& verdict(const Problem& problem, int ii) {
+  const Refutation& verdict(const Problem& problem, int ii) {
     const auto [entry, fresh] = verdicts_.try_emplace({&problem, ii});
     if (fresh) {
       report("refuting", ii);
@@ -239,7 +244,7 @@ class Search {
     }
     return entry->second;
   }
-  bool refuted(int ii) { return verdict(whole_, ii).kind == Verdict::Kind::impossible; }
+  bool refuted(int ii) { return verdict(whole_, ii).kind == Refutation::Kind::impossible; }
 
   /// Far above its bound a window skips ever more IIs, so that a hopeless search ends soon.
   static bool on_ladder(const Problem& problem, int ii) {
@@ -278,36 +283,36 @@ class Search {
   }
 
   MapResult try_window(const Problem& problem, int ii) {
-    const Verdict& known = verdict(problem, ii);
-    if (known.kind == Verdict::Kind::impossible) return {};
+    const Refutation& known = verdict(problem, ii);
+    if (known.kind == Refutation::Kind::impossible) return {};
     report("mapping", ii);
-    std::vector<Attempt> attempts;
+    std::vector<MappingAttempt> attempts;
     // One cycle less is worth the most, and costs the least to look for, at the lowest IIs.
     const int count = scaled(kThoroughAttempts + kAttemptsAtLowII / (ii * ii));
     for (int number = 1; number <= count; ++number) {
-      const bool seeded = known.kind == Verdict::Kind::placed && number % 2 == 1;
+      const bool seeded = known.kind == Refutation::Kind::placed && number % 2 == 1;
       attempts.push_back({&problem, ties_, ii, number, sweeps(kThoroughSweeps), kThoroughRepairs,
                           scaled(kPatience), seeded ? &known.core : nullptr});
     }
     const size_t scouts = std::min<size_t>(scaled(kScouts), attempts.size());
-    Trial trial = first_success(std::span(attempts).first(scouts));
+    AttemptResult trial = first_success(std::span(attempts).first(scouts), banks_);
     if (!trial.result.found() && !trial.hopeless) {
       const size_t affordable = std::max<int64_t>(1, scaled(kWorkForOneII) / (trial.work + 1));
       trial = first_success(
-          std::span(attempts).subspan(scouts, std::min(affordable, attempts.size() - scouts)));
+          std::span(attempts).subspan(scouts, std::min(affordable, attempts.size() - scouts)), banks_);
     }
     return note(attempts[0], std::move(trial.result));
   }
 
   MapResult try_once(const Problem& problem, int ii, int number) {
-    const Attempt attempt{&problem,         ties_, ii, number, sweeps(kQuickSweeps), kQuickRepairs,
+    const MappingAttempt attempt{&problem,         ties_, ii, number, sweeps(kQuickSweeps), kQuickRepairs,
                           scaled(kPatience)};
-    Trial trial = run(attempt, [] { return false; });
+    AttemptResult trial = run(attempt, banks_, [] { return false; });
     congested_ |= trial.congested;
     return note(attempt, std::move(trial.result));
   }
 
-  MapResult note(const Attempt& attempt, MapResult result) {
+  MapResult note(const MappingAttempt& attempt, MapResult result) {
     if (result.found()) last_success_ = attempt;
     return result;
   }
@@ -323,15 +328,39 @@ class Search {
         std::ranges::count(whole_.kernel.tasks, Op::return_value, &Task::op) > 0 ? 1 : 0;
     const int highest = std::min(best.mapping.ii + spare, array.ctrl_mem_items);
     for (int ii = best.mapping.ii; ii <= highest; ++ii) {
-      std::vector<Attempt> attempts;
+      std::vector<MappingAttempt> attempts;
       for (int number = 0; number < scaled(kThoroughAttempts); ++number) {
         attempts.push_back({last_success_.problem, secure_ties_, ii, number,
                             sweeps(kThoroughSweeps), kThoroughRepairs, scaled(kPatience),
                             ii == best.mapping.ii ? last_success_.core : nullptr});
       }
-      if (MapResult result = note(attempts[0], first_success(attempts).result); result.found()) {
+      if (MapResult result = note(attempts[0], first_success(attempts, banks_).result); result.found()) {
         best = ii <= limit_ ? std::move(result) : MapResult();
         return;
+      }
+    }
+  }
+
+  /// Looks for quicker rounds on a scratchpad, at this II and the next, whose slots are less full.
+  void avoid_stalls(MapResult& best) {
+    const MappingAttempt found = last_success_;
+    for (int ii = found.ii; ii <= std::min(found.ii + 1, limit_); ++ii) {
+      if (best.pace() <= ii * (1 + kNegligibleStalls)) return;
+      std::vector<MappingAttempt> attempts;
+      for (int i = 0; i < scaled(kAttemptsAgainstStalls); ++i) {
+        // Sparing attempts and others take turns.
+        attempts.push_back({found.problem, ties_, ii, (kThoroughSweeps + i) * (i % 2 == 0 ? 1 : -1),
+                            sweeps(kThoroughSweeps), kQuickRepairs, scaled(kPatience),
+                            ii == found.ii ? found.core : nullptr});
+      }
+      std::vector<MapResult> results(attempts.size());
+      for_each_job(attempts.size(), [&](size_t i) {
+        results[i] = run(attempts[i], banks_, [] { return false; }).result;
+      });
+      for (size_t i = 0; i < results.size(); ++i) {
+        if (results[i].found() && results[i].pace() < best.pace()) {
+          best = note(attempts[i], std::move(results[i]));
+        }
       }
     }
   }
@@ -343,42 +372,45 @@ class Search {
     if (best.length <= least + least / kNegligibleShare || congested_) return;
     std::vector<MapResult> results(scaled(kShorteningAttempts));
     for_each_job(results.size(), [&](size_t i) {
-      Attempt attempt = last_success_;
+      MappingAttempt attempt = last_success_;
       attempt.number = -1 - static_cast<int>(i);
       attempt.sweeps = sweeps(kShorteningSweeps);
       attempt.repairs = kQuickRepairs;
       attempt.longest = best.length + 1;  // a repair may still gain a little
-      results[i] = run(attempt, [] { return false; }).result;
+      results[i] = run(attempt, banks_, [] { return false; }).result;
     });
     for (MapResult& result : results) {
-      if (result.found() && result.length < best.length) best = std::move(result);
+      if (result.found() && std::pair(result.stalls, result.length) < std::pair(best.stalls, best.length)) {
+ best = std::move(result);
+}
     }
   }
 
   const Problem& whole_;
   int limit_;
   const MapOptions& options_;
+  const BankModel banks_;
   int side_ = 1;
   std::vector<Tie> ties_;
   std::vector<Tie> secure_ties_;
   std::map<int, Problem> windows_;
-  std::map<std::pair<const Problem*, int>, Verdict> verdicts_;
+  std::map<std::pair<const Problem*, int>, Refutation> verdicts_;
   bool congested_ = false;  // at some II
-  Attempt last_success_;
+  MappingAttempt last_success_;
 };
 
 }  // namespace
 
 MapResult find_mapping(const Problem& whole, int limit, const MapOptions& options) {
   // Among many accesses most dependences say nothing new, and each slows every step of the search.
-  std::optional<Kernel> lean;
+  std::optional<TaskGraph> lean;
   std::optional<Problem> lean_problem;
   if (std::ranges::count(whole.dependences, Dependence::Kind::memory, &Dependence::kind) >
       whole.kernel.size()) {
     lean.emplace(whole.kernel).drop_implied_order();
     lean_problem.emplace(*lean, *whole.fabric.array);
   }
-  MapResult result = Search(lean_problem ? *lean_problem : whole, limit, options).run_all();
+  MapResult result = IISearch(lean_problem ? *lean_problem : whole, limit, options).run_all();
   result.mapping.recurrence_bound = whole.bound.recurrence;
   result.mapping.resource_bound = whole.bound.resource;
   result.mapping.columns = whole.fabric.array->columns;

@@ -9,7 +9,7 @@ namespace graft::search {
 void require_predicate_form(const Graph& graph);
 
 /// Throws an Error for a graph that is empty, of another form, or far too large for the array.
-Kernel kernel_to_map(const Graph& graph, const Array& array);
+TaskGraph kernel_to_map(const Graph& graph, const Array& array);
 
 /// Throws an Error if the problem has an obstacle.
 void require_no_obstacle(const Problem& problem);

@@ -14,20 +14,20 @@ namespace {
 constexpr size_t kNearLoad = 5;  // tasks on each side, where both ends have wires to choose from
 constexpr size_t kNearStore = 12;
 
-struct Step {
+struct TieStep {
   int task = 0;
   int rounds = 0;
 };
-using Steps = std::vector<std::vector<Step>>;
+using Steps = std::vector<std::vector<TieStep>>;
 
 /// The tasks within so many rounds of `start`, each with its fewest rounds; the nearest first.
-std::vector<Step> reach(const Steps& steps, int start, int most_rounds) {
+std::vector<TieStep> reach(const Steps& steps, int start, int most_rounds) {
   std::vector<int> rounds(steps.size(), most_rounds + 1);
   rounds[start] = 0;
   std::vector<int> work{start};
-  std::vector<Step> found{{start, 0}};
+  std::vector<TieStep> found{{start, 0}};
   for (size_t next = 0; next < work.size(); ++next) {
-    for (const Step step : steps[work[next]]) {
+    for (const TieStep step : steps[work[next]]) {
       const int total = rounds[work[next]] + step.rounds;
       if (total >= rounds[step.task]) continue;
       if (rounds[step.task] > most_rounds) found.push_back({step.task, 0});
@@ -35,18 +35,18 @@ std::vector<Step> reach(const Steps& steps, int start, int most_rounds) {
       work.push_back(step.task);
     }
   }
-  for (Step& step : found) step.rounds = rounds[step.task];
+  for (TieStep& step : found) step.rounds = rounds[step.task];
   return found;
 }
 
 Tie tie_of(const Dependence& edge, const Steps& users, const Steps& inputs) {
-  std::vector<Step> after = reach(users, edge.from, edge.rounds);
-  std::vector<Step> before = reach(inputs, edge.to, edge.rounds);
+  std::vector<TieStep> after = reach(users, edge.from, edge.rounds);
+  std::vector<TieStep> before = reach(inputs, edge.to, edge.rounds);
   before.resize(std::min(before.size(), after.size() == 1 ? kNearStore : kNearLoad));
   after.resize(std::min(after.size(), kNearLoad));
   Tie tie;
-  for (const Step first : after) {
-    for (const Step second : before) {
+  for (const TieStep first : after) {
+    for (const TieStep second : before) {
       if (first.task == second.task) continue;
       tie.options.push_back({first.task, second.task, edge.rounds - first.rounds - second.rounds});
       tie.tasks.insert(tie.tasks.end(), {first.task, second.task});
@@ -61,7 +61,7 @@ Tie tie_of(const Dependence& edge, const Steps& users, const Steps& inputs) {
 
 }  // namespace
 
-std::vector<Tie> find_ties(const Kernel& kernel, Draining draining) {
+std::vector<Tie> find_ties(const TaskGraph& kernel, Draining draining) {
   Steps users(kernel.size());
   Steps inputs(kernel.size());
   std::vector<Dependence> orders;
@@ -80,7 +80,7 @@ std::vector<Tie> find_ties(const Kernel& kernel, Draining draining) {
   Steps kept = users;
   std::vector<Tie> ties;
   for (const Dependence& edge : orders) {
-    if (std::ranges::count(reach(kept, edge.from, edge.rounds), edge.to, &Step::task) != 0)
+    if (std::ranges::count(reach(kept, edge.from, edge.rounds), edge.to, &TieStep::task) != 0)
       continue;
     kept[edge.from].push_back({edge.to, edge.rounds});
     ties.push_back(tie_of(edge, users, inputs));

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "arch/search/kernel.h"
+#include "arch/search/task_graph.h"
 #include "arch/stalls.h"
 
 namespace graft::search {
@@ -23,6 +23,6 @@ struct Tie {
 };
 
 /// One for each order dependence that does not follow from wires and other ties.
-std::vector<Tie> find_ties(const Kernel& kernel, Draining draining);
+std::vector<Tie> find_ties(const TaskGraph& kernel, Draining draining);
 
 }  // namespace graft::search

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "arch/search/kernel.h"
+#include "arch/search/task_graph.h"
 
 namespace graft::search {
 

@@ -163,15 +163,15 @@ class Explorer {
     return kNothing;
   }
 
-  struct Effect {
+  struct FiringEffect {
     uint32_t gives = UINT32_MAX;  // a bit for each result
     uint32_t values = 0;
     uint16_t own = 0;
   };
 
-  Effect effect_of(uint32_t cell, uint32_t choice) {
+  FiringEffect effect_of(uint32_t cell, uint32_t choice) {
     const auto in = [&](uint32_t operand) { return peek(cell, operand, choice); };
-    const auto just = [](bool value) { return Effect{UINT32_MAX, value ? 1U : 0U}; };
+    const auto just = [](bool value) { return FiringEffect{UINT32_MAX, value ? 1U : 0U}; };
     const bool started = (own(cell) & kStarted) != 0;
     switch (const Op op = op_of(cell)) {
       case Op::carry:
@@ -185,10 +185,10 @@ class Explorer {
       }
       case Op::loop_control:
         if (!started && !in(0)) return {0};
-        return (choice & 2) != 0 ? Effect{3, choice, kStarted} : Effect{2, 0};
+        return (choice & 2) != 0 ? FiringEffect{3, choice, kStarted} : FiringEffect{2, 0};
       case Op::true_steer:
       case Op::false_steer:
-        return in(1) == (op == Op::true_steer) ? just(in(0)) : Effect{0};
+        return in(1) == (op == Op::true_steer) ? just(in(0)) : FiringEffect{0};
       case Op::merge:
       case Op::sel:
         return just(in(in(0) ? 1 : 2));
@@ -211,7 +211,7 @@ class Explorer {
 
   void fire(uint32_t cell, uint32_t choice) {
     const Netlist::Cell& firing = netlist_.cells[cell];
-    const Effect effect = effect_of(cell, choice);
+    const FiringEffect effect = effect_of(cell, choice);
     taken_.clear();
     for (const uint32_t queue : firing.inputs) {
       if (takes(cell, netlist_.queues[queue].operand)) taken_.push_back(queue);

@@ -8,9 +8,9 @@
 namespace graft::spatial {
 namespace {
 
-class Checker {
+class PlacementChecker {
  public:
-  Checker(const Graph& graph, const Mapping& mapping, const Array& array)
+  PlacementChecker(const Graph& graph, const Mapping& mapping, const Array& array)
       : graph_(graph),
         mapping_(mapping),
         array_(array),
@@ -118,7 +118,7 @@ class Checker {
 }  // namespace
 
 void check_layout(const Graph& graph, const Mapping& mapping, const Array& array) {
-  Checker(graph, mapping, array).run();
+  PlacementChecker(graph, mapping, array).run();
 }
 
 }  // namespace graft::spatial

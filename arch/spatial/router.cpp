@@ -19,9 +19,9 @@ namespace {
 constexpr int kPasses = 40;
 constexpr double kPressureGrowth = 1.35;
 
-class Router {
+class ChannelRouter {
  public:
-  Router(const Floor& floor, std::span<const Connection> connections, int channels)
+  ChannelRouter(const Floor& floor, std::span<const Connection> connections, int channels)
       : floor_(floor),
         connections_(connections),
         channels_(channels),
@@ -129,7 +129,7 @@ class Router {
 }  // namespace
 
 Routing route(const Floor& floor, std::span<const Connection> connections, int channels) {
-  return Router(floor, connections, channels).run();
+  return ChannelRouter(floor, connections, channels).run();
 }
 
 }  // namespace graft::spatial

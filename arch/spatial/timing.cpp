@@ -18,7 +18,7 @@ Timing::Timing(const Netlist& netlist, std::vector<Firing> firings)
   for (uint32_t index = 0; index < firings_.size(); ++index) {
     const Firing& firing = firings_[index];
     const Netlist::Cell& cell = netlist.cells[firing.cell];
-    Step step{latest[firing.cell], cell.interval, wait_count(), 0};
+    TimingStep step{latest[firing.cell], cell.interval, wait_count(), 0};
     latest[firing.cell] = index;
     for (const uint32_t queue : cell.inputs) {
       if (!has_bit(firing.takes, netlist.queues[queue].operand)) continue;
@@ -43,7 +43,7 @@ int Timing::cycles(std::span<const QueueTiming> queues) {
   int* const times = times_.data();
   const Wait* wait = waits_.data();
   for (size_t index = 0; index < times_.size(); ++index) {
-    const Step& step = steps_[index];
+    const TimingStep& step = steps_[index];
     int time = step.before == kNone ? 0 : times[step.before] + step.interval;
     for (const Wait* end = waits_.data() + step.rooms; wait != end; ++wait) {
       time = std::max(time, times[wait->detail] + queues[wait->queue].delay);
@@ -68,7 +68,7 @@ void Timing::arcs_into(uint32_t firing, std::vector<Arc>& arcs) const {
   const auto add = [&](Arc::Kind kind, uint32_t queue, uint32_t from, int length) {
     arcs.push_back({kind, queue, from, times_[firing] - times_[from] - length});
   };
-  const Step& step = steps_[firing];
+  const TimingStep& step = steps_[firing];
   if (step.before != kNone) add(Arc::Kind::issue, 0, step.before, step.interval);
   for (uint32_t at = step.tokens; at < steps_[firing + 1].tokens; ++at) {
     const auto [queue, detail] = waits_[at];

@@ -65,7 +65,7 @@ class Timing {
     uint32_t queue;
     uint32_t detail;
   };
-  struct Step {
+  struct TimingStep {
     uint32_t before;  // the op's firing before
     int interval;
     uint32_t tokens;  // the waits for tokens start here,
@@ -73,7 +73,7 @@ class Timing {
   };
 
   std::vector<Firing> firings_;
-  std::vector<Step> steps_;
+  std::vector<TimingStep> steps_;
   std::vector<Wait> waits_;
   std::vector<std::vector<uint32_t>> takers_;
   uint32_t return_ = kNone;

@@ -32,6 +32,9 @@ class Program {
 
   /// The graph of the only stage, or else the sequencer's signature.
   const Graph& graph() const { return sequencer() ? code_.signature : code_.stages[0].graph; }
+  void set_first_banks(std::vector<int> banks) {
+    (sequencer() ? code_.signature : code_.stages[0].graph).first_banks = std::move(banks);
+  }
   /// That of the only stage; null if it has none, or if there is a sequencer.
   const Mapping* mapping() const {
     return is_on_array_ && !sequencer() ? &code_.stages[0].mapping : nullptr;

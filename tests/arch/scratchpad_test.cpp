@@ -1,8 +1,10 @@
 #include <doctest/doctest.h>
 
+#include "arch/explain.h"
 #include "arch/legality.h"
+#include "arch/mapper.h"
 #include "dialect/module.h"
-#include "interp/mapped_banks.h"
+#include "interp/bank_layout.h"
 #include "interp/runs_file.h"
 #include "tests/arch/kernels.h"
 #include "tests/support/fixtures.h"
@@ -26,6 +28,24 @@ struct ThreePasses {
     return verdict.outcomes[0];
   }
 };
+
+/// A loop that loads `a[i * stride + offset]` for each offset.
+Graph strided_loads(int stride, const std::vector<int>& offsets) {
+  Graph graph;
+  const Type i32 = Type::integer(32);
+  const auto number = [&](int value) { return graph.integer(i32, value); };
+  graph.arguments = {Type::pointer()};
+  const Value always = graph.add(Op::constant, Type::boolean(), {graph.boolean(true)});
+  const Value i = graph.add(Op::loop_control, i32, {always, graph.keyword("increment"), number(0), number(64 * stride), number(stride)});
+  graph[i.node()].runs_once = 1;
+  const Value more = graph.add(Op::result, Type::boolean(), {i});
+  for (const int offset : offsets) {
+    graph.add(Op::load_indexed, i32, {graph.argument(0), graph.add(Op::add, i32, {i, number(offset)})});
+  }
+  const Value ends = graph.add(Op::not_, Type::boolean(), {more});
+  graph.add(Op::return_void, {}, {graph.add(Op::grant_predicate, Type::boolean(), {ends, ends})});
+  return graph;
+}
 
 }  // namespace
 
@@ -51,8 +71,40 @@ TEST_CASE_FIXTURE(ThreePasses, "a run whose arrays do not fit the scratchpad is 
 
 TEST_CASE("the busiest bank sets the stall, and an array waits for its first bank") {
   const std::vector<BankRequest> requests{{0, 1}, {1, 1}, {0, 1}, {2, 3}, {2, 3}};
-  CHECK(stalls_of(requests, {}, 4) == 2);
-  CHECK(stalls_of(requests, std::vector{0, 1}, 4) == 1);
-  CHECK(stalls_of(requests, std::vector{0, 0, 2}, 4) == 4);
+  CHECK(waits_of(requests, {}, 4).longest == 2);
+  CHECK(waits_of(requests, std::vector{0, 1}, 4).longest == 1);
+  CHECK(waits_of(requests, std::vector{0, 0, 2}, 4).longest == 4);
   CHECK(words_to_hold(std::vector<int64_t>{5, 0, 2}, std::vector{1, 3, 1}, 4) == 11);
+}
+
+TEST_CASE_FIXTURE(ThreePasses, "the layout alone takes the stalls out of a streaming loop") {
+  function.graph.first_banks.clear();
+  Activity activity;
+  run(function.graph, &function.mapping.value(), runs[0].arguments,
+      {.latencies = array.latencies, .activity = &activity});
+  function.graph.first_banks = choose_first_banks(activity, 5, array.scratchpad().value());
+  CHECK(outcome().steps == 1040);
+}
+
+TEST_CASE("the mapper keeps colliding accesses apart, and expects the stalls that remain") {
+  const Array edge = shipped_array("edge");
+  const auto stalls_in_a_run = [&](const Graph& graph, const MapResult& mapped) {
+    const Arguments arguments{Argument::integers(std::vector<int64_t>(1024))};
+    return run(graph, &mapped.mapping, arguments, {edge.latencies}).stall_cycles;
+  };
+  const Graph pairs = strided_loads(8, {0, 8, 1, 9, 2, 10, 3, 11});
+  const MapResult apart = map_graph(pairs, edge);
+  CHECK(apart.mapping.ii == 2);
+  CHECK(apart.stalls == 0);
+  CHECK(stalls_in_a_run(pairs, apart) == 0);
+  CHECK(expected_collisions(pairs, apart.mapping, edge).empty());
+
+  const Graph column = strided_loads(8, {0, 200, 400});
+  const MapResult together = map_graph(column, edge);
+  CHECK(together.pace() == 3);
+  CHECK(static_cast<double>(stalls_in_a_run(column, together)) / 64 ==
+        doctest::Approx(together.stalls).epsilon(0.1));
+  const std::vector<Collision> found = expected_collisions(column, together.mapping, edge);
+  REQUIRE_FALSE(found.empty());
+  CHECK(found[0].chance == 1);
 }

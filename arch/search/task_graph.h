@@ -38,20 +38,20 @@ struct Dependence {
 };
 
 /// An operand that needs a route. Operands of one op that read the same value share a wire.
-struct Use {
+struct OperandUse {
   NodeId user = kNoNode;
   uint32_t operand = 0;
   uint32_t feed = 0;
-  int wire = 0;  // an index into Kernel::dependences
+  int wire = 0;  // an index into TaskGraph::dependences
 };
 
-struct Kernel {
-  Kernel(const Graph& source, const Latencies& latencies);
+struct TaskGraph {
+  TaskGraph(const Graph& source, const Latencies& latencies);
 
   const Graph* graph;
   std::vector<Task> tasks;              // in program order
   std::vector<Dependence> dependences;  // sorted by `to`
-  std::vector<Use> uses;                // in the order of Mapping::routes
+  std::vector<OperandUse> uses;                // in the order of Mapping::routes
 
   int size() const { return static_cast<int>(tasks.size()); }
   /// The wires of each value that has any.

@@ -1,4 +1,4 @@
-#include "arch/search/kernel.h"
+#include "arch/search/task_graph.h"
 
 #include <algorithm>
 #include <climits>
@@ -10,7 +10,7 @@ namespace graft::search {
 namespace {
 
 /// Adds a wire for each value that the task reads, and a use for each route that it needs.
-void add_wires(Kernel& kernel, int task, const std::vector<int>& task_of) {
+void add_wires(TaskGraph& kernel, int task, const std::vector<int>& task_of) {
   const Graph& graph = *kernel.graph;
   const NodeId user = kernel.tasks[task].node;
   auto& all = kernel.dependences;
@@ -39,7 +39,7 @@ void add_wires(Kernel& kernel, int task, const std::vector<int>& task_of) {
 
 }  // namespace
 
-Kernel::Kernel(const Graph& source, const Latencies& latencies) : graph(&source) {
+TaskGraph::TaskGraph(const Graph& source, const Latencies& latencies) : graph(&source) {
   std::vector<int> task_of(source.size(), -1);
   for (NodeId id = 0; id < source.size(); ++id) {
     if (is_wiring(source[id].op)) continue;
@@ -69,7 +69,7 @@ Kernel::Kernel(const Graph& source, const Latencies& latencies) : graph(&source)
 // A path of no more rounds implies a memory dependence: its delay is 1 only if it starts at a
 // store, and then so is that of the path's first step. All dependences run forwards in program
 // order, so only the shorter ones of a task can begin such a path.
-void Kernel::drop_implied_order() {
+void TaskGraph::drop_implied_order() {
   std::vector<std::vector<int>> exits(tasks.size());
   for (int i = 0; i < std::ssize(dependences); ++i) {
     const Dependence& edge = dependences[i];
@@ -109,10 +109,10 @@ void Kernel::drop_implied_order() {
     if (!implied[i]) dependences[kept++] = dependences[i];
   }
   dependences.resize(kept);
-  for (Use& use : uses) use.wire = moved[use.wire];
+  for (OperandUse& use : uses) use.wire = moved[use.wire];
 }
 
-std::vector<std::vector<int>> Kernel::nets() const {
+std::vector<std::vector<int>> TaskGraph::nets() const {
   std::vector<std::vector<int>> found(graph->size());
   for (int i = 0; i < std::ssize(dependences); ++i) {
     if (dependences[i].is_wire()) found[dependences[i].value].push_back(i);
