@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "arch/fit.h"
+#include "driver/narrowing.h"
 #include "driver/rewrite.h"
 #include "support/parallel.h"
 
@@ -90,7 +91,8 @@ Rewritten CandidateBuilder::reshaped(const Variant& variant, const RewriteOption
   RuleSet rules = rules_.fusions();
   std::erase_if(rules.phases, [](const Phase& phase) { return phase.on != Form::control_flow; });
   if (!rules.phases.empty()) draft.stats = rewrite(draft.graph, rules, options);
-  for (const PassStep& step : variant.loop_passes) run_pass(step, draft.graph, {}, trace);
+  const PassOptions allowed{.divides = divides_cheaply(array_), .datapath = datapath_of(array_)};
+  for (const PassStep& step : variant.loop_passes) run_pass(step, draft.graph, allowed, trace);
   return draft;
 }
 

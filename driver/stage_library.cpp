@@ -91,7 +91,7 @@ StageLibrary::Entry& StageLibrary::find(const StageCode& code) {
 }
 
 double StageLibrary::cycles(const Entry& entry, const StageCode& code) {
-  return entry.length + entry.ii * rounds_of(code, entry.ends);
+  return entry.length + (entry.ii + entry.mapped.stalls) * rounds_of(code, entry.ends);
 }
 
 double StageLibrary::likely_cycles(const Entry& entry, const StageCode& code) {

@@ -4,6 +4,7 @@
 
 #include <cassert>
 
+#include "driver/narrowing.h"
 #include "driver/rewrite.h"
 #include "driver/run_check.h"
 #include "driver/stage_search.h"
@@ -63,7 +64,9 @@ class ProgramCompiler {
                               .unrolls = unroll != 1,
                               .reassociates = options_.reassociate,
                               .indexed = has_indexed_accesses(array_, ops),
-                              .selects = array_.offers(ops[Op::sel])};
+                              .selects = array_.offers(ops[Op::sel]),
+.divides = divides_cheaply(array_),
+.datapath = datapath_of(array_)};
     const Pipeline& pipeline = rules_.pipeline();
     StageSearchOptions search{.plans = {{most_results(array_, ops), allowed, pipeline.cut},
                                         pipeline.prepare,
@@ -159,7 +162,7 @@ class ProgramCompiler {
     settle_on_array(program, array_);
     if (options_.trace)
       replay(compiled.recipe, rules_, array_, options_.trace, options_.trace_loops);
-    compiled.outcomes = check.require(program, [&] {
+    check.finish(compiled, [&] {
       // A rule that is wrong in a stage is most often wrong in the whole too, where it can be
       // named.
       compile_one_stage(best.cfg.to_graph(false), rules_, array_,
@@ -175,7 +178,7 @@ class ProgramCompiler {
     std::vector<double> parts = expected_cycles(best, array_);
     if (!options_.runs.empty()) {
       std::vector<StageUse> uses;
-      graft::run(program, array_, check.runs()[0].arguments, options_.step_limit, &uses);
+      graft::run(program, check.array(), check.runs()[0].arguments, options_.step_limit, &uses);
       std::vector<double> expected(uses.size());
       for (const uint32_t use : called) expected[numbers[best.entries[use]]] += parts[use] += 1e-9;
       for (const uint32_t use : called) {

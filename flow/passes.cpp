@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cassert>
 
+#include "flow/narrow.h"
 #include "flow/transforms.h"
 
 namespace graft {
@@ -25,7 +26,7 @@ constexpr Pass kPasses[] = {
     {"count_signed", plain<loops::count_signed>},
     {"merge_counters", plain<loops::merge_counters>},
     {"flatten", plain<loops::flatten, &PassOptions::selects>},
-    {"coalesce", plain<loops::coalesce>},
+    {"coalesce", plain<loops::coalesce, &PassOptions::divides>},
     {"hoist", plain<loops::hoist>},
     {"hoist_arithmetic", plain<loops::hoist_arithmetic>},
     {"sink", plain<loops::sink>},
@@ -75,6 +76,7 @@ bool run_pass(const PassStep& step, Graph& graph, const PassOptions& options,
   Cfg cfg(graph);
   if (step.pass->name != "index_pointers") loops::index_pointers(cfg);
   if (!run_passes({step}, cfg, options)) return false;
+  narrow(cfg, options.datapath);
   graph = cfg.to_graph(false);
   for (const LoopEvent& event : cfg.events) {
     if (trace) trace(event);

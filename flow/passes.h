@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/graph/graph.h"
+#include "flow/datapath.h"
 
 namespace graft {
 
@@ -31,6 +32,8 @@ struct PassOptions {
   bool reassociates = false;  // float sums may be split too, which changes their rounding
   bool indexed = true;        // the array has load_indexed and store_indexed
   bool selects = true;        // and sel
+  bool divides = true;        // and a divider that is fit for a loop
+  Datapath datapath;
 };
 
 struct Pass {

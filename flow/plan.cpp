@@ -3,6 +3,7 @@
 #include <cassert>
 
 #include "flow/frequencies.h"
+#include "flow/narrow.h"
 #include "flow/nests.h"
 
 namespace graft::loops {
@@ -38,6 +39,7 @@ bool has_unmarked_trip(const Cfg& cfg, const Loop& loop) {
 Planner::Planner(Cfg cfg, PlanOptions options)
     : cfg_(std::move(cfg)), options_(std::move(options)) {
   run_passes(options_.prepare, cfg_, options_.cut.allowed);
+  narrow(cfg_, options_.cut.allowed.datapath);  // passes count in 64 bits, and may divide
   shape_loops(cfg_);
   const Structure structure(cfg_);
   const Accesses accesses(structure);
@@ -91,6 +93,7 @@ Cfg Planner::transformed(const LoopPlans& plan, bool has_stages) const {
   PassOptions allowed = options_.cut.allowed;
   allowed.has_stages = has_stages;
   run_passes(options_.plan, cfg, allowed);
+  narrow(cfg, allowed.datapath);
   return cfg;
 }
 
