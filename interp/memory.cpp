@@ -313,11 +313,10 @@ Word Memory::value_of(const Immediate& immediate) const {
 
 Word Memory::advance(Word address, int64_t count, int64_t stride) {
   const int64_t from = offset_of(address);
-  // An index so large that its bytes wrap around must not land inside the array.
-  count = std::clamp(count, -kFarthestOffset, kFarthestOffset);
-  const auto moved = static_cast<int64_t>(
-      static_cast<uint64_t>(count) * static_cast<uint64_t>(stride) + static_cast<uint64_t>(from));
-  const int64_t to = std::clamp(moved, -kFarthestOffset, kFarthestOffset);
+  // Neither a step back nor an index whose bytes wrap around may land inside the array.
+  if (std::abs(from) >= kFarthestOffset) return address;
+  const auto to = static_cast<int64_t>(std::clamp<__int128_t>(
+      from + static_cast<__int128_t>(count) * stride, -kFarthestOffset, kFarthestOffset));
   return static_cast<Word>(static_cast<uint64_t>(address) + static_cast<uint64_t>(to - from));
 }
 
@@ -328,16 +327,23 @@ Word Memory::element(NodeId id, std::span<const Word> base_and_indices) const {
   const Block& block = blocks_[array_of(base)];
   const uint32_t stated = program_.code[id].detail;
   const std::vector<int64_t>& shape = stated == 0 ? block.shape : program_.shapes[stated - 1];
-  auto offset = static_cast<uint64_t>(indices[0]);
   for (size_t d = 1; d < indices.size(); ++d) {
     if (d >= shape.size() || shape[d] < 0) {
       throw program_.error(RunError::Kind::bounds, id,
                            fmt::format("{} indices, but dimension {} of {} has no known size",
                                        indices.size(), d, name(array_of(base))));
     }
-    offset = offset * static_cast<uint64_t>(shape[d]) + static_cast<uint64_t>(indices[d]);
   }
-  return advance(base, static_cast<int64_t>(offset), block.stride);
+  // Index by index, as the geps do that can take the place of the access.
+  Word address = base;
+  for (size_t d = 0; d < indices.size(); ++d) {
+    auto count = static_cast<uint64_t>(indices[d]);
+    for (size_t inner = d + 1; inner < indices.size(); ++inner) {
+      count *= static_cast<uint64_t>(shape[inner]);
+    }
+    address = advance(address, static_cast<int64_t>(count), block.stride);
+  }
+  return address;
 }
 
 Word Memory::allocate(NodeId id, std::span<const Word> sizes) {

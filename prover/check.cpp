@@ -3,15 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "dsl/load.h"
 #include "engine/graph/netlist.h"
 #include "engine/rewrite/example.h"
 #include "engine/rules/traits.h"
+#include "prover/fingerprint.h"
 #include "prover/roles.h"
 #include "prover/trial/blame.h"
 #include "prover/trial/differential.h"
 #include "prover/trial/interplay.h"
+#include "prover/verdict_cache.h"
 #include "support/parallel.h"
 
 namespace graft::prover {
@@ -49,9 +52,9 @@ bool steers(const Phase& phase) {
 int weight_of(const Proof& proof) {
   switch (proof.result) {
     case Proof::Result::refuted:
-      return 5;
+      return 4;
     case Proof::Result::open:
-      return proof.counterexample ? 4 : 3;
+      return 3;
     case Proof::Result::sampled:
       return 2;
     case Proof::Result::proved:
@@ -64,46 +67,104 @@ int weight_of(const Proof& proof) {
 class Checker {
  public:
   Checker(const RuleSet& rules, const CheckOptions& options, std::span<const std::string> sets)
-      : rules_(rules), options_(options), sets_(sets) {
-    std::set<const Rule*> seen;
-    for (const Phase& phase : rules.phases) {
+      : rules_(rules), options_(options), sets_(sets) {}
+
+  CheckReport check_all() {
+    for (const Phase& phase : rules_.phases) {
       for (const auto& rule : phase.rules) {
-        if (is_ours(*rule) && seen.insert(rule.get()).second) entries_.push_back({rule, &phase});
+        if (is_ours(*rule)) add_entry(rule, &phase);
       }
     }
+    return unless_cached([&] {
+      for (const Phase& phase : rules_.phases) check_interplay(phase);
+      const RuleSet all = pipeline();
+      for (const Phase& phase : all.phases) warn_of_cycles_with_shipped_rules(phase);
+      check_examples();
+      judge_entries(all);
+    });
   }
 
-  CheckReport run() {
-    for (const Phase& phase : rules_.phases) check_interplay(phase);
-    const RuleSet all = pipeline();
-    for (const Phase& phase : all.phases) warn_of_cycles_with_shipped_rules(phase);
-    for (const Phase& phase : rules_.phases) {
-      for (const auto& example : phase.examples) check_example(*example, &phase);
+  CheckReport check_only(std::span<const RewriteStats::Fired> fired) {
+    for (const RewriteStats::Fired& one : fired) {
+      if (one.rule->shipped) continue;
+      const auto phase = std::ranges::find(rules_.phases, one.phase, &Phase::name);
+      add_entry(one.rule, phase != rules_.phases.end() ? &*phase : nullptr);
+      purpose_ += fmt::format(" {}:{}:{}", one.phase, rule_key(*one.rule), one.rule->alternative);
     }
-    for (const auto& example : rules_.examples) check_example(*example, nullptr);
-    for_each_job(entries_.size(), [&](size_t i) {
-      Entry& entry = entries_[i];
-      entry.role = role_of(*entry.rule, *entry.phase, rules_);
-      entry.proof = prove_in_role(*entry.rule, entry.role, rules_.ops, options_.effort);
+    if (entries_.empty()) return {};
+    return unless_cached([&] {
+      // An upgrade has nothing but its examples to speak for it.
+      const auto upgrades = [](const Entry& entry) { return entry.role == Role::gives_meaning; };
+      if (std::ranges::any_of(entries_, upgrades)) check_examples();
+      judge_entries(rules_);
     });
-    join_alternatives();
-    try_the_rest(all);
-    for (const Entry& entry : entries_) judge(entry);
-    return std::move(report_);
   }
 
  private:
   struct Entry {
     std::shared_ptr<const Rule> rule;
-    const Phase* phase;
+    const Phase* phase;  // null if it is not among the rules
     Role role = Role::rounds;
     Proof proof;
 
     bool is_settled() const {
       return proof.result == Proof::Result::proved || proof.result == Proof::Result::refuted ||
-             role == Role::gives_meaning || rule->inexact;
+             proof.result == Proof::Result::vacuous || role == Role::gives_meaning || rule->inexact;
     }
   };
+
+  /// Through `use`, a rule can stand in several phases. It must be right in the role of each.
+  void add_entry(const std::shared_ptr<const Rule>& rule, const Phase* phase) {
+    const Role role =
+        phase != nullptr ? role_of(*rule, *phase, rules_) : role_of(*rule, {}, {rules_.ops});
+    if (added_.emplace(rule.get(), role).second) entries_.push_back({rule, phase, role});
+  }
+
+  CheckReport unless_cached(const std::function<void()>& check) {
+    std::set<std::string> files;
+    std::string key = fmt::format("{} {} {} {}", options_.effort, name_of(options_.required),
+                                  fmt::join(sets_, " "), purpose_);
+    for (const Entry& entry : entries_) {
+      files.insert(entry.rule->place.source->name);
+      if (entry.phase == nullptr) key += fingerprint(*entry.rule, *rules_.ops);
+    }
+    const auto report = [&]() -> CheckReport {
+      check();
+      return std::move(report_);
+    };
+    if (!options_.caches) return report();
+    const std::string slot = fmt::format("{} {}", fmt::join(files, " "), key);
+    return cached(slot,
+                  slot + fingerprint(rules_.phases, rules_.examples, *rules_.ops) +
+                      fingerprint(options_.fusions, {}, *rules_.ops),
+                  report);
+  }
+
+  void check_examples() {
+    for (const Phase& phase : rules_.phases) {
+      for (const auto& example : phase.examples) check_example(*example, &phase);
+    }
+    for (const auto& example : rules_.examples) check_example(*example, nullptr);
+  }
+
+  Proof prove_entry(const Entry& entry) const {
+    const auto prove = [&] {
+      return prove_in_role(*entry.rule, entry.role, rules_.ops, options_.effort);
+    };
+    if (!options_.caches) return prove();
+    const std::string key = fmt::format("{} {} {}", static_cast<int>(entry.role), options_.effort,
+                                        fingerprint(*entry.rule, *rules_.ops));
+    return cached(key, key, prove);
+  }
+
+  /// `all` has the rules among the shipped phases.
+  void judge_entries(const RuleSet& all) {
+    for_each_job(entries_.size(), [&](size_t i) { entries_[i].proof = prove_entry(entries_[i]); });
+    join_alternatives();
+    try_the_rest(all);
+    for (const Entry& entry : entries_) judge(entry);
+    assert(report_.rules.size() == entries_.size());
+  }
 
   bool is_ours(const Rule& rule) const { return !rule.shipped || is_asked_for(rule.place); }
 
@@ -214,14 +275,16 @@ class Checker {
     });
   }
 
-  /// The text of a rule with named patterns gets one verdict.
+  /// The text of a rule gets one verdict, for all its alternatives and roles.
   void join_alternatives() {
     std::vector<Entry> joined;
+    std::map<std::string, size_t> places;
     for (Entry& entry : entries_) {
-      if (joined.empty() || rule_key(*joined.back().rule) != rule_key(*entry.rule)) {
+      const auto [place, added] = places.try_emplace(rule_key(*entry.rule), joined.size());
+      if (added) {
         joined.push_back(std::move(entry));
-      } else if (weight_of(entry.proof) > weight_of(joined.back().proof)) {
-        joined.back() = std::move(entry);
+      } else if (weight_of(entry.proof) > weight_of(joined[place->second].proof)) {
+        joined[place->second] = std::move(entry);
       }
     }
     entries_ = std::move(joined);
@@ -251,32 +314,31 @@ class Checker {
     const Proof& proof = entry.proof;
     const Trial::Record& record = trial_.records[rule_key(rule)];
     Judgement judgement{rule.name, rule.place.text(), Verdict::unknown, proof.note};
-    const auto reject = [&](const Counterexample& counterexample) {
-      judgement = {rule.name, rule.place.text(), Verdict::unsound, counterexample.cause};
-      report_.faults.push_back({Finding::Kind::unsound, unsoundness(rule, counterexample)});
+    const auto reject = [&](const std::string& cause, const std::string& evidence) {
+      judgement = {rule.name, rule.place.text(), Verdict::unsound, cause};
+      const std::string head = fmt::format("rule '{}' is unsound: {}", rule.name, cause);
+      report_.faults.push_back({Finding::Kind::unsound, at(rule.place, head) + "\n" + evidence});
     };
     if (rule.inexact) {
       judgement.verdict = Verdict::inexact;
     } else if (entry.role == Role::gives_meaning) {
       judge_by_examples(entry, judgement);
     } else if (proof.result == Proof::Result::refuted) {
-      reject(*proof.counterexample);
+      reject(proof.note, proof.evidence);
     } else if (!record.failure.empty()) {
-      reject({"a graph gives other results after it", record.failure});
+      reject("a graph gives other results after it", record.failure);
     } else if (proof.result == Proof::Result::proved) {
       judgement.verdict = Verdict::proved;
     } else if (proof.result == Proof::Result::sampled) {
       judgement.verdict = Verdict::tested;
-    } else {
-      judge_by_runs(entry, record, judgement);
+    } else if (proof.result == Proof::Result::open) {
+      judge_by_runs(proof, record, judgement);
     }
-    if (judgement.verdict != Verdict::unsound &&
-        judgement.verdict < std::max(options_.required, Verdict::tested)) {
+    if (judgement.verdict != Verdict::unsound && !meets(judgement.verdict, options_.required)) {
       const std::string cause = fmt::format("the verdict on rule '{}' is {}{}: {}", rule.name,
                                             judgement.verdict == Verdict::unknown ? "" : "only ",
                                             judgement.verdict_text(), judgement.note);
-      (judgement.verdict < options_.required ? report_.faults : report_.warnings)
-          .push_back({Finding::Kind::weak, at(rule.place, cause)});
+      report_.faults.push_back({Finding::Kind::weak, at(rule.place, cause)});
     }
     report_.rules.push_back(std::move(judgement));
   }
@@ -287,7 +349,7 @@ class Checker {
     judgement.note = count > 0 ? fmt::format("by {} example{}; it gives ops their meaning", count,
                                              count == 1 ? "" : "s")
                                : "it gives ops their meaning, and fires in no example";
-    if (count > 0 || entry.phase->name != kUpgradePhase) return;
+    if (count > 0 || entry.phase == nullptr || entry.phase->name != kUpgradePhase) return;
     report_.faults.push_back(
         {Finding::Kind::example,
          at(entry.rule->place, fmt::format("rule '{}' is an upgrade, and needs an example in "
@@ -295,19 +357,13 @@ class Checker {
                                            entry.rule->name))});
   }
 
-  void judge_by_runs(const Entry& entry, const Trial::Record& record, Judgement& judgement) {
-    const Proof& proof = entry.proof;
+  static void judge_by_runs(const Proof& proof, const Trial::Record& record, Judgement& judgement) {
     judgement.verdict = record.graphs > 0 ? Verdict::tested : Verdict::unknown;
     judgement.note = record.graphs > 0
                          ? fmt::format("{} rewrite{} in {} graph{}; {}", record.rewrites,
                                        record.rewrites == 1 ? "" : "s", record.graphs,
                                        record.graphs == 1 ? "" : "s", proof.note)
                          : proof.note + ", and it fired in no graph that can be run";
-    if (!proof.counterexample) return;
-    const std::string doubt = fmt::format("rule '{}' may be unsound, if a graph can have this: {}",
-                                          entry.rule->name, proof.counterexample->cause);
-    report_.warnings.push_back(
-        {Finding::Kind::weak, at(entry.rule->place, doubt) + "\n" + proof.counterexample->lines});
   }
 
   const RuleSet& rules_;
@@ -315,6 +371,8 @@ class Checker {
   const std::span<const std::string> sets_;
   Rewriter rewriter_{rules_};
   std::vector<Entry> entries_;
+  std::set<std::pair<const Rule*, Role>> added_;
+  std::string purpose_;  // the rules that are asked about, unless all are
   std::map<std::string, size_t> examples_;  // for each rule, the passing ones in which it fired
   std::set<std::string> failed_examples_;
   std::set<const Rule*> in_cycle_;
@@ -343,7 +401,12 @@ std::string Judgement::verdict_text() const { return std::string(name_of(verdict
 
 CheckReport check_rules(const RuleSet& rules, const CheckOptions& options,
                         std::span<const std::string> sets) {
-  return Checker(rules, options, sets).run();
+  return Checker(rules, options, sets).check_all();
+}
+
+CheckReport check_fired(std::span<const RewriteStats::Fired> fired, const RuleSet& rules,
+                        const CheckOptions& options) {
+  return Checker(rules, options, {}).check_only(fired);
 }
 
 }  // namespace graft::prover

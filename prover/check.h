@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/rules/rule.h"
+#include "engine/rewrite/rewrite.h"
 
 namespace graft::prover {
 
@@ -42,8 +42,9 @@ struct CheckOptions {
   /// The shipped phases among which `compile` would put the rules. They may use no op of a rule
   /// file.
   std::vector<Phase> fusions;
-  double effort = 1;                    // scales the solver's steps and the number of test programs
-  Verdict required = Verdict::unknown;  // a weaker one is a fault
+  double effort = 1;                   // scales the solver's steps, the samples and the runs
+  Verdict required = Verdict::tested;  // a weaker one is a fault
+  bool caches = true;                  // see prover/verdict_cache.h
 };
 
 struct CheckReport {
@@ -57,5 +58,10 @@ struct CheckReport {
 /// Judges the rules and examples that come from users' files, or from the named shipped sets.
 CheckReport check_rules(const RuleSet& rules, const CheckOptions& options = {},
                         std::span<const std::string> sets = {});
+
+/// Judges the user's rules among those that fired, as `check_rules` does but for how rules get in
+/// each other's way. `rules` has their phases. Any thread may call it.
+CheckReport check_fired(std::span<const RewriteStats::Fired> fired, const RuleSet& rules,
+                        const CheckOptions& options = {});
 
 }  // namespace graft::prover

@@ -4,13 +4,9 @@
 
 #include "engine/rules/named_pattern.h"
 #include "engine/rules/term.h"
-#include "support/embedded.h"
 
 namespace graft::prover {
 namespace {
-
-/// Raise this when the prover could give another verdict on the same rule.
-constexpr int kProverRevision = 2;
 
 class Writer {
  public:
@@ -36,9 +32,19 @@ class Writer {
 
   void put(std::string_view word) { text += fmt::format("{}:{}", word.size(), word); }
   void put(const std::pair<Symbol, Symbol>& entry) { add(entry.first.text(), entry.second.text()); }
+  void put(const Place& place) {
+    const auto [entry, added] = sources_.try_emplace(place.source.get(), sources_.size());
+    if (added) add(place.source->name, std::hash<std::string>()(place.source->text));
+    add(entry->second, place.offset);
+  }
   void put(Type type) { put(type.is_none() ? "" : type.text()); }
   void put(const Immediate& x) { add(x.type, x.text(), x.is_number() ? x.bits : 0); }
-  void put(Op op) { add(ops_[op].name, ops_[op].body, ops_[op].outputs, ops_[op].table); }
+  void put(Op op) {
+    const OpInfo& info = ops_[op];
+    add(info.name, info.body, info.outputs, info.table, info.slots, info.variadic, info.result,
+        info.commutes);
+  }
+  void put(const Slot& slot) { put(slot.sort); }
   void put(const BodyStep& step) { add(step.op, step.inputs, step.type); }
   void put(const BodyStep::Input& input) { add(input.kind, input.index, input.literal); }
   void put(const Variable& v) { add(v.name, v.kind, v.type_group, v.sort, v.type); }
@@ -59,23 +65,33 @@ class Writer {
   }
 
   const OpTable& ops_;
+  std::map<const Source*, size_t> sources_;
 };
-
-size_t hash_of_shipped_meanings() {
-  std::string all;
-  for (const EmbeddedFile& file : shipped_patterns()) {
-    if (file.name.ends_with(".table") || file.name.ends_with(".contracts")) all += file.text;
-  }
-  return std::hash<std::string>()(all);
-}
 
 }  // namespace
 
 std::string fingerprint(const Rule& rule, const OpTable& ops) {
-  static const size_t meanings = hash_of_shipped_meanings();
   Writer writer(ops);
-  writer.add(kProverRevision, meanings, rule.inexact, rule.variables, rule.pattern, rule.conditions,
+  writer.add(rule.inexact, rule.variables, rule.pattern, rule.conditions,
              rule.made, rule.replacements);
+  return std::move(writer.text);
+}
+
+std::string fingerprint(std::span<const Phase> phases,
+                        std::span<const std::shared_ptr<const Example>> examples,
+                        const OpTable& ops) {
+  Writer writer(ops);
+  for (size_t op = OpTable::shipped()->size(); op < ops.size(); ++op) writer.add(static_cast<Op>(op));
+  for (const auto& example : examples) writer.add(example->place);
+  for (const Phase& phase : phases) {
+    writer.add(phase.name, phase.place, phase.before, phase.after, phase.once, phase.chooses,
+               phase.on ? form_name(*phase.on) : "", phase.makes ? form_name(*phase.makes) : "");
+    for (const Forbidden& forbidden : phase.forbidden) writer.add(forbidden.op, forbidden.place);
+    for (const auto& example : phase.examples) writer.add(example->place);
+    for (const auto& rule : phase.rules) {
+      writer.add(rule->place, rule->shipped, rule->shipped ? "" : fingerprint(*rule, ops));
+    }
+  }
   return std::move(writer.text);
 }
 

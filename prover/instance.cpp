@@ -35,7 +35,7 @@ bool finds_a_value(const Expression& expression) {
 class Builder {
  public:
   Builder(const Rule& rule, std::shared_ptr<const OpTable> ops, Choices& choices, Flow flow)
-      : instance{&rule, std::move(ops)}, rule_(rule), choices_(choices), flow_(flow) {}
+      : instance{&rule, std::move(ops), flow}, rule_(rule), choices_(choices) {}
 
   bool build() {
     for (const Variable& variable : rule_.variables) {
@@ -55,7 +55,10 @@ class Builder {
     for (const Replacement& replacement : rule_.replacements) {
       instance.replacements.emplace_back(replacement.old_value, item_for(replacement.new_value));
     }
-    return choose_words() && choose_order() && (flow_ == Flow::rounds || choose_wires());
+    const auto fails = [&](const Condition& condition) {
+      return condition.kind == Condition::Kind::holds && fails_by_words(condition.expression);
+    };
+    return choose_words() && std::ranges::none_of(rule_.conditions, fails) && choose_order() && (instance.flow != Flow::tokens || choose_wires());
   }
 
   Instance instance;
@@ -93,7 +96,7 @@ class Builder {
     const size_t fewest = std::max<size_t>({single, info.min_operands(), 1});
     if (!info.takes(fewest)) return std::nullopt;
     bounded_lists |= info.variadic;
-    return fewest - single + (info.variadic ? choices_.pick(kSpareOperands + 1) : 0);
+    return fewest - single + (info.variadic ? choices_.pick(spare_operands(rule_, *instance.ops) + 1) : 0);
   }
 
   bool match(const OpForm& form) {
@@ -181,12 +184,24 @@ class Builder {
     if (item.kind == Item::Kind::literal || item.kind == Item::Kind::computed) {
       word = instance.word_of(*item.expression);
     } else if (item.kind != Item::Kind::result && item.matched && !item.is_wire) {
-      const std::vector<std::string_view> words = words_for(op);
+      const std::vector<std::string_view> words = words_for(op, rule_);
       word = Symbol(words[choices_.pick(words.size())]);
     }
     item.kind = Item::Kind::keyword;
     item.word = word.value_or(Symbol());
     return word.has_value();
+  }
+
+  /// Whether the words alone make the condition false, as most choices of them do.
+  bool fails_by_words(const Expression& condition) const {
+    using enum Expression::Kind;
+    const auto fails = [&](const Expression& side) { return fails_by_words(side); };
+    if (condition.kind == logical_and) return std::ranges::any_of(condition.inputs, fails);
+    if (condition.kind == logical_or) return std::ranges::all_of(condition.inputs, fails);
+    if (condition.kind != equal && condition.kind != not_equal) return false;
+    const std::optional<Symbol> left = instance.word_of(condition.inputs[0]);
+    const std::optional<Symbol> right = instance.word_of(condition.inputs[1]);
+    return left && right && (left == right) != (condition.kind == equal);
   }
 
   /// A pattern does not say which of two independent accesses comes first in the program.
@@ -242,7 +257,6 @@ class Builder {
 
   const Rule& rule_;
   Choices& choices_;
-  const Flow flow_;
   std::map<VariableId, Op> chosen_;  // for a class, by the result of its first use
   std::map<VariableId, std::vector<ItemId>> lists_;
 };
@@ -292,6 +306,20 @@ std::string Instance::type_text() const {
     if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
   }
   return names.empty() ? "i1" : fmt::format("{}", fmt::join(names, ", "));
+}
+
+size_t spare_operands(const Rule& rule, const OpTable& ops) {
+  const auto lists_of = [](const OpForm& form) {
+    return static_cast<size_t>(std::ranges::count(form.operands, Operand::Kind::list, &Operand::kind));
+  };
+  size_t spare = 2;
+  for (const OpForm& form : rule.pattern) spare = std::max(spare, lists_of(form));
+  for (const OpForm& form : rule.made) {
+    const OpInfo& info = ops[form.ops[0]];
+    if (lists_of(form) == 0 || form.same_op_as != kNoVariable || info.variadic) continue;
+    spare = std::max(spare, info.slots.size() + lists_of(form) - form.operands.size());
+  }
+  return spare;
 }
 
 Instances shapes_of(const Rule& rule, std::shared_ptr<const OpTable> ops, size_t limit, Flow flow) {
@@ -355,10 +383,11 @@ bool has_formula(Op op, const OpTable& ops, Flow flow) {
   if (op >= Op::first_declared) {
     return ops.has_meaning(op) && (flow == Flow::rounds || !ops[op].lenient);
   }
+  if (op >= Op::constant && op <= Op::store_indexed) return op != Op::alloca_;
+  if (flow == Flow::control) return false;
   if (op == Op::prev || op == Op::order || op == Op::return_value || op == Op::return_void) {
     return true;
   }
-  if (op >= Op::constant && op <= Op::store_indexed) return op != Op::alloca_;
   return flow == Flow::rounds ? op >= Op::phi && op <= Op::loop_control
                               : op >= Op::initial && op <= Op::invariant;
 }

@@ -43,9 +43,13 @@ struct InstanceOp {
   const OpForm* form = nullptr;
 };
 
+/// How the values of a graph flow. In control flow, every operand of an op that acts is there.
+enum class Flow : uint8_t { rounds, tokens, control };
+
 struct Instance {
   const Rule* rule = nullptr;
   std::shared_ptr<const OpTable> ops;
+  Flow flow = Flow::rounds;
   std::vector<Item> items;
   std::vector<InstanceOp> matched;  // in program order
   std::vector<InstanceOp> made;
@@ -63,17 +67,15 @@ struct Instance {
   std::string type_text() const;
 };
 
-/// Ops that take any number of operands are given up to this many more than they need.
-inline constexpr size_t kSpareOperands = 2;
+/// Ops that take any number of operands are given up to this many more than they need: two, one
+/// for each of their lists, and as many as a new op of fixed size can take from a list.
+size_t spare_operands(const Rule& rule, const OpTable& ops);
 
 struct Instances {
   std::vector<Instance> all;   // the first has the most common types
   bool complete = true;        // false if there were more than the limit
   bool bounded_lists = false;  // longer lists than these could match too
 };
-
-/// How the values of a graph flow.
-enum class Flow : uint8_t { rounds, tokens };
 
 /// The instances before types are chosen. With tokens it is also chosen whether each input is a
 /// wire or an immediate. Leaves out what no well-formed graph has, and what the engine would

@@ -4,8 +4,8 @@
 #include <array>
 #include <numeric>
 
-#include "engine/graph/operation.h"
-#include "engine/rules/expression.h"
+#include "engine/graph/conversions.h"
+#include "engine/rules/named_pattern.h"
 #include "engine/rules/term.h"
 #include "prover/choices.h"
 #include "prover/contracts/contract.h"
@@ -33,48 +33,11 @@ TypeSet kind_of(Type type) {
                              : kAddress;
 }
 
-bool is_conversion(Op op) { return op == Op::cast || op == Op::sext || op == Op::zext; }
-
 TypeSet admitted(Sort sort) {
   TypeSet set = 0;
   for (size_t i = 0; i < kKinds.size(); ++i) set |= admits(sort, kKinds[i]) ? 1U << i : 0;
   return set;
 }
-
-enum class Change : uint8_t { any, widens, narrows, keeps };
-
-struct Cast {
-  std::string_view word;
-  TypeSet from;
-  TypeSet to;
-  Change change = Change::any;
-};
-
-constexpr Cast kCasts[] = {{"trunc", kIntegers, kIntegers, Change::narrows},
-                           {"trunci", kIntegers, kIntegers, Change::narrows},
-                           {"sext", kIntegers, kIntegers, Change::widens},
-                           {"extsi", kIntegers, kIntegers, Change::widens},
-                           {"zext", kIntegers, kIntegers, Change::widens},
-                           {"extui", kIntegers, kIntegers, Change::widens},
-                           {"index_cast", kIntegers, kIntegers},
-                           {"index_castui", kIntegers, kIntegers},
-                           {"int_to_index", kIntegers, kIntegers},
-                           {"index_to_int", kIntegers, kIntegers},
-                           {"sitofp", kIntegers, kFloats},
-                           {"uitofp", kIntegers, kFloats},
-                           {"fptosi", kFloats, kIntegers},
-                           {"fptoui", kFloats, kIntegers},
-                           {"extf", kFloats, kFloats, Change::widens},
-                           {"fpext", kFloats, kFloats, Change::widens},
-                           {"truncf", kFloats, kFloats, Change::narrows},
-                           {"fptrunc", kFloats, kFloats, Change::narrows},
-                           {"i2bool", kIntegers, kBoolean},
-                           {"f2bool", kFloats, kBoolean},
-                           {"bool2i", kBoolean, kIntegers},
-                           {"bool2f", kBoolean, kFloats},
-                           {"ptrtoint", kAddress, kIntegers},
-                           {"inttoptr", kIntegers, kAddress},
-                           {"bitcast", kAny, kAny, Change::keeps}};
 
 /// Joins the items into groups of one type, and then chooses a type for each group.
 class Typing {
@@ -107,9 +70,8 @@ class Typing {
         if (typed_[id]) instance_.items[id].type = group(id).type;
       }
       const auto converts = [&](const InstanceOp& op) { return converts_as_named(op); };
-      if (literals_fit() &&
-          std::all_of(instance_.matched.begin(), instance_.matched.end(), converts) &&
-          !visit(instance_)) {
+      if (literals_fit() && std::ranges::all_of(instance_.matched, converts) &&
+          std::ranges::all_of(instance_.made, converts) && !visit(instance_)) {
         return false;
       }
     } while (choices.advance());
@@ -212,8 +174,9 @@ class Typing {
       if (own.type.is_none()) open_.push_back({own.parent, {}});
     }
     for (Open& open : open_) {
-      const Group& own = groups_[open.group];
+      Group& own = groups_[open.group];
       if ((own.allowed & kWide) != 0) {
+        if (!own.computed_on) own.allowed &= ~kBoolean;
         for (const unsigned width : wide_widths(own)) open.types.push_back(Type::integer(width));
       }
       for (const Type type :
@@ -240,10 +203,7 @@ class Typing {
         add(smt::kFirstStandIn + static_cast<unsigned>(widths.size()));
       }
     }
-    // A stand-in is never the same as another type, which matters to a bitcast and to memory.
-    for (const Group& other : groups_) {
-      if (writes_ && kind_of(other.type) == kWide) add(other.type.width());
-    }
+    // A stand-in is never the same as another type, which matters to a bitcast.
     for (const unsigned width : {32U, 64U}) {
       if (bitcasts_) add(width);
     }
@@ -266,7 +226,6 @@ class Typing {
 
   void constrain(const InstanceOp& op, bool matched) {
     const OpInfo& info = instance_.info(op);
-    writes_ |= info.writes;
     bitcasts_ |= op.op == Op::cast && instance_.items[op.operands[1]].word.text() == "bitcast";
     if (info.body.empty()) {
       for (size_t i = 1; i < op.results.size(); ++i) fix(op.results[i], Type::boolean());
@@ -298,7 +257,6 @@ class Typing {
       group(id).allowed &= admitted(sort);
       if (is_shared(sort)) unite(id, shared);
       const bool indexes = sort == Sort::index && op >= Op::gep && op <= Op::store_indexed;
-      if (matched && indexes) group(id).allowed &= ~kBoolean;
       group(id).computed_on |= !indexes;
     };
     if (!info.table.empty()) fix(result, info.table[0].type);
@@ -369,20 +327,14 @@ class Typing {
     if (!is_conversion(op.op)) return true;
     const std::string_view word =
         op.op == Op::cast ? instance_.items[op.operands[1]].word.text() : "sext";
-    const Cast* cast = std::find_if(std::begin(kCasts), std::end(kCasts),
-                                    [&](const Cast& known) { return known.word == word; });
-    if (cast == std::end(kCasts)) return true;
     const Type from = instance_.items[op.operands[0]].type;
     const Type to = instance_.items[op.results[0]].type;
-    const auto within = [](Type type, TypeSet set) { return (set & kind_of(type)) != 0; };
+    const auto forms = [&](Type a, Type b) { return is_well_formed_cast(word, a, b); };
+    if (stands_in(from) == stands_in(to) || word == "bitcast") return forms(from, to);
     // A stand-in can be on either side of a real width.
-    const bool unordered = stands_in(from) != stands_in(to) && kind_of(from) == kind_of(to) &&
-                           cast->change != Change::keeps;
-    const Change change = from.width() < to.width()   ? Change::widens
-                          : from.width() > to.width() ? Change::narrows
-                                                      : Change::keeps;
-    return within(from, cast->from) && within(to, cast->to) &&
-           (cast->change == Change::any || cast->change == change || unordered);
+    return std::ranges::any_of(std::array{Type::integer(2), Type::integer(64)}, [&](Type real) {
+      return stands_in(from) ? forms(real, to) : forms(from, real);
+    });
   }
 
   Instance instance_;
@@ -392,7 +344,6 @@ class Typing {
   std::vector<Open> open_;
   std::vector<bool> typed_;  // for each item
   bool clash_ = false;
-  bool writes_ = false;
   bool bitcasts_ = false;
 };
 
@@ -403,17 +354,33 @@ bool for_each_typing(const Instance& shape, Widths widths,
   return Typing(shape, widths).for_each(visit);
 }
 
-std::vector<std::string_view> words_for(Op op) {
+std::vector<std::string_view> words_for(Op op, const Rule& rule) {
   std::vector<std::string_view> words;
-  if (op == Op::cast) {
-    for (const Cast& cast : kCasts) words.push_back(cast.word);
-    return words;
-  }
   for (const AttributeWord& word : attribute_words(op)) words.push_back(word.text);
   // A counterexample is easiest to follow with a plain order.
   std::stable_partition(words.begin(), words.end(),
                         [](std::string_view word) { return word == "slt" || word == "olt"; });
-  return words.empty() ? std::vector<std::string_view>{"i32", "i8"} : words;
+  if (op != Op::cast && !words.empty()) return words;
+  const auto add = [&](std::string_view word) {
+    const bool known = op != Op::cast || find_attribute_word(op, word) != nullptr;
+    if (known && std::ranges::count(words, word) == 0) words.push_back(word);
+  };
+  if (op == Op::cast) add("number_to_number");
+  for (const std::string_view element : {"i32", "i8", "array<3 x i16>"}) add(element);
+  const std::function<void(const Rule&)> add_named = [&](const Rule& naming) {
+    for (const Condition& condition : naming.conditions) {
+      for_each_part(condition.expression, [&](const Expression& part) {
+        if (part.literal.kind == Immediate::Kind::keyword) add(part.literal.keyword().text());
+        if (part.table == nullptr) return;
+        for (const auto& entry : part.table->entries) add(entry.first.text());
+      });
+    }
+    for_each_asked_pattern(naming, [&](const NamedPattern& pattern) {
+      for (const auto& alternative : pattern.alternatives) add_named(alternative.netlist);
+    });
+  };
+  add_named(rule);
+  return words;
 }
 
 }  // namespace graft::prover

@@ -1,7 +1,5 @@
 #include "prover/roles.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace graft::prover {
@@ -38,6 +36,7 @@ Role role_of(const Rule& rule, const Phase& phase, const RuleSet& rules) {
   if (phase.name == kUpgradePhase || std::ranges::any_of(rule.pattern, foreign)) {
     return Role::gives_meaning;
   }
+  if (phase.on == Form::control_flow) return Role::values;
   if (phase.on == Form::steering) return Role::tokens;
   const auto conversion = std::ranges::find_if(rules.phases, [&](const Phase& other) {
     return &other == &phase || other.makes == Form::steering || converts(other);
@@ -52,13 +51,10 @@ Proof prove_in_role(const Rule& rule, Role role, std::shared_ptr<const OpTable> 
   if (rule.inexact) return {Proof::Result::open, "it is marked as changing results"};
   if (role == Role::gives_meaning) return {Proof::Result::open, "it gives ops their meaning"};
   if (role == Role::converts) return {Proof::Result::open, "it turns rounds into tokens"};
-  return prove(rule, std::move(ops), role == Role::tokens ? Flow::tokens : Flow::rounds, effort);
-}
-
-std::string unsoundness(const Rule& rule, const Counterexample& counterexample) {
-  const std::string cause =
-      fmt::format("rule '{}' is unsound: {}", rule.name, counterexample.cause);
-  return rule.place.source->describe(rule.place.offset, cause) + "\n" + counterexample.lines;
+  const Flow flow = role == Role::tokens   ? Flow::tokens
+                    : role == Role::values ? Flow::control
+                                           : Flow::rounds;
+  return prove(rule, std::move(ops), flow, effort);
 }
 
 }  // namespace graft::prover

@@ -7,6 +7,7 @@ namespace graft::prover {
 
 enum class Role : uint8_t {
   rounds,         // it rewrites predicate or control-flow form
+  values,         // only control-flow form, which has no validity
   tokens,         // steering form, or a graph that a conversion has made of steering ops
   converts,       // it is a part of that conversion, and right only together with the others
   gives_meaning,  // it says what an op means, so there is nothing to compare it with
@@ -16,8 +17,5 @@ enum class Role : uint8_t {
 Role role_of(const Rule& rule, const Phase& phase, const RuleSet& rules);
 
 Proof prove_in_role(const Rule& rule, Role role, std::shared_ptr<const OpTable> ops, double effort);
-
-/// The message that rejects the rule, with its place.
-std::string unsoundness(const Rule& rule, const Counterexample& counterexample);
 
 }  // namespace graft::prover

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engine/analysis/analyses.h"
+#include "engine/graph/conversions.h"
 #include "engine/graph/expand.h"
-#include "engine/graph/operation.h"
 
 namespace graft {
 namespace {
@@ -57,6 +57,9 @@ bool PatchBuilder::is_replaced(NodeId id) const {
 
 bool PatchBuilder::build() {
   const Rule& rule = *recipe_->rule;
+  // No proof speaks of an ill-formed op in a file. Lowering must still reach it.
+  const auto is_sound = [&](NodeId id) { return is_well_formed(graph_, id); };
+  if (!rule.shipped && !std::ranges::all_of(matched_ops(), is_sound)) return false;
   for (uint32_t i = 0; i < recipe_->node_count; ++i) {
     out_.nodes.push_back({{.line = graph_[root_].line}, kNoNode, root_});
   }
@@ -185,6 +188,11 @@ bool PatchBuilder::make_op(size_t index) {
   }
   if (node.type.is_none() != (info.result == Sort::none) || !admits(info.result, node.type) ||
       !fit_operands(op, node.type)) {
+    return false;
+  }
+  if (is_conversion(op) && (twin == kNoNode || is_well_formed(graph_, twin)) &&
+      !is_well_formed_cast(op == Op::cast ? word_of(operands_[1]) : "sext", type_of(operands_[0]),
+                           node.type)) {
     return false;
   }
   store_operands(node, operands_);

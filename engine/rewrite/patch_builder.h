@@ -12,7 +12,8 @@ namespace graft {
 using Refusals = std::set<std::pair<NodeId, uint32_t>>;
 
 /// Finds the earliest rule that applies at an op, and works out its patch. A match does not apply
-/// if its new ops would be ill-typed or would pass a conflicting memory access.
+/// if its new ops would be ill-typed, would convert otherwise than their names say, or would pass a
+/// conflicting memory access.
 class PatchBuilder final : public Matcher {
  public:
   PatchBuilder(const RuleIndex& rules, const Snapshot& snapshot, const UserLists* users,

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "engine/graph/conversions.h"
+#include "engine/graph/number_domain.h"
 #include "prover/smt/any_width.h"
 
 namespace graft::prover {
@@ -10,29 +14,21 @@ namespace {
 using smt::Expr;
 using smt::Fn;
 
-// In the order of Binary.
+// In the order of Binary, up to the floats.
 constexpr Fn kFunctions[] = {Fn::add,  Fn::sub,     Fn::mul,    Fn::sdiv,    Fn::srem, Fn::udiv,
-                             Fn::urem, Fn::bit_and, Fn::bit_or, Fn::bit_xor, Fn::shl,  Fn::ashr,
-                             Fn::lshr, Fn::fadd,    Fn::fsub,   Fn::fmul,    Fn::fdiv};
-
-bool is_conversion(Op op) { return op == Op::cast || op == Op::sext || op == Op::zext; }
+                             Fn::urem, Fn::bit_and, Fn::bit_or, Fn::bit_xor, Fn::shl,  Fn::ashr, Fn::lshr};
 
 /// Whether the op's formula names no width.
 bool suits_any_width(Op op) {
-  return op == Op::add || op == Op::sub || op == Op::icmp || op == Op::div || op == Op::rem ||
-         op == Op::urem;
+  return op == Op::add || op == Op::sub || op == Op::icmp || divides(op);
+}
+
+Expr negated(Expr real) {
+  const Expr inner = real.negates();
+  return inner.exists() ? inner : apply(Fn::fneg, real);
 }
 
 bool commutes(Op op) { return op < Op::first_declared && (*OpTable::shipped())[op].commutes; }
-
-template <typename Float, typename Bits>
-int64_t call_on_bits(Float (*code)(const Float*), std::span<const int64_t> arguments) {
-  std::array<Float, MathFunction::kMaxArity> reals{};
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    reals[i] = std::bit_cast<Float>(static_cast<Bits>(arguments[i]));
-  }
-  return std::bit_cast<Bits>(code(reals.data()));
-}
 
 }  // namespace
 
@@ -49,7 +45,10 @@ bool Arithmetic::is_abstract(const Operation& operation, Type from, Type to) con
   const bool hard = (from.is_float() || to.is_float()) && !keeps_bits;
   if (hard) return abstraction_ != Abstraction::none;
   if (!stands_in(from) && !stands_in(to)) return false;
-  if (op == Op::sext && stands_in(from) && to.width() == 64) return false;
+  // Keeping the sign means the same whichever type is the wider.
+  if (op == Op::sext || (op == Op::cast && keeps_bits && from.is_integer() && to.is_integer())) {
+    return false;
+  }
   const auto is_ordered = [&](Type type) { return stands_in(type) || type.is_boolean(); };
   return is_conversion(op) ? !is_ordered(from) || !is_ordered(to) : !suits_any_width(op);
 }
@@ -63,7 +62,7 @@ Expr Arithmetic::result(const Operation& operation, std::span<const Expr> in, Ty
   }
   const Expr value = compute(*this, operation, in.data());
   if (op == Op::fneg && abstraction_ == Abstraction::none) {
-    floats_[value.id()] = apply(Fn::fneg, as_float(in[0]));
+    floats_[value.id()] = negated(as_float(in[0]));
     open_nans_[value.id()] = has_open_nan(in[0]);
   }
   if ((op == Op::fmax || op == Op::fmin) && !in[0].is(in[1])) {
@@ -92,31 +91,31 @@ Expr Arithmetic::binary(Binary kind, Expr a, Expr b, unsigned width) {
                      kind == Binary::fadd || kind == Binary::fmul;
   // One order for both spellings makes them one formula.
   if (swaps && b.id() < a.id()) std::swap(a, b);
-  const Fn function = kFunctions[static_cast<size_t>(kind)];
   if (kind >= Binary::fadd) {
     const std::string name = fmt::format("binary{}.{}", static_cast<int>(kind), width);
-    // A difference is a sum, and a sum or product has one order, so that equal ones are one
-    // formula.
-    Expr x = as_float(a);
-    Expr y = as_float(b);
-    if (kind == Binary::fsub) y = apply(Fn::fneg, y);
-    if (kind != Binary::fdiv && y.id() < x.id()) std::swap(x, y);
-    return as_bits(apply(kind == Binary::fsub ? Fn::fadd : function, x, y), name, {a, b},
-                   Type::floating(width), swaps);
+    return as_bits(rounded(kind, a, b), name, {a, b}, Type::floating(width), swaps);
+  }
+  const Fn function = kFunctions[static_cast<size_t>(kind)];
+  // This makes a number of the count of a shift by a number.
+  if (a.numeral() && b.numeral() && (*b.numeral() != 0 || bitwise) && !any_width_ && kind < Binary::shl) {
+    return number_like(a, NumberDomain::binary(kind, *a.numeral(), *b.numeral(), width));
   }
   if (kind == Binary::shl && a.numeral() == 1) exponents_[apply(function, a, b).id()] = b;
   if (kind == Binary::mul && exponents_.contains(a.id())) std::swap(a, b);
-  if (kind == Binary::mul && exponents_.contains(b.id())) {
-    return apply(Fn::shl, a, exponents_[b.id()]);
+  if ((kind == Binary::mul || kind == Binary::udiv) && exponents_.contains(b.id())) {
+    return shifted(kind == Binary::mul ? Binary::shl : Binary::lshr, a, exponents_[b.id()]);
   }
-  if (kind == Binary::udiv && exponents_.contains(b.id())) {
-    return apply(Fn::lshr, a, exponents_[b.id()]);
+  if (kind >= Binary::shl && !any_width_) {
+    const auto inner = std::ranges::find_if(
+        shifts_, [&](const Call& shift) { return shift.kind == kind && shift.result.is(a); });
+    const auto is_count = [&](Expr count) { return count.is(b); };
+    if (!b.numeral() && std::ranges::none_of(shift_counts_, is_count)) shift_counts_.push_back(b);
+    // Both counts are below the width, so their sum fits, and a formula can shift by any count.
+    if (inner != shifts_.end()) return shifted(kind, inner->a, apply(Fn::add, inner->b, b));
+    return shifts_.emplace_back(Call{kind, a, b, shifted(kind, a, b)}).result;
   }
-  // At any width they are abstract anyway, but for the laws of a remainder.
-  const bool hard = kind >= Binary::mul && kind <= Binary::urem && !any_width_;
-  if (!hard || abstraction_ == Abstraction::none) {
-    const bool shifts = kind >= Binary::shl && abstraction_ == Abstraction::hard_ops;
-    if (shifts) shifts_.push_back({kind, a, b, apply(function, a, b)});
+  // At any width they are abstract anyway, but for the laws of quotients and remainders.
+  if (abstraction_ == Abstraction::none || any_width_ || bitwise || kind < Binary::mul) {
     return apply(function, a, b);
   }
   if ((kind == Binary::srem || kind == Binary::urem) && b.numeral() > 0) {
@@ -138,6 +137,44 @@ Expr Arithmetic::binary(Binary kind, Expr a, Expr b, unsigned width) {
   return value;
 }
 
+/// IEEE 754 rounds the exact result, so ops with the same exact result give the same float. They
+/// are made one formula, since a solver needs minutes to compare two circuits for 64 bits.
+Expr Arithmetic::rounded(Binary kind, Expr a, Expr b) {
+  const unsigned width = a.width();
+  const auto in_order = [](Fn function, Expr x, Expr y) {
+    return x.id() < y.id() ? apply(function, x, y) : apply(function, y, x);
+  };
+  if (kind == Binary::fadd) return in_order(Fn::fadd, as_float(a), as_float(b));
+  if (kind == Binary::fsub) return in_order(Fn::fadd, as_float(a), negated(as_float(b)));
+  if (kind == Binary::fmul && a.numeral()) std::swap(a, b);
+  const double number = b.numeral() ? as_double(*b.numeral(), width) : NAN;
+  int exponent = 0;
+  const bool is_power = std::abs(std::frexp(number, &exponent)) == 0.5;
+  if (kind == Binary::fdiv && is_power && std::abs(exponent) < (width == 32 ? 120 : 1000)) {
+    return rounded(Binary::fmul, a, number_like(b, float_word(1 / number, width)));
+  }
+  // The signs come out first.
+  Expr x = as_float(a);
+  Expr y = as_float(number < 0 ? number_like(b, float_word(-number, width)) : b);
+  bool negative = number < 0;
+  for (Expr* factor : {&x, &y}) {
+    if (!factor->negates().exists()) continue;
+    *factor = negated(*factor);
+    negative = !negative;
+  }
+  const Expr size = kind == Binary::fdiv      ? apply(Fn::fdiv, x, y)
+                    : std::abs(number) == 1 ? x
+                    : std::abs(number) == 2 ? apply(Fn::fadd, x, x)
+                                            : in_order(Fn::fmul, x, y);
+  return negative ? negated(size) : size;
+}
+
+Expr Arithmetic::shifted(Binary kind, Expr a, Expr count) {
+  const bool opaque = abstraction_ == Abstraction::shifts && !a.numeral() && !count.numeral();
+  return opaque ? uninterpreted(kind, a, count)
+                : apply(kFunctions[static_cast<size_t>(kind)], a, count);
+}
+
 Expr Arithmetic::uninterpreted(Binary kind, Expr a, Expr b) {
   return unknowns_.function(fmt::format("binary{}.{}", static_cast<int>(kind), a.width()), {a, b},
                             Type::integer(a.width()), kind == Binary::mul);
@@ -146,7 +183,7 @@ Expr Arithmetic::uninterpreted(Binary kind, Expr a, Expr b) {
 Expr Arithmetic::law(const Call& hard, const Call& shift) {
   const Expr by_power = same(hard.b, apply(Fn::shl, number_like(shift.b, 1), shift.b));
   if (hard.kind == Binary::mul && shift.kind == Binary::shl && shift.a.is(hard.result)) {
-    return same(shift.result, uninterpreted(Binary::mul, hard.a, apply(Fn::shl, hard.b, shift.b)));
+    return same(shift.result, uninterpreted(Binary::mul, hard.a, shifted(Binary::shl, hard.b, shift.b)));
   }
   const bool is_shift = (hard.kind == Binary::mul && shift.kind == Binary::shl) ||
                         (hard.kind == Binary::udiv && shift.kind == Binary::lshr);
@@ -157,7 +194,7 @@ Expr Arithmetic::law(const Call& hard, const Call& shift) {
   const Expr raised = apply(Fn::add, hard.a, apply(Fn::sub, hard.b, number_like(hard.b, 1)));
   const Expr dividend = choose(apply(Fn::signed_less, hard.a, zero), raised, hard.a);
   return implies(by_power && apply(Fn::signed_less, zero, hard.b),
-                 same(hard.result, apply(Fn::ashr, dividend, shift.b)));
+                 same(hard.result, shifted(Binary::ashr, dividend, shift.b)));
 }
 
 Expr Arithmetic::take_laws() {
@@ -217,16 +254,28 @@ Expr Arithmetic::convert(Conversion conversion, Expr a, unsigned from, unsigned 
                         ? smt::convert(To::float_to_float, as_float(a), to)
                         : smt::convert(is_signed ? To::signed_to_float : To::unsigned_to_float,
                                        smt::resize(a, std::max(kNarrowest, from), is_signed), to);
+  if (conversion != Conversion::float_to_float) whole_.insert(real.id());
   return as_bits(real, fmt::format("convert{}.{}", from, to), {a}, Type::floating(to), false);
 }
 
 Expr Arithmetic::call(const MathFunction& function, const Expr* in, unsigned width) {
-  const Expr value = unknowns_.function(
-      fmt::format("{}.{}", function.name, width), {in, in + function.arity}, Type::floating(width),
-      [&function, width](std::span<const int64_t> arguments) {
-        return width == 32 ? call_on_bits<float, int32_t>(function.of_singles, arguments)
-                           : call_on_bits<double, int64_t>(function.of_doubles, arguments);
-      });
+  const std::vector<Expr> operands(in, in + function.arity);
+  const Type type = Type::floating(width);
+  std::vector<Expr> reals;
+  for (const Expr operand : operands) reals.push_back(as_float(operand));
+  Expr real = smt::ieee_function(function.name, reals);
+  if (real.exists() && function.arity == 1 && function.name != "sqrt") {
+    // To round a whole number changes nothing, and up is down with the other sign.
+    if (function.name == "ceil") {
+      real = negated(smt::ieee_function("floor", std::array{negated(reals[0])}));
+    }
+    if (whole_.contains(reals[0].id())) real = reals[0];
+    whole_.insert(real.id());
+  }
+  if (real.exists()) {
+    return as_bits(real, fmt::format("{}.{}", function.name, width), operands, type, false);
+  }
+  const Expr value = unknowns_.function(function, operands, type);
   open_nans_[value.id()] = unknowns_.context.truth(true);
   return value;
 }
@@ -242,24 +291,6 @@ Expr Arithmetic::lookup(std::span<const Immediate> entries, Expr index) const {
                   low, high);
   };
   return between(between, 0, entries.size());
-}
-
-Expr Arithmetic::element(std::span<const Expr> base_and_indices) {
-  std::vector<Expr> parts;
-  for (const Expr part : base_and_indices) parts.push_back(resize(part, part.width(), 64, true));
-  Expr address = parts[0];
-  for (size_t i = 1; i < parts.size(); ++i) {
-    Expr offset = parts[i];
-    if (i + 1 < parts.size()) {
-      offset = binary(Binary::mul, offset, index_step(parts[0], static_cast<int64_t>(i) - 1), 64);
-    }
-    address = apply(Fn::add, address, offset);
-  }
-  return address;
-}
-
-Expr Arithmetic::index_step(Expr base, int64_t dimension) {
-  return unknowns_.function(fmt::format("index_step{}", dimension), {base}, Type::integer(64));
 }
 
 Expr Arithmetic::as_float(Expr bits) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 
 #include "engine/graph/primitives.h"
@@ -14,7 +15,8 @@ namespace graft::prover {
 enum class Abstraction : uint8_t {
   none,
   hard_ops,   // products, quotients and float ops
-  any_width,  // those, and all that name the width of a stand-in of prover/smt/any_width.h
+  shifts,     // those, and shifts by unknown counts
+  any_width,  // the hard ops, and all that name the width of a stand-in of prover/smt/any_width.h
 };
 
 class Arithmetic {
@@ -30,10 +32,6 @@ class Arithmetic {
   smt::Expr result(const Operation& operation, std::span<const smt::Expr> in, Type from, Type to);
   /// The same for an op that gives the type that it takes, or for a compare.
   smt::Expr result(Op op, std::initializer_list<smt::Expr> in, Type type, uint8_t variant = 0);
-  /// The address that an indexed access means. The sizes of an array are unknown.
-  smt::Expr element(std::span<const smt::Expr> base_and_indices);
-  /// The elements between two values of an array's index, for all but the last index.
-  smt::Expr index_step(smt::Expr base, int64_t dimension);
   /// Whether `after` may take the place of `before`: it has the same bits, or both are NaNs and
   /// arithmetic made the first, so that IEEE 754 leaves its sign and payload open.
   smt::Expr replaces(smt::Expr before, smt::Expr after, Type type);
@@ -41,6 +39,9 @@ class Arithmetic {
   bool stands_in(Type type) const;
   /// Laws that tie the uninterpreted products and quotients since the last call to the shifts.
   smt::Expr take_laws();
+
+  /// Those that are no numbers.
+  const std::vector<smt::Expr>& shift_counts() const { return shift_counts_; }
 
   // The Domain of Primitives.
   Value constant(int64_t bits, unsigned width) const { return unknowns_.context.bits(bits, width); }
@@ -60,6 +61,8 @@ class Arithmetic {
     smt::Expr result;
   };
 
+  smt::Expr rounded(Binary kind, smt::Expr a, smt::Expr b);
+  smt::Expr shifted(Binary kind, smt::Expr a, smt::Expr count);
   smt::Expr uninterpreted(Binary kind, smt::Expr a, smt::Expr b);
   smt::Expr law(const Call& hard, const Call& shift);
   bool is_abstract(const Operation& operation, Type from, Type to) const;
@@ -73,11 +76,13 @@ class Arithmetic {
   bool any_width_;
   std::vector<Call> hard_calls_;
   std::vector<Call> shifts_;
+  std::vector<smt::Expr> shift_counts_;
   // What formulas were made from, by their ids. No solver finds these again by itself.
   std::map<unsigned, smt::Expr> exponents_;  // n, for `1 << n`
   std::map<unsigned, smt::Expr> extended_;   // x, for a sign extension of x
   std::map<unsigned, smt::Expr> floats_;     // the float that has these bits
   std::map<unsigned, smt::Expr> open_nans_;  // whether arithmetic made these bits
+  std::set<unsigned> whole_;                 // the floats without a fraction
 };
 
 }  // namespace graft::prover

@@ -51,7 +51,8 @@ Comparison::Comparison(const Instance& compared, const Sides& both, const smt::C
       unknowns(context),
       tokens_(sides.before.graph.form == Form::steering),
       arithmetic_(unknowns, abstraction),
-      premises_(instance, unknowns, arithmetic_),
+      memory_(unknowns, arithmetic_),
+      premises_(instance, unknowns, arithmetic_, memory_),
       before_(run_of(sides.before)),
       after_(run_of(sides.after)) {
   if (!tokens_) return;
@@ -65,8 +66,8 @@ Comparison::Comparison(const Instance& compared, const Sides& both, const smt::C
 
 std::unique_ptr<SymbolicRun> Comparison::run_of(const Side& side) {
   std::unique_ptr<SymbolicRun> run =
-      tokens_ ? std::make_unique<TokenRun>(side.graph, unknowns, arithmetic_)
-              : std::make_unique<SymbolicRun>(side.graph, unknowns, arithmetic_);
+      tokens_ ? std::make_unique<TokenRun>(side.graph, unknowns, arithmetic_, memory_)
+              : std::make_unique<SymbolicRun>(side.graph, unknowns, arithmetic_, memory_);
   describe_ops(side, *run);
   return run;
 }
@@ -219,7 +220,7 @@ bool Comparison::is_complete() const {
 bool Comparison::approximate() const {
   // The engine lets accesses cross rounds only if nothing else touches their array.
   const RuleTraits traits = traits_of(*instance.rule, *instance.ops);
-  return guessed_ || premises_.approximate() || before_->approximate() || after_->approximate() ||
+  return guessed_ || premises_.approximate() ||
          (traits.crosses_rounds && traits.moves_memory);
 }
 
@@ -283,20 +284,22 @@ ComparedRound Comparison::step(int number, Registers& registers) {
 Expr Comparison::differ(const Signal& before, const Signal& after, Type type) {
   const Expr together = same(before.valid, after.valid);
   if (type.is_none()) return !together;
-  return !(together &&
-           implies(before.valid, arithmetic_.replaces(before.value, after.value, type)));
+  Expr alike = arithmetic_.replaces(before.value, after.value, type);
+  // No access can use an address that has strayed, so any other may take its place.
+  if (type.is_address()) alike = alike || memory_.has_strayed(before.value);
+  return !(together && implies(before.valid, alike));
 }
 
 /// The engine refuses a match in which an access would pass a conflicting one that stays.
-Expr Comparison::accesses_are_apart(const Round& round) const {
+Expr Comparison::accesses_are_apart(const Round& round) {
   Expr apart = unknowns.context.truth(true);
-  for (const Round::Access& later : round.accesses) {
+  for (const CellAccess& later : round.accesses) {
     const NodeId node = later.node;
     if (instance.is_replaced(sides.before.ops[sides.before.op_of_node[node]])) continue;
-    for (const Round::Access& earlier : round.accesses) {
+    for (const CellAccess& earlier : round.accesses) {
       if (sides.before.op_of_node[earlier.node] < sides.before.op_of_node[node] &&
           (earlier.writes || later.writes)) {
-        apart = apart && !same(earlier.address, later.address);
+        apart = apart && !memory_.overlap(earlier.cell, later.cell);
       }
     }
   }
@@ -351,14 +354,23 @@ void Comparison::compare_waits(ComparedRound& round) {
 }
 
 void Comparison::compare_memory(ComparedRound& round) {
-  const Expr yes = unknowns.context.truth(true);
   for (const Round* side : {&round.before, &round.after}) {
-    for (const Round::Access& store : side->accesses) {
+    for (const CellAccess& store : side->accesses) {
       if (!store.writes) continue;
-      const Signal before{before_->read(round.before, store.address, store.type), yes};
-      const Signal after{after_->read(round.after, store.address, store.type), yes};
-      round.differences.push_back({Difference::Kind::memory, differ(before, after, store.type),
-                                   "memory", before, after, store.type, store.address});
+      const Cell cell = memory_.whole_bytes(store.cell);
+      const auto left_by = [&](const Round& one) {
+        // A stand-in may not fill its last byte. The rest is the same if both sides store there.
+        Expr cleared = unknowns.context.truth(!arithmetic_.stands_in(cell.type));
+        for (const CellAccess& other : one.accesses) {
+          if (!other.writes || other.cell.type != cell.type) continue;
+          cleared = cleared || (other.acts && same(other.cell.address, cell.address));
+        }
+        return Signal{memory_.read(one.number, cell, one.accesses), cleared};
+      };
+      const Signal before = left_by(round.before);
+      const Signal after = left_by(round.after);
+      round.differences.push_back({Difference::Kind::memory, differ(before, after, cell.type),
+                                   "memory", before, after, cell.type, cell.address});
     }
   }
 }

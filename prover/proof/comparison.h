@@ -56,9 +56,11 @@ class Comparison {
 
   /// What holds whatever the round.
   smt::Expr assumed() const { return premises_.fixed(); }
+  /// Whether the formulas allow more than a graph can do, so that a difference may not be real.
   bool approximate() const;
   /// Whether the rounds cover all that the matched ops can meet.
   bool is_complete() const;
+  const std::vector<smt::Expr>& shift_counts() const { return arithmetic_.shift_counts(); }
   const Premises& premises() const { return premises_; }
   const Bytecode& matched_program() const { return before_->program; }
   /// The inputs and accesses of which one is marked, among tokens.
@@ -78,7 +80,7 @@ class Comparison {
   void hold_early_token(ComparedRound& round, std::span<Register> own);
   Signal new_signal(const ComparedRound& round, ItemId item) const;
   std::vector<Type> own_register_types() const;
-  smt::Expr accesses_are_apart(const Round& round) const;
+  smt::Expr accesses_are_apart(const Round& round);
   smt::Expr differ(const Signal& before, const Signal& after, Type type);
   void compare_signals(ComparedRound& round);
   void compare_waits(ComparedRound& round);
@@ -87,6 +89,7 @@ class Comparison {
 
   const bool tokens_;
   Arithmetic arithmetic_;
+  SymbolicMemory memory_;
   Premises premises_;
   const std::unique_ptr<SymbolicRun> before_;
   const std::unique_ptr<SymbolicRun> after_;

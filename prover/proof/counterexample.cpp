@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <utility>
+
+#include "interp/word.h"
 
 namespace graft::prover {
 namespace {
@@ -14,23 +17,27 @@ constexpr int64_t kMostRoundsShown = 8;
 
 class Describer {
  public:
-  Describer(const Comparison& comparison, const smt::Model& model)
-      : comparison_(comparison), program_(comparison.matched_program()), model_(model) {}
+  Describer(const Comparison& comparison, std::span<const smt::Model> models)
+      : comparison_(comparison), program_(comparison.matched_program()), models_(models) {}
 
   Counterexample describe(std::span<const ComparedRound> rounds) {
-    const auto last = std::find_if(rounds.begin(), rounds.end(),
-                                   [&](const auto& round) { return model_.holds(round.differs); });
-    const Difference& difference =
-        *std::find_if(last->differences.begin(), last->differences.end(),
-                      [&](const Difference& one) { return model_.holds(one.happens); });
-    rounds = rounds.first(static_cast<size_t>(last - rounds.begin()) + 1);
+    size_t last = 0;
+    while (!look_at(last).holds(rounds[last].differs)) {
+      ++last;
+      assert(last < rounds.size());
+    }
+    const Difference& difference = *std::ranges::find_if(
+        rounds[last].differences, [&](const Difference& one) { return model_.holds(one.happens); });
+    rounds = rounds.first(last + 1);
     add_line(fmt::format("counterexample in {}:", comparison_.instance.type_text()), 2);
     add_choices();
     add_answers();
     if (rounds.size() > 1) add_line(inputs(rounds[0], true, false));
     std::string earlier;
     const int64_t count = rounds.back().before.number + 1;
-    for (const ComparedRound& round : rounds) {
+    for (size_t index = 0; index <= last; ++index) {
+      look_at(index);
+      const ComparedRound& round = rounds[index];
       const std::string given = inputs(round, rounds.size() == 1, true);
       if (std::exchange(earlier, given) == given && count > kMostRoundsShown) continue;
       if (rounds.size() == 1 || given.empty()) {
@@ -42,12 +49,18 @@ class Describer {
     const std::string when = rounds.size() > 1 ? fmt::format(" in round {}", count) : "";
     add_line(fmt::format("before{}: {}", when, outcome(difference, false)));
     add_line(fmt::format("after{}:  {}", when, outcome(difference, true)));
+    if (comparison_.approximate() || difference.kind == Difference::Kind::waits_more) {
+      add_line("formulas cannot say all that this rule rests on, so perhaps no graph goes wrong so", 2);
+    }
     lines_.pop_back();
-    return {cause(difference, rounds), std::move(lines_),
-            !comparison_.approximate() && difference.kind != Difference::Kind::waits_more};
+    return {cause(difference, rounds), std::move(lines_)};
   }
 
  private:
+  const smt::Model& look_at(size_t round) {
+    return model_ = models_[std::min(round, models_.size() - 1)];
+  }
+
   void add_line(const std::string& text, size_t indent = 4) {
     if (!text.empty()) lines_ += std::string(indent, ' ') + text + "\n";
   }
@@ -57,7 +70,9 @@ class Describer {
     if (type.is_float() && std::isnan(found.floating())) {
       return std::signbit(found.floating()) ? "-NaN" : "NaN";
     }
-    return type.is_address() ? "address " + found.text() : found.text();
+    if (!type.is_address()) return found.text();
+    return fmt::format("byte {} of array {}", offset_of(found.integer()),
+                       array_of(found.integer()) + 1);
   }
 
   std::string signal(const std::string& name, const Signal& of, Type type) const {
@@ -113,11 +128,11 @@ class Describer {
       const bool unnamed = item.name.empty() || item.name == "#";
       parts.push_back(signal(unnamed ? item.name + "_" : item.name, round.arguments[i], item.type));
     }
-    for (const Round::Access& access : round.before.accesses) {
+    for (const CellAccess& access : round.before.accesses) {
       if (!wires || access.writes || !model_.holds(access.acts)) continue;
       parts.push_back(fmt::format("the load from {} gives {}",
-                                  number(access.address, Type::pointer()),
-                                  number(access.value, access.type)));
+                                  number(access.cell.address, Type::pointer()),
+                                  number(access.value, access.cell.type)));
     }
     return fmt::format("{}", fmt::join(parts, ", "));
   }
@@ -207,7 +222,8 @@ class Describer {
 
   const Comparison& comparison_;
   const Bytecode& program_;
-  const smt::Model& model_;
+  const std::span<const smt::Model> models_;
+  smt::Model model_;  // of the round that is being looked at
   std::string lines_;
 };
 
@@ -215,8 +231,8 @@ class Describer {
 
 Counterexample describe_counterexample(const Comparison& comparison,
                                        std::span<const ComparedRound> rounds,
-                                       const smt::Model& model) {
-  return Describer(comparison, model).describe(rounds);
+                                       std::span<const smt::Model> models) {
+  return Describer(comparison, models).describe(rounds);
 }
 
 }  // namespace graft::prover

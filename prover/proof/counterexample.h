@@ -5,14 +5,13 @@
 namespace graft::prover {
 
 struct Counterexample {
-  std::string cause;       // one clause: "it changes the value of r, because mul wraps around"
-  std::string lines;       // the inputs and what each side gives, indented
-  bool is_certain = true;  // that some graph in which the conditions hold goes wrong so
+  std::string cause;  // one clause: "it changes the value of r, because mul wraps around"
+  std::string lines;  // the inputs and what each side gives, indented
 };
 
-/// The model must make the sides differ in one of the rounds.
+/// There is one model for all rounds, or one for each. The sides must differ in some round.
 Counterexample describe_counterexample(const Comparison& comparison,
                                        std::span<const ComparedRound> rounds,
-                                       const smt::Model& model);
+                                       std::span<const smt::Model> models);
 
 }  // namespace graft::prover

@@ -5,7 +5,7 @@ namespace {
 
 using smt::Expr;
 
-enum Family : size_t { kPowers, kMasks, kCounts, kFamilies };
+enum Family : size_t { kPowers, kMasks, kCounts, kPastPowers, kHighMasks, kFamilies };
 
 /// With fewer bits the families are much alike, and the question is easy as it is.
 constexpr unsigned kFewestBits = 8;
@@ -14,13 +14,35 @@ std::vector<Expr> members(size_t family, Expr like) {
   std::vector<Expr> values;
   for (unsigned n = 0; n <= like.width(); ++n) {
     const uint64_t power = n < 64 ? uint64_t{1} << n : 0;
-    const uint64_t value = family == kPowers ? power : family == kMasks ? power - 1 : n;
-    values.push_back(number_like(like, static_cast<int64_t>(value)));
+    const std::array<uint64_t, kFamilies> value{power, power - 1, n, power + 1, 0 - power};
+    values.push_back(number_like(like, static_cast<int64_t>(value[family])));
   }
   return values;
 }
 
+/// Several cases share a question, as each question costs some time however easy it is.
+bool is_impossible_for_each(std::span<const Expr> values, const IsImpossible& is_impossible,
+                            const std::function<Expr(Expr)>& case_of) {
+  constexpr size_t kCasesPerQuestion = 6;
+  Expr any;
+  for (size_t i = 0; i < values.size(); ++i) {
+    any = i % kCasesPerQuestion == 0 ? case_of(values[i]) : any || case_of(values[i]);
+    const bool full = (i + 1) % kCasesPerQuestion == 0 || i + 1 == values.size();
+    if (full && !is_impossible(any)) return false;
+  }
+  return true;
+}
+
 }  // namespace
+
+bool rule_out_each_count(const Comparison& comparison, Expr wrong,
+                         const IsImpossible& is_impossible) {
+  if (comparison.shift_counts().size() != 1) return false;
+  const Expr count = comparison.shift_counts()[0];  // which is below its width
+  return is_impossible_for_each(members(kCounts, count), is_impossible, [&](Expr value) {
+    return same(count, value) && simplify(substitute(wrong, count, value));
+  });
+}
 
 bool FewValues::rule_out(const Comparison& comparison, const ComparedRound& round, Expr wrong,
                          const IsImpossible& is_impossible) {
@@ -35,15 +57,14 @@ bool FewValues::rule_out(const Comparison& comparison, const ComparedRound& roun
     for (const Expr value : values) another = another && !same(unknown, value);
     if (!is_impossible(another)) continue;
     const smt::Context& context = comparison.unknowns.context;
-    Expr any = context.truth(false);
-    for (const Expr value : values) {
+    const bool none = is_impossible_for_each(values, is_impossible, [&](Expr value) {
       const std::pair known(unknown, value);
-      any = any || simplify(context.model({&known, 1}).evaluate(wrong, false), true);
-    }
-    if (is_impossible(any)) return true;
+      return simplify(context.model({&known, 1}).evaluate(wrong, false), true);
+    });
+    if (none) return true;
+    candidate_ = SIZE_MAX;
     break;
   }
-  exhausted_ = true;
   return false;
 }
 

@@ -9,20 +9,21 @@
 
 namespace graft::prover {
 
+using IsImpossible = std::function<bool(smt::Expr)>;
+
+/// Whether `wrong` is shown to be impossible, if all its shifts have one unknown count.
+bool rule_out_each_count(const Comparison& comparison, smt::Expr wrong,
+                         const IsImpossible& is_impossible);
+
 class FewValues {
  public:
-  using IsImpossible = std::function<bool(smt::Expr)>;
-
   /// Whether `wrong`, a formula of this round, is shown to be impossible.
   bool rule_out(const Comparison& comparison, const ComparedRound& round, smt::Expr wrong,
                 const IsImpossible& is_impossible);
-  /// Whether it has failed, and will not be worth another try.
-  bool is_exhausted() const { return exhausted_; }
 
  private:
   // The instances of a rule are alike, so the search goes on where it was for the one before.
   size_t candidate_ = 0;
-  bool exhausted_ = false;
 };
 
 }  // namespace graft::prover

@@ -50,7 +50,7 @@ class Leap {
         if (gap.kind == Answer::Kind::gave_up) return std::nullopt;
         if (gap.kind == Answer::Kind::impossible) {
           rounds_.back().before.number += model.number(length, kCount).integer();
-          return describe_counterexample(comparison_, rounds_, model);
+          return describe_counterexample(comparison_, rounds_, {&model, 1});
         }
         const Expr irregular = gap.model.evaluate(skipped);
         wanted =

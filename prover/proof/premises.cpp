@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/graph/conversions.h"
 #include "engine/rules/expression.h"
 #include "engine/rules/traits.h"
 
@@ -17,14 +18,19 @@ Expr agree(const Signal& a, const Signal& b) {
   return together && implies(a.valid, same(a.value, b.value));
 }
 
-Premises::Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic& arithmetic)
+Premises::Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic& arithmetic,
+ SymbolicMemory& memory)
     : instance_(instance),
       unknowns_(unknowns),
       context_(unknowns.context),
       arithmetic_(arithmetic),
+      memory_(memory),
       fixed_(context_.truth(true)),
       items_(instance.items) {
   name_answers();
+  for (const auto* ops : {&instance.matched, &instance.made}) {
+    for (const InstanceOp& op : *ops) assume_well_formed(op);
+  }
   for (const InstanceOp& op : instance.matched) {
     if (!op.form->unshared) continue;
     const ItemId id = op.results[0];
@@ -104,12 +110,12 @@ Expr Premises::runs_once(ItemId item) {
   return flag("once", loop->results[0]) && is_constant(loop->operands[0]);
 }
 
-// Counted in two flags and a byte, so that samples often have none or one.
+// Counted in two flags and a number, so that samples often have none or one.
 Expr Premises::outside_uses(ItemId item) {
   if (hidden_.contains(item)) return context_.zero(Type::integer(64));
   counted_.insert(item);
   const Expr more =
-      resize(unknowns_.value(fmt::format("uses{}", item), Type::integer(8)), 64, false);
+      resize(unknowns_.value(fmt::format("uses{}", item), Type::integer(32)), 64, false);
   return choose(flag("private", item), number_like(more, 0),
                 choose(flag("used_once", item), number_like(more, 1), more));
 }
@@ -147,8 +153,12 @@ Signal Premises::input(ItemId item, int round) {
   if (of.kind == Item::Kind::computed && computed_.at(item).exists())
     return {computed_.at(item), always};
   const Type type = of.type.is_none() ? Type::boolean() : of.type;
-  return {unknowns_.value(fmt::format("v{}@{}", item, round), type),
-          unknowns_.flag(fmt::format("valid{}@{}", item, round))};
+  // If it is a constant, that is its first value. So a single round has no unknown twice.
+  const bool first = round == 0 && of.kind == Item::Kind::input;
+  return {unknowns_.value(first ? fmt::format("v{}", item) : fmt::format("v{}@{}", item, round), type),
+          instance_.flow == Flow::control
+              ? always
+              : unknowns_.flag(fmt::format("valid{}@{}", item, round))};
 }
 
 Expr Premises::in_round(int round, const Signals& in_graph, std::span<Register> registers,
@@ -162,6 +172,11 @@ Expr Premises::in_round(int round, const Signals& in_graph, std::span<Register> 
     const Signal constant{unknowns_.value(fmt::format("v{}", item), items_[item].type),
                           context_.truth(true)};
     all = all && implies(is_constant(item), agree(signals(item), constant));
+  }
+  for (ItemId item = 0; item < instance_.items.size(); ++item) {
+    const bool asked = items_[item].kind == Item::Kind::immediate || may_be_constant_.contains(item);
+    if (!asked || !items_[item].type.is_address()) continue;
+    all = all && implies(is_constant(item), memory_.is_near(signals(item).value));
   }
   return all;
 }
@@ -177,6 +192,26 @@ void Premises::assume(const Condition& condition) {
     bind(condition);
   }
   fixed_ = fixed_ && holds;
+}
+
+/// A conversion between a stand-in and a real width can say which is the wider.
+void Premises::assume_well_formed(const InstanceOp& op) {
+  if (!is_conversion(op.op)) return;
+  const Type from = items_[op.operands[0]].type;
+  const Type to = items_[op.results[0]].type;
+  const bool leaves = arithmetic_.stands_in(from);
+  const Type real = leaves ? to : from;
+  if (leaves == arithmetic_.stands_in(to) || !real.is_integer() || real.width() == 64) return;
+  const std::string_view word = op.op == Op::cast ? items_[op.operands[1]].word.text() : "sext";
+  const bool widens = is_well_formed_cast(word, Type::integer(8), Type::integer(16));
+  if (widens == is_well_formed_cast(word, Type::integer(16), Type::integer(8))) return;
+  const auto highest = [&](Type type) {
+    return resize(context_.bits((int64_t{1} << (type.width() - 1)) - 1, type.width()), 64);
+  };
+  const Expr own = highest(leaves ? from : to);
+  const Expr limit = highest(real);
+  fixed_ = fixed_ && (widens == leaves ? apply(smt::Fn::signed_less, own, limit)
+                                       : apply(smt::Fn::signed_less, apply(smt::Fn::add, limit, limit), own));
 }
 
 void Premises::bind(const Condition& condition) {

@@ -26,7 +26,8 @@ class Premises {
     smt::Expr found;   // and whether it does
   };
 
-  Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic& arithmetic);
+  Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic& arithmetic,
+           SymbolicMemory& memory);
 
   /// Whether the item is an immediate, or an op that only passes one on.
   smt::Expr is_constant(ItemId item);
@@ -82,6 +83,7 @@ class Premises {
   class RoundWorld;
 
   void assume(const Condition& condition);
+  void assume_well_formed(const InstanceOp& op);
   void bind(const Condition& condition);
   smt::Expr surely_matches(const OpForm& form, const Condition& condition);
   smt::Expr surely_is(const Operand& operand, ItemId item, const Condition& condition);
@@ -125,6 +127,7 @@ class Premises {
   smt::Unknowns& unknowns_;
   const smt::Context& context_;
   Arithmetic& arithmetic_;
+  SymbolicMemory& memory_;
   smt::Expr fixed_;
   std::vector<Item> items_;  // the instance's, and then answers to which the rule gives no name
   std::map<QuestionKey, ItemId> named_answers_;

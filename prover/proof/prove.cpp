@@ -1,12 +1,15 @@
 // A rule is proved shape by shape, from the cheapest means to the dearest. Most shapes hold with
 // their hard ops left uninterpreted, for all integer widths at once. One that does not is searched
 // for a counterexample in the common types, and then put to the solver exactly, width by width.
-// Only an exact formula can refute a rule, and a proof needs every case of every shape.
+// Only an exact formula can refute a rule, and a proof needs every case of every shape. What the
+// solver leaves open is computed: on many samples, on all values, or for millions of rounds.
 #include "prover/proof/prove.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
+#include <climits>
 #include <set>
 #include <utility>
 
@@ -15,6 +18,7 @@
 #include "prover/proof/few_values.h"
 #include "prover/proof/induction.h"
 #include "prover/proof/leap.h"
+#include "prover/proof/search.h"
 #include "prover/smt/any_width.h"
 
 namespace graft::prover {
@@ -32,18 +36,27 @@ constexpr int kSampledDepth = 3;
 constexpr int kShallowDepth = 4;
 constexpr int kDepth = 8;
 constexpr double kSolverSteps = 1'500'000;
-/// The exact questions about one rule may take as many steps as this many of the hardest.
-constexpr unsigned kQuestionsPerRule = 2;
-/// And this many more for each case, as every width has one.
-constexpr unsigned kStepsPerCase = 150'000;
-constexpr unsigned kStepsPerShape = 20'000;  // for a case with uninterpreted ops
-/// The same for the questions of induction.
+// These are multiples of those steps: for one exact question, for all questions about single
+// cases of a rule, and for all those of induction.
+constexpr unsigned kHardQuestion = 2;
+constexpr unsigned kQuestionsPerRule = 16;
 constexpr unsigned kInductionsPerRule = 20;
 constexpr unsigned kPlainSteps = 30'000;
-constexpr size_t kSamples = 200;  // for each of the first cases
+constexpr size_t kSamples = 1024;  // for each of the first cases
 constexpr size_t kFullySampled = 12;
-constexpr size_t kFewestSamples = 6;
+constexpr size_t kFewestSamples = 32;
 constexpr size_t kMostSampledLoops = 150;
+constexpr double kManySamples = 1 << 20;  // half of what is left goes to each case without a proof
+constexpr unsigned kFewBits = 14;         // of inputs, which are tried sooner than a solver starts
+constexpr unsigned kMostBits = 32;
+/// For all cases of a rule, as Circuit::cost counts. It is a quarter if no proof can come of it.
+constexpr double kSweepCost = 0x1p32 * 64;
+constexpr uint64_t kQuickSweepCost = 1 << 25;
+constexpr size_t kRuns = 32;
+constexpr int64_t kRounds = 4'000;
+constexpr size_t kLongRuns = 4;
+/// Beyond 2^24, where an f32 stops counting and a sum of bytes leaves an i32.
+constexpr double kLongRounds = 20'000'000;
 
 /// The first rounds of a comparison.
 struct Unrolled {
@@ -58,20 +71,6 @@ struct Unrolled {
       if (number == 0) possible = so_far;
       wrong = wrong || (so_far && rounds.back().wrong);
     }
-  }
-
-  /// That the first difference is more than a new wait, which does harm only in some graphs.
-  Expr surely_wrong(const smt::Context& context) const {
-    Expr alike = possible;
-    Expr sure = context.truth(false);
-    for (const ComparedRound& round : rounds) {
-      alike = alike && round.assumed;
-      for (const Difference& one : round.differences) {
-        if (one.kind != Difference::Kind::waits_more) sure = sure || (alike && one.happens);
-      }
-      alike = alike && !round.differs;
-    }
-    return wrong && sure;
   }
 
   std::vector<ComparedRound> rounds;
@@ -98,6 +97,26 @@ std::optional<std::string> lack_of_meaning(const Graph& graph) {
 unsigned total_width(const Instance& instance) {
   unsigned bits = 0;
   for (const Item& item : instance.items) bits += item.type.is_none() ? 0 : item.type.width();
+  return bits;
+}
+
+/// The bits of its widest number.
+unsigned widest(const Instance& instance) {
+  unsigned bits = 1;
+  for (const Item& item : instance.items) {
+    if (item.type.is_integer() || item.type.is_float()) bits = std::max(bits, item.type.width());
+  }
+  return bits;
+}
+
+/// Of the values that a graph gives it.
+unsigned input_bits(const Instance& instance) {
+  unsigned bits = 0;
+  for (const Item& item : instance.items) {
+    if (item.kind == Item::Kind::input || item.kind == Item::Kind::immediate) {
+      bits += item.type.width();
+    }
+  }
   return bits;
 }
 
@@ -178,7 +197,8 @@ class Prover {
   Prover(Instances shapes, Flow flow, double effort)
       : shapes_(std::move(shapes)),
         flow_(flow),
-        steps_(static_cast<unsigned>(std::min(kSolverSteps * effort, 4e9))) {}
+        effort_(std::min(effort, 1e6)),
+        steps_(static_cast<unsigned>(std::min(kSolverSteps * effort, 1e9))) {}
 
   Proof run() {
     std::vector<const Instance*> open;
@@ -195,24 +215,34 @@ class Prover {
       if (!stopped_) solve(one);
     }
     for (const Instance* shape : open) {
-      if (follows_from_widest(*shape)) continue;
+      if (follows_from_widest(*shape) && limit_.empty()) continue;
       for_each_typing(*shape, Widths::all, [&](const Instance& one) { return try_width(one); });
     }
     for (const Case& one : without_induction_) search_deeper(one);
+    auto budget = static_cast<uint64_t>(kSweepCost * effort_ / (limit_.empty() ? 1 : 4));
+    for (const Case& one : std::exchange(to_sweep_, {})) {
+      Comparison exact(one.instance, one.sides, context_, Abstraction::none);
+      if (!stopped_ && !holds_on_all_values(exact, Unrolled(exact, 1), budget)) give_up(exact);
+    }
     return stopped_ ? proof_ : conclude();
   }
 
  private:
+  enum class Shortcut : uint8_t { integers, few_values, opaque_shifts, hard_ops, few_values_by_laws, each_count };
+
   /// Nothing if no graph has the instance. One whose new ops have no meaning is refuted.
   std::optional<Case> case_of(const Instance& instance) {
     if (++attempts_ > kMostCases) limit_ = fmt::format("it has more than {} cases", kMostCases);
-    std::optional<Sides> sides = sides_of(instance, flow_);
-    if (!sides || lack_of_meaning(sides->before.graph)) return std::nullopt;
-    if (const auto lack = lack_of_meaning(sides->after.graph)) {
-      proof_ = {Result::refuted, "", {{"it makes an op without a meaning", "  " + *lack}}};
-      stopped_ = true;
+    std::optional<Sides> sides = sides_of(instance);
+    if (!sides || lack_of_meaning(sides->before.graph)) {
+      cannot_run_ |= sides.has_value();
       return std::nullopt;
     }
+    if (const auto lack = lack_of_meaning(sides->after.graph)) {
+      refute({"it makes an op without a meaning", "  " + *lack});
+      return std::nullopt;
+    }
+    if (!has_stand_in(instance)) tried_bits_.insert(widest(instance));
     return Case{instance, std::move(*sides)};
   }
 
@@ -224,7 +254,6 @@ class Prover {
     return for_each_typing(shape, Widths::stand_ins, [&](const Instance& instance) {
       const std::optional<Case> one = case_of(instance);
       if (!one) return goes_on();
-      allowance_ += kStepsPerShape;
       const bool done = holds(*one, Abstraction::any_width, guesses_);
       if (!done && !has_stand_in(instance)) return put_off(instance);
       ++cases_;
@@ -254,14 +283,13 @@ class Prover {
     Comparison comparison(one.instance, one.sides, context_, abstraction);
     const bool any_width = abstraction == Abstraction::any_width;
     contracts_.merge(comparison.premises().contracts());
-    if (!comparison.is_complete()) limit_ = "its streams need not line up in rounds";
+    lines_up_ &= comparison.is_complete();
     stateful_ = !comparison.first_registers().empty();
     if (comparison.assumed().is_false()) return true;
     if (!stateful_) {
       const Expr wrong = Unrolled(comparison, 1).wrong;
-      const Answer answer =
-          any_width ? ask(wrong, steps_ / 4, true) : ask(simplify(wrong), exact_steps() / 4, false);
-      return answer.kind == Answer::Kind::impossible;
+      if (!any_width) return is_impossible(simplify(wrong));
+      return ask(wrong, steps_ / 4, true).kind == Answer::Kind::impossible;
     }
     by_induction_ = true;
     return induction_.holds(comparison, guesses, [&](Expr formula) {
@@ -281,14 +309,28 @@ class Prover {
     met_premises_ |= first.possible.is_true();
     if (wrong.is_false()) return !first.stateful;
     if (!sampled_.insert(wrong.id()).second) return false;
-    const size_t count = sampled_.size() <= kFullySampled ? kSamples : kFewestSamples;
-    Random random(1);
-    for (size_t i = 0; i < count && !stopped_; ++i) {
-      const smt::Model model = comparison.unknowns.sample(random, i >= count / 4);
-      if (model.holds(wrong)) refute(comparison, first, model);
-      met_premises_ = met_premises_ || model.holds(first.possible);
-    }
+    const bool fully = sampled_.size() <= kFullySampled;
+    sample(comparison, first, fully ? kSamples : kFewestSamples);
+    if (first.stateful && fully) run_long(one, kRuns, kRounds);
     return false;
+  }
+
+  void sample(const Comparison& exact, const Unrolled& unrolled, size_t count) {
+    const Sampling found = try_samples(exact.unknowns, unrolled.wrong, unrolled.possible, count);
+    met_premises_ |= found.met_premises;
+    if (found.wrong) refute(exact, unrolled, *found.wrong);
+  }
+
+  void run_long(const Case& one, size_t runs, int64_t rounds) {
+    if (stopped_) return;
+    Comparison exact(one.instance, one.sides, context_, Abstraction::none);
+    if (auto found = try_long_runs(exact, runs, rounds)) refute(std::move(*found));
+  }
+
+  bool holds_on_all_values(const Comparison& exact, const Unrolled& once, uint64_t& budget) {
+    const Answer answer = try_all_values(exact.unknowns, once.wrong, budget);
+    if (answer.kind == Answer::Kind::found) refute(exact, once, answer.model);
+    return answer.kind == Answer::Kind::impossible;
   }
 
   bool put_off(const Instance& instance) {
@@ -298,45 +340,94 @@ class Prover {
     return goes_on();
   }
 
-  bool is_plainly_right(const Case& one) const {
-    Comparison exact(one.instance, one.sides, context_, Abstraction::none);
-    if (!exact.first_registers().empty()) return simplify(exact.assumed()).is_false();
-    return simplify(Unrolled(exact, 1).wrong).is_false();
+  /// Once a case has no proof, only narrower ones can add to what is known.
+  bool is_hopeful(const Case& one) const {
+    return limit_.empty() || (without_induction_.empty() && widest(one.instance) < unproved_bits_);
   }
 
   bool try_width(const Instance& instance) {
     const std::optional<Case> one = goes_on() ? case_of(instance) : std::nullopt;
     cases_ += one ? 1 : 0;
-    if (one && (!limit_.empty() || !is_plainly_right(*one))) {
-      if (limit_.empty()) solve(*one);
-      if (!limit_.empty() && !stopped_) sample(*one);
-    }
+    if (one && is_hopeful(*one)) solve(*one);
+    if (one && !is_hopeful(*one) && !stopped_) sample(*one);
     // Without a proof in reach, the widths of a loop are too dear to sample them all.
     return goes_on() && (without_induction_.empty() || sampled_.size() < kMostSampledLoops);
   }
 
-  bool holds_for_few_values(const Case& one) {
-    if (few_values_.is_exhausted()) return false;
+  void solve(const Case& one) {
     Comparison exact(one.instance, one.sides, context_, Abstraction::none);
-    if (!exact.first_registers().empty()) return false;
+    if (!exact.first_registers().empty()) {
+      if (!simplify(exact.assumed()).is_false()) solve_by_induction(one);
+      return;
+    }
     const Unrolled once(exact, 1);
-    return few_values_.rule_out(exact, once.rounds[0], once.wrong, [&](Expr formula) {
-      return ask(formula, std::min(exact_steps(), kStepsPerCase / 2), false).kind ==
-             Answer::Kind::impossible;
-    });
+    const unsigned bits = input_bits(one.instance);
+    // Many cases are one formula, such as those that differ in the spelling of a word.
+    if (!solved_.insert(once.wrong.id()).second || simplify(once.wrong).is_false()) return;
+    uint64_t budget = kQuickSweepCost;
+    if (bits <= kFewBits && (holds_on_all_values(exact, once, budget) || stopped_)) return;
+    const uint64_t before = context_.spent();
+    const bool done =
+        is_hopeful(one) && (holds_by_shortcut(one, exact, once) || stopped_ ||
+                            holds_to(1, one, steps_left(steps_ * kHardQuestion)));
+    spent_on_cases_ += context_.spent() - before;
+    if (done || stopped_) return;
+    sample(exact, once, std::max(kSamples, many_samples_ /= 2));
+    if (bits > kMostBits) return give_up(exact);
+    to_sweep_.push_back(one);
   }
 
-  void solve(const Case& one) {
-    if (limit_.empty()) allowance_ += kStepsPerCase;
-    if (limit_.empty() && holds_for_few_values(one)) return;
+  /// The cases of a rule are alike, so what has worked last is tried first.
+  bool holds_by_shortcut(const Case& one, const Comparison& exact, const Unrolled& once) {
+    const auto impossible = [&](Expr formula) { return is_impossible(formula); };
+    const auto found = std::ranges::find_if(shortcuts_, [&](Shortcut shortcut) {
+      if (getenv("DBG")) fmt::print(stderr, " {}:{}@{}k", one.instance.type_text(), int(shortcut), context_.spent() / 1000); //DBG
+      switch (shortcut) {
+        case Shortcut::few_values:
+          return few_values_.rule_out(exact, once.rounds[0], once.wrong, impossible);
+        case Shortcut::opaque_shifts:
+          return holds(one, Abstraction::shifts, guesses_);
+        case Shortcut::hard_ops:
+          return holds(one, Abstraction::hard_ops, guesses_);
+        case Shortcut::integers:
+          return holds_over_integers(exact, once);
+        default:
+          Comparison easier(one.instance, one.sides, context_, Abstraction::hard_ops);
+          const Unrolled round(easier, 1);
+          return shortcut == Shortcut::each_count
+                     ? rule_out_each_count(easier, round.wrong, impossible)
+                     : few_values_by_laws_.rule_out(easier, round.rounds[0], round.wrong, impossible);
+      }
+    });
+    if (getenv("DBG")) fmt::print(stderr, " {} {}k\n", found != shortcuts_.end(), context_.spent() / 1000); //DBG
+    if (found == shortcuts_.end()) return false;
+    std::rotate(shortcuts_.begin(), found, found + 1);
+    return true;
+  }
+
+  /// Products and quotients by numbers are linear there.
+  bool holds_over_integers(const Comparison& exact, const Unrolled& once) {
+    const Answer answer = context_.solve_over_integers(once.wrong, steps_left(steps_ / 16), false);
+    if (answer.kind != Answer::Kind::found) return answer.kind == Answer::Kind::impossible;
+    const smt::Model model = exact.unknowns.with_true_results(answer.model);
+    if (model.holds(once.wrong)) refute(exact, once, model);
+    return false;
+  }
+
+  void solve_by_induction(const Case& one) {
+    stateful_ = true;
     if (without_induction_.empty() && holds(one, Abstraction::hard_ops, guesses_)) return;
     if (holds_with_more_guesses(one, Abstraction::hard_ops)) return;
-    if (stateful_) {
-      limit_ = "induction over rounds fails";
-      if (without_induction_.size() < kMostWithoutInduction) without_induction_.push_back(one);
-    } else if (!holds_to(1, one, exact_steps()) && limit_.empty()) {
-      limit_ = "the solver gave up in " + one.instance.type_text();
-    }
+    limit_ = "induction over rounds fails";
+    if (without_induction_.size() < kMostWithoutInduction) without_induction_.push_back(one);
+  }
+
+  void give_up(const Comparison& exact) {
+    if (widest(exact.instance) >= unproved_bits_) return;
+    unproved_bits_ = widest(exact.instance);
+    const bool calls = std::ranges::any_of(exact.unknowns.all(), &smt::Unknowns::Entry::function);
+    limit_ = calls ? "it rests on what a math function computes"
+                   : "the solver gave up in " + exact.instance.type_text();
   }
 
   void search_deeper(const Case& one) {
@@ -349,6 +440,9 @@ class Prover {
     if (stopped_) return;
     Comparison exact(one.instance, one.sides, context_, Abstraction::none);
     if (auto found = find_late_difference(exact, steps_ / 2)) refute(std::move(*found));
+    // The narrowest types overflow soonest, so the first case gets the longest runs.
+    const double share = &one == without_induction_.data() ? 1 : 1.0 / 64;
+    run_long(one, kLongRuns, static_cast<int64_t>(kLongRounds * effort_ * share) + 1);
   }
 
   bool holds_to(int depth, const Case& one, unsigned steps) {
@@ -362,36 +456,33 @@ class Prover {
     }
     if (answer.kind != Answer::Kind::found) return answer.kind == Answer::Kind::impossible;
     const smt::Model model = exact.unknowns.with_true_results(answer.model);
-    if (model.holds(unrolled.wrong)) {
-      refute(exact, unrolled, model);
-    } else if (limit_.empty()) {
-      limit_ = "it rests on what a math function computes";
-    }
+    if (model.holds(unrolled.wrong)) refute(exact, unrolled, model);
     return false;
   }
 
-  /// A doubt must not hide a certain difference.
   void refute(const Comparison& exact, const Unrolled& unrolled, const smt::Model& model) {
-    refute(describe_counterexample(exact, unrolled.rounds, model));
-    if (proof_.result == Result::refuted || exact.approximate()) return;
-    const Expr wanted = unrolled.surely_wrong(context_);
-    const Answer answer = ask(wanted, steps_ / 4, false);
-    if (answer.kind != Answer::Kind::found) return;
-    const smt::Model sure = exact.unknowns.with_true_results(answer.model);
-    if (sure.holds(wanted)) refute(describe_counterexample(exact, unrolled.rounds, sure));
+    refute(describe_counterexample(exact, unrolled.rounds, {&model, 1}));
   }
 
   void refute(Counterexample counterexample) {
-    const Result result = counterexample.is_certain ? Result::refuted : Result::open;
-    proof_ = {result, "the formulas leave a part of it open", std::move(counterexample)};
+    proof_ = {Result::refuted, std::move(counterexample.cause), std::move(counterexample.lines)};
     stopped_ = true;
   }
 
-  /// For the next exact question. Once one has been too hard, the others get less.
-  unsigned exact_steps() const {
-    const uint64_t all = uint64_t{steps_} * kQuestionsPerRule + allowance_;
-    const uint64_t left = all - std::min(all, context_.spent() - spent_on_induction_);
-    return static_cast<unsigned>(std::min<uint64_t>(left, limit_.empty() ? steps_ : steps_ / 8));
+  /// For the next question about a case. Once a case has been too hard, the others get few.
+  unsigned steps_left(unsigned wanted) const {
+    const uint64_t all = uint64_t{steps_} * kQuestionsPerRule;
+    const bool failed = !limit_.empty() || !to_sweep_.empty();
+    const uint64_t left = all - std::min(all, spent_on_cases_);
+    return static_cast<unsigned>(std::min<uint64_t>({left, wanted, failed ? steps_ / 8 : wanted}));
+  }
+
+  bool is_impossible(Expr formula) {
+    // Several shortcuts can lead to one formula.
+    if (too_hard_.contains(formula.id())) return false;
+    if (ask(formula, steps_left(steps_ / 5), false).kind == Answer::Kind::impossible) return true;
+    too_hard_.insert(formula.id());
+    return false;
   }
 
   /// Many cases ask the same question, such as all those that differ only in an uninterpreted op.
@@ -401,7 +492,7 @@ class Prover {
     if (steps == 0) return {};
     const uint64_t before = context_.spent();
     Answer answer = any_width
-                        ? context_.solve_at_any_width(formula, steps)
+                        ? context_.solve_over_integers(formula, steps, true)
                         : context_.solve(formula, steps, inductive ? steps / 4 : plain_steps_);
     // The widths of one shape are alike, so what the plain solver fails at once it will again.
     if (!any_width && !inductive && context_.spent() - before > kPlainSteps) plain_steps_ = 0;
@@ -409,20 +500,61 @@ class Prover {
     return answer;
   }
 
-  Proof conclude() const {
-    if (cases_ == 0) return {Result::vacuous, "no well-typed graph matches it"};
+  /// False only if no graph can meet the premises of the shape with any of these types.
+  bool may_match(const Instance& shape, Widths widths) {
+    const bool any_width = widths == Widths::stand_ins;
+    return !for_each_typing(shape, widths, [&](const Instance& instance) {
+      const std::optional<Case> one = case_of(instance);
+      if (!one) return goes_on();
+      Comparison comparison(one->instance, one->sides, context_,
+                            any_width ? Abstraction::any_width : Abstraction::hard_ops);
+      const Expr possible = Unrolled(comparison, 1).possible;
+      return goes_on() && ask(possible, steps_ / 8, any_width).kind == Answer::Kind::impossible;
+    });
+  }
+
+  bool may_match() {
+    attempts_ = 0;
+    return met_premises_ || !shapes_.complete ||
+           std::ranges::any_of(shapes_.all, [&](const Instance& shape) {
+             return (clashes_with_stand_ins(shape) || may_match(shape, Widths::stand_ins)) &&
+                    may_match(shape, Widths::all);
+           });
+  }
+
+  Proof conclude() {
+    assert(to_sweep_.empty() && (!limit_.empty() || without_induction_.empty()));
     std::string note = limit_;
+    const bool seen_all = shapes_.complete && attempts_ <= kMostCases && lines_up_;
+    if (!may_match()) {
+      if (flow_ == Flow::tokens && shapes_.all.empty()) {
+        return {Result::open, "it matches no op that a wire paces"};
+      }
+      if (cannot_run_) return {Result::open, "it matches only ops that graft cannot run"};
+      return {Result::vacuous, cases_ == 0 && !shapes_.all.empty()
+                                   ? "it can never fire, as no well-typed graph matches it"
+                                   : "it can never fire, as no graph can meet its conditions"};
+    }
     if (!shapes_.complete) note = fmt::format("it has more than {} cases", kMostShapes);
+    if (note.empty() && !lines_up_) note = "its streams need not line up in rounds";
     if (!without_induction_.empty() && depth_ > 0) {
-      return {Result::sampled, fmt::format("no difference in {} rounds; {}", depth_, note)};
+      return {Result::sampled,
+              fmt::format("no difference in the first {} rounds, nor in long runs; {}", depth_, note)};
     }
     if (!note.empty() && !met_premises_ && !sampled_.empty()) return {Result::open, note};
+    // The widest of the widths that were tried below the first without a proof.
+    const auto unproved = tried_bits_.lower_bound(unproved_bits_);
+    if (seen_all && without_induction_.empty() && unproved != tried_bits_.begin() && !note.empty()) {
+      return {Result::sampled, fmt::format("proved up to {} bits, and beyond on sample values; {}",
+                                           *std::prev(unproved), note)};
+    }
     if (!note.empty()) return {Result::sampled, "on sample values; " + note};
     note = fmt::format("{} case{}", cases_, cases_ == 1 ? "" : "s");
     if (flow_ == Flow::tokens) note += ", on token streams";
+    if (flow_ == Flow::control) note += ", on values alone";
     if (by_induction_) note += ", by induction";
     if (shapes_.bounded_lists) {
-      note += fmt::format(", lists of up to {} more operands than needed", kSpareOperands);
+      note += fmt::format(", lists of up to {} more operands than needed", spare_operands(*shapes_.all[0].rule, *shapes_.all[0].ops));
     }
     if (!contracts_.empty()) note += fmt::format("; assumes {}", fmt::join(contracts_, ", "));
     return {Result::proved, note};
@@ -430,20 +562,30 @@ class Prover {
 
   const Instances shapes_;
   const Flow flow_;
+  const double effort_;
   const unsigned steps_;
   const smt::Context context_;
   Induction induction_;
   FewValues few_values_;
+  FewValues few_values_by_laws_;
+  std::array<Shortcut, 6> shortcuts_{Shortcut::integers, Shortcut::few_values, Shortcut::opaque_shifts, Shortcut::hard_ops,
+                                     Shortcut::few_values_by_laws, Shortcut::each_count};
   Guesses guesses_ = Guesses::equalities;
   Proof proof_;
   std::vector<Case> later_;
   std::vector<Case> without_induction_;
+  std::vector<Case> to_sweep_;  // the solver gave up, but their inputs are few enough to try all
   std::set<unsigned> sampled_;
+  std::set<unsigned> tried_bits_;      // of the widest number of each case
+  unsigned unproved_bits_ = UINT_MAX;  // the least of those without a proof
   std::set<std::pair<unsigned, bool>> impossible_;
+  std::set<unsigned> solved_;  // or given up on
+  std::set<unsigned> too_hard_;
   std::set<std::string> contracts_;
   std::string limit_;  // why there is no proof
   uint64_t spent_on_induction_ = 0;
-  uint64_t allowance_ = 0;
+  uint64_t spent_on_cases_ = 0;
+  size_t many_samples_ = static_cast<size_t>(kManySamples * effort_);
   unsigned plain_steps_ = kPlainSteps;
   size_t attempts_ = 0;
   size_t cases_ = 0;
@@ -452,6 +594,8 @@ class Prover {
   bool stateful_ = false;  // the case that `holds` saw last
   bool by_induction_ = false;
   bool met_premises_ = false;
+  bool lines_up_ = true;
+  bool cannot_run_ = false;  // some graph that it matches
 };
 
 }  // namespace
@@ -462,7 +606,7 @@ Proof prove(const Rule& rule, std::shared_ptr<const OpTable> ops, Flow flow, dou
       for (const Op op : form.ops) {
         if (has_formula(op, *ops, flow)) continue;
         return {Result::open, fmt::format("{} has no formula {}", (*ops)[op].name,
-                                          flow == Flow::rounds ? "in rounds" : "on token streams")};
+                                          flow == Flow::rounds ? "in rounds" : flow == Flow::tokens ? "on token streams" : "in control flow")};
       }
     }
   }

@@ -1,23 +1,22 @@
 #pragma once
 
 #include "engine/rules/rule.h"
-#include "prover/proof/counterexample.h"
+#include "prover/instance.h"
 
 namespace graft::prover {
 
 struct Proof {
   enum class Result : uint8_t {
     proved,
-    sampled,  // no proof, but no difference on sample values or in the first rounds
+    sampled,  // no proof, but a hard search found no difference
     refuted,
     open,     // formulas cannot say enough about this rule
-    vacuous,  // no well-typed graph matches it
+    vacuous,  // no graph can meet its conditions
   };
 
   Result result = Result::open;
-  std::string note;  // how it was shown, or why not
-  /// If refuted; or if open, one that what the formulas leave out may rule out.
-  std::optional<Counterexample> counterexample;
+  std::string note;      // how it was shown, or why not; if refuted, the cause
+  std::string evidence;  // if refuted, the lines of the counterexample
 };
 
 /// Compares the two sides of a rule for every choice of its ops, attributes and types. `effort`

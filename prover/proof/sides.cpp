@@ -96,9 +96,9 @@ void take_apart(Side& side) {
 }
 
 Side make_side(const Instance& instance, std::span<const ItemId> arguments,
-               std::vector<InstanceOp> ops, bool after, Flow flow) {
+               std::vector<InstanceOp> ops, bool after) {
   Side side{Graph(instance.ops), std::vector<Value>(instance.items.size()), std::move(ops)};
-  side.graph.form = flow == Flow::rounds ? Form::predicate : Form::steering;
+  side.graph.form = instance.flow == Flow::tokens ? Form::steering : Form::predicate;
   for (const ItemId id : arguments) {
     side.graph.arguments.push_back(instance.items[id].type);
     side.values[id] = side.graph.argument(static_cast<uint32_t>(side.graph.arguments.size() - 1));
@@ -119,7 +119,7 @@ Side make_side(const Instance& instance, std::span<const ItemId> arguments,
 
 }  // namespace
 
-std::optional<Sides> sides_of(const Instance& instance, Flow flow) {
+std::optional<Sides> sides_of(const Instance& instance) {
   std::optional<std::vector<InstanceOp>> after = ops_after(instance);
   if (!after) return std::nullopt;
   std::vector<ItemId> arguments;
@@ -131,8 +131,8 @@ std::optional<Sides> sides_of(const Instance& instance, Flow flow) {
     }
   }
   try {
-    return Sides{arguments, make_side(instance, arguments, instance.matched, false, flow),
-                 make_side(instance, arguments, std::move(*after), true, flow)};
+    return Sides{arguments, make_side(instance, arguments, instance.matched, false),
+                 make_side(instance, arguments, std::move(*after), true)};
   } catch (const Error&) {
     return std::nullopt;
   }

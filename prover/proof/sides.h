@@ -22,6 +22,6 @@ struct Sides {
 };
 
 /// Nothing if the engine would refuse the rewrite: it closes a cycle, or a body has other types.
-std::optional<Sides> sides_of(const Instance& instance, Flow flow = Flow::rounds);
+std::optional<Sides> sides_of(const Instance& instance);
 
 }  // namespace graft::prover

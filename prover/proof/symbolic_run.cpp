@@ -1,8 +1,9 @@
 #include "prover/proof/symbolic_run.h"
 
-#include <utility>
-
 #include <fmt/core.h>
+
+#include <cassert>
+#include <utility>
 
 namespace graft::prover {
 namespace {
@@ -15,8 +16,9 @@ enum LoopRegister : size_t { kRunning, kFinished, kIndex, kFirstBound };
 
 }  // namespace
 
-SymbolicRun::SymbolicRun(const Graph& graph, smt::Unknowns& unknowns, Arithmetic& arithmetic)
-    : program(graph), unknowns_(unknowns), context_(unknowns.context), arithmetic_(arithmetic) {}
+SymbolicRun::SymbolicRun(const Graph& graph, smt::Unknowns& unknowns, Arithmetic& arithmetic,
+ SymbolicMemory& memory)
+    : program(graph), unknowns_(unknowns), context_(unknowns.context), arithmetic_(arithmetic), memory_(memory) {}
 
 bool SymbolicRun::is_steady(SlotId slot) const {
   if (!program.is_immediate(slot)) return false;
@@ -196,37 +198,28 @@ Signal SymbolicRun::count(NodeId id, Round& round, std::span<Register> own) cons
 
 Signal SymbolicRun::access(NodeId id, Round& round, std::span<const Expr> in, Expr acts) {
   const Instruction& instruction = program.code[id];
-  if (instruction.op == Op::gep) {
-    Expr address = in[0];
-    for (const Expr index : in.subspan(1)) {
-      address = apply(Fn::add, address, arithmetic_.resize(index, index.width(), 64, true));
-    }
-    return {address, acts};
-  }
-  if (instruction.op == Op::gep_typed) {
-    approximate_ = true;
-    return {unknowns_.function(fmt::format("step{}", instruction.detail),
-                               {in[0], resize(in[1], 64)}, Type::pointer()),
+  if (instruction.op == Op::gep || instruction.op == Op::gep_typed) {
+    if (in.size() == 1) return {in[0], acts};
+    const auto wide = [&](Expr index) { return arithmetic_.resize(index, index.width(), 64, true); };
+    Expr count = wide(in[1]);
+    for (const Expr index : in.subspan(2)) count = apply(Fn::add, count, wide(index));
+    return {instruction.op == Op::gep ? memory_.advance(in[0], count)
+                                      : memory_.advance(in[0], count, instruction.detail),
             acts};
   }
+  assert(is_load(instruction.op) || is_store(instruction.op));
   const bool writes = is_store(instruction.op);
-  const Expr address = arithmetic_.element(in.subspan(writes ? 1 : 0));
-  const Type type = program.type(writes ? program.inputs(id)[0] : id);
-  const Expr value = writes ? in[0] : read(round, address, type);
-  fault(round, id, acts && !unknowns_.function("inside", {address}, {}),
+  const Expr base = in[writes ? 1 : 0];
+  const auto indices = in.subspan(writes ? 2 : 1);
+  const Cell cell{memory_.element(base, indices),
+                  program.type(writes ? program.inputs(id)[0] : id)};
+  const Expr value = writes ? in[0] : memory_.read(round.number, cell, round.accesses);
+  fault(round, id, acts && !memory_.takes_indices(base, indices.size()),
+        "has more indices than its array may have dimensions");
+  fault(round, id, acts && !memory_.is_inside(cell),
         "acts on an address that may be outside its array");
-  round.accesses.push_back({id, writes, acts, address, value, type});
+  round.accesses.push_back({id, writes, acts, cell, value});
   return {writes ? as_bit(context_.truth(true)) : value, acts};
-}
-
-Expr SymbolicRun::read(const Round& round, Expr address, Type type) const {
-  Expr value =
-      unknowns_.function(fmt::format("memory@{}.{}", round.number, type.text()), {address}, type);
-  for (const Round::Access& earlier : round.accesses) {
-    if (!earlier.writes || earlier.type != type) continue;
-    value = choose(earlier.acts && same(earlier.address, address), earlier.value, value);
-  }
-  return value;
 }
 
 void SymbolicRun::fault(Round& round, NodeId id, Expr happens, std::string_view what) const {

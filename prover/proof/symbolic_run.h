@@ -1,8 +1,5 @@
 // Runs a graph without bodies round by round on formulas, as interp/predicate.cpp does on numbers.
 // prover/proof/token_run.h says how a graph in steering form is given rounds.
-//
-// An address counts elements. Each type has a memory of its own, which is unknown at the start of
-// every round, since ops outside the graph may have changed it.
 #pragma once
 
 #include <set>
@@ -10,7 +7,7 @@
 #include <vector>
 
 #include "interp/program.h"
-#include "prover/proof/arithmetic.h"
+#include "prover/proof/memory.h"
 
 namespace graft::prover {
 
@@ -36,14 +33,6 @@ using Registers = std::vector<Register>;
 
 /// What happened in one round. Nodes are those of the Bytecode.
 struct Round {
-  struct Access {
-    NodeId node;
-    bool writes;
-    smt::Expr acts;
-    smt::Expr address;
-    smt::Expr value;
-    Type type;
-  };
   struct Fault {
     smt::Expr happens;
     std::string what;
@@ -57,14 +46,15 @@ struct Round {
 
   int64_t number = 0;
   std::vector<Signal> slots;
-  std::vector<Access> accesses;
+  std::vector<CellAccess> accesses;
   std::vector<Fault> faults;
   std::vector<Return> returns;
 };
 
 class SymbolicRun {
  public:
-  SymbolicRun(const Graph& graph, smt::Unknowns& unknowns, Arithmetic& arithmetic);
+  SymbolicRun(const Graph& graph, smt::Unknowns& unknowns, Arithmetic& arithmetic,
+              SymbolicMemory& memory);
   virtual ~SymbolicRun() = default;
 
   /// For each node of the graph that is a loop_control, whether it runs only once.
@@ -80,10 +70,6 @@ class SymbolicRun {
   virtual Round step(int number, std::span<const Signal> arguments, Registers& registers);
 
   Signal signal(const Round& round, std::span<const Signal> arguments, Value value) const;
-  /// What a load would give after the accesses of the round so far.
-  smt::Expr read(const Round& round, smt::Expr address, Type type) const;
-  /// Whether some op was given more freedom than it has, so that a difference may not be real.
-  bool approximate() const { return approximate_; }
 
   const Bytecode program;
 
@@ -99,7 +85,6 @@ class SymbolicRun {
 
   smt::Unknowns& unknowns_;
   const smt::Context& context_;
-  bool approximate_ = false;
 
  private:
   Signal constant(const Immediate& immediate, std::span<const Signal> arguments) const;
@@ -109,6 +94,7 @@ class SymbolicRun {
   Signal access(NodeId id, Round& round, std::span<const smt::Expr> in, smt::Expr acts);
 
   Arithmetic& arithmetic_;
+  SymbolicMemory& memory_;
 };
 
 }  // namespace graft::prover

@@ -118,7 +118,7 @@ std::optional<Premises::Quantity> Premises::local_term(std::string_view name,
     const Expr step = unknowns_.value(fmt::format("step{}.{}", id, *dimension), Type::integer(64));
     facts_.push_back([=, this](const Signals& signal) {
       return implies(signal(id).valid,
-                     same(step, arithmetic_.index_step(signal(id).value, *dimension)));
+                     same(step, memory_.index_step(signal(id).value, *dimension)));
     });
     Quantity given = number(step, {});
     given.found = given.is_number = free_flag();

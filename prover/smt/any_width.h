@@ -7,6 +7,9 @@
 // their laws, and any other operation becomes a function of which nothing is known. So each
 // solution of the formula at some widths is one of its restatement, and if that has none, no width
 // has one.
+//
+// At real widths, products, quotients and shifts by numbers keep their exact meaning too, and
+// bitwise operations that of their signs.
 #pragma once
 
 #include <map>
@@ -27,14 +30,17 @@ constexpr bool is_stand_in(unsigned width) {
 
 class AnyWidth {
  public:
-  explicit AnyWidth(const Context& context) : context_(context), facts_(context.truth(true)) {}
+  AnyWidth(const Context& context, bool has_stand_ins)
+      : context_(context), has_stand_ins_(has_stand_ins), facts_(context.truth(true)) {}
 
-  /// The restatement of a formula without float operations.
   Expr of(Expr expr);
   /// What is known of the unknowns in the restatements so far.
   Expr facts() const { return facts_; }
 
  private:
+  bool stands_in(unsigned width) const { return has_stand_ins_ && is_stand_in(width); }
+  bool is_narrower(unsigned a, unsigned b) const;
+  Expr by_number(Expr expr, std::span<const Expr> in);
   Expr restated(Expr expr, std::span<const Expr> in);
   Expr integer(int64_t value) const;
   Expr half(unsigned width);
@@ -43,11 +49,14 @@ class AnyWidth {
   Expr wrapped(Expr value, unsigned width);
   Expr resized(Expr value, unsigned width);
   Expr without_sign(Expr value, unsigned width);
+  Expr bitwise(bool is_and, bool is_or, std::span<const Expr> in, unsigned width);
+  Expr quotient(Expr dividend, Expr divisor);
   Expr remainder(Expr dividend, Expr divisor);
   Expr function(const std::string& name, std::span<const Expr> in) const;
   Expr any_result(const std::string& name, std::span<const Expr> in, unsigned width);
 
   const Context& context_;
+  const bool has_stand_ins_;
   std::map<unsigned, Expr> known_;   // by the id of the original
   std::map<unsigned, Expr> halves_;  // H, for each stand-in so far
   Expr facts_;

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <utility>
 
-#include "engine/graph/primitives.h"
+#include "engine/graph/number_domain.h"
 #include "prover/smt/any_width.h"
 #include "prover/smt/z3_api.h"
 #include "support/error.h"
@@ -122,13 +122,17 @@ Answer ask(Z3_solver solver, Expr formula, unsigned steps, uint64_t& spent) {
 }
 
 // In the order of Fn.
-constexpr std::array kUnary{Z3_mk_bvneg,       Z3_mk_fpa_neg,         Z3_mk_fpa_is_nan,
-                            Z3_mk_fpa_is_zero, Z3_mk_fpa_is_negative, Z3_mk_fpa_to_ieee_bv};
+constexpr std::array kUnary{Z3_mk_bvneg, Z3_mk_fpa_neg, Z3_mk_fpa_is_nan, Z3_mk_fpa_to_ieee_bv};
 constexpr std::array kBinary{Z3_mk_bvadd,  Z3_mk_bvsub,  Z3_mk_bvmul,  Z3_mk_bvsdiv, Z3_mk_bvsrem,
                              Z3_mk_bvudiv, Z3_mk_bvurem, Z3_mk_bvand,  Z3_mk_bvor,   Z3_mk_bvxor,
                              Z3_mk_bvshl,  Z3_mk_bvashr, Z3_mk_bvlshr, Z3_mk_bvslt,  Z3_mk_bvult,
                              Z3_mk_fpa_lt, Z3_mk_fpa_eq};
-constexpr std::array kRounded{Z3_mk_fpa_add, Z3_mk_fpa_sub, Z3_mk_fpa_mul, Z3_mk_fpa_div};
+constexpr std::array kRounded{Z3_mk_fpa_add, Z3_mk_fpa_mul, Z3_mk_fpa_div};
+
+/// The functions that round to an integer, and their directions.
+constexpr std::pair<std::string_view, Z3_ast (*)(Z3_context)> kRoundings[] = {
+    {"floor", Z3_mk_fpa_rtn}, {"ceil", Z3_mk_fpa_rtp}, {"trunc", Z3_mk_fpa_rtz},
+    {"round", Z3_mk_fpa_rna}, {"rint", Z3_mk_fpa_rne}, {"nearbyint", Z3_mk_fpa_rne}};
 
 }  // namespace
 
@@ -150,6 +154,8 @@ std::optional<std::array<Expr, 3>> Expr::branches() const {
   if (kind_of(*this) != Z3_OP_ITE) return std::nullopt;
   return std::array{argument(*this, 0), argument(*this, 1), argument(*this, 2)};
 }
+
+Expr Expr::negates() const { return kind_of(*this) == Z3_OP_FPA_NEG ? argument(*this, 0) : Expr(); }
 
 Expr operator!(Expr a) {
   if (kind_of(a) == Z3_OP_NOT) return argument(a, 0);
@@ -213,6 +219,30 @@ Expr convert(Conversion conversion, Expr a, unsigned width) {
   return made(context, make(context, Z3_mk_fpa_rne(context), a.ast(), sort));
 }
 
+Expr ieee_function(std::string_view name, std::span<const Expr> in) {
+  Z3_context context = in[0].context();
+  Z3_ast nearest = Z3_mk_fpa_rne(context);
+  if (name == "sqrt") return made(context, Z3_mk_fpa_sqrt(context, nearest, in[0].ast()));
+  if (name == "fma") {
+    return made(context, Z3_mk_fpa_fma(context, nearest, in[0].ast(), in[1].ast(), in[2].ast()));
+  }
+  for (const auto& [rounding, direction] : kRoundings) {
+    if (name != rounding) continue;
+    return made(context, Z3_mk_fpa_round_to_integral(context, direction(context), in[0].ast()));
+  }
+  return {};
+}
+
+std::string_view ieee_function_name(Expr expr) {
+  const Z3_decl_kind kind = kind_of(expr);
+  for (const auto& [rounding, direction] : kRoundings) {
+    if (kind == Z3_OP_FPA_ROUND_TO_INTEGRAL && argument(expr, 0).ast() == direction(expr.context())) {
+      return rounding;
+    }
+  }
+  return kind == Z3_OP_FPA_SQRT ? "sqrt" : kind == Z3_OP_FPA_FMA ? "fma" : "";
+}
+
 Expr resize(Expr a, unsigned width, bool is_signed) {
   const unsigned from = a.width();
   if (width == from) return a;
@@ -238,6 +268,11 @@ Expr as_bit(Expr truth) {
   return choose(truth, bits(truth.context(), 1, 1), bits(truth.context(), 0, 1));
 }
 
+Expr substitute(Expr whole, Expr part, Expr value) {
+  const std::array from_to{part.ast(), value.ast()};
+  return made(whole.context(), Z3_substitute(whole.context(), whole.ast(), 1, &from_to[0], &from_to[1]));
+}
+
 Expr simplify(Expr a, bool with_shifts) {
   if (a.is_true() || a.is_false()) return a;
   Parameters parameters(a.context());
@@ -246,6 +281,8 @@ Expr simplify(Expr a, bool with_shifts) {
   parameters.enable("mul2concat", with_shifts);
   return made(a.context(), Z3_simplify_ex(a.context(), a.ast(), parameters.all()));
 }
+
+std::string solver_version() { return Z3_get_full_version(); }
 
 Model::Model(Z3_context context, Z3_model model)
     : model_(model, [context](Z3_model old) { Z3_model_dec_ref(context, old); }) {
@@ -261,14 +298,16 @@ Expr Model::evaluate(Expr expr, bool completely) const {
 
 bool Model::holds(Expr truth) const { return evaluate(truth).is_true(); }
 
-Immediate Model::number(Expr value, Type type) const {
-  uint64_t word = 0;
-  Z3_get_numeral_uint64(value.context(), evaluate(value).ast(), &word);
-  if (!type.is_float()) return Immediate::of_integer(type, static_cast<int64_t>(word));
-  return Immediate::of_float(type, type.width() == 32
-                                       ? std::bit_cast<float>(static_cast<uint32_t>(word))
-                                       : std::bit_cast<double>(word));
+int64_t Model::word(Expr value) const {
+  Z3_ast number = evaluate(value).ast();
+  uint64_t bits = 0;
+  int64_t negative = 0;  // over the integers
+  if (Z3_get_numeral_uint64(value.context(), number, &bits)) return wrap(bits, value.width());
+  Z3_get_numeral_int64(value.context(), number, &negative);
+  return wrap(static_cast<uint64_t>(negative), value.width());
 }
+
+Immediate Model::number(Expr value, Type type) const { return immediate_of(word(value), type); }
 
 Context::Context() {
   // Z3 sets up its global tables when the first context is made.
@@ -323,9 +362,10 @@ Answer Context::solve(Expr formula, unsigned steps, unsigned plain_steps) const 
   return answer.kind == Answer::Kind::found && !answer.model.holds(formula) ? Answer() : answer;
 }
 
-Answer Context::solve_at_any_width(Expr formula, unsigned steps) const {
+Answer Context::solve_over_integers(Expr formula, unsigned steps, bool any_width) const {
   if (formula.is_false()) return {Answer::Kind::impossible};
-  const auto translation = std::make_shared<AnyWidth>(*this);
+  if (steps == 0) return {};
+  const auto translation = std::make_shared<AnyWidth>(*this, any_width);
   const Expr translated = translation->of(formula);
   Answer answer = ask(plain_solver(context_), translated && translation->facts(), steps, spent_);
   answer.model.translation_ = translation;

@@ -20,10 +20,10 @@ namespace graft::smt {
 /// Functions of one or two arguments. Those from `fadd` on round to nearest.
 enum class Fn : uint8_t {
   // clang-format off
-  neg, fneg, is_nan, is_zero, is_negative, float_bits,
+  neg, fneg, is_nan, float_bits,
   add, sub, mul, sdiv, srem, udiv, urem, bit_and, bit_or, bit_xor, shl, ashr, lshr,
   signed_less, unsigned_less, float_less, float_equal,
-  fadd, fsub, fmul, fdiv,
+  fadd, fmul, fdiv,
   // clang-format on
 };
 
@@ -52,6 +52,8 @@ class Expr {
   std::optional<int64_t> numeral() const;
   /// The three arguments, if `choose` made it.
   std::optional<std::array<Expr, 3>> branches() const;
+  /// The float whose negation this is; otherwise no formula.
+  Expr negates() const;
 
   _Z3_context* context() const { return context_; }
   _Z3_ast* ast() const { return ast_; }
@@ -70,6 +72,10 @@ Expr same(Expr a, Expr b);
 Expr choose(Expr condition, Expr a, Expr b);
 Expr apply(Fn function, Expr a, Expr b = {});
 Expr convert(Conversion conversion, Expr a, unsigned width);
+/// A function of <math.h> on floats, if IEEE 754 fixes its result; otherwise no formula.
+Expr ieee_function(std::string_view name, std::span<const Expr> in);
+/// The name of the one that made this formula; empty if none did.
+std::string_view ieee_function_name(Expr expr);
 /// Cuts or extends a bit vector.
 Expr resize(Expr a, unsigned width, bool is_signed = true);
 /// A bit vector with the width of `model`.
@@ -77,9 +83,12 @@ Expr number_like(Expr model, int64_t value);
 Expr nonzero(Expr a);
 /// A truth value as an i1.
 Expr as_bit(Expr truth);
+Expr substitute(Expr whole, Expr part, Expr value);
 /// Also multiplies sums out, which settles most identities of products without a search.
 /// `with_shifts` makes a shift of each product by a power of two.
 Expr simplify(Expr a, bool with_shifts = false);
+
+std::string solver_version();
 
 class AnyWidth;
 
@@ -90,6 +99,8 @@ class Model {
   Model(_Z3_context* context, _Z3_model* model);
 
   bool holds(Expr truth) const;
+  /// Of a bit vector, extended with its sign.
+  int64_t word(Expr value) const;
   Immediate number(Expr value, Type type) const;
 
   /// Unless `completely`, the unknowns that have no value stay.
@@ -99,7 +110,7 @@ class Model {
   friend class Context;
 
   std::shared_ptr<_Z3_model> model_;
-  std::shared_ptr<AnyWidth> translation_;  // with one, only truth values can be asked
+  std::shared_ptr<AnyWidth> translation_;  // if it was found over the integers
 };
 
 struct Answer {
@@ -107,7 +118,7 @@ struct Answer {
   Model model;
 };
 
-/// For one thread. The first one loads Z3, or throws an Error that names its package.
+/// For one thread.
 class Context {
  public:
   Context();
@@ -128,9 +139,9 @@ class Context {
   /// The first `plain_steps` go to a solver that starts at once and is good with equalities; the
   /// rest to one that is good with arithmetic.
   Answer solve(Expr formula, unsigned steps, unsigned plain_steps = 30'000) const;
-  /// The same, where the widths of prover/smt/any_width.h stand for all. What it finds need not
-  /// be possible at any of them.
-  Answer solve_at_any_width(Expr formula, unsigned steps) const;
+  /// The same for the restatement of prover/smt/any_width.h, in which with `any_width` a few widths
+  /// stand for all. What it finds need not be possible.
+  Answer solve_over_integers(Expr formula, unsigned steps, bool any_width) const;
   /// The steps of all questions so far.
   uint64_t spent() const { return spent_; }
 

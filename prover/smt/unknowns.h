@@ -1,25 +1,31 @@
 #pragma once
 
-#include <functional>
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
+#include "engine/graph/math_functions.h"
+#include "engine/graph/word.h"
 #include "prover/smt/smt.h"
-#include "support/random.h"
 
 namespace graft::smt {
-
-/// A seeded number of this type: a small ordinary one, or with `corners` also one at the edge of
-/// the type, a NaN, an infinity or a signed zero.
-Immediate draw_number(Random& random, Type type, bool corners);
 
 /// The unknowns of one question, so that values can be tried before the solver is asked.
 class Unknowns {
  public:
+  struct Entry {
+    enum class Kind : uint8_t { constant, of_round, result };
+
+    Expr unknown;
+    Type type;  // none for a truth value
+    Kind kind;
+    const MathFunction* function = nullptr;  // whose result it is, on these arguments
+    std::vector<Expr> arguments;
+  };
+
   explicit Unknowns(const Context& owner) : context(owner) {}
 
+  /// One that belongs to a round has a name that ends in "@" and the round's number.
   Expr value(const std::string& name, Type type);
   /// Most samples make it true.
   Expr flag(const std::string& name) { return value(name, {}); }
@@ -28,17 +34,19 @@ class Unknowns {
   Expr function(const std::string& name, std::vector<Expr> arguments, Type result,
                 bool commutes = false);
   /// The same for a function that formulas cannot spell, but C++ can compute.
-  using Code = std::function<int64_t(std::span<const int64_t>)>;
-  Expr function(const std::string& name, const std::vector<Expr>& arguments, Type result,
-                Code code);
+  Expr function(const MathFunction& math, const std::vector<Expr>& arguments, Type result);
 
-  Model sample(Random& random, bool corners) const;
+  /// They are numbered in the order in which they were made.
+  const std::vector<Entry>& all() const { return all_; }
+  size_t number_of(Expr unknown) const { return numbers_.at(unknown.id()); }
+
+  /// The model with these values for the first unknowns, but the true results of math functions.
+  Model model(std::span<const Word> values) const;
+  Model with_true_results(const Model& found) const;
   /// That each unknown so far has its value in the model.
   Expr pinned_to(const Model& model) const;
   /// That every wide integer is below 16, which makes products easy.
   Expr are_small() const;
-  /// The model with the true results of the functions that have code.
-  Model with_true_results(Model model) const;
 
   const Context& context;
 
@@ -48,15 +56,8 @@ class Unknowns {
     Expr result;
   };
 
-  struct Computed {
-    size_t unknown;  // in all_
-    std::vector<Expr> arguments;
-    Code code;
-  };
-
-  std::vector<std::pair<Expr, Type>> all_;
-  std::vector<Computed> computed_;
-  std::set<unsigned> ids_;
+  std::vector<Entry> all_;
+  std::map<unsigned, size_t> numbers_;  // by the ids of the unknowns
   std::map<std::string, std::pair<size_t, std::vector<Call>>> calls_;
 };
 

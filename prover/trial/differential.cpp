@@ -194,6 +194,8 @@ void try_examples(const RuleSet& rules, Trial& trial) {
 void try_programs(const RuleSet& rules, const RuleSet& pipeline,
                   const std::set<std::string>& wanted, double effort, Trial& trial) {
   const std::array routes{as_far_as_needed(pipeline, wanted), as_far_as_needed(rules, wanted)};
+  RuleSet on_blocks = routes[1];
+  std::erase_if(on_blocks.phases, [](const Phase& phase) { return phase.on != Form::control_flow; });
   const auto is_settled = [&](const std::string& key) {
     const Trial::Record& record = trial.records[key];
     return record.graphs >= kEnoughGraphs || !record.failure.empty();
@@ -210,8 +212,9 @@ void try_programs(const RuleSet& rules, const RuleSet& pipeline,
     for (const Arguments& arguments : program.inputs) runs.push_back({arguments});
     complete_runs(program.graph, runs, kRunOptions);
     const RoundEnds ends = seed % 4 < 2 ? RoundEnds::at_back_edges : RoundEnds::at_loop_headers;
-    Subject(lower_control_flow(program.graph, ends), std::move(runs),
-            fmt::format("test program {}", seed), trial, [](const Graph& graph) { return graph; })
+    const std::string name = fmt::format("test program {}", seed);
+    Subject(program.graph, runs, name, trial, std::identity()).go_through(on_blocks);
+    Subject(lower_control_flow(program.graph, ends), std::move(runs), name, trial, std::identity())
         .go_through(routes[seed % 5 == 0 ? 1 : 0]);
   }
 }

@@ -199,7 +199,9 @@ class PrefixMatcher final : public Matcher {
 };
 
 std::string refusal(const Plan& plan) {
-  const std::string common = "a new op would be ill-typed, or a computed immediate has no value";
+  const std::string common = 
+      "a new op would be ill-typed, a conversion would not widen or narrow as its name says, or a "
+      "computed immediate has no value";
   return "the pattern matches, but the engine refuses the rewrite: " +
          (plan.traits.moves_memory
               ? "it would move an access past a conflicting one, or else " + common

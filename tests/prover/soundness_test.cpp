@@ -139,6 +139,7 @@ TEST_CASE("what the solver cannot finish is called tested") {
   CHECK(report.faults.empty());
   CHECK(report.rules[0].verdict == prover::Verdict::tested);
   CHECK(contains(report.rules[0].note, "the solver gave up"));
+  CHECK(report.rules[0].note.starts_with("proved up to "));
 }
 
 TEST_CASE("a rule that is wrong only at an odd width is refuted") {
@@ -213,10 +214,133 @@ TEST_CASE("the bits of a NaN count, unless arithmetic made it") {
       " => r = xor(cast(x, \"bitcast\") : i32, #(smallest(r)))");
 }
 
-TEST_CASE("a math function is uninterpreted, but a counterexample has its true results") {
+TEST_CASE("the functions that IEEE 754 fixes have their meaning, and others their true results") {
   expect_proved("r = sel(c, sqrt(a), sqrt(b)) => r = sqrt(sel(c, a, b))");
+  expect_proved("r = floor(floor(x)) => r = floor(x)");
+  expect_proved("r = fneg(floor(fneg(x))) => r = ceil(x)");
   expect_refuted("r = fmul(sqrt(x), sqrt(x)) => r = x", "the value of r");
-  CHECK(judged("r = floor(floor(x)) => r = floor(x)") == "tested\n");
+  expect_refuted("r = fma(a, b, c) => r = fadd(fmul(a, b), c)", "the value of r");
+  expect_refuted("r = floor(round(x)) => r = floor(x)", "the value of r");
+  expect_refuted("r = exp(log(x)) => r = x", "the value of r");
+  CHECK(judged("r = sin(fneg(x : f64)) => r = fneg(sin(x))", "", 0.05) == "tested\n");
+}
+
+TEST_CASE("float ops with the same exact result are proved equal") {
+  expect_proved("r = fmul(x, 2.0) => r = fadd(x, x)");
+  expect_proved("r = fdiv(x, -4.0) => r = fmul(fneg(x), 0.25)");
+  expect_refuted("r = fdiv(x, 3.0) => r = fmul(x, #(1.0 / 3.0))", "the value of r");
+  expect_refuted("r = fmul(fmul(x, 0.5), 2.0) => r = x", "the value of r");
+}
+
+TEST_CASE("the neighbours of a float constant are tried") {
+  expect_refuted(R"(r = fcmp(sqrt(x), 2.0, "ogt") => r = fcmp(x, 4.0, "ogt"))", "x = 4.0000005");
+}
+
+TEST_CASE("a division by a magic number is proved, or refuted where it is one off") {
+  const auto magic = [](const std::string& divisor, const std::string& factor_and_shift) {
+    return "r = udiv(x : i32, " + divisor + ") => r = cast(lshr(mul(zext(x) : i64, " +
+           factor_and_shift + "), \"trunc\")";
+  };
+  expect_proved(magic("10", "3435973837), 35"));
+  expect_refuted(magic("365", "3012360625), 40"), "the value of r");
+}
+
+TEST_CASE("shifts in a row add up, unless their counts pass the width") {
+  const std::string shifts = "r = shl(shl(x : i37, #a), #b); if #a >= 0 && #b >= 0 && #a < 37";
+  expect_proved(shifts + " && #b < 37 - #a => r = shl(x, #(#a + #b))");
+  expect_refuted(shifts + " && #b < 37 => r = shl(x, #(#a + #b))", "the value of r");
+  expect_proved("r = add(shl(a : i37, n), shl(b, n)) => r = shl(add(a, b), n)");
+  expect_refuted("r = add(lshr(a : i37, n), lshr(b, n)) => r = lshr(add(a, b), n)", "the value of r");
+}
+
+TEST_CASE("a quotient means the same at every width") {
+  expect_proved("r = udiv(zext(a), zext(b)); a : type(b) => r = zext(udiv(a, b))");
+  expect_refuted("r = div(sext(a), sext(b)); a : type(b) => r = sext(div(a, b))", "the value of r");
+}
+
+TEST_CASE("memory is bytes, and an index counts elements") {
+  expect_refuted("v = load(p) : i32; t = store(b : i8, p); r = load(p) : i32 => r = v; t = store(b, p)",
+                 "it changes the value");
+  expect_refuted(R"(r = sub(cast(gep(#p, i : i64), "ptrtoint"), cast(#p, "ptrtoint")); r : i64 => r = i)",
+                 "the value of r");
+  expect_refuted(R"(r = gep_typed(p, i, "i32") => r = gep_typed(p, i, "i8"))", "byte 12 of array");
+  expect_refuted(R"(r = load(p) : i8 => r = cast(load(p) : i32, "trunc"))", "outside its array");
+  expect_refuted("r = load_indexed(p, i) => r = load_indexed(p, 0, i)", "more indices");
+  expect_proved(R"(r = cast(unshared load(p) : i32, "trunc"); r : i8 => r = load(p))");
+  expect_proved("s = store(v, p); r = load(p); r : type(v); if same_clock(v, p) => r = v");
+}
+
+TEST_CASE("an address must not stray where the old ones did not") {
+  expect_proved("r = gep(gep(p, i : i64), j : i64) => r = gep(p, add(i, j))");
+  expect_refuted("r = load_indexed(a, add(i : i64, j)) => r = load_indexed(gep(a, i) : ptr, j)",
+                 "outside its array");
+  expect_refuted("r = gep(p, zext(i : i1)) => r = gep(p, i)", "the value of r");
+}
+
+TEST_CASE("a value can have any number of uses, and a cast any word that the rule names") {
+  expect_refuted("r = add(%x, y); if uses(x) > 70000 => r = sub(x, y)", "the value of r");
+  expect_refuted(R"(r = cast(x : i8, #w); if #w == "i8_to_i32" || #w == "zext"; r : i32 => r = zext(x))",
+                 "i8_to_i32");
+  expect_refuted("r = phi(xs...) => r = five(xs...)", "unsound",
+                 "op five(a, b, c, d, e) = add(add(a, b), add(add(c, d), e))");
+}
+
+TEST_CASE("a rule with state is run for many rounds, on extreme inputs that change") {
+  expect_refuted(
+      "s = mul(phi_start(grant_once(1), prev s), 3); s : i64"
+      " => t = mul(phi_start(grant_once(1 : i32), prev t), 3); s = zext(t)",
+      "in round 21: s = 10460353203");
+  const std::string sum = "s = add(phi_start(grant_once(0), prev s), zext(x : i8)); s : i32";
+  expect_refuted(sum + " => t = add(phi_start(grant_once(0), prev t), zext(x) : i16); s = zext(t)",
+                 "in round 258: s = 65790");
+  expect_refuted(
+      "s = add(phi_start(grant_once(0), prev s), sext(x : i8)); s : i32"
+      "; r = sel(icmp(s, 32767, \"sgt\"), 32767, s); if uses(s) == 3"
+      " => u = add(phi_start(grant_once(0), prev r), sext(x) : i32)"
+      "; r = sel(icmp(u, 32767, \"sgt\"), 32767, u)",
+      "the value of r");
+}
+
+TEST_CASE("a counterexample fails the check even where the formulas leave something open") {
+  expect_refuted(
+      "r = load(#p); s = store(add(r, 1), #p)"
+      " => r = phi_start(load(grant_once(#p)), prev r); s = store(add(r, 1), #p)",
+      "perhaps no graph goes wrong so");
+}
+
+TEST_CASE("a rule that can never fire fails the check") {
+  for (const char* rule :
+       {R"(r = icmp(x, y, #p); if #p == "sltt" => r = icmp(y, x, "eq"))",
+        "r = mul(x : i32, #k); if is_power_of_two(#k) && #k == 6 => r = x",
+        "r = add(x, y); if always(x) && never(x) => r = x",
+        R"(r = sext(x) => r = cast(x, "trunc"))"}) {
+    const std::string told = judged(rule);
+    INFO(told);
+    CHECK(told.starts_with("unknown\n"));
+    CHECK(contains(told, "it can never fire"));
+  }
+}
+
+TEST_CASE("the engine makes no ill-formed conversion, and a user's rule matches none") {
+  const auto report = checked(R"(phase p {
+    rule shorter { r = cast(sext(x), "trunc") => r = cast(x, "trunc") }
+    rule no_sign { r = icmp(zext(x), 0, "slt") => r = icmp(x, x, "ne") }
+    example narrows { cast(sext(x : i16) : i32, "trunc") : i8 => cast(x, "trunc") : i8 }
+    example would_widen {
+      cast(sext(x : i8) : i64, "trunc") : i32 => cast(sext(x) : i64, "trunc") : i32
+    }
+    example keeps_its_width { icmp(zext(x : i8) : i8, 0, "slt") => icmp(zext(x) : i8, 0, "slt") }
+  })");
+  CHECK(joined(report.faults) == "");
+  CHECK(report.examples == 3);
+}
+
+TEST_CASE("a rule on control flow is judged on values alone, but not where it is used elsewhere") {
+  const std::string fold = "phase fold on control_flow { rule zero { r = mul(x, 0) => r = 0 } }";
+  CHECK(checked(fold).rules.at(0).verdict == prover::Verdict::proved);
+  CHECK(checked(fold + "phase later { use fold }").rules.at(0).verdict == prover::Verdict::unsound);
+  CHECK(checked("phase fold on control_flow { rule one { r = mul(x, 0) => r = 1 } }").rules.at(0).verdict ==
+        prover::Verdict::unsound);
 }
 
 TEST_CASE("ops with several results, state or a table are proved from their bodies") {
@@ -280,11 +404,11 @@ TEST_CASE("an inexact rule is no fault, and meets any requirement") {
   CHECK(meets(report.rules[0].verdict, prover::Verdict::proved));
 }
 
-TEST_CASE("a rule that never fired is unknown") {
+TEST_CASE("a rule that never fired is unknown, which is a fault") {
   const auto report =
       checked("helper h(x): type(x)\nphase p { rule it { r = h(fdiv(x, 123.5)) => r = x } }", 0.1);
   CHECK(report.rules[0].verdict == prover::Verdict::unknown);
-  CHECK(contains(joined(report.warnings), "fired in no graph"));
+  CHECK(contains(joined(report.faults), "fired in no graph"));
 }
 
 }  // namespace

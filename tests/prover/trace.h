@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "engine/rules/term.h"
-#include "interp/arguments.h"
+#include "interp/rounds.h"
 
 namespace graft::test {
 
@@ -28,6 +28,24 @@ class Trace {
   std::vector<std::vector<Sample>> rounds_;  // by the slots of the interpreter
   std::vector<size_t> slot_of_node_;
   size_t first_immediate_ = 0;
+};
+
+/// Runs a predicate graph one round at a time.
+class RoundByRound {
+ public:
+  RoundByRound(const Graph& graph, const Arguments& arguments);
+
+  /// What each slot of the interpreter is in the next round. Throws a RunError at a fault.
+  std::vector<Trace::Sample> step();
+
+  const Bytecode program;
+  const RunOptions options;
+  Machine machine;
+  bool returned = false;
+
+ private:
+  RoundOps ops_{machine};
+  std::vector<graft::Sample> now_;
 };
 
 }  // namespace graft::test

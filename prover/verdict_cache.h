@@ -1,0 +1,19 @@
+// Keeps what the prover has found, in memory and in the cache folder. An entry counts only for the
+// same key, the same build of graft and the same Z3, and only while it is whole. The cache saves
+// time and nothing else, so one that cannot be used is no error. Any thread may use it.
+#pragma once
+
+#include <functional>
+
+#include "prover/check.h"
+#include "prover/proof/prove.h"
+
+namespace graft::prover {
+
+/// `key` must hold all that the result depends on. A later entry of the same `slot` replaces an
+/// earlier one, which keeps the folder small.
+Proof cached(const std::string& slot, const std::string& key, const std::function<Proof()>& make);
+CheckReport cached(const std::string& slot, const std::string& key,
+                   const std::function<CheckReport()>& make);
+
+}  // namespace graft::prover
