@@ -3,12 +3,14 @@ project(graft VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A graph-rewriting compiler for dataflow arrays")
 
 option(GRAFT_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(GRAFT_PYTHON "Build the Python module" ${PROJECT_IS_TOP_LEVEL})
 option(GRAFT_FUZZ "Build the libFuzzer targets; see fuzz/run.sh" OFF)
 option(GRAFT_WERROR "Treat warnings as errors" OFF)
 
+include(cmake/Prefixes.cmake)
 include(cmake/Targets.cmake)
 
-find_package(Boost 1.81 REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 
@@ -19,6 +21,14 @@ add_subdirectory(cmake/headers ${CMAKE_BINARY_DIR}/graft_headers)
 foreach(folder support engine dialect dsl flow interp arch frontend prover rtl view driver explore commands lsp api cli)
   add_subdirectory(${folder})
 endforeach()
+
+# An ordinary Python cannot load a module that has a sanitizer.
+if(GRAFT_PYTHON AND NOT CMAKE_BUILD_TYPE MATCHES "Sanitize|Races" AND NOT GRAFT_FUZZ)
+  add_subdirectory(python)
+endif()
+
+graft_warn_of_mixed_prefixes(Boost_DIR CLI11_DIR fmt_DIR nlohmann_json_DIR TBB_DIR yaml-cpp_DIR
+  GRAFT_BOOST_URL GRAFT_CADICAL GRAFT_ISL GRAFT_STATIC_YAML GRAFT_Z3 GRAFT_Z3_INCLUDE)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Install.cmake)

@@ -11,7 +11,8 @@ target_compile_definitions(graft_cli PRIVATE GRAFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(graft_cli PRIVATE CLI11::CLI11 graft_lsp graft_commands)
 
 # Each shared library costs every command a quarter of a millisecond, and most read no YAML.
-find_library(GRAFT_STATIC_YAML libyaml-cpp.a)
+# Only the one beside its CMake package has the same headers.
+find_library(GRAFT_STATIC_YAML libyaml-cpp.a PATHS ${yaml-cpp_DIR}/../.. NO_DEFAULT_PATH)
 if(GRAFT_STATIC_YAML)
   target_link_libraries(graft_cli PRIVATE ${GRAFT_STATIC_YAML})
   target_link_options(graft_cli PRIVATE LINKER:--as-needed)

@@ -1,6 +1,8 @@
 // The commands of the program, and the flags that fill in their settings.
 #pragma once
 
+#include <charconv>
+#include <cmath>
 #include <span>
 #include <variant>
 
@@ -19,6 +21,17 @@ struct Flag {
   bool takes_several = false;    // `--arch a b`; otherwise a list grows by repeating the flag
   bool may_stand_alone = false;  // without a value, it means its first choice
 };
+
+template <typename Number>
+Number positive_number(const std::string& names, const std::string& text) {
+  Number number{};
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, number).ptr != end || !(number > 0) || std::isinf(number)) {
+    throw commands::UsageError(names.substr(0, names.find(',')) + " takes a positive " +
+                     (std::is_integral_v<Number> ? "whole " : "") + "number, not '" + text + "'");
+  }
+  return number;
+}
 
 using Flags = std::vector<Flag>;
 

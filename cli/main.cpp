@@ -4,7 +4,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cassert>
-#include <charconv>
 #include <csignal>
 #include <optional>
 #include <span>
@@ -24,17 +23,6 @@ using commands::UsageError;
 constexpr int kBadInput = 1;
 constexpr int kBadUsage = 2;
 constexpr uint64_t kMostThreads = 1024;
-
-template <typename Number>
-Number positive_number(const std::string& names, const std::string& text) {
-  Number number{};
-  const char* end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, number).ptr != end || !(number > 0) || std::isinf(number)) {
-    throw UsageError(names.substr(0, names.find(',')) + " takes a positive " +
-                     (std::is_integral_v<Number> ? "whole " : "") + "number, not '" + text + "'");
-  }
-  return number;
-}
 
 template <typename Target>
 CLI::Option* add_option(CLI::App& app, const Flag& flag, Target& target) {
@@ -192,6 +180,7 @@ int parse_and_run(int count, char** words) {
 }  // namespace
 }  // namespace graft::cli
 
+#ifdef __GLIBC__
 /// Assertions are on in every build of the program, and one that fails is an error like any other.
 extern "C" void __assert_fail(const char* condition, const char* file, unsigned line,
                               const char* /*function*/) noexcept {
@@ -199,6 +188,7 @@ extern "C" void __assert_fail(const char* condition, const char* file, unsigned 
                                std::to_string(line) + " expects " + condition);
   std::_Exit(graft::cli::kBadInput);
 }
+#endif
 
 int main(int count, char** words) {
   using namespace graft::cli;

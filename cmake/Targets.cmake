@@ -26,6 +26,8 @@ function(graft_options target)
   # The library can be linked into a shared object, and its calls are inlined all the same.
   target_compile_options(${target} PRIVATE -fPIC -fno-semantic-interposition)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  # From fmt 12.2 on, <fmt/core.h> has fmt::format only with this.
+  target_compile_definitions(${target} PRIVATE FMT_DEPRECATED_HEAVY_CORE)
   # Floats must round after every operation, as the graphs' semantics say.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                          -ffp-contract=off $<$<BOOL:${GRAFT_WERROR}>:-Werror>)

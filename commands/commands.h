@@ -5,6 +5,7 @@
 
 #include "commands/report.h"
 #include "commands/settings.h"
+#include "driver/program.h"
 
 namespace graft::commands {
 
@@ -24,5 +25,9 @@ CommandResult explain(const Settings& settings);
 CommandResult view(const Settings& settings);
 CommandResult sweep(const Settings& settings);
 CommandResult suggest(const Settings& settings);
+
+// Parts of `run` and `view`, for a program that is in memory.
+Report run_report(const Function& function, const Program& program, const Outcome& outcome);
+std::string picture(const Settings& settings, Program& program, Array array, const std::string& format);
 
 }  // namespace graft::commands

@@ -81,6 +81,12 @@ CommandResult run_checks(const Settings& settings, const Function& function, con
 
 }  // namespace
 
+Report run_report(const Function& function, const Program& program, const Outcome& outcome) {
+  Report report = results_of(function, outcome);
+  add_cost(report, program, outcome);
+  return report;
+}
+
 CommandResult run(const Settings& settings) {
   const std::string& waveform = settings.run.waveform;
   if (settings.args.empty() == settings.check.empty())

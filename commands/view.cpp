@@ -35,7 +35,7 @@ std::string rewrites_page(Settings settings, const Function& function, const Rul
   std::vector<view::ShownRewrite> shown;
   const auto show_one = [&](const RewriteEvent& event) {
     shown.push_back(
-        {event.rule.name, event.rule.place.text(), event.line, event.before, event.after});
+        {event.rule.name, event.rule.place.text(), event.line, event.before, event.after, event.staying});
   };
   replay(compile_function(settings, function, rulebook, array).recipe, rulebook, array, show_one);
   return view::rewrites_page(function.graph.name, shown);
@@ -78,6 +78,8 @@ void settle_array(const Settings& settings, Program& program, Array& array, bool
   }
 }
 
+}  // namespace
+
 std::string picture(const Settings& settings, Program& program, Array array,
                     const std::string& format) {
   if (program.sequencer()) return staged_picture(settings, program, array, format);
@@ -97,8 +99,6 @@ std::string picture(const Settings& settings, Program& program, Array array,
   }
   return page;
 }
-
-}  // namespace
 
 CommandResult view(const Settings& settings) {
   require_one_stdout(settings);

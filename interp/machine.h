@@ -6,6 +6,7 @@
 
 #include "interp/memory.h"
 #include "interp/program.h"
+#include "support/interrupt.h"
 
 namespace graft {
 
@@ -32,6 +33,7 @@ class Machine {
   /// Throws at the step limit.
   void count_firings(uint64_t count) {
     if ((firings_ += count) > options.step_limit) fail_step_limit();
+    throw_if_interrupted();
   }
 
   /// Notes that a return fires. `inputs` are its operands.

@@ -26,7 +26,8 @@ std::string script_of(const SynthesisJob& job) {
       "opt_clean; memory; opt_expr -mux_undef -undriven -fine; techmap; opt_expr -mux_undef "
       "-mux_bool; "
       "opt_clean; dffunmap; "
-      "abc -g cmos -fast; opt_clean; stat -tech cmos; ltp "
+      // The script is that of `abc -fast`, a flag that newer versions lack.
+      "abc -g cmos -script +strash;dretime;map; opt_clean; stat -tech cmos; ltp "
       "-noff",
       job.black_boxes.empty() ? "" : fmt::format("blackbox {}; ", job.black_boxes), job.top.module,
       parameters);

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <array>
 
+#include "support/interrupt.h"
+
 #ifdef GRAFT_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
 #endif
@@ -63,11 +65,13 @@ void do_run(size_t run, size_t items, const RunWork& work) {
 }  // namespace
 
 void for_each_job(size_t jobs, const std::function<void(size_t)>& work) {
+  throw_if_interrupted();
   if (jobs == 1) work(0);
   if (jobs <= 1) return;
   Fork fork;
   const auto do_job = [&](size_t job) {
     const TextStage task = fork.task();
+    throw_if_interrupted();
     work(job);
   };
   tbb::parallel_for(size_t{0}, jobs, do_job, tbb::simple_partitioner());

@@ -17,6 +17,7 @@
 #include <memory>
 
 #include "support/error.h"
+#include "support/interrupt.h"
 
 namespace graft {
 namespace {
@@ -106,6 +107,7 @@ std::optional<std::string> find_tool(const std::string& name, int preferred) {
 
 ToolResult run_tool(const CommandLine& command, std::string_view input,
                     const std::function<void(int)>& serve) {
+  throw_if_interrupted();
   const std::array<NamelessFile, 3> streams = {scratch_file(input), scratch_file(), scratch_file()};
   std::vector<char*> words;
   words.reserve(command.size() + 1);

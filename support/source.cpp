@@ -124,6 +124,11 @@ void note_read(const std::string& path) {
   if (stat(path.c_str(), &status) == 0) remember(status);
 }
 
+void forget_reads() {
+  const std::lock_guard lock(files_read().mutex);
+  files_read().identities.clear();
+}
+
 bool was_read(const std::string& path) {
   struct stat status {};
   const std::lock_guard lock(files_read().mutex);

@@ -29,5 +29,7 @@ Source read_source(const std::string& path, size_t max_bytes = kMaxSourceBytes);
 
 /// Whether `read_source` has read this file, under any name.
 bool was_read(const std::string& path);
+/// For a process that runs one command after another.
+void forget_reads();
 
 }  // namespace graft

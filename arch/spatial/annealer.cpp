@@ -13,6 +13,7 @@
 
 #include "engine/analysis/components.h"
 #include "support/random.h"
+#include "support/interrupt.h"
 
 namespace graft::spatial {
 namespace {
@@ -51,6 +52,7 @@ class Annealer {
     Sites best = sites_;
     double least = HUGE_VAL;
     for (int step = 0; step < kTemperatures; ++step) {
+      throw_if_interrupted();
       const double heat = hottest * std::pow(kColdest / hottest, step / (kTemperatures - 1.0));
       const double cost = exact_cost();
       if (cost < least) std::tie(least, best) = std::pair(cost, sites_);

@@ -189,6 +189,7 @@ Expansion expand_defined_ops(const Graph& graph, const std::function<bool(NodeId
   }
   Expansion expansion{graph.empty_copy(), {}};
   expansion.graph.nodes.reserve(count);
+  expansion.graph.names = graph.names.moved(moved, count);
   std::vector<Value> operands;
   for (NodeId id = 0; id < graph.size(); ++id) {
     operands.clear();

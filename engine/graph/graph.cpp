@@ -31,6 +31,7 @@ Graph Graph::empty_copy() const {
   copy.globals = globals;
   copy.first_banks = first_banks;
   copy.kept = kept;
+  if (names.traced) copy.names = {true, {}, names.of(size())};
   copy.immediates_ = immediates_;
   copy.interned_ = interned_;
   return copy;

@@ -23,6 +23,7 @@
 #include "engine/graph/aliasing.h"
 #include "engine/graph/op_table.h"
 #include "engine/graph/value.h"
+#include "engine/graph/value_names.h"
 
 namespace graft {
 
@@ -95,6 +96,7 @@ class Graph {
   std::vector<int> first_banks;
   std::vector<KeptText> kept{KeptText{}};
   std::vector<Node> nodes;
+  ValueNames names;
 
   /// A copy without nodes, in which this graph's immediates keep their meaning.
   Graph empty_copy() const;

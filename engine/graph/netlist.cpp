@@ -9,7 +9,7 @@ namespace graft {
 
 std::string netlist_name(const Graph& graph, Value value) {
   if (!value.is_wire()) return graph.immediate(value).text();
-  if (graph.op(value) != Op::input) return fmt::format("v{}", value.node());
+  if (graph.op(value) != Op::input) return fmt::format("v{}", graph.names.of(value.node()));
   return std::string(graph.immediate(graph.operand(value.node(), 0)).keyword().text());
 }
 

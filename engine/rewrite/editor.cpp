@@ -225,7 +225,7 @@ bool Editor::arrange(bool checks_order) {
 }
 
 Editor::Saved Editor::save() const {
-  Saved saved{graph_.nodes};
+  Saved saved{graph_.nodes, {}, graph_.names};
   for (const Node& node : graph_.nodes) {
     if (node.operand_count <= Node::kInlineOperands) continue;
     const auto operands = graph_.operands(node);
@@ -236,6 +236,7 @@ Editor::Saved Editor::save() const {
 
 void Editor::restore(const Saved& saved) {
   graph_.nodes = saved.nodes;
+  graph_.names = saved.names;
   auto next = saved.long_operands.begin();
   for (NodeId id = 0; id < graph_.size(); ++id) {
     if (graph_[id].operand_count <= Node::kInlineOperands) continue;

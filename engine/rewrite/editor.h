@@ -36,6 +36,7 @@ class Editor {
   struct Saved {
     std::vector<Node> nodes;
     std::vector<Value> long_operands;  // which nodes only point to
+    ValueNames names;
   };
   /// The graph must be arranged.
   Saved save() const;

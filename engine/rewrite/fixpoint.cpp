@@ -221,9 +221,10 @@ class Fixpoint {
   /// The chosen patches for a trace, if there is one. They must not be committed yet.
   std::vector<RewriteEvent> describe() const {
     std::vector<RewriteEvent> events;
-    for (size_t i = 0; run_.options.trace && i < chosen_.size(); ++i) {
-      events.push_back(describe_patch(graph_, chosen_[i], *recipes_[chosen_[i]->rule].rule));
-    }
+    if (!run_.options.trace) return events;
+    PatchDescriber describer(graph_, run_.editor.uses());
+    for (const PatchRef patch : chosen_)
+      events.push_back(describer.describe(patch, *recipes_[patch->rule].rule));
     return events;
   }
 

@@ -20,7 +20,9 @@ namespace graft {
 /// What the phases of one call of `rewrite` share.
 struct RewriteRun {
   RewriteRun(Graph& rewritten, const RewriteOptions& given)
-      : graph(rewritten), options(given), editor(rewritten) {}
+      : graph(rewritten), options(given), editor(rewritten) {
+    if (options.trace) graph.names.traced = true;
+  }
 
   bool stopped() const { return stats.rewrites >= options.stop_after; }
 

@@ -113,7 +113,7 @@ std::optional<std::vector<NodeId>> program_order(const Graph& graph, const Posit
 }
 
 void reorder(Graph& graph, std::span<const NodeId> order) {
-  std::vector<NodeId> new_ids(graph.size());
+  std::vector<NodeId> new_ids(graph.size(), kNoNode);
   for (NodeId id = 0; id < order.size(); ++id) new_ids[order[id]] = id;
   std::vector<Node> nodes(order.size());
   for_each_run(order.size(), [&](size_t, NodeId begin, NodeId end) {
@@ -123,9 +123,17 @@ void reorder(Graph& graph, std::span<const NodeId> order) {
     }
   });
   graph.nodes = std::move(nodes);
+  graph.names = graph.names.moved(new_ids, order.size());
 }
 
 void compact(Graph& graph, std::vector<NodeId>& new_ids) {
+  if (graph.names.traced) {
+    std::vector<NodeId> living;
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      if (graph[id].op != Op::dead) living.push_back(id);
+    }
+    return reorder(graph, living);
+  }
   // Each run first closes its own gaps, and then moves down as one block.
   new_ids.resize(graph.size());
   std::vector<NodeId> starts(run_count(graph.size()) + 1);

@@ -18,6 +18,7 @@ struct RewriteEvent {
   uint32_t line;  // of the op in the graph's file
   std::string before;
   std::string after;
+  std::string staying;  // the lines of `before` whose ops are still needed afterwards
 };
 
 struct RewriteOptions {

@@ -18,6 +18,13 @@ test -f "$prefix/share/bash-completion/completions/graft"
 "$prefix/bin/graft" view fir.mlir -o fir.html
 test -s fir.html
 
+# The script's figures must be those of the program. The tests' cache saves it the time of Yosys.
+PYTHONPATH=$prefix/lib/python3/dist-packages XDG_CACHE_HOME=$root/build/cache \
+  /usr/bin/python3 "$examples/study.py" plots "$examples/fir.c"
+test -s plots/time_against_area.pdf
+"$prefix/bin/graft" sweep "$examples/fir.c" --vary size=2x2,3x2,3x3,4x4 --unroll 4 --csv |
+  diff --ignore-case --strip-trailing-cr - plots/scaling.csv
+
 cmake -S "$examples/library" -B found -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$prefix"
 use() {
   cmake --build "$1"

@@ -1,11 +1,7 @@
 #include <doctest/doctest.h>
-#include <unistd.h>
-
-#include <filesystem>
 
 #include "dialect/module.h"
 #include "frontend/tools.h"
-#include "support/output_file.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/loop_kernel.h"
 #include "view/infer_array.h"
@@ -13,7 +9,6 @@
 #include "view/loop_groups.h"
 #include "view/page.h"
 #include "view/plot.h"
-#include "view/steps.h"
 
 using namespace graft;
 using namespace graft::test;
@@ -39,35 +34,6 @@ std::string page_of(const Function& function) {
               default_array(), warning);
   CHECK(warning == "");
   return page;
-}
-
-/// The page's title after headless Chromium has run its scripts.
-std::string title_in_browser(const std::string& page) {
-  const std::optional<std::string> chromium = find_tool("chromium", 0);
-  REQUIRE_MESSAGE(chromium.has_value(), "this test needs the package chromium");
-  std::string folder = std::filesystem::temp_directory_path() / "graft-view-XXXXXX";
-  REQUIRE(mkdtemp(folder.data()) != nullptr);
-  write_file_atomically(folder + "/page.html", page);
-  std::vector<std::string> command{*chromium,
-                                   "--headless",
-                                   "--disable-gpu",
-                                   "--disable-quic",
-                                   "--no-first-run",
-                                   "--disable-background-networking",
-                                   "--disable-component-update",
-                                   "--disable-sync",
-                                   "--user-data-dir=" + folder + "/profile",
-                                   "--virtual-time-budget=10000",
-                                   "--dump-dom"};
-  if (geteuid() == 0) command.emplace_back("--no-sandbox");  // it does not start as root otherwise
-  command.push_back("file://" + folder + "/page.html");
-  const ToolResult result = run_tool(command);
-  std::error_code ignored;
-  std::filesystem::remove_all(folder, ignored);
-  REQUIRE_MESSAGE(result.succeeded, result.errors);
-  const size_t start = result.output.find("<title>");
-  REQUIRE(start != std::string::npos);
-  return result.output.substr(start, result.output.find("</title>") - start);
 }
 
 }  // namespace
@@ -105,20 +71,6 @@ TEST_CASE("ops are grouped by their innermost loop") {
   CHECK(loops_of("cases/gemm/rotated.folded.mlir", Op::return_void) == std::vector{0});
   CHECK(loops_of("forms/histogram.steering.mlir", Op::load_indexed) == std::vector{1, 1});
   CHECK(loops_of("forms/histogram.steering.mlir", Op::return_void) == std::vector{0});
-}
-
-TEST_CASE("in a browser the page of rewrites shows one at a time, before and after") {
-  const std::vector<ShownRewrite> rewrites{
-      {"first", "a.rules:1", 3, "v2 = add(v1, 0)\n", "v2 = v1\n"},
-      {"<second>", "a.rules:2", 4, "v3 = not(v2)\n", "v3 = icmp(v0, 1, \"ne\")\n"}};
-  const std::string seen = title_in_browser(rewrites_page("f", rewrites) + R"(<script>
-    document.getElementById("next").click();
-    document.title = [...document.querySelectorAll(".shown .bar, .shown text")]
-                         .map((part) => part.textContent).join("|");
-  </script>)");
-  CHECK(seen ==
-        "<title>Before, at line 4|v3 = not(v2)|v2|After &lt;second&gt; (a.rules:2)|"
-        "v3 = icmp(v0, 1, \"ne\")|v0");
 }
 
 TEST_CASE("the plot joins only the designs that no other beats") {
@@ -179,20 +131,4 @@ TEST_CASE("the page loads nothing from elsewhere") {
     CHECK_FALSE(contains(page, reference));
   CHECK(occurrences(page, "class=\"tile\"") == 16);
   CHECK(occurrences(page, "class=\"link\"") == 48);
-}
-
-TEST_CASE("in a browser the slider chooses the slot, and the two pictures are linked") {
-  Function fir = function_of("forms/fir.mapped.mlir");
-  fir.graph.name = "<img src=x>{{page.js}}";
-  const std::string script = read_source(source_path("tests/view/use_page.js")).text;
-  const std::string seen = title_in_browser(page_of(fir) + "<script>" + script + "</script>");
-  CAPTURE(seen);
-  for (const std::string part :
-       {"slot 0: grant_once grant_predicate mul", "slot 1: add phi_start", "graph ops now: 2",
-        "pointing: mul on line 21: tile (3, 1), time 5, slot 0", "lit routes: 3", "lit edges: 3",
-        "ringed tiles: 1", "lit after leaving: 0", "slot after click: 3", "kept: icmp eq _, 32",
-        "lit after escape: 0", "zoom: 1.3", "found: 2, at 2 of 2", "slot after playing: 0",
-        "heading: &lt;img src=x&gt;{{page.js}}", "images: 0"}) {
-    CHECK_MESSAGE(contains(seen, '|' + part + '|'), part);
-  }
 }

@@ -1,0 +1,52 @@
+set(PYBIND11_NOPYTHON ON)
+find_package(pybind11 2.10 CONFIG)
+if(NOT pybind11_FOUND AND NOT SKBUILD)
+  message(WARNING "Without pybind11 there is no Python module; -DGRAFT_PYTHON=OFF says so too")
+  return()
+endif()
+# Unless an environment is active or Python_EXECUTABLE is set, take the Python that pybind11 is for.
+if(NOT DEFINED Python_ROOT_DIR)
+  get_filename_component(Python_ROOT_DIR ${pybind11_INCLUDE_DIR} DIRECTORY)
+endif()
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+set(Python_EXECUTABLE ${Python_EXECUTABLE} PARENT_SCOPE)
+
+# The package stands whole in build/python/graft, so PYTHONPATH=build/python finds it.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/graft)
+Python_add_library(graft_python MODULE WITH_SOABI native.cpp ${PROJECT_SOURCE_DIR}/cli/flags.cpp)
+graft_options(graft_python)
+# Its time is spent in the library, and pybind11 is slow to optimise.
+target_compile_options(graft_python PRIVATE -O0)
+target_compile_definitions(graft_python PRIVATE GRAFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(graft_python PRIVATE pybind11::headers graft_commands graft_lsp)
+target_link_options(graft_python PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+set_target_properties(graft_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package}
+                      CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
+
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} graft/*.py graft/*.pyi graft/*.typed)
+file(MAKE_DIRECTORY ${package})
+foreach(name IN LISTS files)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  set(destination graft)
+  install(TARGETS graft_llvm RUNTIME DESTINATION graft/bin COMPONENT python)
+else()
+  # The prefix is known only when installing, and Debian's Python looks elsewhere below /usr.
+  set(version python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR})
+  install(CODE "set(graft_packages lib/${version}/site-packages)" COMPONENT python)
+  if(Python_SITELIB MATCHES "dist-packages$")
+    install(CODE "
+      if(CMAKE_INSTALL_PREFIX MATCHES \"/usr$\")
+        set(graft_packages lib/python3/dist-packages)
+      elseif(CMAKE_INSTALL_PREFIX MATCHES \"/usr/local$\")
+        set(graft_packages lib/${version}/dist-packages)
+      endif()" COMPONENT python)
+  endif()
+  set(destination "\${graft_packages}/graft")
+  file(CREATE_LINK ../../../../../bin/graft-llvm ${CMAKE_CURRENT_BINARY_DIR}/graft-llvm SYMBOLIC)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/graft-llvm DESTINATION ${destination}/bin COMPONENT python)
+endif()
+install(TARGETS graft_python LIBRARY DESTINATION ${destination} COMPONENT python OPTIONAL)
+install(FILES ${files} DESTINATION ${destination} COMPONENT python)
