@@ -13,10 +13,10 @@ namespace graft {
 namespace {
 
 using yaml::among;
-using yaml::YamlFile;
+using yaml::KeyedValue;
 using yaml::Names;
 using yaml::Section;
-using yaml::KeyedValue;
+using yaml::YamlFile;
 
 constexpr int kNoLimit = 1 << 30;
 
@@ -52,7 +52,8 @@ void read_capabilities(const YamlFile& document, const KeyedValue& map, const Op
   for (const CapabilityKey& key : capability_keys()) names.push_back(key.name);
   const Section section(document, map, names);
   for (const CapabilityKey& key : capability_keys()) {
-    if (const KeyedValue* setting = section.find(key.name)) key.read(document, *setting, ops, array);
+    if (const KeyedValue* setting = section.find(key.name))
+      key.read(document, *setting, ops, array);
   }
 }
 

@@ -13,14 +13,15 @@ namespace graft {
 namespace {
 
 using search::Dependence;
-using search::TaskGraph;
 using search::Problem;
+using search::TaskGraph;
 using Edge = RecurrenceStep::Edge;
 
 constexpr size_t kMaxRecurrences = 3;
 constexpr size_t kMaxListedOps = 12;
 
-std::vector<RecurrenceStep> steps_of(const TaskGraph& kernel, std::span<const Dependence> dependences,
+std::vector<RecurrenceStep> steps_of(const TaskGraph& kernel,
+                                     std::span<const Dependence> dependences,
                                      const search::Recurrence& recurrence) {
   std::vector<RecurrenceStep> steps;
   for (const int i : recurrence.edges) {
@@ -296,12 +297,18 @@ std::string accesses_text(const Graph& graph, const IIExplanation& found) {
   };
   std::string text;
   if (!found.assumed.empty()) {
-    text = "\nThese accesses are only assumed to depend on each other, as graft cannot compare their "
-      "addresses:\n" + listed(found.assumed, both);
+    text =
+        "\nThese accesses are only assumed to depend on each other, as graft cannot compare their "
+        "addresses:\n" +
+        listed(found.assumed, both);
   }
   if (found.collisions.empty()) return text;
-  return text + fmt::format("\nIf the arrays lie anywhere, a round stalls for {:.2f} cycles. These accesses share a "
-                            "slot, and ask for one bank so often:\n", found.stalls) +
+  return text +
+         fmt::format(
+             "\nIf the arrays lie anywhere, a round stalls for {:.2f} cycles. These accesses share "
+             "a "
+             "slot, and ask for one bank so often:\n",
+             found.stalls) +
          listed(found.collisions, [&](const Collision& pair) {
            return fmt::format("{:3.0f}%  {}", 100 * pair.chance, both(pair));
          });
@@ -374,7 +381,8 @@ std::vector<Collision> expected_collisions(const Graph& graph, const Mapping& ma
       Collision pair{work.tasks[task].node, work.tasks[rival].node};
       const int later = mapping.placements[pair.first].time - mapping.placements[pair.second].time;
       if (rival < task || later % mapping.ii != 0) continue;
-      pair.chance = 1.0 * banks.collisions(task, rival, later / mapping.ii) / search::BankModel::kSamples;
+      pair.chance =
+          1.0 * banks.collisions(task, rival, later / mapping.ii) / search::BankModel::kSamples;
       if (pair.chance > 0) found.push_back(pair);
     }
   }

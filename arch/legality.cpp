@@ -87,7 +87,8 @@ class MappingChecker {
 
   void claim(Resource resource, int tile, int index, int64_t time, const SlotClaim& wanted) {
     const int64_t slot = time % mapping_.ii;
-    const SlotClaim& held = claims_.try_emplace({resource, tile, index, slot}, wanted).first->second;
+    const SlotClaim& held =
+        claims_.try_emplace({resource, tile, index, slot}, wanted).first->second;
     if (held.what == wanted.what && held.when == wanted.when) return;
     fail(wanted.op,
          fmt::format("{} is already taken in slot {}, for {}", resource_name(resource, tile, index),

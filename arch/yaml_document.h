@@ -72,7 +72,7 @@ class YamlFile {
 
   /// The entries of a map, each of which must have a known name, once.
   std::vector<KeyedValue> entries(const KeyedValue& map, const Names& known,
-                               std::string_view noun = "key") const {
+                                  std::string_view noun = "key") const {
     if (!map.value.IsNull() && !map.value.IsMap()) {
       fail(map, map.name + " must hold lines such as `name: value`");
     }
@@ -178,8 +178,9 @@ class Section {
       : document_(document), map_(map), settings_(document.entries(map, known)) {}
 
   const KeyedValue* find(std::string_view name) const {
-    const auto found = std::find_if(settings_.begin(), settings_.end(),
-                                    [&](const KeyedValue& setting) { return setting.name == name; });
+    const auto found =
+        std::find_if(settings_.begin(), settings_.end(),
+                     [&](const KeyedValue& setting) { return setting.name == name; });
     return found == settings_.end() ? nullptr : &*found;
   }
   KeyedValue or_empty(const std::string& name) const {

@@ -28,7 +28,8 @@ Number positive_number(const std::string& names, const std::string& text) {
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, number).ptr != end || !(number > 0) || std::isinf(number)) {
     throw commands::UsageError(names.substr(0, names.find(',')) + " takes a positive " +
-                     (std::is_integral_v<Number> ? "whole " : "") + "number, not '" + text + "'");
+                               (std::is_integral_v<Number> ? "whole " : "") + "number, not '" +
+                               text + "'");
   }
   return number;
 }

@@ -31,6 +31,8 @@ function(graft_options target)
   # Floats must round after every operation, as the graphs' semantics say.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                          -ffp-contract=off $<$<BOOL:${GRAFT_WERROR}>:-Werror>)
+  # g++ takes the sources of a unity build for headers, where it warns of types local to a file.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 # In a unity build each folder is one unit, which builds and lints several times as fast.

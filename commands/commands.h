@@ -28,6 +28,7 @@ CommandResult suggest(const Settings& settings);
 
 // Parts of `run` and `view`, for a program that is in memory.
 Report run_report(const Function& function, const Program& program, const Outcome& outcome);
-std::string picture(const Settings& settings, Program& program, Array array, const std::string& format);
+std::string picture(const Settings& settings, Program& program, Array array,
+                    const std::string& format);
 
 }  // namespace graft::commands

@@ -34,8 +34,8 @@ std::string rewrites_page(Settings settings, const Function& function, const Rul
   settings.no_native = true;  // a native run changes no choice of `compile`
   std::vector<view::ShownRewrite> shown;
   const auto show_one = [&](const RewriteEvent& event) {
-    shown.push_back(
-        {event.rule.name, event.rule.place.text(), event.line, event.before, event.after, event.staying});
+    shown.push_back({event.rule.name, event.rule.place.text(), event.line, event.before,
+                     event.after, event.staying});
   };
   replay(compile_function(settings, function, rulebook, array).recipe, rulebook, array, show_one);
   return view::rewrites_page(function.graph.name, shown);

@@ -187,7 +187,7 @@ Compiled compile_one_stage(Graph input, const Rulebook& rules, const Array& arra
 
 /// Of an input whose integers suit the array.
 static Compiled compile_narrowed(Graph input, const Rulebook& rules, const Array& array,
-                 const CompileOptions& options) {
+                                 const CompileOptions& options) {
   const bool has_stages = options.target == Target::mapped && array.capabilities.sequencer;
   const bool is_asked = options.unroll.value_or(1) != 1 || options.reassociate;
   if ((has_stages || is_asked) && loops::Cfg::can_hold(input)) {
@@ -216,7 +216,8 @@ Compiled compile(const Graph& input, const Rulebook& rules, const Array& given_a
   if (fused) {
     const RunCheck check(input, array, options);
     check.require(Program(narrowed), [&] {
-      return fused->last ? fmt::format("rule '{}', or graft's narrowing of integers, is at fault", fused->last->name)
+      return fused->last ? fmt::format("rule '{}', or graft's narrowing of integers, is at fault",
+                                       fused->last->name)
                          : "graft's narrowing of integers is at fault";
     });
     options.runs = check.runs();

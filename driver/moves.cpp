@@ -74,15 +74,20 @@ bool Moves::apply(Rewritten& draft, std::span<const PatchRef> patches,
   assert(draft.graph.form == Form::predicate && !patches.empty());
   if (draft.stats.rewrites >= options.stop_after) return false;
   patches = patches.first(std::min(patches.size(), options.stop_after - draft.stats.rewrites));
+  if (options.trace) draft.graph.names.traced = true;
   Graph changed = draft.graph;
   Editor editor(changed);
+  std::vector<RewriteEvent> events;
+  if (options.trace) {
+    PatchDescriber describer(draft.graph, editor.uses());
+    for (const PatchRef patch : patches)
+      events.push_back(describer.describe(patch, *rules_.recipes[patch->rule].rule));
+  }
   editor.commit_all(patches);
   if (!editor.arrange(true)) return false;
-  for (const PatchRef patch : patches) {
-    const auto& rule = rules_.recipes[patch->rule].rule;
-    if (options.trace) options.trace(describe_patch(draft.graph, patch, *rule));
-    count(draft.stats, rule, step_.rules.name, 1);
-  }
+  for (const RewriteEvent& event : events) options.trace(event);
+  for (const PatchRef patch : patches)
+    count(draft.stats, rules_.recipes[patch->rule].rule, step_.rules.name, 1);
   draft.graph = std::move(changed);
   return true;
 }

@@ -18,10 +18,13 @@ RuleSet fusions_of_wide_units(RuleSet rules, const Array& array) {
            });
   };
   for (Phase& phase : rules.phases) {
-    std::erase_if(phase.rules, [&](const auto& rule) { return std::ranges::none_of(rule->made, is_wide_inside); });
+    std::erase_if(phase.rules, [&](const auto& rule) {
+      return std::ranges::none_of(rule->made, is_wide_inside);
+    });
     phase.forbidden.clear();
   }
-  std::erase_if(rules.phases, [](const Phase& phase) { return phase.rules.empty() || phase.makes; });
+  std::erase_if(rules.phases,
+                [](const Phase& phase) { return phase.rules.empty() || phase.makes; });
   return rules;
 }
 
@@ -35,7 +38,8 @@ Datapath datapath_of(const Array& array) {
 
 bool divides_cheaply(const Array& array) {
   const OpTable& ops = *OpTable::shipped();
-  const bool blocks = array.latencies.of(ops, Op::udiv) > 1 && held_units(array.latencies, ops[Op::udiv]) != 0;
+  const bool blocks =
+      array.latencies.of(ops, Op::udiv) > 1 && held_units(array.latencies, ops[Op::udiv]) != 0;
   return array.capabilities.width == 64 && array.offers(ops[Op::udiv]) && !blocks;
 }
 

@@ -10,7 +10,8 @@ namespace graft {
 
 Datapath datapath_of(const Array& array);
 
-/// Whether a pass may add a division of 64 bits to a loop: the array has a pipelined divider for it.
+/// Whether a pass may add a division of 64 bits to a loop: the array has a pipelined divider for
+/// it.
 bool divides_cheaply(const Array& array);
 
 /// Changes only control-flow form, and only if the array lacks some of its integers or divisions.

@@ -56,8 +56,11 @@ void settle_on_array(Program& program, const Array& array) {
   for (const Global& global : program.graph().globals) {
     own_bytes += static_cast<int64_t>(global.count * stride_of(global.element));
   }
-  if (const auto& scratchpad = array.scratchpad(); scratchpad && own_bytes > scratchpad->words() * Scratchpad::kWordBytes) {
-    program.graph().fail(kNoNode, fmt::format("the arrays that {} owns take {} bytes, which the scratchpad of {} cannot hold; raise its `kib`", program.graph().name, own_bytes, array.name));
+  if (const auto& scratchpad = array.scratchpad();
+      scratchpad && own_bytes > scratchpad->words() * Scratchpad::kWordBytes) {
+    program.graph().fail(kNoNode, fmt::format("the arrays that {} owns take {} bytes, which the "
+                                              "scratchpad of {} cannot hold; raise its `kib`",
+                                              program.graph().name, own_bytes, array.name));
   }
   for (auto& [graph, mapping] : program.stages()) {
     if (graph.form == Form::steering) {

@@ -30,7 +30,8 @@ RunOptions run_options(const Array& array, uint64_t step_limit = kDefaultStepLim
 
 /// `uses`, if given, gets an entry for each stage that a sequencer calls.
 Outcome run(const Program& program, const Array& array, const Arguments& arguments,
-            uint64_t step_limit = kDefaultStepLimit, std::vector<StageUse>* uses = nullptr, Activity* activity = nullptr);
+            uint64_t step_limit = kDefaultStepLimit, std::vector<StageUse>* uses = nullptr,
+            Activity* activity = nullptr);
 Verdict check_runs(const Program& program, const Array& array, std::span<const Run> runs,
                    uint64_t step_limit = kDefaultStepLimit);
 

@@ -16,7 +16,10 @@ Array array_for_runs(Array array, const CompileOptions& options) {
 }
 
 RunCheck::RunCheck(const Graph& input, const Array& array, const CompileOptions& options)
-    : input_(input), array_(array_for_runs(array, options)), step_limit_(options.step_limit), runs_(options.runs) {
+    : input_(input),
+      array_(array_for_runs(array, options)),
+      step_limit_(options.step_limit),
+      runs_(options.runs) {
   if (runs_.empty()) runs_ = make_up_runs(input);
   complete_runs(input, runs_, run_options(array, step_limit_));
   assert(std::ranges::all_of(runs_, [](const Run& each) { return each.expected.has_value(); }));

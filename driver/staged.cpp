@@ -65,8 +65,8 @@ class ProgramCompiler {
                               .reassociates = options_.reassociate,
                               .indexed = has_indexed_accesses(array_, ops),
                               .selects = array_.offers(ops[Op::sel]),
-.divides = divides_cheaply(array_),
-.datapath = datapath_of(array_)};
+                              .divides = divides_cheaply(array_),
+                              .datapath = datapath_of(array_)};
     const Pipeline& pipeline = rules_.pipeline();
     StageSearchOptions search{.plans = {{most_results(array_, ops), allowed, pipeline.cut},
                                         pipeline.prepare,

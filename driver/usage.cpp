@@ -38,7 +38,8 @@ std::vector<bool> useful_nodes(const Graph& graph) {
   std::vector<bool> is_data(graph.size());
   std::vector<Value> pending;
   for (NodeId id = 0; id < graph.size(); ++id) {
-    if (graph.info(id).accesses_memory() || is_return(graph[id].op)) pending.push_back(Value::wire(id));
+    if (graph.info(id).accesses_memory() || is_return(graph[id].op))
+      pending.push_back(Value::wire(id));
   }
   while (!pending.empty()) {
     const Value value = pending.back();
@@ -73,13 +74,15 @@ Usage measure_usage(const Graph& source, const Program& program, const Array& ar
   Usage usage;
   Activity activity;
   std::vector<std::array<uint64_t, 2>> branches(source.size());
-  run(source, nullptr, arguments, {.step_limit = step_limit, .branches = &branches, .activity = &activity});
+  run(source, nullptr, arguments,
+      {.step_limit = step_limit, .branches = &branches, .activity = &activity});
   const std::vector<bool> is_useful = useful_nodes(source);
   for (NodeId id = 0; id < source.size(); ++id) {
     const uint64_t acts = is_useful[id] ? activity.acts_of(source)[id] : 0;
     usage.useful_ops += acts;
     if (source.form != Form::control_flow) continue;
-    usage.scalar_cycles += acts * scalar_cycles_of(source, id) + (branches[id][0] + branches[id][1]) * kBranchCycles;
+    usage.scalar_cycles +=
+        acts * scalar_cycles_of(source, id) + (branches[id][0] + branches[id][1]) * kBranchCycles;
   }
   if (program.ii() == 0) return usage;
 
@@ -92,11 +95,14 @@ Usage measure_usage(const Graph& source, const Program& program, const Array& ar
     }
   }
   for (const auto& entry : acts_by_unit) {
-    const auto tiles = std::ranges::count_if(array.tiles, [&](const Tile& tile) { return tile.exists && tile.has(entry.first); });
+    const auto tiles = std::ranges::count_if(
+        array.tiles, [&](const Tile& tile) { return tile.exists && tile.has(entry.first); });
     if (entry.second == 0) continue;
-    usage.unit_shares.emplace_back(entry.first, static_cast<double>(entry.second) / static_cast<double>(cycles * tiles));
+    usage.unit_shares.emplace_back(
+        entry.first, static_cast<double>(entry.second) / static_cast<double>(cycles * tiles));
   }
-  std::ranges::stable_sort(usage.unit_shares, std::greater(), [](const auto& unit) { return unit.second; });
+  std::ranges::stable_sort(usage.unit_shares, std::greater(),
+                           [](const auto& unit) { return unit.second; });
   return usage;
 }
 
@@ -110,15 +116,18 @@ size_t configuration_cycles(const Program& program, const Array& array) {
         // A stage gets its arguments from the sequencer.
         const Immediate& immediate = graph.immediate(value);
         if (!immediate.is_number() && program.sequencer() != nullptr) continue;
-        constants.emplace(mapping.placements[id].tile, immediate.is_number() ? immediate.bits : ~uint64_t{value.bits()});
+        constants.emplace(mapping.placements[id].tile,
+                          immediate.is_number() ? immediate.bits : ~uint64_t{value.bits()});
       }
     }
   }
   size_t rows = 1;
   if (const Staged* staged = program.sequencer()) {
-    for (const Staged::Block& block : staged->blocks) rows += std::max<size_t>(block.calls.size(), 1);
+    for (const Staged::Block& block : staged->blocks)
+      rows += std::max<size_t>(block.calls.size(), 1);
   }
-  return static_cast<size_t>(program.control_words() * array.tile_count()) + constants.size() + rows;
+  return static_cast<size_t>(program.control_words() * array.tile_count()) + constants.size() +
+         rows;
 }
 
 }  // namespace graft

@@ -54,8 +54,8 @@ std::vector<Value> IntegerWriter::spell(std::string_view name,
                                                      : cfg.pool.intern(input.literal.as(type)));
     }
     // These bodies have only truths besides the one type.
-    const bool is_truth = step.op == Op::icmp || (step.op == Op::or_ &&
-                                                  cfg.type(inputs[0]).is_boolean());
+    const bool is_truth =
+        step.op == Op::icmp || (step.op == Op::or_ && cfg.type(inputs[0]).is_boolean());
     steps.push_back(cfg.emit(block, step.op, is_truth ? Type::boolean() : type, inputs));
   }
   std::vector<Value> results;

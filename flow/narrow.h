@@ -39,7 +39,8 @@ struct IntegerWriter {
   }
   /// The integer in this type, extended with its sign or with zeros.
   Value resized(Value value, bool is_signed) const;
-  /// Writes out the body of an op of patterns/halves.rules or division.rules, and gives its results.
+  /// Writes out the body of an op of patterns/halves.rules or division.rules, and gives its
+  /// results.
   std::vector<Value> spell(std::string_view name, const std::vector<Value>& operands) const;
   Value high_product(Value a, Value b, bool is_signed) const;
 

@@ -35,7 +35,9 @@ std::vector<int> choose_first_banks(const Activity& activity, size_t arrays,
         if ((looks += activity.requests.size()) > kMostLooks) return best;
         tried[array] = bank;
         const auto cost = cost_of(tried);
-        if (cost >= lowest || words_to_hold(activity.array_words, tried, banks) > scratchpad.words()) continue;
+        if (cost >= lowest ||
+            words_to_hold(activity.array_words, tried, banks) > scratchpad.words())
+          continue;
         lowest = cost;
         best = tried;
         gained = true;

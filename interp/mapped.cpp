@@ -200,8 +200,7 @@ class Pipeline {
   /// Only the cycles up to the return count.
   void request_bank(NodeId id, Word address) {
     if (!arbiter_.has_banks() || (machine_.has_returned() && cycle_ > return_cycle_)) return;
-    arbiter_.request(address, program_.code[id].width,
-                     is_store(op(id)));
+    arbiter_.request(address, program_.code[id].width, is_store(op(id)));
   }
 
   void fire_past_return(NodeId id, int64_t round) {

@@ -16,13 +16,14 @@ int bank_of(const BankRequest& request, std::span<const int> first_banks, int ba
 
 }  // namespace
 
-BankWaits waits_of(std::span<const BankRequest> requests, std::span<const int> first_banks, int banks) {
+BankWaits waits_of(std::span<const BankRequest> requests, std::span<const int> first_banks,
+                   int banks) {
   BankWaits waits;
   for (size_t i = 1; i < requests.size(); ++i) {
     const int bank = bank_of(requests[i], first_banks, banks);
-    const uint64_t earlier = std::ranges::count_if(requests.first(i), [&](const BankRequest& other) {
-      return bank_of(other, first_banks, banks) == bank;
-    });
+    const uint64_t earlier = std::ranges::count_if(
+        requests.first(i),
+        [&](const BankRequest& other) { return bank_of(other, first_banks, banks) == bank; });
     waits = {std::max(waits.longest, earlier), waits.total + earlier};
   }
   return waits;
@@ -64,8 +65,7 @@ BankArbiter::BankArbiter(Machine& function) : activity_(function.options.activit
   if (activity_ != nullptr) activity_->array_words = std::move(sizes);
 }
 
-void BankArbiter::request(Word address, unsigned width,
-                          bool stores) {
+void BankArbiter::request(Word address, unsigned width, bool stores) {
   assert(has_banks());
   const int64_t first = offset_of(address);
   if (first < 0) return;  // the access itself will report it

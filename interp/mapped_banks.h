@@ -14,7 +14,8 @@ struct BankWaits {
   uint64_t total = 0;
 };
 
-BankWaits waits_of(std::span<const BankRequest> requests, std::span<const int> first_banks, int banks);
+BankWaits waits_of(std::span<const BankRequest> requests, std::span<const int> first_banks,
+                   int banks);
 
 /// The words that arrays of these sizes take, one after another, each from its first bank on.
 int64_t words_to_hold(std::span<const int64_t> array_words, std::span<const int> first_banks,

@@ -372,7 +372,7 @@ class Checker {
   Rewriter rewriter_{rules_};
   std::vector<Entry> entries_;
   std::set<std::pair<const Rule*, Role>> added_;
-  std::string purpose_;  // the rules that are asked about, unless all are
+  std::string purpose_;                     // the rules that are asked about, unless all are
   std::map<std::string, size_t> examples_;  // for each rule, the passing ones in which it fired
   std::set<std::string> failed_examples_;
   std::set<const Rule*> in_cycle_;

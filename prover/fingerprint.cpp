@@ -72,8 +72,8 @@ class Writer {
 
 std::string fingerprint(const Rule& rule, const OpTable& ops) {
   Writer writer(ops);
-  writer.add(rule.inexact, rule.variables, rule.pattern, rule.conditions,
-             rule.made, rule.replacements);
+  writer.add(rule.inexact, rule.variables, rule.pattern, rule.conditions, rule.made,
+             rule.replacements);
   return std::move(writer.text);
 }
 
@@ -81,7 +81,8 @@ std::string fingerprint(std::span<const Phase> phases,
                         std::span<const std::shared_ptr<const Example>> examples,
                         const OpTable& ops) {
   Writer writer(ops);
-  for (size_t op = OpTable::shipped()->size(); op < ops.size(); ++op) writer.add(static_cast<Op>(op));
+  for (size_t op = OpTable::shipped()->size(); op < ops.size(); ++op)
+    writer.add(static_cast<Op>(op));
   for (const auto& example : examples) writer.add(example->place);
   for (const Phase& phase : phases) {
     writer.add(phase.name, phase.place, phase.before, phase.after, phase.once, phase.chooses,

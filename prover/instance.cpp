@@ -58,7 +58,8 @@ class Builder {
     const auto fails = [&](const Condition& condition) {
       return condition.kind == Condition::Kind::holds && fails_by_words(condition.expression);
     };
-    return choose_words() && std::ranges::none_of(rule_.conditions, fails) && choose_order() && (instance.flow != Flow::tokens || choose_wires());
+    return choose_words() && std::ranges::none_of(rule_.conditions, fails) && choose_order() &&
+           (instance.flow != Flow::tokens || choose_wires());
   }
 
   Instance instance;
@@ -96,7 +97,8 @@ class Builder {
     const size_t fewest = std::max<size_t>({single, info.min_operands(), 1});
     if (!info.takes(fewest)) return std::nullopt;
     bounded_lists |= info.variadic;
-    return fewest - single + (info.variadic ? choices_.pick(spare_operands(rule_, *instance.ops) + 1) : 0);
+    return fewest - single +
+           (info.variadic ? choices_.pick(spare_operands(rule_, *instance.ops) + 1) : 0);
   }
 
   bool match(const OpForm& form) {
@@ -310,7 +312,8 @@ std::string Instance::type_text() const {
 
 size_t spare_operands(const Rule& rule, const OpTable& ops) {
   const auto lists_of = [](const OpForm& form) {
-    return static_cast<size_t>(std::ranges::count(form.operands, Operand::Kind::list, &Operand::kind));
+    return static_cast<size_t>(
+        std::ranges::count(form.operands, Operand::Kind::list, &Operand::kind));
   };
   size_t spare = 2;
   for (const OpForm& form : rule.pattern) spare = std::max(spare, lists_of(form));

@@ -29,7 +29,9 @@ struct Archive {
     (one(fields), ...);
   }
 
-  void one(std::string& text) { reads ? void(stream >> quoted(text)) : void(stream << quoted(text)); }
+  void one(std::string& text) {
+    reads ? void(stream >> quoted(text)) : void(stream << quoted(text));
+  }
   template <typename Number>
   requires std::is_integral_v<Number> || std::is_enum_v<Number>
   void one(Number& number) {
@@ -56,7 +58,8 @@ std::string name_of_build() {
   Dl_info info;
   link_map* object = nullptr;
   dladdr1(&anchor, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
-  const fs::path file = object != nullptr && *object->l_name != 0 ? object->l_name : "/proc/self/exe";
+  const fs::path file =
+      object != nullptr && *object->l_name != 0 ? object->l_name : "/proc/self/exe";
   return fmt::format("{} {} {} {}", fs::canonical(file).string(), fs::file_size(file),
                      fs::last_write_time(file).time_since_epoch().count(), smt::solver_version());
 }

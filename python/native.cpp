@@ -26,7 +26,9 @@ using commands::Settings;
 using commands::UsageError;
 
 /// Messages quote users' files, which need not be UTF-8.
-py::object decoded(const std::string& text) { return py::bytes(text).attr("decode")("utf-8", "replace"); }
+py::object decoded(const std::string& text) {
+  return py::bytes(text).attr("decode")("utf-8", "replace");
+}
 
 void raise_in_python(std::exception_ptr thrown) {
   const auto raise = [](const char* type, const char* message) {
@@ -145,8 +147,10 @@ class CommandAnswer {
         };
       };
       Settings talking = settings_;
-      talking.console = {.err = channel("trace"), .note = channel("note"),
-                         .warning = channel("warning"), .error = channel("error")};
+      talking.console = {.err = channel("trace"),
+                         .note = channel("note"),
+                         .warning = channel("warning"),
+                         .error = channel("error")};
       commands::CommandResult result = kCommands.at(name)(talking);
       report_ = result.report.json();
       module_ = std::move(result.module);
@@ -169,8 +173,8 @@ class CommandAnswer {
   std::pair<std::string, std::vector<unsigned>> run(const std::string& arguments) const {
     return interruptibly([&] {
       const Program program = only_program();
-      const Outcome outcome = graft::run(program, *array_, parse_arguments({"arguments", arguments}),
-                                         settings_.step_limit);
+      const Outcome outcome = graft::run(
+          program, *array_, parse_arguments({"arguments", arguments}), settings_.step_limit);
       std::vector<unsigned> widths;
       for (const Argument& argument : outcome.arguments) widths.push_back(argument.type.width());
       return std::pair(commands::run_report(module_.functions[0], program, outcome).json(), widths);

@@ -69,8 +69,10 @@ Design::Design(const Array& given, const OpTable& table, const Parameters& sizes
                     array.name));
   }
   if (array.scratchpad()) {
-    throw Error(fmt::format("the array {} has a scratchpad, for which graft cannot build Verilog: "
-                            "its cycles would lack the stalls", array.name));
+    throw Error(
+        fmt::format("the array {} has a scratchpad, for which graft cannot build Verilog: "
+                    "its cycles would lack the stalls",
+                    array.name));
   }
   parameters.width = std::min(parameters.width, can.width);
   parameters.moves = std::max(parameters.moves, parameters.results);

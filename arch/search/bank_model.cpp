@@ -23,7 +23,9 @@ class AddressSampler {
         if (analyses.origins().is_fixed(symbol)) continue;
         const auto counting = CountingOp::of(analyses.graph, symbol);
         const auto induction = Induction::of(analyses, symbol);
-        steps_[symbol] = counting ? counting->step : induction ? induction->step : std::optional<int64_t>();
+        steps_[symbol] = counting    ? counting->step
+                         : induction ? induction->step
+                                     : std::optional<int64_t>();
       }
     }
     // The innermost counter comes last in the program. The others seldom move.
@@ -59,7 +61,7 @@ class AddressSampler {
     return (drawn >> kSpareBits) + static_cast<uint64_t>(*step) * round;
   }
 
-  std::set<uint32_t> row_lengths_;  // the symbols that multiply others
+  std::set<uint32_t> row_lengths_;                 // the symbols that multiply others
   std::map<Value, std::optional<int64_t>> steps_;  // nothing for what changes without a rule
 };
 
@@ -87,7 +89,9 @@ BankModel::BankModel(const TaskGraph& work, const Array& array)
     std::vector<ClosedForm> addresses;
     for (const int task : tasks) {
       const NodeId id = work.tasks[task].node;
-      addresses.push_back(analyses.addresses().address(Access(graph, id)).value_or(ClosedForm{symbol_of(Value::wire(id))}));
+      addresses.push_back(analyses.addresses()
+                              .address(Access(graph, id))
+                              .value_or(ClosedForm{symbol_of(Value::wire(id))}));
     }
     const AddressSampler sampler(analyses, addresses);
     if (!sampler.varies()) tasks.clear();
@@ -97,7 +101,8 @@ BankModel::BankModel(const TaskGraph& work, const Array& array)
       row_of_[tasks[i]] = rows_.size();
       AccessRow& row = rows_.emplace_back(AccessRow{tasks[i], is_store(task.op)});
       for (int place = 0; place < kRounds * kSamples; ++place) {
-        const uint64_t element = sampler.element(addresses[i].sum, place % kSamples, place / kSamples);
+        const uint64_t element =
+            sampler.element(addresses[i].sum, place % kSamples, place / kSamples);
         row.words.push_back(element * bytes / Scratchpad::kWordBytes);
       }
       std::ranges::remove_copy(tasks, std::back_inserter(rivals_[tasks[i]]), tasks[i]);

@@ -30,7 +30,8 @@ Fabric::Fabric(const Array& whole, int side) : array(&whole) {
   for (int site = 0; site < size_; ++site) {
     // Without a register, a value comes back only by way of other tiles.
     int back = sites[site].registers > 0 ? 1 : kUnreachable;
-    for (const OutgoingLink& exit : sites[site].exits) back = std::min(back, 1 + distance(exit.to, site));
+    for (const OutgoingLink& exit : sites[site].exits)
+      back = std::min(back, 1 + distance(exit.to, site));
     transits_[site * size_ + site] = static_cast<int16_t>(back);
   }
 }

@@ -214,7 +214,8 @@ void Placer::try_move(int task) {
   if (other >= 0) {
     other_from = spots_[other];
     spots_[other] = other_to = {from.site, time_in_slot(other, from)};
-    change += change_around(other, task) + surcharge(other, other_to) - surcharge(other, other_from);
+    change +=
+        change_around(other, task) + surcharge(other, other_to) - surcharge(other, other_from);
   }
   change += change_around(task, -1) + surcharge(task, to) - surcharge(task, from) + stall_cost();
   change += hold_change(task, from, to);
@@ -371,7 +372,8 @@ bool Placer::anneal(int sweeps) {
       random_.one_in(kMovesPerShift) ? try_shift(task) : try_move(task);
     }
   }
-  assert(std::ranges::all_of(edges_, [&](const WeightedEdge& edge) { return edge.cost == cost(edge); }));
+  assert(std::ranges::all_of(edges_,
+                             [&](const WeightedEdge& edge) { return edge.cost == cost(edge); }));
   for (int task = 0; task < std::ssize(spots_); ++task)
     assert(issuing_[cell(spots_[task])] == task);
   if (best.empty()) return mend_by_rounds();

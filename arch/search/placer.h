@@ -22,7 +22,8 @@ class Placer {
  public:
   /// One that is `sparing` of links and registers finds routable schedules more often, and longer
   /// ones.
-  Placer(const Problem& problem, std::span<const Tie> ties, const BankModel& banks, int ii, uint64_t seed, bool sparing);
+  Placer(const Problem& problem, std::span<const Tie> ties, const BankModel& banks, int ii,
+         uint64_t seed, bool sparing);
 
   /// Makes a first placement, around the tasks that have a site in `core` if that is given.
   /// False if the tasks did not fit.

@@ -30,8 +30,8 @@ constexpr int kCorePenalty = 2000;
 
 }  // namespace
 
-Placer::Placer(const Problem& problem, std::span<const Tie> ties, const BankModel& banks, int ii, uint64_t seed,
-               bool sparing)
+Placer::Placer(const Problem& problem, std::span<const Tie> ties, const BankModel& banks, int ii,
+               uint64_t seed, bool sparing)
     : problem_(problem),
       fabric_(problem.fabric),
       banks_(banks),

@@ -63,8 +63,8 @@ class Paths {
 class PlacementFormula {
  public:
   /// The first task of each component among `tasks` anchors the times of the others.
-  PlacementFormula(const Problem& problem, const std::vector<int>& components, const Paths& paths, int ii,
-          const std::vector<int>& tasks)
+  PlacementFormula(const Problem& problem, const std::vector<int>& components, const Paths& paths,
+                   int ii, const std::vector<int>& tasks)
       : problem_(problem), fabric_(problem.fabric), ii_(ii), tasks_(tasks), of_(components.size()) {
     solver_.set("quiet", 1);
     solver_.configure("plain");

@@ -50,7 +50,7 @@ constexpr int kConflicts = 3000;
 constexpr int kShorteningSweeps = 200;
 constexpr int kAttemptsAgainstStalls = 4;
 constexpr double kNegligibleStalls = 0.04;  // of II
-constexpr int kNegligibleShare = 64;  // of the length of a schedule
+constexpr int kNegligibleShare = 64;        // of the length of a schedule
 
 struct MappingAttempt {
   const Problem* problem = nullptr;
@@ -110,7 +110,8 @@ struct AttemptResult {
 };
 
 template <typename Cancelled>
-AttemptResult run(const MappingAttempt& attempt, const BankModel& banks, const Cancelled& cancelled) {
+AttemptResult run(const MappingAttempt& attempt, const BankModel& banks,
+                  const Cancelled& cancelled) {
   const Problem& problem = *attempt.problem;
   Placer placer(problem, attempt.ties, banks, attempt.ii, mix_bits(attempt.ii) + attempt.number,
                 attempt.number > 0);
@@ -299,14 +300,15 @@ class IISearch {
     if (!trial.result.found() && !trial.hopeless) {
       const size_t affordable = std::max<int64_t>(1, scaled(kWorkForOneII) / (trial.work + 1));
       trial = first_success(
-          std::span(attempts).subspan(scouts, std::min(affordable, attempts.size() - scouts)), banks_);
+          std::span(attempts).subspan(scouts, std::min(affordable, attempts.size() - scouts)),
+          banks_);
     }
     return note(attempts[0], std::move(trial.result));
   }
 
   MapResult try_once(const Problem& problem, int ii, int number) {
-    const MappingAttempt attempt{&problem,         ties_, ii, number, sweeps(kQuickSweeps), kQuickRepairs,
-                          scaled(kPatience)};
+    const MappingAttempt attempt{
+        &problem, ties_, ii, number, sweeps(kQuickSweeps), kQuickRepairs, scaled(kPatience)};
     AttemptResult trial = run(attempt, banks_, [] { return false; });
     congested_ |= trial.congested;
     return note(attempt, std::move(trial.result));
@@ -334,7 +336,8 @@ class IISearch {
                             sweeps(kThoroughSweeps), kThoroughRepairs, scaled(kPatience),
                             ii == best.mapping.ii ? last_success_.core : nullptr});
       }
-      if (MapResult result = note(attempts[0], first_success(attempts, banks_).result); result.found()) {
+      if (MapResult result = note(attempts[0], first_success(attempts, banks_).result);
+          result.found()) {
         best = ii <= limit_ ? std::move(result) : MapResult();
         return;
       }
@@ -380,9 +383,10 @@ class IISearch {
       results[i] = run(attempt, banks_, [] { return false; }).result;
     });
     for (MapResult& result : results) {
-      if (result.found() && std::pair(result.stalls, result.length) < std::pair(best.stalls, best.length)) {
- best = std::move(result);
-}
+      if (result.found() &&
+          std::pair(result.stalls, result.length) < std::pair(best.stalls, best.length)) {
+        best = std::move(result);
+      }
     }
   }
 

@@ -51,7 +51,7 @@ struct TaskGraph {
   const Graph* graph;
   std::vector<Task> tasks;              // in program order
   std::vector<Dependence> dependences;  // sorted by `to`
-  std::vector<OperandUse> uses;                // in the order of Mapping::routes
+  std::vector<OperandUse> uses;         // in the order of Mapping::routes
 
   int size() const { return static_cast<int>(tasks.size()); }
   /// The wires of each value that has any.

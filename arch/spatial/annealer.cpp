@@ -12,8 +12,8 @@
 #include <cmath>
 
 #include "engine/analysis/components.h"
-#include "support/random.h"
 #include "support/interrupt.h"
+#include "support/random.h"
 
 namespace graft::spatial {
 namespace {

@@ -77,7 +77,8 @@ std::vector<NodeId> PatchDescriber::staying_ops(PatchRef patch, std::span<const 
     return users > 0 || graph_.info(op).pinned;
   };
   std::vector<NodeId> staying;
-  for (auto found = doubtful.end(); (found = std::ranges::find_if(doubtful, is_needed)) != doubtful.end();) {
+  for (auto found = doubtful.end();
+       (found = std::ranges::find_if(doubtful, is_needed)) != doubtful.end();) {
     staying.push_back(*found);
     count(graph_.operands(*found), 1);
     doubtful.erase(found);
@@ -88,7 +89,8 @@ std::vector<NodeId> PatchDescriber::staying_ops(PatchRef patch, std::span<const 
 
 void PatchDescriber::count(std::span<const Value> values, int change) {
   for (const Value value : values) {
-    if (value.is_wire() && !Patches::is_new_node(value)) gained_[graph_.owner(value.node())] += change;
+    if (value.is_wire() && !Patches::is_new_node(value))
+      gained_[graph_.owner(value.node())] += change;
   }
 }
 

@@ -1,6 +1,6 @@
-// On a datapath of 32 bits no array has more than 2^30 elements. A counter that starts near zero, and
-// that leads to another element in every trip, therefore stays below kFarCount. So an end beyond
-// that can be moved in to it, and the test needs only the low halves.
+// On a datapath of 32 bits no array has more than 2^30 elements. A counter that starts near zero,
+// and that leads to another element in every trip, therefore stays below kFarCount. So an end
+// beyond that can be moved in to it, and the test needs only the low halves.
 #include "flow/narrow.h"
 
 namespace graft::loops {
@@ -29,7 +29,8 @@ std::optional<Wide> slope_of(const Structure& structure, const Loop& loop, Value
   if (op->op() == Op::add) slope = *left + *right;
   if (op->op() == Op::sub) slope = *left - *right;
   if (op->op() == Op::mul && number) slope = *left * *number;
-  if (op->op() == Op::shl && number >= 0 && number < 32) slope = *left * (Wide{1} << number.value_or(0));
+  if (op->op() == Op::shl && number >= 0 && number < 32)
+    slope = *left * (Wide{1} << number.value_or(0));
   return slope >= -kSteepestSlope && slope <= kSteepestSlope ? slope : std::nullopt;
 }
 
@@ -74,9 +75,9 @@ bool bound_counters(Cfg& cfg, const Datapath& datapath) {
     if (!is_unsigned) end = moved_in(end, "slt", -kFarCount);
     const Type type = Type::integer(datapath.width);
     const Compare test = count->test.as_signed();
-    const Value goes_on =
-        cfg.compare(loop.header, cfg.resize(loop.header, count->counter, type),
-                    cfg.resize(loop.preheader, end, type), count->body == 0 ? test : test.inverted());
+    const Value goes_on = cfg.compare(loop.header, cfg.resize(loop.header, count->counter, type),
+                                      cfg.resize(loop.preheader, end, type),
+                                      count->body == 0 ? test : test.inverted());
     cfg[loop.header].operands = {goes_on};
     cfg.note("narrow", loop.line, "bounded the counter by the size of an array");
     changed = true;

@@ -50,7 +50,9 @@ Value quotient_by_constant(const IntegerWriter& out, Value x, Interval range, Wi
     return out(Op::zext, {out.cfg.compare(out.block, x, out.number(divisor), "uge")});
   }
   const auto most = static_cast<Magnitude>(std::max({range.highest, -range.lowest, Wide{1}}));
-  const auto factor_of = [&](const Reciprocal& of) { return out.number(static_cast<Wide>(of.factor)); };
+  const auto factor_of = [&](const Reciprocal& of) {
+    return out.number(static_cast<Wide>(of.factor));
+  };
   Value quotient;
   if (const Reciprocal small(divisor, most, 0); small.shift < width && small.factor < half / most) {
     quotient = shifted(out(Op::mul, {x, factor_of(small)}), small.shift);
@@ -114,7 +116,8 @@ BlockId write_division(Cfg& cfg, const Datapath& datapath, const ValueRanges& ra
   const bool fits_signed =
       is_signed && a.lies_in(word) && b.lies_in(word) && (width <= datapath.width || !may_overflow);
   if (a.lowest >= 0 && b.lowest >= 0 && !(fits_signed && datapath.divides)) is_signed = false;
-  const bool fits = is_signed ? fits_signed : std::max(a.highest, b.highest) <= 2 * word.highest + 1;
+  const bool fits =
+      is_signed ? fits_signed : std::max(a.highest, b.highest) <= 2 * word.highest + 1;
 
   IntegerWriter out{cfg, block, Type::integer(fits ? datapath.width : 64)};
   const Value x = out.resized(op.operands[0], is_signed);

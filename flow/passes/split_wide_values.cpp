@@ -83,7 +83,8 @@ class Splitter {
       changed = false;
       const auto limit = [&](Value value, int inherited) {
         if (!is_wide(value)) return;
-        const auto kept = static_cast<uint8_t>(extension(value) & (inherited | extension_by_range(value)));
+        const auto kept =
+            static_cast<uint8_t>(extension(value) & (inherited | extension_by_range(value)));
         changed |= std::exchange(extensions_[value.node()], kept) != kept;
       };
       for (const Block& block : cfg_.blocks) {
@@ -191,7 +192,8 @@ class Splitter {
       globals.push_back({std::string(kResultArray), cfg_.pool.result, 1});
     }
     const Value returned = std::exchange(cfg_[out_.block].operands, {}).at(0);
-    store(returned, cfg_.pool.intern({Immediate::Kind::global, Type::pointer(), globals.size() - 1}));
+    store(returned,
+          cfg_.pool.intern({Immediate::Kind::global, Type::pointer(), globals.size() - 1}));
   }
 
   [[noreturn]] void refuse(const Instruction& op) const {
@@ -201,18 +203,23 @@ class Splitter {
     for (const Value value : op.operands) {
       if (is_wide(value) || is_double(value)) wide = cfg_.type(value);
     }
-    place.fail(0, fmt::format("the array has `width: 32`, and graft cannot compute this {} of {} in halves", place.op_name(0), wide.text()));
+    place.fail(0, fmt::format(
+                      "the array has `width: 32`, and graft cannot compute this {} of {} in halves",
+                      place.op_name(0), wide.text()));
   }
 
   void split(Instruction op) {
-    if (is_double(op.result) || std::ranges::any_of(op.operands, [&](Value v) { return is_double(v); })) refuse(op);
+    if (is_double(op.result) ||
+        std::ranges::any_of(op.operands, [&](Value v) { return is_double(v); }))
+      refuse(op);
     if (op.op() == Op::gep || op.op() == Op::gep_typed || cfg_.info(op).accesses_memory()) {
       for (size_t i = 0; i < op.operands.size(); ++i) {
         const bool is_index = cfg_.info(op).slot(i).sort == Sort::index;
         if (is_index && is_wide(op.operands[i])) op.operands[i] = halves(op.operands[i]).low;
       }
     }
-    if (!is_wide(op.result) && std::ranges::none_of(op.operands, [&](Value v) { return is_wide(v); })) {
+    if (!is_wide(op.result) &&
+        std::ranges::none_of(op.operands, [&](Value v) { return is_wide(v); })) {
       cfg_[out_.block].ops.push_back(std::move(op));
     } else if (is_store(op.op())) {
       store(op.operands[0], address_of(op));
@@ -235,7 +242,8 @@ class Splitter {
       index = out_(Op::add, {out_(Op::mul, {index, out_.number(d > 0 ? shape[d] : 0)}),
                              out_.resized(parts[d + 1], true)});
     }
-    return parts.size() == 1 ? parts[0] : cfg_.emit(out_.block, Op::gep, Type::pointer(), {parts[0], index});
+    return parts.size() == 1 ? parts[0]
+                             : cfg_.emit(out_.block, Op::gep, Type::pointer(), {parts[0], index});
   }
 
   Value next_word(Value address) {
@@ -283,9 +291,12 @@ class Splitter {
       return define(op.result, extended(out_(Op::cast, op.operands), false));
     }
     if (op.node.type.is_integer() && (is_signed || conversion == Conversion::zero_extend)) {
-      if (!is_wide(from)) return define(op.result, extended(out_.resized(from, is_signed), is_signed));
-      if (is_wide(op.result)) return define(op.result, is_signed ? halves(from) : unsigned_halves(from));
-      return cfg_.assign(out_.block, op.result, cfg_.resize(out_.block, halves(from).low, op.node.type));
+      if (!is_wide(from))
+        return define(op.result, extended(out_.resized(from, is_signed), is_signed));
+      if (is_wide(op.result))
+        return define(op.result, is_signed ? halves(from) : unsigned_halves(from));
+      return cfg_.assign(out_.block, op.result,
+                         cfg_.resize(out_.block, halves(from).low, op.node.type));
     }
     if (is_wide(op.result)) refuse(op);
     if (conversion == Conversion::nonzero) {
@@ -313,7 +324,8 @@ class Splitter {
     if (!number) return spelled(op, {a.low, a.high, halves(op.operands[1]).low});
     const int64_t count = (*number % width + width) % width;
     if (op.op() == Op::ashr && (extension(op.operands[0]) & kBySign) != 0) {
-      return extended(out_(Op::ashr, {a.low, out_.number(std::min<int64_t>(count, kHalfBits - 1))}), true);
+      return extended(out_(Op::ashr, {a.low, out_.number(std::min<int64_t>(count, kHalfBits - 1))}),
+                      true);
     }
     return spelled(op, {a.low, a.high, out_.number(count)});
   }

@@ -15,8 +15,9 @@ using smt::Expr;
 using smt::Fn;
 
 // In the order of Binary, up to the floats.
-constexpr Fn kFunctions[] = {Fn::add,  Fn::sub,     Fn::mul,    Fn::sdiv,    Fn::srem, Fn::udiv,
-                             Fn::urem, Fn::bit_and, Fn::bit_or, Fn::bit_xor, Fn::shl,  Fn::ashr, Fn::lshr};
+constexpr Fn kFunctions[] = {Fn::add,  Fn::sub,  Fn::mul,     Fn::sdiv,   Fn::srem,
+                             Fn::udiv, Fn::urem, Fn::bit_and, Fn::bit_or, Fn::bit_xor,
+                             Fn::shl,  Fn::ashr, Fn::lshr};
 
 /// Whether the op's formula names no width.
 bool suits_any_width(Op op) {
@@ -97,7 +98,8 @@ Expr Arithmetic::binary(Binary kind, Expr a, Expr b, unsigned width) {
   }
   const Fn function = kFunctions[static_cast<size_t>(kind)];
   // This makes a number of the count of a shift by a number.
-  if (a.numeral() && b.numeral() && (*b.numeral() != 0 || bitwise) && !any_width_ && kind < Binary::shl) {
+  if (a.numeral() && b.numeral() && (*b.numeral() != 0 || bitwise) && !any_width_ &&
+      kind < Binary::shl) {
     return number_like(a, NumberDomain::binary(kind, *a.numeral(), *b.numeral(), width));
   }
   if (kind == Binary::shl && a.numeral() == 1) exponents_[apply(function, a, b).id()] = b;
@@ -162,7 +164,7 @@ Expr Arithmetic::rounded(Binary kind, Expr a, Expr b) {
     *factor = negated(*factor);
     negative = !negative;
   }
-  const Expr size = kind == Binary::fdiv      ? apply(Fn::fdiv, x, y)
+  const Expr size = kind == Binary::fdiv    ? apply(Fn::fdiv, x, y)
                     : std::abs(number) == 1 ? x
                     : std::abs(number) == 2 ? apply(Fn::fadd, x, x)
                                             : in_order(Fn::fmul, x, y);
@@ -183,7 +185,8 @@ Expr Arithmetic::uninterpreted(Binary kind, Expr a, Expr b) {
 Expr Arithmetic::law(const Call& hard, const Call& shift) {
   const Expr by_power = same(hard.b, apply(Fn::shl, number_like(shift.b, 1), shift.b));
   if (hard.kind == Binary::mul && shift.kind == Binary::shl && shift.a.is(hard.result)) {
-    return same(shift.result, uninterpreted(Binary::mul, hard.a, shifted(Binary::shl, hard.b, shift.b)));
+    return same(shift.result,
+                uninterpreted(Binary::mul, hard.a, shifted(Binary::shl, hard.b, shift.b)));
   }
   const bool is_shift = (hard.kind == Binary::mul && shift.kind == Binary::shl) ||
                         (hard.kind == Binary::udiv && shift.kind == Binary::lshr);

@@ -220,8 +220,7 @@ bool Comparison::is_complete() const {
 bool Comparison::approximate() const {
   // The engine lets accesses cross rounds only if nothing else touches their array.
   const RuleTraits traits = traits_of(*instance.rule, *instance.ops);
-  return guessed_ || premises_.approximate() ||
-         (traits.crosses_rounds && traits.moves_memory);
+  return guessed_ || premises_.approximate() || (traits.crosses_rounds && traits.moves_memory);
 }
 
 ComparedRound Comparison::step(int number, Registers& registers) {

@@ -50,7 +50,8 @@ class Describer {
     add_line(fmt::format("before{}: {}", when, outcome(difference, false)));
     add_line(fmt::format("after{}:  {}", when, outcome(difference, true)));
     if (comparison_.approximate() || difference.kind == Difference::Kind::waits_more) {
-      add_line("formulas cannot say all that this rule rests on, so perhaps no graph goes wrong so", 2);
+      add_line("formulas cannot say all that this rule rests on, so perhaps no graph goes wrong so",
+               2);
     }
     lines_.pop_back();
     return {cause(difference, rounds), std::move(lines_)};

@@ -123,7 +123,8 @@ Expr SymbolicMemory::size_of(Type type) {
 
 Expr SymbolicMemory::is_inside(const Cell& cell) {
   const auto [array, offset] = parts_of(cell.address);
-  return apply(Fn::signed_less, number_like(array, 0), array) && !apply(Fn::signed_less, offset, number_like(offset, 0)) &&
+  return apply(Fn::signed_less, number_like(array, 0), array) &&
+         !apply(Fn::signed_less, offset, number_like(offset, 0)) &&
          !apply(Fn::signed_less, array_size(cell.address), plus(offset, size_of(cell.type)));
 }
 

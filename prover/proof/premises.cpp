@@ -19,7 +19,7 @@ Expr agree(const Signal& a, const Signal& b) {
 }
 
 Premises::Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic& arithmetic,
- SymbolicMemory& memory)
+                   SymbolicMemory& memory)
     : instance_(instance),
       unknowns_(unknowns),
       context_(unknowns.context),
@@ -155,10 +155,10 @@ Signal Premises::input(ItemId item, int round) {
   const Type type = of.type.is_none() ? Type::boolean() : of.type;
   // If it is a constant, that is its first value. So a single round has no unknown twice.
   const bool first = round == 0 && of.kind == Item::Kind::input;
-  return {unknowns_.value(first ? fmt::format("v{}", item) : fmt::format("v{}@{}", item, round), type),
-          instance_.flow == Flow::control
-              ? always
-              : unknowns_.flag(fmt::format("valid{}@{}", item, round))};
+  return {
+      unknowns_.value(first ? fmt::format("v{}", item) : fmt::format("v{}@{}", item, round), type),
+      instance_.flow == Flow::control ? always
+                                      : unknowns_.flag(fmt::format("valid{}@{}", item, round))};
 }
 
 Expr Premises::in_round(int round, const Signals& in_graph, std::span<Register> registers,
@@ -174,7 +174,8 @@ Expr Premises::in_round(int round, const Signals& in_graph, std::span<Register> 
     all = all && implies(is_constant(item), agree(signals(item), constant));
   }
   for (ItemId item = 0; item < instance_.items.size(); ++item) {
-    const bool asked = items_[item].kind == Item::Kind::immediate || may_be_constant_.contains(item);
+    const bool asked =
+        items_[item].kind == Item::Kind::immediate || may_be_constant_.contains(item);
     if (!asked || !items_[item].type.is_address()) continue;
     all = all && implies(is_constant(item), memory_.is_near(signals(item).value));
   }
@@ -210,8 +211,9 @@ void Premises::assume_well_formed(const InstanceOp& op) {
   };
   const Expr own = highest(leaves ? from : to);
   const Expr limit = highest(real);
-  fixed_ = fixed_ && (widens == leaves ? apply(smt::Fn::signed_less, own, limit)
-                                       : apply(smt::Fn::signed_less, apply(smt::Fn::add, limit, limit), own));
+  fixed_ = fixed_ &&
+           (widens == leaves ? apply(smt::Fn::signed_less, own, limit)
+                             : apply(smt::Fn::signed_less, apply(smt::Fn::add, limit, limit), own));
 }
 
 void Premises::bind(const Condition& condition) {

@@ -228,7 +228,14 @@ class Prover {
   }
 
  private:
-  enum class Shortcut : uint8_t { integers, few_values, opaque_shifts, hard_ops, few_values_by_laws, each_count };
+  enum class Shortcut : uint8_t {
+    integers,
+    few_values,
+    opaque_shifts,
+    hard_ops,
+    few_values_by_laws,
+    each_count
+  };
 
   /// Nothing if no graph has the instance. One whose new ops have no meaning is refuted.
   std::optional<Case> case_of(const Instance& instance) {
@@ -367,9 +374,8 @@ class Prover {
     uint64_t budget = kQuickSweepCost;
     if (bits <= kFewBits && (holds_on_all_values(exact, once, budget) || stopped_)) return;
     const uint64_t before = context_.spent();
-    const bool done =
-        is_hopeful(one) && (holds_by_shortcut(one, exact, once) || stopped_ ||
-                            holds_to(1, one, steps_left(steps_ * kHardQuestion)));
+    const bool done = is_hopeful(one) && (holds_by_shortcut(one, exact, once) || stopped_ ||
+                                          holds_to(1, one, steps_left(steps_ * kHardQuestion)));
     spent_on_cases_ += context_.spent() - before;
     if (done || stopped_) return;
     sample(exact, once, std::max(kSamples, many_samples_ /= 2));
@@ -381,7 +387,9 @@ class Prover {
   bool holds_by_shortcut(const Case& one, const Comparison& exact, const Unrolled& once) {
     const auto impossible = [&](Expr formula) { return is_impossible(formula); };
     const auto found = std::ranges::find_if(shortcuts_, [&](Shortcut shortcut) {
-      if (getenv("DBG")) fmt::print(stderr, " {}:{}@{}k", one.instance.type_text(), int(shortcut), context_.spent() / 1000); //DBG
+      if (getenv("DBG"))
+        fmt::print(stderr, " {}:{}@{}k", one.instance.type_text(), int(shortcut),
+                   context_.spent() / 1000);  // DBG
       switch (shortcut) {
         case Shortcut::few_values:
           return few_values_.rule_out(exact, once.rounds[0], once.wrong, impossible);
@@ -396,10 +404,12 @@ class Prover {
           const Unrolled round(easier, 1);
           return shortcut == Shortcut::each_count
                      ? rule_out_each_count(easier, round.wrong, impossible)
-                     : few_values_by_laws_.rule_out(easier, round.rounds[0], round.wrong, impossible);
+                     : few_values_by_laws_.rule_out(easier, round.rounds[0], round.wrong,
+                                                    impossible);
       }
     });
-    if (getenv("DBG")) fmt::print(stderr, " {} {}k\n", found != shortcuts_.end(), context_.spent() / 1000); //DBG
+    if (getenv("DBG"))
+      fmt::print(stderr, " {} {}k\n", found != shortcuts_.end(), context_.spent() / 1000);  // DBG
     if (found == shortcuts_.end()) return false;
     std::rotate(shortcuts_.begin(), found, found + 1);
     return true;
@@ -538,13 +548,15 @@ class Prover {
     if (!shapes_.complete) note = fmt::format("it has more than {} cases", kMostShapes);
     if (note.empty() && !lines_up_) note = "its streams need not line up in rounds";
     if (!without_induction_.empty() && depth_ > 0) {
-      return {Result::sampled,
-              fmt::format("no difference in the first {} rounds, nor in long runs; {}", depth_, note)};
+      return {
+          Result::sampled,
+          fmt::format("no difference in the first {} rounds, nor in long runs; {}", depth_, note)};
     }
     if (!note.empty() && !met_premises_ && !sampled_.empty()) return {Result::open, note};
     // The widest of the widths that were tried below the first without a proof.
     const auto unproved = tried_bits_.lower_bound(unproved_bits_);
-    if (seen_all && without_induction_.empty() && unproved != tried_bits_.begin() && !note.empty()) {
+    if (seen_all && without_induction_.empty() && unproved != tried_bits_.begin() &&
+        !note.empty()) {
       return {Result::sampled, fmt::format("proved up to {} bits, and beyond on sample values; {}",
                                            *std::prev(unproved), note)};
     }
@@ -554,7 +566,8 @@ class Prover {
     if (flow_ == Flow::control) note += ", on values alone";
     if (by_induction_) note += ", by induction";
     if (shapes_.bounded_lists) {
-      note += fmt::format(", lists of up to {} more operands than needed", spare_operands(*shapes_.all[0].rule, *shapes_.all[0].ops));
+      note += fmt::format(", lists of up to {} more operands than needed",
+                          spare_operands(*shapes_.all[0].rule, *shapes_.all[0].ops));
     }
     if (!contracts_.empty()) note += fmt::format("; assumes {}", fmt::join(contracts_, ", "));
     return {Result::proved, note};
@@ -568,7 +581,8 @@ class Prover {
   Induction induction_;
   FewValues few_values_;
   FewValues few_values_by_laws_;
-  std::array<Shortcut, 6> shortcuts_{Shortcut::integers, Shortcut::few_values, Shortcut::opaque_shifts, Shortcut::hard_ops,
+  std::array<Shortcut, 6> shortcuts_{Shortcut::integers,           Shortcut::few_values,
+                                     Shortcut::opaque_shifts,      Shortcut::hard_ops,
                                      Shortcut::few_values_by_laws, Shortcut::each_count};
   Guesses guesses_ = Guesses::equalities;
   Proof proof_;
@@ -606,7 +620,9 @@ Proof prove(const Rule& rule, std::shared_ptr<const OpTable> ops, Flow flow, dou
       for (const Op op : form.ops) {
         if (has_formula(op, *ops, flow)) continue;
         return {Result::open, fmt::format("{} has no formula {}", (*ops)[op].name,
-                                          flow == Flow::rounds ? "in rounds" : flow == Flow::tokens ? "on token streams" : "in control flow")};
+                                          flow == Flow::rounds   ? "in rounds"
+                                          : flow == Flow::tokens ? "on token streams"
+                                                                 : "in control flow")};
       }
     }
   }

@@ -100,7 +100,8 @@ class LongRuns {
   }
 
   std::optional<Counterexample> run(int64_t rounds) {
-    for (int64_t start = 0, end = 1; start < rounds; start = std::exchange(end, end + end / 2 + 1)) {
+    for (int64_t start = 0, end = 1; start < rounds;
+         start = std::exchange(end, end + end / 2 + 1)) {
       choose_inputs(start);
       for (int64_t number = start; number < std::min(end, rounds); ++number) {
         circuit_.run();
@@ -134,7 +135,8 @@ class LongRuns {
       all.push_back(next[i].value);
       if (!now_[i].type.is_float()) continue;
       // A register does not say whether arithmetic made its NaN, whose bits would then not count.
-      const Expr real = convert(smt::Conversion::bits_to_float, now_[i].value, now_[i].type.width());
+      const Expr real =
+          convert(smt::Conversion::bits_to_float, now_[i].value, now_[i].type.width());
       all[kAllowed] = all[kAllowed] && !apply(smt::Fn::is_nan, real);
     }
     return all;
@@ -155,7 +157,8 @@ class LongRuns {
     const std::vector<Word> drawn = draw_all(random_, unknowns_, oddness, circuit_.literals());
     for (size_t i = 0; i < drawn.size(); ++i) {
       const Unknowns::Entry& entry = unknowns_.all()[i];
-      const bool changes = entry.kind == Kind::of_round || (is_first && entry.kind == Kind::constant);
+      const bool changes =
+          entry.kind == Kind::of_round || (is_first && entry.kind == Kind::constant);
       if (!changes || std::ranges::count(registers_, i) != 0) continue;
       const size_t which = lane < kLimits ? lane : random_.below(2 * kLimits);
       const bool extreme = may_be_extreme && which < kLimits && entry.kind == Kind::of_round &&

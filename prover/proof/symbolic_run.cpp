@@ -17,8 +17,12 @@ enum LoopRegister : size_t { kRunning, kFinished, kIndex, kFirstBound };
 }  // namespace
 
 SymbolicRun::SymbolicRun(const Graph& graph, smt::Unknowns& unknowns, Arithmetic& arithmetic,
- SymbolicMemory& memory)
-    : program(graph), unknowns_(unknowns), context_(unknowns.context), arithmetic_(arithmetic), memory_(memory) {}
+                         SymbolicMemory& memory)
+    : program(graph),
+      unknowns_(unknowns),
+      context_(unknowns.context),
+      arithmetic_(arithmetic),
+      memory_(memory) {}
 
 bool SymbolicRun::is_steady(SlotId slot) const {
   if (!program.is_immediate(slot)) return false;
@@ -200,7 +204,9 @@ Signal SymbolicRun::access(NodeId id, Round& round, std::span<const Expr> in, Ex
   const Instruction& instruction = program.code[id];
   if (instruction.op == Op::gep || instruction.op == Op::gep_typed) {
     if (in.size() == 1) return {in[0], acts};
-    const auto wide = [&](Expr index) { return arithmetic_.resize(index, index.width(), 64, true); };
+    const auto wide = [&](Expr index) {
+      return arithmetic_.resize(index, index.width(), 64, true);
+    };
     Expr count = wide(in[1]);
     for (const Expr index : in.subspan(2)) count = apply(Fn::add, count, wide(index));
     return {instruction.op == Op::gep ? memory_.advance(in[0], count)

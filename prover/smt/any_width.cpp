@@ -53,7 +53,8 @@ Expr AnyWidth::of(Expr expr) {
     const std::string name = fmt::format("of_floats{}", expr.id());
     return is_truth(expr) ? context_.unknown(name, {}) : any_result(name, {}, expr.width());
   }
-  const Expr exact = in.size() != 2 || is_truth(expr) || stands_in(expr.width()) ? Expr() : by_number(expr, in);
+  const Expr exact =
+      in.size() != 2 || is_truth(expr) || stands_in(expr.width()) ? Expr() : by_number(expr, in);
   return known_[expr.id()] = exact.exists() ? exact : restated(expr, in);
 }
 
@@ -139,8 +140,9 @@ Expr AnyWidth::restated(Expr expr, std::span<const Expr> in) {
                     wrapped(choose(alike, whole, negative(whole)), width));
     }
     case Z3_OP_BUDIV:
-      return choose(same(in[1], zero), integer(-1),
-                    wrapped(quotient(without_sign(in[0], width), without_sign(in[1], width)), width));
+      return choose(
+          same(in[1], zero), integer(-1),
+          wrapped(quotient(without_sign(in[0], width), without_sign(in[1], width)), width));
     case Z3_OP_BSREM: {
       const Expr rest = remainder(size(in[0]), size(in[1]));
       return choose(below(in[0], zero), negative(rest), rest);

@@ -128,7 +128,8 @@ class Circuit::Compiler {
       : circuit_(circuit), unknowns_(unknowns) {
     for (const Unknowns::Entry& entry : unknowns.all()) {
       const auto given = known.find(words_.size());
-      const size_t slot = add_slot(given != known.end() ? std::optional(given->second) : std::nullopt);
+      const size_t slot =
+          add_slot(given != known.end() ? std::optional(given->second) : std::nullopt);
       if (entry.function == nullptr) slots_[entry.unknown.id()] = slot;
     }
   }
@@ -161,20 +162,20 @@ class Circuit::Compiler {
     return words_.size() - 1;
   }
 
-  bool is(size_t slot, Word value) const {
-    return is_fixed_[slot] && words_[slot] == value;
-  }
+  bool is(size_t slot, Word value) const { return is_fixed_[slot] && words_[slot] == value; }
 
   size_t compile(Expr expr) {
     if (expr.is_true() || expr.is_false()) return add_slot(expr.is_true() ? kTrue : 0);
     Gate gate{.kind = kind_of(expr), .width = bits_in(expr)};
     if (gate.kind == Z3_OP_BNUM) {
-      circuit_.literals_.push_back(Immediate::of_integer(Type::integer(gate.width), *expr.numeral()));
+      circuit_.literals_.push_back(
+          Immediate::of_integer(Type::integer(gate.width), *expr.numeral()));
       return add_slot(expr.numeral());
     }
     std::vector<Expr> operands;
     for (unsigned i = 0; i < Z3_get_app_num_args(expr.context(), call_of(expr)); ++i) {
-      if (sort_kind(argument(expr, i)) != Z3_ROUNDING_MODE_SORT) operands.push_back(argument(expr, i));
+      if (sort_kind(argument(expr, i)) != Z3_ROUNDING_MODE_SORT)
+        operands.push_back(argument(expr, i));
     }
     if (gate.kind == Z3_OP_UNINTERPRETED) {
       const Unknowns::Entry& call = unknowns_.all()[unknowns_.number_of(expr)];

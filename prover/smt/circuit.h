@@ -49,7 +49,7 @@ class Circuit {
   std::vector<size_t> inputs_;
   std::vector<size_t> outputs_;  // as slots. The first slots are those of the unknowns
   std::vector<Immediate> literals_;
-  std::vector<Word> values_;    // for each slot, its lanes
+  std::vector<Word> values_;  // for each slot, its lanes
 };
 
 }  // namespace graft::smt

@@ -236,7 +236,8 @@ Expr ieee_function(std::string_view name, std::span<const Expr> in) {
 std::string_view ieee_function_name(Expr expr) {
   const Z3_decl_kind kind = kind_of(expr);
   for (const auto& [rounding, direction] : kRoundings) {
-    if (kind == Z3_OP_FPA_ROUND_TO_INTEGRAL && argument(expr, 0).ast() == direction(expr.context())) {
+    if (kind == Z3_OP_FPA_ROUND_TO_INTEGRAL &&
+        argument(expr, 0).ast() == direction(expr.context())) {
       return rounding;
     }
   }
@@ -270,7 +271,8 @@ Expr as_bit(Expr truth) {
 
 Expr substitute(Expr whole, Expr part, Expr value) {
   const std::array from_to{part.ast(), value.ast()};
-  return made(whole.context(), Z3_substitute(whole.context(), whole.ast(), 1, &from_to[0], &from_to[1]));
+  return made(whole.context(),
+              Z3_substitute(whole.context(), whole.ast(), 1, &from_to[0], &from_to[1]));
 }
 
 Expr simplify(Expr a, bool with_shifts) {

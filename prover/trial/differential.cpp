@@ -195,7 +195,8 @@ void try_programs(const RuleSet& rules, const RuleSet& pipeline,
                   const std::set<std::string>& wanted, double effort, Trial& trial) {
   const std::array routes{as_far_as_needed(pipeline, wanted), as_far_as_needed(rules, wanted)};
   RuleSet on_blocks = routes[1];
-  std::erase_if(on_blocks.phases, [](const Phase& phase) { return phase.on != Form::control_flow; });
+  std::erase_if(on_blocks.phases,
+                [](const Phase& phase) { return phase.on != Form::control_flow; });
   const auto is_settled = [&](const std::string& key) {
     const Trial::Record& record = trial.records[key];
     return record.graphs >= kEnoughGraphs || !record.failure.empty();

@@ -199,7 +199,7 @@ class PrefixMatcher final : public Matcher {
 };
 
 std::string refusal(const Plan& plan) {
-  const std::string common = 
+  const std::string common =
       "a new op would be ill-typed, a conversion would not widen or narrow as its name says, or a "
       "computed immediate has no value";
   return "the pattern matches, but the engine refuses the rewrite: " +

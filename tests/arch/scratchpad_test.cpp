@@ -36,11 +36,14 @@ Graph strided_loads(int stride, const std::vector<int>& offsets) {
   const auto number = [&](int value) { return graph.integer(i32, value); };
   graph.arguments = {Type::pointer()};
   const Value always = graph.add(Op::constant, Type::boolean(), {graph.boolean(true)});
-  const Value i = graph.add(Op::loop_control, i32, {always, graph.keyword("increment"), number(0), number(64 * stride), number(stride)});
+  const Value i = graph.add(
+      Op::loop_control, i32,
+      {always, graph.keyword("increment"), number(0), number(64 * stride), number(stride)});
   graph[i.node()].runs_once = 1;
   const Value more = graph.add(Op::result, Type::boolean(), {i});
   for (const int offset : offsets) {
-    graph.add(Op::load_indexed, i32, {graph.argument(0), graph.add(Op::add, i32, {i, number(offset)})});
+    graph.add(Op::load_indexed, i32,
+              {graph.argument(0), graph.add(Op::add, i32, {i, number(offset)})});
   }
   const Value ends = graph.add(Op::not_, Type::boolean(), {more});
   graph.add(Op::return_void, {}, {graph.add(Op::grant_predicate, Type::boolean(), {ends, ends})});

@@ -57,7 +57,8 @@ TEST_CASE("explain --ii reports the critical recurrence as text and as JSON") {
 
 TEST_CASE("view marks no op where explain finds no limit") {
   const Shell sh;
-  const std::string stage = " $FORMS/light_then_heavy.staged.mlir --function add_arrays --arch staged";
+  const std::string stage =
+      " $FORMS/light_then_heavy.staged.mlir --function add_arrays --arch staged";
   CHECK(contains(sh("graft explain --ii" + stage).out, "nothing limits it"));
   const Reply drawn = sh("graft view -o -" + stage);
   CHECK(contains(drawn.out, "mapped at II 1"));

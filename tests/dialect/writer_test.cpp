@@ -26,7 +26,7 @@ Graph chain_of(NodeId length) {
   Value last = back;
   for (NodeId i = 0; i < length; ++i)
     last = graph.add(Op::add, kWord, {last, graph.integer(kWord, i)});
-  graph.set_operands(back.node(), std::vector{vendor.last});
+  graph.set_operands(back.node(), std::vector{last});
   return graph;
 }
 

@@ -42,7 +42,8 @@ Graph one_op(Op op, Type type, Random& random, bool by_number) {
     const bool extends = narrower.width() < type.width() && random.one_in(2);
     graph.arguments.push_back(extends ? narrower : type);
     const Op extension = random.one_in(2) ? Op::sext : Op::zext;
-    operands.push_back(extends ? graph.add(extension, type, {graph.argument(a)}) : graph.argument(a));
+    operands.push_back(extends ? graph.add(extension, type, {graph.argument(a)})
+                               : graph.argument(a));
   }
   const int64_t number = awkward_number(random, type.width());
   if (by_number) operands[1] = graph.integer(type, number == 0 ? 3 : number);
@@ -64,7 +65,8 @@ void check_narrowed(const Graph& graph, const Datapath& datapath, Random& random
   for (Run& run : runs) {
     for (const Type type : graph.arguments) {
       const int64_t number = awkward_number(random, type.width());
-      run.arguments.push_back(Argument::integer(number == 0 && !run.arguments.empty() ? -1 : number));
+      run.arguments.push_back(
+          Argument::integer(number == 0 && !run.arguments.empty() ? -1 : number));
     }
   }
   complete_runs(graph, runs);

@@ -77,7 +77,8 @@ int compare_on_corners(const Instance& instance, const smt::Context& context, Ra
     if (!type.is_float() && draw % 5 == 0) {
       // The restatement over the integers may allow more results, but never fewer.
       const smt::Expr ran_so = unknowns.pinned_to(model) && same(value, model.evaluate(value));
-      CHECK(context.solve_over_integers(ran_so, 100'000, false).kind != smt::Answer::Kind::impossible);
+      CHECK(context.solve_over_integers(ran_so, 100'000, false).kind !=
+            smt::Answer::Kind::impossible);
     }
     ++compared;
   }
@@ -176,7 +177,8 @@ class GraphMaker {
       (type.is_address() ? addresses_ : numbers_).push_back(graph_.add(op, type, operands));
     };
     const auto test = [&] {
-      return graph_.add(Op::icmp, Type::boolean(), {numbers_[0], index_of_round(), graph_.keyword("ne")});
+      return graph_.add(Op::icmp, Type::boolean(),
+                        {numbers_[0], index_of_round(), graph_.keyword("ne")});
     };
     const char* const steps[] = {"i8", "i16", "array<3 x i8>", "array<1048576 x i64>"};
     switch (random_.below(10)) {
@@ -197,8 +199,9 @@ class GraphMaker {
         return keep(Op::prev, graph_.type(number), {number});
       case 7: {
         const Value end = graph_.integer(kWide, random_.between(0, 3));
-        keep(Op::loop_control, kWide,
-             {test(), graph_.keyword("increment"), graph_.integer(kWide, 0), end, index_of_round()});
+        keep(
+            Op::loop_control, kWide,
+            {test(), graph_.keyword("increment"), graph_.integer(kWide, 0), end, index_of_round()});
         graph_.add(Op::result, Type::boolean(), {numbers_.back()});
         return;
       }
@@ -259,7 +262,9 @@ class PinnedRun {
   }
 
  private:
-  void pin(smt::Expr value, int64_t bits) { pinned_ = pinned_ && same(value, number_like(value, bits)); }
+  void pin(smt::Expr value, int64_t bits) {
+    pinned_ = pinned_ && same(value, number_like(value, bits));
+  }
 
   std::vector<std::pair<Cell, Word>> cells() {
     std::vector<std::pair<Cell, Word>> all;

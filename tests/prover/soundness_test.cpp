@@ -250,7 +250,8 @@ TEST_CASE("shifts in a row add up, unless their counts pass the width") {
   expect_proved(shifts + " && #b < 37 - #a => r = shl(x, #(#a + #b))");
   expect_refuted(shifts + " && #b < 37 => r = shl(x, #(#a + #b))", "the value of r");
   expect_proved("r = add(shl(a : i37, n), shl(b, n)) => r = shl(add(a, b), n)");
-  expect_refuted("r = add(lshr(a : i37, n), lshr(b, n)) => r = lshr(add(a, b), n)", "the value of r");
+  expect_refuted("r = add(lshr(a : i37, n), lshr(b, n)) => r = lshr(add(a, b), n)",
+                 "the value of r");
 }
 
 TEST_CASE("a quotient means the same at every width") {
@@ -259,10 +260,12 @@ TEST_CASE("a quotient means the same at every width") {
 }
 
 TEST_CASE("memory is bytes, and an index counts elements") {
-  expect_refuted("v = load(p) : i32; t = store(b : i8, p); r = load(p) : i32 => r = v; t = store(b, p)",
-                 "it changes the value");
-  expect_refuted(R"(r = sub(cast(gep(#p, i : i64), "ptrtoint"), cast(#p, "ptrtoint")); r : i64 => r = i)",
-                 "the value of r");
+  expect_refuted(
+      "v = load(p) : i32; t = store(b : i8, p); r = load(p) : i32 => r = v; t = store(b, p)",
+      "it changes the value");
+  expect_refuted(
+      R"(r = sub(cast(gep(#p, i : i64), "ptrtoint"), cast(#p, "ptrtoint")); r : i64 => r = i)",
+      "the value of r");
   expect_refuted(R"(r = gep_typed(p, i, "i32") => r = gep_typed(p, i, "i8"))", "byte 12 of array");
   expect_refuted(R"(r = load(p) : i8 => r = cast(load(p) : i32, "trunc"))", "outside its array");
   expect_refuted("r = load_indexed(p, i) => r = load_indexed(p, 0, i)", "more indices");
@@ -279,8 +282,9 @@ TEST_CASE("an address must not stray where the old ones did not") {
 
 TEST_CASE("a value can have any number of uses, and a cast any word that the rule names") {
   expect_refuted("r = add(%x, y); if uses(x) > 70000 => r = sub(x, y)", "the value of r");
-  expect_refuted(R"(r = cast(x : i8, #w); if #w == "i8_to_i32" || #w == "zext"; r : i32 => r = zext(x))",
-                 "i8_to_i32");
+  expect_refuted(
+      R"(r = cast(x : i8, #w); if #w == "i8_to_i32" || #w == "zext"; r : i32 => r = zext(x))",
+      "i8_to_i32");
   expect_refuted("r = phi(xs...) => r = five(xs...)", "unsound",
                  "op five(a, b, c, d, e) = add(add(a, b), add(add(c, d), e))");
 }
@@ -309,11 +313,10 @@ TEST_CASE("a counterexample fails the check even where the formulas leave someth
 }
 
 TEST_CASE("a rule that can never fire fails the check") {
-  for (const char* rule :
-       {R"(r = icmp(x, y, #p); if #p == "sltt" => r = icmp(y, x, "eq"))",
-        "r = mul(x : i32, #k); if is_power_of_two(#k) && #k == 6 => r = x",
-        "r = add(x, y); if always(x) && never(x) => r = x",
-        R"(r = sext(x) => r = cast(x, "trunc"))"}) {
+  for (const char* rule : {R"(r = icmp(x, y, #p); if #p == "sltt" => r = icmp(y, x, "eq"))",
+                           "r = mul(x : i32, #k); if is_power_of_two(#k) && #k == 6 => r = x",
+                           "r = add(x, y); if always(x) && never(x) => r = x",
+                           R"(r = sext(x) => r = cast(x, "trunc"))"}) {
     const std::string told = judged(rule);
     INFO(told);
     CHECK(told.starts_with("unknown\n"));
@@ -339,8 +342,9 @@ TEST_CASE("a rule on control flow is judged on values alone, but not where it is
   const std::string fold = "phase fold on control_flow { rule zero { r = mul(x, 0) => r = 0 } }";
   CHECK(checked(fold).rules.at(0).verdict == prover::Verdict::proved);
   CHECK(checked(fold + "phase later { use fold }").rules.at(0).verdict == prover::Verdict::unsound);
-  CHECK(checked("phase fold on control_flow { rule one { r = mul(x, 0) => r = 1 } }").rules.at(0).verdict ==
-        prover::Verdict::unsound);
+  CHECK(checked("phase fold on control_flow { rule one { r = mul(x, 0) => r = 1 } }")
+            .rules.at(0)
+            .verdict == prover::Verdict::unsound);
 }
 
 TEST_CASE("ops with several results, state or a table are proved from their bodies") {
