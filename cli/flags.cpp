@@ -6,7 +6,6 @@
 #include <iostream>
 
 #include "commands/commands.h"
-#include "lsp/server.h"
 
 namespace graft::cli {
 namespace {
@@ -256,18 +255,6 @@ Flags suggest_flags(Settings& s) {
          source(s) + array(s) + rulebook(s) + checks(s) + native(s) + mapper(s) + hardware(s);
 }
 
-Flags lsp_flags(Settings& /*s*/) {
-  static bool stdio = false;
-  static std::string client;
-  return {{"--stdio", &stdio, "", "Has no effect; some editors pass it"},
-          {"--clientProcessId", &client, "PID", "Likewise; the server ends when its input does"}};
-}
-
-void serve(const Settings& s) {
-  const auto stop = [](int code) { std::_Exit(code); };
-  std::exit(lsp::serve(std::cin, {s.console.out, stop, GRAFT_VERSION}));
-}
-
 }  // namespace
 
 std::span<const Command> all_commands() {
@@ -300,9 +287,7 @@ std::span<const Command> all_commands() {
        sweep_flags, commands::sweep},
       {"suggest", "Find the units that would speed up your kernels, and what they cost",
        "graft suggest fir.c gemm.c --arch plain --budget 10 -o design", suggest_flags,
-       commands::suggest},
-      {"lsp", "Serve an editor with errors, completion and verdicts for rule files",
-       "graft lsp --stdio", lsp_flags, serve}};
+       commands::suggest}};
   return all;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 #include <csignal>
+#include <iostream>
 #include <optional>
 #include <span>
 
@@ -13,6 +14,7 @@
 #include "cli/terminal.h"
 #include "dsl/load.h"
 #include "support/error.h"
+#include "lsp/server.h"
 #include "support/nearest.h"
 
 namespace graft::cli {
@@ -93,9 +95,32 @@ void require_one_stdin(const Flags& flags) {
   if (readers > 1) throw UsageError("only one input can come from stdin");
 }
 
+Flags lsp_flags(commands::Settings& /*settings*/) {
+  static bool stdio = false;
+  static std::string client;
+  return {{"--stdio", &stdio, "", "Has no effect; some editors pass it"},
+          {"--clientProcessId", &client, "PID", "Likewise; the server ends when its input does"}};
+}
+
+void serve(const commands::Settings& settings) {
+  const auto stop = [](int code) { std::_Exit(code); };
+  std::exit(lsp::serve(std::cin, {settings.console.out, stop, GRAFT_VERSION}));
+}
+
+/// The server ends the process, so the Python module does not have it.
+const std::vector<Command>& program_commands() {
+  static const std::vector<Command> all = [] {
+    std::vector<Command> listed(all_commands().begin(), all_commands().end());
+    listed.push_back({"lsp", "Serve an editor with errors, completion and verdicts for rule files",
+                      "graft lsp --stdio", lsp_flags, serve});
+    return listed;
+  }();
+  return all;
+}
+
 void require_known_command(std::string_view word) {
   std::vector<std::string> names;
-  for (const Command& info : all_commands()) names.emplace_back(info.name);
+  for (const Command& info : program_commands()) names.emplace_back(info.name);
   if (word == "-h" || word == "--help" || word == "--version") return;
   if (std::find(names.begin(), names.end(), word) != names.end()) return;
   if (word.starts_with('-')) throw UsageError("the command must come before " + std::string(word));
@@ -104,7 +129,7 @@ void require_known_command(std::string_view word) {
 
 std::string examples() {
   std::string text = "Examples:";
-  for (const Command& info : all_commands()) text.append("\n  ").append(info.example);
+  for (const Command& info : program_commands()) text.append("\n  ").append(info.example);
   return text + "\n\n'graft COMMAND --help' lists a command's flags.";
 }
 
@@ -145,7 +170,7 @@ int parse_and_run(int count, char** words) {
   const CLI::App* parser = &app;
   Flags flags;
   uint64_t threads = 0;
-  for (const Command& info : all_commands()) {
+  for (const Command& info : program_commands()) {
     CLI::App* own = app.add_subcommand(info.name, info.summary)->group("Commands");
     if (chosen != info.name) continue;
     command = &info;

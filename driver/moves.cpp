@@ -79,7 +79,9 @@ bool Moves::apply(Rewritten& draft, std::span<const PatchRef> patches,
   Editor editor(changed);
   std::vector<RewriteEvent> events;
   if (options.trace) {
-    PatchDescriber describer(draft.graph, editor.uses());
+    Editor counter(draft.graph);
+    counter.sweep();
+    PatchDescriber describer(draft.graph, counter.uses());
     for (const PatchRef patch : patches)
       events.push_back(describer.describe(patch, *rules_.recipes[patch->rule].rule));
   }

@@ -18,7 +18,7 @@ graft_options(graft_python)
 # Its time is spent in the library, and pybind11 is slow to optimise.
 target_compile_options(graft_python PRIVATE -O0)
 target_compile_definitions(graft_python PRIVATE GRAFT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(graft_python PRIVATE pybind11::headers graft_commands graft_lsp)
+target_link_libraries(graft_python PRIVATE pybind11::headers graft_commands)
 target_link_options(graft_python PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 set_target_properties(graft_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package}
                       CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)

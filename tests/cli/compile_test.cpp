@@ -138,7 +138,8 @@ TEST_CASE("compile says what it ran, or that it could run nothing") {
                  "made-up inputs, the first fir(i32[32], i32[32])"));
   CHECK(sh("graft compile $ROOT/examples/fir.c --check $ROOT/examples/fir.runs.json").code == 0);
   sh.write("far.c", "int far(int *a) { return a[-INDEX]; }");
-  CHECK(sh("graft compile far.c -D INDEX=1").failed(0, "no made-up input gave a full run"));
+  CHECK(contains(sh("graft compile far.c -D INDEX=1").out, "right on"));
+  CHECK(sh("graft compile far.c -D INDEX=100000000").failed(0, "no made-up input gave a full run"));
 }
 
 TEST_CASE("compile names the rule that makes the result differ, and writes nothing") {

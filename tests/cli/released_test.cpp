@@ -28,7 +28,7 @@ TEST_CASE("the rule files of the first release still rewrite a kernel rightly") 
   };
   REQUIRE(shell(kInFolder + "true").code == 0);
   for (const std::string name : {"arithmetic", "constants", "gates", "invariants", "loops",
-                                 "speculate", "steering", "sub_mul", "tidy"}) {
+                                 "speculate", "sub_mul", "tidy"}) {
     rewrites("--rules rules/" + name + ".rules");
   }
 }

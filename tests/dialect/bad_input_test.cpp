@@ -121,7 +121,7 @@ TEST_CASE("a mapped function needs places that agree with themselves") {
   CHECK(contains(fault_in(replaced(text, "time_step = 9", "time_step = 8")),
                  "do not give time_step 8 at II 5"));
   CHECK(
-      contains(fault_in(replaced(text, "mapping_locs", "places")), "has no tile in mapping_locs"));
+      contains(fault_in(replaced(text, "mapping_locs", "vendor.places")), "has no tile in mapping_locs"));
   CHECK(contains(fault_in(replaced(text, "compiled_ii = 5", "compiled_ii = 0")),
                  "compiled_ii must be an integer from 1 to 65536"));
 }

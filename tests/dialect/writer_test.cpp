@@ -92,7 +92,7 @@ TEST_CASE("unknown ops and harmless attributes are kept") {
 "neura.input"(%2) : ($vector<4xf32>) -> ()
 %4 = neura.reserve {vendor.depth = 2} : $i1
 neura.ctrl_mov %3 -> %4 {vendor.priority = 1 : i8} : $i1 $i1
-neura.yield {last})");
+neura.yield {vendor.last})");
   CHECK(without_indent(rewritten(text)) == text);
   const Graph graph = graph_of(text);
   CHECK(graph.op_name(first_node(graph, Op::unknown)) == "vendor.split");

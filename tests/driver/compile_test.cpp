@@ -159,8 +159,11 @@ TEST_CASE("a user's op is fused, written, mapped and steered, whatever its body 
       return std::ranges::count_if(mapped.stats.fired,
                                    [&](const auto& fired) { return fired.rule->name == rule; });
     };
-    CHECK(times("r") == 1);
-    CHECK((count_of(mapped.program.graph(), "f") > 0 || times("take_apart") > 0));
+    // A gate inside the unit keeps the loop from being counted, so there II is lower without it.
+    const bool is_dropped = !mapped.recipe.stages[0].variant.unused.empty();
+    CHECK(is_dropped == contains(op, "grant_predicate"));
+    CHECK(times("r") == (is_dropped ? 0 : 1));
+    CHECK((is_dropped || count_of(mapped.program.graph(), "f") > 0 || times("take_apart") > 0));
     CHECK(kernel.compiled(rules, Target::steering).program.graph().form == Form::steering);
     CHECK(
         contains(error_of([&] { kernel.compiled(rules, Target::mapped); }), "needs the unit 'f'"));
@@ -247,7 +250,7 @@ TEST_CASE("unknown ops, attributes and locations survive a rewrite, but cannot b
     %unused = "my.effect"(%x) : (i32) -> i32
     %m = "neura.mul"(%u, %u) : (i32, i32) -> i32
     %a = "neura.add"(%m, %u) : (i32, i32) -> i32 loc("a.c":2:1)
-    %s = "neura.sub"(%a, %u) {tag = "kept"} : (i32, i32) -> i32
+    %s = "neura.sub"(%a, %u) {my.tag = "kept"} : (i32, i32) -> i32
     "neura.return"(%s) : (i32) -> ()
   })"});
   Function& function = module.functions[0];

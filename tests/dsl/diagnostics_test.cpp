@@ -83,7 +83,7 @@ TEST_CASE("a faulty declaration is named") {
       {"class c = add | @loop_control", "prev and ops of several results cannot be in a class"},
       {"helper @h(a)", "expected a helper such as 'name(a, b): i1' or 'name(a, b): type(a)'"},
       {"helper h(a): @i32", "a helper's type is i1 or type(operand)"},
-      {"phase p on @mapped {}", "expected 'predicate' or 'steering'"},
+      {"phase p on @mapped {}", "expected 'control_flow', 'predicate' or 'steering'"},
       {"phase p @after p {}", "a phase cannot be placed by itself"},
       {"phase p { use @tidy }", "no phase 'tidy' comes before this one; import its set"},
       {"phase p { forbid @mull }", "unknown op 'mull'; did you mean 'mul'?"},

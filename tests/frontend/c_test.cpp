@@ -111,7 +111,7 @@ TEST_CASE_FIXTURE(Scratch, "what the kernel does not reach is never imported") {
   CHECK(graph.globals.size() == 2);
   // The optimiser must not take `in` for constant, nor `out` for unread.
   const Outcome outcome = run(graph, nullptr, {Argument::integer(1)});
-  CHECK(contains(to_json(outcome.globals), "[0, 1]"));
+  CHECK(contains(globals_json(outcome.globals), "[0, 1]"));
   for (const Global& global : graph.globals) CHECK(global.storage == Global::Storage::exported);
   CHECK(answer(load("a.ll", R"(
     @0 = global i32 1

@@ -80,7 +80,7 @@ TEST_CASE("globals and local arrays are memory of the run") {
   g(Op::store, i1, {g.number(1), table});
   g.give(g(Op::load_indexed, i32, {local, g.number(1)}));
   CHECK(g.answer("[1]") == "8");
-  CHECK(to_json(g.outcome("[1]").globals) == "[[1, 8, 0]]");
+  CHECK(globals_json(g.outcome("[1]").globals) == R"({"table": [1, 8, 0]})");
   CHECK(contains(g.answer("[2]"), "element 2 is outside the array of alloca on line 1"));
   CHECK(contains(g.answer("[3]"), "element 3 is outside array table"));
   g.globals[0].count = uint64_t{1} << 40;

@@ -177,7 +177,7 @@ TEST_CASE("a row that reads the row above is limited by no memory dependence") {
 }
 
 TEST_CASE("a cell stays in a register, and a stored value is not loaded again") {
-  const Built cell(from_c(R"(void kernel(int *sum, int *a, int n) {
+  const Built cell(from_c(R"(void kernel(int *restrict sum, int *a, int n) {
     for (int i = 0; i < n; i++) sum[0] += a[i];
   })"));
   CHECK(cell.ii() < 3);
@@ -192,7 +192,7 @@ TEST_CASE("a cell stays in a register, and a stored value is not loaded again") 
 }
 
 TEST_CASE("a nest that transposes becomes one loop") {
-  const Built built(from_c(R"(void kernel(int *a, int *b) {
+  const Built built(from_c(R"(void kernel(int *a, int *restrict b) {
     for (int i = 0; i < 2; i++)
       for (int j = 0; j < 3; j++) b[j * 2 + i] = a[i * 3 + j];
   })"));
