@@ -9,9 +9,8 @@ namespace graft::api {
 
 std::vector<std::string> rule_faults(const std::vector<std::string>& rules, Assurance required) {
   prover::CheckOptions options = default_check_options();
-  options.required = required == Assurance::proved    ? prover::Verdict::proved
-                     : required == Assurance::checked ? prover::Verdict::checked
-                                                      : prover::Verdict::tested;
+  options.required =
+      required == Assurance::proved ? prover::Verdict::proved : prover::Verdict::tested;
   std::vector<std::string> faults;
   for (size_t i = 0; i < rules.size(); ++i) {
     try {

@@ -86,6 +86,7 @@ class Array {
   Topology topology = Topology::mesh;  // that the links were made from
   Capabilities capabilities;
   Latencies latencies;
+  std::map<std::string, int> sizes;  // those of HardwareSizes that the file gives
   std::vector<std::string>
       notes;  // on settings that have no effect, or another in Neura; show them
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "arch/capability_keys.h"
+#include "arch/hardware_sizes.h"
 #include "arch/latencies.h"
 #include "arch/yaml_document.h"
 
@@ -68,7 +69,7 @@ class ArrayReader {
     const Section top(document_, root,
                       {"architecture", "multi_cgra_defaults", "per_cgra_defaults", "cgra_defaults",
                        "tile_defaults", "tile_overrides", "link_defaults", "link_overrides",
-                       "extensions", "simulator", "capabilities", "latencies"});
+                       "extensions", "simulator", "capabilities", "latencies", "sizes"});
     require_one_cgra(top.or_empty("multi_cgra_defaults"));
     const Section grid = grid_section(top);
     Array array(grid.number("columns", 1, Array::kMaxSide, 4),
@@ -87,6 +88,7 @@ class ArrayReader {
     }
     read_capabilities(document_, top.or_empty("capabilities"), ops_, array);
     add_latencies(document_, top.or_empty("latencies"), ops_, array.latencies);
+    read_sizes(Section(document_, top.or_empty("sizes"), hardware_size_names()), array);
     if (const std::string conflict = conflict_in(array, ops_); !conflict.empty()) {
       document_.fail(top.require("capabilities"), conflict);
     }
@@ -238,6 +240,19 @@ class ArrayReader {
                       fmt::format("an override without num_registers keeps its {} registers in "
                                   "graft, but has none in Neura",
                                   tile.registers));
+    }
+  }
+
+  void read_sizes(const Section& section, Array& array) const {
+    for (const std::string& name : hardware_size_names()) {
+      const KeyedValue* size = section.find(name);
+      if (size == nullptr) continue;
+      array.sizes[name] = document_.number(*size, 0, INT32_MAX);
+      try {
+        HardwareSizes::of(array);
+      } catch (const Error& error) {
+        document_.fail(*size, error.what());
+      }
     }
   }
 

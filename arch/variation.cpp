@@ -109,6 +109,7 @@ YAML::Node array_node(const Array& array, const OpTable& ops) {
     root["capabilities"] = node;
   if (const YAML::Node node = latencies_node(array.latencies, ops); node.size() != 0)
     root["latencies"] = node;
+  for (const auto& [name, size] : array.sizes) root["sizes"][name] = size;
   add_tiles(root, array);
   add_links(root, array);
   return root;

@@ -73,8 +73,8 @@ Flags require(Settings& s) {
   return one({.names = "--require",
               .target = &s.require,
               .value = "[VERDICT]",
-              .help = "Fail unless your rules that fired are tested (the default) or proved",
-              .choices = {"tested", "checked", "proved"},
+              .help = "Your rules that fired must be tested (the default) or proved",
+              .choices = {"tested", "proved"},
               .may_stand_alone = true});
 }
 
@@ -88,13 +88,22 @@ Flags array(Settings& s) {
          latency(s);
 }
 
+Flags width(Settings& s) {
+  return one({"--width",
+              &s.width,
+              "BITS",
+              "The array's width, in place of its own: 32 or 64",
+              {"32", "64"}});
+}
+
 Flags hardware(Settings& s) {
-  return {{"--width",
-           &s.width,
-           "BITS",
-           "The width of the Verilog's datapath: 32 or 64 (default)",
-           {"32", "64"}},
-          {"--size", &s.sizes, "NAME=N", "Set another size of the Verilog, such as constants=64"}};
+  return width(s) +
+         one({"--size", &s.sizes, "NAME=N", "Set a size of the Verilog, such as constants=64"});
+}
+
+Flags liberty(Settings& s) {
+  return one({"--liberty", &s.liberty, "FILE",
+              "Price the array in these cells; give it again for the SRAM"});
 }
 
 Flags aliasing(Settings& s) {
@@ -131,14 +140,16 @@ Flags trace(Settings& s) { return one({"--trace", &s.trace, "", "Show each rewri
 
 Flags compile_flags(Settings& s) {
   return input(s) + output(s, "Write the graph; - is stdout") + form(s) + array(s) + rulebook(s) +
-         no_default_rules(s) + require(s) + checks(s) + native(s) + mapper(s) + loops(s) + trace(s);
+         no_default_rules(s) + require(s) + checks(s) + native(s) + mapper(s) + loops(s) +
+         width(s) + liberty(s) + trace(s);
 }
 
 Flags rewrite_flags(Settings& s) {
   s.output.assign(1, '-');
   return input(s) + required(rules(s, "Apply this rule file or shipped set (required)")) +
          output(s, "Write the graph here, in place of stdout") +
-         netlist(s, "Write the graph in rule syntax, in place of MLIR") + aliasing(s) + trace(s);
+         netlist(s, "Write the graph in rule syntax, in place of MLIR") + aliasing(s) + require(s) +
+         trace(s);
 }
 
 Flags map_flags(Settings& s) {
@@ -158,7 +169,7 @@ Flags run_flags(Settings& s) {
 
 Flags config_flags(Settings& s) {
   s.output.assign(1, '-');
-  return input(s) + output(s, "Write to a .yaml, .asm, .json or .bits file (default: stdout)") +
+  return input(s) + output(s, "Write to a .yaml, .asm, .json, .bits or .c file (default: stdout)") +
          one({"--format",
               &s.format,
               "FORMAT",
@@ -178,7 +189,7 @@ Flags rtl_flags(Settings& s) {
          Flags{{"--area", &s.area, "", "Report area and logic depth, from Yosys"},
                {"--args", &s.args, "JSON", "The kernel's arguments"},
                {"--check", &s.check, "runs.json", "Take them from the first of these runs"}} +
-         array(s) + rules(s, kLearnRules) + hardware(s);
+         array(s) + rules(s, kLearnRules) + hardware(s) + liberty(s);
 }
 
 Flags check_flags(Settings& s) {
@@ -188,8 +199,8 @@ Flags check_flags(Settings& s) {
       {"--require",
        &s.require,
        "VERDICT",
-       "Fail unless each rule is at least tested, checked or proved",
-       {"tested", "checked", "proved"}},
+       "Fail unless each rule is at least tested or proved",
+       {"tested", "proved"}},
       {"--effort", &s.effort, "X", "Scale the solver's steps and the test programs (default: 1)"}};
 }
 
@@ -239,7 +250,8 @@ Flags sweep_flags(Settings& s) {
          Flags{{"--csv", &s.sweep.csv, "", "Print CSV in place of a table"},
                {"--no-header", &s.sweep.no_header, "",
                 "Leave out the first line, so that outputs concatenate"}} +
-         source(s) + latency(s) + require(s) + checks(s) + native(s) + mapper(s) + loops(s);
+         source(s) + latency(s) + require(s) + checks(s) + native(s) + mapper(s) + loops(s) +
+         liberty(s);
 }
 
 Flags suggest_flags(Settings& s) {
@@ -252,7 +264,8 @@ Flags suggest_flags(Settings& s) {
                 "Choose units and capabilities within so much more area; this runs Yosys"},
                {"--remove-unused", &s.suggest.remove_unused, "",
                 "With --budget, first remove the units that no kernel uses"}} +
-         source(s) + array(s) + rulebook(s) + checks(s) + native(s) + mapper(s) + hardware(s);
+         source(s) + array(s) + rulebook(s) + checks(s) + native(s) + mapper(s) + hardware(s) +
+         liberty(s);
 }
 
 }  // namespace

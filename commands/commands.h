@@ -27,7 +27,8 @@ CommandResult sweep(const Settings& settings);
 CommandResult suggest(const Settings& settings);
 
 // Parts of `run` and `view`, for a program that is in memory.
-Report run_report(const Function& function, const Program& program, const Outcome& outcome);
+Report run_report(const Function& function, const Program& program, const Array& array,
+                  const Outcome& outcome);
 std::string picture(const Settings& settings, Program& program, Array array,
                     const std::string& format);
 

@@ -70,10 +70,11 @@ Compiled compile_function(const Settings& settings, const Function& input, const
                           const Array& array, std::vector<Run> runs, Findings* findings) {
   CompileOptions options = compile_options(settings, array);
   options.map.progress = progress_printer(settings);
+  options.runs_are_made_up = runs.empty();
   const Reference expected = expect_results(settings, input, runs);
   options.runs = std::move(runs);
   const CompileOptions silent = options;
-  options.reports_sets = findings != nullptr;
+  options.reports_sets = options.measures_usage = findings != nullptr;
   const std::string& file = input.graph.file;
   // The stages share one count of rewrites.
   const RewriteTrace printer = rewrite_printer(settings, file);
@@ -97,21 +98,15 @@ void warn_of_idle_code(const Settings& settings, const Graph& graph, const Refer
                   graph.file, graph.name, fmt::join(reference.never_acted, " or ")));
 }
 
-std::vector<prover::RuleCheck> judge_fired(const Settings& settings, const RewriteStats& stats,
-                                           const Rulebook& rulebook) {
-  if (!rulebook.has_user_rules()) return {};
-  std::vector<prover::RuleCheck> checks =
-      prover::check_fired_rules(stats.fired, rulebook.all_phases());
+std::vector<prover::Judgement> judge_fired(const Settings& settings, const RewriteStats& stats,
+                                           const RuleSet& rules) {
+  if (std::ranges::all_of(stats.fired, [](const auto& fired) { return fired.rule->shipped; }))
+    return {};
   const prover::Verdict required =
-      prover::parse_verdict(settings.require).value_or(prover::Verdict::unsound);
-  for (const prover::RuleCheck& check : checks) {
-    if (prover::meets(check.verdict, required)) continue;
-    throw Error(check.verdict == prover::Verdict::unsound
-                    ? check.message
-                    : fmt::format("{}: rule '{}' is {}, and --require asks for {}", check.place,
-                                  check.rule, prover::name_of(check.verdict), settings.require));
-  }
-  return checks;
+      prover::parse_verdict(settings.require).value_or(prover::Verdict::tested);
+  prover::CheckReport report = prover::check_fired(stats.fired, rules, {.required = required});
+  if (!report.faults.empty()) throw Error(report.faults[0].message);
+  return std::move(report.rules);
 }
 
 CommandResult compile(const Settings& settings) {
@@ -127,7 +122,8 @@ CommandResult compile(const Settings& settings) {
     const Compiled compiled =
         compile_function(settings, function, rulebook, array, runs, &findings);
     std::ranges::for_each(compiled.notes, settings.console.note);
-    report.add_compiled(compiled, findings, judge_fired(settings, compiled.stats, rulebook));
+    report.add_compiled(compiled, findings,
+                        judge_fired(settings, compiled.stats, rulebook.all_phases()));
     set_program(function, compiled.program);
   }
   return write_graphs(settings, std::move(module), [&] { return report.finish(); });

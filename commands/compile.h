@@ -4,7 +4,7 @@
 #include "commands/settings.h"
 #include "driver/overlap.h"
 #include "frontend/reference.h"
-#include "prover/fired.h"
+#include "prover/check.h"
 
 namespace graft::commands {
 
@@ -34,8 +34,8 @@ std::function<void(const MapProgress&)> progress_printer(const Settings& setting
 RewriteTrace rewrite_printer(const Settings& settings, const std::string& file);
 
 /// A result that agrees with a few runs can still come from a wrong rule, so this judges the user's
-/// rules that fired. Throws an Error for one that is weaker than --require asks.
-std::vector<prover::RuleCheck> judge_fired(const Settings& settings, const RewriteStats& stats,
-                                           const Rulebook& rulebook);
+/// rules that fired. Throws an Error for one that is not at least tested, or as --require asks.
+std::vector<prover::Judgement> judge_fired(const Settings& settings, const RewriteStats& stats,
+                                           const RuleSet& rules);
 
 }  // namespace graft::commands

@@ -1,4 +1,6 @@
 #include "commands/compile_report.h"
+#include "commands/hardware.h"
+#include "driver/chip_fit.h"
 
 #include <fmt/format.h>
 
@@ -138,18 +140,36 @@ void add_reference(Report& report, const Reference& reference) {
 }
 
 /// What `graft check` says of the user's rules that fired.
-void add_verdicts(Report& report, const std::vector<prover::RuleCheck>& checks,
-                  const Console& console) {
+void add_verdicts(Report& report, const std::vector<prover::Judgement>& checks) {
   std::vector<std::string> items;
   report.add(
-      "verdicts", Report::list(checks, [&](const prover::RuleCheck& check) {
+      "verdicts", Report::list(checks, [&](const prover::Judgement& check) {
         const std::string verdict(prover::name_of(check.verdict));
-        const bool is_unsound = check.verdict == prover::Verdict::unsound;
-        if (is_unsound) console.warning(check.message);
-        items.push_back(check.rule + " is " + (is_unsound ? styled(Style::bad, verdict) : verdict));
+        items.push_back(check.rule + " is " + verdict);
         return Report::object({{"rule", check.rule}, {"place", check.place}, {"verdict", verdict}});
       }));
   if (!checks.empty()) report.lines("yours", items);
+}
+
+void add_usage(Report& report, const Usage& usage, uint64_t cycles) {
+  constexpr size_t kUnitsShown = 5;
+  const double pace = static_cast<double>(usage.useful_ops) / static_cast<double>(cycles);
+  Report shares = Report::object();
+  std::vector<std::string> items;
+  for (const auto& [unit, share] : usage.unit_shares) {
+    shares.add(unit, share);
+    if (items.size() < kUnitsShown) items.push_back(fmt::format("{} {:.0f}%", unit, 100 * share));
+  }
+  report.add({{"useful_ops", usage.useful_ops},
+              {"ops_per_cycle", pace},
+              {"unit_shares", shares},
+              {"scalar_cycles", Report::or_null(usage.scalar_cycles)}});
+  report.line("work", fmt::format("{:.2f} useful ops a cycle{}", pace,
+                                  usage.scalar_cycles == 0
+                                      ? ""
+                                      : fmt::format("; a scalar core would take about {} cycles",
+                                                    usage.scalar_cycles)));
+  if (!items.empty()) report.lines("busy", items);
 }
 
 }  // namespace
@@ -235,9 +255,16 @@ Report& CompileReport::start(const Compiled& compiled) {
 }
 
 void CompileReport::add_compiled(const Compiled& compiled, const Findings& findings,
-                                 const std::vector<prover::RuleCheck>& verdicts) {
+                                 const std::vector<prover::Judgement>& verdicts) {
   const Program& program = compiled.program;
   Report& report = start(compiled).add("form", program.kind_name());
+  if (program.sequencer() && !compiled.loops.empty()) {
+    const LoopReport busiest = std::ranges::max(compiled.loops, {}, &LoopReport::share);
+    report.line("busiest",
+                fmt::format("line {} at II {}, unrolled {} times, with {:.0f}% of the cycles",
+                            busiest.line, styled(Style::bold, std::to_string(busiest.ii)),
+                            busiest.unroll, 100 * busiest.share));
+  }
   add_ops(report, compiled.ops_before, program.op_count(), compiled.unfused_ops);
   report.add("unfused_ops", compiled.unfused_ops);
   add_rules(report, compiled.stats);
@@ -251,9 +278,11 @@ void CompileReport::add_compiled(const Compiled& compiled, const Findings& findi
   if (program.is_on_array()) add_needs(report, program);
   add_runs(report, compiled, findings.reference.never_acted);
   if (!compiled.outcomes.empty()) add_reference(report, findings.reference);
+  if (compiled.usage) add_usage(report, *compiled.usage, compiled.cycles());
+  if (program.ii() != 0) add_hardware(report, compiled);
   add_aliasing(report, program.graph().aliasing);
   if (findings.overlap_cost) add_overlap_cost(report, *findings.overlap_cost, compiled);
-  add_verdicts(report, verdicts, settings_.console);
+  add_verdicts(report, verdicts);
 }
 
 void CompileReport::add_mapped(const Compiled& mapped,
@@ -264,6 +293,28 @@ void CompileReport::add_mapped(const Compiled& mapped,
   add_runs(report, mapped, never_acted);
   add_needs(report, mapped.program);
   add_aliasing(report, mapped.program.graph().aliasing);
+}
+
+void CompileReport::add_hardware(Report& report, const Compiled& compiled) const {
+  const Program& program = compiled.program;
+  const ChipFit fit = Chip(array_, *program.graph().ops).fit(program);
+  const size_t loading = fit.load_cycles.value_or(configuration_cycles(program, array_));
+  report.add("configuration_cycles", loading)
+      .line("loading", fmt::format("{} cycles, once", loading));
+  if (!fit.misfit.empty()) settings_.console.note(fit.misfit);
+  if (settings_.liberty.empty() || compiled.cycles() == 0) return;
+  const ArrayCosts costs(settings_, array_, *program.graph().ops);
+  const rtl::Area& area = costs.area();
+  report.add({{"period_ns", area.depth},
+              {"microseconds", costs.microseconds(compiled)},
+              {"logic_um2", std::llround(area.total)},
+              {"sram_um2", std::llround(area.memory)},
+              {"picojoules", std::llround(costs.energy(compiled))}});
+  report.line("time",
+              fmt::format("{:.3f} us at {:.2f} ns, and about {:.0f} pJ, on {:.2f} mm2 of logic",
+                          costs.microseconds(compiled), area.depth, costs.energy(compiled),
+                          area.total / 1e6));
+  std::ranges::for_each(rtl::depth_warnings(area, "ns"), settings_.console.warning);
 }
 
 void CompileReport::add_needs(Report& report, const Program& program) {
@@ -301,7 +352,12 @@ void CompileReport::add_runs(Report& report, const Compiled& compiled,
     return;
   }
   const std::string unit = step_name(compiled.program) + 's';
-  report.add(unit, first.steps).line(unit, fmt::format("{} in the first run", first.steps));
+  const bool can_stall = array_.scratchpad() && compiled.program.ii() != 0;
+  report.add(unit, first.steps)
+      .line(unit,
+            fmt::format("{} in the first run{}", first.steps,
+                        can_stall ? fmt::format(", {} of them stalls", first.stall_cycles) : ""));
+  if (can_stall) report.add("stall_cycles", first.stall_cycles);
   if (compiled.program.kind() == Program::Kind::steering) {
     report.add("deepest_queue", first.deepest_queue);
     report.line("queues", "the deepest holds " + counted(first.deepest_queue, "token"));

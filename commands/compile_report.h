@@ -26,7 +26,7 @@ class CompileReport {
       : settings_(settings), array_(array) {}
 
   void add_compiled(const Compiled& compiled, const Findings& findings,
-                    const std::vector<prover::RuleCheck>& verdicts);
+                    const std::vector<prover::Judgement>& verdicts);
   void add_mapped(const Compiled& mapped, const std::vector<std::string>& never_acted);
   /// For several functions it also has their total ops and highest II.
   Report finish() const;
@@ -34,6 +34,7 @@ class CompileReport {
  private:
   /// Starts the report of a function, and counts it in the totals.
   Report& start(const Compiled& compiled);
+  void add_hardware(Report& report, const Compiled& compiled) const;
   void add_needs(Report& report, const Program& program);
   void add_runs(Report& report, const Compiled& compiled,
                 const std::vector<std::string>& never_acted) const;

@@ -8,6 +8,8 @@
 #include "commands/inputs.h"
 #include "commands/outputs.h"
 #include "rtl/bits.h"
+#include "rtl/host_driver.h"
+#include "rtl/simulator.h"
 
 namespace graft::commands {
 namespace {
@@ -21,9 +23,11 @@ std::string config_format(const Settings& settings) {
   if (!settings.format.empty()) return settings.format;
   const std::string ending = std::filesystem::path(settings.output).extension();
   if (ending == ".yaml" || ending == ".yml" || ending.empty()) return "yaml";
-  if (ending == ".asm" || ending == ".json" || ending == ".bits") return ending.substr(1);
+  if (ending == ".asm" || ending == ".json" || ending == ".bits" || ending == ".c")
+    return ending.substr(1);
   throw UsageError(
-      "the name of the output must end in .yaml, .asm, .json or .bits, unless --format is given");
+      "the name of the output must end in .yaml, .asm, .json, .bits or .c, unless --format is "
+      "given");
 }
 
 /// The tiles of Neura's stack stall separately, whatever the array file says.
@@ -42,12 +46,24 @@ void warn_of_stalls(const Settings& settings, const Graph& graph, const Mapping&
   }
 }
 
+/// The kernel's own source may have this name, so only files that graft wrote are replaced.
+void write_driver(const Settings& settings, const Program& program, const Array& array) {
+  const std::filesystem::path source = settings.output;
+  const std::string header = source.stem().string() + ".h";
+  const rtl::Design design(array, *program.graph().ops, hardware_sizes(settings, array));
+  const rtl::Kernel kernel = kernel_of(program);
+  const rtl::HostDriver driver =
+      rtl::host_driver(design, kernel, rtl::LoadedKernel(design, kernel).program(), header);
+  const TextFile files[] = {{source.filename(), driver.source}, {header, driver.header}};
+  write_folder(source.has_parent_path() ? source.parent_path() : ".", files);
+}
+
 std::string config_text(const Settings& settings, const Program& program, const Array& array,
                         const std::string& format) {
   const Graph& graph = program.graph();
   if (format == "bits") {
     const rtl::Kernel kernel = kernel_of(program);
-    return rtl::bits_text(rtl::Design(array, *graph.ops, hardware_parameters(settings)), kernel);
+    return rtl::bits_text(rtl::Design(array, *graph.ops, hardware_sizes(settings, array)), kernel);
   }
   if (const Staged* staged = program.sequencer()) {
     if (format == "json")
@@ -70,7 +86,8 @@ std::string config_text(const Settings& settings, const Program& program, const 
 
 CommandResult config(const Settings& settings) {
   const std::string format = config_format(settings);
-  if (format == "bits" && (!settings.config.arguments.empty() || settings.config.float_bits)) {
+  if ((format == "bits" || format == "c") &&
+      (!settings.config.arguments.empty() || settings.config.float_bits)) {
     throw UsageError("the bits hold no arguments, so --arg and --float-bits do not apply to them");
   }
   Module module = read_upgraded(settings, settings.input, read_ops(settings));
@@ -82,7 +99,8 @@ CommandResult config(const Settings& settings) {
                graph.name + " is not mapped; give the output of `graft compile` or `graft map`");
   }
   settle_on_array(program, array);
-  write_text(settings.output, config_text(settings, program, array, format));
+  format == "c" ? write_driver(settings, program, array)
+                : write_text(settings.output, config_text(settings, program, array, format));
   const Report report =
       Report::object({{"function", graph.name}, {"array", array.name}, {"format", format}});
   return settings.writes_stdout() ? CommandResult{report} : show(settings, report);

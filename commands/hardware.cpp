@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "commands/outputs.h"
+#include "rtl/activity.h"
 #include "rtl/bits.h"
 #include "rtl/simulator.h"
 
@@ -12,8 +13,8 @@ namespace graft::commands {
 namespace {
 
 /// Unless the user has chosen sizes, the hardware grows to what the kernel needs.
-rtl::Parameters sizes_for(const Settings& settings, const Program& program, const Array& array) {
-  rtl::Parameters sizes = hardware_parameters(settings);
+HardwareSizes sizes_for(const Settings& settings, const Program& program, const Array& array) {
+  HardwareSizes sizes = hardware_sizes(settings, array);
   if (!settings.sizes.empty()) return sizes;
   const std::vector<std::string> raised =
       rtl::grow_to_fit(sizes, array, *program.graph().ops, kernel_of(program));
@@ -49,8 +50,8 @@ rtl::Kernel kernel_of(const Program& program) {
              graph.name + " is neither mapped nor staged; give the output of `graft compile`");
 }
 
-rtl::Parameters hardware_parameters(const Settings& settings) {
-  rtl::Parameters parameters;
+HardwareSizes hardware_sizes(const Settings& settings, const Array& array) {
+  HardwareSizes parameters = HardwareSizes::of(array);
   try {
     if (!settings.width.empty()) parameters.set("width=" + settings.width);
     for (const std::string& size : settings.sizes) parameters.set(size);
@@ -58,6 +59,30 @@ rtl::Parameters hardware_parameters(const Settings& settings) {
     throw UsageError(fmt::format("--size: {}", error.what()));
   }
   return parameters;
+}
+
+std::shared_ptr<const rtl::Technology> read_technology(const Settings& settings) {
+  if (settings.liberty.empty()) return nullptr;
+  return std::make_shared<rtl::Technology>(rtl::read_technology(settings.liberty));
+}
+
+ArrayCosts::ArrayCosts(const Settings& settings, const Array& array, const OpTable& ops)
+    : design_(array, ops, hardware_sizes(settings, array)),
+      has_clock_(!settings.liberty.empty()),
+      area_(rtl::area_of(design_, read_technology(settings).get(), settings.console.progress)) {}
+
+double ArrayCosts::energy(const Compiled& made) const {
+  std::vector<rtl::ActivePeriod> periods;
+  for (const auto& [graph, mapping] : made.program.stages()) {
+    double share = made.loops.empty() ? 1 : 0;
+    for (const LoopReport& loop : made.loops) share += loop.stage == graph.name ? loop.share : 0;
+    periods.push_back({&graph, &mapping, share * static_cast<double>(made.cycles())});
+  }
+  return rtl::energy(design_, area_, periods);
+}
+
+double ArrayCosts::microseconds(const Compiled& made) const {
+  return has_clock_ ? static_cast<double>(made.cycles()) * area_.depth / 1000 : 0;
 }
 
 Runner hardware_runner(const Settings& settings, const Program& program, const Array& array) {

@@ -92,7 +92,12 @@ Function& only_function(Module& module) {
 }
 
 Array read_array(const Settings& settings, const OpTable& ops) {
-  return array_with_notes(settings, settings.arch, ops);
+  return at_width(settings, array_with_notes(settings, settings.arch, ops));
+}
+
+Array at_width(const Settings& settings, Array array) {
+  if (!settings.width.empty()) array.capabilities.width = std::stoi(settings.width);
+  return array;
 }
 
 Array read_array_for(const Settings& settings, const Program& program) {

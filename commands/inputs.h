@@ -28,6 +28,8 @@ Function& only_function(Module& module);
 
 /// Tells the array's notes.
 Array read_array(const Settings& settings, const OpTable& ops);
+/// With the capability that --width gives.
+Array at_width(const Settings& settings, Array array);
 /// Without --arch, the shipped array that runs the program's form.
 Array read_array_for(const Settings& settings, const Program& program);
 

@@ -49,6 +49,7 @@ CommandResult rewrite(const Settings& settings) {
     add_stats(total.stats, done.stats);
   }
   seconds.add("rewrite", watch.lap());
+  judge_fired(settings, total.stats, rules);
 
   Report report = Report::object().say(fmt::format("{}: {}\n", styled(Style::bold, settings.output),
                                                    counted(total.stats.rewrites, "rewrite")));

@@ -16,19 +16,34 @@ namespace {
 
 int64_t whole(double area) { return std::llround(area); }
 
-void add_area(Report& report, const rtl::Design& design, const Console& console) {
-  const rtl::Area area = rtl::area_of(design, console.progress);
+void add_area(Report& report, const rtl::Design& design, const Settings& settings) {
+  const Console& console = settings.console;
+  const auto technology = read_technology(settings);
+  const rtl::Area area = rtl::area_of(design, technology.get(), console.progress);
+  const auto depth = [&](double value) {
+    return fmt::format("{:.{}f}", value, technology ? 2 : 0);
+  };
   const auto heading = [](std::string_view what) {
     return fmt::format("\n{:20} {:>9}  {:>6}", what, "area", "share");
   };
   const auto row = [&](std::string_view name, double part) {
     return fmt::format("{:20} {:9}  {:5.1f}%", name, whole(part), 100 * part / area.total);
   };
-  report.add({{"area", whole(area.total)}, {"depth", area.depth}});
-  report.say(fmt::format("{}: {} gate equivalents at {} bits, and at most {} gates deep\n",
-                         styled(Style::bold, design.array.name), whole(area.total),
-                         design.parameters.width, area.depth));
-
+  const std::string title = styled(Style::bold, design.array.name);
+  report.add({{"area", whole(area.total)}, {"depth", Report::verbatim(depth(area.depth))}});
+  if (technology) {
+    report.add({{"logic_um2", whole(area.total)},
+                {"sram_um2", whole(area.memory)},
+                {"period_ns", Report::verbatim(depth(area.depth))}});
+    report.say(fmt::format(
+        "{}: {} um2 of logic and {} of SRAM at {} bits, with a period of {} ns\n", title,
+        whole(area.total), whole(area.memory), design.parameters.width, depth(area.depth)));
+    if (design.is_chip() && !technology->macro)
+      console.warning("no Liberty file has a memory, so the banks count for nothing");
+  } else {
+    report.say(fmt::format("{}: {} gate equivalents at {} bits, and at most {} gates deep\n", title,
+                           whole(area.total), design.parameters.width, depth(area.depth)));
+  }
   Report parts = Report::object().say(heading("part") + '\n');
   for (size_t p = 0; p < area.parts.size(); ++p) {
     parts.add(rtl::Area::kPartNames[p], whole(area.parts[p]));
@@ -40,31 +55,32 @@ void add_area(Report& report, const rtl::Design& design, const Console& console)
                            {"ops", unit.ops},
                            {"tiles", unit.tiles},
                            {"area", whole(unit.gates.area)},
-                           {"depth", unit.gates.depth},
+                           {"depth", Report::verbatim(depth(unit.gates.depth))},
                            {"latency", unit.latency},
                            {"fused", unit.is_fused},
                            {"model", unit.has_model}})
-        .say(fmt::format("{}  {:5}  {:7}  {:5}{}\n", row(unit.name, unit.gates.area * unit.tiles),
-                         unit.tiles, whole(unit.gates.area), unit.gates.depth,
+        .say(fmt::format("{}  {:5}  {:7}  {:>5}{}\n", row(unit.name, unit.gates.area * unit.tiles),
+                         unit.tiles, whole(unit.gates.area), depth(unit.gates.depth),
                          unit.has_model ? "  without its simulation model" : ""));
   };
   report.add("units", Report::list(area.by_unit, unit_report));
 
-  const auto priced = rtl::capability_areas(design, area, console.progress);
+  const auto priced = rtl::capability_areas(design, area, technology.get(), console.progress);
   Report capabilities = Report::object().say(priced.empty() ? "" : heading("capability") + '\n');
   for (const auto& [name, part] : priced)
     capabilities.add(name, whole(part)).say(row(name, part) + '\n');
-  const std::vector<std::string> warnings = rtl::depth_warnings(area);
+  const std::vector<std::string> warnings = rtl::depth_warnings(area, technology ? "ns" : "gates");
   std::ranges::for_each(warnings, console.warning);
   report.add({{"capabilities", capabilities}, {"warnings", warnings}});
 }
 
 void check_rtl_usage(const Settings& settings, bool has_folder) {
   const bool has_kernel = !settings.input.empty();
-  if (settings.output == "-" && settings.area)
+  if (settings.output == "-" && settings.wants_area())
     throw UsageError("the Verilog and the report cannot both go to stdout");
   if (!has_folder && has_kernel) throw UsageError("a kernel needs a folder; give -o DIR");
-  if (!has_folder && settings.json && !settings.area) throw UsageError("--json needs -o or --area");
+  if (!has_folder && settings.json && !settings.wants_area())
+    throw UsageError("--json needs -o or --area");
   if (int{!settings.args.empty()} + int{!settings.check.empty()} != int{has_kernel}) {
     throw UsageError("a kernel goes with one of --args and --check");
   }
@@ -92,13 +108,13 @@ CommandResult rtl(const Settings& settings) {
     ops = program.emplace(program_of(only_function(module))).graph().ops;
   }
   const Array array = program ? read_array_for(settings, *program) : read_array(settings, *ops);
-  const rtl::Design design(array, *ops, hardware_parameters(settings));
+  const rtl::Design design(array, *ops, hardware_sizes(settings, array));
   if (!array.lock_step())
     settings.console.note("the Verilog runs in lock step, which the array's mappings also allow");
 
   Report report = Report::object({{"array", array.name}, {"width", design.parameters.width}});
   std::vector<rtl::File> files = rtl::array_files(design);
-  if (!has_folder && !settings.area) {
+  if (!has_folder && !settings.wants_area()) {
     report.say("/* verilator lint_off DECLFILENAME */\n");
     for (const rtl::File& file : files) report.say('\n' + file.text);
   }
@@ -111,7 +127,7 @@ CommandResult rtl(const Settings& settings) {
         "wrote {} files to {}; {}\n", files.size(), settings.output,
         program ? "`make check` there runs the kernel" : "`make` there builds the simulator"));
   }
-  if (settings.area) add_area(report, design, settings.console);
+  if (settings.wants_area()) add_area(report, design, settings);
   if (has_folder) write_folder(settings.output, files);
   return show(settings, report);
 }

@@ -30,9 +30,14 @@ Report results_of(const Function& function, const Outcome& outcome) {
 }
 
 /// Adds what the run took, and gives the same in words.
-std::string add_cost(Report& report, const Program& program, const Outcome& outcome) {
+std::string add_cost(Report& report, const Program& program, const Array& array,
+                     const Outcome& outcome) {
   report.add(step_name(program) + 's', outcome.steps);
   const std::string steps = counted(outcome.steps, step_name(program));
+  if (array.scratchpad() && program.ii() != 0) {
+    report.add("stall_cycles", outcome.stall_cycles);
+    return fmt::format("{}, {} of them stalls", steps, outcome.stall_cycles);
+  }
   if (program.graph().form != Form::steering) return steps;
   report.add("deepest_queue", outcome.deepest_queue);
   return fmt::format("{}, deepest queue {}", steps, outcome.deepest_queue);
@@ -47,7 +52,7 @@ CommandResult run_once(const Settings& settings, const Function& function, const
                               : graft::run(program, array, arguments, settings.step_limit);
   Report report = results_of(function, outcome);
   report.say(report.json() + '\n');
-  const std::string cost = add_cost(report, program, outcome);
+  const std::string cost = add_cost(report, program, array, outcome);
   if (!settings.json && program.graph().form == Form::steering) settings.console.note(cost);
   return show(settings, report);
 }
@@ -62,13 +67,13 @@ CommandResult run_checks(const Settings& settings, const Function& function, con
                               : check_runs(program, array, runs, settings.step_limit);
   Report report = Report::object({{"ok", !verdict.failure}});
   if (verdict.failure) report.add("failure", *verdict.failure);
-  if (!verdict.outcomes.empty()) add_cost(report, program, verdict.outcomes[0]);
+  if (!verdict.outcomes.empty()) add_cost(report, program, array, verdict.outcomes[0]);
   if (program.is_on_array()) report.add(needs_fields(needs_of(program)));
   std::vector<Report> rows;
   for (const Outcome& outcome : verdict.outcomes) {
     Report& row = rows.emplace_back(results_of(function, outcome));
     const std::string results = row.json();
-    const std::string cost = add_cost(row, program, outcome);
+    const std::string cost = add_cost(row, program, array, outcome);
     row.say(
         runs[rows.size() - 1].expected
             ? fmt::format("run {}: {}, {}\n", rows.size(), styled(Style::good, "right"), cost)
@@ -81,9 +86,10 @@ CommandResult run_checks(const Settings& settings, const Function& function, con
 
 }  // namespace
 
-Report run_report(const Function& function, const Program& program, const Outcome& outcome) {
+Report run_report(const Function& function, const Program& program, const Array& array,
+                  const Outcome& outcome) {
   Report report = results_of(function, outcome);
-  add_cost(report, program, outcome);
+  add_cost(report, program, array, outcome);
   return report;
 }
 

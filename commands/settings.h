@@ -56,6 +56,7 @@ struct Settings {
   std::string width;
   std::vector<std::string> sizes;
   bool area = false;
+  std::vector<std::string> liberty;
 
   std::string form;  // --to; if it is empty, the array decides
   bool may_alias = false;
@@ -104,6 +105,7 @@ struct Settings {
   } suggest;
 
   bool writes_stdout() const { return output == "-" || output == "/dev/stdout"; }
+  bool wants_area() const { return area || !liberty.empty() || !sweep.plot.empty(); }
   bool wants_netlist() const { return netlist || around != 0; }
 };
 

@@ -15,10 +15,11 @@
 namespace graft::commands {
 namespace {
 
-std::optional<explore::Budget> budget_of(const Settings& settings) {
+std::optional<explore::Budget> budget_of(const Settings& settings, const Array& array) {
   const std::string& text = settings.suggest.budget;
   if (text.empty() && settings.suggest.remove_unused)
     throw UsageError("--remove-unused goes with --budget");
+  if (text.empty() && !settings.liberty.empty()) throw UsageError("--liberty goes with --budget");
   if (text.empty()) return std::nullopt;
   char* end = nullptr;
   const double percent = std::strtod(text.c_str(), &end);
@@ -26,7 +27,8 @@ std::optional<explore::Budget> budget_of(const Settings& settings) {
   if (rest == text || !(rest.empty() || rest == "%") || !(percent >= 0 && percent <= 1e6)) {
     throw UsageError(fmt::format("--budget takes a percentage such as 10, not '{}'", text));
   }
-  return explore::Budget{percent, settings.suggest.remove_unused, hardware_parameters(settings)};
+  return explore::Budget{percent, settings.suggest.remove_unused, hardware_sizes(settings, array),
+                         read_technology(settings)};
 }
 
 /// The patterns that Neura's miner found in the inputs, as rule files.
@@ -108,9 +110,11 @@ CommandResult suggest(const Settings& settings) {
   if (most_ops < 2 || most_ops > explore::ShapeLimits::kMostOps) {
     throw UsageError("--max-ops takes a number from 2 to 6");
   }
-  const std::optional<explore::Budget> budget = budget_of(settings);
   const auto ops = read_rulebook(settings).ops();
   const Array array = read_array(settings, *ops);
+  const std::optional<explore::Budget> budget = budget_of(settings, array);
+  if (settings.liberty.empty())
+    settings.console.note("the clock is not counted; --budget with --liberty judges by time");
   MinedPatterns mined;
   std::vector<explore::WorkloadKernel> kernels = read_kernels(settings, ops, mined);
   for (const char* name : SearchReport::kFileNames) {
@@ -129,7 +133,7 @@ CommandResult suggest(const Settings& settings) {
   if (!budget) return show(settings, suggest_alone(settings, workload, array, mined, folder));
 
   const std::vector<explore::DesignStep> steps = explore::search_within(*budget, workload, array);
-  const SearchReport found{workload, steps};
+  const SearchReport found{workload, steps, !settings.liberty.empty()};
   if (!folder.empty()) write_folder(folder, found.files(folder));
   return show(
       settings,

@@ -21,15 +21,20 @@ double cycles_of(const DesignStep& step, const SearchReport& report) {
   return explore::cycle_ratio(step.measured, report.steps[0].measured);
 }
 
+/// The same as the cycles where the clock is not counted.
+double time_of(const DesignStep& step, const SearchReport& report) {
+  return cycles_of(step, report) * step.period / report.steps[0].period;
+}
+
 double percent_more(const DesignStep& step, const SearchReport& report) {
   return 100 * (step.area / report.steps[0].area - 1);
 }
 
-/// Whether no other step is as good in both area and cycles, and better in one.
+/// Whether no other step is as good in both area and time, and better in one.
 bool is_on_front(const DesignStep& step, const SearchReport& report) {
   return std::ranges::none_of(report.steps, [&](const DesignStep& other) {
-    const std::pair own(step.area, cycles_of(step, report));
-    const std::pair rival(other.area, cycles_of(other, report));
+    const std::pair own(step.area, time_of(step, report));
+    const std::pair rival(other.area, time_of(other, report));
     return rival != own && rival.first <= own.first && rival.second <= own.second;
   });
 }
@@ -105,15 +110,20 @@ Report suggestion_report(const Suggestion& suggestion, const std::string& text,
 
 Report SearchReport::report() const {
   const DesignStep& best = steps.back();
+  const char* measure = has_clock ? "time" : "cycles";
+  const auto ratio = [&](const DesignStep& step) {
+    return has_clock ? time_of(step, *this) : Report();
+  };
   std::vector<Report> rows;
   for (const DesignStep& step : steps) {
     rows.push_back(
         Report::object({{"change", step.change},
                         {"area", std::llround(step.area)},
                         {"cycles_ratio", cycles_of(step, *this)},
+                        {"time_ratio", ratio(step)},
                         {"on_front", is_on_front(step, *this)}})
             .say(fmt::format("{:9.0f}  {:+5.1f}%  {:6.3f}  {}\n", step.area,
-                             percent_more(step, *this), cycles_of(step, *this), step.change)));
+                             percent_more(step, *this), time_of(step, *this), step.change)));
   }
   std::vector<Report> units;
   for (const explore::MinedUnit& unit : best.design.units) {
@@ -131,13 +141,14 @@ Report SearchReport::report() const {
                                       {"cycles_after", best.measured[k].cycles}}));
   }
   return Report::object()
-      .say(fmt::format("{}: {:.2f} of the cycles over {}, for {:+.1f}% of area\n",
-                       steps[0].design.array.name, cycles_of(best, *this),
+      .say(fmt::format("{}: {:.2f} of the {} over {}, for {:+.1f}% of area\n",
+                       steps[0].design.array.name, time_of(best, *this), measure,
                        counted(workload.kernels.size(), "kernel"), percent_more(best, *this)))
-      .say("\n     area    more  cycles  step\n")
+      .say(fmt::format("\n     area    more  {:>6}  step\n", measure))
       .add({{"area_before", std::llround(steps[0].area)},
             {"area", std::llround(best.area)},
             {"cycles_ratio", cycles_of(best, *this)},
+            {"time_ratio", ratio(best)},
             {"steps", rows},
             {"units", units},
             {"kernels", kernels}});
@@ -153,13 +164,15 @@ std::vector<TextFile> SearchReport::files(const std::string& folder) const {
                                     {"area", std::llround(step.area)},
                                     {"cycles_ratio", fmt::format("{:.4f}", cycles_of(step, *this))},
                                     {"on_front", is_on_front(step, *this)}}));
-    points.push_back({step.change, step.area, cycles_of(step, *this)});
+    points.push_back({step.change, step.area, time_of(step, *this)});
   }
-  return {{kFileNames[0], units_file(*this, folder)},
-          {kFileNames[1], to_yaml(best.array, *workload.rulebook(best).ops())},
-          {kFileNames[2], Report(front).csv()},
-          {kFileNames[3],
-           view::plot_page("Cycles against area, for each step from " + best.array.name, points)}};
+  return {
+      {kFileNames[0], units_file(*this, folder)},
+      {kFileNames[1], to_yaml(best.array, *workload.rulebook(best).ops())},
+      {kFileNames[2], Report(front).csv()},
+      {kFileNames[3], view::plot_page(fmt::format("{} against area, for each step from {}",
+                                                  has_clock ? "Time" : "Cycles", best.array.name),
+                                      points)}};
 }
 
 }  // namespace graft::commands

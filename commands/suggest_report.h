@@ -25,6 +25,7 @@ struct SearchReport {
 
   const explore::Workload& workload;
   const std::vector<explore::DesignStep>& steps;
+  bool has_clock = false;
 
   Report report() const;
   /// The text of each of kFileNames.

@@ -14,7 +14,6 @@
 #include "commands/inputs.h"
 #include "commands/outputs.h"
 #include "commands/sweep_summary.h"
-#include "rtl/activity.h"
 #include "support/parallel.h"
 #include "view/plot.h"
 
@@ -35,32 +34,6 @@ struct Loaded {
       error = failure.what();
     }
   }
-};
-
-/// The columns that come from the array's Verilog.
-class ArrayCosts {
- public:
-  /// Synthesises the parts that are not in the cache. The array and the ops must outlive this.
-  ArrayCosts(const Settings& settings, const Array& array, const OpTable& ops)
-      : design_(array, ops, hardware_parameters(settings)),
-        area_(rtl::area_of(design_, settings.console.progress)) {}
-
-  void fill(SweepRow& row, const Compiled& made) const {
-    std::vector<rtl::ActivePeriod> periods;
-    for (const auto& [graph, mapping] : made.program.stages()) {
-      double share = made.loops.empty() ? 1 : 0;
-      for (const LoopReport& loop : made.loops) share += loop.stage == graph.name ? loop.share : 0;
-      const auto cycles = std::llround(share * static_cast<double>(made.cycles()));
-      periods.push_back({&graph, &mapping, static_cast<uint64_t>(cycles)});
-    }
-    row.area = std::round(area_.total);  // as `rtl --area` rounds it
-    row.utilisation = rtl::utilisation(design_.array, periods);
-    row.energy = rtl::energy(design_, area_, periods);
-  }
-
- private:
-  rtl::Design design_;
-  rtl::Area area_;
 };
 
 struct RuleVariant {
@@ -143,9 +116,7 @@ class Sweep {
     const Source saved = expected.empty() ? Source() : read_source(expected);
     if (!expected.empty()) rises_over(rows_, saved);
     run_jobs();
-    std::set<std::string> warnings;
-    for (const SweepRow& row : rows_) warnings.insert(row.unsound.begin(), row.unsound.end());
-    std::ranges::for_each(warnings, console_.warning);
+    note_what_is_left_out();
 
     const std::vector<SweepMean> means = means_of(rows_, settings_.sweep.baseline);
     CommandResult result = show(settings_, sweep_report(settings_, rows_, means));
@@ -204,7 +175,8 @@ class Sweep {
       for (const SweptArray& design : designs_) {
         const auto [file, is_new] = files.try_emplace(design.path);
         if (is_new)
-          file->second.attempt([&] { return load_array(design.path, settings_.latency, ops); });
+          file->second.attempt(
+              [&] { return at_width(settings_, load_array(design.path, settings_.latency, ops)); });
         std::optional<Array>& array = variant.arrays.emplace_back(file->second).value;
         if (!array) continue;
         if (is_new && &variant == variants_.data())
@@ -216,7 +188,7 @@ class Sweep {
   }
 
   void price_arrays() {
-    const bool with_costs = settings_.area || !settings_.sweep.plot.empty();
+    const bool with_costs = settings_.wants_area();
     for (RuleVariant& variant : variants_) {
       for (const Loaded<Array>& array : variant.arrays) {
         // graft builds no hardware for steering.
@@ -228,15 +200,32 @@ class Sweep {
     }
   }
 
+  void note_what_is_left_out() const {
+    std::set<int> sizes;
+    for (const SweepJob& job : jobs_) {
+      if (!job.array->capabilities.sequencer && !job.array->capabilities.steering)
+        sizes.insert(job.array->tile_count());
+    }
+    if (sizes.size() > 1 && settings_.unroll.empty()) {
+      console_.note(
+          "without a sequencer no loop is unrolled, so more tiles may stay idle; --unroll auto "
+          "would fill them");
+    }
+    if (settings_.wants_area() && settings_.liberty.empty())
+      console_.note("the clock is not counted; --liberty gives times");
+  }
+
   void plot(const std::vector<SweepMean>& means) const {
     std::vector<view::DesignPoint> points;
     for (const SweepMean& mean : means) {
       if (mean.area != 0 && mean.cycles != 0)
-        points.push_back({mean.design, mean.area, mean.cycles});
+        points.push_back({mean.design, mean.area, mean.time != 0 ? mean.time : mean.cycles});
     }
-    write_text(settings_.sweep.plot,
-               view::plot_page(
-                   "Cycles against area, with " + means[0].baseline + " as the baseline", points));
+    write_text(
+        settings_.sweep.plot,
+        view::plot_page(fmt::format("{} against area, with {} as the baseline",
+                                    means[0].time != 0 ? "Time" : "Cycles", means[0].baseline),
+                        points));
   }
 
   void load_kernels() {
@@ -298,14 +287,24 @@ class Sweep {
     const Rulebook& rulebook = job.variant->rulebook;
     CompileOptions options = compile_options(settings_, *job.array);
     options.runs = *job.runs;
+    options.runs_are_made_up = settings_.check.empty();
+    options.measures_usage = true;
     const Compiled compiled = graft::compile(*job.graph, rulebook, *job.array, options);
-    for (const prover::RuleCheck& check : judge_fired(settings_, compiled.stats, rulebook)) {
-      if (check.verdict == prover::Verdict::unsound) row.unsound.push_back(check.message);
+    judge_fired(settings_, compiled.stats, rulebook.all_phases());
+    if (job.costs != nullptr) {
+      row.area = std::round(job.costs->area().total);  // as `rtl --area` rounds it
+      row.energy = job.costs->energy(compiled);
+      row.microseconds = job.costs->microseconds(compiled);
     }
-    for (const Stage& stage : compiled.program.stages()) {
-      if (!compiled.placed) rtl::require_width(stage.graph, hardware_parameters(settings_));
+    if (compiled.usage) {
+      row.useful_ops_per_cycle =
+          static_cast<double>(compiled.usage->useful_ops) / static_cast<double>(compiled.cycles());
+      row.utilisation = row.useful_ops_per_cycle / job.array->tile_count();
+      if (!compiled.usage->unit_shares.empty()) row.busiest_unit = compiled.usage->unit_shares[0];
     }
-    if (job.costs != nullptr) job.costs->fill(row, compiled);
+    if (!compiled.loops.empty())
+      row.busiest_loop = std::ranges::max(compiled.loops, {}, &LoopReport::share);
+    if (compiled.cycles() != 0) row.stall_cycles = compiled.outcomes[0].stall_cycles;
     row.ii = compiled.program.ii();
     row.lower_bound = compiled.lower_bound;
     row.cycles = compiled.cycles();

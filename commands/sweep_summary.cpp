@@ -79,11 +79,8 @@ Report figure(double value, int decimals = 0) {
   return value == 0 ? Report() : Report::verbatim(fmt::format("{:.{}f}", value, decimals));
 }
 
-Report row_report(const SweepRow& row, bool with_costs) {
-  const char* status = !row.error.empty()     ? "failed"
-                       : !row.unsound.empty() ? "unsound"
-                       : row.cycles == 0      ? "unchecked"
-                                              : "ok";
+Report row_report(const SweepRow& row, const Settings& settings) {
+  const char* status = !row.error.empty() ? "failed" : row.cycles == 0 ? "unchecked" : "ok";
   Report report = Report::object({{"kernel", row.kernel},
                                   {"function", Report::or_null(row.function)},
                                   {"arch", row.arch},
@@ -95,11 +92,18 @@ Report row_report(const SweepRow& row, bool with_costs) {
                                   {"cycles", Report::or_null(row.cycles)},
                                   {"ops_before", Report::or_null(row.ops_before)},
                                   {"ops_after", Report::or_null(row.ops_after)}});
-  if (with_costs) {
+  if (settings.wants_area()) {
     report.add({{"area", figure(row.area)},
                 {"utilisation", figure(row.utilisation, 3)},
                 {"energy", figure(row.energy)}});
   }
+  if (!settings.liberty.empty()) report.add("microseconds", figure(row.microseconds, 3));
+  report.add({{"stall_cycles", Report::or_null(row.stall_cycles)},
+              {"loop_ii", Report::or_null(row.busiest_loop.ii)},
+              {"unroll", Report::or_null(row.busiest_loop.unroll)},
+              {"ops_per_cycle", figure(row.useful_ops_per_cycle, 2)},
+              {"busiest_unit", Report::or_null(row.busiest_unit.first)},
+              {"unit_share", figure(row.busiest_unit.second, 2)}});
   return report.add("error", Report::or_null(row.error));
 }
 
@@ -108,27 +112,28 @@ Report row_report(const SweepRow& row, bool with_costs) {
 Report sweep_report(const Settings& settings, const std::vector<SweepRow>& rows,
                     const std::vector<SweepMean>& means) {
   constexpr size_t kFirstFigure = 5;
-  const bool with_costs = settings.area || !settings.sweep.plot.empty();
   const bool with_header = !settings.sweep.no_header;
   const Report table =
-      Report::list(rows, [&](const SweepRow& row) { return row_report(row, with_costs); });
+      Report::list(rows, [&](const SweepRow& row) { return row_report(row, settings); });
   Report report = Report::object({{"rows", table}});
   report.add("means", Report::list(means, [](const SweepMean& mean) {
                return Report::object({{"design", mean.design},
                                       {"baseline", mean.baseline},
                                       {"kernels", mean.kernels},
                                       {"ii_ratio", Report::or_null(mean.ii)},
-                                      {"cycles_ratio", Report::or_null(mean.cycles)}});
+                                      {"cycles_ratio", Report::or_null(mean.cycles)},
+                                      {"time_ratio", Report::or_null(mean.time)}});
              }));
   if (settings.sweep.csv) return report.say(table.csv(with_header));
   report.say(table.table(kFirstFigure, with_header));
   if (!with_header || means.size() == 1) return report;
-  const Report summary = Report::list(means, [](const SweepMean& mean) {
-    return Report::object({{"geometric mean", mean.design},
-                           {"kernels", mean.kernels},
-                           {"ii", figure(mean.ii, 3)},
-                           {"cycles", figure(mean.cycles, 3)},
-                           {"", mean.design == mean.baseline ? "(baseline)" : ""}});
+  const Report summary = Report::list(means, [&](const SweepMean& mean) {
+    Report row = Report::object({{"geometric mean", mean.design},
+                                 {"kernels", mean.kernels},
+                                 {"ii", figure(mean.ii, 3)},
+                                 {"cycles", figure(mean.cycles, 3)}});
+    if (!settings.liberty.empty()) row.add("time", figure(mean.time, 3));
+    return row.add("", mean.design == mean.baseline ? "(baseline)" : "");
   });
   return report.say('\n' + summary.table(1));
 }
@@ -156,15 +161,18 @@ std::vector<SweepMean> means_of(const std::vector<SweepRow>& rows, const std::st
     SweepMean& mean = means.emplace_back(SweepMean{design, design_of(*first)});
     GeometricMean ii;
     GeometricMean cycles;
+    GeometricMean time;
     for (const auto& [kernel, row] : by_design[design]) {
       if (!base.contains(kernel)) continue;
       ++mean.kernels;
       ii.add(row->ii, base.at(kernel)->ii);
       cycles.add(static_cast<double>(row->cycles), static_cast<double>(base.at(kernel)->cycles));
+      time.add(row->microseconds, base.at(kernel)->microseconds);
       mean.area = row->area;
     }
     mean.ii = ii.value();
     mean.cycles = cycles.value();
+    mean.time = time.value();
   }
   return means;
 }

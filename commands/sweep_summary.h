@@ -6,6 +6,7 @@
 
 #include "commands/report.h"
 #include "commands/settings.h"
+#include "driver/compile.h"
 #include "support/source.h"
 
 namespace graft::commands {
@@ -22,10 +23,14 @@ struct SweepRow {
   uint64_t cycles = 0;  // 0 if no input gave a full run
   size_t ops_before = 0;
   size_t ops_after = 0;
+  uint64_t stall_cycles = 0;
+  double useful_ops_per_cycle = 0;
+  double utilisation = 0;  // the same for each tile
+  std::pair<std::string, double> busiest_unit;
+  LoopReport busiest_loop{.unroll = 0};
   double area = 0;  // this and the next two are 0 unless they were asked for
-  double utilisation = 0;
   double energy = 0;
-  std::vector<std::string> unsound;  // the counterexample of each such rule that fired
+  double microseconds = 0;
 };
 
 /// One array with one variant, over the kernels that both it and the baseline compiled.
@@ -35,6 +40,7 @@ struct SweepMean {
   size_t kernels = 0;
   double ii = 0;  // as a share of the baseline's; 0 if no kernel has the figure
   double cycles = 0;
+  double time = 0;
   double area = 0;
 };
 

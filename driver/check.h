@@ -4,11 +4,8 @@
 #include <string>
 
 #include "prover/check.h"
-#include "prover/fired.h"
 
 namespace graft {
-
-using prover::check_fired_rules;
 
 /// Those that are no part of another, so that checking them judges each shipped rule once.
 std::vector<std::string> whole_shipped_sets();

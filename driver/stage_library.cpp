@@ -12,6 +12,7 @@ using loops::StageCode;
 constexpr size_t kMaxStraightOps = 96;
 /// A mapping that needs this much more than its bound is given up.
 constexpr int kMaxExtraII = 4;
+constexpr size_t kMaxOpsMappedTwice = 100;
 
 std::vector<uint64_t> key_of(const StageCode& code) {
   const Graph& graph = code.graph;
@@ -156,6 +157,8 @@ void StageLibrary::map(Entry& entry, const StageCode& code, bool is_hot) {
     const Candidate& candidate = entry.candidates[i];
     options.max_ii = entry.mapped.found() ? entry.ii - 1 : candidate.ii_bound + kMaxExtraII;
     if (i > 0 && (!is_hot || code.loops.empty() || options.max_ii < candidate.ii_bound)) break;
+    if (i > 0 && entry.mapped.found() && candidate.ops > kMaxOpsMappedTwice) break;
+    mapped_ops_ += candidate.ops;
     MapResult result = map_graph(candidate.graph, array_, options);
     const bool is_easy = result.mapping.ii == candidate.ii_bound;
     steps_ += (is_easy || !is_hot ? 16 : 128) * candidate.ops;

@@ -42,6 +42,7 @@ class StageLibrary {
 
   /// A measure of the time spent, which is the same on every run.
   size_t steps() const { return steps_; }
+  size_t mapped_ops() const { return mapped_ops_; }
   std::vector<std::string> notes;
 
  private:
@@ -54,6 +55,7 @@ class StageLibrary {
   CompileOptions options_;
   std::map<std::vector<uint64_t>, Entry> entries_;
   size_t steps_ = 0;
+  size_t mapped_ops_ = 0;
 };
 
 }  // namespace graft

@@ -7,11 +7,14 @@
 // goes by an estimate of each stage, and only the few plans that it likes best are mapped.
 #include "driver/stage_search.h"
 
+#include <fmt/core.h>
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 #include <set>
 #include <utility>
 
+#include "driver/chip_fit.h"
 #include "driver/nest_plans.h"
 #include "support/parallel.h"
 
@@ -32,17 +35,21 @@ constexpr double kCyclesPerPlan = 10;
 constexpr double kCyclesPerMapping = 250;
 constexpr double kMostPlans = 240;
 constexpr double kMostMappings = 8;
+constexpr double kOpsToMapInNest = 450;  // after which no further plan for it is mapped
+/// A plan that a chip cannot hold counts for so many times its cycles, and so is a last resort.
+constexpr double kMisfitPenalty = 100;
 constexpr int kFactors[] = {1, 2, 3, 4, 6, 8, 12, 16};
 
 class Search {
  public:
   Search(const loops::Planner& planner, StageLibrary& library, const Array& array,
-         const StageSearchOptions& options)
+         const OpTable& ops, const StageSearchOptions& options)
       : planner_(planner),
         loops_(planner.loops()),
         library_(library),
         array_(array),
-        options_(options) {}
+        options_(options),
+        chip_(array, ops) {}
 
   std::optional<Arrangement> run(const loops::Cfg& unchanged) {
     offer({arrange(planner_.unrolled(options_.unroll.value_or(1)), has_stages_)});
@@ -164,7 +171,17 @@ class Search {
   double likely_cycles(const Arrangement& made) const {
     if (std::ranges::any_of(made.entries, &StageLibrary::Entry::fails)) return kNever;
     const std::vector<double> parts = expected_cycles(made, array_, StageLibrary::likely_cycles);
-    return std::accumulate(parts.begin(), parts.end(), 0.0);
+    return std::accumulate(parts.begin(), parts.end(), 0.0) * penalty(made, true);
+  }
+
+  double penalty(const Arrangement& made, bool by_estimate) const {
+    double words = 0;
+    for (const auto* entry : std::set(made.entries.begin(), made.entries.end())) {
+      const bool is_guessed = by_estimate && entry->knowledge != Knowledge::mapped;
+      words += is_guessed ? std::max<double>(entry->ii, std::round(entry->likely.ii)) : entry->ii;
+    }
+    const bool fits = made.fits_sequencer && made.fits_tiles != false && chip_.holds_words(words);
+    return fits || !made.has_stages ? 1 : kMisfitPenalty;
   }
 
   void fill_array(std::vector<int> busy) {
@@ -237,8 +254,10 @@ class Search {
     std::map<double, LoopPlans> likeliest;
     for (const auto& [plan, cycles] : ranked) likeliest.emplace(cycles, plan);
     size_t offered = 0;
+    const size_t last_op =
+        library_.mapped_ops() + static_cast<size_t>(kOpsToMapInNest * options_.effort);
     for (const auto& [cycles, plan] : likeliest) {
-      if (cycles >= best_cycles_ || offered++ == mappings) break;
+      if (cycles >= best_cycles_ || offered++ == mappings || library_.mapped_ops() > last_op) break;
       offer({arrange(plan, has_stages_)});
     }
   }
@@ -291,6 +310,9 @@ class Search {
       made.entries.clear();
       for (const loops::StageCode& code : made.cut.stages)
         made.entries.push_back(&library_.find(code));
+      made.fits_sequencer =
+          !made.has_stages || chip_.can_sequence(made.cut.sequencer, made.entries.size());
+      made.fits_tiles.reset();
       const auto large = std::ranges::find_if(made.entries, &StageLibrary::Entry::is_too_large);
       if (large == made.entries.end() || !made.has_stages || splits == kMaxSplits) return true;
       const loops::StageCode& code =
@@ -304,13 +326,13 @@ class Search {
   double cycles(const Arrangement& made) const {
     if (std::ranges::any_of(made.entries, &StageLibrary::Entry::fails)) return kNever;
     const std::vector<double> parts = expected_cycles(made, array_);
-    return std::accumulate(parts.begin(), parts.end(), 0.0);
+    return std::accumulate(parts.begin(), parts.end(), 0.0) * penalty(made, false);
   }
 
   /// Looks more closely at one stage. Returns false if all that matter are mapped.
   bool refine(Arrangement& made, bool all) {
     const std::vector<double> parts = expected_cycles(made, array_);
-    const double hot = kHotShare * cycles(made);
+    const double hot = kHotShare * std::accumulate(parts.begin(), parts.end(), 0.0);
     std::optional<size_t> next;
     const auto urgency = [&](size_t i) {
       return std::pair(made.entries[i]->knowledge == Knowledge::counted, parts[i]);
@@ -349,6 +371,11 @@ class Search {
       } else if (refine(*cheapest, false)) {
         if (is_spent) offers = {Arrangement(std::move(*cheapest))};
         for (Arrangement& each : offers) recut_if_needed(each);
+      } else if (chip_.exists() && cheapest->has_stages && !cheapest->fits_tiles) {
+        map_all(*cheapest);
+        std::map<const StageLibrary::Entry*, uint32_t> numbers;
+        cheapest->fits_tiles = cycles(*cheapest) < kNever &&
+                               chip_.fit(Program(assembled(*cheapest, numbers))).misfit.empty();
       } else {
         best_cycles_ = cycles(*cheapest);
         best_ = std::move(*cheapest);
@@ -360,7 +387,7 @@ class Search {
 
   bool is_bounded(const Arrangement& made) const {
     const std::vector<double> parts = expected_cycles(made, array_);
-    const double hot = kHotShare * cycles(made);
+    const double hot = kHotShare * std::accumulate(parts.begin(), parts.end(), 0.0);
     for (size_t i = 0; i < parts.size(); ++i) {
       if (made.entries[i]->knowledge == Knowledge::counted && parts[i] >= hot) return false;
     }
@@ -372,6 +399,7 @@ class Search {
   StageLibrary& library_;
   const Array& array_;
   const StageSearchOptions& options_;
+  const Chip chip_;
   const bool has_stages_ = options_.plans.cut.allowed.has_stages;
   std::set<LoopPlans> tried_;
   std::optional<Arrangement> best_;
@@ -401,11 +429,30 @@ std::vector<double> expected_cycles(const Arrangement& arrangement, const Array&
   return parts;
 }
 
+Staged assembled(const Arrangement& arrangement,
+                 std::map<const StageLibrary::Entry*, uint32_t>& numbers) {
+  Staged staged = arrangement.cut.sequencer;
+  for (Staged::Block& block : staged.blocks) {
+    for (Staged::Call& call : block.calls) {
+      const StageLibrary::Entry& entry = *arrangement.entries[call.stage];
+      assert(entry.mapped.found());
+      const auto [number, is_new] =
+          numbers.try_emplace(&entry, static_cast<uint32_t>(numbers.size()));
+      call.stage = number->second;
+      if (!is_new) continue;
+      staged.stages.push_back({entry.candidates[0].graph, entry.mapped.mapping});
+      staged.stages.back().graph.name =
+          fmt::format("{}_stage{}", staged.signature.name, call.stage);
+    }
+  }
+  return staged;
+}
+
 std::optional<Arrangement> search_arrangements(const loops::Planner& planner,
                                                const loops::Cfg& unchanged, StageLibrary& library,
                                                const Array& array,
                                                const StageSearchOptions& options) {
-  return Search(planner, library, array, options).run(unchanged);
+  return Search(planner, library, array, *unchanged.pool.ops, options).run(unchanged);
 }
 
 }  // namespace graft

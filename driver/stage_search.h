@@ -13,7 +13,13 @@ struct Arrangement {
   bool has_stages = false;  // otherwise it is one function, which the cut has as its only stage
   loops::Cut cut;
   std::vector<StageLibrary::Entry*> entries;  // for each stage of the cut
+  bool fits_sequencer = true;                 // of a chip
+  std::optional<bool> fits_tiles;             // which shows once all stages are mapped
 };
+
+/// Its sequencer with its stages, which must be mapped. `numbers` gets the number of each entry.
+Staged assembled(const Arrangement& arrangement,
+                 std::map<const StageLibrary::Entry*, uint32_t>& numbers);
 
 struct StageSearchOptions {
   loops::PlanOptions plans;

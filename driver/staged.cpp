@@ -4,6 +4,7 @@
 
 #include <cassert>
 
+#include "arch/hardware_sizes.h"
 #include "driver/narrowing.h"
 #include "driver/rewrite.h"
 #include "driver/run_check.h"
@@ -42,7 +43,7 @@ size_t most_results(const Array& array, const OpTable& ops) {
     });
     inputs = std::max(inputs, static_cast<int>(links) + tile.registers / kRegistersPerFile - 1);
   }
-  return static_cast<size_t>(std::min(inputs, kMostResults));
+  return static_cast<size_t>(std::min({inputs, kMostResults, HardwareSizes::of(array).results}));
 }
 
 bool has_indexed_accesses(const Array& array, const OpTable& ops) {
@@ -136,24 +137,18 @@ class ProgramCompiler {
     const RunCheck check = check_for(best.cfg);
     Compiled compiled{Program(), {Target::mapped, best.cfg.events}, input_.op_count()};
     compiled.lower_bound = 1;
-    Staged staged = best.cut.sequencer;
     std::map<const StageLibrary::Entry*, uint32_t> numbers;
+    Staged staged = assembled(best, numbers);
     std::vector<uint32_t> called;
-    for (Staged::Block& block : staged.blocks) {
-      for (Staged::Call& call : block.calls) {
+    for (const Staged::Block& block : best.cut.sequencer.blocks) {
+      for (const Staged::Call& call : block.calls) {
         called.push_back(call.stage);
         const StageLibrary::Entry& entry = *best.entries[call.stage];
-        const auto [number, is_new] =
-            numbers.try_emplace(&entry, static_cast<uint32_t>(numbers.size()));
-        call.stage = number->second;
-        if (!is_new) continue;
-        const Candidate& built = entry.candidates[0];
-        staged.stages.push_back({built.graph, entry.mapped.mapping});
-        staged.stages.back().graph.name = fmt::format("{}_stage{}", input_.name, call.stage);
-        add_stats(compiled.stats, built.stats);
+        if (numbers[&entry] < compiled.recipe.stages.size()) continue;
+        add_stats(compiled.stats, entry.candidates[0].stats);
         compiled.unfused_ops += lower_control_flow(entry.source).op_count();
         compiled.lower_bound = std::max(compiled.lower_bound, entry.mapped.lower_bound);
-        compiled.recipe.stages.push_back({entry.source, built.variant});
+        compiled.recipe.stages.push_back({entry.source, entry.candidates[0].variant});
       }
     }
     Program& program = compiled.program = Program(std::move(staged));

@@ -1,4 +1,4 @@
-// A greedy search by cycles saved for each gate. Each round prices and measures every upgrade on
+// A greedy search by time saved for each gate. Each round prices and measures every upgrade on
 // the present design, and mines its graphs for new units. It then takes the best few in turn, each
 // measured again on top of those before, since two upgrades may shorten the same recurrence. A
 // trial compiles only the kernels that it may change, and a step that is taken compiles them all.
@@ -40,10 +40,10 @@ class BudgetSearch {
  public:
   BudgetSearch(const Budget& budget, const Workload& workload, const Array& array)
       : budget_(budget), workload_(workload), upgrades_(workload, array) {
-    ArrayDesign given{array};
-    const double area = price(given).value();
-    steps_.push_back({"the given array", std::move(given), area, workload.baseline});
-    most_area_ = area * (1 + budget.percent / 100);
+    DesignStep given{.change = "the given array", .design = {array}, .measured = workload.baseline};
+    price(given);
+    most_area_ = given.area * (1 + budget.percent / 100);
+    steps_.push_back(std::move(given));
   }
 
   std::vector<DesignStep> run() {
@@ -69,22 +69,24 @@ class BudgetSearch {
                                            cycle_ratio(now().measured, workload_.baseline), text));
   }
 
-  /// Also gives a new unit the cycles that keep it from slowing the clock. Nothing if a unit that
-  /// was added has a simulation model, whose area is not known.
-  std::optional<double> price(ArrayDesign& design) const {
+  /// Also gives a new unit the cycles that keep it from slowing the clock. The area has no end if a
+  /// unit that was added has a simulation model.
+  void price(DesignStep& step) const {
+    ArrayDesign& design = step.design;
+    step.area = HUGE_VAL;
     const auto ops = workload_.rulebook(design).ops();
     const auto synthesise = [&] {
       return rtl::area_of(rtl::Design(design.array, *ops, budget_.hardware),
-                          [&](std::string_view text) { show(text); });
+                          budget_.technology.get(), [&](std::string_view text) { show(text); });
     };
-    const rtl::Area area = synthesise();
+    rtl::Area area = synthesise();
     bool is_slowed = false;
     for (const rtl::UnitArea& unit : area.by_unit) {
       if (steps_.empty() ||
           tiles_with(unit.name, design.array) <= tiles_with(unit.name, steps_[0].design.array)) {
         continue;
       }
-      if (unit.has_model) return std::nullopt;
+      if (unit.has_model) return;
       const int latency = rtl::latency_at_full_clock(unit, area);
       if (latency == unit.latency) continue;
       for (const std::string& op : unit.ops) {
@@ -92,7 +94,14 @@ class BudgetSearch {
       }
       is_slowed = true;
     }
-    return is_slowed ? synthesise().total : area.total;
+    if (is_slowed) area = synthesise();
+    step.area = area.total;
+    if (budget_.technology) step.period = area.depth;
+  }
+
+  /// The logarithm of the mean speed-up over the present design.
+  double gain_of(const DesignStep& step) const {
+    return -std::log(cycle_ratio(step.measured, now().measured) * step.period / now().period);
   }
 
   /// Nothing if it is past the budget, or if the array cannot be built or run a kernel.
@@ -101,7 +110,7 @@ class BudgetSearch {
     DesignStep step{upgrade.name, now().design};
     try {
       step.design = upgrade.apply(std::move(step.design));
-      step.area = price(step.design).value_or(HUGE_VAL);
+      price(step);
     } catch (const Error&) {
       return std::nullopt;
     }
@@ -112,7 +121,7 @@ class BudgetSearch {
     auto measured = workload_.measure(step.design, upgrade.kernels, now().measured);
     if (!measured) return std::nullopt;
     step.measured = std::move(*measured);
-    const double gain = -std::log(cycle_ratio(step.measured, now().measured));
+    const double gain = gain_of(step);
     const double cost = std::max((step.area - now().area) / steps_[0].area, kLeastPrice);
     return UpgradeTrial{upgrade, std::move(step), gain, gain / cost};
   }
@@ -213,7 +222,7 @@ class BudgetSearch {
       if (!measured) return false;
       step.measured = std::move(*measured);
     }
-    if (-std::log(cycle_ratio(step.measured, now().measured)) < least_gain) return false;
+    if (gain_of(step) < least_gain) return false;
     assert(step.area <= most_area_);
     steps_.push_back(std::move(step));
     return true;

@@ -1,15 +1,17 @@
-// Chooses the units and capabilities that save the most cycles for a given area.
+// Chooses the units and capabilities that save the most time for a given area.
 #pragma once
 
+#include "arch/hardware_sizes.h"
 #include "explore/workload.h"
-#include "rtl/parameters.h"
+#include "rtl/technology.h"
 
 namespace graft::explore {
 
 struct Budget {
   double percent = 0;  // more area than the given array has
   bool removes_unused = false;
-  rtl::Parameters hardware;
+  HardwareSizes hardware;
+  std::shared_ptr<const rtl::Technology> technology;  // without one, the clock is not counted
 };
 
 /// A design for which every kernel was compiled.
@@ -17,6 +19,7 @@ struct DesignStep {
   std::string change;  // from the step before
   ArrayDesign design;
   double area = 0;
+  double period = 1;  // in nanoseconds, if the clock is counted
   Measurements measured;
 };
 

@@ -22,8 +22,7 @@ namespace {
 
 using Rules = std::vector<std::shared_ptr<const Rule>>;
 
-constexpr std::string_view kVerdictNames[] = {"unsound", "unknown", "tested",
-                                              "checked", "proved",  "inexact"};
+constexpr std::string_view kVerdictNames[] = {"unsound", "unknown", "tested", "proved", "inexact"};
 
 std::string at(const Place& place, const std::string& message) {
   return place.source->describe(place.offset, message);

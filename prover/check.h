@@ -11,9 +11,9 @@
 
 namespace graft::prover {
 
-/// From the worst to the best. No rule is only `checked`, so to require that is to require a proof.
-/// An `inexact` rule says that it changes results, and so meets any requirement.
-enum class Verdict : uint8_t { unsound, unknown, tested, checked, proved, inexact };
+/// From the worst to the best. An `inexact` rule says that it changes results, and so meets any
+/// requirement.
+enum class Verdict : uint8_t { unsound, unknown, tested, proved, inexact };
 
 /// Nothing for a word that names no verdict.
 std::optional<Verdict> parse_verdict(std::string_view name);

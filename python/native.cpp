@@ -177,7 +177,8 @@ class CommandAnswer {
           program, *array_, parse_arguments({"arguments", arguments}), settings_.step_limit);
       std::vector<unsigned> widths;
       for (const Argument& argument : outcome.arguments) widths.push_back(argument.type.width());
-      return std::pair(commands::run_report(module_.functions[0], program, outcome).json(), widths);
+      return std::pair(commands::run_report(module_.functions[0], program, *array_, outcome).json(),
+                       widths);
     });
   }
 

@@ -1,4 +1,4 @@
-// How much of an array a run uses, and an estimate of its energy.
+// An estimate of the energy of a run.
 #pragma once
 
 #include "rtl/area.h"
@@ -9,16 +9,11 @@ namespace graft::rtl {
 struct ActivePeriod {
   const Graph* graph = nullptr;
   const Mapping* mapping = nullptr;
-  uint64_t cycles = 0;
+  double cycles = 0;
 };
 
-/// The share of the tiles' cycles in which they issue an op, from 0 to 1. Without any cycles, each
-/// mapping counts for one period.
-double utilisation(const Array& array, std::span<const ActivePeriod> periods);
-
-/// In gate equivalents that switch. Each op and each move of the schedule counts once in a period,
-/// whether its values are valid or not. An op costs the area of its unit, a move that of one link
-/// or one register, and each cycle of a tile that of one control word.
+/// In the units of Gates. Each op and each move of the schedule counts once in a period, whether
+/// its values are valid or not. docs/chip.md has the model.
 double energy(const Design& design, const Area& area, std::span<const ActivePeriod> periods);
 
 }  // namespace graft::rtl

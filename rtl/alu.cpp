@@ -9,7 +9,6 @@
 namespace graft::rtl {
 namespace {
 
-constexpr const char* kFalse = "1'b0";
 constexpr std::array kFieldNames{"unit", "op", "settings", "state_index"};
 
 void measure(Alu& alu, const Design& design) {
@@ -46,18 +45,17 @@ class AluBuilder {
       names.push_back(unit.name);
       for (size_t o = 0; o < unit.ops.size(); ++o) {
         datapath_.add_mode({static_cast<int>(u), static_cast<int>(o)});
-        add_op(unit.module.cell, design_.array.latencies.of(design_.ops, unit.ops[o].op));
+        add_op(unit.module.cell);
       }
     }
-    for (const auto& [name, ways] : results_) {
-      std::string data;
-      std::string valid;
-      for (const auto& [latency, way] : ways) {
-        data = data.empty() ? way : fmt::format("{0}_valid ? {0} : {1}", way, data);
-        valid += fmt::format("{}{}_valid", valid.empty() ? "" : " || ", way);
-      }
-      outputs_.insert(
-          {datapath_.define({name, width_}, data), datapath_.define({name + "_valid"}, valid)});
+    // No two ops of a tile finish in one slot, so at most one unit has a valid result.
+    for (const auto& [name, wires] : results_) {
+      std::vector<std::string> data;
+      for (const std::string& wire : wires)
+        data.push_back(fmt::format("({0}_valid ? {0} : '0)", wire));
+      outputs_.insert(datapath_.define({name, width_}, fmt::format("{}", fmt::join(data, " | "))));
+      outputs_.insert(datapath_.define({name + "_valid"},
+                                       fmt::format("{}_valid", fmt::join(wires, "_valid || "))));
     }
     return datapath_.finish(module, fmt::format("The units {}.", fmt::join(names, ", ")), inputs_,
                             outputs_);
@@ -72,7 +70,7 @@ class AluBuilder {
     return {unit, {{"op", alu_.field_bits[Alu::op]}}};
   }
 
-  void add_op(const Cell& unit, int latency) {
+  void add_op(const Cell& unit) {
     Connections ports;
     for (Port port : unit.inputs) {
       const auto* field = std::ranges::find(kFieldNames, port.name);
@@ -86,7 +84,7 @@ class AluBuilder {
     for (const Port& port : unit.outputs) {
       const std::string wire = prefix + port.name;
       if (port.name.starts_with("result")) {
-        if (port.bits > 1) add_result(port.name, wire, latency);
+        if (port.bits > 1) results_[port.name].insert(wire);
         continue;
       }
       outputs_.insert(port.name);
@@ -99,29 +97,13 @@ class AluBuilder {
     if (std::ranges::count(inputs_, port.name, &Port::name) == 0) inputs_.push_back(port);
   }
 
-  /// No two ops of a tile finish in one slot, so at most one way to a result is valid.
-  void add_result(const std::string& name, const std::string& wire, int latency) {
-    const std::string issued = fmt::format("{}_in_{}", name, latency);
-    datapath_.drive({issued, width_}, wire);
-    datapath_.drive({issued + "_valid", 1, kFalse}, fmt::format("issue && {}_valid", wire));
-    std::string& way = results_[name][latency];
-    if (!way.empty()) return;
-    way = issued;
-    if (latency == 1) return;
-    const Cell delay{"graft_delay",
-                     {{"WIDTH", std::to_string(width_)}, {"CYCLES", std::to_string(latency - 1)}},
-                     {{"clk"}, {"clear"}, {"a", width_}, {"a_valid"}},
-                     {{"y", width_}, {"y_valid"}}};
-    way = datapath_.add(delay, {{"a", issued}, {"a_valid", issued + "_valid"}}) + 'y';
-  }
-
   const Design& design_;
   const Alu& alu_;
   const int width_;
   Datapath datapath_;
-  std::vector<Port> inputs_{{"clk"}, {"clear"}, {"issue"}};
+  std::vector<Port> inputs_{{"clk"}, {"clear"}, {"advance"}, {"issue"}};
   std::set<std::string> outputs_;
-  std::map<std::string, std::map<int, std::string>> results_;  // the wire for each latency
+  std::map<std::string, std::set<std::string>> results_;  // the wire from each unit
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace graft::rtl {
 
 /// The module that joins these units of the design. It has the ports of a unit and the input
-/// `unit`. Its results come after the op's latency, through registers behind the unit.
+/// `unit`.
 Alu generate_alu(const Design& design, const std::string& module, const std::vector<size_t>& units);
 
 }  // namespace graft::rtl

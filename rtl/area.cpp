@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "rtl/array_writer.h"
@@ -13,7 +14,7 @@ namespace {
 // A wide memory or multiplexer is priced by a slice of so many bits. Its decoder is then counted
 // once for each slice, which stands in for the buffers that so many loads would need.
 constexpr int kSliceBits = 16;
-// A fused unit may be so much deeper than the deepest plain one without a warning.
+// A fused unit or a divider may be so much deeper than the deepest other one without a warning.
 constexpr double kDepthMargin = 1.25;
 
 /// Lists the parts as verilog/fabric/ instantiates them.
@@ -29,17 +30,27 @@ class Inventory {
 
   void add_tile(const TileKind& kind) {
     const Alu& alu = design_.alus[kind.alu];
-    add_table(Area::control, design_.array.ctrl_mem_items, kind.word_bits, 1, true);
-    add_table(Area::constants, design_.parameters.constants, width_, alu.immediates, true);
+    const bool latches = design_.is_chip();
+    add_table(Area::control, design_.array.ctrl_mem_items, kind.word_bits, 1,
+              latches && !design_.has_store());
+    add({Area::control, 1.0 * kind.word_bits / kSliceBits, true}, "graft_pipe",
+        {{"BITS", kSliceBits}});
+    add_table(Area::constants, design_.parameters.constants, width_, alu.immediates, latches, true);
+    add_select(Area::constants, 2, alu.immediates * width_, true);
+    if (latches && design_.has_store())
+      add_table(Area::sequencer, design_.parameters.store_words, kind.word_bits, 1, true);
     add({Area::operands, 1.0 * alu.operands, true}, "graft_operand",
         {{"WIDTH", width_},
          {"SOURCES", kind.sources()},
          {"MERGES", design_.array.capabilities.operand_merge}});
     if (design_.has_sequencer()) {
       add_select(Area::sequencer, design_.arguments(), alu.immediates * width_);
-      add_select(Area::sequencer, 2, alu.immediates * width_ + kind.word_bits);
+      add_select(Area::sequencer, 2,
+                 alu.immediates * width_ + (design_.has_store() ? kind.word_bits : 0));
     }
-    if (!alu.units.empty()) add({Area::results, 1, true}, alu.module.cell, "graft_unit*");
+    if (!alu.units.empty()) add({Area::results, 1, false}, alu.module.cell, "graft_unit*");
+    // That job has the units as black boxes, and so no path from them.
+    add_select(Area::results, std::max<int>(2, static_cast<int>(alu.units.size())), 0, true);
     const int values = kind.sources() + alu.results;
     add_select(Area::links, values, kind.outputs * (width_ + 1), true);
     add({Area::links, 1.0 * kind.outputs, false}, "graft_delay", {{"WIDTH", width_}});
@@ -53,13 +64,28 @@ class Inventory {
 
   void add_controller() {
     if (!design_.has_sequencer()) return add({Area::control, 1, false}, controller_of(design_));
-    const Parameters& sizes = design_.parameters;
+    const HardwareSizes& sizes = design_.parameters;
     add({Area::sequencer, 1, false}, controller_of(design_),
         "graft_table graft_select graft_sequencer_register");
-    add_table(Area::sequencer, sizes.rows, design_.row_bits(), 1);
+    add_table(Area::sequencer, sizes.rows, design_.row_bits(), 1, design_.is_chip());
     add_select(Area::sequencer, sizes.registers, (1 + sizes.arguments + sizes.moves) * width_);
     add({Area::sequencer, 1.0 * sizes.registers, false}, "graft_sequencer_register",
         {{"WIDTH", width_}, {"LANES", sizes.moves + 1}});
+  }
+
+  /// The crossbar comes last.
+  void add_bus() {
+    const int banks = design_.array.scratchpad().value().banks;
+    const int address_bits = design_.parameters.address_bits;
+    add({Area::bus, 1, false}, "graft_host_port",
+        {{"CONFIG_BITS", design_.config_bits()},
+         {"MEMORY_WORDS", banks * design_.bank_rows()},
+         {"WORD_BITS", address_bits - 2}});
+    add({Area::bus, 1, false}, "graft_crossbar",
+        {{"PORTS", std::max(design_.memory_ports(), 1)},
+         {"BANKS", banks},
+         {"ROWS", design_.bank_rows()},
+         {"ADDRESS_BITS", address_bits}});
   }
 
   void add(Item item, const Cell& cell, std::string black_boxes = "") {
@@ -79,12 +105,13 @@ class Inventory {
     add(item, cell);
   }
 
-  void add_table(Area::Part part, int words, int bits, int reads, bool on_path = false) {
+  void add_table(Area::Part part, int words, int bits, int reads, bool latches = false,
+                 bool on_path = false) {
     // Past this many words the area grows in proportion, and synthesis only takes longer.
     constexpr int kMostWords = 128;
     const int built = std::min(words, kMostWords);
     add({part, 1.0 * bits / kSliceBits * words / built, on_path}, "graft_table",
-        {{"WORDS", built}, {"BITS", kSliceBits}, {"READS", reads}});
+        {{"WORDS", built}, {"BITS", kSliceBits}, {"READS", reads}, {"LATCHES", latches}});
   }
 
   void add_select(Area::Part part, int count, int bits, bool on_path = false) {
@@ -108,22 +135,21 @@ UnitArea describe(const Design& design, const Unit& unit, const SynthesisJob& jo
   return made;
 }
 
-int depth_in_a_cycle(const UnitArea& unit) {
-  return (unit.gates.depth + unit.latency - 1) / unit.latency;
-}
+/// The others are as quick as their ops can be, and set the clock that an array could have.
+bool is_optional(const UnitArea& unit) { return unit.is_fused || unit.name == "div"; }
 
 const UnitArea* deepest_plain_unit(const Area& area) {
   const UnitArea* deepest = nullptr;
   for (const UnitArea& unit : area.by_unit) {
-    if (unit.is_fused) continue;
-    if (deepest == nullptr || depth_in_a_cycle(unit) > depth_in_a_cycle(*deepest)) deepest = &unit;
+    if (!is_optional(unit) && (deepest == nullptr || unit.gates.depth > deepest->gates.depth))
+      deepest = &unit;
   }
   return deepest;
 }
 
 }  // namespace
 
-Area area_of(const Design& design, const Progress& progress) {
+Area area_of(const Design& design, const Technology* technology, const Progress& progress) {
   Inventory inventory(design);
   for (const Unit& unit : design.units) inventory.add({Area::units, 0, false}, unit.module.cell);
   std::vector<size_t> starts{inventory.items.size()};
@@ -132,38 +158,53 @@ Area area_of(const Design& design, const Progress& progress) {
     starts.push_back(inventory.items.size());
   }
   inventory.add_controller();
-  const std::vector<Gates> gates = synthesise(inventory.jobs, progress);
+  if (design.is_chip()) inventory.add_bus();
+  const std::vector<Gates> gates = synthesise(inventory.jobs, technology, progress);
 
   Area area;
   for (size_t u = 0; u < design.units.size(); ++u) {
     area.by_unit.push_back(describe(design, design.units[u], inventory.jobs[u], gates[u]));
   }
-  const auto add_items = [&](Area::Parts& parts, size_t begin, size_t end) {
-    int depth = 0;
-    for (size_t i = begin; i < end; ++i) {
-      parts[inventory.items[i].part] += inventory.items[i].count * gates[i].area;
-      if (inventory.items[i].on_path) depth += gates[i].depth;
-    }
-    return depth;
+  const auto count = [&](size_t item, double times, Area::Parts& energies, double instances) {
+    const Area::Part part = inventory.items[item].part;
+    area.parts[part] += instances * times * gates[item].area;
+    area.idle_energy += instances * times * gates[item].idle;
+    energies[part] += times * gates[item].energy;
   };
   for (size_t k = 0; k < design.kinds.size(); ++k) {
-    Area::Parts& parts = area.tile_parts.emplace_back();
-    const int around_unit = add_items(parts, starts[k], starts[k + 1]);
+    const auto tiles = static_cast<int>(std::ranges::count(design.tiles, k, &PlacedTile::kind));
+    Area::Parts& energies = area.tile_energies.emplace_back();
+    double around_unit = 0;
+    for (size_t i = starts[k]; i < starts[k + 1]; ++i) {
+      count(i, inventory.items[i].count, energies, tiles);
+      if (inventory.items[i].on_path) around_unit += gates[i].depth;
+    }
     for (const size_t u : design.alus[design.kinds[k].alu].units) {
-      parts[Area::units] += gates[u].area;
-      area.depth = std::max(area.depth, around_unit + depth_in_a_cycle(area.by_unit[u]));
+      count(u, 1, energies, tiles);
+      area.by_unit[u].tiles += tiles;
+      const bool has_crossbar = design.is_chip() && design.units[u].memory_ports > 0;
+      area.depth = std::max(area.depth,
+                            around_unit + gates[u].depth + (has_crossbar ? gates.back().depth : 0));
     }
   }
-  add_items(area.parts, starts.back(), gates.size());
-  for (const PlacedTile& tile : design.tiles) {
-    for (size_t p = 0; p < area.parts.size(); ++p) area.parts[p] += area.tile_parts[tile.kind][p];
-    for (const size_t u : design.alu_of(tile).units) ++area.by_unit[u].tiles;
-  }
+  Area::Parts outside{};
+  for (size_t i = starts.back(); i < gates.size(); ++i)
+    count(i, inventory.items[i].count, outside, 1);
   area.total = std::accumulate(area.parts.begin(), area.parts.end(), 0.0);
+  if (design.is_chip())
+    area.access_energy = gates.back().energy / std::max(design.memory_ports(), 1);
+  if (design.is_chip() && technology != nullptr && technology->macro) {
+    const MemoryMacro& macro = *technology->macro;
+    area.memory = design.array.scratchpad()->banks *
+                  std::ceil(design.bank_rows() * 32.0 / macro.bits) * macro.um2;
+    area.depth = std::max(area.depth, macro.access_ns + gates.back().depth);
+    area.access_energy += macro.access_pj;
+  }
   return area;
 }
 
 std::vector<CapabilityArea> capability_areas(const Design& design, const Area& area,
+                                             const Technology* technology,
                                              const Progress& progress) {
   std::vector<CapabilityArea> areas;
   const auto add_if = [&](bool has, const char* name, void (*take_away)(Capabilities&)) {
@@ -172,7 +213,8 @@ std::vector<CapabilityArea> capability_areas(const Design& design, const Area& a
     take_away(without.capabilities);
     areas.push_back(
         {name,
-         area.total - area_of(Design(without, design.ops, design.parameters), progress).total});
+         area.total -
+             area_of(Design(without, design.ops, design.parameters), technology, progress).total});
   };
   const Capabilities& can = design.array.capabilities;
   // Without the merge a phi needs an operand for each input, so plain hardware has only two.
@@ -190,23 +232,25 @@ std::vector<CapabilityArea> capability_areas(const Design& design, const Area& a
 
 int latency_at_full_clock(const UnitArea& unit, const Area& area) {
   const UnitArea* deepest = deepest_plain_unit(area);
-  const int plain = deepest != nullptr ? depth_in_a_cycle(*deepest) : 0;
-  const bool is_quick =
-      !unit.is_fused || plain == 0 || depth_in_a_cycle(unit) <= kDepthMargin * plain;
-  return is_quick ? unit.latency : (unit.gates.depth + plain - 1) / plain;
+  const double plain = deepest != nullptr ? deepest->gates.depth : 0;
+  if (!is_optional(unit) || plain == 0 || unit.gates.depth <= kDepthMargin * plain)
+    return unit.latency;
+  return std::min(Array::kMaxLatency,
+                  static_cast<int>(std::ceil(unit.latency * unit.gates.depth / plain)));
 }
 
-std::vector<std::string> depth_warnings(const Area& area) {
+std::vector<std::string> depth_warnings(const Area& area, std::string_view unit_of_depth) {
   const UnitArea* deepest = deepest_plain_unit(area);
   std::vector<std::string> warnings;
   for (const UnitArea& unit : area.by_unit) {
     const int latency = latency_at_full_clock(unit, area);
     if (latency == unit.latency) continue;
-    warnings.push_back(fmt::format(
-        "the fused unit {} is {} gates deep in a cycle, and the deepest plain unit, {}, only {}, "
-        "so "
-        "it would slow the clock; a latency of {} would not",
-        unit.name, depth_in_a_cycle(unit), deepest->name, depth_in_a_cycle(*deepest), latency));
+    warnings.push_back(
+        fmt::format("the {}unit {} is {:.3g} {} deep in a cycle, and the deepest plain unit, {}, "
+                    "only {:.3g}, so it "
+                    "would slow the clock; a latency of {} would not",
+                    unit.is_fused ? "fused " : "", unit.name, unit.gates.depth, unit_of_depth,
+                    deepest->name, deepest->gates.depth, latency));
   }
   return warnings;
 }

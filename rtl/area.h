@@ -18,19 +18,33 @@ struct UnitArea {
   bool has_model = false;  // a simulation model does some of its work, and is not counted
 };
 
-/// Areas are in gate equivalents, and leave out the data memory and the stage store.
+/// In the units of Gates. The stage store counts only on a chip, and the data memory stands apart.
 struct Area {
-  enum Part : uint8_t { units, results, operands, constants, control, registers, links, sequencer };
+  enum Part : uint8_t {
+    units,
+    results,
+    operands,
+    constants,
+    control,
+    registers,
+    links,
+    sequencer,
+    bus
+  };
   static constexpr std::array kPartNames{"units",     "results",          "operands",
                                          "constants", "control_memories", "register_files",
-                                         "links",     "sequencer"};
+                                         "links",     "sequencer",        "crossbar_and_host"};
   using Parts = std::array<double, kPartNames.size()>;
 
   double total = 0;
-  int depth = 0;  // of a cycle, at most: the sum along a path through the deepest unit
+  double depth = 0;  // of a cycle, at most: the sum along a path through the deepest unit
   Parts parts{};
-  std::vector<Parts> tile_parts;  // of one tile, for each of Design::kinds
   std::vector<UnitArea> by_unit;  // for each of Design::units
+  double memory = 0;              // of a chip's banks, if the technology has a macro
+  // What energy is worked out from.
+  std::vector<Parts> tile_energies;  // of one tile, for each of Design::kinds
+  double idle_energy = 0;
+  double access_energy = 0;
 };
 
 struct CapabilityArea {
@@ -40,17 +54,19 @@ struct CapabilityArea {
 
 using Progress = std::function<void(std::string_view)>;
 
-/// Parts that were synthesised before, for any array, come from the cache.
-Area area_of(const Design& design, const Progress& progress = {});
+/// Parts that were synthesised before, for any array, come from the cache. `technology` may be
+/// null.
+Area area_of(const Design& design, const Technology* technology, const Progress& progress = {});
 
 /// For each capability that the array has and that takes hardware.
 std::vector<CapabilityArea> capability_areas(const Design& design, const Area& area,
+                                             const Technology* technology,
                                              const Progress& progress = {});
 
-/// The least latency, from its own on, at which a fused unit does not slow the clock.
+/// The least latency, from its own on, at which a fused unit or a divider does not slow the clock.
 int latency_at_full_clock(const UnitArea& unit, const Area& area);
 
-/// A sentence for each fused unit that would slow the clock.
-std::vector<std::string> depth_warnings(const Area& area);
+/// A sentence for each such unit that sets the clock. `unit_of_depth` is "gates" or "ns".
+std::vector<std::string> depth_warnings(const Area& area, std::string_view unit_of_depth);
 
 }  // namespace graft::rtl

@@ -1,6 +1,8 @@
 #include "rtl/array_writer.h"
 
 #include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
+#include "support/text.h"
 
 namespace graft::rtl {
 namespace {
@@ -43,10 +45,38 @@ class ArrayWriter {
   std::vector<File> run() {
     for (size_t kind = 0; kind < design_.kinds.size(); ++kind) add_tile_module(kind);
     modules_["graft_array"] = top();
-    return files_below("graft_array", modules_);
+    std::vector<File> files = files_below("graft_array", modules_);
+    if (!design_.is_chip()) return files;
+    modules_["graft_chip"] = chip(fingerprint(files));
+    return files_below("graft_chip", modules_);
   }
 
  private:
+  std::string never_stalls() const { return design_.is_chip() ? "" : "  wire advance = 1'b1;\n"; }
+
+  std::string chip(const std::string& inner) const {
+    const Scratchpad& scratchpad = design_.array.scratchpad().value();
+    const int tiles = static_cast<int>(design_.tiles.size());
+    std::string store;
+    if (design_.has_store()) {
+      const Cell cell{"graft_stage_store", numbers({{"TILES", tiles},
+                                                    {"WORDS", design_.parameters.store_words},
+                                                    {"BITS", design_.control_bits()}})};
+      Connections ports{{"new_word", slice("config_data", 0, design_.control_bits())}};
+      add_alike(ports, {"clk", "config_write", "config_address", "store_address", "store_words"});
+      store = wires({{"store_address", 16}, {"store_words", tiles * design_.control_bits()}}) +
+              instance(cell, "store", ports);
+    }
+    Connections marks = numbers({{"PORTS", std::max(design_.memory_ports(), 1)},
+                                 {"BANKS", scratchpad.banks},
+                                 {"ROWS", design_.bank_rows()},
+                                 {"ADDRESS_BITS", design_.parameters.address_bits},
+                                 {"CONFIG_BITS", design_.config_bits()}});
+    marks.emplace_back("STORE", store);
+    const std::string text = filled("graft_chip.sv.in", marks);
+    return boost::replace_all_copy(text, "@FINGERPRINT@", text_hash(text + inner).substr(8));
+  }
+
   Cell tile_cell(size_t index) const {
     const TileKind& kind = design_.kinds[index];
     const Alu& alu = design_.alus[kind.alu];
@@ -55,8 +85,9 @@ class ArrayWriter {
               {{"clk"},
                {"clear"},
                {"running"},
+               {"fetch", design_.slot_bits()},
                {"slot", design_.slot_bits()},
-               {"period", kPeriodBits},
+               {"period", design_.period_bits()},
                {"write_word"},
                {"write_constant"},
                {"write_index", 16},
@@ -65,6 +96,7 @@ class ArrayWriter {
                {"in", kind.inputs * width_},
                {"in_valid", kind.inputs}},
               {{"out", kind.outputs * width_}, {"out_valid", kind.outputs}}};
+    if (design_.is_chip()) cell.inputs.push_back({"advance"});
     if (design_.has_sequencer()) cell.inputs.push_back({"arguments", design_.arguments() * width_});
     for (const Port& port : alu.module.cell.inputs) {
       if (port.name.starts_with("read_data")) cell.inputs.push_back(port);
@@ -83,6 +115,7 @@ class ArrayWriter {
     std::string text = fmt::format("// A tile with {} links in, {} links out and {} registers.\n",
                                    kind.inputs, kind.outputs, kind.registers) +
                        module_header(cell);
+    text += never_stalls();
     text += wires(
         {{"issue"}, {"instruction", alu.instruction_bits()}, {"operands", alu.operands * width_}});
     text += fmt::format("  wire [{}:0] operand_valid;\n", alu.operands - 1);
@@ -100,14 +133,19 @@ class ArrayWriter {
                                          {"RESULTS", alu.results},
                                          {"IMMEDIATES", alu.immediates},
                                          {"CONSTANTS", design_.parameters.constants},
-                                         {"ARGUMENTS", design_.arguments()}})};
+                                         {"ARGUMENTS", design_.arguments()},
+                                         {"PERIOD_BITS", design_.period_bits()}})};
+    // A store writes a word in every cycle, which latches cannot take.
+    fabric.parameters.emplace_back("LATCHED_WORDS",
+                                   literal(1, design_.is_chip() && !design_.has_store()));
+    fabric.parameters.emplace_back("LATCHED_CONSTANTS", literal(1, design_.is_chip()));
     fabric.parameters.emplace_back("MERGES", literal(1, design_.array.capabilities.operand_merge));
     Connections ports{{"arguments", design_.has_sequencer() ? "arguments" : "1'b0"}};
-    add_alike(ports,
-              {"clk",         "clear",          "running",       "slot",      "period",
-               "write_word",  "write_constant", "write_index",   "new_word",  "new_constant",
-               "in",          "in_valid",       "out",           "out_valid", "issue",
-               "instruction", "operands",       "operand_valid", "results",   "result_valid"});
+    add_alike(ports, {"clk",          "clear",       "running",        "advance",       "fetch",
+                      "period",       "write_word",  "write_constant", "write_index",   "new_word",
+                      "new_constant", "in",          "in_valid",       "out",           "out_valid",
+                      "issue",        "instruction", "operands",       "operand_valid", "results",
+                      "result_valid"});
     text += instance(fabric, "fabric", ports);
     if (!alu.units.empty()) text += instance(alu.module.cell, "alu", alu_ports(alu));
     if (alu.module.cell.output("result0") == nullptr)
@@ -117,7 +155,7 @@ class ArrayWriter {
                          fmt::format("returns ? {} : '0", resized(returned_bits_, "operands")));
     }
     modules_[cell.module] =
-        text + "  wire unused = &{issue, instruction, operands, operand_valid};\nendmodule\n";
+        text + "  wire unused = &{slot, issue, instruction, operands, operand_valid};\nendmodule\n";
   }
 
   Connections alu_ports(const Alu& alu) const {
@@ -160,7 +198,8 @@ class ArrayWriter {
                {"result", width_},
                {"memory_request", ports * request_bits_},
                {"memory_write_data", ports * width_}}};
-    if (design_.has_sequencer()) {
+    if (design_.is_chip()) cell.inputs.push_back({"advance"});
+    if (design_.has_store()) {
       cell.inputs.push_back(
           {"store_words", static_cast<int>(design_.tiles.size()) * design_.control_bits()});
       cell.outputs.push_back({"store_address", 16});
@@ -172,16 +211,20 @@ class ArrayWriter {
             "// Configure it through the bus, raise `start` for one cycle, and wait for `done`.\n"
             "// Each memory port's request holds, from its highest bit: write, read, the logarithm "
             "of the\n"
-            "// size in bytes, and the byte address. A read must be answered in the same cycle.\n",
-            design_.array.columns, design_.array.rows, width_) +
+            "// size in bytes, and the byte address. A read is answered in the {} cycle.\n",
+            design_.array.columns, design_.array.rows, width_,
+            design_.is_chip() ? "next" : "same") +
         module_header(cell);
+    text += never_stalls();
     text += wires({{"clear"},
+                   {"fetch", design_.slot_bits()},
                    {"slot", design_.slot_bits()},
-                   {"period", kPeriodBits},
+                   {"period", design_.period_bits()},
                    {"returns"},
                    {"returned", returned_bits_}});
     if (design_.has_sequencer()) {
       text += wires({{"arguments", design_.arguments() * width_}, {"loading"}, {"load_slot", 16}});
+      if (!design_.has_store()) text += wires({{"store_address", 16}});
     }
     for (const PlacedTile& tile : design_.tiles) {
       for (const int link : tile.outputs) {
@@ -205,13 +248,15 @@ class ArrayWriter {
                        fmt::format("{}", fmt::join(std::span(returned).subspan(first), " | ")));
     if (next_port_ == 0) text += "  assign {memory_request, memory_write_data} = '0;\n";
     return text + fmt::format("  wire unused = &{{config_data, memory_read_data{}}};\nendmodule\n",
-                              design_.has_sequencer() ? ", store_words" : "");
+                              design_.has_store()       ? ", store_words"
+                              : design_.has_sequencer() ? ", loading, load_slot, store_address"
+                                                        : "");
   }
 
   std::string controller() const {
     Connections ports;
-    add_alike(ports, {"clk", "reset", "start", "returns", "returned", "clear", "running", "slot",
-                      "period", "done", "result"});
+    add_alike(ports, {"clk", "reset", "start", "returns", "returned", "clear", "running", "advance",
+                      "fetch", "slot", "period", "done", "result"});
     if (design_.has_sequencer()) {
       add_alike(ports, {"loading", "store_address", "load_slot", "arguments"});
       ports.insert(ports.end(), {{"write_row", is_target(Target::row)},
@@ -235,14 +280,15 @@ class ArrayWriter {
     std::string write = is_mine(Target::control_word);
     std::string slot = "config_address[15:0]";
     std::string word = slice("config_data", 0, bits);
-    if (design_.has_sequencer()) {
+    if (design_.has_store()) {
       write = "loading || " + write;
       slot = "loading ? load_slot : " + slot;
       word = fmt::format(
           "loading ? {} : {}",
           slice("store_words", static_cast<int>(index) * design_.control_bits(), bits), word);
-      add_alike(ports, {"arguments"});
     }
+    if (design_.has_sequencer()) add_alike(ports, {"arguments"});
+    if (design_.is_chip()) add_alike(ports, {"advance"});
     ports.insert(ports.end(), {{"write_word", write},
                                {"write_constant", is_mine(Target::constant)},
                                {"write_index", slot},
@@ -257,7 +303,7 @@ class ArrayWriter {
         fmt::format("tile_{}_{}", design_.array.tiles[tile.id].x, design_.array.tiles[tile.id].y);
     std::string text;
     Connections ports;
-    add_alike(ports, {"clk", "clear", "running", "slot", "period"});
+    add_alike(ports, {"clk", "clear", "running", "fetch", "slot", "period"});
     connect_configuration(index, ports);
     for (const std::string suffix : {"", "_valid"}) {
       const auto links = [&](const std::vector<int>& ids, const std::string& otherwise) {
@@ -304,21 +350,36 @@ class ArrayWriter {
 
 std::vector<File> array_files(const Design& design) { return ArrayWriter(design).run(); }
 
+std::string array_fingerprint(const Design& design) {
+  const std::vector<File> files = array_files(design);
+  const auto chip = std::ranges::find(files, "graft_chip.sv", &File::name);
+  // A chip tells its own, which therefore stands in its text.
+  return chip == files.end() ? fingerprint(files)
+                             : chip->text.substr(chip->text.find("32'h") + 4, 8);
+}
+
 Cell controller_of(const Design& design) {
-  const Parameters& sizes = design.parameters;
+  const HardwareSizes& sizes = design.parameters;
   if (!design.has_sequencer()) {
-    return {"graft_launcher", numbers({{"WIDTH", sizes.width}, {"SLOT_BITS", design.slot_bits()}})};
+    return {"graft_launcher", numbers({{"WIDTH", sizes.width},
+                                       {"SLOT_BITS", design.slot_bits()},
+                                       {"PERIOD_BITS", design.period_bits()}})};
   }
-  return {"graft_sequencer",
-          numbers({{"WIDTH", sizes.width},
-                   {"SLOT_BITS", design.slot_bits()},
-                   {"SWITCH_CYCLES", design.array.capabilities.sequencer->switch_cycles},
-                   {"ROWS", sizes.rows},
-                   {"ROW_BITS", design.row_bits()},
-                   {"REGISTERS", sizes.registers},
-                   {"ARGUMENTS", sizes.arguments},
-                   {"RESULTS", sizes.results},
-                   {"LANES", sizes.moves}})};
+  Cell cell{"graft_sequencer",
+            numbers({{"WIDTH", sizes.width},
+                     {"SLOT_BITS", design.slot_bits()},
+                     {"SWITCH_CYCLES", design.array.capabilities.sequencer->switch_cycles},
+                     {"ROWS", sizes.rows},
+                     {"ROW_BITS", design.row_bits()},
+                     {"REGISTERS", sizes.registers},
+                     {"ARGUMENTS", sizes.arguments},
+                     {"RESULTS", sizes.results},
+                     {"LANES", sizes.moves},
+                     {"PERIOD_BITS", design.period_bits()},
+                     {"FIRST_BITS", design.first_bits()}})};
+  cell.parameters.emplace_back("HAS_STORE", literal(1, design.has_store()));
+  cell.parameters.emplace_back("LATCHES", literal(1, design.is_chip()));
+  return cell;
 }
 
 }  // namespace graft::rtl

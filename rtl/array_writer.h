@@ -8,8 +8,10 @@ namespace graft::rtl {
 /// the tile follow, counting those that exist, and sixteen for the word.
 enum class Target : uint8_t { control_word, constant, last_slot, row, sequencer_register, store };
 
-/// The array as Verilog, one file for each module. The top is graft_array.
+/// The array as Verilog, one file for each module. The top is graft_array, or graft_chip around it.
 std::vector<File> array_files(const Design& design);
+/// In hexadecimal. It changes with anything that would change the bits.
+std::string array_fingerprint(const Design& design);
 
 /// The hand-written module that starts the tiles: the sequencer, or else the launcher.
 Cell controller_of(const Design& design);

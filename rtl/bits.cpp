@@ -14,22 +14,21 @@ namespace {
 
 class BitsWriter {
  public:
-  explicit BitsWriter(const Design& design)
-      : design_(design), text_(fmt::format("array {}\n", fingerprint(array_files(design)))) {}
+  explicit BitsWriter(const Design& design) : design_(design) {}
 
-  std::string run(const Kernel& kernel) {
+  std::vector<ConfigWrite> run(const Kernel& kernel) {
     kernel.staged != nullptr ? add_staged(*kernel.staged)
                              : add_mapped(*kernel.graph, *kernel.mapping);
     for (size_t tile = 0; tile < constants_.size(); ++tile)
       add_constants(Target::constant, tile, constants_[tile]);
-    return text_;
+    return writes_;
   }
 
  private:
   void add_mapped(const Graph& graph, const Mapping& mapping) {
     add_words(Target::control_word, 0, encode(design_, graph, mapping, false, constants_));
     if (design_.has_sequencer()) return add_program(single_call(design_, mapping.ii));
-    add("write", Target::last_slot, 0, 0, fmt::format("{:x}", mapping.ii - 1));
+    add(Target::last_slot, 0, 0, fmt::format("{:x}", mapping.ii - 1));
   }
 
   void add_staged(const Staged& staged) {
@@ -37,11 +36,9 @@ class BitsWriter {
     if (!design_.has_sequencer()) {
       function.fail(kNoNode, fmt::format("the array {} has no sequencer", design_.array.name));
     }
-    if (staged.control_words() > kStoreWords) {
-      function.fail(kNoNode,
-                    fmt::format("the stages have more than {} control words", kStoreWords));
-    }
-    add_program(compile_sequencer(design_, staged));
+    std::vector<int> iis;
+    for (const Stage& stage : staged.stages) iis.push_back(stage.mapping.ii);
+    add_program(compile_sequencer(design_, staged, iis));
     size_t first = 0;
     for (const Stage& stage : staged.stages) {
       add_words(is_resident(design_, staged) ? Target::control_word : Target::store, first,
@@ -50,15 +47,17 @@ class BitsWriter {
     }
   }
 
-  void add(std::string_view verb, Target target, size_t tile, size_t index, std::string_view data) {
-    text_ +=
-        fmt::format("{} {:x}{:03x}{:04x} {}\n", verb, static_cast<int>(target), tile, index, data);
+  void add(Target target, size_t tile, size_t index, std::string digits,
+           std::optional<size_t> input = {}) {
+    const auto address =
+        static_cast<uint32_t>(static_cast<size_t>(target) << 28 | tile << 16 | index);
+    writes_.push_back({address, std::move(digits), input});
   }
 
   void add_words(Target target, size_t first, const ControlWords& words) {
     for (size_t tile = 0; tile < words.size(); ++tile) {
       for (size_t slot = 0; slot < words[tile].size(); ++slot) {
-        add("write", target, tile, first + slot, words[tile][slot].hex());
+        add(target, tile, first + slot, words[tile][slot].hex());
       }
     }
   }
@@ -67,26 +66,25 @@ class BitsWriter {
     const auto width = static_cast<unsigned>(design_.parameters.width);
     for (size_t i = 0; i < constants.size(); ++i) {
       const auto& [number, input] = constants[i];
-      add(input ? "input" : "write", target, tile, i,
-          input ? std::to_string(*input)
-                : fmt::format("{:x}", zero_extend(static_cast<uint64_t>(number), width)));
+      add(target, tile, i, fmt::format("{:x}", zero_extend(static_cast<uint64_t>(number), width)),
+          input);
     }
   }
 
   void add_program(const SequencerProgram& program) {
     for (size_t row = 0; row < program.rows.size(); ++row)
-      add("write", Target::row, 0, row, program.rows[row].hex());
+      add(Target::row, 0, row, program.rows[row].hex());
     add_constants(Target::sequencer_register, 0, program.constants);
   }
 
   const Design& design_;
-  std::string text_;
+  std::vector<ConfigWrite> writes_;
   ConstantTables constants_;
 };
 
 }  // namespace
 
-void require_width(const Graph& graph, const Parameters& parameters) {
+void require_width(const Graph& graph, const HardwareSizes& parameters) {
   const std::optional<NodeId> wide =
       parameters.width < 64 ? config::first_wide_op(graph) : std::nullopt;
   if (!wide) return;
@@ -95,7 +93,7 @@ void require_width(const Graph& graph, const Parameters& parameters) {
                                 graph.op_name(*wide), parameters.width));
 }
 
-std::string bits_text(const Design& design, const Kernel& kernel) {
+std::vector<ConfigWrite> config_writes(const Design& design, const Kernel& kernel) {
   if (kernel.staged == nullptr) {
     require_width(*kernel.graph, design.parameters);
   } else {
@@ -104,12 +102,31 @@ std::string bits_text(const Design& design, const Kernel& kernel) {
   return BitsWriter(design).run(kernel);
 }
 
-std::vector<std::string> grow_to_fit(Parameters& sizes, const Array& array, const OpTable& ops,
+std::string bits_text(const Design& design, const Kernel& kernel) {
+  std::string text = fmt::format("array {}\n", array_fingerprint(design));
+  for (const auto& [address, digits, input] : config_writes(design, kernel)) {
+    text += input ? fmt::format("input {:08x} {}\n", address, *input)
+                  : fmt::format("write {:08x} {}\n", address, digits);
+  }
+  return text;
+}
+
+size_t load_cycles(const Design& design, const Kernel& kernel) {
+  constexpr size_t kBusCycles = 5;  // of graft_host_port
+  size_t cycles = 0;
+  for (const ConfigWrite& write : config_writes(design, kernel))
+    cycles += design.is_chip()
+                  ? kBusCycles * (1 + std::max<size_t>(1, (write.digits.size() + 7) / 8))
+                  : 1;
+  return cycles;
+}
+
+std::vector<std::string> grow_to_fit(HardwareSizes& sizes, const Array& array, const OpTable& ops,
                                      const Kernel& kernel) {
   std::map<std::string_view, size_t> raised;
   while (true) {
     try {
-      bits_text(Design(array, ops, sizes), kernel);
+      config_writes(Design(array, ops, sizes), kernel);
       break;
     } catch (const TooSmall& error) {
       const auto& [name, has, needed] = error.shortage;

@@ -8,15 +8,26 @@
 namespace graft::rtl {
 
 /// Throws an Error that names an op of the mapped graph for which the datapath is too narrow.
-void require_width(const Graph& graph, const Parameters& parameters);
+void require_width(const Graph& graph, const HardwareSizes& parameters);
 
-/// The writes that configure the array for the kernel, as the text that the testbench reads and
-/// docs/verilog.md describes. Throws an Error if the kernel does not fit the hardware.
+/// One write on the configuration bus: a word, or else an input of the run.
+struct ConfigWrite {
+  uint32_t address = 0;
+  std::string digits;  // hexadecimal
+  std::optional<size_t> input;
+};
+
+/// Those that configure the array for the kernel. Throws an Error if that does not fit the
+/// hardware.
+std::vector<ConfigWrite> config_writes(const Design& design, const Kernel& kernel);
+/// The cycles that they take: one each, or on a chip those of its bus.
+size_t load_cycles(const Design& design, const Kernel& kernel);
+/// The same writes as the text that the testbench reads and docs/verilog.md describes.
 std::string bits_text(const Design& design, const Kernel& kernel);
 
 /// Raises each size that is too small for the kernel to a power of two, so that few simulators
 /// serve many kernels. Returns the new sizes as `NAME=NUMBER`.
-std::vector<std::string> grow_to_fit(Parameters& sizes, const Array& array, const OpTable& ops,
+std::vector<std::string> grow_to_fit(HardwareSizes& sizes, const Array& array, const OpTable& ops,
                                      const Kernel& kernel);
 
 }  // namespace graft::rtl

@@ -17,9 +17,8 @@ using Place = config::Port;
 /// A control word before it is packed.
 struct Slot {
   struct Operand {
-    uint64_t select = 0;
+    uint64_t choice = 0;  // of sources, or of an immediate
     bool is_immediate = false;
-    uint64_t immediate = 0;
   };
   struct RegisterFile {
     uint64_t read = 0;
@@ -80,12 +79,14 @@ class TileEncoder {
           instruction.latency, design_.array.latencies.of(design_.ops, graph_[node_].op)));
     }
     const int period = instruction.time / context_.ii;
-    if (period >> kPeriodBits != 0)
-      fail(fmt::format("it starts after more than {} periods", (1 << kPeriodBits) - 1));
+    if (period >= design_.parameters.periods) {
+      fail("it starts after too many periods",
+           {"periods", design_.parameters.periods, static_cast<size_t>(period) + 1});
+    }
     check_types();
     BitString& issue = slot(instruction.time).issue;
     issue.add(1, 1);
-    issue.add(static_cast<uint64_t>(period), kPeriodBits);
+    issue.add(static_cast<uint64_t>(period), design_.period_bits());
     add_operands(instruction, add_instruction(issue));
     for (size_t r = 0; r < instruction.results.size(); ++r) {
       for (const Place& to : instruction.results[r]) {
@@ -99,13 +100,11 @@ class TileEncoder {
     std::vector<BitString> words;
     for (const Slot& slot : slots_) {
       BitString& word = words.emplace_back(slot.issue);
-      word.fill_to(1 + kPeriodBits + alu_.instruction_bits());
+      word.fill_to(1 + design_.period_bits() + alu_.instruction_bits());
       for (const Slot::Operand& operand : slot.operands) {
-        word.add(operand.select, kind_.select_bits);
+        word.add(operand.choice, kind_.choice_bits);
         word.add(operand.is_immediate, 1);
       }
-      for (int i = 0; i < alu_.immediates; ++i)
-        word.add(slot.operands[i].immediate, design_.immediate_bits());
       for (const uint64_t route : slot.links) word.add(route, kind_.route_bits);
       for (const Slot::RegisterFile& file : slot.files) {
         word.add(file.read, 3);
@@ -151,6 +150,10 @@ class TileEncoder {
   void check_types() const {
     for (NodeId id = step(0); id < program_.size() && program_.origin(id) == node_; ++id) {
       const Type type = program_.graph[id].type;
+      if (program_.graph[id].op == Op::cast && !design_.converts_floats() &&
+          type.is_float() != program_.graph.type(program_.graph.operand(id, 0)).is_float()) {
+        fail("an array without a unit for floats has no converters");
+      }
       if (!size_of(type.width()) ||
           (type.is_float() && std::cmp_greater(type.width(), design_.parameters.width))) {
         fail(fmt::format("a datapath of {} bits has no {}", design_.parameters.width, type.text()));
@@ -171,7 +174,7 @@ class TileEncoder {
         if (!setting.built) {
           word.add(value, setting.bits);
         } else if (std::cmp_not_equal(value, *setting.built)) {
-          fail("the word of a cast in its body does not suit the types");
+          fail("its unit is built for other types");
         }
       }
       word.fill_to(end);
@@ -237,7 +240,7 @@ class TileEncoder {
       for (const Place& from : operand.ports) {
         const uint64_t source = read(instruction.time, from);
         if (source >= 64) fail("its tile has more than 64 links and register files");
-        lanes[lane].select |= merges ? uint64_t{1} << source : source << 1 | 1;
+        lanes[lane].choice |= merges ? uint64_t{1} << source : source << 1 | 1;
       }
       ++count;
     }
@@ -249,7 +252,7 @@ class TileEncoder {
   }
 
   [[noreturn]] void fail_operands(const UnitOp& op, size_t operands) const {
-    const Parameters& sizes = design_.parameters;
+    const HardwareSizes& sizes = design_.parameters;
     if (op.op == Op::return_value && design_.has_sequencer()) {
       fail("it has too many results", {"results", sizes.results, operands});
     }
@@ -267,14 +270,19 @@ class TileEncoder {
   void set_immediate(Slot::Operand& operand, int lane, const Immediate& immediate) {
     if (lane >= alu_.immediates) fail(fmt::format("operand {} cannot be an immediate", lane));
     operand.is_immediate = true;
+    const uint64_t is_number = uint64_t{1} << (design_.immediate_bits() - 1);
     if (context_.is_stage && immediate.kind == Immediate::Kind::argument) {
-      operand.immediate = uint64_t{1} << (design_.immediate_bits() - 1) | immediate.bits;
+      operand.choice = is_number / 2 | immediate.bits;
       return;
     }
     const Constant constant = Constant::of(immediate, graph_);
-    operand.immediate =
+    if (!constant.input && static_cast<uint64_t>(constant.number) < is_number) {
+      operand.choice = is_number | static_cast<uint64_t>(constant.number);
+      return;
+    }
+    operand.choice =
         static_cast<uint64_t>(std::ranges::find(constants_, constant) - constants_.begin());
-    if (operand.immediate == constants_.size()) constants_.push_back(constant);
+    if (operand.choice == constants_.size()) constants_.push_back(constant);
     if (std::ssize(constants_) > design_.parameters.constants) {
       fail("its tile needs too many constants",
            {"constants", design_.parameters.constants, 2 * constants_.size()});

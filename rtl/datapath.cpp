@@ -73,7 +73,7 @@ std::string Datapath::connect(const Cell& cell, const Connections& inputs, bool 
   std::vector<std::string> sources;
   for (const Port& port : cell.inputs) {
     const auto given = std::ranges::find(inputs, port.name, &Connections::value_type::first);
-    const bool is_global = port.name == "clk" || port.name == "clear";
+    const bool is_global = port.name == "clk" || port.name == "clear" || port.name == "advance";
     sources.push_back(given != inputs.end() ? given->second : is_global ? port.name : "");
   }
   Instance& used = instance_for(cell, sources, shares);

@@ -28,8 +28,8 @@ class Datapath {
   void add_mode(std::vector<int> values);
 
   /// Uses a cell in this mode, and returns the prefix that makes a wire of the name of an output.
-  /// Connections to ports that the cell lacks are ignored. An input named `clk` or `clear` that is
-  /// not given is joined to the module's.
+  /// Connections to ports that the cell lacks are ignored. An input named `clk`, `clear` or
+  /// `advance` that is not given is joined to the module's.
   std::string use(const Cell& cell, const Connections& inputs);
   /// The same for a cell that is in use in every mode, and so is never shared.
   std::string add(const Cell& cell, const Connections& inputs);

@@ -23,7 +23,7 @@ size_t intern(std::vector<T>& items, const T& item) {
 std::vector<std::vector<Op>> units_of(const Design& design, const Tile& tile) {
   const OpTable& ops = design.ops;
   const auto is_too_wide = [&](Op op) {
-    return is_primitive(ops, op) && operations_of(ops, op, design.parameters.width).empty();
+    return is_primitive(ops, op) && operations_of(ops, op, {design.parameters.width}).empty();
   };
   std::vector<std::string> names;
   std::vector<std::vector<Op>> units;
@@ -43,12 +43,12 @@ std::vector<std::vector<Op>> units_of(const Design& design, const Tile& tile) {
 TileKind sized(TileKind kind, const Design& design) {
   const Alu& alu = design.alus[kind.alu];
   const auto sources = static_cast<size_t>(kind.sources());
-  kind.select_bits =
+  const int select_bits =
       design.array.capabilities.operand_merge ? kind.sources() : 1 + index_bits(sources);
+  kind.choice_bits = std::max(select_bits, design.immediate_bits());
   kind.route_bits = index_bits(sources + static_cast<size_t>(alu.results));
-  kind.word_bits = 1 + kPeriodBits + alu.instruction_bits() +
-                   alu.operands * (kind.select_bits + 1) +
-                   alu.immediates * design.immediate_bits() + kind.outputs * kind.route_bits +
+  kind.word_bits = 1 + design.period_bits() + alu.instruction_bits() +
+                   alu.operands * (kind.choice_bits + 1) + kind.outputs * kind.route_bits +
                    kind.files() * (7 + kind.route_bits);
   return kind;
 }
@@ -59,7 +59,7 @@ int Alu::instruction_bits() const {
   return std::accumulate(field_bits.begin(), field_bits.end(), 0);
 }
 
-Design::Design(const Array& given, const OpTable& table, const Parameters& sizes)
+Design::Design(const Array& given, const OpTable& table, const HardwareSizes& sizes)
     : array(given), ops(table), parameters(sizes) {
   const Capabilities& can = array.capabilities;
   if (can.steering) {
@@ -68,13 +68,14 @@ Design::Design(const Array& given, const OpTable& table, const Parameters& sizes
                     "that run in lock step",
                     array.name));
   }
-  if (array.scratchpad()) {
+  parameters.width = std::min(parameters.width, can.width);
+  if (is_chip() && parameters.width != 32) {
     throw Error(
-        fmt::format("the array {} has a scratchpad, for which graft cannot build Verilog: "
-                    "its cycles would lack the stalls",
+        fmt::format("the banks of a scratchpad have 32 bits, so graft builds {} only with "
+                    "the capability `width: 32`",
                     array.name));
   }
-  parameters.width = std::min(parameters.width, can.width);
+  if (is_chip()) parameters.address_bits = address_bits_of(*array.scratchpad());
   parameters.moves = std::max(parameters.moves, parameters.results);
   if (parameters.constants == 0) parameters.constants = array.ctrl_mem_items + 4;
 
@@ -97,8 +98,8 @@ Design::Design(const Array& given, const OpTable& table, const Parameters& sizes
   // With operand merge, one operand can take all the further inputs of a phi.
   const int phi_inputs =
       std::min(most_sources, can.phi_inputs.value_or(can.operand_merge ? 2 : most_sources));
-  UnitGenerator generator(
-      ops, {parameters, array.ctrl_mem_items, phi_inputs, returned_values(), can.loop_restart});
+  UnitGenerator generator(ops, {parameters, array.ctrl_mem_items, phi_inputs, returned_values(),
+                                can.loop_restart, converts_floats(), array.latencies});
   std::vector<std::vector<Op>> unit_ops;
   std::vector<std::vector<size_t>> alu_units;
   for (size_t t = 0; t < tiles.size(); ++t) {
@@ -123,15 +124,20 @@ Design::Design(const Array& given, const OpTable& table, const Parameters& sizes
   generator.add_modules(modules);
 }
 
+bool Design::converts_floats() const {
+  return std::ranges::any_of(std::array{Op::fadd, Op::fmul, Op::fdiv},
+                             [&](Op op) { return array.offers(ops[op]); });
+}
+
 int Design::immediate_bits() const {
   return index_bits(static_cast<size_t>(std::max(parameters.constants, arguments()))) +
-         (has_sequencer() ? 1 : 0);
+         (has_sequencer() ? 2 : 1);
 }
 
 int Design::row_bits() const {
   const int name = index_bits(static_cast<size_t>(parameters.registers));
-  return 2 + name + 2 * index_bits(static_cast<size_t>(parameters.rows)) + 16 + slot_bits() +
-         parameters.arguments * name + parameters.moves * (2 * name + 1) +
+  return 2 + name + 2 * index_bits(static_cast<size_t>(parameters.rows)) + first_bits() +
+         slot_bits() + parameters.arguments * name + parameters.moves * (2 * name + 1) +
          parameters.results * (name + 1);
 }
 

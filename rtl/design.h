@@ -9,9 +9,6 @@
 
 namespace graft::rtl {
 
-inline constexpr int kPeriodBits = 10;
-inline constexpr int kStoreWords = 4096;  // for the stages that are not resident
-
 /// The units of a tile. An instruction holds, from its lowest bit, these four fields.
 struct Alu {
   enum Field : uint8_t { unit, op, settings, state_index };
@@ -34,7 +31,7 @@ struct TileKind {
   int outputs = 1;
   int registers = 0;
 
-  int select_bits = 0;
+  int choice_bits = 0;  // of an operand
   int route_bits = 0;
   int word_bits = 0;
 
@@ -54,24 +51,38 @@ struct PlacedTile {
 /// The array and the table must outlive it.
 struct Design {
   /// Throws an Error if the array or one of its ops cannot be built.
-  Design(const Array& given, const OpTable& table, const Parameters& sizes = {});
+  Design(const Array& given, const OpTable& table, const HardwareSizes& sizes);
 
   bool has_sequencer() const { return array.capabilities.sequencer.has_value(); }
+  bool has_store() const { return has_sequencer() && parameters.store_words > 0; }
+  /// With a scratchpad the design is a whole chip.
+  bool is_chip() const { return array.scratchpad().has_value(); }
+  int period_bits() const { return index_bits(static_cast<size_t>(parameters.periods)); }
+  /// Of the field of a row that says where a stage's words begin.
+  int first_bits() const {
+    return std::max(slot_bits(), index_bits(static_cast<size_t>(parameters.store_words)));
+  }
+  bool converts_floats() const;
   int slot_bits() const { return index_bits(static_cast<size_t>(array.ctrl_mem_items)); }
   int arguments() const { return has_sequencer() ? parameters.arguments : 0; }
   int returned_values() const { return has_sequencer() ? parameters.results : 1; }
-  /// Of the field that names a constant or an argument.
+  /// Of the field that holds a small number, or names a constant or an argument.
   int immediate_bits() const;
   int row_bits() const;
   /// The widest control word, and the widest of anything that is configured.
   int control_bits() const;
   int config_bits() const;
   int memory_ports() const;
+  /// The words in each bank of a chip.
+  int bank_rows() const {
+    const Scratchpad& scratchpad = array.scratchpad().value();
+    return static_cast<int>((scratchpad.words() + scratchpad.banks - 1) / scratchpad.banks);
+  }
   const Alu& alu_of(const PlacedTile& tile) const { return alus[kinds[tile.kind].alu]; }
 
   const Array& array;
   const OpTable& ops;
-  Parameters parameters;
+  HardwareSizes parameters;
   std::vector<Unit> units;
   std::vector<Alu> alus;
   std::vector<TileKind> kinds;

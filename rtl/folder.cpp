@@ -1,4 +1,5 @@
 #include "rtl/folder.h"
+#include "rtl/array_writer.h"
 
 #include <fmt/format.h>
 
@@ -7,17 +8,17 @@
 namespace graft::rtl {
 namespace {
 
-std::string sizes_header(const Design& design, const std::string& fingerprint) {
+std::string sizes_header(const Design& design) {
   std::string text = fmt::format(
       "`define GRAFT_FINGERPRINT 64'h{}\n`define GRAFT_WIDTH {}\n`define GRAFT_ADDRESS_BITS {}\n"
       "`define GRAFT_MEMORY_PORTS {}\n`define GRAFT_CONFIG_BITS {}\n",
-      fingerprint, design.parameters.width, design.parameters.address_bits,
+      array_fingerprint(design), design.parameters.width, design.parameters.address_bits,
       std::max(design.memory_ports(), 1), design.config_bits());
-  if (!design.has_sequencer()) return text;
+  if (!design.has_store()) return text;
   return text + fmt::format(
                     "`define GRAFT_STORE_WORDS {}\n`define GRAFT_TILES {}\n`define "
                     "GRAFT_CONTROL_BITS {}\n",
-                    kStoreWords, design.tiles.size(), design.control_bits());
+                    design.parameters.store_words, design.tiles.size(), design.control_bits());
 }
 
 std::string math_source() {
@@ -27,9 +28,8 @@ std::string math_source() {
     cases += fmt::format("    GRAFT_FUNCTION({}, {}, {})\n", ++number, function.name,
                          std::string_view("a, b, c").substr(0, 3 * function.arity - 2));
   }
-  std::string text(shipped_text("math.cpp.in"));
-  constexpr std::string_view kMark = "@CASES@\n";
-  return text.replace(text.find(kMark), kMark.size(), cases);
+  cases.pop_back();
+  return filled("math.cpp.in", {{"CASES", cases}});
 }
 
 }  // namespace
@@ -37,15 +37,26 @@ std::string math_source() {
 std::vector<File> folder_files(const Design& design, std::vector<File> array) {
   std::string list;
   for (const File& file : array) list += file.name + '\n';
-  const auto shipped = [](const char* name) { return std::string(shipped_text(name)); };
-  const std::string sizes = sizes_header(design, fingerprint(array));
-  array.insert(array.end(), {{"files.txt", list},
-                             {"Makefile", shipped("Makefile")},
-                             {"testbench/graft_testbench.sv", shipped("graft_testbench.sv")},
-                             {"testbench/sharing.vlt", shipped("sharing.vlt")},
-                             {"testbench/sizes.svh", sizes},
-                             {"testbench/main.cpp", shipped("main.cpp.in")},
-                             {"testbench/math.cpp", math_source()}});
+  const auto add = [&](const char* name, const char* shipped) {
+    array.push_back({std::string("testbench/") + name, std::string(shipped_text(shipped))});
+  };
+  const bool is_chip = design.is_chip();
+  const std::string makefile = filled(
+      "Makefile.in", {{"TOP", is_chip ? "graft_chip" : "graft_array"},
+                      {"SIMULATED", is_chip ? "graft_chip" : "graft_testbench"},
+                      {"BENCH", is_chip ? "testbench/bus.cpp" : "testbench/graft_testbench.sv"}});
+  array.insert(
+      array.end(),
+      {{"files.txt", list}, {"Makefile", makefile}, {"testbench/math.cpp", math_source()}});
+  add("sharing.vlt", "sharing.vlt");
+  add("main.cpp", is_chip ? "chip_main.cpp.in" : "main.cpp.in");
+  if (is_chip) {
+    add("bus.cpp", "bus.cpp.in");
+    add("graft_chip.h", "graft_chip.h.in");
+  } else {
+    add("graft_testbench.sv", "graft_testbench.sv");
+    array.push_back({"testbench/sizes.svh", sizes_header(design)});
+  }
   return array;
 }
 

@@ -8,7 +8,8 @@
 namespace graft::rtl {
 namespace {
 
-// Between arrays and before the first, so that a pointer just outside one is in no other.
+// Between arrays and before the first, so that a pointer just outside one is in no other. A chip
+// has no room for that.
 constexpr uint64_t kGap = 64;
 
 template <typename Change>
@@ -21,18 +22,27 @@ void change_word(uint8_t* bytes, const Change& change) {
 
 }  // namespace
 
-MemoryImage::MemoryImage(const Bytecode& program, const Arguments& arguments,
-                         const Parameters& parameters)
+MemoryImage::MemoryImage(const Bytecode& program, const Arguments& arguments, const Design& design)
     : program_(program),
       graph_(program.graph),
       memory_(program, arguments),
-      address_bits_(parameters.address_bits),
-      starts_{kGap} {
+      address_bits_(design.parameters.address_bits),
+      gap_(design.is_chip() ? 0 : kGap),
+      base_(design.is_chip() ? uint64_t{1} << (address_bits_ - 2) : 0),
+      starts_{gap_} {
   for (size_t array = 0; array < memory_.array_count(); ++array) {
     const uint64_t bytes = memory_.bytes(array).size();
     const bool is_number = array < graph_.arguments.size() && !graph_.arguments[array].is_address();
-    starts_.push_back(starts_.back() + (is_number ? 0 : (bytes + 7) / 8 * 8 + kGap));
+    if (design.is_chip() && bytes != 0 && !is_number) {
+      const std::vector<int>& first = program.source.first_banks;
+      const auto row = static_cast<uint64_t>(design.array.scratchpad()->banks) * 4;
+      const auto start = static_cast<uint64_t>(array < first.size() ? first[array] : 0) * 4;
+      starts_.back() += (start + row - starts_.back() % row) % row;
+    }
+    const uint64_t unit = design.is_chip() ? 4 : 8;
+    starts_.push_back(starts_.back() + (is_number ? 0 : (bytes + unit - 1) / unit * unit + gap_));
   }
+  starts_.back() += starts_.back() % 8;
   if (starts_.back() >> address_bits_ != 0) {
     fail_too_small(
         graph_, kNoNode,
@@ -46,12 +56,12 @@ uint64_t MemoryImage::pointer(Word address) const {
   if (array >= memory_.array_count()) return static_cast<uint64_t>(address);
   const int scale = std::min(3, std::countr_zero(static_cast<uint64_t>(memory_.stride(address))));
   return static_cast<uint64_t>(scale) << address_bits_ |
-         (starts_[array] + static_cast<uint64_t>(offset_of(address)));
+         (base_ + starts_[array] + static_cast<uint64_t>(offset_of(address)));
 }
 
 Word MemoryImage::address(uint64_t pointer) const {
-  const uint64_t byte = zero_extend(pointer, static_cast<unsigned>(address_bits_));
-  const auto after = std::ranges::upper_bound(starts_, byte + kGap / 2);
+  const uint64_t byte = zero_extend(pointer, static_cast<unsigned>(address_bits_)) - base_;
+  const auto after = std::ranges::upper_bound(starts_, byte + gap_ / 2);
   if (after == starts_.begin() || after == starts_.end()) return static_cast<Word>(pointer);
   return address_of(static_cast<size_t>(after - starts_.begin() - 1)) +
          static_cast<Word>(byte - after[-1]);

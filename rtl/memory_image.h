@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "interp/memory.h"
-#include "rtl/parameters.h"
+#include "rtl/design.h"
 
 namespace graft::rtl {
 
 class MemoryImage {
  public:
   /// The program and the arguments must outlive this. Throws an Error if the memory is too small.
-  MemoryImage(const Bytecode& program, const Arguments& arguments, const Parameters& parameters);
+  MemoryImage(const Bytecode& program, const Arguments& arguments, const Design& design);
 
   /// What the testbench reads as +inputs and as +memory.
   std::string inputs_text() const;
@@ -36,6 +36,8 @@ class MemoryImage {
   const Graph& graph_;
   Memory memory_;
   int address_bits_;
+  uint64_t gap_;                  // between arrays
+  uint64_t base_;                 // the address of the memory's first byte
   std::vector<uint64_t> starts_;  // of each array, and then the end of the last
 };
 

@@ -47,13 +47,18 @@ bool is_primitive(const OpTable& ops, Op op) {
          Operation{.op = op, .has_body = !ops[op].body.empty()}.is_primitive();
 }
 
-std::vector<Operation> operations_of(const OpTable& ops, Op op, int width) {
+std::vector<Operation> operations_of(const OpTable& ops, Op op, const OperatorShape& shape) {
+  const int width = shape.width;
   const OpInfo& info = ops[op];
   const bool is_table = !info.table.empty();
   if (is_table && info.table[0].type == Type::floating(64) && width < 64) return {};
   std::vector<Operation> operations;
   for (const uint8_t variant : variants_of(info, op)) {
     const auto [from, to] = sorts_of(info, op, variant);
+    if (op == Op::cast && !shape.converts_floats &&
+        (from == Sort::shared_float || to == Sort::shared_float)) {
+      continue;
+    }
     const bool tied = is_shared(info.slots[0].sort) && is_shared(info.result);
     for (const unsigned input_width : widths_of(from, width)) {
       for (const unsigned result_width : widths_of(is_table ? Sort::other : to, width)) {
@@ -67,13 +72,20 @@ std::vector<Operation> operations_of(const OpTable& ops, Op op, int width) {
   return operations;
 }
 
-Operators generate_operators(const OpTable& ops, const std::string& unit, int width) {
+bool can_pipeline(Op op) {
+  return op == Op::mul || divides(op) || op == Op::fadd || op == Op::fsub || op == Op::fmul;
+}
+
+Operators generate_operators(const OpTable& ops, const std::string& unit,
+                             const OperatorShape& shape) {
+  const int width = shape.width;
   Operators operators;
   std::map<int, std::string> labels;
   std::vector<std::string> names;
   for (size_t index = 0; index < ops.size(); ++index) {
     const Op op = static_cast<Op>(index);
     if (!is_primitive(ops, op) || ops[op].units.back() != unit) continue;
+    if (shape.stages > 1 && !can_pipeline(op)) continue;
     labels[static_cast<int>(names.size())] = "OP_" + ops[op].name;
     names.push_back(ops[op].name);
     operators.ops.push_back(op);
@@ -85,10 +97,10 @@ Operators generate_operators(const OpTable& ops, const std::string& unit, int wi
                      {{"size", kSizeBits}, sizes},
                      {{"variant", kVariantBits}},
                      {{"input_size", kSizeBits}, sizes}});
-  WireDomain wires(datapath, width);
+  WireDomain wires(datapath, shape);
   const WireDomain::Value operands[] = {{"a"}, {"b"}, {"c"}};
   for (size_t index = 0; index < operators.ops.size(); ++index) {
-    for (const Operation& operation : operations_of(ops, operators.ops[index], width)) {
+    for (const Operation& operation : operations_of(ops, operators.ops[index], shape)) {
       // The variant of a function of <math.h> only repeats its op.
       const int variant = operation.op < Op::first_declared ? operation.variant : 0;
       datapath.add_mode({static_cast<int>(index), *size_of(operation.width), variant,
@@ -96,9 +108,10 @@ Operators generate_operators(const OpTable& ops, const std::string& unit, int wi
       datapath.drive({"y", width}, wires.word(compute(wires, operation, operands)));
     }
   }
-  operators.module = datapath.finish(
-      "graft_ops_" + unit, fmt::format("The logic of {}, at every size.", fmt::join(names, ", ")),
-      {{"a", width}, {"b", width}, {"c", width}}, {"y"});
+  operators.module =
+      datapath.finish("graft_ops_" + unit + shape.suffix(),
+                      fmt::format("The logic of {}, at every size.", fmt::join(names, ", ")),
+                      {{"clk"}, {"advance"}, {"a", width}, {"b", width}, {"c", width}}, {"y"});
   return operators;
 }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/graph/operation.h"
-#include "rtl/verilog_text.h"
+#include "rtl/wire_domain.h"
 
 namespace graft::rtl {
 
@@ -18,13 +18,17 @@ inline constexpr int kVariantBits = 5;
 bool is_primitive(const OpTable& ops, Op op);
 
 /// What a primitive can be on a datapath of this width. None, if it needs wider floats.
-std::vector<Operation> operations_of(const OpTable& ops, Op op, int width);
+std::vector<Operation> operations_of(const OpTable& ops, Op op, const OperatorShape& shape);
+
+/// Whether its logic can be cut into stages.
+bool can_pipeline(Op op);
 
 struct Operators {
   std::vector<Op> ops;  // by the value of the input `op`
   Module module;
 };
 
-Operators generate_operators(const OpTable& ops, const std::string& unit, int width);
+Operators generate_operators(const OpTable& ops, const std::string& unit,
+                             const OperatorShape& shape);
 
 }  // namespace graft::rtl

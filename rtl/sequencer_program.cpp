@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -34,7 +35,7 @@ struct Row {
 };
 
 BitString pack(Row row, const Design& design) {
-  const Parameters& sizes = design.parameters;
+  const HardwareSizes& sizes = design.parameters;
   const int name = index_bits(static_cast<size_t>(sizes.registers));
   const int pc = index_bits(static_cast<size_t>(sizes.rows));
   BitString bits;
@@ -42,7 +43,7 @@ BitString pack(Row row, const Design& design) {
   bits.add(row.operand, name);
   bits.add(row.next, pc);
   bits.add(row.otherwise, pc);
-  bits.add(static_cast<uint64_t>(row.first), 16);
+  bits.add(static_cast<uint64_t>(row.first), design.first_bits());
   bits.add(static_cast<uint64_t>(row.ii - 1), design.slot_bits());
   row.arguments.resize(static_cast<size_t>(sizes.arguments));
   for (const uint64_t argument : row.arguments) bits.add(argument, name);
@@ -63,19 +64,26 @@ BitString pack(Row row, const Design& design) {
 
 class Compiler {
  public:
-  Compiler(const Design& design, const Staged& staged)
+  Compiler(const Design& design, const Staged& staged, std::span<const int> iis)
       : design_(design),
         sizes_(design.parameters),
         staged_(staged),
+        iis_(iis),
+        words_(std::accumulate(iis.begin(), iis.end(), 0)),
         live_in_(staged.blocks.size()) {}
 
   SequencerProgram run() {
+    if (words_ > design_.array.ctrl_mem_items)
+      require("control words", "store_words", sizes_.store_words, static_cast<size_t>(words_));
     find_live_values();
     number_constants();
     assign_registers();
     row_at({}, {});
     SequencerProgram program{{}, constants_};
     for (const Row& row : rows_) program.rows.push_back(pack(row, design_));
+    program.keeps_pace = true;
+    for (size_t row = 0; row < rows_.size(); ++row)
+      program.keeps_pace &= calls_within(row, design_.array.capabilities.sequencer->switch_cycles);
     return program;
   }
 
@@ -91,6 +99,15 @@ class Compiler {
         staged_.signature, kNoNode,
         fmt::format("{} needs too many {} for the sequencer", staged_.signature.name, what),
         {size, has, needed});
+  }
+
+  /// Whether every way from the row comes to a call or a halt in time, at one row a cycle.
+  bool calls_within(size_t row, int cycles) const {
+    constexpr int kAmple = 12;  // so that the ways stay few
+    if (rows_[row].kind != Row::branch) return true;
+    const int left = std::min(cycles, kAmple) - 1;
+    return left > 0 && calls_within(rows_[row].next, left) &&
+           calls_within(rows_[row].otherwise, left);
   }
 
   Values live_at(Point point) const {
@@ -244,10 +261,9 @@ class Compiler {
     const Staged::Call& call = staged_.blocks[point.first].calls[point.second];
     const Point after{point.first, point.second + 1};
     const Values live = live_at(after);
-    Row row{is_resident(design_, staged_) ? Row::call : Row::load_and_call};
-    for (uint32_t earlier = 0; earlier < call.stage; ++earlier)
-      row.first += staged_.stages[earlier].mapping.ii;
-    row.ii = staged_.stages[call.stage].mapping.ii;
+    Row row{words_ <= design_.array.ctrl_mem_items ? Row::call : Row::load_and_call};
+    for (uint32_t earlier = 0; earlier < call.stage; ++earlier) row.first += iis_[earlier];
+    row.ii = iis_[call.stage];
     for (const Value argument : call.arguments)
       row.arguments.push_back(registers_.at(resolve(argument, bindings)));
     for (const auto& [parameter, source] : bindings) {
@@ -266,8 +282,10 @@ class Compiler {
   }
 
   const Design& design_;
-  const Parameters& sizes_;
+  const HardwareSizes& sizes_;
   const Staged& staged_;
+  std::span<const int> iis_;
+  int words_;
   std::vector<Values> live_in_;  // of each block, with its own parameters
   std::vector<Constant> constants_;
   std::map<Value, uint64_t> registers_;
@@ -281,8 +299,9 @@ bool is_resident(const Design& design, const Staged& staged) {
   return staged.control_words() <= design.array.ctrl_mem_items;
 }
 
-SequencerProgram compile_sequencer(const Design& design, const Staged& staged) {
-  return Compiler(design, staged).run();
+SequencerProgram compile_sequencer(const Design& design, const Staged& staged,
+                                   std::span<const int> iis) {
+  return Compiler(design, staged, iis).run();
 }
 
 SequencerProgram single_call(const Design& design, int ii) {

@@ -26,7 +26,8 @@ std::string build_simulator(const Design& design, std::span<const File> files, b
   const ScratchFolder scratch;
   write_folder(scratch.path(), files);
   const std::pair<const char*, const char*> steps[] = {
-      {"obj/Vgraft_testbench.mk", "translating the Verilog with Verilator"},
+      {design.is_chip() ? "obj/Vgraft_chip.mk" : "obj/Vgraft_testbench.mk",
+       "translating the Verilog with Verilator"},
       {"obj/simulator", "compiling the simulator, which later runs on this array will reuse"}};
   for (const auto& [target, doing] : steps) {
     if (progress) progress(fmt::format("{}: {}", design.array.name, doing));
@@ -97,12 +98,14 @@ LoadedKernel::LoadedKernel(const Design& design, const Kernel& kernel)
 
 LoadedKernel::~LoadedKernel() = default;
 
+const Bytecode& LoadedKernel::program() const { return reference_->program(); }
+
 Outcome LoadedKernel::run(const Simulator& simulator, const Arguments& arguments,
                           const RunOptions& options, const std::string& waveform,
                           uint64_t* modelled) const {
   const Outcome expected = reference_->run(arguments, options);
   if (modelled != nullptr) *modelled = expected.steps;
-  MemoryImage image(reference_->program(), arguments, design_.parameters);
+  MemoryImage image(reference_->program(), arguments, design_);
 
   const ScratchFolder scratch;
   const File files[] = {
@@ -137,6 +140,7 @@ Outcome LoadedKernel::run(const Simulator& simulator, const Arguments& arguments
       image.outcome(*result, expected.returned_type, read_source(scratch.path() / "dump").text);
   outcome.steps = *cycles;
   outcome.firings = expected.firings;
+  outcome.stall_cycles = expected.stall_cycles;
   if (const std::optional<std::string> difference = first_difference(outcome, expected)) {
     throw Error(fmt::format("the Verilog differs from the interpreter{}: {}", cause, *difference));
   }
@@ -146,11 +150,11 @@ Outcome LoadedKernel::run(const Simulator& simulator, const Arguments& arguments
 std::vector<File> LoadedKernel::run_files(const Arguments& arguments,
                                           const RunOptions& options) const {
   const Outcome expected = reference_->run(arguments, options);
-  MemoryImage before(reference_->program(), arguments, design_.parameters);
+  MemoryImage before(reference_->program(), arguments, design_);
   Arguments changed = arguments;
   for (size_t a = 0; a < expected.arguments.size(); ++a)
     changed[a].values = expected.arguments[a].values;
-  MemoryImage after(reference_->program(), changed, design_.parameters);
+  MemoryImage after(reference_->program(), changed, design_);
   after.set_globals(expected);
 
   std::string lines =

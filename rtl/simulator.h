@@ -30,6 +30,9 @@ class LoadedKernel {
   LoadedKernel(const Design& design, const Kernel& kernel);
   ~LoadedKernel();
 
+  /// It knows what the kernel's arrays hold.
+  const Bytecode& program() const;
+
   /// The results and the cycles of the hardware. The hardware detects no faults, so the interpreter
   /// runs first, and throws as it always does. So does a result that differs from the
   /// interpreter's. `modelled`, if given, gets the interpreter's cycles.

@@ -3,20 +3,48 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <boost/algorithm/string/replace.hpp>
 #include <optional>
 #include <sstream>
 
 #include "support/cache.h"
 #include "support/error.h"
+#include "support/output_file.h"
+#include "support/output_folder.h"
 #include "support/parallel.h"
 #include "support/process.h"
+#include "support/read_file.h"
 
 namespace graft::rtl {
 namespace {
 
 constexpr double kTransistorsOfNand = 4;
 
-/// Maps onto Yosys's own CMOS gates and plain flip-flops, so that no cell library is needed.
+// The script is that of `abc -fast`, a flag that newer versions lack.
+constexpr std::string_view kOntoGates =
+    "abc -g cmos -script +strash;dretime;map; opt_clean; stat -tech cmos; ltp -noff";
+constexpr std::string_view kOntoCells =
+    "dfflibmap -liberty \"{0}/cells.lib\"; abc -liberty \"{0}/cells.lib\" -script \"{0}/abc\"; "
+    "setundef -zero; splitnets; opt_clean -purge; stat -liberty \"{0}/cells.lib\"; "
+    "write_verilog -noattr -noexpr \"{0}/netlist.v\"";
+constexpr std::string_view kCellMapping = "&get -n; &st; &dch; &nf; &put; buffer -p -N 8; topo\n";
+// Each net of a part that works is taken to switch in this share of the cycles.
+constexpr std::string_view kTiming = R"(read_liberty {{{0}/cells.lib}}
+read_verilog {{{0}/netlist.v}}
+link_design part
+set_cmd_units -time ns
+create_clock -name clk -period 1000 [get_ports -quiet clk]
+set_input_delay 0 -clock clk [all_inputs]
+set_output_delay 0 -clock clk [all_outputs]
+puts "delay [expr 1000 - min(1000, [worst_slack -max])]"
+foreach {{name activity}} {{idle 0 busy 0.2}} {{
+  set_power_activity -global -activity $activity
+  lassign [sta::design_power [sta::cmd_corner]] internal switching
+  puts "$name [expr ($internal + $switching) * 1e6]"
+}}
+)";
+
+/// Up to Yosys's own gates and plain flip-flops.
 std::string script_of(const SynthesisJob& job) {
   std::string parameters;
   for (const auto& [name, value] : job.top.parameters)
@@ -24,11 +52,7 @@ std::string script_of(const SynthesisJob& job) {
   return fmt::format(
       "{}hierarchy -top {}{}; proc; flatten; opt -nodffe -nosdff; wreduce; peepopt; alumacc; "
       "opt_clean; memory; opt_expr -mux_undef -undriven -fine; techmap; opt_expr -mux_undef "
-      "-mux_bool; "
-      "opt_clean; dffunmap; "
-      // The script is that of `abc -fast`, a flag that newer versions lack.
-      "abc -g cmos -script +strash;dretime;map; opt_clean; stat -tech cmos; ltp "
-      "-noff",
+      "-mux_bool; opt_clean; dffunmap; rename -top part; ",
       job.black_boxes.empty() ? "" : fmt::format("blackbox {}; ", job.black_boxes), job.top.module,
       parameters);
 }
@@ -39,25 +63,70 @@ std::optional<double> number_after(const std::string& text, std::string_view mar
   return std::strtod(&text[at + mark.size()], nullptr);
 }
 
-Gates run_yosys(const std::string& yosys, const SynthesisJob& job) {
+/// Yosys maps no latches, so they are counted.
+double latches_in(const std::string& log) {
+  const std::string statistics = log.substr(log.rfind("Number of cells"));
+  return number_after(statistics, "$_DLATCH_P_").value_or(0) +
+         number_after(statistics, "$_DLATCH_N_").value_or(0);
+}
+
+std::string run_yosys(const SynthesisJob& job, std::string_view mapping) {
   std::string text;
   for (const File& file : job.files) text += file.text;
-  const ToolResult result =
-      run_tool({yosys, "-f", "verilog -sv", "-p", script_of(job), "/dev/stdin"}, text);
-  const std::optional<double> transistors =
-      number_after(result.output, "Estimated number of transistors:");
-  const std::optional<double> depth = number_after(result.output, "(length=");
-  if (!result.succeeded || !transistors || !depth) {
+  const ToolResult result = run_tool({required_tool("yosys", "yosys"), "-f", "verilog -sv", "-p",
+                                      script_of(job) + std::string(mapping), "/dev/stdin"},
+                                     text);
+  if (!result.succeeded)
     throw Error(fmt::format("Yosys cannot synthesise {}: {}", job.top.module, result.errors));
-  }
-  return {*transistors / kTransistorsOfNand, std::max(0, static_cast<int>(*depth))};
+  return result.output;
+}
+
+Gates in_gates(const SynthesisJob& job) {
+  constexpr double kTransistorsOfLatch = 10;
+  const std::string log = run_yosys(job, kOntoGates);
+  const double transistors = number_after(log, "Estimated number of transistors:").value_or(0) +
+                             kTransistorsOfLatch * latches_in(log);
+  const double area = transistors / kTransistorsOfNand;
+  return {area, std::max(0.0, number_after(log, "(length=").value_or(0)), area};
+}
+
+Gates in_cells(const SynthesisJob& job, const Technology& technology) {
+  const ScratchFolder scratch;
+  const File files[] = {{"cells.lib", technology.cells},
+                        {"abc", std::string(kCellMapping)},
+                        {"timing.tcl", fmt::format(kTiming, scratch.path().string())}};
+  write_folder(scratch.path(), files);
+  const std::string log = run_yosys(job, fmt::format(kOntoCells, scratch.path().string()));
+  if (latches_in(log) > 0 && technology.latch_um2 == 0)
+    throw Error("the Liberty file has no latch");
+  Gates gates{number_after(log, "part':").value_or(0) + latches_in(log) * technology.latch_um2};
+  // OpenSTA reads no `signed`.
+  const auto netlist = scratch.path() / "netlist.v";
+  write_file_atomically(netlist,
+                        boost::replace_all_copy(read_bytes(netlist).value(), " signed ", " "));
+  const ToolResult timed = run_tool({required_tool("sta", "opensta"), "-no_init", "-no_splash",
+                                     "-exit", scratch.path() / "timing.tcl"});
+  const std::optional<double> busy = number_after(timed.output, "\nbusy ");
+  if (!busy)
+    throw Error(
+        fmt::format("OpenSTA cannot time {}: {}{}", job.top.module, timed.output, timed.errors));
+  gates.depth = number_after(timed.output, "delay ").value_or(0);
+  gates.idle = number_after(timed.output, "\nidle ").value_or(0);
+  gates.energy = *busy - gates.idle;
+  return gates;
 }
 
 }  // namespace
 
-std::vector<Gates> synthesise(std::span<const SynthesisJob> jobs,
+std::vector<Gates> synthesise(std::span<const SynthesisJob> jobs, const Technology* technology,
                               const std::function<void(std::string_view)>& progress) {
-  const std::string version = tool_version("yosys", "yosys");
+  const std::string version =
+      tool_version("yosys", "yosys") +
+      (technology == nullptr
+           ? std::string(kOntoGates)
+           : fmt::format("{}{}{}{}{}",
+                         run_tool({required_tool("sta", "opensta"), "-version"}).output,
+                         technology->hash, kOntoCells, kCellMapping, kTiming));
   std::vector<CacheEntry> entries;
   std::map<std::string, Gates> known;  // by the path of the entry
   std::vector<size_t> missing;
@@ -66,18 +135,20 @@ std::vector<Gates> synthesise(std::span<const SynthesisJob> jobs,
         entries.emplace_back("areas", version + script_of(job) + fingerprint(job.files));
     const auto [place, fresh] = known.try_emplace(entry.path());
     Gates& gates = place->second;
-    if (fresh && !(std::istringstream(entry.read().value_or("")) >> gates.area >> gates.depth))
+    if (fresh && !(std::istringstream(entry.read().value_or("")) >> gates.area >> gates.depth >>
+                   gates.energy >> gates.idle))
       missing.push_back(entries.size() - 1);
   }
 
-  const std::string yosys = required_tool("yosys", "yosys");
   std::atomic<size_t> started = 0;
   for_each_job(missing.size(), [&](size_t n) {
     const SynthesisJob& job = jobs[missing[n]];
     if (progress)
       progress(fmt::format("synthesising {}, {} of {}", job.top.module, ++started, missing.size()));
-    Gates& gates = known.at(entries[missing[n]].path()) = run_yosys(yosys, job);
-    entries[missing[n]].write(fmt::format("{} {}\n", gates.area, gates.depth));
+    Gates& gates = known.at(entries[missing[n]].path()) =
+        technology != nullptr ? in_cells(job, *technology) : in_gates(job);
+    entries[missing[n]].write(
+        fmt::format("{} {} {} {}\n", gates.area, gates.depth, gates.energy, gates.idle));
   });
 
   std::vector<Gates> answers;

@@ -1,15 +1,20 @@
-// Asks Yosys for the area and the depth of modules, and keeps the answers in the cache.
+// Asks Yosys and OpenSTA what modules cost, and keeps the answers in the cache.
 #pragma once
 
 #include <functional>
 
+#include "rtl/technology.h"
 #include "rtl/verilog_text.h"
 
 namespace graft::rtl {
 
+/// With a technology these are square micrometres, nanoseconds and picojoules. Without one, areas
+/// and energies are in gate equivalents: transistors of static CMOS, over the four of a NAND gate.
 struct Gates {
-  double area = 0;  // in gate equivalents: transistors of static CMOS, over the four of a NAND gate
-  int depth = 0;    // the gates on the longest path between flip-flops and ports
+  double area = 0;
+  double depth = 0;   // of the longest path between flip-flops and ports, or else its gates
+  double energy = 0;  // of a cycle's work
+  double idle = 0;    // of the clock, in every cycle
 };
 
 struct SynthesisJob {
@@ -18,8 +23,8 @@ struct SynthesisJob {
   std::string black_boxes;  // a pattern for the modules to leave out, if there are any
 };
 
-/// Runs the jobs that are new, in parallel. Throws an Error if Yosys is missing or fails.
-std::vector<Gates> synthesise(std::span<const SynthesisJob> jobs,
+/// Runs the jobs that are new, in parallel. Throws an Error if a tool is missing or fails.
+std::vector<Gates> synthesise(std::span<const SynthesisJob> jobs, const Technology* technology,
                               const std::function<void(std::string_view)>& progress = {});
 
 }  // namespace graft::rtl

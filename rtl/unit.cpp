@@ -1,4 +1,5 @@
 #include "rtl/unit.h"
+#include "rtl/op_plan.h"
 
 #include <fmt/format.h>
 
@@ -20,6 +21,7 @@ constexpr const char* kTrue = "1'b1";
 struct Token {
   std::string data;
   std::string valid;
+  int stage = 0;  // the cycles since the issue
 };
 
 std::string all_valid(std::span<const Token> tokens) {
@@ -37,6 +39,55 @@ Token the_valid_one(std::span<const Token> tokens) {
   return {fmt::format("{} ? {} : {}", tokens[0].valid, tokens[0].data, rest.data),
           fmt::format("{} || {}", tokens[0].valid, rest.valid)};
 }
+
+/// Brings the results of a unit's ops to its outputs, each in the last cycle of its latency.
+class ResultWays {
+ public:
+  ResultWays(Datapath& datapath, int width, int op_bits)
+      : datapath_(datapath), width_(width), op_bits_(op_bits) {}
+
+  void add(size_t result, const Token& token, int op, int latency) {
+    std::map<std::string, Token>& ways = ways_[result];
+    if (token.stage > 0) {
+      const std::string is_issued = fmt::format("issue && op == {}", literal(op_bits_, op));
+      const Token issued = delayed({kLowBit, is_issued}, 1, token.stage);
+      const Token own{token.data, fmt::format("({} && {})", issued.valid, token.valid)};
+      ways[fmt::format("op{}", op)] = delayed(own, width_, latency - 1 - token.stage);
+      return;
+    }
+    // Ops that are done at once, and then wait equally long, share the registers.
+    const std::string name = fmt::format("result{}_in_{}", result, latency);
+    datapath_.drive({name, width_}, token.data);
+    datapath_.drive({name + "_valid", 1, kLowBit}, fmt::format("issue && {}", token.valid));
+    if (!ways.contains(name)) ways[name] = delayed({name, name + "_valid"}, width_, latency - 1);
+  }
+
+  void join() {
+    for (const auto& [result, ways] : ways_) {
+      std::vector<Token> tokens;
+      for (const auto& way : ways) tokens.push_back(way.second);
+      const Token joined = the_valid_one(tokens);
+      datapath_.define({fmt::format("result{}", result), width_}, joined.data);
+      datapath_.define({fmt::format("result{}_valid", result)}, joined.valid);
+    }
+  }
+
+ private:
+  Token delayed(const Token& token, int bits, int cycles) {
+    if (cycles == 0) return token;
+    const Cell delay{"graft_delay",
+                     {{"WIDTH", std::to_string(bits)}, {"CYCLES", std::to_string(cycles)}},
+                     {{"clk"}, {"clear"}, {"advance"}, {"a", bits}, {"a_valid"}},
+                     {{"y", bits}, {"y_valid"}}};
+    const std::string cell = datapath_.add(delay, {{"a", token.data}, {"a_valid", token.valid}});
+    return {cell + 'y', cell + "y_valid"};
+  }
+
+  Datapath& datapath_;
+  int width_;
+  int op_bits_;
+  std::map<size_t, std::map<std::string, Token>> ways_;  // of each result
+};
 
 std::string is_true(const Token& token) {
   return fmt::format("{} && {}", token.valid, resized(1, token.data));
@@ -65,12 +116,13 @@ std::optional<int> conversion_of(const BodyStep& step) {
 /// Adds one op to a unit, as one mode. An op without a body is its own only step.
 class UnitGenerator::OpBuilder {
  public:
-  OpBuilder(UnitGenerator& generator, Datapath& datapath, Unit& unit, Op op)
+  OpBuilder(UnitGenerator& generator, Datapath& datapath, Unit& unit, ResultWays& ways, Op op)
       : generator_(generator),
         ops_(generator.ops_),
         options_(generator.options_),
         datapath_(datapath),
         unit_(unit),
+        ways_(ways),
         info_(ops_[op]),
         made_{op},
         width_(options_.parameters.width),
@@ -90,17 +142,24 @@ class UnitGenerator::OpBuilder {
     if (info_.body.empty() && made_.op == Op::loop_control) {
       body_.push_back({Op::result, {{Input::Kind::step, 0}}});
     }
+    const int latency = options_.latencies.of(ops_, made_.op);
+    plans_ = plan_steps(ops_, body_, width_, latency, options_.latencies.scratchpad.has_value());
+    if (plans_.empty()) refuse("the data of a load come only in the cycle after its address");
     sizes_.resize(lanes_.size() + body_.size());
     for (step_ = 0; step_ < body_.size(); ++step_) {
       const Token token = build_step();
       const Token wires = output_of(step_);
-      datapath_.define({wires.data, width_}, token.data);
+      // Saying that the upper bits are copies lets synthesis drop their logic.
+      const int bits = plans_[step_].bits;
+      const std::string whole =
+          datapath_.define({wires.data + (bits < width_ ? "_whole" : ""), width_}, token.data);
+      datapath_.define({wires.data, width_},
+                       resized(width_, fmt::format("$signed({}[{}:0])", whole, bits - 1)));
       datapath_.define({wires.valid}, token.valid);
     }
     for (size_t r = 0; info_.result != Sort::none && r < info_.results; ++r) {
       const Token token = output_of(info_.body.empty() ? r : info_.output(r));
-      datapath_.drive({fmt::format("result{}", r), width_}, token.data);
-      datapath_.drive({fmt::format("result{}_valid", r)}, token.valid);
+      ways_.add(r, token, static_cast<int>(unit_.ops.size()), latency);
     }
     unit_.memory_ports = std::max(unit_.memory_ports, ports_);
     return made_;
@@ -125,7 +184,25 @@ class UnitGenerator::OpBuilder {
     const std::string name = info_.body.empty() && index == 0
                                  ? fmt::format("{}_value", info_.name)
                                  : fmt::format("{}_step{}", info_.name, index);
-    return {name, name + "_valid"};
+    return {name, name + "_valid", plans_[index].last_stage};
+  }
+
+  int stage() const { return plans_[step_].first_stage; }
+
+  /// What the expression was so many cycles ago.
+  std::string delayed(const std::string& expression, int bits, int cycles) {
+    if (cycles == 0 || expression == kTrue) return expression;
+    const Cell pipe{"graft_pipe",
+                    {{"BITS", std::to_string(bits)}, {"CYCLES", std::to_string(cycles)}},
+                    {{"clk"}, {"advance"}, {"a", bits}},
+                    {{"y", bits}}};
+    return datapath_.add(pipe, {{"a", expression}}) + 'y';
+  }
+
+  /// The control word is there only in the cycle of the issue.
+  std::string in_stage(const std::string& expression, int bits) {
+    return delayed(expression, bits,
+                   expression.find("settings") != std::string::npos ? stage() : 0);
   }
 
   std::string setting(Kind kind, int bits, uint32_t dimension = 0) {
@@ -175,6 +252,8 @@ class UnitGenerator::OpBuilder {
       }
       if (sort(i) == Sort::boolean) stated = Type::boolean();
     }
+    if (shared && plans_[step_].is_full_width && stated.is_none())
+      return built_for(kind, kSizeBits, *size_of(static_cast<unsigned>(width_)));
     const auto known = std::ranges::find_if(places, [](auto* place) { return !place->empty(); });
     const std::string signal = !stated.is_none()       ? size_literal(stated)
                                : known != places.end() ? **known
@@ -220,8 +299,12 @@ class UnitGenerator::OpBuilder {
         tokens.push_back(output_of(input.index));
       } else {
         const Port wire{fmt::format("{}_number{}", output_of(step_).data, i), width_};
-        tokens.push_back({datapath_.define(wire, number(input.literal, i)), kTrue});
+        tokens.push_back(
+            {datapath_.define(wire, in_stage(number(input.literal, i), width_)), kTrue, stage()});
       }
+      Token& token = tokens.back();
+      const int wait = stage() - token.stage;
+      token = {delayed(token.data, width_, wait), delayed(token.valid, 1, wait), stage()};
     }
     return tokens;
   }
@@ -243,7 +326,8 @@ class UnitGenerator::OpBuilder {
 
   Token build_step() {
     const std::vector<Token> in = inputs();
-    if (is_primitive(ops_, step().op)) return {primitive(in), all_valid(in)};
+    if (is_primitive(ops_, step().op))
+      return {primitive(in), delayed(all_valid(in), 1, plans_[step_].last_stage - stage())};
     switch (step().op) {
       case Op::phi:
       case Op::phi_start:
@@ -278,7 +362,10 @@ class UnitGenerator::OpBuilder {
   }
 
   std::string primitive(const std::vector<Token>& in) {
-    const Operators& operators = generator_.operators_of(step().op);
+    const StepPlan& plan = plans_[step_];
+    const Operators& operators = generator_.operators_of(
+        step().op,
+        {.stages = 1 + plan.last_stage - plan.first_stage, .factor_bits = plan.factor_bits});
     const Cell& cell = operators.module.cell;
     Connections ports;
     for (size_t i = 0; i < in.size(); ++i) ports.emplace_back(std::string(1, "abc"[i]), in[i].data);
@@ -286,11 +373,14 @@ class UnitGenerator::OpBuilder {
       const auto index = std::ranges::find(operators.ops, step().op) - operators.ops.begin();
       ports.emplace_back("op", literal(op->bits, index));
     }
-    if (cell.input("size") != nullptr) ports.emplace_back("size", size(Kind::size));
+    if (cell.input("size") != nullptr)
+      ports.emplace_back("size", in_stage(size(Kind::size), kSizeBits));
     if (cell.input("input_size") != nullptr)
-      ports.emplace_back("input_size", size(Kind::input_size));
-    if (cell.input("variant") != nullptr) ports.emplace_back("variant", variant(kVariantBits));
-    return datapath_.use(cell, ports) + 'y';
+      ports.emplace_back("input_size", in_stage(size(Kind::input_size), kSizeBits));
+    if (cell.input("variant") != nullptr)
+      ports.emplace_back("variant", in_stage(variant(kVariantBits), kVariantBits));
+    // Only the first stage can share, as another op has the unit's multiplexers in the later ones.
+    return (stage() == 0 ? datapath_.use(cell, ports) : datapath_.add(cell, ports)) + 'y';
   }
 
   /// A cell that keeps something for each node. `enable` names the input that changes that.
@@ -309,8 +399,17 @@ class UnitGenerator::OpBuilder {
   Connections of_width() const { return {{"WIDTH", std::to_string(width_)}}; }
 
   Token grant_once(const Token& in) {
-    const std::string fired = with_state({"graft_flags", {}, {{"next"}}, {{"y"}}}, "write",
-                                         {{"write", "issue && " + in.valid}, {"next", kTrue}});
+    // Its state is one bit, so every control word can have its own.
+    const Cell flags{"graft_flags",
+                     {{"COUNT", std::to_string(options_.control_words)}},
+                     {{"clk"},
+                      {"clear"},
+                      {"index", index_bits(static_cast<size_t>(options_.control_words))},
+                      {"write", 1, kLowBit},
+                      {"next"}},
+                     {{"y"}}};
+    const std::string fired = datapath_.use(
+        flags, {{"index", "slot"}, {"write", "issue && " + in.valid}, {"next", kTrue}});
     return {in.data, fmt::format("{} && !{}y", in.valid, fired)};
   }
 
@@ -417,12 +516,13 @@ class UnitGenerator::OpBuilder {
                       of_width(),
                       {{"a", width_}, {"from", kSizeBits}, {"to", kSizeBits}, {"is_signed"}},
                       {{"y", width_}}};
-    return {datapath_.use(extend, {{"a", fmt::format("read_data{}", port)},
-                                   {"from", bits},
-                                   {"to", "3'd4"},
-                                   {"is_signed", kTrue}}) +
-                'y',
-            valid};
+    const int wait = plans_[step_].last_stage;
+    const Connections ports{{"a", fmt::format("read_data{}", port)},
+                            {"from", delayed(bits, kSizeBits, wait)},
+                            {"to", "3'd4"},
+                            {"is_signed", kTrue}};
+    return {(wait == 0 ? datapath_.use(extend, ports) : datapath_.add(extend, ports)) + 'y',
+            delayed(valid, 1, wait)};
   }
 
   UnitGenerator& generator_;
@@ -430,11 +530,13 @@ class UnitGenerator::OpBuilder {
   const UnitOptions& options_;
   Datapath& datapath_;
   Unit& unit_;
+  ResultWays& ways_;
   const OpInfo& info_;
   UnitOp made_;
   const int width_;
   const int address_bits_;
   std::vector<BodyStep> body_;
+  std::vector<StepPlan> plans_;
   std::vector<int> lanes_;          // the operand of the unit for each parameter
   std::vector<std::string> sizes_;  // of each parameter, and then of each step
   uint32_t step_ = 0;
@@ -444,22 +546,20 @@ class UnitGenerator::OpBuilder {
   std::string counter_;  // the last loop_control's cell
 };
 
-const Operators& UnitGenerator::operators_of(Op op) {
+const Operators& UnitGenerator::operators_of(Op op, OperatorShape shape) {
+  shape.width = options_.parameters.width;
+  shape.converts_floats = options_.converts_floats;
   const std::string& unit = ops_[op].units.back();
-  if (!operators_.contains(unit)) {
-    operators_.emplace(unit, generate_operators(ops_, unit, options_.parameters.width));
-  }
-  return operators_.at(unit);
+  const std::string key = unit + shape.suffix();
+  if (!operators_.contains(key)) operators_.emplace(key, generate_operators(ops_, unit, shape));
+  return operators_.at(key);
 }
 
 Unit UnitGenerator::generate(const std::string& name, const std::string& module,
                              std::span<const Op> ops) {
   const int width = options_.parameters.width;
   Unit unit{name};
-  // The state of a grant_once is one bit, so every control word can have its own.
-  unit.states = options_.control_words;
-  if (name != "grant") unit.states = std::min(unit.states, options_.parameters.states);
-
+  unit.states = std::min(options_.control_words, options_.parameters.states);
   Field field{{"op", index_bits(ops.size())}};
   std::vector<std::string> names;
   for (const Op op : ops) {
@@ -467,12 +567,13 @@ Unit UnitGenerator::generate(const std::string& name, const std::string& module,
     names.push_back(ops_[op].name);
   }
   Datapath datapath({field});
+  ResultWays ways(datapath, width, field.port.bits);
   int setting_bits = 0;
   int operands = 0;
   unsigned results = 0;
   for (const Op op : ops) {
     datapath.add_mode({static_cast<int>(unit.ops.size())});
-    const UnitOp made = OpBuilder(*this, datapath, unit, op).build();
+    const UnitOp made = OpBuilder(*this, datapath, unit, ways, op).build();
     int bits = 0;
     for (const Setting& setting : made.settings) bits += setting.bits;
     setting_bits = std::max(setting_bits, bits);
@@ -481,9 +582,12 @@ Unit UnitGenerator::generate(const std::string& name, const std::string& module,
     unit.ops.push_back(made);
   }
 
+  ways.join();
   // A select needs a vector, so there are at least two bits of settings.
   std::vector<Port> inputs{{"clk"},
                            {"clear"},
+                           {"advance"},
+                           {"slot", index_bits(static_cast<size_t>(options_.control_words))},
                            {"issue", 1, kLowBit},
                            {"settings", std::max(setting_bits, 2)},
                            {"state_index", index_bits(static_cast<size_t>(unit.states))}};

@@ -1,15 +1,16 @@
 // A functional unit, generated from the descriptions of its ops.
 //
-// Its module has the inputs `op`, `settings`, `state_index`, `issue`, `operandN`, `operandN_valid`
-// and `read_dataN`, and the outputs `resultN`, `resultN_valid`, `requestN`, `write_dataN` and
-// `returns`, as far as it needs them. All outputs come in the cycle of the issue.
+// Its module has the inputs `op`, `settings`, `state_index`, `slot`, `issue`, `operandN`,
+// `operandN_valid` and `read_dataN`, and the outputs `resultN`, `resultN_valid`, `requestN`,
+// `write_dataN` and `returns`, as far as it needs them. A result is valid in the last cycle of its
+// op, and the other outputs come in the first.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "rtl/operators.h"
-#include "rtl/parameters.h"
+#include "rtl/shortage.h"
 
 namespace graft::rtl {
 
@@ -42,17 +43,20 @@ struct Unit {
 
 /// What shapes a unit, besides its ops.
 struct UnitOptions {
-  Parameters parameters;
+  HardwareSizes parameters;
   int control_words = 1;
   int phi_inputs = 2;
   int returned_values = 1;
   bool loop_restart = true;
+  bool converts_floats = true;
+  Latencies latencies;
 };
 
 /// Generates units, and keeps the modules of the primitives that they use.
 class UnitGenerator {
  public:
-  UnitGenerator(const OpTable& ops, UnitOptions options) : ops_(ops), options_(options) {}
+  UnitGenerator(const OpTable& ops, UnitOptions options)
+      : ops_(ops), options_(std::move(options)) {}
 
   /// Throws an Error that names an op which cannot be built.
   Unit generate(const std::string& name, const std::string& module, std::span<const Op> ops);
@@ -61,11 +65,11 @@ class UnitGenerator {
  private:
   class OpBuilder;
 
-  const Operators& operators_of(Op op);
+  const Operators& operators_of(Op op, OperatorShape shape);
 
   const OpTable& ops_;
   UnitOptions options_;
-  std::map<std::string, Operators> operators_;  // by unit
+  std::map<std::string, Operators> operators_;  // by unit and shape
 };
 
 }  // namespace graft::rtl

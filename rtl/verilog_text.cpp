@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
 #include "engine/graph/type.h"
@@ -125,6 +126,12 @@ std::string_view shipped_text(std::string_view name) {
   const auto files = shipped_verilog();
   const auto found = std::ranges::find(files, name, &EmbeddedFile::name);
   return found == files.end() ? std::string_view() : found->text;
+}
+
+std::string filled(std::string_view name, const Connections& marks) {
+  std::string text(shipped_text(name));
+  for (const auto& [mark, value] : marks) boost::replace_all(text, '@' + mark + '@', value);
+  return text;
 }
 
 std::vector<File> files_below(const std::string& top, const Library& generated) {

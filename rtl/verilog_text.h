@@ -59,6 +59,9 @@ std::vector<std::string_view> identifiers(std::string_view text);
 /// A file below rtl/verilog/, by its name alone.
 std::string_view shipped_text(std::string_view name);
 
+/// Such a file, with each `@MARK@` replaced.
+std::string filled(std::string_view name, const Connections& marks);
+
 /// Module texts by name.
 using Library = std::map<std::string, std::string, std::less<>>;
 

@@ -22,6 +22,11 @@ std::optional<int> size_of(unsigned width) {
   return static_cast<int>(found - kWidths.begin());
 }
 
+std::string OperatorShape::suffix() const {
+  return (stages > 1 ? fmt::format("_in_{}", stages) : "") +
+         (factor_bits[0] != 0 ? fmt::format("_{}x{}", factor_bits[0], factor_bits[1]) : "");
+}
+
 std::string WireDomain::word(const Value& value) const {
   if (value.number) return literal(bits_, *value.number);
   return value.is_truth ? fmt::format("{{{}{{{}}}}}", bits_, value.text) : value.text;
@@ -33,8 +38,9 @@ Value WireDomain::constant(int64_t value, unsigned width) const {
 }
 
 std::string WireDomain::use(std::string module, std::vector<Input> inputs,
-                            std::vector<Port> outputs) {
+                            std::vector<Port> outputs, const Connections& parameters) {
   Cell cell{std::move(module), {{"WIDTH", std::to_string(bits_)}}, {}, std::move(outputs)};
+  cell.parameters.insert(cell.parameters.end(), parameters.begin(), parameters.end());
   Connections connections;
   for (Input& input : inputs) {
     cell.inputs.push_back({input.name, input.bits});
@@ -45,6 +51,15 @@ std::string WireDomain::use(std::string module, std::vector<Input> inputs,
 
 Value WireDomain::result_of(std::string module, std::vector<Input> inputs) {
   return {use(std::move(module), std::move(inputs), {{"y", bits_}}) + 'y'};
+}
+
+Value WireDomain::pipelined(std::string module, std::vector<Input> inputs) {
+  inputs.insert(inputs.begin(), {{"clk", 1, "clk"}, {"advance", 1, "advance"}});
+  Connections parameters{{"STAGES", std::to_string(shape_.stages)}};
+  if (const auto [a, b] = shape_.factor_bits; a != 0)
+    parameters.insert(parameters.end(),
+                      {{"A_BITS", std::to_string(a)}, {"B_BITS", std::to_string(b)}});
+  return {use(std::move(module), std::move(inputs), {{"y", bits_}}, parameters) + 'y'};
 }
 
 Value WireDomain::bitwise(char sign, const Value& a, const Value& b) const {
@@ -74,13 +89,15 @@ Value WireDomain::binary(Binary kind, const Value& a, const Value& b, unsigned w
   switch (kind) {
     case add:
     case sub:
+      return result_of("graft_adder",
+                       {data("a", a), data("b", b), when("subtracts", sub, sub), size});
     case fadd:
     case fsub:
-      return result_of(kind >= fadd ? "graft_float_adder" : "graft_adder",
-                       {data("a", a), data("b", b), when("subtracts", sub, fsub), size});
+      return pipelined("graft_float_adder",
+                       {data("a", a), data("b", b), when("subtracts", fsub, fsub), size});
     case mul:
     case fmul:
-      return result_of(kind == fmul ? "graft_float_multiplier" : "graft_multiplier",
+      return pipelined(kind == fmul ? "graft_float_multiplier" : "graft_multiplier",
                        {data("a", a), data("b", b), size});
     case bit_and:
       return bitwise('&', a, b);
@@ -103,9 +120,8 @@ Value WireDomain::binary(Binary kind, const Value& a, const Value& b, unsigned w
     default:
       // The length of a table is a constant, and the remainder by one needs no divider.
       if (kind == urem && b.number) return {fmt::format("({} % {})", word(a), word(b))};
-      return result_of("graft_divider_model",
-                       {data("a", a), data("b", b), when("is_signed", sdiv, srem),
-                        when("gives_remainder", srem, urem), size});
+      return pipelined("graft_divider", {data("a", a), data("b", b), when("is_signed", sdiv, srem),
+                                         when("gives_remainder", srem, urem), size});
   }
 }
 

@@ -20,6 +20,17 @@ std::optional<int> size_of(unsigned width);
 /// The number by which graft_math_model knows float division. Those of <math.h> follow.
 inline constexpr int kFloatDivision = 0;
 
+/// What a piece of arithmetic is built for.
+struct OperatorShape {
+  int width = 64;  // of the datapath
+  bool converts_floats = true;
+  int stages = 1;
+  std::array<int, 2> factor_bits{};  // of a multiplier whose operands are known to be narrow
+
+  /// Tells apart the modules of one design.
+  std::string suffix() const;
+};
+
 class WireDomain {
  public:
   struct Value {
@@ -28,7 +39,8 @@ class WireDomain {
     std::optional<int64_t> number;
   };
 
-  WireDomain(Datapath& datapath, int bits) : datapath_(datapath), bits_(bits) {}
+  WireDomain(Datapath& datapath, const OperatorShape& shape)
+      : datapath_(datapath), shape_(shape), bits_(shape.width) {}
 
   Value constant(int64_t value, unsigned width) const;
   Value binary(Binary kind, const Value& a, const Value& b, unsigned width);
@@ -50,12 +62,15 @@ class WireDomain {
   };
 
   Input data(std::string name, const Value& value) const { return {name, bits_, word(value)}; }
-  std::string use(std::string module, std::vector<Input> inputs, std::vector<Port> outputs);
+  std::string use(std::string module, std::vector<Input> inputs, std::vector<Port> outputs,
+                  const Connections& parameters = {});
   Value result_of(std::string module, std::vector<Input> inputs);
+  Value pipelined(std::string module, std::vector<Input> inputs);
   Value bitwise(char sign, const Value& a, const Value& b) const;
   Value model(int number, std::span<const Value> in, unsigned width);
 
   Datapath& datapath_;
+  OperatorShape shape_;
   int bits_;
 };
 

@@ -350,7 +350,9 @@ class IISearch {
     for (int ii = found.ii; ii <= std::min(found.ii + 1, limit_); ++ii) {
       if (best.pace() <= ii * (1 + kNegligibleStalls)) return;
       std::vector<MappingAttempt> attempts;
-      for (int i = 0; i < scaled(kAttemptsAgainstStalls); ++i) {
+      const int count =
+          whole_.kernel.size() > kLargeKernel ? kAttemptsAgainstStalls / 2 : kAttemptsAgainstStalls;
+      for (int i = 0; i < scaled(count); ++i) {
         // Sparing attempts and others take turns.
         attempts.push_back({found.problem, ties_, ii, (kThoroughSweeps + i) * (i % 2 == 0 ? 1 : -1),
                             sweeps(kThoroughSweeps), kQuickRepairs, scaled(kPatience),

@@ -9,15 +9,17 @@
 
 #include <cassert>
 
+#include <span>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 namespace graft {
 namespace {
 
 constexpr unsigned long kMaxOperations = 20'000;  // of isl, for one question
 constexpr size_t kMaxUnknowns = 24;
-constexpr size_t kMaxRemembered = 4096;
+constexpr size_t kMaxRemembered = 1 << 15;
 
 /// Each row is a constant and then a coefficient for each unknown.
 struct Matrices {
@@ -60,6 +62,54 @@ isl_mat* to_isl(isl_ctx* context, const std::vector<Wide>& entries, size_t colum
         isl_mat_set_element_val(matrix, row, column, entries[i] < 0 ? isl_val_neg(value) : value);
   }
   return matrix;
+}
+
+/// Narrows the ranges by the inequalities. Returns false if one becomes empty.
+bool propagate(std::span<const Wide> rows, std::vector<Interval>& ranges) {
+  constexpr int kSweeps = 6;
+  const size_t columns = ranges.size();
+  for (int sweep = 0, changed = 1; sweep < kSweeps && std::exchange(changed, 0) != 0; ++sweep) {
+    for (size_t at = 0; at < rows.size(); at += columns) {
+      const auto most = [&](size_t c) {
+        return rows[at + c] * (rows[at + c] > 0 ? ranges[c].highest : ranges[c].lowest);
+      };
+      Wide spare = 0;
+      for (size_t c = 0; c < columns; ++c) spare += rows[at + c] == 0 ? 0 : most(c);
+      if (spare < 0) return false;
+      for (size_t c = 1; c < columns; ++c) {
+        const Wide factor = rows[at + c];
+        Interval& range = ranges[c];
+        if (magnitude(factor) * (range.highest - range.lowest) <= spare) continue;
+        factor > 0 ? range.lowest = range.highest - spare / factor
+                   : range.highest = range.lowest - spare / factor;
+        changed = 1;
+      }
+    }
+  }
+  return true;
+}
+
+/// Most systems have a solution near zero, or ranges that show them to have none. Finding that out
+/// is a hundred times as quick as asking isl.
+std::optional<bool> has_plain_answer(const Matrices& system, std::vector<Interval> ranges) {
+  std::vector<Wide> rows = system.inequalities;
+  for (const Wide sign : {1, -1}) {
+    for (const Wide entry : system.equalities) rows.push_back(sign * entry);
+  }
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const Wide size = std::max<Wide>(1, magnitude(ranges[i % ranges.size()]));
+    if (magnitude(rows[i]) > (Wide{1} << 118) / size) return std::nullopt;
+  }
+  if (!propagate(rows, ranges)) return false;
+  for (;;) {
+    const auto open = std::ranges::min_element(ranges, {}, [](Interval range) {
+      return range.lowest == range.highest ? Wide{1} << 126 : range.highest - range.lowest;
+    });
+    const bool is_last = open->lowest == open->highest;
+    open->lowest = open->highest = std::clamp<Wide>(0, open->lowest, open->highest);
+    if (!propagate(rows, ranges)) return std::nullopt;
+    if (is_last) return true;
+  }
 }
 
 bool has_solution(const Matrices& system) {
@@ -194,6 +244,9 @@ bool IntegerSystem::is_feasible(const Polynomial& focus) const {
     }
   }
   if (system.equalities.empty() && system.inequalities.size() <= system.columns) return true;
+  std::vector<Interval> ranges{{1, 1}};
+  for (const uint32_t unknown : unknowns) ranges.push_back(ranges_[unknown]);
+  if (const std::optional<bool> answer = has_plain_answer(system, ranges)) return *answer;
   for (const uint32_t unknown : unknowns) {
     append(system.inequalities, Polynomial::of_symbol(unknown) - ranges_[unknown].lowest);
     append(system.inequalities, ranges_[unknown].highest - Polynomial::of_symbol(unknown));

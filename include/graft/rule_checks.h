@@ -8,7 +8,7 @@
 namespace graft::api {
 
 /// The weakest verdict that a rule may get. See docs/checking-rules.md.
-enum class Assurance { tested, checked, proved };
+enum class Assurance { tested, proved };
 
 /// What `graft check` finds wrong with these rule files or shipped sets.
 std::vector<std::string> rule_faults(const std::vector<std::string>& rules,

@@ -11,7 +11,7 @@
 namespace graft::test {
 
 struct Hardware {
-  Hardware(const std::string& file, const std::string& latencies, const rtl::Parameters& sizes)
+  Hardware(const std::string& file, const std::string& latencies, const HardwareSizes& sizes)
       : array(load_array(file, latencies, *rules.ops())), design(array, *rules.ops(), sizes) {
     setenv("XDG_CACHE_HOME", GRAFT_BINARY_DIR "/cache", 1);
   }

@@ -92,7 +92,7 @@ TEST_CASE("sizes grow until a kernel fits, and no further") {
                                  {.runs = kernel.runs, .unroll = 1, .quick = true})
                              .program.sequencer();
   const OpTable& ops = *hardware.rules.ops();
-  rtl::Parameters sizes{.arguments = 1, .registers = 2, .rows = 2};
+  HardwareSizes sizes{.arguments = 1, .registers = 2, .rows = 2};
   const auto load = [&] {
     rtl::bits_text(rtl::Design(hardware.array, ops, sizes), rtl::Kernel(staged));
   };
@@ -108,7 +108,7 @@ TEST_CASE("random programs run on the Verilog") {
   const std::vector<uint64_t> seeds = chosen_seeds(8);
   std::optional<Hardware> other;
   if (const char* array = std::getenv("GRAFT_RTL_ARRAY"))
-    other.emplace(array, "", rtl::Parameters{.address_bits = 16});
+    other.emplace(array, "", HardwareSizes{.address_bits = 16});
   Hardware& hardware = other ? *other : full_hardware();
   unsigned ran = 0;
   unsigned staged = 0;

@@ -1,7 +1,10 @@
 // IEEE a * b. As on x86, a NaN operand is passed on and a new NaN is negative.
 module graft_float_multiplier #(
-    parameter int WIDTH = 64
+    parameter int WIDTH = 64,
+    parameter int STAGES = 1  // rounding has the last to itself
 ) (
+    input  logic             clk,
+    input  logic             advance,
     input  logic [WIDTH-1:0] a,
     input  logic [WIDTH-1:0] b,
     input  logic [      2:0] size,
@@ -24,7 +27,8 @@ module graft_float_multiplier #(
 
   wire is_invalid = a_infinite && b_significand == '0 || b_infinite && a_significand == '0;
   wire sign = a_nan ? a_sign : b_nan ? b_sign : is_invalid || a_sign != b_sign;
-  graft_float_round #(.WIDTH(WIDTH), .BITS(BITS)) round (
+  graft_float_finish #(.WIDTH(WIDTH), .BITS(BITS), .CYCLES(STAGES - 1)) round (
+      .clk(clk), .advance(advance),
       .size(size), .sign(sign), .exponent(a_exponent + b_exponent + 14'sd1), .magnitude(product),
       .is_infinite(a_infinite || b_infinite), .is_nan(a_nan || b_nan || is_invalid),
       .payload(a_nan ? a_significand[FRACTION-1:0] : b_nan ? b_significand[FRACTION-1:0] : '0), .y(y));

@@ -4,10 +4,12 @@
 // takes a source or a result. A control word holds, from its lowest bit:
 //   issue, first round      whether there is an op, and in which period it starts
 //   instruction             for the units
-//   each operand            select, is_immediate
-//   each of IMMEDIATES      an index into the constants and, with ARGUMENTS, a bit for those instead
+//   each operand            which sources it takes, or which immediate it is; and whether the latter
 //   each outgoing link      what it takes
 //   each file               read index, write index, write, what it takes
+//
+// The top bit of an immediate says that the rest is the number itself. Otherwise the rest is an index
+// into the constants or, with ARGUMENTS and if its own top bit is set, into those.
 module graft_fabric #(
     parameter int WIDTH = 64,
     parameter int WORDS = 20,
@@ -22,14 +24,18 @@ module graft_fabric #(
     parameter int CONSTANTS = 16,
     parameter int ARGUMENTS = 0,   // that a sequencer passes
     parameter bit MERGES = 1'b1,
+    parameter int PERIOD_BITS = 10,
+    parameter bit LATCHED_WORDS = 1'b0,
+    parameter bit LATCHED_CONSTANTS = 1'b0,
     parameter int SLOT_BITS = WORDS > 1 ? $clog2(WORDS) : 1,
     parameter int ARGUMENT_BITS = ARGUMENTS > 0 ? ARGUMENTS * WIDTH : 1
 ) (
     input  logic                        clk,
     input  logic                        clear,
     input  logic                        running,
-    input  logic [       SLOT_BITS-1:0] slot,
-    input  logic [                 9:0] period,
+    input  logic                        advance,
+    input  logic [       SLOT_BITS-1:0] fetch,
+    input  logic [     PERIOD_BITS-1:0] period,
     input  logic [   ARGUMENT_BITS-1:0] arguments,
     // Configuration.
     input  logic                        write_word,
@@ -56,23 +62,28 @@ module graft_fabric #(
   localparam int CONSTANT_BITS = CONSTANTS > 1 ? $clog2(CONSTANTS) : 1;
   localparam int NUMBER_BITS = ARGUMENTS > 1 ? $clog2(ARGUMENTS) : 1;
   localparam int IMMEDIATE_BITS =
-      ARGUMENTS == 0 ? CONSTANT_BITS : 1 + (CONSTANTS > ARGUMENTS ? CONSTANT_BITS : NUMBER_BITS);
+      1 + (ARGUMENTS == 0 ? CONSTANT_BITS : 1 + (CONSTANTS > ARGUMENTS ? CONSTANT_BITS : NUMBER_BITS));
+  localparam int CHOICE_BITS = SELECT_BITS > IMMEDIATE_BITS ? SELECT_BITS : IMMEDIATE_BITS;
   localparam int ROUTE_BITS = $clog2(SOURCES + RESULTS);
-  localparam int OPERANDS_AT = 11 + INSTRUCTION_BITS;
-  localparam int IMMEDIATES_AT = OPERANDS_AT + OPERANDS * (SELECT_BITS + 1);
-  localparam int LINKS_AT = IMMEDIATES_AT + IMMEDIATES * IMMEDIATE_BITS;
+  localparam int OPERANDS_AT = 1 + PERIOD_BITS + INSTRUCTION_BITS;
+  localparam int LINKS_AT = OPERANDS_AT + OPERANDS * (CHOICE_BITS + 1);
   localparam int FILES_AT = LINKS_AT + OUTPUTS * ROUTE_BITS;
 
-  wire [WORD_BITS-1:0] word;
-  graft_table #(.WORDS(WORDS), .BITS(WORD_BITS)) control_memory (
+  // The word is read a cycle ahead, so that the control memory is on no path through the units.
+  wire [WORD_BITS-1:0] fetched;
+  logic [WORD_BITS-1:0] word;
+  graft_table #(.WORDS(WORDS), .BITS(WORD_BITS), .LATCHES(LATCHED_WORDS)) control_memory (
       .clk(clk), .write(write_word), .write_index(write_index[SLOT_BITS-1:0]), .write_data(new_word),
-      .index(slot), .data(word));
-  assign issue = running && word[0] && period >= word[10:1];
-  assign instruction = word[11+:INSTRUCTION_BITS];
+      .index(fetch), .data(fetched));
+  always_ff @(posedge clk) word <= fetched;
+  assign issue = running && advance && word[0] && period >= word[1+:PERIOD_BITS];
+  assign instruction = word[1+PERIOD_BITS+:INSTRUCTION_BITS];
 
   wire [IMMEDIATES*CONSTANT_BITS-1:0] constant_index;
   wire [IMMEDIATES*WIDTH-1:0] constants;
-  graft_table #(.WORDS(CONSTANTS), .BITS(WIDTH), .READS(IMMEDIATES)) constant_memory (
+  graft_table #(
+      .WORDS(CONSTANTS), .BITS(WIDTH), .READS(IMMEDIATES), .LATCHES(LATCHED_CONSTANTS)
+  ) constant_memory (
       .clk(clk), .write(write_constant), .write_index(write_index[CONSTANT_BITS-1:0]),
       .write_data(new_constant), .index(constant_index), .data(constants));
 
@@ -82,25 +93,29 @@ module graft_fabric #(
   assign source_valid[0+:INPUTS] = in_valid;
 
   for (genvar i = 0; i < OPERANDS; i++) begin : g_operand
-    localparam int AT = OPERANDS_AT + i * (SELECT_BITS + 1);
+    localparam int AT = OPERANDS_AT + i * (CHOICE_BITS + 1);
+    wire [CHOICE_BITS-1:0] choice = word[AT+:CHOICE_BITS];
+    wire unused_choice = &choice;
     wire [WIDTH-1:0] immediate;
     if (i < IMMEDIATES) begin : g_immediate
-      wire [IMMEDIATE_BITS-1:0] which = word[IMMEDIATES_AT+i*IMMEDIATE_BITS+:IMMEDIATE_BITS];
+      wire [IMMEDIATE_BITS-1:0] which = choice[IMMEDIATE_BITS-1:0];
+      wire [WIDTH-1:0] listed;
+      assign immediate = which[IMMEDIATE_BITS-1] ? WIDTH'(which[IMMEDIATE_BITS-2:0]) : listed;
       assign constant_index[i*CONSTANT_BITS+:CONSTANT_BITS] = which[CONSTANT_BITS-1:0];
       if (ARGUMENTS > 0) begin : g_argument
         wire [WIDTH-1:0] argument;
         graft_select #(.COUNT(ARGUMENTS), .BITS(WIDTH)) select (
             .items(arguments), .index(which[NUMBER_BITS-1:0]), .y(argument));
-        assign immediate = which[IMMEDIATE_BITS-1] ? argument : constants[i*WIDTH+:WIDTH];
+        assign listed = which[IMMEDIATE_BITS-2] ? argument : constants[i*WIDTH+:WIDTH];
       end else begin : g_constant
-        assign immediate = constants[i*WIDTH+:WIDTH];
+        assign listed = constants[i*WIDTH+:WIDTH];
       end
     end else begin : g_zero
       assign immediate = '0;
     end
     graft_operand #(.WIDTH(WIDTH), .SOURCES(SOURCES), .MERGES(MERGES)) operand (
-        .sources(sources), .source_valid(source_valid), .select(word[AT+:SELECT_BITS]),
-        .is_immediate(word[AT+SELECT_BITS]), .immediate(immediate),
+        .sources(sources), .source_valid(source_valid), .select(choice[SELECT_BITS-1:0]),
+        .is_immediate(word[AT+CHOICE_BITS]), .immediate(immediate),
         .y(operands[i*WIDTH+:WIDTH]), .valid(operand_valid[i]));
   end
 
@@ -112,7 +127,7 @@ module graft_fabric #(
     wire [WIDTH-1:0] value;
     graft_select #(.COUNT(SOURCES + RESULTS), .BITS(WIDTH)) select (.items(values), .index(route), .y(value));
     graft_delay #(.WIDTH(WIDTH)) link (
-        .clk(clk), .clear(clear), .a(value), .a_valid(value_valid[route]),
+        .clk(clk), .clear(clear), .advance(advance), .a(value), .a_valid(value_valid[route]),
         .y(out[i*WIDTH+:WIDTH]), .y_valid(out_valid[i]));
   end
 
@@ -126,7 +141,7 @@ module graft_fabric #(
     wire [WIDTH-1:0] value;
     graft_select #(.COUNT(SOURCES + RESULTS), .BITS(WIDTH)) select (.items(values), .index(route), .y(value));
     graft_register_file #(.WIDTH(WIDTH), .REGISTERS(SIZE)) file (
-        .clk(clk), .clear(clear), .write(word[AT+6]), .write_index(INDEX_BITS'(write_at)),
+        .clk(clk), .clear(clear), .write(word[AT+6] && advance), .write_index(INDEX_BITS'(write_at)),
         .write_data(value), .write_valid(value_valid[route]), .read_index(INDEX_BITS'(read_at)),
         .data(sources[(INPUTS+i)*WIDTH+:WIDTH]), .valid(source_valid[INPUTS+i]));
     wire unused_indices = &{read_at, write_at};

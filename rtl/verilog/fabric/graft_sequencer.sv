@@ -13,6 +13,10 @@
 module graft_sequencer #(
     parameter int WIDTH = 64,
     parameter int SLOT_BITS = 5,
+    parameter int PERIOD_BITS = 10,
+    parameter int FIRST_BITS = 12,
+    parameter bit HAS_STORE = 1'b1,
+    parameter bit LATCHES = 1'b0,
     parameter int SWITCH_CYCLES = 4,
     parameter int ROWS = 64,
     parameter int ROW_BITS = 256,
@@ -23,6 +27,7 @@ module graft_sequencer #(
 ) (
     input  logic                       clk,
     input  logic                       reset,
+    input  logic                       advance,
     input  logic                       start,
     // Configuration.
     input  logic                       write_row,
@@ -39,8 +44,9 @@ module graft_sequencer #(
     input  logic [  RESULTS*WIDTH-1:0] returned,
     output logic                       clear,
     output logic                       running,
+    output logic [      SLOT_BITS-1:0] fetch,
     output logic [      SLOT_BITS-1:0] slot,
-    output logic [                9:0] period,
+    output logic [    PERIOD_BITS-1:0] period,
     output logic [ARGUMENTS*WIDTH-1:0] arguments,
     output logic                       done,
     output logic [          WIDTH-1:0] result
@@ -48,33 +54,34 @@ module graft_sequencer #(
   localparam int PC_BITS = $clog2(ROWS);
   localparam int NAME_BITS = $clog2(REGISTERS);
   localparam int GAP_BITS = $clog2(SWITCH_CYCLES + 2);
-  localparam int ARGUMENTS_AT = 2 + NAME_BITS + 2 * PC_BITS + 16 + SLOT_BITS;
+  localparam int ARGUMENTS_AT = 2 + NAME_BITS + 2 * PC_BITS + FIRST_BITS + SLOT_BITS;
   localparam int MOVES_AT = ARGUMENTS_AT + ARGUMENTS * NAME_BITS;
   localparam int RESULTS_AT = MOVES_AT + LANES * (2 * NAME_BITS + 1);
 
   logic active, has_loaded;
   logic [PC_BITS-1:0] pc;
   logic [GAP_BITS-1:0] gap;  // the cycles that a call must still wait, and one more
-  logic [15:0] loaded;
+  logic [FIRST_BITS-1:0] loaded;
 
   wire [ROW_BITS-1:0] row;
-  graft_table #(.WORDS(ROWS), .BITS(ROW_BITS)) rows (
+  graft_table #(.WORDS(ROWS), .BITS(ROW_BITS), .LATCHES(LATCHES)) rows (
       .clk(clk), .write(write_row), .write_index(write_index[PC_BITS-1:0]), .write_data(new_row),
       .index(pc), .data(row));
   wire [1:0] kind;
   wire [NAME_BITS-1:0] operand;
   wire [PC_BITS-1:0] next, otherwise;
-  wire [15:0] first;
+  wire [FIRST_BITS-1:0] first;
   wire [SLOT_BITS-1:0] last_word;
   assign {last_word, first, otherwise, next, operand, kind} = row[ARGUMENTS_AT-1:0];
 
-  wire acts = active && !running;
-  assign loading = acts && kind == 2'd3 && !(has_loaded && loaded == first);
-  assign store_address = first + load_slot;
+  wire acts = active && !running && advance;
+  assign loading = HAS_STORE && acts && kind == 2'd3 && !(has_loaded && loaded == first);
+  assign store_address = 16'(first) + load_slot;
   assign clear = acts && kind[1] && !loading && gap <= GAP_BITS'(1);
 
   wire [SLOT_BITS-1:0] first_slot = kind == 2'd3 ? '0 : first[SLOT_BITS-1:0];
-  graft_timer #(.SLOT_BITS(SLOT_BITS)) timer (
+  graft_timer #(.SLOT_BITS(SLOT_BITS), .PERIOD_BITS(PERIOD_BITS)) timer (
+      .advance(advance), .fetch(fetch),
       .clk(clk), .reset(reset), .launch(clear), .first(first_slot), .last(first_slot + last_word),
       .returns(returns), .running(running), .slot(slot), .period(period));
 
