@@ -30,6 +30,7 @@ constexpr double kHotShare = 0.03;    // a stage with less of the cycles is only
 constexpr double kWorthwhile = 0.97;  // of the cycles, for a plan that makes more code
 constexpr double kSteps = 60'000;     // see StageLibrary::steps
 constexpr int kMaxSplits = 400;
+constexpr size_t kMaxOpsOfOneFunction = 150;
 // A nest gets plans made and mapped in proportion to its cycles, up to these numbers.
 constexpr double kCyclesPerPlan = 10;
 constexpr double kCyclesPerMapping = 250;
@@ -70,7 +71,8 @@ class Search {
       // One function needs no switch, and so wins a tie.
       best_cycles_ /= kWorthwhile * kWorthwhile;
       if (best_->cut.stages.empty()) best_cycles_ = kNever;
-      offer({arrange(best_->plan, false)});
+      // A large one would take long to compile again, for a gain of one switch.
+      if (best_cycles_ == kNever || ops_of(*best_) <= kMaxOpsOfOneFunction) offer({arrange(best_->plan, false)});
     }
     if (options_.unroll.value_or(1) == 1) {
       Arrangement plain{{}, unchanged};
@@ -85,6 +87,12 @@ class Search {
  private:
   const Summary& loop(int id) const { return loops_[static_cast<size_t>(id)]; }
   static loops::LoopPlan& at(LoopPlans& plan, int id) { return plan[static_cast<size_t>(id)]; }
+
+  static size_t ops_of(const Arrangement& made) {
+    size_t ops = 0;
+    for (const loops::StageCode& code : made.cut.stages) ops += code.graph.op_count();
+    return ops;
+  }
 
   /// The innermost loops that have a noticeable part of the work.
   std::vector<int> busy_loops() const {
