@@ -17,7 +17,7 @@ install(FILES cli/completion.bash RENAME graft
 # The rules are built into the program. These copies are for reading and for starting one's own.
 install(DIRECTORY patterns examples editors DESTINATION ${CMAKE_INSTALL_DATADIR}/graft)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "graft maintainers")
