@@ -11,6 +11,7 @@ struct HardwareSizes {
   int width = 64;         // of the datapath: 32 or 64
   int address_bits = 24;  // of a byte in the data memory
   int indices = 3;        // of a gep or an indexed access
+  int stride_bits = 30;   // of the bytes by which a gep steps; no more than of an address are built
   int constants = 0;      // on each tile; 0 for four more than it has control words
   int states = 4;         // the ops that can keep values in one unit of one tile
   int periods = 1024;     // that a round can last

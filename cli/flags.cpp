@@ -84,7 +84,8 @@ Flags latency(Settings& s) {
 
 Flags array(Settings& s) {
   return one({"--arch", &s.arch, "A.yaml",
-              "The array: a file, or plain, zeonica, staged or spatial (default: a 4x4 mesh)"}) +
+              "The array: a file, or plain, zeonica, staged, spatial, edge or edge8 (default: a "
+              "4x4 mesh)"}) +
          latency(s);
 }
 
@@ -173,8 +174,8 @@ Flags config_flags(Settings& s) {
          one({"--format",
               &s.format,
               "FORMAT",
-              "yaml, asm, json or bits (default: by the name of OUT, or else yaml)",
-              {"yaml", "asm", "json", "bits"}}) +
+              "yaml, asm, json, bits or c (default: by the name of OUT, or else yaml)",
+              {"yaml", "asm", "json", "bits", "c"}}) +
          array(s) + rules(s, kLearnRules) + aliasing(s) + hardware(s) +
          Flags{{"--arg", &s.config.arguments, "argN=VALUE",
                 "Fill in an argument, or an array's address; @NAME=VALUE for a global"},
@@ -232,8 +233,8 @@ Flags sweep_flags(Settings& s) {
          Flags{{.names = "--arch",
                 .target = &s.sweep.archs,
                 .value = "A.yaml",
-                .help =
-                    "The arrays: files, or plain, zeonica, staged or spatial (default: a 4x4 mesh)",
+                .help = "The arrays: files, or plain, zeonica, staged, spatial, edge or edge8 "
+                        "(default: a 4x4 mesh)",
                 .takes_several = true},
                {"--vary", &s.sweep.vary, "KEY=V,V",
                 "Try each array with each of these values, as in size=4x4,6x6"}} +

@@ -86,8 +86,10 @@ Compiled compile_function(const Settings& settings, const Function& input, const
     };
   }
   Compiled compiled = graft::compile(input.graph, rulebook, array, options);
-  if (findings != nullptr)
-    *findings = {expected, overlap_cost(input.graph, compiled, rulebook, array, silent)};
+  if (findings != nullptr) {
+    *findings = {expected, overlap_cost(input.graph, compiled, rulebook, array, silent),
+                 input.called_ops};
+  }
   return compiled;
 }
 
@@ -118,7 +120,7 @@ CommandResult compile(const Settings& settings) {
   const std::vector<Run> runs = read_checks(settings, module);
   CompileReport report(settings, array);
   for (Function& function : module.functions) {
-    Findings findings{.called_ops = function.called_ops};
+    Findings findings;
     const Compiled compiled =
         compile_function(settings, function, rulebook, array, runs, &findings);
     std::ranges::for_each(compiled.notes, settings.console.note);

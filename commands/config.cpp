@@ -49,6 +49,7 @@ void warn_of_stalls(const Settings& settings, const Graph& graph, const Mapping&
 /// The kernel's own source may have this name, so only files that graft wrote are replaced.
 void write_driver(const Settings& settings, const Program& program, const Array& array) {
   const std::filesystem::path source = settings.output;
+  if (source.extension() != ".c") throw UsageError("a driver is two files; give -o NAME.c");
   const std::string header = source.stem().string() + ".h";
   const rtl::Design design(array, *program.graph().ops, hardware_sizes(settings, array));
   const rtl::Kernel kernel = kernel_of(program);

@@ -265,6 +265,7 @@ class Sweep {
                              variants_[v].costs[a].get(), rows_.size()});
           }
           row.function = graph.name;
+          row.has_idle_code = !kernel.value->references[n].never_acted.empty();
           rows_.push_back(row);
         }
       }

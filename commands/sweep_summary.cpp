@@ -80,7 +80,9 @@ Report figure(double value, int decimals = 0) {
 }
 
 Report row_report(const SweepRow& row, const Settings& settings) {
-  const char* status = !row.error.empty() ? "failed" : row.cycles == 0 ? "unchecked" : "ok";
+  const char* status = !row.error.empty()                     ? "failed"
+                       : row.cycles == 0 || row.has_idle_code ? "unchecked"
+                                                              : "ok";
   Report report = Report::object({{"kernel", row.kernel},
                                   {"function", Report::or_null(row.function)},
                                   {"arch", row.arch},

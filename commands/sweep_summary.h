@@ -23,6 +23,7 @@ struct SweepRow {
   uint64_t cycles = 0;  // 0 if no input gave a full run
   size_t ops_before = 0;
   size_t ops_after = 0;
+  bool has_idle_code = false;  // that no run reached
   uint64_t stall_cycles = 0;
   double useful_ops_per_cycle = 0;
   double utilisation = 0;  // the same for each tile

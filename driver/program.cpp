@@ -45,6 +45,7 @@ void refuse_staged(const Function& function) {
 }
 
 std::string usual_array(const Program& program) {
+  if (!program.graph().first_banks.empty()) return "edge";  // so that no stall goes uncounted
   return program.sequencer() ? "staged" : program.kind() == Program::Kind::placed ? "spatial" : "";
 }
 

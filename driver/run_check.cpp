@@ -15,6 +15,14 @@ Array array_for_runs(Array array, const CompileOptions& options) {
   return array;
 }
 
+void lay_out_banks(Program& program, const Array& array, const Arguments& arguments,
+                   uint64_t step_limit) {
+  Activity activity;
+  run(program, array, arguments, step_limit, nullptr, &activity);
+  const size_t arrays = program.graph().arguments.size() + program.graph().globals.size();
+  program.set_first_banks(choose_first_banks(activity, arrays, array.scratchpad().value()));
+}
+
 RunCheck::RunCheck(const Graph& input, const Array& array, const CompileOptions& options)
     : input_(input),
       array_(array_for_runs(array, options)),
@@ -48,10 +56,7 @@ void RunCheck::finish(Compiled& result, const std::function<std::string()>& culp
   if (result.cycles() == 0) return;
   result.first_input = runs_[0].arguments;
   if (!array_.scratchpad() || program.ii() == 0) return;
-  Activity activity;
-  run(program, array_, result.first_input, step_limit_, nullptr, &activity);
-  const size_t arrays = program.graph().arguments.size() + program.graph().globals.size();
-  program.set_first_banks(choose_first_banks(activity, arrays, array_.scratchpad().value()));
+  lay_out_banks(program, array_, result.first_input, step_limit_);
   result.outcomes = require(program, culprit);
 }
 

@@ -8,6 +8,10 @@ namespace graft {
 /// Made-up inputs say nothing of a user's sizes, so for them a scratchpad has no end.
 Array array_for_runs(Array array, const CompileOptions& options);
 
+/// Starts each array in the bank of the scratchpad that makes this run stall least.
+void lay_out_banks(Program& program, const Array& array, const Arguments& arguments,
+                   uint64_t step_limit);
+
 class RunCheck {
  public:
   /// Takes the runs of the options, or makes some up. Those that expect nothing get the input's

@@ -14,7 +14,7 @@ constexpr double kOpsOfLoop = 3;
 constexpr double kOpsOfNesting = 6;
 constexpr double kOpsOfBranch = 3;
 /// The share of its slots that the mapper fills on 4 by 4 tiles. Routes are longer on more.
-constexpr double kFilledShare = 0.8;
+constexpr double kFilledShare = 0.88;
 constexpr double kRouteStretch = 1.25;  // of a path, on its way from tile to tile
 
 class Estimator {
@@ -109,7 +109,7 @@ int tiles_for(const Array& array, const OpInfo& op) {
       array.tiles, [&](const Tile& tile) { return tile.exists && tile.runs(op); }));
 }
 
-StageEstimate estimate_stage(const loops::StageCode& code, const Array& array) {
+StageEstimate estimate_stage(const loops::StageCode& code, const Array& array, double most_ops) {
   const Graph& graph = code.graph;
   const Estimator counts(graph, array);
   const auto loops = static_cast<double>(code.loops.size());
@@ -132,8 +132,9 @@ StageEstimate estimate_stage(const loops::StageCode& code, const Array& array) {
   const double ports = std::max({1, tiles_for(array, (*graph.ops)[Op::load]),
                                  tiles_for(array, (*graph.ops)[Op::load_indexed])});
   StageEstimate estimate;
-  estimate.ii = std::max({slots / filled + 0.5, std::ceil(counts.accesses / ports),
-                          static_cast<double>(counts.recurrence())});
+  estimate.ii =
+      std::max({std::min(slots, most_ops) / filled + 0.5, std::ceil(counts.accesses / ports),
+                static_cast<double>(counts.recurrence())});
   const double path = kRouteStretch * counts.longest_path() + 2;
   estimate.length = code.loops.empty() ? path : std::max(4.0, path + 2 - estimate.ii);
   if (const auto& scratchpad = array.scratchpad()) {

@@ -11,8 +11,9 @@ struct StageEstimate {
   double length = 1;  // from the start of a round to its return
 };
 
-/// From its ops, ports, banks and recurrences alone, so it takes microseconds.
-StageEstimate estimate_stage(const loops::StageCode& code, const Array& array);
+/// From its ops, ports, banks and recurrences alone, so it takes microseconds. It is known to
+/// have no more than `most_ops` once it is fused.
+StageEstimate estimate_stage(const loops::StageCode& code, const Array& array, double most_ops);
 
 /// How many tiles can run the op.
 int tiles_for(const Array& array, const OpInfo& op);

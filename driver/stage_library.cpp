@@ -92,13 +92,30 @@ StageLibrary::Entry& StageLibrary::find(const StageCode& code) {
 }
 
 double StageLibrary::cycles(const Entry& entry, const StageCode& code) {
-  return entry.length + (entry.ii + entry.mapped.stalls) * rounds_of(code, entry.ends);
+  return cycles_without_stalls(entry, code) + entry.mapped.stalls * rounds_of(code, entry.ends);
+}
+
+double StageLibrary::cycles_without_stalls(const Entry& entry, const StageCode& code) {
+  return entry.length + entry.ii * rounds_of(code, entry.ends);
 }
 
 double StageLibrary::likely_cycles(const Entry& entry, const StageCode& code) {
   if (entry.knowledge == Knowledge::mapped) return cycles(entry, code);
   const double ii = std::max<double>(entry.likely.ii, entry.ii);
   return entry.likely.length + ii * rounds_of(code, RoundEnds::at_inner_headers);
+}
+
+double StageLibrary::ops_with_users_units(const Graph& source) const {
+  if (!rules_.has_user_rules()) return HUGE_VAL;
+  try {
+    const Rewritten fused =
+        CandidateBuilder(source, rules_, array_, options_).fuse({.forbids = false});
+    const bool has_any = std::ranges::any_of(
+        fused.stats.fired, [](const auto& fired) { return !fired.rule->shipped; });
+    return has_any ? static_cast<double>(fused.graph.op_count()) : HUGE_VAL;
+  } catch (const Error&) {
+    return HUGE_VAL;  // bounding the stage will meet it again
+  }
 }
 
 void StageLibrary::count(Entry& entry, const StageCode& code) const {
@@ -110,14 +127,15 @@ void StageLibrary::count(Entry& entry, const StageCode& code) const {
     accesses += graph.info(id).accesses_memory() ? 1 : 0;
   }
   // Fusion saves some ops, and each loop brings a few.
-  const double slots =
-      0.75 * static_cast<double>(ops) + 3.0 * static_cast<double>(code.loops.size());
+  double slots = 0.75 * static_cast<double>(ops) + 3.0 * static_cast<double>(code.loops.size());
+  const double fused = code.loops.empty() ? HUGE_VAL : ops_with_users_units(graph);
+  slots = std::min(slots, fused);
   const int ports = std::max(tiles_for(array_, (*graph.ops)[Op::load]),
                              tiles_for(array_, (*graph.ops)[Op::load_indexed]));
   entry.ii = std::max(
       {1, ceiling(slots, array_.tile_count()), ceiling(static_cast<double>(accesses), ports)});
   entry.counted_ii = entry.ii;
-  entry.likely = estimate_stage(code, array_);
+  entry.likely = estimate_stage(code, array_, fused);
   const bool loops = code.back_edges > 0 || !code.loops.empty();
   entry.length = loops ? 4 : soonest_return(graph, array_.latencies, 1, false) + 1;
   entry.is_too_large = entry.ii > array_.ctrl_mem_items || (!loops && ops > kMaxStraightOps);

@@ -40,12 +40,15 @@ class StageLibrary {
   /// The same by what is known.
   static double cycles(const Entry& entry, const loops::StageCode& code);
 
+  static double cycles_without_stalls(const Entry& entry, const loops::StageCode& code);
   /// A measure of the time spent, which is the same on every run.
   size_t steps() const { return steps_; }
   size_t mapped_ops() const { return mapped_ops_; }
   std::vector<std::string> notes;
 
  private:
+  /// No count of ops foresees what those save, so their rules are tried. No end if none fires.
+  double ops_with_users_units(const Graph& source) const;
   void count(Entry& entry, const loops::StageCode& code) const;
   void bound(Entry& entry, const loops::StageCode& code);
   void map(Entry& entry, const loops::StageCode& code, bool is_hot);

@@ -34,7 +34,7 @@ constexpr size_t kMaxOpsOfOneFunction = 150;
 // A nest gets plans made and mapped in proportion to its cycles, up to these numbers.
 constexpr double kCyclesPerPlan = 10;
 constexpr double kCyclesPerMapping = 250;
-constexpr double kMostPlans = 240;
+constexpr double kMostPlans = 200;
 constexpr double kMostMappings = 8;
 constexpr double kOpsToMapInNest = 450;  // after which no further plan for it is mapped
 /// A plan that a chip cannot hold counts for so many times its cycles, and so is a last resort.
@@ -72,7 +72,8 @@ class Search {
       best_cycles_ /= kWorthwhile * kWorthwhile;
       if (best_->cut.stages.empty()) best_cycles_ = kNever;
       // A large one would take long to compile again, for a gain of one switch.
-      if (best_cycles_ == kNever || ops_of(*best_) <= kMaxOpsOfOneFunction) offer({arrange(best_->plan, false)});
+      if (best_cycles_ == kNever || ops_of(*best_) <= kMaxOpsOfOneFunction)
+        offer({arrange(best_->plan, false)});
     }
     if (options_.unroll.value_or(1) == 1) {
       Arrangement plain{{}, unchanged};
@@ -208,13 +209,15 @@ class Search {
     for (const int id : busy) {
       const bool is_left = std::ranges::any_of(
           best_->cfg.blocks, [&](const loops::Block& block) { return block.mark.id == id; });
-      if (is_left && !best_->plan[static_cast<size_t>(id)].offsets)
+      const bool is_fused_away =
+          !is_left && std::ranges::any_of(best_->plan, &loops::LoopPlan::fuses);
+      if (!is_fused_away && !best_->plan[static_cast<size_t>(id)].offsets)
         explore(best_->plan, id, effort * loop(id).work / work);
     }
   }
 
-  /// Arranges those plans that are new, and adds them to `ranked`. Returns the best of them all.
-  const LoopPlans* rank(const std::vector<LoopPlans>& plans, std::map<LoopPlans, double>& ranked) {
+  /// Arranges those plans that are new, and adds them to `ranked`.
+  void rank(const std::vector<LoopPlans>& plans, std::map<LoopPlans, double>& ranked) {
     std::vector<LoopPlans> fresh;
     for (const LoopPlans& plan : plans) {
       if (ranked.emplace(plan, kNever).second) fresh.push_back(plan);
@@ -225,9 +228,6 @@ class Search {
       // A loop that must be cut into steps gains nothing.
       if (enter_stages(*each, false)) ranked[each->plan] = likely_cycles(*each);
     }
-    const auto best =
-        std::ranges::min_element(plans, {}, [&](const LoopPlans& plan) { return ranked[plan]; });
-    return best != plans.end() ? &ranked.find(*best)->first : nullptr;
   }
 
   /// `effort` is in cycles at stake.
@@ -237,25 +237,20 @@ class Search {
     if (mappings == 0) return;
     const NestPlans nest(planner_, id, array_);
     std::map<LoopPlans, double> ranked;
-    std::vector<LoopPlans> climbers = nest.starts(others);
-    rank(climbers, ranked);
-    // Each start climbs while it gains, and all get their turns. The weaker ones drop out on the
-    // way.
-    for (size_t turn = 0;
-         !climbers.empty() && static_cast<double>(ranked.size()) < effort / kCyclesPerPlan;
-         ++turn) {
-      std::vector<LoopPlans> next;
-      for (const LoopPlans& plan : climbers) {
-        for (const auto steps : {&NestPlans::resized, &NestPlans::varied}) {
-          const LoopPlans* better = rank((nest.*steps)(plan), ranked);
-          if (better == nullptr || ranked[*better] >= ranked[plan] * kWorthwhile) continue;
-          if (std::ranges::count(next, *better) == 0) next.push_back(*better);
-          break;
-        }
-      }
-      std::ranges::stable_sort(next, {}, [&](const LoopPlans& plan) { return ranked[plan]; });
-      if (turn > 0) next.resize(std::min<size_t>(next.size(), turn == 1 ? 3 : 2));
-      climbers = std::move(next);
+    rank(nest.starts(others), ranked);
+    // Every start is widened once, as it shows its worth only with copies. Then the best plan whose
+    // neighbours are not yet known has its turn, so the search gets past plans that gain nothing.
+    for (const LoopPlans& plan : nest.starts(others)) {
+      if (ranked[plan] < kNever) rank(nest.resized(plan), ranked);
+    }
+    std::set<double> known;  // plans of equal cycles are as a rule the same
+    while (static_cast<double>(ranked.size()) < effort / kCyclesPerPlan) {
+      const auto next = std::ranges::min_element(ranked, {}, [&](const auto& entry) {
+        return known.contains(entry.second) ? kNever : entry.second;
+      });
+      if (next->second >= kNever || !known.insert(next->second).second) break;
+      rank(nest.resized(next->first), ranked);
+      rank(nest.varied(next->first), ranked);
     }
     // Plans that come to the same cycles are as a rule the same, and the first has the fewest
     // steps.
@@ -321,6 +316,7 @@ class Search {
       made.fits_sequencer =
           !made.has_stages || chip_.can_sequence(made.cut.sequencer, made.entries.size());
       made.fits_tiles.reset();
+      made.stall_factor.reset();
       const auto large = std::ranges::find_if(made.entries, &StageLibrary::Entry::is_too_large);
       if (large == made.entries.end() || !made.has_stages || splits == kMaxSplits) return true;
       const loops::StageCode& code =
@@ -333,8 +329,11 @@ class Search {
 
   double cycles(const Arrangement& made) const {
     if (std::ranges::any_of(made.entries, &StageLibrary::Entry::fails)) return kNever;
-    const std::vector<double> parts = expected_cycles(made, array_);
-    return std::accumulate(parts.begin(), parts.end(), 0.0) * penalty(made, false);
+    const std::vector<double> parts = expected_cycles(
+        made, array_,
+        made.stall_factor ? StageLibrary::cycles_without_stalls : StageLibrary::cycles);
+    return std::accumulate(parts.begin(), parts.end(), 0.0) * made.stall_factor.value_or(1) *
+           penalty(made, false);
   }
 
   /// Looks more closely at one stage. Returns false if all that matter are mapped.
@@ -365,6 +364,17 @@ class Search {
     for (recut_if_needed(made); cycles(made) < kNever && refine(made, true);) recut_if_needed(made);
   }
 
+  /// Maps all of a plan for a chip, and runs it, since strides that come at run time decide stalls.
+  void try_out(Arrangement& made) {
+    map_all(made);
+    made.fits_tiles = false;
+    if (cycles(made) >= kNever) return;
+    std::map<const StageLibrary::Entry*, uint32_t> numbers;
+    Program program(assembled(made, numbers));
+    made.fits_tiles = chip_.fit(program).misfit.empty();
+    if (options_.stall_factor) made.stall_factor = options_.stall_factor(std::move(program));
+  }
+
   /// Returns whether one of them is the new best.
   bool offer(std::vector<Arrangement> offers) {
     while (!offers.empty()) {
@@ -380,10 +390,7 @@ class Search {
         if (is_spent) offers = {Arrangement(std::move(*cheapest))};
         for (Arrangement& each : offers) recut_if_needed(each);
       } else if (chip_.exists() && cheapest->has_stages && !cheapest->fits_tiles) {
-        map_all(*cheapest);
-        std::map<const StageLibrary::Entry*, uint32_t> numbers;
-        cheapest->fits_tiles = cycles(*cheapest) < kNever &&
-                               chip_.fit(Program(assembled(*cheapest, numbers))).misfit.empty();
+        try_out(*cheapest);
       } else {
         best_cycles_ = cycles(*cheapest);
         best_ = std::move(*cheapest);

@@ -15,6 +15,7 @@ struct Arrangement {
   std::vector<StageLibrary::Entry*> entries;  // for each stage of the cut
   bool fits_sequencer = true;                 // of a chip
   std::optional<bool> fits_tiles;             // which shows once all stages are mapped
+  std::optional<double> stall_factor;         // likewise
 };
 
 /// Its sequencer with its stages, which must be mapped. `numbers` gets the number of each entry.
@@ -25,6 +26,8 @@ struct StageSearchOptions {
   loops::PlanOptions plans;
   std::optional<int> unroll;  // if it is not to be chosen
   double effort = 1;
+  /// By which stalls lengthen the first run of a program, if that can be run.
+  std::function<std::optional<double>(Program)> stall_factor;
 };
 
 /// The arrangement with the fewest expected cycles found. If it has stages, they are all mapped.

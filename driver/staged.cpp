@@ -73,6 +73,8 @@ class ProgramCompiler {
                                         pipeline.prepare,
                                         pipeline.plan},
                               .effort = options_.map.effort};
+    if (!options_.runs.empty())
+      search.stall_factor = [&](Program program) { return stall_factor(std::move(program)); };
     if (unroll != CompileOptions::kAutoUnroll) search.unroll = unroll;
     loops::Cfg unchanged(input_, profile(input_, options_));
     if (const auto& scratchpad = array_.scratchpad()) {
@@ -98,6 +100,19 @@ class ProgramCompiler {
   }
 
  private:
+  std::optional<double> stall_factor(Program program) const {
+    const Array array = array_for_runs(array_, options_);
+    const Arguments& arguments = options_.runs[0].arguments;
+    try {
+      lay_out_banks(program, array, arguments, options_.step_limit);
+      const Outcome outcome = graft::run(program, array, arguments, options_.step_limit);
+      return static_cast<double>(outcome.steps) /
+             static_cast<double>(std::max<uint64_t>(1, outcome.steps - outcome.stall_cycles));
+    } catch (const Error&) {
+      return std::nullopt;  // the check will report it
+    }
+  }
+
   /// The check for what is made of the transformed program, which must itself pass it.
   RunCheck check_for(const loops::Cfg& transformed) {
     const Graph graph = transformed.to_graph(false);

@@ -40,7 +40,8 @@ int64_t words_to_hold(std::span<const int64_t> array_words, std::span<const int>
   return end;
 }
 
-BankArbiter::BankArbiter(Machine& function) : activity_(function.options.activity) {
+BankArbiter::BankArbiter(Machine& function)
+    : function_(function.program.source), activity_(function.options.activity) {
   const std::optional<Scratchpad>& scratchpad = function.options.latencies.scratchpad;
   if (!scratchpad) return;
   const Graph& graph = function.program.source;
@@ -69,6 +70,13 @@ void BankArbiter::request(Word address, unsigned width, bool stores) {
   assert(has_banks());
   const int64_t first = offset_of(address);
   if (first < 0) return;  // the access itself will report it
+  const int64_t bytes = std::min<int64_t>(stride_of(Type::integer(width)), Scratchpad::kWordBytes);
+  if (first % bytes != 0) {
+    function_.fail(
+        kNoNode, fmt::format("{} accesses {} bytes at byte {} of an array, and a scratchpad serves "
+                             "only aligned accesses",
+                             function_.name, bytes, first));
+  }
   const int64_t last = first + (width + 7) / 8 - 1;
   for (int64_t word = first / Scratchpad::kWordBytes; word <= last / Scratchpad::kWordBytes;
        ++word) {

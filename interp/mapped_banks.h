@@ -28,12 +28,14 @@ class BankArbiter {
   explicit BankArbiter(Machine& function);
 
   bool has_banks() const { return banks_ != 0; }
-  /// Notes an access of the present cycle.
+  /// Notes an access of the present cycle. Throws an Error if it is misaligned, as no bank serves
+  /// that.
   void request(Word address, unsigned width, bool stores);
   /// Serves them, and returns the cycles for which that stalls the array.
   uint64_t end_cycle();
 
  private:
+  const Graph& function_;
   int banks_ = 0;
   std::span<const int> first_banks_;
   Activity* activity_;

@@ -171,7 +171,10 @@ class TileEncoder {
       const int end = word.size() + alu_.field_bits[Alu::settings];
       for (const Setting& setting : op->settings) {
         const uint64_t value = value_of(setting);
-        if (!setting.built) {
+        if (setting.kind == Setting::Kind::stride && value >> setting.bits != 0) {
+          fail("its elements are too large",
+               {"stride_bits", setting.bits, static_cast<size_t>(std::bit_width(value))});
+        } else if (!setting.built) {
           word.add(value, setting.bits);
         } else if (std::cmp_not_equal(value, *setting.built)) {
           fail("its unit is built for other types");

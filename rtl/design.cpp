@@ -136,9 +136,10 @@ int Design::immediate_bits() const {
 
 int Design::row_bits() const {
   const int name = index_bits(static_cast<size_t>(parameters.registers));
-  return 2 + name + 2 * index_bits(static_cast<size_t>(parameters.rows)) + first_bits() +
-         slot_bits() + parameters.arguments * name + parameters.moves * (2 * name + 1) +
-         parameters.results * (name + 1);
+  const int pc = index_bits(static_cast<size_t>(parameters.rows));
+  const int call = first_bits() + slot_bits() + parameters.arguments * name +
+                   parameters.moves * (2 * name + 1) + parameters.results * (name + 1);
+  return 2 + name + pc + std::max(call, static_cast<int>(kBranchTests) * (name + 1 + pc));
 }
 
 int Design::control_bits() const {

@@ -9,6 +9,8 @@
 
 namespace graft::rtl {
 
+inline constexpr size_t kBranchTests = 4;  // that the sequencer makes in one cycle
+
 /// The units of a tile. An instruction holds, from its lowest bit, these four fields.
 struct Alu {
   enum Field : uint8_t { unit, op, settings, state_index };

@@ -27,6 +27,7 @@ MemoryImage::MemoryImage(const Bytecode& program, const Arguments& arguments, co
       graph_(program.graph),
       memory_(program, arguments),
       address_bits_(design.parameters.address_bits),
+      width_(static_cast<unsigned>(design.parameters.width)),
       gap_(design.is_chip() ? 0 : kGap),
       base_(design.is_chip() ? uint64_t{1} << (address_bits_ - 2) : 0),
       starts_{gap_} {
@@ -81,6 +82,12 @@ std::string MemoryImage::inputs_text() const {
   std::string text;
   for (uint32_t a = 0; a < graph_.arguments.size(); ++a) {
     const Word word = memory_.value_of(Immediate::of_argument(graph_.arguments[a], a));
+    if (!graph_.arguments[a].is_address() && wrap(static_cast<uint64_t>(word), width_) != word) {
+      graph_.fail(
+          kNoNode,
+          fmt::format("argument {} does not fit a datapath of {} bits; compile with --width {}", a,
+                      width_, width_));
+    }
     text +=
         fmt::format("{:016x}\n",
                     graph_.arguments[a].is_address() ? pointer(word) : static_cast<uint64_t>(word));

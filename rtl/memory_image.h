@@ -36,6 +36,7 @@ class MemoryImage {
   const Graph& graph_;
   Memory memory_;
   int address_bits_;
+  unsigned width_;
   uint64_t gap_;                  // between arrays
   uint64_t base_;                 // the address of the memory's first byte
   std::vector<uint64_t> starts_;  // of each array, and then the end of the last

@@ -23,10 +23,17 @@ using Values = std::set<Value>;
 struct Row {
   enum Kind : uint8_t { halt, branch, call, load_and_call };
 
+  /// The first test of a branch whose register has that value chooses the next row.
+  struct Test {
+    uint64_t operand = 0;
+    bool value = true;
+    uint64_t next = 0;
+  };
+
   Kind kind = halt;
   uint64_t operand = 0;
   uint64_t next = 0;
-  uint64_t otherwise = 0;
+  std::vector<Test> tests;
   int first = 0;
   int ii = 1;
   std::vector<uint64_t> arguments;
@@ -42,7 +49,16 @@ BitString pack(Row row, const Design& design) {
   bits.add(row.kind, 2);
   bits.add(row.operand, name);
   bits.add(row.next, pc);
-  bits.add(row.otherwise, pc);
+  if (row.kind == Row::branch) row.tests.resize(kBranchTests, row.tests.back());
+  for (const Row::Test& test : row.tests) {
+    bits.add(test.operand, name);
+    bits.add(test.value, 1);
+    bits.add(test.next, pc);
+  }
+  if (row.kind == Row::branch) {
+    bits.fill_to(design.row_bits());
+    return bits;
+  }
   bits.add(static_cast<uint64_t>(row.first), design.first_bits());
   bits.add(static_cast<uint64_t>(row.ii - 1), design.slot_bits());
   row.arguments.resize(static_cast<size_t>(sizes.arguments));
@@ -79,6 +95,8 @@ class Compiler {
     number_constants();
     assign_registers();
     row_at({}, {});
+    merge_branches();
+    require("calls and branches", "rows", sizes_.rows, rows_.size());
     SequencerProgram program{{}, constants_};
     for (const Row& row : rows_) program.rows.push_back(pack(row, design_));
     program.keeps_pace = true;
@@ -107,7 +125,41 @@ class Compiler {
     if (rows_[row].kind != Row::branch) return true;
     const int left = std::min(cycles, kAmple) - 1;
     return left > 0 && calls_within(rows_[row].next, left) &&
-           calls_within(rows_[row].otherwise, left);
+           std::ranges::all_of(rows_[row].tests, [&](const Row::Test& test) {
+             return calls_within(test.next, left);
+           });
+  }
+
+  /// Each branch takes in those on its longest way, and the rows that nothing reaches then go.
+  void merge_branches() {
+    const std::vector<Row> single = std::exchange(rows_, {});
+    std::vector<size_t> depths(single.size());
+    for (size_t sweep = 0; sweep < 2 * kBranchTests; ++sweep) {
+      for (size_t r = 0; r < single.size(); ++r) {
+        if (single[r].kind == Row::branch)
+          depths[r] = 1 + std::max(depths[single[r].next], depths[single[r].tests[0].next]);
+      }
+    }
+    std::vector<uint64_t> kept{0};
+    const auto renumber = [&](uint64_t& row) {
+      if (std::ranges::count(kept, row) == 0) kept.push_back(row);
+      row = static_cast<uint64_t>(std::ranges::find(kept, row) - kept.begin());
+    };
+    while (rows_.size() < kept.size()) {
+      Row row = single[kept[rows_.size()]];
+      if (row.kind == Row::branch) row = {.kind = Row::branch, .next = kept[rows_.size()]};
+      while (row.kind == Row::branch && row.tests.size() < kBranchTests &&
+             single[row.next].kind == Row::branch) {
+        Row::Test test = single[row.next].tests[0];
+        row.next = single[row.next].next;
+        test.value = depths[test.next] <= depths[row.next];
+        if (!test.value) std::swap(test.next, row.next);
+        row.tests.push_back(test);
+      }
+      if (row.kind != Row::halt) renumber(row.next);
+      for (Row::Test& test : row.tests) renumber(test.next);
+      rows_.push_back(std::move(row));
+    }
   }
 
   Values live_at(Point point) const {
@@ -236,8 +288,8 @@ class Compiler {
     }
     const auto [entry, fresh] = known_.try_emplace({point, bindings}, rows_.size());
     if (!fresh) return entry->second;
-    if (std::ssize(rows_) == sizes_.rows)
-      require("calls and branches", "rows", sizes_.rows, 2 * rows_.size());
+    if (rows_.size() == kBranchTests * static_cast<size_t>(sizes_.rows))
+      require("calls and branches", "rows", sizes_.rows, rows_.size());
     rows_.emplace_back();
     const bool calls = point.second < staged_.blocks[point.first].calls.size();
     const Row row = calls ? call_row(point, bindings) : last_row(point, bindings);
@@ -252,7 +304,8 @@ class Compiler {
     for (size_t side = 0; side < block.jumps.size(); ++side) {
       Bindings after = bindings;
       follow(block.jumps[side], point, after);
-      (side == 0 ? row.next : row.otherwise) = row_at(point, after);
+      const uint64_t next = row_at(point, after);
+      side == 0 ? row.tests.push_back({row.operand, true, next}) : void(row.next = next);
     }
     return row;
   }

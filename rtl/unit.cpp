@@ -475,7 +475,14 @@ class UnitGenerator::OpBuilder {
   std::string gep(const std::vector<Token>& in) {
     std::string sum = literal(address_bits_, 0);
     if (step().op == Op::gep_typed) {
-      return advance(in[0], scale(offset(in[1]), setting(Kind::stride, address_bits_), sum), false);
+      return advance(
+          in[0],
+          scale(offset(in[1]),
+                resized(address_bits_,
+                        setting(Kind::stride,
+                                std::min(address_bits_, options_.parameters.stride_bits))),
+                sum),
+          false);
     }
     for (size_t i = 1; i < in.size(); ++i)
       sum = i == 1 ? offset(in[i]) : sum + " + " + offset(in[i]);

@@ -327,6 +327,38 @@ std::optional<Dependences::Stepping> Dependences::stepping(Value symbol, Formula
   return found;
 }
 
+std::optional<int> Dependences::over_restart_if_it_moves(Value symbol, const Addresses& pair,
+                                                         Formula from, Formula to) {
+  Clocks& clocks = analyses_.clocks();
+  Rounds& rounds = analyses_.rounds();
+  std::vector<Induction::Input> inputs = header_inputs(analyses_.graph, symbol);
+  const std::optional<Polynomial> factor = pair.earlier.sum.factor_of(symbol.bits());
+  if (inputs.size() != 2 || !factor || !factor->is_constant() ||
+      analyses_.origins().of(symbol) != symbol || questions_left_-- <= 0) {
+    return std::nullopt;
+  }
+  ClosedForm step;
+  const auto steps = [&](const Induction::Input& input) {
+    step = analyses_.addresses().of(input.value);
+    step.sum = (step.sum - Polynomial::of_symbol(symbol.bits())) * factor->constant();
+    return input.delayed && step.slack == 0 && std::ranges::all_of(step.symbols(), [&](Value part) {
+             return analyses_.origins().is_fixed(part);
+           });
+  };
+  if (!steps(inputs[1])) std::swap(inputs[0], inputs[1]);
+  if (!steps(inputs[1])) return std::nullopt;
+  // The step never changes, so a test on the way into the loop holds for all of it.
+  const Formula entry = clocks.valid(inputs[0].value);
+  Meeting meeting(*this, 0, [](Value) { return Meeting::Motion{Meeting::Motion::Kind::stays}; });
+  meeting.assume(entry, 0);
+  ClosedForm zero = step;
+  zero.sum = 0;
+  if (meeting.least_distance({step, zero, std::min(step.width, pair.width)}) == 0)
+    return std::nullopt;
+  return inputs[0].delayed ? rounds.distance(from, entry) + rounds.gap(entry, to)
+                           : rounds.gap(from, entry) + rounds.distance(entry, to);
+}
+
 int Dependences::by_offset(const Addresses& pair, Formula from, Formula to, bool& is_exact) {
   const uint64_t offset = *pair.offset();
   const std::vector<Value> symbols = pair.earlier.symbols();
@@ -342,6 +374,12 @@ int Dependences::by_offset(const Addresses& pair, Formula from, Formula to, bool
   for (const Value symbol : symbols) {
     const std::optional<Polynomial> factor = pair.earlier.sum.factor_of(symbol.bits());
     const std::optional<Stepping> moves = stepping(symbol, from, to);
+    if (!moves && offset == 0 &&
+        analyses_.rounds().gap(from, to, analyses_.clocks().valid(symbol)) > 1) {
+      // One step that is not zero cannot lead to the same element.
+      if (const auto restart = over_restart_if_it_moves(symbol, pair, from, to))
+        bound = std::max(bound, std::min({2, *restart, over_others(symbol)}));
+    }
     if (!moves || !factor || !factor->is_constant()) continue;
     // The symbol wraps at its own width.
     const auto multiple = static_cast<uint64_t>(factor->constant());

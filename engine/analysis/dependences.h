@@ -51,6 +51,9 @@ class Dependences {
   std::optional<Addresses> addresses(NodeId earlier, NodeId later);
   std::optional<Stepping> stepping(Value symbol, Formula from, Formula to);
   int over_change(Value symbol, Formula from, Formula to);
+  /// For a symbol whose step comes at run time, and is known to change the address.
+  std::optional<int> over_restart_if_it_moves(Value symbol, const Addresses& pair, Formula from,
+                                              Formula to);
   int by_offset(const Addresses& pair, Formula from, Formula to, bool& is_exact);
   int by_solver(const Addresses& pair, Formula from, Formula to);
   /// Whether the symbol keeps its value from the first index of a loop_control to the last.

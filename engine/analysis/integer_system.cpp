@@ -9,6 +9,7 @@
 
 #include <cassert>
 
+#include <mutex>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -32,10 +33,14 @@ struct Matrices {
 /// its `decide`, has answers of its own.
 template <typename Decide>
 bool remembered(const std::vector<Wide>& question, Decide decide) {
-  thread_local std::unordered_map<std::string, bool> answers;
+  static std::unordered_map<std::string, bool> answers;
+  static std::mutex mutex;
   std::string key(reinterpret_cast<const char*>(question.data()), question.size() * sizeof(Wide));
+  std::unique_lock lock(mutex);
   if (const auto known = answers.find(key); known != answers.end()) return known->second;
+  lock.unlock();
   const bool answer = decide();
+  lock.lock();
   if (answers.size() >= kMaxRemembered) answers.clear();
   return answers[std::move(key)] = answer;
 }

@@ -200,7 +200,11 @@ bool can_jam(const Structure& structure, const Accesses& accesses, const Loop& l
   return std::ranges::none_of(inside, [&](const ArrayReference* first) {
     const Value stride = stride_of(structure, *first, loop, varies);
     return std::ranges::any_of(inside, [&](const ArrayReference* second) {
-      return is_overtaken(accesses, *first, *second, loop, factor, stride);
+      // The question for any number of trips is the same for every plan, and so is solved once.
+      constexpr int kAnyFactor = 32;
+      return (factor > kAnyFactor ||
+              is_overtaken(accesses, *first, *second, loop, kAnyFactor, stride)) &&
+             is_overtaken(accesses, *first, *second, loop, factor, stride);
     });
   });
 }

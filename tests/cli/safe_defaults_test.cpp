@@ -164,4 +164,47 @@ TEST_CASE("a datapath of 32 bits takes 64-bit indices, but no value whose upper 
   }
 }
 
+TEST_CASE("a stride that is known to be positive carries no dependence to the next trip") {
+  const Shell sh;
+  const std::string loop = "for (int i = 0, k = 0; k < n; k++, i += step) y[i] = y[i] * 3 + 1; }";
+  sh.write("known.c",
+           "void k(int *y, int n, int step) { if (step < 1) return; for (int i = 0; i < n; i += "
+           "step) y[i] = y[i] * 3 + 1; }");
+  sh.write("any.c", "void k(int *y, int n, int step) { " + loop);
+  sh.write("zero.json",
+           R"([{"args": [[1], 3, 0], "expect": {"return": null, "args": [[40], 3, 0]}}])");
+  CHECK(sh("graft compile known.c --json").json("ii") == "2");
+  CHECK(sh("graft compile any.c --json --check zero.json").json("ii") == "3");
+}
+
+TEST_CASE("a mapping for a scratchpad keeps its stalls when no array is named") {
+  const Shell sh;
+  const std::string runs = " --json --check $CASES/stencil/runs.json";
+  const Reply compiled =
+      sh("graft compile $CASES/stencil/rotated.cfg.mlir --arch edge --unroll 2 -o k.mlir" + runs);
+  const Reply ran = sh("graft run k.mlir" + runs);
+  CHECK(ran.json("cycles") == compiled.json("cycles"));
+  CHECK(std::stoi(ran.json("stall_cycles")) == std::stoi(compiled.json("stall_cycles")));
+}
+
+TEST_CASE("the report names the ops that a source calls") {
+  const Shell sh;
+  sh.write("k.c", "int sub_mul(int, int, int); int k(int a) { return sub_mul(a, 2, a); }");
+  CHECK(contains(sh("graft compile k.c --rules $ROOT/examples/sub_mul.rules --arch "
+                    "$ROOT/examples/sub_mul_mesh.yaml")
+                     .out,
+                 "the ops sub_mul"));
+}
+
+TEST_CASE("a rule of the user's that is unsound is refused, unless it says that it is inexact") {
+  const Shell sh;
+  const std::string rule = "rule drop { r = mul(x, y); if is_wire(x) => r = add(x, y) } }";
+  sh.write("wrong.rules", "phase p { " + rule);
+  sh.write("meant.rules", "phase p { inexact " + rule);
+  const std::string rewrite = "graft rewrite $CASES/fir/rotated.cfg.mlir -o out.mlir --rules ";
+  CHECK(sh(rewrite + "wrong.rules").failed(1, "drop"));
+  CHECK(sh("test -e out.mlir").code == 1);
+  CHECK(sh(rewrite + "meant.rules").code == 0);
+}
+
 }  // namespace graft::test

@@ -305,6 +305,7 @@ TEST_CASE("formulas agree with the interpreter on random small graphs with memor
       std::vector<int64_t> elements(kArrayBytes * 8 / width);
       for (int64_t& element : elements) element = wrap(random.next(), width);
       arguments.push_back(Argument::integers(elements));
+      arguments.back().type = Type::parse(pointee);
     }
     test::RoundByRound ran(graph, arguments);
     PinnedRun formulas(graph, ran.machine);

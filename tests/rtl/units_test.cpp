@@ -181,11 +181,11 @@ TEST_CASE("a datapath of 32 bits has singles, and refuses doubles") {
                      R"(cast(a, "sitofp"): f32)", R"(cast(a, "uitofp"): f32)"});
   CHECK(contains(
       error_of([] { run_on(bare_hardware(), graph_of("fneg(#x: f64)"), {Argument::floating(1)}); }),
-      "a datapath of 32 bits has no f64"));
+      "needs 64 bits here"));
   CHECK(contains(error_of([] {
                    run_on(bare_hardware(), graph_of("shl(#x: i64, 40)"), {Argument::integer(1)});
                  }),
-                 "a value may not fit a datapath of 32 bits"));
+                 "needs 64 bits here"));
 }
 
 TEST_CASE("a user's ops run on units that come from their bodies") {

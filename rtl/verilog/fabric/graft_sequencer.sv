@@ -1,11 +1,13 @@
 // Calls stages and branches on what they return. It cannot compute.
 //
 // It runs one row in each cycle. A call launches its stage SWITCH_CYCLES after the last one ended,
-// or later if more branches than SWITCH_CYCLES - 1 lie between them. A stage that is not resident
+// or later if more rows of branches than SWITCH_CYCLES - 1 lie between them. A stage that is not resident
 // first takes a cycle for each of its control words. A row holds, from its lowest bit:
 //   kind                    0 halts, 1 branches, 2 calls a resident stage, 3 calls one to be loaded
-//   operand                 the register that a branch tests, or that a halt gives
-//   next, otherwise         the row after a call or a true branch, and after a false one
+//   operand                 the register that a halt gives
+//   next                    the row after a call, or after a branch none of whose tests holds
+// A branch then has TESTS tests, each a register, a value and a row; the first that holds counts. A
+// call instead has:
 //   first, length - 1       the stage's words in the control memories, or in the stage store
 //   each argument           its register
 //   each move               from, to, whether to; all happen at once as the stage is launched
@@ -54,7 +56,9 @@ module graft_sequencer #(
   localparam int PC_BITS = $clog2(ROWS);
   localparam int NAME_BITS = $clog2(REGISTERS);
   localparam int GAP_BITS = $clog2(SWITCH_CYCLES + 2);
-  localparam int ARGUMENTS_AT = 2 + NAME_BITS + 2 * PC_BITS + FIRST_BITS + SLOT_BITS;
+  localparam int TESTS = 4;
+  localparam int TEST_BITS = NAME_BITS + 1 + PC_BITS;
+  localparam int ARGUMENTS_AT = 2 + NAME_BITS + PC_BITS + FIRST_BITS + SLOT_BITS;
   localparam int MOVES_AT = ARGUMENTS_AT + ARGUMENTS * NAME_BITS;
   localparam int RESULTS_AT = MOVES_AT + LANES * (2 * NAME_BITS + 1);
 
@@ -69,10 +73,10 @@ module graft_sequencer #(
       .index(pc), .data(row));
   wire [1:0] kind;
   wire [NAME_BITS-1:0] operand;
-  wire [PC_BITS-1:0] next, otherwise;
+  wire [PC_BITS-1:0] next;
   wire [FIRST_BITS-1:0] first;
   wire [SLOT_BITS-1:0] last_word;
-  assign {last_word, first, otherwise, next, operand, kind} = row[ARGUMENTS_AT-1:0];
+  assign {last_word, first, next, operand, kind} = row[ARGUMENTS_AT-1:0];
 
   wire acts = active && !running && advance;
   assign loading = HAS_STORE && acts && kind == 2'd3 && !(has_loaded && loaded == first);
@@ -88,6 +92,17 @@ module graft_sequencer #(
   wire [REGISTERS*WIDTH-1:0] registers;
   graft_select #(.COUNT(REGISTERS), .BITS(WIDTH)) read_operand (
       .items(registers), .index(operand), .y(result));
+
+  wire [REGISTERS-1:0] truths;
+  logic [PC_BITS-1:0] chosen;
+  wire [TESTS*TEST_BITS-1:0] tests = row[2+NAME_BITS+PC_BITS+:TESTS*TEST_BITS];
+  always_comb begin
+    chosen = next;
+    for (int t = TESTS - 1; t >= 0; t--) begin
+      if (truths[tests[t*TEST_BITS+:NAME_BITS]] == tests[t*TEST_BITS+NAME_BITS])
+        chosen = tests[t*TEST_BITS+NAME_BITS+1+:PC_BITS];
+    end
+  end
 
   for (genvar i = 0; i < ARGUMENTS; i++) begin : g_argument
     wire [WIDTH-1:0] value;
@@ -116,6 +131,7 @@ module graft_sequencer #(
   end
 
   for (genvar r = 0; r < REGISTERS; r++) begin : g_register
+    assign truths[r] = registers[r*WIDTH];
     wire [LANES-1:0] takes;
     for (genvar i = 0; i < LANES; i++) begin : g_takes
       assign takes[i] = targets[i*(NAME_BITS+1)+:NAME_BITS+1] == {1'b1, NAME_BITS'(r)};
@@ -140,6 +156,6 @@ module graft_sequencer #(
     end else if (acts) begin
       if (gap != '0) gap <= gap - 1'b1;
       if (kind == 2'd0) {active, done} <= 2'b01;
-      if (kind == 2'd1) pc <= result[0] ? next : otherwise;
+      if (kind == 2'd1) pc <= chosen;
     end
 endmodule

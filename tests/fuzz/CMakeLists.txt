@@ -1,0 +1,12 @@
+# The fuzzers' checks on the files that they start from, with any compiler.
+set(data ${PROJECT_SOURCE_DIR}/tests/data)
+file(GLOB graph_seeds ${data}/forms/*.mlir ${data}/cases/*/*.cfg.mlir ${data}/cases/*/*.folded.mlir)
+file(GLOB rules_seeds ${PROJECT_SOURCE_DIR}/patterns/*.rules ${data}/rules/*.rules)
+foreach(name graph rules)
+  add_executable(replay_${name} replay.cpp ${PROJECT_SOURCE_DIR}/fuzz/${name}_fuzzer.cpp)
+  graft_options(replay_${name})
+  target_compile_options(replay_${name} PRIVATE -O0)
+  target_link_libraries(replay_${name} PRIVATE graft_dialect graft_dsl)
+  set_target_properties(replay_${name} PROPERTIES UNITY_BUILD OFF)
+  add_test(NAME fuzz_${name} COMMAND replay_${name} ${${name}_seeds})
+endforeach()
