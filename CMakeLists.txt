@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(graft VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A graph-rewriting compiler for dataflow arrays")
 
-option(GRAFT_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(GRAFT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GRAFT_PYTHON "Build the Python module" ${PROJECT_IS_TOP_LEVEL})
 option(GRAFT_FUZZ "Build the libFuzzer targets; see fuzz/run.sh" OFF)
 option(GRAFT_WERROR "Treat warnings as errors" OFF)
@@ -37,7 +37,6 @@ endif()
 if(GRAFT_TESTS)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench)
 endif()
 
 if(GRAFT_FUZZ)

@@ -2,14 +2,12 @@
 
 #include <fmt/core.h>
 #include <spawn.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -130,7 +128,6 @@ ToolResult run_tool(const CommandLine& command, std::string_view input,
     posix_spawn_file_actions_adddup2(&actions, fileno(streams[i].get()), static_cast<int>(i));
   }
   if (serve) posix_spawn_file_actions_adddup2(&actions, ends[1], 3);
-  const auto start = std::chrono::steady_clock::now();
   pid_t child = 0;
   const int fault = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
@@ -140,13 +137,10 @@ ToolResult run_tool(const CommandLine& command, std::string_view input,
   sockets[0].reset();
 
   int status = 0;
-  rusage usage{};
-  while (wait4(child, &status, 0, &usage) < 0) {
+  while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) throw Error(fmt::format("lost {}: {}", command[0], std::strerror(errno)));
   }
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  ToolResult result{status == 0, contents(streams[1]), contents(streams[2]), elapsed.count(),
-                    static_cast<double>(usage.ru_maxrss) / 1024};
+  ToolResult result{status == 0, contents(streams[1]), contents(streams[2])};
   if (WIFSIGNALED(status)) result.errors += fmt::format("stopped by signal {}", WTERMSIG(status));
   return result;
 }

@@ -23,8 +23,6 @@ struct ToolResult {
   bool succeeded = false;
   std::string output;
   std::string errors;
-  double seconds = 0;    // from its start to its exit
-  double megabytes = 0;  // its peak resident size
 };
 
 /// Throws if the program cannot be started. If there is a `serve`, it gets one end of a socket for

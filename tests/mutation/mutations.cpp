@@ -5,7 +5,7 @@
 // each such mutant is also run on random programs, and counts as missed if one goes wrong. Every
 // other mutant that passes counts as missed, though some of those are equivalent too.
 //
-//   bench_mutations [MUTANTS [SEED [SET...]]]
+//   build/tests/mutations [MUTANTS [SEED [SET...]]]
 #include <fmt/format.h>
 
 #include <algorithm>
