@@ -70,6 +70,17 @@ Array::Array(int width, int height, const Tile& model) : columns(width), rows(he
   }
 }
 
+void Array::resize(int width, int height) {
+  Array grid(width, height, Tile());
+  for (Tile& tile : grid.tiles) {
+    const Tile& model = tiles[std::min(tile.y, rows - 1) * columns + std::min(tile.x, columns - 1)];
+    tile = {tile.x, tile.y, model.exists, model.registers, model.units};
+  }
+  columns = width;
+  rows = height;
+  tiles = std::move(grid.tiles);
+}
+
 void Array::connect(Topology base) {
   topology = base;
   // Neura numbers links in this order.
@@ -95,9 +106,12 @@ int Array::tile_at(int x, int y) const {
   return inside && tiles[y * columns + x].exists ? y * columns + x : -1;
 }
 
+std::string Array::tile_name(int tile) const {
+  return fmt::format("tile ({}, {})", tiles[tile].x, tiles[tile].y);
+}
+
 int Array::tile_count() const {
-  return static_cast<int>(
-      std::count_if(tiles.begin(), tiles.end(), [](const Tile& tile) { return tile.exists; }));
+  return static_cast<int>(std::ranges::count_if(tiles, &Tile::exists));
 }
 
 bool Array::offers(const OpInfo& op) const {

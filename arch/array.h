@@ -60,7 +60,7 @@ struct Capabilities {
 
   /// Whether a link can carry a value of this type.
   bool carries(Type type) const {
-    return !(type.is_integer() || type.is_float()) || static_cast<int>(type.width()) <= width;
+    return !type.is_number() || static_cast<int>(type.width()) <= width;
   }
   /// The entry of `without_ops` that rules out this node, or null.
   const std::string* excludes(const Graph& graph, NodeId id) const;
@@ -90,11 +90,16 @@ class Array {
   std::vector<std::string>
       notes;  // on settings that have no effect, or another in Neura; show them
 
+  /// Cuts the grid, or repeats its last column and row. The links must then be made anew.
+  void resize(int width, int height);
   /// Replaces the links by those of the topology, between the tiles that exist.
   void connect(Topology base);
 
   /// The id of the tile there, or -1 if there is none.
   int tile_at(int x, int y) const;
+  int tile_at(const Placement& place) const { return tile_at(place.x, place.y); }
+  /// "tile (1, 2)", for messages.
+  std::string tile_name(int tile) const;
   int tile_count() const;
   /// Whether some tile can run the op. A compare may still lack some of its tests.
   bool offers(const OpInfo& op) const;

@@ -55,12 +55,8 @@ class MappingChecker {
                                 message));
   }
 
-  std::string tile_name(int tile) const {
-    return fmt::format("tile ({}, {})", array_.tiles[tile].x, array_.tiles[tile].y);
-  }
-  int tile_of(NodeId id) const {
-    return array_.tile_at(mapping_.placements[id].x, mapping_.placements[id].y);
-  }
+  std::string tile_name(int tile) const { return array_.tile_name(tile); }
+  int tile_of(NodeId id) const { return array_.tile_at(mapping_.placements[id]); }
   int64_t finish_of(NodeId id) const {
     return int64_t{mapping_.placements[id].time} + array_.latencies.of(graph_, id) - 1;
   }

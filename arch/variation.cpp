@@ -5,11 +5,11 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "arch/capability_keys.h"
 #include "support/error.h"
 #include "support/nearest.h"
+#include "support/text.h"
 
 namespace graft {
 namespace {
@@ -117,23 +117,14 @@ YAML::Node array_node(const Array& array, const OpTable& ops) {
 
 void resize(Array& array, std::string_view size) {
   const auto side = [&](std::string_view text) {
-    int value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (end == text.data() + text.size() && value >= 1 && value <= Array::kMaxSide) return value;
+    const int value = to_number<int>(text).value_or(0);
+    if (value >= 1 && value <= Array::kMaxSide) return value;
     throw Error(fmt::format("size={}: write it as 6x4, with 1 to {} columns and rows", size,
                             Array::kMaxSide));
   };
   const size_t cross = size.find('x');
-  Array grid(side(size.substr(0, cross)),
-             side(cross == std::string_view::npos ? "" : size.substr(cross + 1)), Tile());
-  for (Tile& tile : grid.tiles) {
-    const Tile& model = array.tiles[std::min(tile.y, array.rows - 1) * array.columns +
-                                    std::min(tile.x, array.columns - 1)];
-    tile = {tile.x, tile.y, model.exists, model.registers, model.units};
-  }
-  array.columns = grid.columns;
-  array.rows = grid.rows;
-  array.tiles = std::move(grid.tiles);
+  array.resize(side(size.substr(0, cross)),
+               side(cross == std::string_view::npos ? "" : size.substr(cross + 1)));
   array.connect(array.topology);
 }
 

@@ -6,13 +6,13 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <charconv>
 #include <string>
 #include <vector>
 
 #include "support/error.h"
 #include "support/nearest.h"
 #include "support/source.h"
+#include "support/text.h"
 
 namespace graft::yaml {
 
@@ -124,13 +124,12 @@ class YamlFile {
 
   int number(const KeyedValue& setting, int low, int high) const {
     const std::string text = setting.value.IsScalar() ? setting.value.Scalar() : "";
-    int value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size() || value < low || value > high) {
+    const std::optional<int> value = to_number<int>(text);
+    if (!value || *value < low || *value > high) {
       fail(setting,
            fmt::format("{} must be a whole number from {} to {}", setting.name, low, high));
     }
-    return value;
+    return *value;
   }
 
   bool flag(const KeyedValue& setting) const {
@@ -178,9 +177,7 @@ class Section {
       : document_(document), map_(map), settings_(document.entries(map, known)) {}
 
   const KeyedValue* find(std::string_view name) const {
-    const auto found =
-        std::find_if(settings_.begin(), settings_.end(),
-                     [&](const KeyedValue& setting) { return setting.name == name; });
+    const auto found = std::ranges::find(settings_, name, &KeyedValue::name);
     return found == settings_.end() ? nullptr : &*found;
   }
   KeyedValue or_empty(const std::string& name) const {

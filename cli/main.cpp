@@ -3,7 +3,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <cassert>
 #include <csignal>
 #include <iostream>
 #include <optional>
@@ -13,8 +12,8 @@
 #include "cli/heap.h"
 #include "cli/terminal.h"
 #include "dsl/load.h"
-#include "support/error.h"
 #include "lsp/server.h"
+#include "support/error.h"
 #include "support/nearest.h"
 
 namespace graft::cli {

@@ -8,6 +8,7 @@
 #include "driver/rewrite.h"
 #include "interp/runs_file.h"
 #include "support/read_file.h"
+#include "support/text.h"
 
 namespace graft::commands {
 namespace {
@@ -84,11 +85,10 @@ Module read_upgraded(const Settings& settings, const std::string& path,
 
 Function& only_function(Module& module) {
   if (module.functions.size() == 1) return module.functions[0];
-  std::vector<std::string> names;
-  for (const Function& function : module.functions) names.push_back(function.graph.name);
+  const auto name = [](const Function& function) { return function.graph.name; };
   module.functions[0].graph.fail(
       kNoNode, fmt::format("there are several kernels ({}); choose one with --function",
-                           fmt::join(names, ", ")));
+                           join_texts(module.functions, name)));
 }
 
 Array read_array(const Settings& settings, const OpTable& ops) {

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <map>
 #include <set>
-#include <sstream>
 #include <utility>
 
 #include "arch/variation.h"
@@ -15,6 +14,7 @@
 #include "commands/outputs.h"
 #include "commands/sweep_summary.h"
 #include "support/parallel.h"
+#include "support/text.h"
 #include "view/plot.h"
 
 namespace graft::commands {
@@ -63,12 +63,8 @@ std::pair<std::string, std::vector<std::string>> named_list(const std::string& t
   if (equals == 0 || equals == std::string::npos) {
     throw UsageError(fmt::format("{}, not '{}'", usage, text));
   }
-  std::vector<std::string> items;
-  std::istringstream list(text.substr(equals + 1));
-  for (std::string item; std::getline(list, item, ',');) {
-    if (!item.empty()) items.push_back(item);
-  }
-  return {text.substr(0, equals), items};
+  const auto items = split_at(std::string_view(text).substr(equals + 1), ",");
+  return {text.substr(0, equals), {items.begin(), items.end()}};
 }
 
 /// One row to fill in.
@@ -122,8 +118,8 @@ class Sweep {
     CommandResult result = show(settings_, sweep_report(settings_, rows_, means));
     if (!settings_.sweep.plot.empty()) plot(means);
     if (!expected.empty()) std::ranges::for_each(rises_over(rows_, saved), console_.error);
-    const auto failed = std::count_if(rows_.begin(), rows_.end(),
-                                      [](const SweepRow& row) { return !row.error.empty(); });
+    const auto failed =
+        std::ranges::count_if(rows_, [](const SweepRow& row) { return !row.error.empty(); });
     if (failed != 0) console_.error(fmt::format("{} of {} rows failed", failed, rows_.size()));
     return result;
   }

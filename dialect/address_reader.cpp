@@ -10,8 +10,7 @@
 namespace graft::mlir {
 
 Immediate AddressReader::global(const char* at, const std::string& symbol) {
-  const auto known =
-      static_cast<size_t>(std::find(symbols_.begin(), symbols_.end(), symbol) - symbols_.begin());
+  const auto known = static_cast<size_t>(std::ranges::find(symbols_, symbol) - symbols_.begin());
   if (known == symbols_.size()) {
     if (!options_.find_global) in_.fail(at, "globals of the file cannot be read here");
     try {

@@ -7,6 +7,7 @@
 
 #include "dialect/constant_text.h"
 #include "dialect/dialect.h"
+#include "engine/graph/legalize.h"
 #include "engine/graph/loop_control.h"
 
 namespace graft::mlir {
@@ -22,18 +23,11 @@ std::string attribute_text(const Immediate& immediate,
     case Immediate::Kind::keyword:
       return quote(immediate.keyword().text());
     default:
-      if (immediate.type.is_boolean()) return number_text(immediate);
-      return number_text(immediate) + " : " + immediate.type.text();
+      return typed_number_text(immediate);
   }
 }
 
 }  // namespace
-
-bool is_direct_argument(const Graph& graph, NodeId user, Value operand) {
-  const Op op = graph[user].op;
-  return (graph.form == Form::control_flow ? op != Op::constant : op == Op::unknown) &&
-         graph.immediate(operand).kind == Immediate::Kind::argument;
-}
 
 BodyPlan::BodyPlan(const Graph& written, const Mapping* placed, const KeptHeader& kept)
     : graph(written), mapping(placed), header(kept), used_stores_(written.size()) {
@@ -125,11 +119,6 @@ void BodyPlan::check_wire(NodeId id, Value wire) {
   }
 }
 
-bool BodyPlan::is_on_every_tile(NodeId id) const {
-  return graph[id].op == Op::initial && mapping != nullptr && mapping->placements[id].tile < 0 &&
-         graph.immediate(graph.operand(id, 0)).kind == Immediate::Kind::argument;
-}
-
 std::string BodyPlan::source_name(NodeId id) const {
   if (!is_on_every_tile(id)) return fmt::format("%{}", numbers[id]);
   return fmt::format("{}{}", kArgumentPrefix, graph.immediate(graph.operand(id, 0)).bits);
@@ -158,10 +147,8 @@ void BodyPlan::number_nodes() {
       ctrl_movs.push_back({std::max(id, graph.operand(id, i).node()), id, i, numbers[id], nullptr});
     }
   }
-  const auto by_place = [](const CtrlMov& a, const CtrlMov& b) { return a.after < b.after; };
-  if (!std::is_sorted(ctrl_movs.begin(), ctrl_movs.end(), by_place)) {
-    std::stable_sort(ctrl_movs.begin(), ctrl_movs.end(), by_place);
-  }
+  if (!std::ranges::is_sorted(ctrl_movs, {}, &CtrlMov::after))
+    std::ranges::stable_sort(ctrl_movs, {}, &CtrlMov::after);
 }
 
 void BodyPlan::plan_moves(NodeId id, uint32_t& next) {
@@ -183,8 +170,7 @@ const Route& BodyPlan::route(NodeId user, uint32_t operand, uint32_t feed) const
     return std::tie(route.user, route.operand, route.feed);
   };
   const auto wanted = std::tie(user, operand, feed);
-  const auto found = std::partition_point(mapping->routes.begin(), mapping->routes.end(),
-                                          [&](const Route& route) { return key(route) < wanted; });
+  const auto found = std::ranges::lower_bound(mapping->routes, wanted, std::less(), key);
   if (found == mapping->routes.end() || key(*found) != wanted) {
     refuse(user, fmt::format("has no route for operand {}", operand));
   }

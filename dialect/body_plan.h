@@ -10,9 +10,6 @@
 
 namespace graft::mlir {
 
-/// Whether an immediate is written as an operand `%argN`, and not folded into an attribute.
-bool is_direct_argument(const Graph& graph, NodeId user, Value operand);
-
 class BodyPlan {
  public:
   struct CtrlMov {
@@ -36,8 +33,10 @@ class BodyPlan {
   std::vector<std::string> immediates;    // the text of each, as an attribute
   std::vector<const Global*> own_arrays;  // those that are no globals of the file
 
-  /// In placed form an argument's token needs no tile, and no line of its own.
-  bool is_on_every_tile(NodeId id) const;
+  /// Such a token needs no line of its own.
+  bool is_on_every_tile(NodeId id) const {
+    return mapping != nullptr && mapping->is_on_every_tile(graph, id);
+  }
   /// The name by which a move takes the node's value.
   std::string source_name(NodeId id) const;
   size_t printed_results(NodeId id) const;

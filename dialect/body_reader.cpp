@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -17,7 +16,6 @@
 #include "dialect/op_reader.h"
 #include "dialect/route_reader.h"
 #include "engine/graph/loop_control.h"
-#include "support/error.h"
 #include "support/huge_pages.h"
 #include "support/text.h"
 
@@ -290,8 +288,7 @@ class BodyReader {
     const auto has_type = [&](Value value, Type type) {
       return compatible(graph_.type(value), type);
     };
-    if (!std::equal(results.begin(), results.end(), fused.result_types.begin(),
-                    fused.result_types.end(), has_type)) {
+    if (!std::ranges::equal(results, fused.result_types, has_type)) {
       in_.fail(fused.name.data(), "the results of this fused op are not what its region yields");
     }
     for (const Definition& result : fused.results) {
@@ -307,7 +304,7 @@ class BodyReader {
   void read_undefined() {
     require_counts(0, 1);
     const Type type = statement_.result_types[0];
-    if (!type.is_integer() && !type.is_float()) fail("must be a number here");
+    if (!type.is_number()) fail("must be a number here");
     const Value zero = graph_.intern(Immediate::of_boolean(false).as(type));
     define(statement_.results[0].name, {graph_.add(Op::constant, type, {zero}, statement_.line)});
   }
@@ -486,10 +483,8 @@ class BodyReader {
       feed.prev = reserve.node();
       keep_feed_text(feed);
     }
-    const auto by_prev = [](const Feed& a, const Feed& b) { return a.prev < b.prev; };
-    if (!std::is_sorted(feeds_.begin(), feeds_.end(), by_prev)) {
-      std::stable_sort(feeds_.begin(), feeds_.end(), by_prev);
-    }
+    if (!std::ranges::is_sorted(feeds_, {}, &Feed::prev))
+      std::ranges::stable_sort(feeds_, {}, &Feed::prev);
     for (auto feed = feeds_.begin(); feed != feeds_.end();) {
       const NodeId prev = feed->prev;
       wires_.clear();

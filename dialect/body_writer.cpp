@@ -8,6 +8,7 @@
 #include "dialect/mapping_text.h"
 #include "dialect/output.h"
 #include "dialect/statement.h"
+#include "engine/graph/legalize.h"
 
 namespace graft::mlir {
 namespace {
@@ -34,8 +35,7 @@ class NodeWriter {
       : plan_(plan), graph_(plan.graph), indent_(indent), out_(text) {}
 
   void run(NodeId begin, NodeId end) {
-    auto move = std::partition_point(plan_.ctrl_movs.begin(), plan_.ctrl_movs.end(),
-                                     [&](const auto& each) { return each.after < begin; });
+    auto move = std::ranges::lower_bound(plan_.ctrl_movs, begin, {}, &BodyPlan::CtrlMov::after);
     for (id_ = begin; id_ < end; ++id_) {
       write_node();
       for (; move != plan_.ctrl_movs.end() && move->after == id_; ++move) write_ctrl_mov(*move);

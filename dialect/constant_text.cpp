@@ -8,6 +8,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "support/text.h"
+
 namespace graft::mlir {
 namespace {
 
@@ -53,7 +55,7 @@ Global read_array(Parser& in) {
   in.expect("array");
   in.expect('<');
   array.element = in.type();
-  if (!array.element.is_integer() && !array.element.is_float()) {
+  if (!array.element.is_number()) {
     in.fail(at, "an array holds integers or floats");
   }
   in.accept(':');
@@ -70,8 +72,8 @@ std::string number_text(const Immediate& number) {
              : number.text();
 }
 
-std::string_view storage_word(Global::Storage storage) {
-  return kStorageWords.at(static_cast<size_t>(storage));
+std::string typed_number_text(const Immediate& number) {
+  return number_text(number) + (number.type.is_boolean() ? "" : " : " + number.type.text());
 }
 
 std::vector<Global> read_arrays(Parser& in, const Attribute& attribute) {
@@ -92,15 +94,11 @@ std::string arrays_text(const std::vector<const Global*>& arrays) {
     const Global& array = *listed;
     text += fmt::format("{}{{count = {} : i64, initial = array<{}", listed == arrays[0] ? "" : ", ",
                         array.count, array.element.text());
-    const auto kind =
-        array.element.is_float() ? Immediate::Kind::floating : Immediate::Kind::integer;
-    for (size_t i = 0; i < array.initial.size(); ++i) {
-      text += i == 0 ? ": " : ", ";
-      text += number_text({kind, array.element, array.initial[i]});
-    }
+    if (!array.initial.empty()) text += ": " + join_texts(array.initial_values(), number_text);
     text += ">, name = " + quote(array.name);
     if (array.storage != Global::Storage::unstated)
-      text += fmt::format(", storage = \"{}\"", storage_word(array.storage));
+      text +=
+          fmt::format(", storage = \"{}\"", kStorageWords.at(static_cast<size_t>(array.storage)));
     text += '}';
   }
   return text + ']';

@@ -15,9 +15,8 @@ inline constexpr uint64_t kMaxArrayElements = uint64_t{1} << 26;
 
 /// A number without its type, which reads back to the same bits.
 std::string number_text(const Immediate& number);
-
-/// Empty if it is not stated.
-std::string_view storage_word(Global::Storage storage);
+/// As the value of an attribute: `3 : i32`, or `true`.
+std::string typed_number_text(const Immediate& number);
 
 std::vector<Global> read_arrays(Parser& in, const Attribute& attribute);
 std::string arrays_text(const std::vector<const Global*>& arrays);

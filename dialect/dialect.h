@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "engine/graph/operation.h"
+#include "support/text.h"
 
 namespace graft::mlir {
 
@@ -42,9 +43,7 @@ constexpr std::string_view value_attribute(Op op) {
 
 /// `i32, i1`
 inline std::string types_text(std::span<const Type> types) {
-  std::string text;
-  for (const Type type : types) text += (text.empty() ? "" : ", ") + type.text();
-  return text;
+  return join_texts(types, &Type::text);
 }
 
 }  // namespace graft::mlir

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dialect/scanner.h"
+#include "support/text.h"
 
 namespace graft::mlir {
 namespace {
@@ -40,11 +41,7 @@ std::string definition_of(const Graph& graph, NodeId first, std::span<const Valu
     if (std::find(inputs.begin(), inputs.end(), value) == inputs.end()) inputs.push_back(value);
     return fmt::format("x{}", std::find(inputs.begin(), inputs.end(), value) - inputs.begin());
   };
-  const auto names_of = [&](std::span<const Value> values) {
-    std::vector<std::string> names;
-    for (const Value value : values) names.push_back(name_of(value));
-    return fmt::to_string(fmt::join(names, ", "));
-  };
+  const auto names_of = [&](std::span<const Value> values) { return join_texts(values, name_of); };
   std::string body;
   for (NodeId id = first; id < graph.size(); ++id) {
     const bool states_type = graph.info(id).result == Sort::given;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 
 #include "dialect/dialect.h"
@@ -15,12 +14,8 @@ namespace {
 
 std::optional<size_t> number_between(std::string_view text, std::string_view prefix,
                                      std::string_view suffix = {}) {
-  if (!text.starts_with(prefix)) return {};
-  size_t number = 0;
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data() + prefix.size(), end, number);
-  if (result.ec != std::errc() || std::string_view(result.ptr, end) != suffix) return {};
-  return number;
+  if (!text.starts_with(prefix) || !text.substr(prefix.size()).ends_with(suffix)) return {};
+  return to_number<size_t>(text.substr(prefix.size(), text.size() - prefix.size() - suffix.size()));
 }
 
 /// The operand that an attribute of this name stands for.
@@ -65,13 +60,11 @@ bool is_harmless(std::string_view name) {
          (name.find('.') != std::string_view::npos && !name.starts_with("neura."));
 }
 
-bool is_number(Type type) { return type.is_integer() || type.is_float(); }
-
 bool can_cast(Type from, Type to) {
   if (from.is_address() || to.is_address()) {
     return compatible(from, to) || from.is_integer() || to.is_integer();
   }
-  return is_number(from) && is_number(to);
+  return from.is_number() && to.is_number();
 }
 
 }  // namespace
@@ -191,8 +184,7 @@ void OpReader::sort_attributes(Op op) {
     folded_.push_back({i, nullptr});
   }
   if (folded_.size() < 2) return;
-  std::sort(folded_.begin(), folded_.end(),
-            [](const Folded& a, const Folded& b) { return a.place < b.place; });
+  std::ranges::sort(folded_, {}, &Folded::place);
   for (size_t i = 1; i < folded_.size(); ++i) {
     if (folded_[i].place == folded_[i - 1].place) fail("has two attributes for one operand");
   }
@@ -202,9 +194,7 @@ void OpReader::merge_operands(Op op, std::span<const Value> wires) {
   const OpInfo& info = (*graph_.ops)[op];
   const size_t count = wires.size() + folded_.size();
   if (!info.takes(count) || (op == Op::phi && count == 0)) {
-    const auto keywords = static_cast<size_t>(
-        std::count_if(info.slots.begin(), info.slots.end(),
-                      [](const Slot& slot) { return slot.sort == Sort::attribute; }));
+    const size_t keywords = std::ranges::count(info.slots, Sort::attribute, &Slot::sort);
     const size_t wanted = op == Op::phi ? 1 : info.min_operands() - keywords;
     fail(fmt::format("takes {}{}, but has {}", info.variadic ? "at least " : "",
                      counted(wanted, "operand"), count - keywords));
@@ -262,7 +252,7 @@ Value OpReader::keyword(Op op, const Attribute& attribute) {
   if (op == Op::gep_typed) {
     const Parser::Detour detour(in_, attribute);
     const Type element = in_.type();
-    if (!is_number(element)) in_.fail(attribute.value.data(), "elem_type must be a number type");
+    if (!element.is_number()) in_.fail(attribute.value.data(), "elem_type must be a number type");
     return graph_.keyword(element.text());
   }
   std::string_view word = in_.string_value(attribute);

@@ -7,11 +7,10 @@
 
 #include "support/error.h"
 #include "support/nearest.h"
+#include "support/text.h"
 
 namespace graft::mlir {
 namespace {
-
-constexpr size_t kListedNames = 8;
 
 class OutlineReader {
  public:
@@ -218,9 +217,7 @@ class OutlineReader {
     in_.type_list(inputs);
     in_.expect("->");
     in_.type_list(function.results);
-    const auto& parameters = function.parameters;
-    if (!std::equal(inputs.begin(), inputs.end(), parameters.begin(), parameters.end(),
-                    [](Type type, const Parameter& given) { return type == given.type; })) {
+    if (!std::ranges::equal(inputs, function.parameters, {}, {}, &Parameter::type)) {
       in_.fail(attribute.value.data(), "function_type differs from the entry block's arguments");
     }
   }
@@ -237,14 +234,6 @@ class OutlineReader {
   std::vector<const char*> open_;
   bool between_ops_ = true;
 };
-
-std::string list_of(const std::vector<std::string>& names) {
-  std::string text;
-  for (size_t i = 0; i < std::min(names.size(), kListedNames); ++i) {
-    text += (i == 0 ? "" : ", ") + names[i];
-  }
-  return names.size() > kListedNames ? text + ", ..." : text;
-}
 
 }  // namespace
 
@@ -272,7 +261,7 @@ std::vector<size_t> choose_functions(const Source& source, const Outline& outlin
   if (names.size() == 1) return {0};
   throw Error(fmt::format(
       "{}: none of the functions ({}) has accelerator = \"neura\"; choose one with --function",
-      source.name, list_of(names)));
+      source.name, first_few(names)));
 }
 
 }  // namespace graft::mlir

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
+
+#include "support/text.h"
 
 namespace graft::mlir {
 namespace {
@@ -24,18 +25,10 @@ bool is_builtin_type(std::string_view word) {
 
 bool is_alias(std::string_view text) { return text.find_first_of(".<") == std::string_view::npos; }
 
-template <typename Number, typename... Base>
-bool parse_all(std::string_view text, Number& number, Base... base) {
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number, base...);
-  return result.ec == std::errc() && result.ptr == end;
-}
-
 }  // namespace
 
 const Attribute* find_attribute(const Attributes& attributes, std::string_view name) {
-  const auto found = std::find_if(attributes.begin(), attributes.end(),
-                                  [&](const Attribute& entry) { return entry.name == name; });
+  const auto found = std::ranges::find(attributes, name, &Attribute::name);
   return found == attributes.end() ? nullptr : &*found;
 }
 
@@ -219,9 +212,9 @@ Immediate Parser::convert(std::string_view digits, Type type) const {
   const std::string_view magnitude = digits.substr(negative ? 1 : 0);
   const bool hex = magnitude.starts_with("0x");
   if (type.is_float() && !hex) {
-    double value = 0;
-    if (parse_all(digits, value)) return Immediate::of_float(type, value);
-  } else if (uint64_t bits = 0; parse_all(magnitude.substr(hex ? 2 : 0), bits, hex ? 16 : 10)) {
+    if (const auto value = to_number<double>(digits)) return Immediate::of_float(type, *value);
+  } else if (const auto read = to_number<uint64_t>(magnitude.substr(hex ? 2 : 0), hex ? 16 : 10)) {
+    const uint64_t bits = *read;
     const unsigned width = type.width();
     const bool fits =
         negative ? bits <= uint64_t{1} << (width - 1) : zero_extend(bits, width) == bits;
@@ -234,7 +227,7 @@ Immediate Parser::convert(std::string_view digits, Type type) const {
                                            : std::bit_cast<double>(bits));
     }
   }
-  fail(digits.data(), type.is_integer() || type.is_float()
+  fail(digits.data(), type.is_number()
                           ? fmt::format("{:.40} is not a value of type {}", digits, type.text())
                           : fmt::format("graft cannot compute with {}", type.text()));
 }

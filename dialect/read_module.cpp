@@ -117,8 +117,7 @@ void read_stages(Parser& in, const mlir::Outline& outline, const FunctionOutline
                  const ReadOptions& options, Staged& staged, std::map<const char*, size_t>& taken) {
   for (size_t index = 0; index < staged.stages.size(); ++index) {
     const std::string name = staged.stages[index].graph.name;
-    const auto found = std::find_if(outline.functions.begin(), outline.functions.end(),
-                                    [&](const FunctionOutline& each) { return each.name == name; });
+    const auto found = std::ranges::find(outline.functions, name, &FunctionOutline::name);
     if (found == outline.functions.end() || found->is_llvm) {
       in.fail(sequencer.text.data(),
               fmt::format("this calls @{}, which the file does not define", name));

@@ -194,8 +194,7 @@ std::string quote(std::string_view text) {
 }
 
 std::string symbol_text(const std::string& name) {
-  const bool bare =
-      !name.empty() && is_letter(name[0]) && std::all_of(name.begin(), name.end(), is_word_char);
+  const bool bare = !name.empty() && is_letter(name[0]) && std::ranges::all_of(name, is_word_char);
   return '@' + (bare ? name : quote(name));
 }
 

@@ -12,12 +12,6 @@
 namespace graft::mlir {
 namespace {
 
-std::string types_text(const std::vector<Type>& types) {
-  std::vector<std::string> texts;
-  for (const Type type : types) texts.push_back(type.text());
-  return fmt::format("({})", fmt::join(texts, ", "));
-}
-
 bool all_compatible(const std::vector<Type>& a, const std::vector<Type>& b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), compatible);
 }
@@ -145,13 +139,7 @@ class SequencerReader {
       in_.expect('(');
       read_uses(in_, statement);
       in_.expect(')');
-      in_.attributes(statement.attributes);
-      in_.expect(':');
-      in_.expect('(');
-      read_use_types(in_, statement, 0);
-      in_.expect(')');
-      in_.expect("->");
-      in_.type_list(statement.result_types);
+      read_function_type(in_, statement);
     }
     in_.location();
     if (statement.result_count() != statement.result_types.size()) {
@@ -260,15 +248,12 @@ class SequencerWriter {
   std::string run() {
     for (size_t b = 0; b < staged_.blocks.size(); ++b) {
       const Staged::Block& block = staged_.blocks[b];
-      std::vector<std::string> parameters;
-      for (const Value value : block.parameters) {
-        parameters.push_back(fmt::format("{}: {}", name(value), staged_.type(value).text()));
-      }
-      if (b > 0) {
-        body_ +=
-            fmt::format("{}^bb{}{}:\n", indent_, b,
-                        parameters.empty() ? "" : fmt::format("({})", fmt::join(parameters, ", ")));
-      }
+      const std::string parameters = join_texts(block.parameters, [&](Value value) {
+        return name(value) + ": " + staged_.type(value).text();
+      });
+      if (b > 0)
+        body_ += fmt::format("{}^bb{}{}:\n", indent_, b,
+                             parameters.empty() ? "" : '(' + parameters + ')');
       for (const Staged::Call& call : block.calls) write_call(call);
       write_end(block);
     }
@@ -284,28 +269,21 @@ class SequencerWriter {
     }
     const auto [entry, is_new] = names_.try_emplace(value, fmt::format("%c{}", names_.size()));
     if (is_new) {
-      const std::string type = immediate.type.text();
-      const std::string text =
-          !immediate.is_number()        ? fmt::format("\"{}{}\"", kArrayPrefix, immediate.bits)
-          : immediate.type.is_boolean() ? number_text(immediate)
-                                        : number_text(immediate) + " : " + type;
+      const std::string text = immediate.is_number()
+                                   ? typed_number_text(immediate)
+                                   : fmt::format("\"{}{}\"", kArrayPrefix, immediate.bits);
       constants_ += fmt::format("{}  {} = \"neura.constant\"() <{{value = {}}}> : () -> {}\n",
-                                indent_, entry->second, text, type);
+                                indent_, entry->second, text, immediate.type.text());
     }
     return entry->second;
   }
 
   std::string names(const std::vector<Value>& values) {
-    std::string text;
-    for (const Value value : values) text += (text.empty() ? "" : ", ") + name(value);
-    return text;
+    return join_texts(values, [&](Value value) { return name(value); });
   }
 
   std::string types(const std::vector<Value>& values) const {
-    std::string text;
-    for (const Value value : values)
-      text += (text.empty() ? "" : ", ") + staged_.type(value).text();
-    return text;
+    return join_texts(values, [&](Value value) { return staged_.type(value).text(); });
   }
 
   void write_call(const Staged::Call& call) {
@@ -356,13 +334,11 @@ void define_stage(Staged& staged, size_t index, Stage stage) {
   if (!all_compatible(called.arguments, graph.arguments) ||
       !all_compatible(called.results(), graph.results())) {
     graph.fail(kNoNode,
-               fmt::format("the stage {} has type {} -> {}, but is called as {} -> {}", graph.name,
-                           types_text(graph.arguments), types_text(graph.results()),
+               fmt::format("the stage {} has type ({}) -> ({}), but is called as ({}) -> ({})",
+                           graph.name, types_text(graph.arguments), types_text(graph.results()),
                            types_text(called.arguments), types_text(called.results())));
   }
-  if (!graph.globals.empty() ||
-      std::any_of(graph.nodes.begin(), graph.nodes.end(),
-                  [](const Node& node) { return node.op == Op::alloca_; })) {
+  if (!graph.globals.empty() || std::ranges::count(graph.nodes, Op::alloca_, &Node::op) != 0) {
     graph.fail(kNoNode,
                fmt::format("the stage {} has arrays of its own; the sequencer must own and "
                            "pass them",

@@ -135,6 +135,10 @@ void read_generic(Parser& in, Statement& statement, Scanner::Mark* region) {
     in.group();
   }
   if (in.peek() == '(') refuse_region(in, statement);
+  read_function_type(in, statement);
+}
+
+void read_function_type(Parser& in, Statement& statement) {
   in.attributes(statement.attributes);
   in.expect(':');
   in.expect('(');

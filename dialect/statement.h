@@ -48,6 +48,9 @@ void read_head(Parser& in, Statement& statement);
 /// Reads the rest of an op in generic form, but for its location. With `region` the op must have
 /// one, which is skipped.
 void read_generic(Parser& in, Statement& statement, Scanner::Mark* region = nullptr);
+/// Reads `{...} : (A, B) -> R`, after the operands.
+void read_function_type(Parser& in, Statement& statement);
+
 /// Reads the rest of an op in a custom form that graft does not know, and returns its text with
 /// kOperandMark for the operands. Only the start of the next op shows where it ends.
 std::string read_unknown_custom(Parser& in, Statement& statement);

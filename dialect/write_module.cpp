@@ -60,9 +60,7 @@ std::string attributes_text(const BodyPlan& plan, Role role) {
                                      fmt::join(graph.first_banks, ", ")));
   }
   std::sort(attributes.begin(), attributes.end());
-  std::string text;
-  for (const std::string& attribute : attributes) text += (text.empty() ? "" : ", ") + attribute;
-  return text;
+  return fmt::to_string(fmt::join(attributes, ", "));
 }
 
 std::string header_text(const BodyPlan& plan, Role role) {

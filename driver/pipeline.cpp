@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "support/embedded.h"
 #include "support/nearest.h"
+#include "support/text.h"
 
 namespace graft {
 namespace {
@@ -107,13 +107,9 @@ PassList read_passes(const Names& words) {
 }
 
 size_t read_count(const Names& line) {
-  const std::string& text = line.back().text;
-  size_t count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (line.size() != 2 || error != std::errc() || end != text.data() + text.size()) {
-    line.back().place.fail("expected one whole number");
-  }
-  return count;
+  const std::optional<size_t> count = to_number<size_t>(line.back().text);
+  if (line.size() != 2 || !count) line.back().place.fail("expected one whole number");
+  return *count;
 }
 
 void read_variants(const Names& line, Pipeline::Variants& variants) {

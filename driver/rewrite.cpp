@@ -58,9 +58,7 @@ std::string upgrade(Graph& graph, const RuleSet& added, const RewriteOptions& op
 }
 
 RewriteStats rewrite_and_steer(Graph& graph, const RuleSet& rules, const RewriteOptions& options) {
-  const auto first = std::find_if(rules.phases.begin(), rules.phases.end(), [](const Phase& phase) {
-    return phase.name == kFirstSteeringPhase;
-  });
+  const auto first = std::ranges::find(rules.phases, kFirstSteeringPhase, &Phase::name);
   if (first == rules.phases.end()) return rewrite(graph, rules, options);
   RewriteStats stats = rewrite(graph, {rules.ops, {rules.phases.begin(), first}}, options);
   if (graph.form == Form::predicate) open_up_for_steering(graph);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "support/error.h"
 #include "support/nearest.h"
 
 namespace graft {

@@ -1,7 +1,5 @@
 #include "driver/staged.h"
 
-#include <fmt/core.h>
-
 #include <cassert>
 
 #include "arch/hardware_sizes.h"
@@ -38,9 +36,8 @@ size_t most_results(const Array& array, const OpTable& ops) {
   for (int id = 0; id < static_cast<int>(array.tiles.size()); ++id) {
     const Tile& tile = array.tiles[static_cast<size_t>(id)];
     if (!tile.exists || !tile.runs(ops[Op::return_value])) continue;
-    const auto links = std::count_if(array.links.begin(), array.links.end(), [&](const Link& link) {
-      return link.exists && link.to == id;
-    });
+    const auto links = std::ranges::count_if(
+        array.links, [&](const Link& link) { return link.exists && link.to == id; });
     inputs = std::max(inputs, static_cast<int>(links) + tile.registers / kRegistersPerFile - 1);
   }
   return static_cast<size_t>(std::min({inputs, kMostResults, HardwareSizes::of(array).results}));

@@ -6,11 +6,10 @@
 
 #include "support/error.h"
 #include "support/nearest.h"
+#include "support/text.h"
 
 namespace graft::frontend {
 namespace {
-
-constexpr size_t kListedNames = 8;
 
 bool is_exported(const mlir::FunctionOutline& function) {
   const mlir::Attribute* stated = find_attribute(function.attributes, "linkage");
@@ -43,7 +42,6 @@ size_t choose_kernel(const std::string& file, const std::vector<Candidate>& cand
   });
   if (found.empty() && !name.empty()) {
     std::vector<std::string> names;
-    names.reserve(candidates.size());
     for (const Candidate& each : candidates) names.push_back(source_name(each.symbol));
     throw Error(
         fmt::format("{}: there is no function '{}'{}", file, name, did_you_mean(name, names)));
@@ -52,13 +50,11 @@ size_t choose_kernel(const std::string& file, const std::vector<Candidate>& cand
   search([](const Candidate& each) { return each.is_exported && each.symbol != "main"; });
   search([](const Candidate&) { return true; });
   if (found.size() == 1) return found[0];
-  std::string list;
-  for (size_t i = 0; i < std::min(found.size(), kListedNames); ++i) {
-    const std::string& symbol = candidates[found[i]].symbol;
-    list += (i == 0 ? "" : ", ") + (overloaded ? symbol : source_name(symbol));
-  }
-  throw Error(fmt::format("{}: there are several functions ({}{}); choose one with --function",
-                          file, list, found.size() > kListedNames ? ", ..." : ""));
+  std::vector<std::string> names;
+  for (const size_t index : found)
+    names.push_back(overloaded ? candidates[index].symbol : source_name(candidates[index].symbol));
+  throw Error(fmt::format("{}: there are several functions ({}); choose one with --function", file,
+                          first_few(names)));
 }
 
 std::vector<const mlir::FunctionOutline*> choose_kernels(const std::string& file,

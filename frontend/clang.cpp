@@ -121,8 +121,7 @@ Language language_of(const std::string& path) {
   if (ending == ".c") return Language::c;
   if (ending == ".ll") return Language::llvm_ir;
   static constexpr std::string_view kCpp[] = {".cc", ".cpp", ".cxx", ".c++", ".C"};
-  return std::find(std::begin(kCpp), std::end(kCpp), ending) != std::end(kCpp) ? Language::cpp
-                                                                               : Language::mlir;
+  return std::ranges::count(kCpp, ending) != 0 ? Language::cpp : Language::mlir;
 }
 
 Function import_sources(const std::string& path, const InputOptions& options) {

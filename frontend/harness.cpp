@@ -21,9 +21,7 @@ Graph graph_of_op(const nlohmann::json& called, const std::shared_ptr<const OpTa
   one.form = Form::control_flow;
   const auto number_type = [&](const std::string& text) {
     const Type type = text.empty() ? Type() : Type::parse(text);
-    if (info.is_pure() && !info.stateful && info.results == 1 &&
-        (type.is_integer() || type.is_float()))
-      return type;
+    if (info.is_pure() && !info.stateful && info.results == 1 && type.is_number()) return type;
     throw NotNative(fmt::format("the op {} is more than a function of numbers", info.name));
   };
   one.result = number_type(called["result"]);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cassert>
 #include <charconv>
 #include <nlohmann/json.hpp>

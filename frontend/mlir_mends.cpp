@@ -7,6 +7,7 @@
 
 #include "dialect/parser.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace graft::frontend {
 namespace {
@@ -30,8 +31,8 @@ struct GenericLine {
     name = in.string();
     std::string_view list = in.group();
     after_operands = in.position();
-    std::istringstream names(std::string(list.substr(1, list.size() - 2)));
-    for (std::string operand; std::getline(names, operand, ',');) operands.push_back(operand);
+    for (const auto operand : split_at(list.substr(1, list.size() - 2), ","))
+      operands.emplace_back(operand);
     mlir::Attributes properties;
     if (in.accept('<')) {
       in.attributes(properties);

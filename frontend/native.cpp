@@ -1,6 +1,5 @@
 #include "frontend/native.h"
 
-#include <fmt/core.h>
 #include <sys/socket.h>
 
 #include <algorithm>

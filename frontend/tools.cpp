@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "support/error.h"
 
 namespace graft::frontend {
@@ -23,11 +25,7 @@ std::string output_of(ToolResult result, const Source& source, std::string_view 
   constexpr size_t kShownErrorBytes = 4000;
   std::string errors = result.errors.substr(0, kShownErrorBytes);
   errors.erase(errors.find_last_not_of('\n') + 1);
-  constexpr std::string_view kStdin = "<stdin>";
-  for (size_t at = 0; (at = errors.find(kStdin, at)) != std::string::npos;
-       at += source.name.size()) {
-    errors.replace(at, kStdin.size(), source.name);
-  }
+  boost::replace_all(errors, "<stdin>", source.name);
   throw Error(fmt::format("{}: {} rejects it:\n{}", source.name, tool, errors));
 }
 

@@ -92,8 +92,7 @@ struct Reach {
     has_neura_ops |= dialect == "neura";
     if (dialect == "tensor" && tensor_op.empty()) tensor_op = token;
     needs_lowering |=
-        std::find(std::begin(kDialects), std::end(kDialects), dialect) != std::end(kDialects) &&
-        !(dialect == "llvm" && function.is_llvm);
+        std::ranges::count(kDialects, dialect) != 0 && !(dialect == "llvm" && function.is_llvm);
   }
 };
 

@@ -102,8 +102,7 @@ Argument Argument::integers(const std::vector<int64_t>& values) {
 }
 
 bool has_endless_array(const Arguments& arguments) {
-  return std::any_of(arguments.begin(), arguments.end(),
-                     [](const Argument& each) { return each.is_endless; });
+  return std::ranges::any_of(arguments, &Argument::is_endless);
 }
 
 std::optional<std::string> first_difference(const Outcome& outcome, const Outcome& expected) {

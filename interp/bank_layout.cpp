@@ -1,7 +1,5 @@
 #include "interp/bank_layout.h"
 
-#include <algorithm>
-
 namespace graft {
 
 std::vector<int> choose_first_banks(const Activity& activity, size_t arrays,

@@ -245,8 +245,7 @@ bool Memory::is_given_by_fields(size_t argument) const {
   };
   const size_t count = given.values.size();
   return count % fields == 0 && fields != cells &&
-         (count % cells != 0 ||
-          std::any_of(given.marks.begin(), given.marks.end(), ends_first_struct));
+         (count % cells != 0 || std::ranges::any_of(given.marks, ends_first_struct));
 }
 
 void Memory::add_fields(size_t argument) {

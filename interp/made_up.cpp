@@ -439,8 +439,7 @@ class InputGenerator {
   }
 
   bool is_known(const Arguments& arguments) const {
-    return std::any_of(runs_.begin(), runs_.end(),
-                       [&](const Run& run) { return run.arguments == arguments; });
+    return std::ranges::count(runs_, arguments, &Run::arguments) != 0;
   }
 
   /// Varies the typical run.

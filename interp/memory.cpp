@@ -73,9 +73,8 @@ uint64_t global_elements(const Graph& graph) {
 
 void require_runnable_globals(const Graph& graph) {
   if (global_elements(graph) <= kMaxGlobalElements) return;
-  const Global& largest =
-      *std::max_element(graph.globals.begin(), graph.globals.end(),
-                        [](const Global& a, const Global& b) { return a.count < b.count; });
+  const Global& largest = *std::ranges::max_element(
+      graph.globals, [](const Global& a, const Global& b) { return a.count < b.count; });
   graph.fail(kNoNode,
              fmt::format("cannot run {}: its own arrays have more than {} elements; {} has {}",
                          graph.name, kMaxGlobalElements, largest.name, largest.count));

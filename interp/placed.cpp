@@ -21,7 +21,6 @@ namespace graft {
 namespace {
 
 constexpr uint64_t kPlacedFiringCost = 4;  // in firings of predicate form
-constexpr size_t kShownQueues = 12;
 
 uint32_t bit(size_t index) { return 1U << std::min<size_t>(index, 31); }
 
@@ -90,11 +89,7 @@ class PlacedRun {
       if (full) std::tie(found.reader, found.operand) = std::pair(queue->reader, queue->operand);
       id = other;
     }
-    for (size_t i = 0; i < waits.size(); ++i) {
-      found.message += i == 0 || i + kShownQueues >= waits.size() ? waits[i]
-                       : i == 1                                   ? "\n  ..."
-                                                                  : "";
-    }
+    found.message += shortened(waits);
     return found;
   }
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <string>
 
 #include "interp/word.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace graft {
 namespace {
@@ -36,7 +36,7 @@ class TextReader {
   Type number_type() {
     const std::string_view word = rest_.substr(0, rest_.find_first_of(",;"));
     const Type type = Type::parse(word);
-    require(type.is_integer() || type.is_float());
+    require(type.is_number());
     rest_.remove_prefix(word.size());
     return type;
   }
@@ -114,8 +114,7 @@ uint64_t Record::value_count() const {
 }
 
 bool Record::has_pointers() const {
-  return std::any_of(fields.begin(), fields.end(),
-                     [](const Field& field) { return field.type.is_address(); });
+  return std::ranges::any_of(fields, [](const Field& field) { return field.type.is_address(); });
 }
 
 unsigned Record::cell_size() const {
@@ -148,14 +147,10 @@ Type Pointee::number_type() const {
 
 std::string Pointee::text() const {
   if (!number_type().is_none()) return number_type().text();
-  std::string text;
-  for (const Record& record : records) {
-    text += fmt::format("{}{}: ", text.empty() ? "" : "; ", record.size);
-    for (const Field& field : record.fields) {
-      text += (&field == record.fields.data() ? "" : ", ") + text_of(field);
-    }
-  }
-  return text;
+  const auto spelled = [](const Record& record) {
+    return fmt::format("{}: {}", record.size, join_texts(record.fields, text_of));
+  };
+  return join_texts(records, spelled, "; ");
 }
 
 std::optional<Extent> Extent::parse(std::string_view text) {
@@ -178,11 +173,8 @@ std::optional<Extent> Extent::parse(std::string_view text) {
 }
 
 std::string Extent::text() const {
-  std::string sizes;
-  for (const int64_t size : shape) {
-    sizes += (sizes.empty() ? "" : "x") + (size < 0 ? "?" : std::to_string(size));
-  }
-  return fmt::format("size {} of {}: {}", dimension, array, sizes);
+  const auto spelled = [](int64_t size) { return size < 0 ? "?" : std::to_string(size); };
+  return fmt::format("size {} of {}: {}", dimension, array, join_texts(shape, spelled, "x"));
 }
 
 }  // namespace graft

@@ -6,6 +6,8 @@
 #include <charconv>
 #include <map>
 
+#include "support/text.h"
+
 namespace graft {
 namespace {
 
@@ -201,8 +203,7 @@ RunError Bytecode::error(RunError::Kind kind, NodeId id, std::string_view messag
   const std::string& file = source.file.empty() ? source.name : source.file;
   if (id == kNoNode) return {kind, fmt::format("{}: {}", file, message)};
   const NodeId node = source.owner(origin(id));
-  const uint32_t line = source[node].line;
-  return {kind, fmt::format("{}{}: {}: {}", file, line == 0 ? "" : fmt::format(":{}", line),
+  return {kind, fmt::format("{}: {}: {}", file_and_line(file, source[node].line),
                             source.op_name(node), message)};
 }
 

@@ -31,9 +31,8 @@ Starved first_starved(const Bytecode& program, LastValid last_valid, uint64_t no
     const SlotId missing = *std::min_element(slots.begin(), slots.end(), earlier);
     uint64_t offered = 0;
     for (const SlotId slot : slots) {
-      const bool constant = program.is_immediate(slot) || program.code[slot].op == Op::constant ||
-                            program.code[slot].op == Op::grant_always;
-      if (!constant) offered = std::max(offered, last_valid[slot]);
+      if (program.is_immediate(slot) || program.graph.is_constant(Value::wire(slot))) continue;
+      offered = std::max(offered, last_valid[slot]);
     }
     if (offered <= last_valid[missing]) continue;
     const std::tuple rank(last_valid[missing] == 0, offered >= now, last_valid[missing]);
@@ -48,9 +47,8 @@ Starved first_starved(const Bytecode& program, LastValid last_valid, uint64_t no
 NodeId first_never_valid(const Bytecode& program, LastValid last_valid, NodeId from) {
   for (;;) {
     const auto slots = program.inputs(from);
-    const auto never = std::find_if(slots.begin(), slots.end(), [&](SlotId slot) {
-      return slot < from && last_valid[slot] == 0;
-    });
+    const auto never = std::ranges::find_if(
+        slots, [&](SlotId slot) { return slot < from && last_valid[slot] == 0; });
     if (never == slots.end()) return from;
     from = *never;
   }

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/analysis/alias_sets.h"
 #include "interp/mapped_banks.h"
 
 namespace graft {
@@ -52,8 +53,7 @@ class Reach {
     if (value.is_wire()) return arrays_[value.node()];
     const Immediate& immediate = signature_.immediate(value);
     if (immediate.is_number() || !immediate.type.is_address()) return {};
-    const bool is_global = immediate.kind == Immediate::Kind::global;
-    return {immediate.bits + (is_global ? signature_.arguments.size() : 0)};
+    return {array_number(signature_, immediate)};
   }
 
  private:
@@ -116,10 +116,6 @@ StagedInterpreter::StagedInterpreter(const Staged& staged, CallCosts costs)
     : programs_(std::make_unique<Programs>(staged)), costs_(costs) {}
 
 StagedInterpreter::~StagedInterpreter() = default;
-
-Type StagedInterpreter::element_type(size_t argument) const {
-  return programs_->frame.elements.at(argument).narrowest();
-}
 
 const Bytecode& StagedInterpreter::program() const { return programs_->frame; }
 

@@ -30,8 +30,6 @@ class StagedInterpreter {
   /// The outcome's `steps` are cycles. `uses`, if given, gets an entry for each stage.
   Outcome run(const Arguments& arguments, const RunOptions& options = {},
               std::vector<StageUse>* uses = nullptr) const;
-  /// The type of the elements of an array argument; none if no stage touches them.
-  Type element_type(size_t argument) const;
   /// Of the signature. It knows the arrays that all stages share.
   const struct Bytecode& program() const;
 

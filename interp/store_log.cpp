@@ -10,14 +10,14 @@ namespace graft {
 
 StoreComparison compare_stores(StoreLog got, StoreLog reference) {
   const auto by_cell = [](const Store& a, const Store& b) { return a.address < b.address; };
-  std::stable_sort(got.begin(), got.end(), by_cell);
-  std::stable_sort(reference.begin(), reference.end(), by_cell);
+  std::ranges::stable_sort(got, by_cell);
+  std::ranges::stable_sort(reference, by_cell);
   StoreComparison result;
   for (auto store = got.begin(); store != got.end();) {
     const auto next_cell = std::upper_bound(store, got.end(), *store, by_cell);
     auto [wanted, end] = std::equal_range(reference.begin(), reference.end(), *store, by_cell);
     for (; store != next_cell && wanted != end; ++store) {
-      wanted = std::find_if(wanted, end, [&](Store each) { return each.value == store->value; });
+      wanted = std::ranges::find(wanted, end, store->value, &Store::value);
       if (wanted == end) return {result.compared, *store};
       ++result.compared;
       if (store->value == std::prev(end)->value) break;

@@ -36,18 +36,13 @@ Wiring::Wiring(const Bytecode& program) : readers(program.size()), sources(progr
   }
 }
 
-void Tokens::Queue::pop() {
-  head_ = (head_ + 1) & (ring_.size() - 1);
-  --size_;
-}
-
-void Tokens::Queue::push(Word word) {
-  if (size_ == ring_.size()) {
-    std::rotate(ring_.begin(), ring_.begin() + static_cast<ptrdiff_t>(head_), ring_.end());
-    head_ = 0;
-    ring_.resize(std::max<size_t>(2, size_ * 2));
+std::string shortened(std::span<const std::string> waits) {
+  std::string text;
+  for (size_t i = 0; i < waits.size(); ++i) {
+    const bool shown = i == 0 || i + kShownWaits >= waits.size();
+    text += shown ? waits[i] : i == 1 ? "\n  ..." : "";
   }
-  ring_[(head_ + size_++) & (ring_.size() - 1)] = word;
+  return text;
 }
 
 Tokens::Tokens(Machine& machine, const Wiring& wiring)
@@ -67,19 +62,19 @@ Tokens::Tokens(Machine& machine, const Wiring& wiring)
 
 bool Tokens::has(NodeId id, int operand) const {
   const size_t at = program_.code[id].first + static_cast<size_t>(operand);
-  return queues_[at].size() > 0 || is_folded(at);
+  return !queues_[at].empty() || is_folded(at);
 }
 
 Word Tokens::peek(NodeId id, int operand) const {
   const size_t at = program_.code[id].first + static_cast<size_t>(operand);
-  return queues_[at].size() > 0 ? queues_[at].front() : immediates_[wiring_.sources[at]];
+  return !queues_[at].empty() ? queues_[at].front() : immediates_[wiring_.sources[at]];
 }
 
 Word Tokens::take(NodeId id, int operand) {
   const Word word = peek(id, operand);
   Queue& queue = queues_[program_.code[id].first + static_cast<size_t>(operand)];
-  if (queue.size() > 0) {
-    queue.pop();
+  if (!queue.empty()) {
+    queue.pop_front();
     --waiting_;
   }
   return word;
@@ -92,7 +87,8 @@ void Tokens::take_all(NodeId id) {
 void Tokens::deliver(Token token) {
   for (const Wiring::Reader& reader : wiring_.readers[token.from]) {
     Queue& queue = queues_[reader.operand];
-    queue.push(token.word);
+    if (queue.full()) queue.set_capacity(std::max<size_t>(2, 2 * queue.size()));
+    queue.push_back(token.word);
     deepest_ = std::max(deepest_, queue.size());
     ++waiting_;
   }
@@ -213,12 +209,8 @@ void Tokens::fail_deadlock() const {
                                 operand, program_.describe(producer), end));
     id = producer;
   }
-  std::string message = "deadlock before the return";
-  for (size_t i = 0; i < waits.size(); ++i) {
-    const bool shown = i == 0 || i + kShownWaits >= waits.size();
-    message += shown ? waits[i] : i == 1 ? "\n  ..." : "";
-  }
-  throw program_.error(RunError::Kind::deadlock, kNoNode, message);
+  throw program_.error(RunError::Kind::deadlock, kNoNode,
+                       "deadlock before the return" + shortened(waits));
 }
 
 }  // namespace graft

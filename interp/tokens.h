@@ -1,6 +1,7 @@
 // The state of a steering graph: a queue on every operand, and what each op does when it fires.
 #pragma once
 
+#include <boost/circular_buffer.hpp>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,9 @@ struct Wiring {
   std::vector<std::vector<Reader>> readers;  // for each node
   std::vector<SlotId> sources;               // for each operand: an immediate, or one producer
 };
+
+/// The lines of a chain of waits. Of a long one, only the first and the last few.
+std::string shortened(std::span<const std::string> waits);
 
 class Tokens {
  public:
@@ -48,19 +52,8 @@ class Tokens {
   static constexpr int kNothing = -1;
   static constexpr int kSpent = -2;
 
-  /// A ring that grows, without the allocation that an empty std::deque makes.
-  class Queue {
-   public:
-    size_t size() const { return size_; }
-    Word front() const { return ring_[head_]; }
-    void pop();
-    void push(Word word);
-
-   private:
-    std::vector<Word> ring_;
-    size_t head_ = 0;
-    size_t size_ = 0;
-  };
+  /// It grows on demand, without the allocation that an empty std::deque makes.
+  using Queue = boost::circular_buffer<Word>;
 
   struct State {
     bool started = false;  // a carry or invariant inside its loop; an op without wires, once fired

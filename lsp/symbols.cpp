@@ -1,6 +1,5 @@
 #include "lsp/symbols.h"
 
-#include <algorithm>
 #include <cassert>
 #include <filesystem>
 

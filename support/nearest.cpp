@@ -27,9 +27,8 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::string did_you_mean(std::string_view name, std::span<const std::string> known) {
   name = name.substr(0, kComparedLength);
-  const auto nearest = std::min_element(known.begin(), known.end(), [&](auto& a, auto& b) {
-    return edit_distance(name, a) < edit_distance(name, b);
-  });
+  const auto nearest = std::ranges::min_element(
+      known, [&](auto& a, auto& b) { return edit_distance(name, a) < edit_distance(name, b); });
   return nearest == known.end() ? "" : "; did you mean '" + *nearest + "'?";
 }
 

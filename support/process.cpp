@@ -11,11 +11,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
 #include <memory>
 
 #include "support/error.h"
 #include "support/interrupt.h"
+#include "support/text.h"
 
 namespace graft {
 namespace {
@@ -25,15 +25,11 @@ constexpr int kNewestVersion = 40;
 
 std::optional<std::string> find_on_path(const std::string& name) {
   const char* variable = std::getenv("PATH");
-  std::string_view rest = variable != nullptr ? variable : "/usr/local/bin:/usr/bin:/bin";
-  while (!rest.empty()) {
-    const std::string_view folder = rest.substr(0, rest.find(':'));
-    rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
+  for (const std::string_view folder :
+       split_at(variable != nullptr ? variable : "/usr/local/bin:/usr/bin:/bin", ":")) {
     const std::filesystem::path path = std::filesystem::path(folder) / name;
     std::error_code missing;
-    if (!folder.empty() && is_regular_file(path, missing) && access(path.c_str(), X_OK) == 0) {
-      return path;
-    }
+    if (is_regular_file(path, missing) && access(path.c_str(), X_OK) == 0) return path;
   }
   return {};
 }
@@ -77,13 +73,6 @@ class Socket {
 };
 
 }  // namespace
-
-std::optional<std::string> find_newest_tool(const std::string& name) {
-  for (int version = kNewestVersion; version >= kOldestVersion; --version) {
-    if (auto path = find_on_path(fmt::format("{}-{}", name, version))) return path;
-  }
-  return find_on_path(name);
-}
 
 std::string required_tool(const std::string& name, std::string_view package) {
   if (const std::optional<std::string> path = find_tool(name)) return *path;

@@ -15,7 +15,6 @@ using CommandLine = std::vector<std::string>;
 
 /// The path of NAME or of a versioned NAME-N on PATH. Version `preferred` comes first.
 std::optional<std::string> find_tool(const std::string& name, int preferred = 0);
-std::optional<std::string> find_newest_tool(const std::string& name);
 /// As `find_tool`, but throws an Error that names the Debian package if the program is missing.
 std::string required_tool(const std::string& name, std::string_view package);
 

@@ -87,7 +87,7 @@ class ArrayPainter {
   }
 
   int tile_of(NodeId id) const {
-    const int tile = array_.tile_at(mapping_.placements[id].x, mapping_.placements[id].y);
+    const int tile = array_.tile_at(mapping_.placements[id]);
     assert(tile >= 0);
     return tile;
   }

@@ -45,7 +45,7 @@ Array bare_grid(const Graph& graph, const Mapping& mapping) {
   array.ctrl_mem_items = Array::kMaxControlItems;
   array.latencies = infer_latencies(graph, mapping);
   for (NodeId id = 0; id < graph.size(); ++id) {
-    const int tile = array.tile_at(mapping.placements[id].x, mapping.placements[id].y);
+    const int tile = array.tile_at(mapping.placements[id]);
     if (tile < 0) continue;
     for (const std::string& unit : graph.info(id).units) array.tiles[tile].units.push_back(unit);
   }

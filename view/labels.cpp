@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 
 namespace graft::view {
 namespace {
@@ -14,17 +15,11 @@ std::string immediate_text(const Graph& graph, const Immediate& immediate) {
 
 /// The bytes of the well-formed character that starts the text, or 0.
 size_t character_length(std::string_view text) {
-  const auto byte = [&](size_t i) { return i < text.size() ? static_cast<uint8_t>(text[i]) : 0; };
-  if (byte(0) < 0x80) return byte(0) >= ' ' && byte(0) != 0x7f ? 1 : 0;
-  const size_t length = byte(0) >= 0xf0 ? 4 : byte(0) >= 0xe0 ? 3 : 2;
-  uint32_t code = byte(0) & (0xff >> length);
-  for (size_t i = 1; i < length; ++i) {
-    if ((byte(i) & 0xc0) != 0x80) return 0;
-    code = code << 6 | (byte(i) & 0x3f);
-  }
-  const uint32_t least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
-  const bool reserved = (code >= 0xd800 && code < 0xe000) || (code & 0xfffe) == 0xfffe;
-  return byte(0) >= 0xc0 && code >= least && code <= 0x10ffff && !reserved ? length : 0;
+  const char* end = text.data();
+  const uint32_t code = boost::locale::utf::utf_traits<char>::decode(end, end + text.size());
+  const bool is_control = code < ' ' || (code >= 0x7f && code < 0xa0);
+  const bool is_reserved = code > 0x10ffff || (code & 0xfffe) == 0xfffe;  // or not decoded
+  return is_control || is_reserved ? 0 : static_cast<size_t>(end - text.data());
 }
 
 }  // namespace

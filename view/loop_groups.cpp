@@ -31,8 +31,7 @@ std::vector<int> groups_by_clock(const Graph& graph) {
       if (clocks.overlap(clocks.valid(id), repeated[loop])) members[loop].push_back(id);
     }
   }
-  std::stable_sort(loops.begin(), loops.end(),
-                   [&](size_t a, size_t b) { return members[a].size() < members[b].size(); });
+  std::ranges::stable_sort(loops, {}, [&](size_t loop) { return members[loop].size(); });
   for (const size_t loop : loops) {
     for (const NodeId id : members[loop]) {
       if (groups[id] == 0 && clocks.valid(id) != kAlways) groups[id] = static_cast<int>(loop) + 1;

@@ -22,8 +22,7 @@ class Axis {
  public:
   Axis(std::span<const DesignPoint> points, double DesignPoint::*value, double from, double to)
       : from_(from), to_(to) {
-    const auto [least, most] = std::minmax_element(
-        points.begin(), points.end(), [&](auto& a, auto& b) { return a.*value < b.*value; });
+    const auto [least, most] = std::ranges::minmax_element(points, {}, value);
     const double low = points.empty() ? 0 : (*least).*value;
     const double high = points.empty() ? 1 : (*most).*value;
     const double rough = std::max({high - low, high / 50, 1e-3}) / 5;

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <cassert>
 #include <map>
 
+#include "support/text.h"
 #include "view/graphviz.h"
 #include "view/labels.h"
 #include "view/page.h"
@@ -15,35 +16,28 @@
 namespace graft::view {
 namespace {
 
-std::vector<std::string> split(const std::string& text, const char* separators) {
-  std::vector<std::string> parts;
-  boost::split(parts, text, boost::is_any_of(separators));
-  std::erase(parts, "");
-  return parts;
-}
-
 /// Draws lines such as `v3, v4 = op(v1, 2)` and `v3 = v1`. Those that stay are grey.
 std::string netlist_dot(const std::string& netlist, std::string_view colour,
-                        const std::vector<std::string>& staying) {
+                        const std::vector<std::string_view>& staying) {
   std::string text =
       fmt::format("digraph {{\n{}  node [shape=ellipse, fillcolor=white];\n", kDotStyle);
-  std::map<std::string, std::string> drawn_as;
-  const std::vector<std::string> lines = split(netlist, "\n");
-  for (const std::string& line : lines) {
+  std::map<std::string_view, std::string_view> drawn_as;
+  const std::vector<std::string_view> lines = split_at(netlist, "\n");
+  for (const std::string_view line : lines) {
     const size_t equals = line.find(" = ");
-    const auto results = split(line.substr(0, equals == std::string::npos ? 0 : equals), ", ");
-    for (const std::string& result : results) drawn_as[result] = line;
+    const auto results = split_at(line.substr(0, equals == std::string::npos ? 0 : equals), ", ");
+    for (const std::string_view result : results) drawn_as[result] = line;
     text += fmt::format("  \"{}\" [shape=box, fillcolor=\"{}\"];\n", escape_dot(line),
                         std::ranges::count(staying, line) != 0 ? "#eceff4" : colour);
   }
-  for (const std::string& line : lines) {
-    for (const std::string& word : split(line.substr(line.find('=') + 1), "(), ")) {
+  for (const std::string_view line : lines) {
+    for (const std::string_view word : split_at(line.substr(line.find('=') + 1), "(), ")) {
       const bool is_wire =
           word.starts_with('v') && std::isdigit(static_cast<unsigned char>(word.back())) != 0;
       if (!is_wire) continue;
       text += fmt::format(
           "  \"{}\" -> \"{}\"{};\n", escape_dot(drawn_as.contains(word) ? drawn_as[word] : word),
-          escape_dot(line), boost::contains(line, "= prev(") ? " [style=dashed]" : "");
+          escape_dot(line), line.find("= prev(") != line.npos ? " [style=dashed]" : "");
     }
   }
   return text + "}\n";
@@ -70,7 +64,7 @@ std::string rewrites_page(const std::string& name, std::span<const ShownRewrite>
   }
   std::string graphs;
   for (const ShownRewrite& rewrite : rewrites) {
-    const std::vector<std::string> staying = split(rewrite.staying, "\n");
+    const std::vector<std::string_view> staying = split_at(rewrite.staying, "\n");
     graphs += netlist_dot(rewrite.before, "#fde2e0", staying) +
               netlist_dot(rewrite.staying + rewrite.after, "#d9f0e1", staying);
   }

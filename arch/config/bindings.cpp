@@ -1,42 +1,34 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 
 #include "arch/config/writers.h"
 #include "engine/analysis/alias_sets.h"
 #include "interp/program.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace graft::config {
 namespace {
 
 constexpr uint64_t kProbeFirings = 20'000'000;
 
-template <typename Digits>
-std::optional<Digits> parse(std::string_view text) {
-  Digits number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return {};
-  return number;
-}
-
 /// An integer may be given as signed or as unsigned. An address is a number from 0 up.
 std::optional<Immediate> number_of(Type type, std::string_view text) {
   if (type.is_float()) {
-    const auto value = parse<double>(text);
+    const auto value = to_number<double>(text);
     return value ? std::optional(Immediate::of_float(type, *value)) : std::nullopt;
   }
   if (type.is_boolean() && (text == "true" || text == "false")) {
     return Immediate::of_boolean(text == "true");
   }
   const Type integer = type.is_integer() ? type : Type::integer(64);
-  if (const auto value = parse<uint64_t>(text);
+  if (const auto value = to_number<uint64_t>(text);
       value && zero_extend(*value, integer.width()) == *value) {
     return Immediate::of_integer(integer, static_cast<int64_t>(*value));
   }
-  const auto value = parse<int64_t>(text);
+  const auto value = to_number<int64_t>(text);
   if (!value || !type.is_integer() || wrap(static_cast<uint64_t>(*value), type.width()) != *value)
     return {};
   return Immediate::of_integer(type, *value);
@@ -61,7 +53,7 @@ Bindings::Bindings(const Graph& graph, const std::vector<std::string>& settings)
     } else {
       if (name.starts_with('%')) name.remove_prefix(1);
       if (name.starts_with("arg")) name.remove_prefix(3);
-      const auto index = parse<uint32_t>(name);
+      const auto index = to_number<uint32_t>(name);
       if (!index || *index >= graph.arguments.size()) {
         throw refuse(fmt::format("{} has no such argument: it has {}, counted from arg0",
                                  graph.name, graph.arguments.size()));
@@ -138,10 +130,9 @@ void Bindings::require_apart(const Bytecode& code, const Runner& run) const {
       if (lengths.empty()) lengths = least_lengths(graph, run);
       if (second - first >= lengths[a]) continue;
       throw Error(fmt::format(
-          "--arg: {} at {} lies within {}, which starts at {} and has at least {} element{}; but "
-          "{} "
-          "was compiled for these two to be apart",
-          name(b), second, name(a), first, lengths[a], lengths[a] == 1 ? "" : "s", graph.name));
+          "--arg: {} at {} lies within {}, which starts at {} and has at least {}; but {} was "
+          "compiled for these two to be apart",
+          name(b), second, name(a), first, counted(lengths[a], "element"), graph.name));
     }
   }
 }

@@ -49,9 +49,7 @@ class Builder {
   };
 
   bool is_placed_form() const { return graph_.form == Form::steering; }
-  int tile_of(NodeId id) const {
-    return array_.tile_at(mapping_.placements[id].x, mapping_.placements[id].y);
-  }
+  int tile_of(NodeId id) const { return array_.tile_at(mapping_.placements[id]); }
   int result_index(NodeId value) const { return static_cast<int>(value - graph_.owner(value)); }
 
   /// Keeps the ids of the file if they tell the ops apart, as tiles file their state under them.
@@ -145,15 +143,6 @@ class Builder {
 
 Configuration configure(const Graph& graph, const Mapping& mapping, const Array& array) {
   return Builder(graph, mapping, array).run();
-}
-
-std::vector<Immediate> initial_values(const Global& global) {
-  const auto kind =
-      global.element.is_float() ? Immediate::Kind::floating : Immediate::Kind::integer;
-  std::vector<Immediate> values;
-  values.reserve(global.initial.size());
-  for (const uint64_t bits : global.initial) values.push_back({kind, global.element, bits});
-  return values;
 }
 
 bool is_reset_for_each_launch(const Global& global) {

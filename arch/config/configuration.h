@@ -70,9 +70,8 @@ struct Configuration {
 /// result.
 Configuration configure(const Graph& graph, const Mapping& mapping, const Array& array);
 
-/// The first elements of one of the function's own arrays. The others are zero.
-std::vector<Immediate> initial_values(const Global& global);
-/// Whether the host must load those before every launch, and not only before the first.
+/// Whether the host must load the array's initial values before every launch, and not only before
+/// the first.
 bool is_reset_for_each_launch(const Global& global);
 
 /// The op's name in capitals, with the word of a compare or cast: ICMP_SLT.

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -47,7 +45,7 @@ Json signature_json(const Graph& graph) {
     return Json{{"name", global.name},
                 {"type", global.element.text()},
                 {"count", global.count},
-                {"initial", list_of(initial_values(global), number_json)},
+                {"initial", list_of(global.initial_values(), number_json)},
                 {"reset", is_reset_for_each_launch(global)}};
   };
   Json overlaps = Json::array();

@@ -7,6 +7,7 @@
 
 #include "arch/config/word_width.h"
 #include "arch/config/writers.h"
+#include "support/text.h"
 
 namespace graft::config {
 namespace {
@@ -44,7 +45,8 @@ class Encoder {
           options_.bindings.resolve({Immediate::Kind::global, Type::pointer(), g});
       if (!address.is_number() || global.count == 0) continue;
       Names initial;
-      for (const Immediate& number : initial_values(global)) initial.push_back(number_name(number));
+      for (const Immediate& number : global.initial_values())
+        initial.push_back(number_name(number));
       lines.push_back(fmt::format(
           R"({{name: {}, address: {}, type: "{}", count: {}, reset: {}, initial: [{}]}})",
           nlohmann::json(global.name).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace),
@@ -158,9 +160,7 @@ class Encoder {
     require_encodable(instruction);
     require_whole_words(instruction);
     Line line{opcode(graph_, instruction.node), instruction.id, instruction.time};
-    const auto is_wide = [](Type type) {
-      return (type.is_integer() || type.is_float()) && type.width() == 64;
-    };
+    const auto is_wide = [](Type type) { return type.is_number() && type.width() == 64; };
     line.is_wide =
         needs_64_bits_ && (is_wide(graph_[instruction.node].type) ||
                            std::ranges::any_of(instruction.operands, is_wide, &Operand::type));
@@ -191,12 +191,10 @@ std::string yaml_operands(std::string_view key, const Names& names) {
 }
 
 std::string assembly_operands(const Names& names) {
-  Names spelled;
-  for (const std::string& name : names) {
+  return join_texts(names, [](const std::string& name) {
     const bool is_side = name[0] >= 'A' && name[0] <= 'Z';
-    spelled.push_back(fmt::format("[{}{}]", name, is_side ? ", RED" : ""));
-  }
-  return fmt::format("{}", fmt::join(spelled, ", "));
+    return fmt::format("[{}{}]", name, is_side ? ", RED" : "");
+  });
 }
 
 bool zeonica_runs(const std::string& code) {

@@ -18,7 +18,7 @@ enum Fit : uint8_t {
   kAllFits = 7,
 };
 
-bool is_long(Type type) { return (type.is_integer() || type.is_float()) && type.width() > 32; }
+bool is_long(Type type) { return type.is_number() && type.width() > 32; }
 
 class HalfWords {
  public:

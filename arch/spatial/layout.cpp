@@ -10,6 +10,7 @@
 #include "arch/spatial/annealer.h"
 #include "arch/spatial/buffers.h"
 #include "arch/spatial/router.h"
+#include "support/text.h"
 
 namespace graft::spatial {
 namespace {
@@ -76,18 +77,7 @@ std::optional<Layout> connect(const Floor& floor, Profile& profile, const Anneal
 /// The array with its last column and row repeated, up to this many.
 Array grown(const Array& array, int side) {
   Array larger = array;
-  larger.columns = std::max(side, array.columns);
-  larger.rows = std::max(side, array.rows);
-  larger.tiles.clear();
-  for (int y = 0; y < larger.rows; ++y) {
-    for (int x = 0; x < larger.columns; ++x) {
-      const int model =
-          std::min(y, array.rows - 1) * array.columns + std::min(x, array.columns - 1);
-      Tile& tile = larger.tiles.emplace_back(array.tiles[model]);
-      tile.x = x;
-      tile.y = y;
-    }
-  }
+  larger.resize(std::max(side, array.columns), std::max(side, array.rows));
   const bool king = std::ranges::any_of(array.links, [&](const Link& link) {
     const Tile& from = array.tiles[link.from];
     return from.x != array.tiles[link.to].x && from.y != array.tiles[link.to].y;
@@ -113,12 +103,9 @@ std::optional<Layout> lay_out(const Floor& floor, Profile& profile, double effor
     std::optional<Layout> layout = connect(floor, profile, placed, buffers, routing);
     if (!layout && buffers != none) layout = connect(floor, profile, placed, none, routing);
     if (layout) return layout;
-    shortage = routing.connected
-                   ? fmt::format("no routes were found with at most {} on a link",
-                                 floor.limits.channels == 1
-                                     ? "1 value"
-                                     : fmt::format("{} values", floor.limits.channels))
-                   : "no links lead from some of its ops to their readers";
+    shortage = routing.connected ? fmt::format("no routes were found with at most {} on a link",
+                                               counted(floor.limits.channels, "value"))
+                                 : "no links lead from some of its ops to their readers";
     options.crowding.resize(floor.array.tiles.size());
     for (size_t link = 0; link < routing.congestion.size(); ++link) {
       const double toll = 0.03 * std::log1p(routing.congestion[link]);

@@ -34,19 +34,9 @@ class PlacementChecker {
     graph_.fail(id, fmt::format("{} {}", graph_.op_name(id), message));
   }
 
-  std::string name_of(int tile) const {
-    return fmt::format("tile ({}, {})", array_.tiles[tile].x, array_.tiles[tile].y);
-  }
-
-  int tile_of(NodeId id) const {
-    return array_.tile_at(mapping_.placements[id].x, mapping_.placements[id].y);
-  }
-
-  bool is_everywhere(NodeId id) const {
-    return graph_[id].op == Op::initial && mapping_.placements[id].tile < 0 &&
-           graph_.operand(id, 0).is_immediate() &&
-           graph_.immediate(graph_.operand(id, 0)).kind == Immediate::Kind::argument;
-  }
+  std::string name_of(int tile) const { return array_.tile_name(tile); }
+  int tile_of(NodeId id) const { return array_.tile_at(mapping_.placements[id]); }
+  bool is_everywhere(NodeId id) const { return mapping_.is_on_every_tile(graph_, id); }
 
   void check_tile(NodeId id) {
     const Placement& place = mapping_.placements[id];

@@ -1,7 +1,5 @@
 #include "arch/spatial/netlist.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cassert>
 

@@ -3,12 +3,13 @@
 // longest path to that reader's last token circles through whatever limits the loop.
 #include "arch/spatial/pace.h"
 
-#include "engine/graph/loop_control.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
+
+#include "engine/graph/loop_control.h"
+#include "support/text.h"
 
 namespace graft {
 
@@ -165,8 +166,7 @@ class Meter {
     if (names.empty()) return;
     pace_.limit = on_links >= in_ops ? Limit::route : Limit::recurrence;
     pace_.cause = fmt::format("the cycle through {} takes {} in ops and {} more on links",
-                              fmt::join(names, ", "),
-                              in_ops == 1 ? "1 cycle" : fmt::format("{} cycles", in_ops), on_links);
+                              fmt::join(names, ", "), counted(in_ops, "cycle"), on_links);
   }
 
   const Netlist& netlist_;

@@ -26,7 +26,6 @@ class Bdd {
 
   Formula new_condition() { return new_variable(kNoState); }
   Formula new_state();
-  uint32_t state_count() const { return state_count_; }
 
   Formula choose(Formula condition, Formula then, Formula otherwise);
   Formula both(Formula a, Formula b) { return choose(a, b, kNever); }

@@ -6,7 +6,6 @@
 // reserve gets its own, which assumes nothing.
 #include "engine/analysis/clocks.h"
 
-#include <algorithm>
 #include <cassert>
 #include <map>
 #include <set>

@@ -195,13 +195,12 @@ int ClosedForms::low_zeros(Value symbol, int depth) {
 std::optional<ClosedForm> ClosedForms::address(const Access& access) {
   const Graph& pool = function_.pool();
   const Value base = function_.origin(access.base());
-  const bool is_argument =
-      base.is_immediate() && pool.immediate(base).kind == Immediate::Kind::argument;
   const std::span<const Value> indices = access.indices();
   std::vector<int64_t> shape;
   if (indices.size() > 1) {
-    shape =
-        (is_argument ? pool.arguments[pool.immediate(base).bits] : function_.type_of(base)).shape();
+    shape = (pool.is_argument(base) ? pool.arguments[pool.immediate(base).bits]
+                                    : function_.type_of(base))
+                .shape();
     if (shape.size() != indices.size()) return std::nullopt;
   }
   ClosedForm form = of(access.base());

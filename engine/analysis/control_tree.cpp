@@ -6,7 +6,6 @@
 #include "engine/analysis/control_tree.h"
 
 #include <algorithm>
-#include <array>
 #include <cassert>
 #include <unordered_map>
 

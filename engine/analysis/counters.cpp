@@ -41,12 +41,11 @@ bool Counter::follows(Formula tested, Formula goes_on) const {
   if (!left) return false;
   Rounds& rounds = analyses_->rounds();
   if (rounds.only_at_return(*left)) return true;
-  return std::all_of(
-      induction.starts.begin(), induction.starts.end(), [&](const Induction::Input& start) {
-        const Formula clock = analyses_->clocks().valid(start.value);
-        return (start.delayed ? rounds.distance(*left, clock) : rounds.gap(*left, clock)) ==
-               Rounds::kNoWay;
-      });
+  return std::ranges::all_of(induction.starts, [&](const Induction::Input& start) {
+    const Formula clock = analyses_->clocks().valid(start.value);
+    return (start.delayed ? rounds.distance(*left, clock) : rounds.gap(*left, clock)) ==
+           Rounds::kNoWay;
+  });
 }
 
 bool Counter::ends_only_by(Formula tested, Formula goes_on) const {

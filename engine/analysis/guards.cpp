@@ -11,8 +11,7 @@ Guards::Guards(const Graph& graph, Clocks& clocks) : leaders_(graph.size()) {
     const Formula clock = clocks.valid(id);
     const auto operands = graph.operands(id);
     const bool follows_operands = !graph.info(id).lenient;
-    const bool constant = follows_operands && std::none_of(operands.begin(), operands.end(),
-                                                           [](Value v) { return v.is_wire(); });
+    const bool constant = follows_operands && std::ranges::none_of(operands, &Value::is_wire);
     leaders_[id] = constant && !operands.empty() ? operands[0] : value;
     leaders_[id] = earliest.try_emplace(clock, leaders_[id]).first->second;
     if (!graph[id].type.is_boolean() || graph.info(id).writes) continue;

@@ -75,9 +75,8 @@ Origins::Origins(const Graph& graph, Clocks& clocks)
   for (NodeId id = 0; id < graph.size(); ++id) {
     assert(origins_[id] && of(origins_[id]) == origins_[id]);
     const auto operands = graph.operands(id);
-    fixed_[id] =
-        is_pure(graph.info(id)) && graph[id].op != Op::dead && graph[id].op != Op::input &&
-        std::all_of(operands.begin(), operands.end(), [&](Value value) { return is_fixed(value); });
+    fixed_[id] = is_pure(graph.info(id)) && graph[id].op != Op::dead && graph[id].op != Op::input &&
+                 std::ranges::all_of(operands, [&](Value value) { return is_fixed(value); });
   }
 }
 
@@ -92,8 +91,7 @@ void Origins::resolve(std::vector<NodeId> copies) {
       }
     }
     const std::vector<uint32_t> component = strong_components(graph_.size(), arcs);
-    std::stable_sort(copies.begin(), copies.end(),
-                     [&](NodeId a, NodeId b) { return component[a] < component[b]; });
+    std::ranges::stable_sort(copies, {}, [&](NodeId id) { return component[id]; });
     std::vector<NodeId> unresolved;
     for (auto begin = copies.begin(); begin != copies.end();) {
       const auto end = std::find_if(begin, copies.end(),

@@ -33,9 +33,7 @@ SpeculativeRounds::SpeculativeRounds(Analyses& analyses)
 }
 
 size_t SpeculativeRounds::living_operands(NodeId id) const {
-  const auto operands = graph_.operands(id);
-  return static_cast<size_t>(
-      std::count_if(operands.begin(), operands.end(), [&](Value value) { return alive(value); }));
+  return std::ranges::count_if(graph_.operands(id), [&](Value value) { return alive(value); });
 }
 
 bool SpeculativeRounds::is_hazard(NodeId id) {

@@ -84,8 +84,7 @@ TokenChains::TokenChains(Analyses& analyses) : links_(analyses.graph.size()) {
     if (std::none_of(accesses.begin(), accesses.end(), writes)) continue;
     std::vector<NodeId> ordered;
     for (const NodeId id : accesses) {
-      if (accesses.size() > kMaxCompared ||
-          std::any_of(accesses.begin(), accesses.end(), [&](NodeId other) {
+      if (accesses.size() > kMaxCompared || std::ranges::any_of(accesses, [&](NodeId other) {
             return other != id && needs_order(analyses, std::min(id, other), std::max(id, other));
           })) {
         ordered.push_back(id);

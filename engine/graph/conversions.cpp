@@ -8,7 +8,6 @@ bool is_well_formed_cast(std::string_view word, Type from, Type to) {
   const auto is = [&](std::initializer_list<std::string_view> words) {
     return std::ranges::count(words, word) != 0;
   };
-  const auto is_number = [](Type type) { return type.is_integer() || type.is_float(); };
   if (from.kind() == Type::Kind::opaque || to.kind() == Type::Kind::opaque) return true;
   const bool integers = from.is_integer() && to.is_integer();
   const bool floats = from.is_float() && to.is_float();
@@ -26,7 +25,8 @@ bool is_well_formed_cast(std::string_view word, Type from, Type to) {
   if (word == "inttoptr") return from.is_integer() && to.is_address();
   if (word == "bitcast") return from.width() == to.width();
   if (find_attribute_word(Op::cast, word) == nullptr) return false;
-  return word.find("index") != std::string_view::npos ? integers : is_number(from) && is_number(to);
+  return word.find("index") != std::string_view::npos ? integers
+                                                      : from.is_number() && to.is_number();
 }
 
 bool is_well_formed(const Graph& graph, NodeId id) {

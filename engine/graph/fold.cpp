@@ -30,7 +30,7 @@ std::optional<Word> fold_node(const Graph& graph, NodeId id, std::span<const Wor
 std::optional<Immediate> fold(const std::shared_ptr<const OpTable>& ops, Op op, Type result,
                               std::span<const Immediate> operands) {
   const OpInfo& info = (*ops)[op];
-  if (!info.is_pure() || info.results != 1 || !(result.is_integer() || result.is_float())) {
+  if (!info.is_pure() || info.results != 1 || !result.is_number()) {
     return std::nullopt;
   }
   Graph graph(ops);

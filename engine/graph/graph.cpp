@@ -7,6 +7,7 @@
 
 #include "support/error.h"
 #include "support/parallel.h"
+#include "support/text.h"
 
 namespace graft {
 
@@ -15,22 +16,18 @@ std::string_view form_name(Form form) {
   return form == Form::predicate ? "predicate" : "steering";
 }
 
-Graph::Graph(std::shared_ptr<const OpTable> table) : ops(std::move(table)) {}
+std::vector<Immediate> Global::initial_values() const {
+  const auto kind = element.is_float() ? Immediate::Kind::floating : Immediate::Kind::integer;
+  std::vector<Immediate> values;
+  for (const uint64_t bits : initial) values.push_back({kind, element, bits});
+  return values;
+}
+
+Graph::Graph(std::shared_ptr<const OpTable> table) : GraphHeader{std::move(table)} {}
 
 Graph Graph::empty_copy() const {
   Graph copy(ops);
-  copy.form = form;
-  copy.older_dialect = older_dialect;
-  copy.file = file;
-  copy.name = name;
-  copy.arguments = arguments;
-  copy.pointees = pointees;
-  copy.aliasing = aliasing;
-  copy.result = result;
-  copy.further_results = further_results;
-  copy.globals = globals;
-  copy.first_banks = first_banks;
-  copy.kept = kept;
+  static_cast<GraphHeader&>(copy) = *this;
   if (names.traced) copy.names = {true, {}, names.of(size())};
   copy.immediates_ = immediates_;
   copy.interned_ = interned_;
@@ -106,9 +103,7 @@ std::string Graph::describe(NodeId id) const {
 
 void Graph::fail(NodeId id, std::string_view message) const {
   const uint32_t line = id == kNoNode ? 0 : nodes[owner(id)].line;
-  const std::string& place = file.empty() ? name : file;
-  throw Error(line == 0 ? fmt::format("{}: {}", place, message)
-                        : fmt::format("{}:{}: {}", place, line, message));
+  throw Error(fmt::format("{}: {}", file_and_line(file.empty() ? name : file, line), message));
 }
 
 }  // namespace graft

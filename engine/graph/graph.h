@@ -69,15 +69,16 @@ struct Global {
   /// between launches, and the caller can write an `exported` one.
   enum class Storage : uint8_t { unstated, local, constant, internal, exported };
   Storage storage = Storage::unstated;
+
+  /// `initial`, as numbers of the type `element`.
+  std::vector<Immediate> initial_values() const;
 };
 
 /// A result that is wider than the array is left in the Global of this name, and not returned.
 inline constexpr std::string_view kResultArray = "graft.result";
 
-class Graph {
- public:
-  explicit Graph(std::shared_ptr<const OpTable> table = OpTable::shipped());
-
+/// All of a graph that is not its code.
+struct GraphHeader {
   std::shared_ptr<const OpTable> ops;
   Form form = Form::predicate;
   bool older_dialect = false;  // it still needs the `upgrade` phase
@@ -95,6 +96,12 @@ class Graph {
   /// Those past its end start in bank 0.
   std::vector<int> first_banks;
   std::vector<KeptText> kept{KeptText{}};
+};
+
+class Graph : public GraphHeader {
+ public:
+  explicit Graph(std::shared_ptr<const OpTable> table = OpTable::shipped());
+
   std::vector<Node> nodes;
   ValueNames names;
 
@@ -149,6 +156,13 @@ class Graph {
   }
   /// The op that makes a wire; `dead` for an immediate.
   Op op(Value value) const { return value.is_wire() ? nodes[value.node()].op : Op::dead; }
+  /// Whether it is an immediate, or a wire from an op that only holds one.
+  bool is_constant(Value value) const {
+    return value.is_immediate() || op(value) == Op::constant || op(value) == Op::grant_always;
+  }
+  bool is_argument(Value value) const {
+    return value.is_immediate() && immediate(value).kind == Immediate::Kind::argument;
+  }
   /// The node itself, or for a `result` node its op.
   NodeId owner(NodeId id) const { return nodes[id].op == Op::result ? operand(id, 0).node() : id; }
   /// The immediate behind any constants and grant_always ops; no value if there is none.

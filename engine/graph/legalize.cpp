@@ -10,17 +10,6 @@
 namespace graft {
 namespace {
 
-bool is_constant(const Graph& graph, Value value) {
-  return value.is_immediate() || graph.op(value) == Op::constant ||
-         graph.op(value) == Op::grant_always;
-}
-
-/// Whether the immediate is written as a plain `%argN` operand.
-bool is_direct_argument(const Graph& graph, NodeId id, Value value) {
-  return graph.immediate(value).kind == Immediate::Kind::argument &&
-         (graph.form == Form::control_flow || graph[id].op == Op::unknown);
-}
-
 /// The operands of one node that are immediates and must become wires.
 bool needs_wire(const Graph& graph, NodeId id, size_t index) {
   const auto operands = graph.operands(id);
@@ -37,7 +26,7 @@ bool is_legal(const Graph& graph, NodeId id) {
   const Node& node = graph[id];
   const auto operands = graph.operands(id);
   if (node.op == Op::loop_control && graph.form == Form::predicate &&
-      is_constant(graph, operands[0]) != (node.runs_once != 0)) {
+      graph.is_constant(operands[0]) != (node.runs_once != 0)) {
     return false;
   }
   for (size_t i = 0; i < operands.size(); ++i) {
@@ -73,8 +62,7 @@ class Legalizer {
     for (NodeId id = 0; id < new_.size(); ++id) {
       const auto operands = new_.operands(id);
       for (size_t i = 0; i < operands.size(); ++i) {
-        if (operands[i].is_wire() &&
-            !std::binary_search(fresh_.begin(), fresh_.end(), std::pair(id, i))) {
+        if (operands[i].is_wire() && !std::ranges::binary_search(fresh_, std::pair(id, i))) {
           operands[i] = Value::wire(moved[operands[i].node()]);
         }
       }
@@ -126,13 +114,13 @@ class Legalizer {
     const Value parent = old_.operand(id, 0);
     const uint32_t line = old_[id].line;
     if (old_[id].runs_once != 0) {
-      if (!is_constant(old_, parent)) {
+      if (!old_.is_constant(parent)) {
         old_.fail(id, "a loop_control that runs once has lost its constant parent");
       }
       return parent.is_wire() ? Value()
                               : new_.add(Op::grant_always, Type::boolean(), {parent}, line);
     }
-    if (!is_constant(old_, parent)) return {};
+    if (!old_.is_constant(parent)) return {};
     // A constant parent would say that the loop runs once.
     const Value constant = wire_for(id, old_.constant_behind(parent));
     const Value hidden = new_.add(Op::phi, Type::boolean(), {constant}, line);
@@ -163,6 +151,12 @@ class Legalizer {
 };
 
 }  // namespace
+
+bool is_direct_argument(const Graph& graph, NodeId user, Value operand) {
+  const Op op = graph[user].op;
+  return (graph.form == Form::control_flow ? op != Op::constant : op == Op::unknown) &&
+         graph.is_argument(operand);
+}
 
 bool can_fold(const Graph& graph, NodeId id, size_t operand) {
   return graph.info(id).slot(operand).folds;

@@ -4,6 +4,9 @@
 
 namespace graft {
 
+/// Whether an immediate is written as an operand `%argN`, and not folded into an attribute.
+bool is_direct_argument(const Graph& graph, NodeId user, Value operand);
+
 /// Whether the dialect can spell an immediate at this operand, given that the op keeps a wire.
 bool can_fold(const Graph& graph, NodeId id, size_t operand);
 

@@ -10,9 +10,7 @@ namespace graft {
 /// What Node::runs_once must be in a legal graph: the dialect says it by a constant parent.
 inline bool parent_says_once(const Graph& graph, NodeId id) {
   if (graph[id].op != Op::loop_control || graph.form != Form::predicate) return false;
-  const Value parent = graph.operand(id, 0);
-  return parent && (parent.is_immediate() || graph.op(parent) == Op::constant ||
-                    graph.op(parent) == Op::grant_always);
+  return graph.is_constant(graph.operand(id, 0));
 }
 
 /// Whether the node needs the capability `loop_restart`.

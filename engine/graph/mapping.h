@@ -47,6 +47,12 @@ struct Mapping {
   std::vector<Placement> placements;  // one for each node
   std::vector<Route> routes;          // sorted by user, operand and feed
   int queue_depth = 0;                // of placed form, which has no II and no times
+
+  /// In placed form an argument's token needs no tile.
+  bool is_on_every_tile(const Graph& graph, NodeId id) const {
+    return graph[id].op == Op::initial && placements[id].tile < 0 &&
+           graph.is_argument(graph.operand(id, 0));
+  }
 };
 
 /// A data memory whose words lie in its banks in turn.

@@ -1,5 +1,6 @@
 #include "engine/graph/math_functions.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace graft {
@@ -80,10 +81,8 @@ constexpr MathFunction kFunctions[] = {GRAFT_MATH(sqrt),
 std::span<const MathFunction> math_functions() { return kFunctions; }
 
 const MathFunction* find_math_function(std::string_view name) {
-  for (const MathFunction& function : kFunctions) {
-    if (function.name == name) return &function;
-  }
-  return nullptr;
+  const MathFunction* found = std::ranges::find(kFunctions, name, &MathFunction::name);
+  return found != std::end(kFunctions) ? found : nullptr;
 }
 
 }  // namespace graft

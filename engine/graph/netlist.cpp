@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <numeric>
-#include <utility>
+
+#include "support/text.h"
 
 namespace graft {
 
@@ -26,12 +27,8 @@ std::string netlist_text(const Graph& graph, std::span<const NodeId> ids, std::s
       }
       text += " = ";
     }
-    text += graph.op_name(id) + "(";
-    const char* separator = "";
-    for (const Value value : graph.operands(id)) {
-      text += std::exchange(separator, ", ") + netlist_name(graph, value);
-    }
-    text += ")\n";
+    const auto name = [&](Value value) { return netlist_name(graph, value); };
+    text += graph.op_name(id) + "(" + join_texts(graph.operands(id), name) + ")\n";
   }
   return text;
 }

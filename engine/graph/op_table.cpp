@@ -5,23 +5,12 @@
 
 #include "support/embedded.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace graft {
 namespace {
 
 constexpr std::string_view kCoreTable = "core_ops.table";
-constexpr size_t kUsualParts = 16;
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  parts.reserve(kUsualParts);
-  while (!text.empty()) {
-    const size_t end = std::min(text.find(separator), text.size());
-    if (end > 0) parts.push_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return parts;
-}
 
 template <typename T, size_t N>
 T look_up(const std::pair<std::string_view, T> (&entries)[N], std::string_view word) {
@@ -42,7 +31,7 @@ Sort parse_sort(std::string_view word) {
 void add_slot(OpInfo& info, std::string_view word) {
   Slot& slot = info.slots.emplace_back();
   if (word.starts_with('@')) {
-    const auto parts = split(word.substr(1), '=');
+    const auto parts = split_at(word.substr(1), "=");
     slot = {Sort::attribute, true, std::string(parts[0]),
             std::string(parts.size() > 1 ? parts[1] : "")};
     return;
@@ -63,7 +52,7 @@ void add_property(OpInfo& info, std::string_view word) {
       {"yields", &OpInfo::yields}};
   const std::string_view value = word.substr(word.find('=') + 1);
   if (word.starts_with("unit=")) {
-    for (const std::string_view unit : split(value, '+')) info.units.emplace_back(unit);
+    for (const std::string_view unit : split_at(value, "+")) info.units.emplace_back(unit);
   } else if (word.starts_with("spelled=")) {
     info.spelling = value;
   } else if (word.starts_with("results=")) {
@@ -117,10 +106,10 @@ const std::shared_ptr<const OpTable>& OpTable::shipped() {
 }
 
 void OpTable::add_table(std::string_view text) {
-  const std::vector<std::string_view> lines = split(text, '\n');
+  const std::vector<std::string_view> lines = split_at(text, "\n");
   ops_.reserve(ops_.size() + lines.size());
   for (const std::string_view line : lines) {
-    const auto words = split(line.substr(0, line.find("//")), ' ');
+    const auto words = split_at(line.substr(0, line.find("//")), " ");
     if (words.empty()) continue;
     const auto arrow = std::find(words.begin(), words.end(), "->");
     if (words.end() - arrow < 2) throw Error("op table: no result in: " + std::string(line));

@@ -49,8 +49,7 @@ Conversion conversion(uint8_t kind, Type from, Type to) {
 }
 
 const Slot& attribute_of(const OpInfo& info) {
-  return *std::find_if(info.slots.begin(), info.slots.end(),
-                       [](const Slot& slot) { return slot.sort == Sort::attribute; });
+  return *std::ranges::find(info.slots, Sort::attribute, &Slot::sort);
 }
 
 uint8_t decode_word(const Graph& graph, NodeId id) {

@@ -1,6 +1,6 @@
 #include "engine/graph/type.h"
 
-#include <charconv>
+#include "support/text.h"
 
 namespace graft {
 namespace {
@@ -11,10 +11,8 @@ constexpr std::string_view kMemref = "memref<";
 std::vector<int64_t> take_shape(std::string_view& text) {
   std::vector<int64_t> sizes;
   for (size_t cross = 0; (cross = text.find('x')) != std::string_view::npos;) {
-    int64_t size = -1;
-    const char* end = text.data() + cross;
-    const bool number = cross > 0 && std::from_chars(text.data(), end, size).ptr == end;
-    if (!(number && size >= 0) && !text.starts_with("?x")) break;
+    const int64_t size = to_number<int64_t>(text.substr(0, cross)).value_or(-1);
+    if (size < 0 && !text.starts_with("?x")) break;
     sizes.push_back(size);
     text.remove_prefix(cross + 1);
   }
@@ -29,9 +27,8 @@ Type parse_number_type(std::string_view text) {
   if (text == "index") return Type::index();
   if (text == "f32") return Type::floating(32);
   if (text == "f64") return Type::floating(64);
-  unsigned width = 0;
-  const char* end = text.data() + text.size();
-  if (!text.starts_with('i') || std::from_chars(text.data() + 1, end, width).ptr != end) return {};
+  const unsigned width =
+      text.starts_with('i') ? to_number<unsigned>(text.substr(1)).value_or(0) : 0;
   return width >= 1 && width <= 64 ? Type::integer(width) : Type();
 }
 

@@ -30,10 +30,11 @@ class Type {
   constexpr bool is_integer() const { return kind() == Kind::integer || kind() == Kind::index; }
   constexpr bool is_boolean() const { return *this == boolean(); }
   constexpr bool is_float() const { return kind() == Kind::floating; }
+  constexpr bool is_number() const { return is_integer() || is_float(); }
   constexpr bool is_address() const { return kind() == Kind::pointer || kind() == Kind::memref; }
 
   /// In bits. Addresses count as 64.
-  constexpr unsigned width() const { return is_integer() || is_float() ? bits_ >> 3 : 64; }
+  constexpr unsigned width() const { return is_number() ? bits_ >> 3 : 64; }
 
   /// The sizes of a memref, outermost first and -1 for `?`. Empty for other types.
   std::vector<int64_t> shape() const;

@@ -1,6 +1,5 @@
 #include "interp/random/program_builder.h"
 
-#include <algorithm>
 #include <numeric>
 #include <set>
 
