@@ -4,7 +4,7 @@ project(graft VERSION 0.1.0 LANGUAGES CXX
 
 option(GRAFT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GRAFT_PYTHON "Build the Python module" ${PROJECT_IS_TOP_LEVEL})
-option(GRAFT_FUZZ "Build the libFuzzer targets; see fuzz/run.sh" OFF)
+option(GRAFT_FUZZ "Build the libFuzzer targets; see tests/fuzz/run.sh" OFF)
 option(GRAFT_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/Prefixes.cmake)
@@ -40,5 +40,5 @@ if(GRAFT_TESTS)
 endif()
 
 if(GRAFT_FUZZ)
-  add_subdirectory(fuzz)
+  add_subdirectory(tests/fuzz)
 endif()

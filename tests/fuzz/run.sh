@@ -5,12 +5,12 @@ set -euo pipefail
 
 target=${1:-}
 seconds=${2:-600}
-cd "$(dirname "${BASH_SOURCE[0]}")/.."
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 case $target in
   graph) seeds=(tests/data/forms/* tests/data/cases/{fir,memref_matmul,three_way}/*.{cfg,folded}.mlir) ;;
   rules) seeds=(patterns/*.rules tests/data/rules/*.rules) ;;
   *)
-    echo "Usage: fuzz/run.sh graph|rules [SECONDS [LIBFUZZER_OPTIONS...]]" >&2
+    echo "Usage: tests/fuzz/run.sh graph|rules [SECONDS [LIBFUZZER_OPTIONS...]]" >&2
     exit 2
     ;;
 esac
@@ -26,5 +26,5 @@ mkdir -p "$corpus"
 for seed in "${seeds[@]}"; do
   if [[ -f $seed ]]; then cp "$seed" "$corpus/${seed//\//-}"; fi
 done
-exec "build-fuzz/fuzz/fuzz_$target" "$corpus" -max_total_time="$seconds" -max_len=16384 -timeout=20 \
+exec "build-fuzz/tests/fuzz/fuzz_$target" "$corpus" -max_total_time="$seconds" -max_len=16384 -timeout=20 \
   -artifact_prefix="build-fuzz/$target-" "${@:3}"

@@ -1,4 +1,4 @@
-# Needs clang, and -fsanitize=fuzzer-no-link for the whole build. fuzz/run.sh sets that up.
+# Needs clang, and -fsanitize=fuzzer-no-link for the whole build. tests/fuzz/run.sh sets that up.
 foreach(name graph rules)
   add_executable(fuzz_${name} ${name}_fuzzer.cpp)
   graft_options(fuzz_${name})
