@@ -73,8 +73,7 @@ class OutlineReader {
   }
 
   void op(std::string_view name, Scanner::Mark start) {
-    if (name == "llvm.mlir.global") outline_.globals.push_back(start);
-    if (name == "llvm.mlir.global_ctors") outline_.constructors.push_back(start);
+    outline_.has_globals |= name == "llvm.mlir.global";
     if (name != "func.func" && name != "llvm.func") return;
     FunctionOutline function;
     function.is_llvm = name == "llvm.func";

@@ -33,8 +33,7 @@ struct FunctionOutline {
 
 struct Outline {
   std::vector<FunctionOutline> functions;
-  std::vector<Scanner::Mark> globals;       // where each llvm.mlir.global starts
-  std::vector<Scanner::Mark> constructors;  // and each llvm.mlir.global_ctors
+  bool has_globals = false;  // of the LLVM dialect
 };
 
 /// May read the body of a function whose header is known, up to and with its `}`, and returns

@@ -296,7 +296,7 @@ std::vector<Function> import_mlir(const Source& source, const InputOptions& opti
     if (!reach.needs_lowering) {
       // A global or the list of constructors may name any of them.
       for (const FunctionOutline& each : outline.functions) {
-        if (each.is_llvm && !outline.globals.empty()) reach.functions.insert(&each);
+        if (each.is_llvm && outline.has_globals) reach.functions.insert(&each);
       }
       const NativeCode code{file.packed(in, outline, reach.functions, false), kernel->name};
       functions.push_back(import_kernel(code, source.name, {}, options.ops));
