@@ -92,8 +92,7 @@ struct Reach {
     has_neura_ops |= dialect == "neura";
     if (dialect == "tensor" && tensor_op.empty()) tensor_op = token;
     needs_lowering |=
-        std::find(std::begin(kDialects), std::end(kDialects), dialect) != std::end(kDialects) &&
-        !(dialect == "llvm" && function.is_llvm);
+        std::ranges::count(kDialects, dialect) != 0 && !(dialect == "llvm" && function.is_llvm);
   }
 };
 
@@ -297,7 +296,7 @@ std::vector<Function> import_mlir(const Source& source, const InputOptions& opti
     if (!reach.needs_lowering) {
       // A global or the list of constructors may name any of them.
       for (const FunctionOutline& each : outline.functions) {
-        if (each.is_llvm && !outline.globals.empty()) reach.functions.insert(&each);
+        if (each.is_llvm && outline.has_globals) reach.functions.insert(&each);
       }
       const NativeCode code{file.packed(in, outline, reach.functions, false), kernel->name};
       functions.push_back(import_kernel(code, source.name, {}, options.ops));

@@ -2,22 +2,20 @@
 
 #include <fmt/core.h>
 #include <spawn.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
 #include <memory>
 
 #include "support/error.h"
 #include "support/interrupt.h"
+#include "support/text.h"
 
 namespace graft {
 namespace {
@@ -27,15 +25,11 @@ constexpr int kNewestVersion = 40;
 
 std::optional<std::string> find_on_path(const std::string& name) {
   const char* variable = std::getenv("PATH");
-  std::string_view rest = variable != nullptr ? variable : "/usr/local/bin:/usr/bin:/bin";
-  while (!rest.empty()) {
-    const std::string_view folder = rest.substr(0, rest.find(':'));
-    rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
+  for (const std::string_view folder :
+       split_at(variable != nullptr ? variable : "/usr/local/bin:/usr/bin:/bin", ":")) {
     const std::filesystem::path path = std::filesystem::path(folder) / name;
     std::error_code missing;
-    if (!folder.empty() && is_regular_file(path, missing) && access(path.c_str(), X_OK) == 0) {
-      return path;
-    }
+    if (is_regular_file(path, missing) && access(path.c_str(), X_OK) == 0) return path;
   }
   return {};
 }
@@ -80,13 +74,6 @@ class Socket {
 
 }  // namespace
 
-std::optional<std::string> find_newest_tool(const std::string& name) {
-  for (int version = kNewestVersion; version >= kOldestVersion; --version) {
-    if (auto path = find_on_path(fmt::format("{}-{}", name, version))) return path;
-  }
-  return find_on_path(name);
-}
-
 std::string required_tool(const std::string& name, std::string_view package) {
   if (const std::optional<std::string> path = find_tool(name)) return *path;
   throw Error(fmt::format("this needs {}, which is not on PATH; on Debian, run `apt install {}`",
@@ -130,7 +117,6 @@ ToolResult run_tool(const CommandLine& command, std::string_view input,
     posix_spawn_file_actions_adddup2(&actions, fileno(streams[i].get()), static_cast<int>(i));
   }
   if (serve) posix_spawn_file_actions_adddup2(&actions, ends[1], 3);
-  const auto start = std::chrono::steady_clock::now();
   pid_t child = 0;
   const int fault = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
@@ -140,13 +126,10 @@ ToolResult run_tool(const CommandLine& command, std::string_view input,
   sockets[0].reset();
 
   int status = 0;
-  rusage usage{};
-  while (wait4(child, &status, 0, &usage) < 0) {
+  while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) throw Error(fmt::format("lost {}: {}", command[0], std::strerror(errno)));
   }
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  ToolResult result{status == 0, contents(streams[1]), contents(streams[2]), elapsed.count(),
-                    static_cast<double>(usage.ru_maxrss) / 1024};
+  ToolResult result{status == 0, contents(streams[1]), contents(streams[2])};
   if (WIFSIGNALED(status)) result.errors += fmt::format("stopped by signal {}", WTERMSIG(status));
   return result;
 }
