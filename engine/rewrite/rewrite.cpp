@@ -8,9 +8,12 @@
 #include <utility>
 
 #include "engine/rewrite/fixpoint.h"
+#include "engine/rewrite/regroup.h"
 
 namespace graft {
 namespace {
+
+constexpr int kMostRegroupings = 16;  // other rules may keep making what a regrouped one takes
 
 bool suits_form(const RuleTraits& traits, const Phase& phase, Form form) {
   if (form == Form::control_flow) return !traits.needs_dataflow() && !traits.crosses_rounds;
@@ -52,7 +55,13 @@ struct PlannedPhase {
       CompiledRule recipe(rule, *graph.ops);
       if (suits_form(recipe.plan->traits, phase, graph.form)) all.add(std::move(recipe));
     }
-    if (phase.once || all.recipes.empty() || !all.recipes.back().rule->shipped) return;
+    if (phase.once) return;
+    for (const CompiledRule& recipe : all.recipes) {
+      if (recipe.rule->shipped || graph.form == Form::steering) break;
+      if (auto found = Grouping::of(recipe.rule, *graph.ops))
+        groupings.push_back(std::move(*found));
+    }
+    if (all.recipes.empty() || !all.recipes.back().rule->shipped) return;
     for (const CompiledRule& recipe : all.recipes) {
       if (recipe.rule->shipped) break;
       users.add(CompiledRule(recipe.rule, *graph.ops));
@@ -63,6 +72,7 @@ struct PlannedPhase {
   /// a part of their match.
   RuleIndex users;
   RuleIndex all;
+  std::vector<Grouping> groupings;  // of the users' rules
 };
 
 void run_phase(RewriteRun& run, const Phase& phase, const PlannedPhase& planned) {
@@ -70,8 +80,14 @@ void run_phase(RewriteRun& run, const Phase& phase, const PlannedPhase& planned)
   std::vector<uint64_t> fired(recipes.size());
   for (const RuleIndex* rules : {&planned.users, &planned.all}) {
     if (rules->recipes.empty()) continue;
-    const std::vector<uint64_t> times = run_to_fixpoint(run, phase, *rules);
-    for (size_t i = 0; i < times.size(); ++i) fired[i] += times[i];
+    // Matches as the graph has them come first. Then those that another grouping gives.
+    for (int pass = 0; pass == 0 || regroup(run, planned.groupings); ++pass) {
+      const uint64_t before = run.stats.rewrites;
+      const std::vector<uint64_t> times = run_to_fixpoint(run, phase, *rules);
+      for (size_t i = 0; i < times.size(); ++i) fired[i] += times[i];
+      const bool in_vain = pass > 0 && run.stats.rewrites == before;
+      if (planned.groupings.empty() || run.stopped() || in_vain || pass == kMostRegroupings) break;
+    }
   }
   // The alternatives of a rule count as one.
   for (size_t i = recipes.size(); i-- > 1;) {

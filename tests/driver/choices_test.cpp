@@ -138,6 +138,15 @@ TEST_CASE("recurrences leave the cycle of their loop's test") {
   }
 }
 
+TEST_CASE("the product that comes round a recurrence is added last") {
+  const Graph graph = graph_of(R"(
+    i, more = loop_control(true, "increment", 0, 8, 1); done = not(more)
+    y = phi_start(grant_once(1), prev next); x = load_indexed(#a, i)
+    next = ashr(add(add(add(mul(y, #p), mul(x, #q)), mul(x, #r)), mul(x, #s)), 3)
+    return_value(grant_predicate(y, done)))");
+  CHECK(ii_of(graph, default_array()) <= 3);
+}
+
 TEST_CASE("a mapping for the array zeonica avoids what that simulator lacks or gets wrong") {
   for (const std::string name : {"gemm/top_tested", "collatz/rotated", "relu/top_tested"}) {
     for (const std::string array_name : {"plain", "zeonica"}) {
