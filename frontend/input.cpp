@@ -74,13 +74,6 @@ Module load_input(const std::string& path, const InputOptions& options) {
   }
   const Source source = read_source(path);
   const bool has_graphs = mentions(source.text, "neura.");
-  if (options.keeps_unknown_ops && has_graphs) {
-    try {
-      return read_graphs(source, options);
-    } catch (const Error&) {
-      // It may be no graph file at all. If it is one, the fault comes again below.
-    }
-  }
   constexpr size_t kLarge = size_t{1} << 20;  // a graph file that is not worth a second reading
   std::vector<Function> functions;
   if (!has_graphs || source.text.size() <= kLarge || mentions(source.text, "llvm.func")) {

@@ -178,6 +178,18 @@ TEST_CASE("rewrite prints the graph, or with a file its report") {
   CHECK(sh("graft rewrite g.mlir --rules constnts").failed(1, "constants"));
 }
 
+TEST_CASE("rewrite reads upstream MLIR as compile does, though the file names Neura") {
+  const Shell sh;
+  sh.write("k.rules", "phase p { rule k { r = mul(x, 8) => r = shl(x, 3) } }");
+  sh.write("k.mlir", R"(// Not yet in neura.mul
+    func.func @kernel(%a: i32) -> i32 {
+      %c = arith.constant 8 : i32
+      %m = arith.muli %a, %c : i32
+      return %m : i32
+    })");
+  CHECK(sh("graft rewrite k.mlir --rules k.rules -o g.mlir --json").json("rewrites") == "1");
+}
+
 TEST_CASE("a rule file takes effect at once, and the other commands learn its ops") {
   const Shell sh;
   sh.write("g.mlir", difference_times("f"));
