@@ -17,20 +17,9 @@ void contradict(const Source& source, size_t offset, std::string_view message) {
   }
 }
 
-size_t AlternativeChooser::choose(size_t count) {
-  if (next_ == wheels_.size()) wheels_.push_back({0, count});
-  return wheels_[next_++].chosen;
-}
-
-bool AlternativeChooser::advance() {
-  next_ = 0;
-  while (!wheels_.empty() && ++wheels_.back().chosen == wheels_.back().count) wheels_.pop_back();
-  return !wheels_.empty();
-}
-
 void for_each_combination(const Scope& scope, const Syntax& syntax,
-                          const std::function<void(AlternativeChooser&)>& compile) {
-  AlternativeChooser chooser;
+                          const std::function<void(Odometer&)>& compile) {
+  Odometer chooser;
   std::optional<Contradiction> first;
   bool any = false;
   for (size_t tried = 1;; ++tried) {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <functional>
-#include <vector>
 
 #include "dsl/scope.h"
 #include "support/error.h"
+#include "support/odometer.h"
 
 namespace graft {
 
@@ -20,26 +20,8 @@ class Contradiction : public Error {
 
 [[noreturn]] void contradict(const Source& source, size_t offset, std::string_view message);
 
-/// An odometer with a wheel for each use of a pattern.
-class AlternativeChooser {
- public:
-  /// The alternative for the next use of a pattern that has `count`.
-  size_t choose(size_t count);
-  /// Moves on to the next combination, if there is one.
-  bool advance();
-
- private:
-  struct Wheel {
-    size_t chosen;
-    size_t count;
-  };
-
-  std::vector<Wheel> wheels_;
-  size_t next_ = 0;
-};
-
 /// Calls `compile` for each combination, and skips those that throw a Contradiction.
 void for_each_combination(const Scope& scope, const Syntax& syntax,
-                          const std::function<void(AlternativeChooser&)>& compile);
+                          const std::function<void(Odometer&)>& compile);
 
 }  // namespace graft

@@ -10,6 +10,7 @@ namespace graft {
 std::vector<Rule> compile_rule(const Scope& scope, const Syntax& syntax);
 std::vector<Rule> compile_fuse(const Scope& scope, const Syntax& name);
 NamedPattern compile_pattern(const Scope& scope, const Syntax& syntax);
+RuleFunction compile_function(const Scope& scope, const Syntax& syntax);
 Example compile_example(const Scope& scope, const Syntax& syntax, Form form);
 /// For `op`, `helper` and a table of numbers.
 OpInfo compile_op(const Scope& scope, const Syntax& syntax);

@@ -24,7 +24,9 @@ class FusionBuilder {
         rule_{.name = info_.name, .place = scope.place(name)} {}
 
   Rule run() {
-    for (size_t i = 0; i < info_.slots.size(); ++i) add_variable(Variable::Kind::any);
+    for (const Slot& slot : info_.slots) {
+      add_variable(slot.folds ? Variable::Kind::immediate : Variable::Kind::any);
+    }
     match_body();
     make_op();
     hide_inner_values();

@@ -143,14 +143,15 @@ class OpCompiler {
  private:
   void read_parameters() {
     for (const Syntax& parameter : parameters_) {
-      if (parameter.kind != Kind::name) scope_.fail(parameter, "expected the name of an operand");
-      const VariableId id = builder_.new_variable(parameter.text, Variable::Kind::any);
-      if (!builder_.names.emplace(parameter.text, id).second) {
-        scope_.fail(parameter, fmt::format("two operands are named '{}'", parameter.text));
-      }
+      const VariableId id = builder_.add_parameter(parameter);
       places_[id] = {Input::Kind::parameter, id};
     }
     if (parameters_.empty()) scope_.fail(syntax_[0], "an op needs at least one operand");
+    if (is_immediate(0)) scope_.fail(parameters_[0], "the first operand cannot be an immediate");
+  }
+
+  bool is_immediate(size_t parameter) const {
+    return parameters_[parameter].kind == Kind::immediate;
   }
 
   void read_value() {
@@ -198,8 +199,12 @@ class OpCompiler {
     for (const VariableId result : results_) used[result] = true;
     for (const OpForm& form : netlist_.made) {
       require_plain(scope_, form);
-      for (const Operand& operand : form.operands) {
-        if (operand.variable != kNoVariable) used[operand.variable] = true;
+      for (size_t i = 0; i < form.operands.size(); ++i) {
+        const Operand& operand = form.operands[i];
+        if (operand.variable == kNoVariable) continue;
+        used[operand.variable] = true;
+        if ((*scope_.ops)[form.ops[0]].slot(i).sort != Sort::attribute) continue;
+        scope_.source->fail(operand.offset, "in a body this must be a quoted word, not an operand");
       }
     }
     for (VariableId id = 0; id < parameters_.size(); ++id) {
@@ -288,7 +293,7 @@ class OpCompiler {
     const uint32_t first_group = netlist_.variables[results_[0]].type_group;
     const uint32_t shared = first_group < parameters_.size() ? first_group : 0;
     for (VariableId id = 0; id < parameters_.size(); ++id) {
-      info_.slots.push_back({sort_in_table(netlist_.variables[id], shared)});
+      info_.slots.push_back({sort_in_table(netlist_.variables[id], shared), is_immediate(id)});
     }
     for (const VariableId result : results_) {
       Sort sort = sort_in_table(netlist_.variables[result], shared);
@@ -296,7 +301,7 @@ class OpCompiler {
       (result == results_[0] ? info_.result : info_.further.emplace_back()) = sort;
     }
     info_.results = static_cast<unsigned>(results_.size());
-    info_.commutes = parameters_.size() >= 2 && commutes(netlist_, *scope_.ops);
+    info_.commutes = parameters_.size() >= 2 && !is_immediate(1) && commutes(netlist_, *scope_.ops);
     info_.units = {info_.name};
   }
 

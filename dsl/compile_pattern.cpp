@@ -50,7 +50,7 @@ void add_alternative(NamedPattern& pattern, Rule netlist, std::span<const Variab
 
 /// `text` is a block of statements, or a value, which is then the only result.
 void compile_alternative(const Scope& scope, NamedPattern& pattern, const Syntax& declaration,
-                         const Syntax& text, AlternativeChooser& chooser) {
+                         const Syntax& text, Odometer& chooser) {
   const auto parameters = std::span(declaration[0].children).subspan(1);
   const auto& results = declaration[1].children;
   Rule netlist{.name = pattern.name, .place = scope.place(text)};
@@ -95,18 +95,31 @@ NamedPattern compile_pattern(const Scope& scope, const Syntax& syntax) {
     }
   }
   for (const Syntax& text : texts) {
-    for_each_combination(scope, text, [&](AlternativeChooser& chooser) {
+    for_each_combination(scope, text, [&](Odometer& chooser) {
       compile_alternative(scope, pattern, syntax, text, chooser);
     });
   }
   return pattern;
 }
 
+RuleFunction compile_function(const Scope& scope, const Syntax& syntax) {
+  const auto parameters = std::span(syntax[0].children).subspan(1);
+  RuleFunction function{parameters.size()};
+  for_each_combination(scope, syntax[0], [&](Odometer& chooser) {
+    Rule netlist{.place = scope.place(syntax)};
+    NetlistBuilder builder(scope, netlist, NetlistBuilder::Role::result, netlist.made, &chooser);
+    for (const Syntax& parameter : parameters) builder.add_parameter(parameter);
+    Expression value = builder.expression(syntax[1]);
+    function.cases.push_back({std::move(netlist.conditions), std::move(value)});
+  });
+  return function;
+}
+
 std::shared_ptr<const NamedPattern> compile_nameless_pattern(
     const Scope& scope, std::span<const std::string_view> names, const Syntax& statement) {
   auto pattern = std::make_shared<NamedPattern>(
       NamedPattern{.name = std::string(statement.text), .parameters = names.size()});
-  for_each_combination(scope, statement, [&](AlternativeChooser& chooser) {
+  for_each_combination(scope, statement, [&](Odometer& chooser) {
     Rule netlist{.name = pattern->name, .place = scope.place(statement)};
     NetlistBuilder builder(scope, netlist, NetlistBuilder::Role::pattern, netlist.pattern,
                            &chooser);

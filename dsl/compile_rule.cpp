@@ -16,12 +16,12 @@ using Role = NetlistBuilder::Role;
 
 class RuleCompiler {
  public:
-  RuleCompiler(const Scope& scope, const Syntax& syntax, AlternativeChooser& chooser)
+  RuleCompiler(const Scope& scope, const Syntax& syntax, Odometer& chooser)
       : scope_(scope),
         syntax_(syntax),
         rule_{.name = std::string(syntax[0].text), .place = scope.place(syntax[0])},
         left_(scope, rule_, Role::pattern, rule_.pattern, &chooser),
-        right_(scope, rule_, Role::result, rule_.made) {}
+        right_(scope, rule_, Role::result, rule_.made, &chooser) {}
 
   Rule run() {
     add_left_side(left_, syntax_[1].children);
@@ -70,6 +70,14 @@ class RuleCompiler {
     }
     if (rule_.replacements.empty()) {
       scope_.fail(side, "the rule replaces nothing: define a name of its pattern again after '=>'");
+    }
+    // `?:` and computed types have left conditions here too.
+    for (Condition& condition : rule_.conditions) {
+      read_matched_values(condition.expression, first_new, condition.offset);
+      if (condition.kind != Condition::Kind::has_type) continue;
+      Expression model{.kind = Expression::Kind::variable, .variable = condition.variable};
+      read_matched_values(model, first_new, condition.offset);
+      condition.variable = model.variable;
     }
     for (auto& [name, alias] : aliases)
       read_matched_values(alias.computed, first_new, alias.offset);
@@ -171,7 +179,7 @@ class RuleCompiler {
 
 std::vector<Rule> compile_rule(const Scope& scope, const Syntax& syntax) {
   std::vector<Rule> rules;
-  for_each_combination(scope, syntax[0], [&](AlternativeChooser& chooser) {
+  for_each_combination(scope, syntax[0], [&](Odometer& chooser) {
     rules.push_back(RuleCompiler(scope, syntax, chooser).run());
   });
   return rules;

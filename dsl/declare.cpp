@@ -80,7 +80,8 @@ void declare_pattern(Scope& scope, const Syntax& item) {
 
 bool means_the_same(const OpInfo& a, const OpInfo& b) {
   if (a.body.empty()) return !a.table.empty() && a.table == b.table;
-  bool same = a.body == b.body && a.results == b.results;
+  bool same = a.body == b.body && a.results == b.results &&
+              std::ranges::equal(a.slots, b.slots, {}, &Slot::folds, &Slot::folds);
   for (size_t i = 0; same && i < a.results; ++i) same = a.output(i) == b.output(i);
   return same;
 }
@@ -107,6 +108,8 @@ void declare(Scope& scope, const Syntax& syntax) {
     declare_table(scope, syntax);
   } else if (syntax.kind == Kind::pattern) {
     declare_pattern(scope, syntax);
+  } else if (syntax.kind == Kind::function) {
+    scope.functions[std::string(syntax[0][0].text)] = compile_function(scope, syntax);
   } else {
     declare_op(scope, syntax);
   }

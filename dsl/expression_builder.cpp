@@ -4,6 +4,7 @@
 
 #include "dsl/netlist_builder.h"
 #include "engine/match/plan.h"
+#include "engine/rules/expression.h"
 #include "engine/rules/term.h"
 #include "support/nearest.h"
 
@@ -13,6 +14,7 @@ namespace {
 using Kind = Syntax::Kind;
 using Made = Expression::Kind;
 constexpr size_t kMaxChain = 2 * kMaxRuleNesting + 1;
+constexpr size_t kMaxInlinedParts = 1000;
 
 struct BinaryOperator {
   std::string_view word;
@@ -50,6 +52,22 @@ Expression chain(NetlistBuilder& builder, std::span<const Syntax> parts) {
   return made;
 }
 
+void require_arity(const Scope& scope, const Syntax& call, size_t arity) {
+  if (call.children.size() - 1 == arity) return;
+  scope.fail(call, fmt::format("{} takes {} argument{}, not {}", call[0].text, arity,
+                               arity == 1 ? "" : "s", call.children.size() - 1));
+}
+
+Expression with_arguments(Expression body, std::span<const Expression> arguments, size_t& parts) {
+  if (body.kind == Made::variable) {
+    for_each_part(arguments[body.variable], [&](const Expression&) { ++parts; });
+    return parts > kMaxInlinedParts ? body : arguments[body.variable];
+  }
+  ++parts;
+  for (Expression& input : body.inputs) input = with_arguments(std::move(input), arguments, parts);
+  return body;
+}
+
 Expression callee(const Scope& scope, const Syntax& call) {
   const std::string_view name = call[0].text;
   Expression made{.kind = Made::term, .term = find_term(name)};
@@ -65,20 +83,54 @@ Expression callee(const Scope& scope, const Syntax& call) {
     made = {.kind = Made::table, .table = table};
   } else if (made.term == nullptr) {
     std::vector<std::string> known = term_names();
-    for (const auto& entry : scope.tables) known.push_back(entry.first);
+    for (const Scope* each = &scope; each != nullptr; each = each->outer) {
+      for (const auto& entry : each->tables) known.push_back(entry.first);
+      for (const auto& entry : each->functions) known.push_back(entry.first);
+    }
+    if (scope.ops->find(name)) {
+      scope.fail(call, fmt::format("'{}' is an op, but only terms, functions and operators compute "
+                                   "here; match or make the op outside the expression",
+                                   name));
+    }
     scope.fail(call, fmt::format("unknown term '{}'{}", name, did_you_mean(name, known)));
   }
   const size_t arity = made.term != nullptr      ? made.term->arity
                        : made.pattern != nullptr ? made.pattern->parameters
                                                  : 1;
-  if (call.children.size() - 1 != arity) {
-    scope.fail(call, fmt::format("{} takes {} argument{}, not {}", name, arity,
-                                 arity == 1 ? "" : "s", call.children.size() - 1));
-  }
+  require_arity(scope, call, arity);
   return made;
 }
 
 }  // namespace
+
+/// Each branch of `?:` is an alternative, with the test or its negation as one more condition. So
+/// neither the engine nor the prover meets a value that has two types.
+Expression NetlistBuilder::branch(const Syntax& syntax) {
+  const auto parts = std::span(syntax.children);
+  const size_t taken = choose(parts.back(), 2);
+  Expression test = chain(*this, parts.first(parts.size() - 1));
+  if (taken == 1) test = {.kind = Made::logical_not, .inputs = {test}};
+  rule_.conditions.push_back({.expression = std::move(test), .offset = syntax.offset});
+  return expression(parts.back()[taken]);
+}
+
+Expression NetlistBuilder::inlined(const RuleFunction& function, const Syntax& call) {
+  require_arity(scope_, call, function.parameters);
+  std::vector<Expression> arguments;
+  for (const Syntax& one : std::span(call.children).subspan(1))
+    arguments.push_back(expression(one));
+  const RuleFunction::Case& taken = function.cases[choose(call, function.cases.size())];
+  size_t parts = 0;
+  for (const Condition& condition : taken.conditions) {
+    rule_.conditions.push_back(
+        {.expression = with_arguments(condition.expression, arguments, parts),
+         .offset = call.offset});
+  }
+  Expression value = with_arguments(taken.value, arguments, parts);
+  if (parts > kMaxInlinedParts)
+    scope_.fail(call, "written out, this call has more than 1,000 parts");
+  return value;
+}
 
 Expression NetlistBuilder::expression(const Syntax& syntax) {
   if (const std::optional<Immediate> literal = scope_.literal(syntax)) return {.literal = *literal};
@@ -99,8 +151,12 @@ Expression NetlistBuilder::expression(const Syntax& syntax) {
     case Kind::chain:
       if (syntax.children.size() > kMaxChain)
         scope_.fail(syntax, "more than 32 operators in a row");
+      if (syntax.children.back().kind == Kind::branches) return branch(syntax);
       return chain(*this, syntax.children);
     case Kind::call: {
+      if (const auto* function = scope_.function_named(syntax[0].text)) {
+        return inlined(*function, syntax);
+      }
       Expression made = callee(scope_, syntax);
       if (made.pattern != nullptr && role_ != Role::pattern) {
         scope_.fail(syntax, "a pattern is asked before '=>'; name its answer with 'let'");

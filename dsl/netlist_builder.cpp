@@ -5,15 +5,15 @@
 #include <algorithm>
 
 #include "engine/graph/operation.h"
+#include "engine/rules/term.h"
 #include "engine/rules/traits.h"
+#include "support/text.h"
 
 namespace graft {
 namespace {
 
 using Kind = Syntax::Kind;
 constexpr size_t kMaxVariables = 1000;
-
-bool is_list(const Operand& operand) { return operand.kind == Operand::Kind::list; }
 
 }  // namespace
 
@@ -30,13 +30,37 @@ VariableId NetlistBuilder::bound(const Syntax& name) const {
   return found->second;
 }
 
+VariableId NetlistBuilder::add_parameter(const Syntax& syntax) {
+  const bool immediate = syntax.kind == Kind::immediate;
+  const Syntax& name = immediate ? syntax[0] : syntax;
+  if (name.kind != Kind::name || scope_.literal(name)) {
+    scope_.fail(syntax, "expected the name of an operand");
+  }
+  if (names.contains(name.text)) {
+    scope_.fail(syntax, fmt::format("two operands are named '{}'", name.text));
+  }
+  return names[name.text] =
+             new_variable(name.text, immediate ? Variable::Kind::immediate : Variable::Kind::any);
+}
+
+size_t NetlistBuilder::choose(const Syntax& place, size_t count) {
+  if (chooser_ == nullptr) scope_.fail(place, "this can stand only in a rule or a named pattern");
+  return chooser_->pick(count);
+}
+
 VariableId NetlistBuilder::variable(const Syntax& syntax) {
   const Variable::Kind kind = syntax.kind == Kind::wire        ? Variable::Kind::wire
                               : syntax.kind == Kind::immediate ? Variable::Kind::immediate
                               : syntax.kind == Kind::spread    ? Variable::Kind::list
                                                                : Variable::Kind::any;
   const Syntax& name = kind == Variable::Kind::any ? syntax : syntax[0];
-  if (name.kind != Kind::name) scope_.fail(syntax, "expected a name, an op or a literal");
+  if (name.kind != Kind::name) {
+    const bool computes = name.kind == Kind::chain || name.kind == Kind::unary;
+    scope_.fail(syntax, fmt::format("expected a name, an op or a literal{}",
+                                    computes && role_ == Role::result
+                                        ? fmt::format("; to compute it, write #({})", name.text)
+                                        : ""));
+  }
   if (role_ == Role::pattern && name.text == "_") return new_variable("", kind);
   if (role_ != Role::result && !names.contains(name.text)) {
     return names[name.text] = new_variable(name.text, kind);
@@ -61,7 +85,7 @@ bool NetlistBuilder::is_op(const Syntax& syntax) {
 
 bool NetlistBuilder::is_pattern(const Syntax& syntax) const {
   if (syntax.kind == Kind::typed || syntax.kind == Kind::unshared) return is_pattern(syntax[0]);
-  return chooser_ != nullptr && syntax.kind == Kind::call &&
+  return role_ == Role::pattern && chooser_ != nullptr && syntax.kind == Kind::call &&
          scope_.pattern_named(syntax[0].text) != nullptr;
 }
 
@@ -77,14 +101,13 @@ Operand NetlistBuilder::add_pattern(const Syntax& value, std::span<const Variabl
   const std::shared_ptr<const NamedPattern> pattern = scope_.pattern_named(value[0].text);
   if (value.children.size() - 1 != pattern->parameters) {
     scope_.fail(value,
-                fmt::format("{} takes {} operand{}, not {}", pattern->name, pattern->parameters,
-                            pattern->parameters == 1 ? "" : "s", value.children.size() - 1));
+                fmt::format("{} takes {}, not {}", pattern->name,
+                            counted(pattern->parameters, "operand"), value.children.size() - 1));
   }
   if (targets.size() > pattern->results) {
-    scope_.fail(value, fmt::format("{} has {} result{}", pattern->name, pattern->results,
-                                   pattern->results == 1 ? "" : "s"));
+    scope_.fail(value, pattern->name + " has " + counted(pattern->results, "result"));
   }
-  const auto& alternative = pattern->alternatives[chooser_->choose(pattern->alternatives.size())];
+  const auto& alternative = pattern->alternatives[chooser_->pick(pattern->alternatives.size())];
   std::vector<Operand> arguments;
   for (const Syntax& argument : std::span(value.children).subspan(1)) {
     arguments.push_back(operand(argument));
@@ -98,17 +121,36 @@ Operand NetlistBuilder::add_pattern(const Syntax& value, std::span<const Variabl
 
 TypeNote NetlistBuilder::type_note(const Syntax& syntax) {
   if (syntax.kind == Kind::name) return {scope_.type_named(syntax)};
-  if (syntax[0].text != "type" || syntax.children.size() != 2) {
-    scope_.fail(syntax, "expected a type such as i32, or type(x)");
+  const std::string_view word = syntax[0].text;
+  if ((word != "type" && word != "double" && word != "half") || syntax.children.size() != 2) {
+    scope_.fail(syntax, "expected a type such as i32, or type(x), double(x) or half(x)");
   }
-  return {{}, bound(syntax[1].kind == Kind::immediate ? syntax[1][0] : syntax[1])};
+  const VariableId model = bound(syntax[1].kind == Kind::immediate ? syntax[1][0] : syntax[1]);
+  return word == "type" ? TypeNote{{}, model} : TypeNote{scaled_type(syntax, model)};
+}
+
+/// Each type that the model can have is an alternative, in which both types are plain ones.
+Type NetlistBuilder::scaled_type(const Syntax& call, VariableId model) {
+  static constexpr Type kNarrow[] = {Type::integer(32), Type::integer(16), Type::integer(8),
+                                     Type::floating(32)};
+  const auto doubled = [](Type type) {
+    return type.is_float() ? Type::floating(64) : Type::integer(2 * type.width());
+  };
+  const Type narrow = kNarrow[choose(call, std::size(kNarrow))];
+  const bool widens = call[0].text == "double";
+  rule_.conditions.push_back({.kind = Condition::Kind::has_type,
+                              .variable = model,
+                              .type = {widens ? narrow : doubled(narrow)},
+                              .offset = call.offset});
+  return widens ? doubled(narrow) : narrow;
 }
 
 void NetlistBuilder::note_type(VariableId variable, const Syntax& type) {
   if (role_ == Role::result) scope_.fail(type, "only a new op or a literal takes a type here");
+  const TypeNote note = type_note(type);
   rule_.conditions.push_back({.kind = Condition::Kind::has_type,
                               .variable = variable,
-                              .type = type_note(type),
+                              .type = note,
                               .offset = type.offset});
 }
 
@@ -130,6 +172,11 @@ VariableId NetlistBuilder::add_op(const Syntax& value, std::vector<VariableId> r
   }
   if (!is_op(value)) scope_.fail(value, "expected an op, such as add(a, b)");
   const bool call = value.kind == Kind::call;
+  if (const std::string_view name = value[0].text;
+      call && role_ == Role::result && !scope_.ops->find(name) && !scope_.classes.contains(name) &&
+      (find_term(name) || scope_.function_named(name) || scope_.table_named(name))) {
+    scope_.fail(value, fmt::format("'{}' is no op; to compute it, write #({})", name, value.text));
+  }
   OpClass named = call ? scope_.class_named(value[0]) : OpClass{{Op::prev}};
   OpForm form{.ops = std::move(named.ops),
               .properties = named.properties,
@@ -137,8 +184,7 @@ VariableId NetlistBuilder::add_op(const Syntax& value, std::vector<VariableId> r
               .offset = value.offset};
   const OpInfo& info = (*scope_.ops)[form.ops[0]];
   if (form.results.size() > info.results) {
-    scope_.fail(value, fmt::format("{} has {} result{}", info.name, info.results,
-                                   info.results == 1 ? "" : "s"));
+    scope_.fail(value, info.name + " has " + counted(info.results, "result"));
   }
   while (form.results.size() < info.results) {
     form.results.push_back(new_variable("", Variable::Kind::wire));
@@ -160,7 +206,7 @@ VariableId NetlistBuilder::add_op(const Syntax& value, std::vector<VariableId> r
 }
 
 void NetlistBuilder::check_operands(OpForm& form, const Syntax& call) {
-  const auto lists = std::count_if(form.operands.begin(), form.operands.end(), is_list);
+  const auto lists = std::ranges::count(form.operands, Operand::Kind::list, &Operand::kind);
   if (lists > 2 && role_ == Role::pattern) scope_.fail(call, "an op can match at most two lists");
   // A class that is asked for matches those of its ops that take these operands.
   if (lists > 0 || form.properties != 0) return;
@@ -193,6 +239,11 @@ void NetlistBuilder::check_operand(Op op, size_t index, const Operand& operand) 
   };
   const bool attribute = slot.sort == Sort::attribute;
   if (operand.kind != Operand::Kind::computed) {
+    if (slot.folds && !info.body.empty() && role_ == Role::result && chooser_ != nullptr &&
+        rule_.variables[operand.variable].kind == Variable::Kind::wire) {
+      contradict(*scope_.source, operand.offset,
+                 fmt::format("operand {} of {} is an immediate, not a wire", index + 1, info.name));
+    }
     if (attribute && rule_.variables[operand.variable].kind == Variable::Kind::wire) {
       fail(fmt::format("the {} of {} is a quoted word, not a wire", slot.attribute, info.name));
     }

@@ -20,9 +20,10 @@ class NetlistBuilder {
     example,  // like `result`, but a new name is an input
   };
 
-  /// With a chooser it takes named patterns, and `forms` must be the pattern of the rule.
+  /// With a chooser it takes what has alternatives: `?:`, computed types, and in a pattern named
+  /// patterns, for which `forms` must be the pattern of the rule.
   NetlistBuilder(const Scope& scope, Rule& rule, Role role, std::vector<OpForm>& forms,
-                 AlternativeChooser* chooser = nullptr)
+                 Odometer* chooser = nullptr)
       : scope_(scope), rule_(rule), role_(role), forms_(forms), chooser_(chooser) {}
 
   const Scope& scope() const { return scope_; }
@@ -34,6 +35,8 @@ class NetlistBuilder {
   Names classes;
 
   VariableId new_variable(std::string_view name, Variable::Kind kind);
+  /// Declares `x` or `#k`, a parameter of an op or a function.
+  VariableId add_parameter(const Syntax& syntax);
   /// The variable of a name such as `x`, `%x`, `#k` or `xs...`.
   VariableId variable(const Syntax& syntax);
   /// Adds the op that `value` spells. Its first results are `results`, and the others get no name.
@@ -54,6 +57,10 @@ class NetlistBuilder {
   /// Writes out one alternative. Returns its first result, or no variable if it has none.
   Operand add_pattern(const Syntax& value, std::span<const VariableId> targets);
   VariableId bound(const Syntax& name) const;
+  size_t choose(const Syntax& place, size_t count);
+  Expression branch(const Syntax& syntax);
+  Expression inlined(const RuleFunction& function, const Syntax& call);
+  Type scaled_type(const Syntax& call, VariableId model);
   void check_operands(OpForm& form, const Syntax& call);
   void check_operand(Op op, size_t index, const Operand& operand) const;
   void note_type(VariableId variable, const Syntax& type);
@@ -62,7 +69,7 @@ class NetlistBuilder {
   Rule& rule_;
   Role role_;
   std::vector<OpForm>& forms_;
-  AlternativeChooser* chooser_;
+  Odometer* chooser_;
   SameValues same_values_;
   bool has_spliced_ = false;
 };

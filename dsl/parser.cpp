@@ -16,6 +16,7 @@ struct Progress {
   Examples examples;
   std::vector<Syntax> orphans;  // the nodes whose parent is still being parsed
   size_t nesting = 0;
+  size_t awaited_colons = 0;  // of `?`
 };
 
 /// Gives the orphans from `first` on to a new node, which becomes an orphan itself.
@@ -42,12 +43,13 @@ struct NodeParser : x3::unary_parser<Subject, NodeParser<Subject>> {
     x3::skip_over(first, last, context);
     const Iterator begin = first;
     const auto offset = static_cast<size_t>(begin - progress.source.text.data());
-    if (kind == Kind::spread && ++progress.nesting > kMaxRuleNesting) {
+    const bool nests = kind == Kind::spread || kind == Kind::branches;
+    if (nests && ++progress.nesting > kMaxRuleNesting) {
       progress.source.fail(offset, "nested more than 32 deep");
     }
     const size_t earlier = progress.orphans.size();
     const bool parsed = this->subject.parse(first, last, context, rule, x3::unused);
-    if (kind == Kind::spread) --progress.nesting;
+    if (nests) --progress.nesting;
     if (!parsed) {
       while (progress.orphans.size() > earlier) progress.orphans.pop_back();
       return false;
@@ -167,15 +169,28 @@ const auto primary_def =
       node(Kind::immediate, '#' >> need("a name, a number or '('", name | number)))) |
     number | string | wire | ('(' >> a_value >> need("')'", ')')) |
     node(Kind::unary, node(Kind::word, x3::lit('-') | '!' | '~') >> an_operand);
+// Between `?` and its `:`, another `:` gives a type only if one follows.
+const auto if_no_colon_awaited = [](auto& context) {
+  x3::_pass(context) = x3::get<Progress>(context).awaited_colons == 0;
+};
+const auto type_word = x3::lexeme[x3::char_("if") >> +digit >> !letter] | keyword("index") |
+                       keyword("ptr") |
+                       ((keyword("type") | keyword("double") | keyword("half")) >> '(');
+const auto type_note = ':' >> (x3::eps[if_no_colon_awaited] | &type_word) >>
+                       need("a type", call | name);
 const auto operand_def =
-    node(Kind::spread, node(Kind::typed, primary >> -(':' >> need("a type", call | name))) >>
-                           -node(Kind::word, "..."));
+    node(Kind::spread, node(Kind::typed, primary >> -type_note) >> -node(Kind::word, "..."));
 const auto binary_operator =
     node(Kind::word, x3::lit("==") | "!=" | "<=" | ">=" | "<<" | ">>" | "&&" | "||" | '<' | '>' |
                          '+' | '-' | '*' | '/' | '&' | '|' | '^' | x3::lexeme['%' >> !letter]);
 const auto operator_start = x3::char_("=!<>&|+*/^%-");
+const auto await_colon = [](auto& context) { ++x3::get<Progress>(context).awaited_colons; };
+const auto found_colon = [](auto& context) { --x3::get<Progress>(context).awaited_colons; };
+const auto branches = node(Kind::branches, x3::lit('?')[await_colon] >> a_value >>
+                                               need("':'", ':') >> x3::eps[found_colon] >> a_value);
 const auto value_def =
-    node(Kind::chain, operand >> *(&operator_start >> binary_operator >> an_operand));
+    node(Kind::chain, operand >> *(&operator_start >> binary_operator >> an_operand) >>
+                          -(&x3::lit('?') >> branches));
 
 const auto assignment_def = node(Kind::assignment, (wire | name) % ',' >> equals >> a_value);
 const auto side_def = node(
@@ -228,6 +243,8 @@ const auto declaration_def =
     node(Kind::op, keyword("op") >> signature >> (block | (need("'='", equals) >> a_value))) |
     node(Kind::pattern, keyword("pattern") >> signature >> (&x3::lit('{') | need("'='", equals)) >>
                             (block | an_operand) % '|') |
+    node(Kind::function, keyword("function") >> need("a name and its parameters", call) >>
+                             need("'='", equals) >> a_value) |
     node(Kind::helper, keyword("helper") >> an_operand) |
     node(Kind::op_class, keyword("class") >> a_name >> need("'='", equals) >> member % '|');
 
@@ -241,7 +258,9 @@ Syntax parse_syntax(const Source& source, Examples examples) {
   Iterator first = source.text.data();
   const auto file =
       -node(Kind::version, keyword("version") >> need("a number", number)) >> *declaration >>
-      need("'phase', 'op', 'pattern', 'class', 'table', 'helper', 'import' or 'example'", x3::eoi);
+      need(
+          "'phase', 'op', 'pattern', 'function', 'class', 'table', 'helper', 'import' or 'example'",
+          x3::eoi);
   x3::phrase_parse(first, first + source.text.size(), x3::with<Progress>(progress)[file],
                    BlankParser());
   return {.children = std::move(progress.orphans)};

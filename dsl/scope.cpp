@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "support/nearest.h"
 
@@ -64,6 +65,12 @@ std::shared_ptr<const KeywordTable> Scope::table_named(std::string_view name) co
   return outer != nullptr ? outer->table_named(name) : nullptr;
 }
 
+const RuleFunction* Scope::function_named(std::string_view name) const {
+  if (const auto found = functions.find(name); found != functions.end()) return &found->second;
+  if (outer == nullptr || patterns.contains(name) || tables.contains(name)) return nullptr;
+  return outer->function_named(name);
+}
+
 uint32_t Scope::line_of(size_t offset) const {
   if (counted_to.source != source || counted_to.offset > offset) {
     counted_to = {source, 0};
@@ -90,7 +97,14 @@ std::optional<Immediate> Scope::literal(const Syntax& syntax) const {
       return literal(syntax[0]);
     case Kind::string:
       return Immediate::of_keyword(Symbol(syntax.text.substr(1, syntax.text.size() - 2)));
+    case Kind::unary: {
+      const std::optional<Immediate> inner =
+          syntax[0].text == "-" ? literal(syntax[1]) : std::nullopt;
+      if (!inner || inner->kind != Immediate::Kind::floating) return {};
+      return Immediate::of_float(inner->type, -inner->floating());
+    }
     case Kind::name:
+      if (syntax.text == "inf") return Immediate::of_float({}, HUGE_VAL);
       if (syntax.text != "true" && syntax.text != "false") return {};
       return Immediate::of_boolean(syntax.text == "true");
     case Kind::number:

@@ -16,6 +16,7 @@ struct Syntax {
     import,      // name or string
     op,          // call, results, and a value or a side
     pattern,     // call, results, then values or sides
+    function,    // call, value
     results,     // names
     numbers,     // name, type, numbers
     property,    // name
@@ -46,9 +47,10 @@ struct Syntax {
     prev,       // value
     unshared,   // value
     unary,      // word, value
+    branches,   // value, value: the `? a : b` that ends a chain
     typed,      // value, name or call
     spread,     // value, word
-    chain,      // values with a word between each two
+    chain,      // values with a word between each two, and perhaps branches
   };
 
   Kind kind = Kind::file;

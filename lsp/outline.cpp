@@ -59,8 +59,8 @@ std::vector<OutlineEntry> declarations_in(std::string_view text) {
     // At the start of a line, a declaration also ends one whose bracket is not yet closed.
     const bool may_start = (depth <= 0 || token.data()[-1] == '\n') &&
                            (is_name(next) || (token == "import" && next[0] == '"'));
-    if (may_start && is_one_of(token, {"op", "helper", "class", "table", "pattern", "phase", "term",
-                                       "import"})) {
+    if (may_start && is_one_of(token, {"op", "helper", "class", "table", "pattern", "function",
+                                       "phase", "term", "import"})) {
       found.push_back({token,
                        next[0] == '"' ? next.substr(1, next.size() - 2) : next,
                        {start_of_comment(text, token.data()), token.data()}});
@@ -97,7 +97,7 @@ std::string_view name_at(std::string_view text, size_t offset) {
 std::optional<std::string_view> local_definition(std::string_view text, std::string_view name) {
   const std::vector<std::string_view> tokens = tokens_of(text);
   const auto opens = [](std::string_view token) {
-    return is_one_of(token, {"rule", "example", "op", "pattern"});
+    return is_one_of(token, {"rule", "example", "op", "pattern", "function"});
   };
   const auto use = std::find_if(tokens.begin(), tokens.end(), [&](std::string_view token) {
     return token.data() == name.data();

@@ -31,10 +31,10 @@ enum ErrorCode : int {
 };
 enum CompletionKind : int { kMethod = 2, kFunction = 3, kClass = 7, kModule = 9, kKeyword = 14 };
 
-constexpr const char* kKeywords[] = {"after", "before", "choose", "class",    "example", "forbid",
-                                     "fuse",  "helper", "if",     "import",   "inexact", "let",
-                                     "makes", "on",     "once",   "op",       "pattern", "phase",
-                                     "rule",  "table",  "unless", "unshared", "use",     "version"};
+constexpr const char* kKeywords[] = {
+    "after", "before", "choose",  "class",  "example",  "forbid", "function", "fuse", "helper",
+    "if",    "import", "inexact", "let",    "makes",    "on",     "once",     "op",   "pattern",
+    "phase", "rule",   "table",   "unless", "unshared", "use",    "version"};
 
 /// `part` is a view into `text`.
 json range_of(std::string_view text, std::string_view part) {

@@ -16,6 +16,7 @@
 #include "prover/trial/interplay.h"
 #include "prover/verdict_cache.h"
 #include "support/parallel.h"
+#include "support/text.h"
 
 namespace graft::prover {
 namespace {
@@ -333,7 +334,11 @@ class Checker {
     } else if (proof.result == Proof::Result::open) {
       judge_by_runs(proof, record, judgement);
     }
-    if (judgement.verdict != Verdict::unsound && !meets(judgement.verdict, options_.required)) {
+    if (proof.result == Proof::Result::vacuous) {
+      const std::string cause = fmt::format("rule '{}' is useless: {}", rule.name, proof.note);
+      report_.faults.push_back({Finding::Kind::vacuous, at(rule.place, cause)});
+    } else if (judgement.verdict != Verdict::unsound &&
+               !meets(judgement.verdict, options_.required)) {
       const std::string cause = fmt::format("the verdict on rule '{}' is {}{}: {}", rule.name,
                                             judgement.verdict == Verdict::unknown ? "" : "only ",
                                             judgement.verdict_text(), judgement.note);
@@ -345,8 +350,7 @@ class Checker {
   void judge_by_examples(const Entry& entry, Judgement& judgement) {
     const size_t count = examples_[rule_key(*entry.rule)];
     judgement.verdict = count > 0 ? Verdict::tested : Verdict::unknown;
-    judgement.note = count > 0 ? fmt::format("by {} example{}; it gives ops their meaning", count,
-                                             count == 1 ? "" : "s")
+    judgement.note = count > 0 ? "by " + counted(count, "example") + "; it gives ops their meaning"
                                : "it gives ops their meaning, and fires in no example";
     if (count > 0 || entry.phase == nullptr || entry.phase->name != kUpgradePhase) return;
     report_.faults.push_back(
@@ -359,9 +363,8 @@ class Checker {
   static void judge_by_runs(const Proof& proof, const Trial::Record& record, Judgement& judgement) {
     judgement.verdict = record.graphs > 0 ? Verdict::tested : Verdict::unknown;
     judgement.note = record.graphs > 0
-                         ? fmt::format("{} rewrite{} in {} graph{}; {}", record.rewrites,
-                                       record.rewrites == 1 ? "" : "s", record.graphs,
-                                       record.graphs == 1 ? "" : "s", proof.note)
+                         ? fmt::format("{} in {}; {}", counted(record.rewrites, "rewrite"),
+                                       counted(record.graphs, "graph"), proof.note)
                          : proof.note + ", and it fired in no graph that can be run";
   }
 
@@ -391,8 +394,8 @@ std::optional<Verdict> parse_verdict(std::string_view name) {
 }
 
 std::string_view name_of(Finding::Kind kind) {
-  static constexpr std::string_view kNames[] = {"unreadable", "example", "shadowed",
-                                                "endless",    "unsound", "weak"};
+  static constexpr std::string_view kNames[] = {"unreadable", "example", "shadowed", "endless",
+                                                "unsound",    "weak",    "vacuous"};
   return kNames[static_cast<size_t>(kind)];
 }
 

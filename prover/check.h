@@ -29,7 +29,7 @@ struct Judgement {
 };
 
 struct Finding {
-  enum class Kind : uint8_t { unreadable, example, shadowed, endless, unsound, weak };
+  enum class Kind : uint8_t { unreadable, example, shadowed, endless, unsound, weak, vacuous };
 
   Kind kind;
   std::string message;  // its first line has the place and the cause

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "engine/rules/term.h"
-#include "prover/choices.h"
 #include "prover/contracts/contract.h"
 #include "prover/instance_types.h"
+#include "support/odometer.h"
 
 namespace graft::prover {
 namespace {
@@ -34,7 +34,7 @@ bool finds_a_value(const Expression& expression) {
 /// Makes the instance that the current choices stand for.
 class Builder {
  public:
-  Builder(const Rule& rule, std::shared_ptr<const OpTable> ops, Choices& choices, Flow flow)
+  Builder(const Rule& rule, std::shared_ptr<const OpTable> ops, Odometer& choices, Flow flow)
       : instance{&rule, std::move(ops), flow}, rule_(rule), choices_(choices) {}
 
   bool build() {
@@ -258,7 +258,7 @@ class Builder {
   }
 
   const Rule& rule_;
-  Choices& choices_;
+  Odometer& choices_;
   std::map<VariableId, Op> chosen_;  // for a class, by the result of its first use
   std::map<VariableId, std::vector<ItemId>> lists_;
 };
@@ -327,7 +327,7 @@ size_t spare_operands(const Rule& rule, const OpTable& ops) {
 
 Instances shapes_of(const Rule& rule, std::shared_ptr<const OpTable> ops, size_t limit, Flow flow) {
   Instances shapes;
-  Choices choices;
+  Odometer choices;
   size_t attempts = 0;
   do {
     if (shapes.all.size() == limit || ++attempts > limit * kAttemptsPerInstance) {

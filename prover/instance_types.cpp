@@ -7,9 +7,9 @@
 #include "engine/graph/conversions.h"
 #include "engine/rules/named_pattern.h"
 #include "engine/rules/term.h"
-#include "prover/choices.h"
 #include "prover/contracts/contract.h"
 #include "prover/smt/any_width.h"
+#include "support/odometer.h"
 
 namespace graft::prover {
 namespace {
@@ -63,7 +63,7 @@ class Typing {
 
   bool for_each(const std::function<bool(const Instance&)>& visit) {
     if (clash_) return true;
-    Choices choices;
+    Odometer choices;
     do {
       if (!choose(choices)) continue;
       for (ItemId id = 0; id < instance_.items.size(); ++id) {
@@ -211,7 +211,7 @@ class Typing {
   }
 
   /// Only the order of stand-ins counts, so those that are used must be the first ones.
-  bool choose(Choices& choices) {
+  bool choose(Odometer& choices) {
     unsigned used = 0;
     for (const Open& open : open_) {
       const Type type = groups_[open.group].type = open.types[choices.pick(open.types.size())];

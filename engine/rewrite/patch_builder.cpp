@@ -170,6 +170,12 @@ bool PatchBuilder::make_op(size_t index) {
   const OpInfo& info = (*graph_.ops)[op];
   if (!gather_operands(form) || !info.takes(operands_.size())) return false;
 
+  // The immediate of a unit takes no wire, unless the input gave it one.
+  for (size_t i = 0; !info.body.empty() && i < operands_.size(); ++i) {
+    const bool was_wire = twin != kNoNode && graph_.operand(twin, i).is_wire();
+    if (info.slot(i).folds && operands_[i].is_wire() && !was_wire) return false;
+  }
+
   Node node = old != kNoNode    ? graph_[old]
               : twin != kNoNode ? graph_[twin]
                                 : Node{.line = graph_[root_].line};

@@ -10,7 +10,7 @@ struct BitFunction {
   enum class Kind : uint8_t {
     // clang-format off
     log2, popcount, leading_zeros, trailing_zeros, is_power_of_two, is_low_mask, unsigned_less,
-    low_mask, abs, min, max,
+    low_mask, abs, lshr, min, max,
     // clang-format on
   };
   enum class Gives : uint8_t {
@@ -35,6 +35,7 @@ inline constexpr BitFunction kBitFunctions[] = {
     {"unsigned_less", BitFunction::Kind::unsigned_less, 2, BitFunction::Gives::truth},
     {"low_mask", BitFunction::Kind::low_mask, 1, BitFunction::Gives::number},
     {"abs", BitFunction::Kind::abs, 1, BitFunction::Gives::number},
+    {"lshr", BitFunction::Kind::lshr, 2, BitFunction::Gives::number},
     {"min", BitFunction::Kind::min, 2, BitFunction::Gives::number},
     {"max", BitFunction::Kind::max, 2, BitFunction::Gives::number},
 };
@@ -100,6 +101,10 @@ typename Domain::Value compute(Domain& domain, const BitFunction& function,
     case Kind::abs:
       return domain.select(less(Test::signed_less, a, number(0)), apply(Binary::sub, number(0), a),
                            a);
+    case Kind::lshr: {
+      const auto bits = static_cast<uint8_t>(width);
+      return compute(domain, Operation{Op::lshr, bits, bits}, in);
+    }
     case Kind::min:
       return domain.select(less(Test::signed_less, a, in[1]), a, in[1]);
     default:

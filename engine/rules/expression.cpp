@@ -29,16 +29,6 @@ Datum compare(Expression::Kind kind, Number a, Number b) {
   }
 }
 
-/// The op that an arithmetic operator stands for; `dead` for a comparison.
-Op op_for(Expression::Kind kind, bool floats) {
-  constexpr Op kIntegers[] = {Op::add, Op::sub,  Op::mul,  Op::div, Op::rem,
-                              Op::shl, Op::ashr, Op::and_, Op::or_, Op::xor_};
-  constexpr Op kFloats[] = {Op::fadd, Op::fsub, Op::fmul, Op::fdiv};
-  const std::span<const Op> ops = floats ? std::span<const Op>(kFloats) : kIntegers;
-  const size_t index = static_cast<size_t>(kind) - static_cast<size_t>(Expression::Kind::add);
-  return index < ops.size() ? ops[index] : Op::dead;
-}
-
 /// Numbers without a type have 64 bits.
 Datum arithmetic(Expression::Kind kind, Type type, const Immediate& a, const Immediate& b) {
   const bool floats = a.kind == Immediate::Kind::floating;
@@ -99,6 +89,15 @@ Datum looked_up(const KeywordTable& table, const Datum& key) {
 }
 
 }  // namespace
+
+Op op_for(Expression::Kind kind, bool floats) {
+  constexpr Op kIntegers[] = {Op::add, Op::sub,  Op::mul,  Op::div, Op::rem,
+                              Op::shl, Op::ashr, Op::and_, Op::or_, Op::xor_};
+  constexpr Op kFloats[] = {Op::fadd, Op::fsub, Op::fmul, Op::fdiv};
+  const std::span<const Op> ops = floats ? std::span<const Op>(kFloats) : kIntegers;
+  const size_t index = static_cast<size_t>(kind) - static_cast<size_t>(Expression::Kind::add);
+  return index < ops.size() ? ops[index] : Op::dead;
+}
 
 Datum evaluate(const Expression& expression, const Bindings& bindings, const Snapshot& snapshot) {
   const auto input = [&](size_t i) { return evaluate(expression.inputs[i], bindings, snapshot); };

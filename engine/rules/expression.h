@@ -20,6 +20,9 @@ class Bindings {
 
 Datum evaluate(const Expression& expression, const Bindings& bindings, const Snapshot& snapshot);
 
+/// The op that an arithmetic operator stands for; `dead` for a comparison.
+Op op_for(Expression::Kind kind, bool floats);
+
 /// Calls `visit` on the expression and on everything in it.
 template <typename Visit>
 void for_each_part(const Expression& expression, const Visit& visit) {

@@ -6,7 +6,7 @@ namespace {
 template <typename Visit>
 void for_each_term(Visit visit) {
   for (const auto terms :
-       {local_terms(), number_terms(), clock_terms(), loop_terms(), token_terms()}) {
+       {local_terms(), number_terms(), clock_terms(), loop_terms(), range_terms(), token_terms()}) {
     for (const Term& term : terms) visit(term);
   }
 }

@@ -71,6 +71,7 @@ std::span<const Term> local_terms();
 std::span<const Term> number_terms();
 std::span<const Term> clock_terms();
 std::span<const Term> loop_terms();
+std::span<const Term> range_terms();
 std::span<const Term> token_terms();
 
 }  // namespace graft

@@ -200,8 +200,9 @@ class Reader {
   /// A number takes the type of `partner`.
   size_t sum(size_t partner) {
     size_t left = operand(partner);
-    for (bool plus = false; (plus = accept("+")) || accept("-");) {
-      left = add(plus ? Kind::add : Kind::sub, {left, operand(left)}, like(left));
+    for (std::string_view sign; sign = next_token(), accept("+") || accept("-") || accept("&");) {
+      const Kind kind = sign == "+" ? Kind::add : sign == "-" ? Kind::sub : Kind::bit_and;
+      left = add(kind, {left, operand(left)}, like(left));
     }
     if (partner != kNone && (like(left) == kNone) != (like(partner) == kNone)) {
       source_.fail(at_, "the two sides differ in type");

@@ -13,7 +13,7 @@ namespace graft::prover {
 /// the kind `last`, in order, and is moved on to the next round.
 ///
 /// The World gives `read(step)` for the steps on names, `returns`, `truth(bool)`, `number(literal,
-/// like)`, `negate`, `both`, `either`, `equal`, `less`, `add`, `sub` and `choose`.
+/// like)`, `negate`, `both`, `either`, `equal`, `less`, `add`, `sub`, `bit_and` and `choose`.
 template <typename World, typename Value>
 std::vector<Value> follow_round(const Contract& contract, World& world, std::span<Value> memory) {
   using Kind = Contract::Step::Kind;
@@ -43,6 +43,8 @@ std::vector<Value> follow_round(const Contract& contract, World& world, std::spa
         return world.add(in(0), in(1));
       case Kind::sub:
         return world.sub(in(0), in(1));
+      case Kind::bit_and:
+        return world.bit_and(in(0), in(1));
       case Kind::choose:
         return world.choose(in(0), in(1), in(2));
       case Kind::last: {

@@ -274,11 +274,7 @@ Premises::Quantity Premises::compute(Expression::Kind kind, const Quantity& left
     return boolean(nonzero(arithmetic_.result(floats ? Op::fcmp : Op::icmp, {a, b}, type,
                                               relations_of(kind, floats))));
   }
-  static constexpr Op kIntegers[] = {Op::add, Op::sub,  Op::mul,  Op::div, Op::rem,
-                                     Op::shl, Op::ashr, Op::and_, Op::or_, Op::xor_};
-  static constexpr Op kFloats[] = {Op::fadd, Op::fsub, Op::fmul, Op::fdiv};
-  const auto index = static_cast<size_t>(kind) - static_cast<size_t>(Expression::Kind::add);
-  const Op op = floats ? kFloats[index] : kIntegers[index];
+  const Op op = op_for(kind, floats);
   const auto folded = left.type.is_none() && !floats ? fold_small(op, a, b) : std::nullopt;
   const Expr value = folded ? number_like(a, *folded) : arithmetic_.result(op, {a, b}, type);
   Quantity result = number(value, left.type, floats);

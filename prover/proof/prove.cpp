@@ -387,9 +387,6 @@ class Prover {
   bool holds_by_shortcut(const Case& one, const Comparison& exact, const Unrolled& once) {
     const auto impossible = [&](Expr formula) { return is_impossible(formula); };
     const auto found = std::ranges::find_if(shortcuts_, [&](Shortcut shortcut) {
-      if (getenv("DBG"))
-        fmt::print(stderr, " {}:{}@{}k", one.instance.type_text(), int(shortcut),
-                   context_.spent() / 1000);  // DBG
       switch (shortcut) {
         case Shortcut::few_values:
           return few_values_.rule_out(exact, once.rounds[0], once.wrong, impossible);
@@ -408,8 +405,6 @@ class Prover {
                                                     impossible);
       }
     });
-    if (getenv("DBG"))
-      fmt::print(stderr, " {} {}k\n", found != shortcuts_.end(), context_.spent() / 1000);  // DBG
     if (found == shortcuts_.end()) return false;
     std::rotate(shortcuts_.begin(), found, found + 1);
     return true;

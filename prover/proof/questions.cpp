@@ -41,6 +41,7 @@ class Premises::RoundWorld {
   }
   static Expr add(Expr a, Expr b) { return apply(Fn::add, a, b); }
   static Expr sub(Expr a, Expr b) { return apply(Fn::sub, a, b); }
+  static Expr bit_and(Expr a, Expr b) { return apply(Fn::bit_and, a, b); }
   static Expr choose(Expr condition, Expr a, Expr b) { return smt::choose(condition, a, b); }
 
   Expr read(const Step& step) const {

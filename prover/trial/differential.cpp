@@ -110,12 +110,8 @@ class Subject {
     Graph graph = checked_;
     const RewriteStats last = rewrite(graph, pending, {.trace = keep, .stop_after = right + 1});
     shown.pop_back();
-    note(*last.last, fmt::format("{}\n  the first rewrite at fault:\n{}", evidence, shown));
-  }
-
-  void note(const Rule& rule, std::string failure) {
-    std::string& known = trial_.records[rule_key(rule)].failure;
-    if (known.empty()) known = std::move(failure);
+    std::string& known = trial_.records[rule_key(*last.last)].failure;
+    if (known.empty()) known = evidence + "\n  the first rewrite at fault:\n" + shown;
   }
 
   Graph checked_;

@@ -47,7 +47,8 @@ TEST_CASE("a message shows the file, line and column, the line and a caret") {
 
 TEST_CASE("a slip of syntax says what was expected") {
   const std::string top =
-      "expected 'phase', 'op', 'pattern', 'class', 'table', 'helper', 'import' or 'example'";
+      "expected 'phase', 'op', 'pattern', 'function', 'class', 'table', 'helper', 'import' or "
+      "'example'";
   check_faults({
       {"@phse p {}", top},
       {"@/* open", top + "; this comment is never closed"},
@@ -102,7 +103,7 @@ TEST_CASE("a faulty op definition is named") {
       {"op @f() = add(1, 2)", "an op needs at least one operand"},
       {"op f(a, @a) = not(a)", "two operands are named 'a'"},
       {"op f(a, @b) = not(a)", "the body does not use this operand"},
-      {"op f(@#k) = not(#k)", "expected the name of an operand"},
+      {"op f(b, @%k) = not(#k)", "expected the name of an operand"},
       {"op f(a) = @a", "expected an op, such as add(a, b)"},
       {"op f(a) = add(a, @#(1 + 1))", "an op's body cannot compute an immediate"},
       {"op f(a, p) = store(@cast(a, \"trunc\"), p)",

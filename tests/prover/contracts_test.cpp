@@ -48,6 +48,7 @@ struct RunWorld {
   static Bits equal(Bits a, Bits b) { return truth(a.word == b.word); }
   static Bits less(Bits a, Bits b) { return truth(a.word < b.word); }
   static Bits choose(Bits condition, Bits a, Bits b) { return condition.word != 0 ? a : b; }
+  static Bits bit_and(Bits a, Bits b) { return {a.word & b.word, a.width}; }
   static Bits add(Bits a, Bits b) {
     const unsigned width = std::max(a.width, b.width);
     return {wrap(static_cast<uint64_t>(a.word) + static_cast<uint64_t>(b.word), width), width};

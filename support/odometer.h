@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <vector>
 
-namespace graft::prover {
+namespace graft {
 
 /// Walks through every way in which a computation can choose: run it, call `advance`, and repeat.
 /// Later choices may depend on earlier ones, and change faster.
-class Choices {
+class Odometer {
  public:
   /// A number below `count`, which must not be zero.
   size_t pick(size_t count) {
@@ -32,4 +32,4 @@ class Choices {
   size_t at_ = 0;
 };
 
-}  // namespace graft::prover
+}  // namespace graft
