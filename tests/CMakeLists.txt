@@ -24,7 +24,6 @@ function(graft_test name)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
-list(FILTER suites EXCLUDE REGEX "/fuzz/CMakeLists.txt$")  # it has a build of its own
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})
