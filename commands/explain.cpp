@@ -1,14 +1,137 @@
-#include "commands/explain.h"
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
+#include "arch/explain.h"
+#include "arch/fit.h"
+#include "commands/compile_report.h"
 #include "commands/inputs.h"
 #include "commands/outputs.h"
 #include "driver/candidates.h"
+#include "driver/explain_rule.h"
+#include "interp/made_up.h"
 #include "support/nearest.h"
+#include "support/text.h"
 
 namespace graft::commands {
 namespace {
+
+// The two reports of `graft explain`, for one function each.
+
+constexpr size_t kMostLines = 10;
+
+std::string firings(const std::vector<uint32_t>& at) {
+  if (at.empty()) return styled(Style::bad, "did not fire");
+  std::set<uint32_t> known(at.begin(), at.end());
+  known.erase(0);
+  std::vector<uint32_t> lines(known.begin(), known.end());
+  lines.resize(std::min(lines.size(), kMostLines));
+  const std::string times =
+      styled(Style::good, at.size() == 1 ? "fired once" : fmt::format("fired {} times", at.size()));
+  if (lines.empty()) return times;
+  return fmt::format("{}, at line{} {}{}", times, lines.size() == 1 ? "" : "s",
+                     fmt::join(lines, ", "), known.size() > lines.size() ? ", ..." : "");
+}
+
+/// Where the rule fires, and its nearest misses.
+Report rule_report(const Graph& input, const RuleExplanation& told) {
+  const Rule& rule = *told.rule;
+  Report report = Report::object({{"function", input.name},
+                                  {"rule", rule.name},
+                                  {"place", rule.place.text()},
+                                  {"phase", told.phase},
+                                  {"fired", told.fired_at.size()},
+                                  {"fired_at", told.fired_at},
+                                  {"notes", told.notes},
+                                  {"miss_count", told.miss_count}});
+  report.say(fmt::format("{}: rule '{}' ({}, phase '{}') {}\n", styled(Style::bold, input.name),
+                         rule.name, rule.place.text(), told.phase, firings(told.fired_at)));
+  for (const std::string& note : told.notes) report.say(fmt::format("  {}\n", note));
+  if (told.miss_count > told.misses.size()) {
+    report.say(fmt::format("the {} nearest of {} misses:\n", told.misses.size(), told.miss_count));
+  } else if (told.miss_count != 0) {
+    report.say("the nearest matches:\n");
+  }
+  const auto miss_report = [&](const RuleExplanation::Miss& miss) {
+    const auto& [source, offset] = miss.place;
+    return Report::object({{"op", miss.op},
+                           {"line", Report::or_null(miss.root_line)},
+                           {"matched_ops", miss.matched_ops},
+                           {"reason", miss.reason},
+                           {"graph_line", Report::or_null(miss.graph_line)},
+                           {"rule_line", source->line_of(offset)}})
+        .say(fmt::format("\n{}: at this {}, {} of {} ops match\n{}\n",
+                         file_and_line(input.file, miss.root_line), miss.op, miss.matched_ops,
+                         miss.pattern_ops, source->describe(offset, miss.reason)));
+  };
+  return report.add("misses", Report::list(told.misses, miss_report));
+}
+
+Report op_report(const Graph& graph, NodeId id) {
+  return Report::object({{"op", graph.op_name(id)}, {"line", Report::or_null(graph[id].line)}});
+}
+
+Report limit_report(const Graph& graph, const IILimit& limit) {
+  static constexpr const char* kEdges[] = {"wire", "memory", "safe_return", "busy"};
+  std::vector<Report> ops;
+  for (const NodeId id : limit.ops) ops.push_back(op_report(graph, id));
+  for (size_t i = 0; i < limit.cycle.size(); ++i) {
+    const RecurrenceStep& step = limit.cycle[i];
+    ops.at(i).add({{"edge", kEdges[static_cast<size_t>(step.edge)]},
+                   {"cycles", step.cycles},
+                   {"rounds", step.rounds},
+                   {"assumed", step.assumed}});
+  }
+  return Report::object({{"kind", kind_name(limit.kind)},
+                         {"ii", limit.ii},
+                         {"summary", limit.summary},
+                         {"ops", ops},
+                         {"bound_without", limit.bound_without},
+                         {"ii_without", Report::or_null(limit.ii_without)}});
+}
+
+/// A placed graph has no II, but each of its loops has a pace. Places one that is not yet.
+Report pace_report(Program program, const Array& array, const CompileOptions& options) {
+  PlacedReport placed;
+  if (program.is_on_array()) {
+    settle_on_array(program, array);
+    placed =
+        report_placed(program.graph(), *program.mapping(), array, make_up_runs(program.graph()));
+  } else {
+    const Compiled made = map_and_check(program.graph(), array, options);
+    program = made.program;
+    placed = made.placed.value();
+  }
+  Report report = function_report(program, array);
+  add_placement(report, program.graph(), placed);
+  return report;
+}
+
+/// What limits the II of a stage in predicate form, or the pace of one in steering form.
+Report limits_report(const Settings& settings, const Program& stage, const Array& array) {
+  CompileOptions options = compile_options(settings, array);
+  Graph graph = stage.graph();
+  if (graph.form == Form::steering && array.capabilities.steering)
+    return pace_report(stage, array, options);
+  options.map.progress = progress_printer(settings);
+  legalize(graph, array);
+  const IIExplanation found = explain_ii(graph, array, options.map);
+  const auto one_limit = [&](const IILimit& limit) { return limit_report(graph, limit); };
+  const auto one_pair = [&](const auto& pair) {
+    return std::vector{op_report(graph, pair.first), op_report(graph, pair.second)};
+  };
+  return Report::object({{"function", graph.name},
+                         {"ii", Report::or_null(found.ii)},
+                         {"lower_bound", found.lower_bound},
+                         {"optimal", found.optimal},
+                         {"recurrence_bound", found.bound.recurrence},
+                         {"resource_bound", found.bound.resource},
+                         {"failure", found.ii == 0 ? Report(found.failure) : Report()},
+                         {"limits", Report::list(found.limits, one_limit)},
+                         {"assumed_dependences", Report::list(found.assumed, one_pair)}})
+      .say(found.text);
+}
 
 CommandResult explain_firings(Settings settings) {
   const std::string& name = settings.explain.rule;

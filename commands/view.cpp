@@ -7,9 +7,9 @@
 #include "commands/inputs.h"
 #include "commands/outputs.h"
 #include "engine/graph/legalize.h"
+#include "view/dot.h"
 #include "view/graphviz.h"
 #include "view/infer_array.h"
-#include "view/limits.h"
 #include "view/page.h"
 #include "view/steps.h"
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -66,5 +67,10 @@ class BodyPlan {
   std::unordered_map<uint32_t, TypeText> types_;
   std::array<const TypeText*, kSimpleTypes> simple_types_{};
 };
+
+/// Replaces `text` by the lines of the nodes in [begin, end). `indent` is that of the function.
+/// A mapped graph must be written in one piece, because its lines are numbered.
+void write_nodes(const BodyPlan& plan, NodeId begin, NodeId end, std::string_view indent,
+                 std::string& text);
 
 }  // namespace graft::mlir

@@ -10,11 +10,10 @@
 
 #include "dialect/address_reader.h"
 #include "dialect/dialect.h"
-#include "dialect/fused_patterns.h"
 #include "dialect/line_memo.h"
+#include "dialect/mapping_text.h"
 #include "dialect/neura_syntax.h"
 #include "dialect/op_reader.h"
-#include "dialect/route_reader.h"
 #include "engine/graph/loop_control.h"
 #include "support/huge_pages.h"
 #include "support/text.h"

@@ -1,4 +1,4 @@
-#include "dialect/body_writer.h"
+#include "dialect/body_plan.h"
 
 #include <algorithm>
 #include <span>

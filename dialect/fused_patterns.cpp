@@ -1,4 +1,4 @@
-#include "dialect/fused_patterns.h"
+#include "dialect/body_reader.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "dialect/leftover_ops.h"
+#include "dialect/neura_syntax.h"
 
 #include <algorithm>
 #include <string>

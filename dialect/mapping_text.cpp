@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "dialect/value_names.h"
+
 namespace graft::mlir {
 namespace {
 
@@ -65,6 +67,8 @@ std::string place_start(int id, int time, int ii) {
   return fmt::format("{{id = {} : i32, index_per_ii = {} : i32, invalid_iterations = {} : i32, ",
                      id, time % ii, time / ii);
 }
+
+constexpr size_t kMaxHops = size_t{1} << 24;
 
 }  // namespace
 
@@ -172,6 +176,37 @@ std::string hops_text(std::span<const Hop> hops, int ii) {
                         hop.time);
   }
   return text + ']';
+}
+
+uint32_t RouteReader::read_move(const Statement& statement) {
+  hops_.push_back(read_hops(in_, statement, mapping_.ii));
+  return static_cast<uint32_t>(hops_.size() - 1);
+}
+
+void RouteReader::place(const Statement& statement, NodeId id) {
+  mapping_.placements.resize(graph_.size());
+  mapping_.placements[id] = read_placement(in_, statement, mapping_);
+}
+
+void RouteReader::finish() {
+  mapping_.placements.resize(graph_.size());
+  size_t total = 0;
+  const auto add_route = [&](const Arrival& arrival, uint32_t feed, uint32_t move) {
+    total += hops_[move].size() + 1;
+    if (total > kMaxHops) graph_.fail(arrival.user, "the routes are too long to hold");
+    mapping_.routes.push_back({arrival.user, arrival.operand, feed, hops_[move]});
+  };
+  for (const Arrival& arrival : arrivals_) {
+    const Value value = graph_.operand(arrival.user, arrival.operand);
+    if (graph_.op(value) != Op::prev) {
+      if (value.is_wire() && arrival.move != kNoMove) add_route(arrival, 0, arrival.move);
+      continue;
+    }
+    const auto first = std::ranges::lower_bound(feeds_, value.node(), {}, &Feed::prev);
+    for (uint32_t i = 0; i < graph_[value.node()].operand_count; ++i) {
+      add_route(arrival, i, first[i].move);
+    }
+  }
 }
 
 }  // namespace graft::mlir

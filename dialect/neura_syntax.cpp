@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "dialect/dialect.h"
-#include "dialect/leftover_ops.h"
 #include "support/text.h"
 
 namespace graft::mlir {

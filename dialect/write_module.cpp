@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "dialect/body_writer.h"
+#include "dialect/body_plan.h"
 #include "dialect/constant_text.h"
 #include "dialect/dialect.h"
 #include "dialect/mapping_text.h"

@@ -4,8 +4,8 @@
 
 #include <cassert>
 
-#include "interp/bank_layout.h"
 #include "interp/made_up.h"
+#include "interp/mapped_banks.h"
 
 namespace graft {
 

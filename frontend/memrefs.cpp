@@ -1,4 +1,4 @@
-#include "frontend/memrefs.h"
+#include "frontend/upstream.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "frontend/mlir_mends.h"
+#include "frontend/upstream.h"
 
 #include <fmt/format.h>
 

@@ -11,8 +11,6 @@
 #include "frontend/choose.h"
 #include "frontend/listing.h"
 #include "frontend/llvm_tool.h"
-#include "frontend/memrefs.h"
-#include "frontend/mlir_mends.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -46,4 +46,11 @@ class BankArbiter {
 /// For a stage, whose function has the arbiter.
 Outcome run_mapped(Machine& machine, const Mapping& mapping, BankArbiter& arbiter);
 
+// What the requests of a run on a scratchpad say of where its arrays should start.
+
+/// For each of the first `arrays` arrays, the bank to start in, so that the run would have stalled
+/// little. It never stalls more than from bank 0, and still fits.
+std::vector<int> choose_first_banks(const Activity& activity, size_t arrays,
+                                    const Scratchpad& scratchpad);
+
 }  // namespace graft

@@ -1,4 +1,4 @@
-#include "view/array_picture.h"
+#include "view/page.h"
 
 #include <fmt/format.h>
 

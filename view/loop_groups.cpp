@@ -1,4 +1,4 @@
-#include "view/loop_groups.h"
+#include "view/dot.h"
 
 #include <algorithm>
 #include <map>

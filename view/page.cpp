@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "support/error.h"
-#include "view/array_picture.h"
 #include "view/labels.h"
 #include "view/template.h"
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "arch/array.h"
+#include "engine/graph/graph.h"
 #include "view/dot.h"
 
 namespace graft::view {
@@ -12,5 +13,9 @@ namespace graft::view {
 /// of a mapping cannot be drawn the page says why in its place, and so does `warning`.
 std::string to_html(const Graph& graph, DotOptions options, const Array& array,
                     std::string& warning);
+
+/// The array as SVG, with all that happens in every slot. The page's script and style choose what
+/// shows, by the attributes data-slot, data-op, data-from and data-to. The mapping must be legal.
+std::string array_picture(const Graph& graph, const Mapping& mapping, const Array& array);
 
 }  // namespace graft::view

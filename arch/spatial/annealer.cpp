@@ -5,7 +5,7 @@
 // weight, and the others slowly lose it. A last descent times every move of a critical op exactly.
 // Queues count as longer than they are by the buffers that may follow. Every move keeps the
 // placement legal: one op and a limited number of flow ops on each tile.
-#include "arch/spatial/annealer.h"
+#include "arch/spatial/layout.h"
 
 #include <algorithm>
 #include <cassert>

@@ -5,7 +5,7 @@
 // A buffer takes a place for a flow op that is still free, so the placement stays legal. The set
 // with the fewest cycles is kept, and the empty set is one of those, so the recorded runs never get
 // slower.
-#include "arch/spatial/buffers.h"
+#include "arch/spatial/layout.h"
 
 #include <algorithm>
 #include <cassert>

@@ -7,9 +7,6 @@
 #include <cmath>
 #include <utility>
 
-#include "arch/spatial/annealer.h"
-#include "arch/spatial/buffers.h"
-#include "arch/spatial/router.h"
 #include "support/text.h"
 
 namespace graft::spatial {

@@ -4,7 +4,7 @@
 //
 // A link's load is the number of different values whose paths cross it, however many readers each
 // has.
-#include "arch/spatial/router.h"
+#include "arch/spatial/layout.h"
 
 #include <algorithm>
 #include <cassert>

@@ -4,7 +4,7 @@
 #include "arch/legality.h"
 #include "arch/mapper.h"
 #include "dialect/module.h"
-#include "interp/bank_layout.h"
+#include "interp/mapped_banks.h"
 #include "interp/runs_file.h"
 #include "tests/arch/kernels.h"
 #include "tests/support/fixtures.h"

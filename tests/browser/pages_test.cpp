@@ -7,7 +7,7 @@
 #include "support/output_file.h"
 #include "support/process.h"
 #include "tests/support/fixtures.h"
-#include "view/limits.h"
+#include "view/dot.h"
 #include "view/page.h"
 #include "view/steps.h"
 

@@ -4,9 +4,9 @@
 #include "frontend/tools.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/loop_kernel.h"
+#include "view/dot.h"
 #include "view/infer_array.h"
 #include "view/labels.h"
-#include "view/loop_groups.h"
 #include "view/page.h"
 #include "view/plot.h"
 
