@@ -28,13 +28,26 @@ class DominatorNumbering {
         dominators_(cfg),
         replacements_(cfg.types.size()),
         folder_(cfg),
-        set_in_(cfg.types.size(), kNoBlock) {}
-
-  bool run() {
+        set_in_(cfg.types.size(), kNoBlock) {
     for (BlockId id = 0; id < cfg_.size(); ++id) {
       for (const Value parameter : cfg_[id].parameters) set_in_[parameter.node()] = id;
       for (const Instruction& op : cfg_[id].ops) set_in_[op.result.node()] = id;
     }
+  }
+
+  /// Replaces only the copies of variables, and the parameters that have one value.
+  void skip_copies() {
+    for (const Block& block : cfg_.blocks) {
+      for (const Instruction& op : block.ops) {
+        if (op.op() == Op::constant && op.operands[0].is_wire()) replace(op.result, op.operands[0]);
+      }
+    }
+    while (number_parameters()) {
+    }
+    for (Block& block : cfg_.blocks) for_each_use(block, [&](Value& value) { resolve(value); });
+  }
+
+  bool run() {
     while (number_parameters()) {
     }
     for (BlockId id = 0; id < cfg_.size(); ++id) {
@@ -252,6 +265,12 @@ bool merge_blocks(Cfg& cfg) {
 }
 
 }  // namespace
+
+void prune(Cfg& cfg) {
+  restore_ssa(cfg);
+  DominatorNumbering(cfg).skip_copies();
+  remove_unused(cfg);
+}
 
 void simplify(Cfg& cfg) {
   restore_ssa(cfg);

@@ -1,14 +1,14 @@
 #include "interp/random/random_program.h"
 
 #include "engine/graph/legalize.h"
+#include "flow/simplify.h"
 #include "interp/random/random_values.h"
 #include "interp/run.h"
 
 namespace graft {
 namespace {
 
-using Block = ProgramBuilder::Block;
-using Variable = ProgramBuilder::Variable;
+using loops::BlockId;
 
 constexpr size_t kDeepestNest = 3;
 constexpr size_t kArrayLength = 64;
@@ -32,37 +32,39 @@ const std::initializer_list<Predicate> kFalling = {{"sgt", "slt", "sle", "sge"},
 
 class Generator {
  public:
-  Generator(Graph& graph, Random& random, int size)
-      : graph_(graph),
-        random_(random),
-        builder_(graph),
-        values_(graph, builder_, random),
-        budget_(size) {}
+  Generator(loops::Cfg& cfg, Random& random, int size)
+      : cfg_(cfg), random_(random), values_(cfg, random), budget_(size) {}
 
   void run() {
     if (random_.one_in(3)) statement();
     if (!random_.one_in(8)) loop();
     while (budget_ > 0) statement();
     leave();
-    builder_.finish(random_, random_.one_in(2));
   }
 
  private:
   struct Loop {
-    Block next;  // where `continue` goes
-    Block exit;
+    BlockId next;  // where `continue` goes
+    BlockId exit;
   };
 
   struct Count {
-    Variable counter;
+    Value counter;
     Value end;
     Predicate predicate;
     int step;
   };
 
+  void jump(BlockId to) { cfg_[values_.block].jumps = {{to}}; }
+
+  void branch(Value condition, BlockId then, BlockId otherwise) {
+    cfg_[values_.block].operands = {condition};
+    cfg_[values_.block].jumps = {{then}, {otherwise}};
+  }
+
   void leave() {
-    if (graph_.result.is_none()) return builder_.leave({});
-    builder_.leave({values_.summary(graph_.result)});
+    const Type type = cfg_.pool.result;
+    if (!type.is_none()) cfg_[values_.block].operands = {values_.summary(type)};
   }
 
   void statements(int most) {
@@ -91,63 +93,55 @@ class Generator {
   /// Runs `body` in a new block if the condition holds. The body ends that block itself.
   template <typename Body>
   void when(Value condition, Body body) {
-    const Block inside = builder_.new_block();
-    const Block after = builder_.new_block();
-    random_.one_in(4)
-        ? builder_.branch(builder_.add(Op::not_, Type::boolean(), {condition}), after, inside)
-        : builder_.branch(condition, inside, after);
-    builder_.enter(inside);
+    const BlockId inside = cfg_.add_block();
+    const BlockId after = cfg_.add_block();
+    random_.one_in(4) ? branch(values_.add(Op::not_, Type::boolean(), {condition}), after, inside)
+                      : branch(condition, inside, after);
+    values_.block = inside;
     body(after);
-    builder_.enter(after);
+    values_.block = after;
   }
 
   void diamond() {
     const Value condition = values_.condition();
-    const Block then = builder_.new_block();
-    const Block otherwise = builder_.new_block();
-    const Block join = random_.one_in(2) ? otherwise : builder_.new_block();
-    builder_.branch(condition, then, otherwise);
-    for (const Block arm : {then, otherwise}) {
+    const BlockId then = cfg_.add_block();
+    const BlockId otherwise = cfg_.add_block();
+    const BlockId join = random_.one_in(2) ? otherwise : cfg_.add_block();
+    branch(condition, then, otherwise);
+    for (const BlockId arm : {then, otherwise}) {
       if (arm == join) continue;
-      builder_.enter(arm);
+      values_.block = arm;
       statements(2);
-      builder_.jump(join);
+      jump(join);
     }
-    builder_.enter(join);
+    values_.block = join;
   }
 
   /// A break or continue, of this loop or an outer one, or a return.
   void early_exit() {
-    when(values_.condition(), [&](Block) {
+    when(values_.condition(), [&](BlockId) {
       if (random_.one_in(3)) values_.plain_statement();
       if (loops_.empty() || random_.one_in(4)) return leave();
       const Loop& loop = random_.one_in(3) ? loops_[random_.below(loops_.size())] : loops_.back();
-      builder_.jump(random_.one_in(2) ? loop.exit : loop.next);
+      jump(random_.one_in(2) ? loop.exit : loop.next);
     });
   }
 
   void guarded_division() {
     const Value divisor = random_.one_in(2) ? values_.load() : values_.integer(0);
-    when(values_.compare(divisor, values_.number(kI32, 0), "ne"), [&](Block after) {
+    when(values_.compare(divisor, values_.number(kI32, 0), "ne"), [&](BlockId after) {
       const Value dividend = values_.integer(0);
       values_.assign(
           values_.binary(pick(random_, {Op::div, Op::rem, Op::udiv}), dividend, divisor));
-      builder_.jump(after);
+      jump(after);
     });
   }
 
-  /// Both arms of a branch go to one block, or a block cannot be reached.
+  /// Both arms of a branch go to one block, or a block only follows another.
   void oddity() {
-    const Block next = builder_.new_block();
-    if (random_.one_in(2)) {
-      builder_.branch(values_.condition(), next, next);
-    } else {
-      builder_.jump(next);
-      builder_.enter(builder_.new_block());
-      values_.plain_statement();
-      builder_.jump(next);
-    }
-    builder_.enter(next);
+    const BlockId next = cfg_.add_block();
+    random_.one_in(2) ? branch(values_.condition(), next, next) : jump(next);
+    values_.block = next;
   }
 
   Count start_count() {
@@ -165,29 +159,29 @@ class Generator {
       low = values_.number(type, static_cast<int64_t>(edge - 2 - random_.below(5)));
       high = values_.number(type, static_cast<int64_t>(edge + random_.below(5) - 3));
     }
-    const Variable counter = builder_.declare(graph_.integer(type, 0));
-    builder_.set(counter, rising ? low : high);
+    const Value counter = values_.declare(cfg_.pool.integer(type, 0));
+    values_.set(counter, rising ? low : high);
     return {counter, rising ? high : low, predicate, rising ? stride : -stride};
   }
 
-  void test(const Count& count, Value counter, Block more, Block exit) {
+  void test(const Count& count, Value counter, BlockId more, BlockId exit) {
     const Predicate& is = count.predicate;
     const bool negated = random_.one_in(3);
     const Value condition =
         random_.one_in(4)
             ? values_.compare(count.end, counter, negated ? is.mirrored_and_negated : is.mirrored)
             : values_.compare(counter, count.end, negated ? is.negated : is.name);
-    negated ? builder_.branch(condition, exit, more) : builder_.branch(condition, more, exit);
+    negated ? branch(condition, exit, more) : branch(condition, more, exit);
   }
 
-  void advance(Variable counter, int step) {
-    const Value old = builder_.get(counter);
+  void advance(Value counter, int step) {
+    const Value old = values_.get(counter);
     const bool subtract = step < 0 && random_.one_in(2);
-    const Value by = values_.number(builder_.type(old), subtract ? -step : step);
-    builder_.set(counter, values_.binary(subtract ? Op::sub : Op::add, old, by));
+    const Value by = values_.number(cfg_.type(old), subtract ? -step : step);
+    values_.set(counter, values_.binary(subtract ? Op::sub : Op::add, old, by));
   }
 
-  void body(Variable counter, Loop loop) {
+  void body(Value counter, Loop loop) {
     loops_.push_back(loop);
     values_.counters.push_back(counter);
     statements(3);
@@ -199,69 +193,68 @@ class Generator {
   void counted_loop() {
     const Count count = start_count();
     const bool top_tested = random_.one_in(2);
-    const Block head = builder_.new_block();
-    const Block first = top_tested ? builder_.new_block() : head;
-    const Block latch = builder_.new_block();
-    const Block exit = builder_.new_block();
+    const BlockId head = cfg_.add_block();
+    const BlockId first = top_tested ? cfg_.add_block() : head;
+    const BlockId latch = cfg_.add_block();
+    const BlockId exit = cfg_.add_block();
     if (top_tested || random_.one_in(3)) {
-      builder_.jump(head);
+      jump(head);
     } else {
-      test(count, builder_.get(count.counter), head, exit);
+      test(count, values_.get(count.counter), head, exit);
     }
-    builder_.enter(head);
-    if (top_tested) test(count, builder_.get(count.counter), first, exit);
-    builder_.enter(first);
+    values_.block = head;
+    if (top_tested) test(count, values_.get(count.counter), first, exit);
+    values_.block = first;
     body(count.counter, {latch, exit});
     if (top_tested && random_.one_in(8)) {
-      when(values_.condition(), [&](Block) {  // a second latch
+      when(values_.condition(), [&](BlockId) {  // a second latch
         advance(count.counter, count.step * random_.between(1, 2));
-        builder_.jump(head);
+        jump(head);
       });
     }
-    builder_.jump(latch);
-    builder_.enter(latch);
-    const Value before = builder_.get(count.counter);
+    jump(latch);
+    values_.block = latch;
+    const Value before = values_.get(count.counter);
     advance(count.counter, count.step);
     if (top_tested) {
-      builder_.jump(head);
+      jump(head);
     } else {
-      test(count, random_.one_in(5) ? before : builder_.get(count.counter), head, exit);
+      test(count, random_.one_in(5) ? before : values_.get(count.counter), head, exit);
     }
-    builder_.enter(exit);
+    values_.block = exit;
   }
 
   /// A loop on a value that shrinks. Each `continue` is a latch of its own.
   void while_loop(bool two_entries) {
-    const Variable fuel = builder_.declare(graph_.integer(kI32, 0));
-    builder_.set(fuel, values_.small(kI32));
-    const Block head = builder_.new_block();
-    const Block first = builder_.new_block();
-    const Block second = two_entries ? builder_.new_block() : first;
-    const Block exit = builder_.new_block();
-    two_entries ? builder_.branch(values_.condition(), head, second) : builder_.jump(head);
+    const Value fuel = values_.declare(cfg_.pool.integer(kI32, 0));
+    values_.set(fuel, values_.small(kI32));
+    const BlockId head = cfg_.add_block();
+    const BlockId first = cfg_.add_block();
+    const BlockId second = two_entries ? cfg_.add_block() : first;
+    const BlockId exit = cfg_.add_block();
+    two_entries ? branch(values_.condition(), head, second) : jump(head);
 
-    builder_.enter(head);
-    const Value left = builder_.get(fuel);
+    values_.block = head;
+    const Value left = values_.get(fuel);
     Value more = values_.compare(left, values_.number(kI32, 0), "sgt");
     if (random_.one_in(3)) more = values_.binary(Op::and_, more, values_.condition());
-    builder_.branch(more, first, exit);
+    branch(more, first, exit);
 
-    builder_.enter(first);
+    values_.block = first;
     const Op shrink = pick(random_, {Op::ashr, Op::sub});
-    builder_.set(fuel, values_.binary(shrink, left, values_.number(kI32, 1)));
+    values_.set(fuel, values_.binary(shrink, left, values_.number(kI32, 1)));
     if (two_entries) {
       values_.plain_statement();
-      builder_.jump(second);
-      builder_.enter(second);
+      jump(second);
+      values_.block = second;
     }
     body(fuel, {head, exit});
-    builder_.jump(head);
-    builder_.enter(exit);
+    jump(head);
+    values_.block = exit;
   }
 
-  Graph& graph_;
+  loops::Cfg& cfg_;
   Random& random_;
-  ProgramBuilder builder_;
   RandomValues values_;
   std::vector<Loop> loops_;
   int budget_;
@@ -272,7 +265,13 @@ Graph random_graph(Random& random, int size) {
   graph.form = Form::control_flow;
   graph.arguments = {Type::pointer(), Type::pointer(), Type::pointer(), kI32, kI64, kI32};
   graph.result = pick(random, {Type(), Type(), Type(), kI32, kI32, kI32, kI32, kF32});
-  Generator(graph, random, size).run();
+  graph.add(Op::block, {}, {});
+  graph.add(Op::return_, {}, {});
+  loops::Cfg cfg = loops::Cfg::as_written(graph);
+  Generator(cfg, random, size).run();
+  loops::prune(cfg);
+  graph = cfg.to_graph(true);
+  for (NodeId id = 0; id < graph.size(); ++id) graph[id].line = id + 1;
   legalize(graph);
   return graph;
 }

@@ -3,42 +3,44 @@
 
 namespace graft {
 
-RandomValues::RandomValues(Graph& graph, ProgramBuilder& builder, Random& random)
-    : graph_(graph),
-      builder_(builder),
+RandomValues::RandomValues(loops::Cfg& cfg, Random& random)
+    : cfg_(cfg),
+      graph_(cfg.pool),
       random_(random),
       folds_constants_(random.one_in(2)),
       uses_floats_(random.one_in(4)),
       uses_pointer_(random.one_in(4)),
       uses_flag_(random.one_in(3)),
-      real_(builder.declare(graph.intern(Immediate::of_float(kF32, 0.1)))),
-      flag_(builder.declare(graph.boolean(random.one_in(2)))),
-      pointer_(builder.declare(graph.argument(kFirstInts))) {
-  integers_.push_back(builder.declare(graph.integer(kI32, random.between(0, 2))));
-  if (random.one_in(2)) integers_.push_back(builder.declare(graph.argument(kAnyInt)));
+      real_(declare(graph_.intern(Immediate::of_float(kF32, 0.1)))),
+      flag_(declare(graph_.boolean(random.one_in(2)))),
+      pointer_(declare(graph_.argument(kFirstInts))) {
+  integers_.push_back(declare(graph_.integer(kI32, random.between(0, 2))));
+  if (random.one_in(2)) integers_.push_back(declare(graph_.argument(kAnyInt)));
+}
+
+Value RandomValues::declare(Value fallback) {
+  return cfg_.emit(0, Op::constant, cfg_.type(fallback), {fallback});
 }
 
 Value RandomValues::number(Type type, int64_t value) {
   const Value immediate = graph_.integer(type, value);
-  return folds_constants_ ? immediate : builder_.add(Op::constant, type, {immediate});
+  return folds_constants_ ? immediate : add(Op::constant, type, {immediate});
 }
 
 Value RandomValues::compare(Value a, Value b, std::string_view predicate) {
-  return builder_.add(builder_.type(a).is_float() ? Op::fcmp : Op::icmp, Type::boolean(),
-                      {a, b, graph_.keyword(predicate)});
+  return add(cfg_.type(a).is_float() ? Op::fcmp : Op::icmp, Type::boolean(),
+             {a, b, graph_.keyword(predicate)});
 }
 
 Value RandomValues::resize(Value value, Type type) {
-  const Type from = builder_.type(value);
+  const Type from = cfg_.type(value);
   if (from == type) return value;
-  if (from.width() > type.width())
-    return builder_.add(Op::cast, type, {value, graph_.keyword("trunc")});
-  return builder_.add(random_.one_in(4) || from.is_boolean() ? Op::zext : Op::sext, type, {value});
+  if (from.width() > type.width()) return add(Op::cast, type, {value, graph_.keyword("trunc")});
+  return add(random_.one_in(4) || from.is_boolean() ? Op::zext : Op::sext, type, {value});
 }
 
 Value RandomValues::counter() {
-  return builder_.get(random_.one_in(3) ? counters[random_.below(counters.size())]
-                                        : counters.back());
+  return get(random_.one_in(3) ? counters[random_.below(counters.size())] : counters.back());
 }
 
 Value RandomValues::index() {
@@ -48,8 +50,8 @@ Value RandomValues::index() {
   }
   if (counters.empty() || random_.one_in(5)) return number(kI64, random_.between(0, 3));
   Value index = counter();
-  if (builder_.type(index) != kI32 || random_.one_in(2)) index = resize(index, kI64);
-  const Type type = builder_.type(index);
+  if (cfg_.type(index) != kI32 || random_.one_in(2)) index = resize(index, kI64);
+  const Type type = cfg_.type(index);
   if (random_.one_in(6)) index = binary(pick(random_, {Op::mul, Op::shl}), index, number(type, 2));
   if (random_.one_in(8)) index = binary(Op::add, index, resize(counter(), type));
   if (random_.one_in(10)) return binary(Op::sub, number(type, random_.between(12, 15)), index);
@@ -57,7 +59,7 @@ Value RandomValues::index() {
 }
 
 Value RandomValues::int_array() {
-  if (uses_pointer_ && random_.one_in(2)) return builder_.get(pointer_);
+  if (uses_pointer_ && random_.one_in(2)) return get(pointer_);
   return graph_.argument(random_.one_in(3) ? kSecondInts : kFirstInts);
 }
 
@@ -66,12 +68,12 @@ Value RandomValues::access(Value array, Type type, Value stored) {
   std::vector<Value> operands{array};
   if (!random_.one_in(8)) operands.push_back(index());
   if (operands.size() == 2 && !random_.one_in(3)) {
-    operands = {builder_.add(Op::gep, Type::pointer(), operands)};
+    operands = {add(Op::gep, Type::pointer(), operands)};
   }
   const bool indexed = operands.size() == 2;
-  if (!stored) return builder_.add(indexed ? Op::load_indexed : Op::load, type, operands);
+  if (!stored) return add(indexed ? Op::load_indexed : Op::load, type, operands);
   operands.insert(operands.begin(), stored);
-  return builder_.add(indexed ? Op::store_indexed : Op::store, Type::boolean(), operands);
+  return add(indexed ? Op::store_indexed : Op::store, Type::boolean(), operands);
 }
 
 Value RandomValues::load() { return access(int_array(), kI32, {}); }
@@ -84,7 +86,7 @@ Value RandomValues::arithmetic(int depth) {
     return binary(op, a, number(kI32, random_.between(1, 5)));
   }
   const Value b = integer(depth - 1);
-  if (random_.one_in(8)) return builder_.add(Op::sel, kI32, {condition(0), a, b});
+  if (random_.one_in(8)) return add(Op::sel, kI32, {condition(0), a, b});
   return binary(pick(random_, {Op::add, Op::add, Op::add, Op::sub, Op::mul, Op::mul, Op::and_,
                                Op::or_, Op::xor_}),
                 a, b);
@@ -105,7 +107,7 @@ Value RandomValues::integer(int depth) {
       if (depth > 0) return load();
       [[fallthrough]];
     default:
-      return builder_.get(integers_[random_.below(integers_.size())]);
+      return get(integers_[random_.below(integers_.size())]);
   }
 }
 
@@ -119,21 +121,21 @@ Value RandomValues::floating(int depth) {
     case 0:
       return graph_.intern(Immediate::of_float(kF32, pick(random_, {0.0, -0.0, 1.0, 0.3, -2.7})));
     case 1:
-      return builder_.add(Op::cast, kF32, {integer(0), graph_.keyword("sitofp")});
+      return add(Op::cast, kF32, {integer(0), graph_.keyword("sitofp")});
     case 2:
     case 3:
       return access(graph_.argument(kFloats), kF32, {});
     default:
-      return builder_.get(real_);
+      return get(real_);
   }
 }
 
 Value RandomValues::condition(int depth) {
-  if (uses_flag_ && random_.one_in(4)) return builder_.get(flag_);
+  if (uses_flag_ && random_.one_in(4)) return get(flag_);
   if (random_.one_in(40)) return number(Type::boolean(), random_.between(0, 1));
   if (depth > 0 && random_.one_in(5)) {
     const Value a = condition(0);
-    if (random_.one_in(2)) return builder_.add(Op::not_, Type::boolean(), {a});
+    if (random_.one_in(2)) return add(Op::not_, Type::boolean(), {a});
     const Value b = condition(0);
     return binary(pick(random_, {Op::and_, Op::or_, Op::xor_}), a, b);
   }
@@ -165,41 +167,38 @@ Value RandomValues::small(Type type) {
 }
 
 Value RandomValues::summary(Type type) {
-  if (type.is_float()) return builder_.get(real_);
-  Value sum = builder_.get(integers_[0]);
-  if (integers_.size() > 1) sum = binary(Op::add, sum, builder_.get(integers_[1]));
-  if (uses_flag_ && random_.one_in(2))
-    sum = binary(Op::sub, sum, resize(builder_.get(flag_), kI32));
+  if (type.is_float()) return get(real_);
+  Value sum = get(integers_[0]);
+  if (integers_.size() > 1) sum = binary(Op::add, sum, get(integers_[1]));
+  if (uses_flag_ && random_.one_in(2)) sum = binary(Op::sub, sum, resize(get(flag_), kI32));
   if (!counters.empty() && random_.one_in(3)) sum = binary(Op::add, sum, resize(counter(), kI32));
   return sum;
 }
 
 void RandomValues::assign(Value value) {
-  const ProgramBuilder::Variable variable = integers_[random_.below(integers_.size())];
-  builder_.set(variable,
-               random_.one_in(3) ? value : binary(Op::add, builder_.get(variable), value));
+  const Value variable = integers_[random_.below(integers_.size())];
+  set(variable, random_.one_in(3) ? value : binary(Op::add, get(variable), value));
 }
 
 void RandomValues::move_pointer() {
-  const Value old = builder_.get(pointer_);
+  const Value old = get(pointer_);
   const Value other = graph_.argument(kSecondInts);
-  builder_.set(pointer_, random_.one_in(4) ? other
-                         : random_.one_in(3)
-                             ? builder_.add(Op::sel, Type::pointer(), {condition(0), old, other})
-                             : builder_.add(Op::gep, Type::pointer(), {old, number(kI64, 1)}));
+  set(pointer_, random_.one_in(4)   ? other
+                : random_.one_in(3) ? add(Op::sel, Type::pointer(), {condition(0), old, other})
+                                    : add(Op::gep, Type::pointer(), {old, number(kI64, 1)}));
 }
 
 void RandomValues::plain_statement() {
   if (uses_pointer_ && random_.one_in(4)) {
     move_pointer();
   } else if (uses_flag_ && random_.one_in(4)) {
-    builder_.set(flag_, condition());
+    set(flag_, condition());
   } else if (uses_floats_ && random_.one_in(2)) {
-    builder_.set(real_, floating());
-    if (random_.one_in(2)) access(graph_.argument(kFloats), kF32, builder_.get(real_));
+    set(real_, floating());
+    if (random_.one_in(2)) access(graph_.argument(kFloats), kF32, get(real_));
   } else if (random_.one_in(12)) {
     const Value constant = number(kI32, random_.between(20, 29));
-    builder_.add(Op::store, Type::boolean(), {constant, graph_.argument(random_.below(2))});
+    add(Op::store, Type::boolean(), {constant, graph_.argument(random_.below(2))});
   } else if (random_.one_in(2)) {
     const Value stored = integer();
     access(int_array(), kI32, stored);

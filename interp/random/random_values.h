@@ -3,7 +3,8 @@
 
 #include <vector>
 
-#include "interp/random/program_builder.h"
+#include "flow/cfg.h"
+#include "support/random.h"
 
 namespace graft {
 
@@ -21,10 +22,19 @@ T pick(Random& random, std::initializer_list<T> choices) {
 
 class RandomValues {
  public:
-  RandomValues(Graph& graph, ProgramBuilder& builder, Random& random);
+  RandomValues(loops::Cfg& cfg, Random& random);
+
+  /// A variable that has `fallback` until it is first set.
+  Value declare(Value fallback);
+  /// A copy, which keeps its value when the variable is set again.
+  Value get(Value variable) { return add(Op::constant, cfg_.type(variable), {variable}); }
+  void set(Value variable, Value value) { cfg_.assign(block, variable, value); }
+  Value add(Op op, Type type, std::vector<Value> operands) {
+    return cfg_.emit(block, op, type, std::move(operands));
+  }
 
   Value number(Type type, int64_t value);
-  Value binary(Op op, Value a, Value b) { return builder_.add(op, builder_.type(a), {a, b}); }
+  Value binary(Op op, Value a, Value b) { return add(op, cfg_.type(a), {a, b}); }
   Value compare(Value a, Value b, std::string_view predicate);
   Value resize(Value value, Type type);
 
@@ -41,7 +51,8 @@ class RandomValues {
   void plain_statement();
   void assign(Value value);
 
-  std::vector<ProgramBuilder::Variable> counters;  // of the loops so far, the innermost last
+  loops::BlockId block = 0;     // where ops go
+  std::vector<Value> counters;  // of the loops so far, the innermost last
 
  private:
   Value counter();
@@ -51,17 +62,17 @@ class RandomValues {
   Value arithmetic(int depth);
   void move_pointer();
 
-  Graph& graph_;
-  ProgramBuilder& builder_;
+  loops::Cfg& cfg_;
+  Graph& graph_;  // its signature and immediates
   Random& random_;
   bool folds_constants_;
   bool uses_floats_;
   bool uses_pointer_;
   bool uses_flag_;
-  std::vector<ProgramBuilder::Variable> integers_;
-  ProgramBuilder::Variable real_;
-  ProgramBuilder::Variable flag_;
-  ProgramBuilder::Variable pointer_;
+  std::vector<Value> integers_;
+  Value real_;
+  Value flag_;
+  Value pointer_;
 };
 
 }  // namespace graft

@@ -5,7 +5,6 @@
 #include "dialect/module.h"
 #include "flow/cfg.h"
 #include "interp/made_up.h"
-#include "interp/random/random_program.h"
 #include "interp/run.h"
 #include "interp/runs_file.h"
 #include "tests/support/fixtures.h"
@@ -54,7 +53,7 @@ TEST_CASE("the passes on loops keep the results of random programs") {
   Counts counts;
   for (uint64_t seed = 0; seed < 150; ++seed) {
     CAPTURE(seed);
-    RandomProgram program = random_program(seed);
+    RandomProgram program = test::scrambled_program(seed);
     program.graph.aliasing.may_overlap = seed % 4 == 0;
     std::vector<Run> runs;
     if (program.graph.aliasing.may_overlap) runs = make_up_runs(program.graph);

@@ -4,8 +4,8 @@
 
 #include "dialect/module.h"
 #include "interp/made_up.h"
-#include "interp/random/random_program.h"
 #include "tests/interp/sketch.h"
+#include "tests/support/random_graph.h"
 
 namespace graft::test {
 namespace {
@@ -123,14 +123,14 @@ TEST_CASE("a check names the run that differs") {
 TEST_CASE("random programs vary, and keep their meaning as text") {
   std::set<std::string> texts;
   for (uint64_t seed = 0; seed < 200; ++seed) {
-    const RandomProgram program = random_program(seed);
+    const RandomProgram program = scrambled_program(seed);
     const std::string text = to_text(program.graph);
     INFO(text);
     const Graph again = read_module({"random", text}).functions[0].graph;
     for (const Arguments& input : program.inputs) {
       CHECK(!first_difference(run(again, nullptr, input), run(program.graph, nullptr, input)));
     }
-    CHECK(text == to_text(random_program(seed).graph));
+    CHECK(text == to_text(scrambled_program(seed).graph));
     texts.insert(text);
   }
   CHECK(texts.size() > 190);

@@ -6,6 +6,7 @@
 #include "engine/analysis/verifier.h"
 #include "engine/graph/legalize.h"
 #include "engine/graph/netlist.h"
+#include "interp/runs_file.h"
 #include "support/random.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/random_graph.h"
@@ -71,7 +72,9 @@ void require_agreement(uint64_t seed, RandomProgram program) {
 }  // namespace
 
 TEST_CASE("random programs agree in control-flow, predicate, mapped and steering form") {
-  for (const uint64_t seed : test::chosen_seeds(200)) require_agreement(seed, random_program(seed));
+  for (const uint64_t seed : test::chosen_seeds(200)) {
+    require_agreement(seed, test::scrambled_program(seed));
+  }
 }
 
 TEST_CASE("random programs agree in every form when they are called with arrays that overlap") {
@@ -98,7 +101,10 @@ TEST_CASE("random programs agree in every form when they are called with arrays 
 TEST_CASE("programs that once failed agree in every form") {
   // Rules that undid each other, an index that wrapped, and dead loops that the verifier refused.
   for (const uint64_t seed : {57, 74, 367, 648, 4650, 5957, 7246}) {
-    require_agreement(seed, random_program(seed));
+    const std::string stem = test::data_path("once_failed/" + std::to_string(seed));
+    RandomProgram program{read_module(Source::read(stem + ".mlir")).functions[0].graph};
+    for (const Run& stored : read_runs(stem + ".json")) program.inputs.push_back(stored.arguments);
+    require_agreement(seed, program);
   }
   // A phi_start of an immediate, which must get tokens before it becomes a merge.
   require_agreement(14850, test::random_predicate_graph(14850).value());

@@ -1,5 +1,8 @@
 #include "tests/support/random_graph.h"
 
+#include "engine/graph/legalize.h"
+#include "engine/rewrite/program_order.h"
+#include "flow/cfg.h"
 #include "interp/run.h"
 #include "support/random.h"
 
@@ -168,6 +171,36 @@ std::optional<RandomProgram> random_predicate_graph(uint64_t seed) {
   } catch (const RunError&) {
     return std::nullopt;
   }
+  return program;
+}
+
+RandomProgram scrambled_program(uint64_t seed) {
+  RandomProgram program = random_program(seed);
+  if (seed % 2 == 0) return program;
+  Graph& graph = program.graph;
+  Random random(seed);
+  std::vector<std::vector<NodeId>> blocks;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].op == Op::block) blocks.emplace_back();
+    blocks.back().push_back(id);
+  }
+  if (blocks.size() == 1) return program;
+
+  std::vector<Value> jump;
+  for (const NodeId id : blocks[1 + random.below(blocks.size() - 1)]) {
+    if (graph[id].op == Op::block) jump.push_back(Value::wire(id));
+    if (graph[id].op == Op::block_argument) jump.push_back(loops::any_value(graph, graph[id].type));
+  }
+  blocks.push_back(
+      {graph.add(Op::block, {}, {}).node(),
+       graph.add(Op::store, kBool, {graph.integer(kInt, 99), graph.argument(0)}).node(),
+       graph.add(Op::br, {}, jump).node()});
+
+  for (size_t i = blocks.size() - 1; i > 1; --i) std::swap(blocks[i], blocks[1 + random.below(i)]);
+  std::vector<NodeId> order;
+  for (const auto& block : blocks) order.insert(order.end(), block.begin(), block.end());
+  reorder(graph, order);
+  legalize(graph);
   return program;
 }
 

@@ -11,4 +11,7 @@ namespace graft::test {
 /// returns.
 std::optional<RandomProgram> random_predicate_graph(uint64_t seed);
 
+/// `random_program(seed)`. For odd seeds its blocks are shuffled, and one more cannot be reached.
+RandomProgram scrambled_program(uint64_t seed);
+
 }  // namespace graft::test
