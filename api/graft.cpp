@@ -1,7 +1,7 @@
 #include "graft/graft.h"
 
 #include "commands/compile.h"
-#include "commands/inputs.h"
+#include "commands/files.h"
 #include "driver/rewrite.h"
 #include "flow/lower.h"
 

@@ -1,7 +1,7 @@
 #include "graft/rule_checks.h"
 
-#include "driver/check.h"
 #include "driver/rewrite.h"
+#include "driver/rulebook.h"
 #include "dsl/load.h"
 #include "frontend/input.h"
 

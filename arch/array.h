@@ -132,4 +132,33 @@ Array shipped_array(const std::string& name, const OpTable& ops = *OpTable::ship
 /// the default array. `latency_file` may be empty.
 Array load_array(const std::string& name, const std::string& latency_file, const OpTable& ops);
 
+// Sets latencies, and tells which units an op holds.
+
+/// Sets the latency of an op and of those that MLIR spells alike. 0 takes it away again.
+void name_latency(Latencies& latencies, const OpTable& ops, Op op, int cycles);
+
+/// Rewriting drops attributes, so before it each `latency` attribute of the graph becomes the least
+/// latency of its kind of op.
+void adopt_stated_latencies(Latencies& latencies, const Graph& graph);
+
+/// The units that the op keeps busy for all of its cycles, as bits over Latencies::unpipelined.
+uint64_t held_units(const Latencies& latencies, const OpInfo& op);
+
+// Arrays that differ from another in one setting, for sweeps and searches.
+
+/// The array with one setting changed. Throws an Error for an unknown key or an unfit value.
+///
+/// - `size` takes COLUMNSxROWS. New tiles repeat the last row and column.
+/// - `size` and `topology` connect the tiles anew, which undoes any link_overrides.
+/// - `without_ops` and `unpipelined` take names joined by `+`, or `none`.
+/// - A key of `scratchpad`, `sequencer` or `steering` gives the array that capability if it lacks
+/// it.
+Array varied(Array array, std::string_view key, std::string_view value, const OpTable& ops);
+
+/// The keys that `varied` takes.
+std::vector<std::string> variation_keys(const OpTable& ops);
+
+/// An array file that `read_array` reads back as the same array.
+std::string to_yaml(const Array& array, const OpTable& ops);
+
 }  // namespace graft

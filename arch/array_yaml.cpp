@@ -7,7 +7,6 @@
 
 #include "arch/capability_keys.h"
 #include "arch/hardware_sizes.h"
-#include "arch/latencies.h"
 #include "arch/yaml_document.h"
 
 namespace graft {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/graph/legalize.h"
 #include "engine/graph/loop_control.h"
 
 namespace graft {

@@ -16,3 +16,11 @@ void check_mapping(const Graph& graph, const Mapping& mapping, const Array& arra
 void adopt_link_ids(const Graph& graph, Mapping& mapping, const Array& array);
 
 }  // namespace graft
+
+namespace graft::spatial {
+
+/// Throws an Error that names the op, unless the placement fits the array: units, the ops on each
+/// tile, routes and channels. Shares no code with the placer.
+void check_layout(const Graph& graph, const Mapping& mapping, const Array& array);
+
+}  // namespace graft::spatial

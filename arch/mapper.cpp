@@ -6,8 +6,8 @@
 #include <cassert>
 #include <climits>
 
+#include "arch/needs.h"
 #include "arch/search/search.h"
-#include "arch/stalls.h"
 #include "support/error.h"
 
 namespace graft {

@@ -1,4 +1,4 @@
-// Modulo placement and routing. Every graph given here must be legal (engine/graph/legalize.h).
+// Modulo placement and routing. Every graph given here must be legal (see `legalize`).
 #pragma once
 
 #include <functional>

@@ -1,5 +1,4 @@
 // A variation edits the array's YAML and reads it again, so it takes just what a file takes.
-#include "arch/variation.h"
 
 #include <fmt/core.h>
 #include <yaml-cpp/yaml.h>

@@ -3,13 +3,17 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <climits>
 #include <csignal>
 #include <iostream>
 #include <optional>
 #include <span>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "cli/flags.h"
-#include "cli/heap.h"
 #include "cli/terminal.h"
 #include "dsl/load.h"
 #include "lsp/server.h"
@@ -24,6 +28,16 @@ using commands::UsageError;
 constexpr int kBadInput = 1;
 constexpr int kBadUsage = 2;
 constexpr uint64_t kMostThreads = 1024;
+
+/// Sets malloc up for a short-lived process, to which fresh pages are slow to come.
+void prepare_heap() {
+#ifdef __GLIBC__
+  // Each stage then reuses what the one before it freed. `graft rewrite` on 100,000 ops takes a
+  // tenth longer without this, and a twentieth longer with mimalloc.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+#endif
+}
 
 template <typename Target>
 CLI::Option* add_option(CLI::App& app, const Flag& flag, Target& target) {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "commands/report.h"
-#include "support/output_file.h"
+#include "support/output.h"
 #include "support/text.h"
 
 namespace graft::cli {

@@ -1,11 +1,9 @@
-#include "driver/check.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "commands/inputs.h"
-#include "commands/outputs.h"
+#include "commands/files.h"
 #include "support/text.h"
 
 namespace graft::commands {

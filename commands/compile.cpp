@@ -5,9 +5,7 @@
 #include <charconv>
 
 #include "commands/compile_report.h"
-#include "commands/inputs.h"
-#include "commands/outputs.h"
-#include "interp/coverage.h"
+#include "commands/files.h"
 #include "interp/made_up.h"
 #include "support/text.h"
 

@@ -3,7 +3,7 @@
 
 #include "commands/settings.h"
 #include "driver/overlap.h"
-#include "frontend/reference.h"
+#include "frontend/native.h"
 #include "prover/check.h"
 
 namespace graft::commands {

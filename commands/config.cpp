@@ -3,12 +3,10 @@
 #include <filesystem>
 
 #include "arch/config/writers.h"
-#include "arch/stalls.h"
+#include "arch/needs.h"
+#include "commands/files.h"
 #include "commands/hardware.h"
-#include "commands/inputs.h"
-#include "commands/outputs.h"
 #include "rtl/bits.h"
-#include "rtl/host_driver.h"
 #include "rtl/simulator.h"
 
 namespace graft::commands {

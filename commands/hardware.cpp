@@ -4,8 +4,7 @@
 
 #include <utility>
 
-#include "commands/outputs.h"
-#include "rtl/activity.h"
+#include "commands/files.h"
 #include "rtl/bits.h"
 #include "rtl/simulator.h"
 

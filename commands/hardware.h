@@ -6,7 +6,6 @@
 #include "driver/compile.h"
 #include "driver/program.h"
 #include "rtl/area.h"
-#include "rtl/kernel.h"
 
 namespace graft::commands {
 

@@ -6,8 +6,7 @@
 #include <utility>
 
 #include "commands/compile_report.h"
-#include "commands/inputs.h"
-#include "commands/outputs.h"
+#include "commands/files.h"
 #include "support/text.h"
 
 namespace graft::commands {

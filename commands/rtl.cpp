@@ -2,13 +2,11 @@
 
 #include <cmath>
 
+#include "commands/files.h"
 #include "commands/hardware.h"
-#include "commands/inputs.h"
-#include "commands/outputs.h"
-#include "interp/runs_file.h"
+#include "interp/arguments.h"
 #include "rtl/area.h"
 #include "rtl/array_writer.h"
-#include "rtl/folder.h"
 #include "rtl/simulator.h"
 
 namespace graft::commands {

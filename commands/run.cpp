@@ -1,11 +1,10 @@
 #include <fmt/core.h>
 
 #include "commands/compile_report.h"
+#include "commands/files.h"
 #include "commands/hardware.h"
-#include "commands/inputs.h"
-#include "commands/outputs.h"
-#include "engine/analysis/verifier.h"
-#include "interp/runs_file.h"
+#include "engine/analysis/clocks.h"
+#include "interp/arguments.h"
 #include "support/text.h"
 
 namespace graft::commands {

@@ -6,9 +6,8 @@
 #include <set>
 
 #include "commands/compile.h"
+#include "commands/files.h"
 #include "commands/hardware.h"
-#include "commands/inputs.h"
-#include "commands/outputs.h"
 #include "commands/suggest_report.h"
 #include "support/text.h"
 

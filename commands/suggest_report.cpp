@@ -6,10 +6,9 @@
 #include <cmath>
 #include <filesystem>
 
-#include "arch/variation.h"
 #include "explore/upgrades.h"
 #include "support/text.h"
-#include "view/plot.h"
+#include "view/page.h"
 
 namespace graft::commands {
 namespace {

@@ -4,9 +4,8 @@
 #include <array>
 
 #include "commands/report.h"
-#include "explore/budget_search.h"
 #include "explore/suggest.h"
-#include "support/output_folder.h"
+#include "support/output.h"
 
 namespace graft::commands {
 

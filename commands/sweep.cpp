@@ -7,15 +7,13 @@
 #include <set>
 #include <utility>
 
-#include "arch/variation.h"
 #include "commands/compile.h"
+#include "commands/files.h"
 #include "commands/hardware.h"
-#include "commands/inputs.h"
-#include "commands/outputs.h"
 #include "commands/sweep_summary.h"
 #include "support/parallel.h"
 #include "support/text.h"
-#include "view/plot.h"
+#include "view/page.h"
 
 namespace graft::commands {
 namespace {

@@ -4,14 +4,10 @@
 #include <filesystem>
 
 #include "commands/compile.h"
-#include "commands/inputs.h"
-#include "commands/outputs.h"
-#include "engine/graph/legalize.h"
+#include "commands/files.h"
 #include "view/dot.h"
-#include "view/graphviz.h"
 #include "view/infer_array.h"
 #include "view/page.h"
-#include "view/steps.h"
 
 namespace graft::commands {
 namespace {

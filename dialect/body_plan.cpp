@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "dialect/constant_text.h"
 #include "dialect/dialect.h"
-#include "engine/graph/legalize.h"
+#include "dialect/neura_syntax.h"
 #include "engine/graph/loop_control.h"
 
 namespace graft::mlir {

@@ -8,7 +8,6 @@
 #include "dialect/mapping_text.h"
 #include "dialect/output.h"
 #include "dialect/statement.h"
-#include "engine/graph/legalize.h"
 
 namespace graft::mlir {
 namespace {

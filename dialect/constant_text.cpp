@@ -1,4 +1,4 @@
-#include "dialect/constant_text.h"
+#include "dialect/neura_syntax.h"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "dialect/value_names.h"
+#include "dialect/op_reader.h"
 
 namespace graft::mlir {
 namespace {

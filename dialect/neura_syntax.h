@@ -5,8 +5,10 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "dialect/statement.h"
+#include "engine/graph/graph.h"
 #include "engine/graph/op_table.h"
 
 namespace graft::mlir {
@@ -15,7 +17,7 @@ namespace graft::mlir {
 struct Meaning {
   enum class Kind : uint8_t { op, data_mov, ctrl_mov, yield, fused_op, undefined } kind = Kind::op;
   Op op = Op::unknown;
-  bool is_leftover = false;  // see leftover_ops.h
+  bool is_leftover = false;  // see leftover_ops.cpp
 };
 
 class NeuraSyntax {
@@ -59,5 +61,19 @@ std::optional<Meaning> leftover_meaning(const OpTable& ops, std::string_view nam
 
 /// Reads the rest of such an op, in either form, but for its location.
 void read_leftover(Parser& in, Statement& statement, Meaning meaning);
+
+// Numbers as MLIR spells them, and the attribute that lists a function's own arrays.
+
+inline constexpr std::string_view kArraysAttribute = "graft.arrays";
+/// In all the arrays of one function.
+inline constexpr uint64_t kMaxArrayElements = uint64_t{1} << 26;
+
+/// A number without its type, which reads back to the same bits.
+std::string number_text(const Immediate& number);
+/// As the value of an attribute: `3 : i32`, or `true`.
+std::string typed_number_text(const Immediate& number);
+
+std::vector<Global> read_arrays(Parser& in, const Attribute& attribute);
+std::string arrays_text(const std::vector<const Global*>& arrays);
 
 }  // namespace graft::mlir

@@ -2,17 +2,48 @@
 // counts and types against the op table, and keeps the text that graft does not understand.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
 #include "dialect/statement.h"
-#include "dialect/value_names.h"
 #include "engine/graph/graph.h"
 
 namespace graft::mlir {
+
+inline constexpr uint32_t kNoMove = UINT32_MAX;
+
+/// What a name such as %3 stands for.
+struct Binding {
+  Value value;
+  uint32_t count = 1;       // of results; the further ones are the nodes that follow
+  uint32_t move = kNoMove;  // in mapped form, the data_mov that the value came through
+};
+
+/// The names of one function. MLIR numbers most values, so those need no hashing.
+class ValueNames {
+ public:
+  ValueNames();
+  ~ValueNames();
+
+  void reserve(size_t count);
+  const Binding* find(std::string_view name) const;
+  /// False if the name is taken.
+  bool add(std::string_view name, Binding binding);
+
+ private:
+  struct Table;
+
+  std::vector<Binding> numbered_;
+  std::unique_ptr<Table> others_;
+  size_t count_ = 0;
+  bool has_far_numbers_ = false;  // in `others_`
+};
 
 class OpReader {
  public:

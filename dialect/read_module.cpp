@@ -4,12 +4,11 @@
 #include <map>
 
 #include "dialect/body_reader.h"
-#include "dialect/constant_text.h"
 #include "dialect/dialect.h"
 #include "dialect/mapping_text.h"
 #include "dialect/module.h"
+#include "dialect/neura_syntax.h"
 #include "dialect/outline.h"
-#include "dialect/staged_text.h"
 
 namespace graft {
 namespace {

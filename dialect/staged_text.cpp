@@ -1,10 +1,9 @@
-#include "dialect/staged_text.h"
+#include "dialect/body_reader.h"
 
 #include <fmt/format.h>
 
 #include <map>
 
-#include "dialect/constant_text.h"
 #include "dialect/dialect.h"
 #include "dialect/neura_syntax.h"
 #include "support/text.h"

@@ -1,4 +1,4 @@
-#include "dialect/value_names.h"
+#include "dialect/op_reader.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 

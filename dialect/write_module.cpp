@@ -4,11 +4,11 @@
 #include <deque>
 
 #include "dialect/body_plan.h"
-#include "dialect/constant_text.h"
+#include "dialect/body_reader.h"
 #include "dialect/dialect.h"
 #include "dialect/mapping_text.h"
 #include "dialect/module.h"
-#include "dialect/staged_text.h"
+#include "dialect/neura_syntax.h"
 #include "support/parallel.h"
 
 namespace graft {

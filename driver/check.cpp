@@ -1,4 +1,3 @@
-#include "driver/check.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "driver/chip_fit.h"
 
 #include "rtl/bits.h"
-#include "rtl/sequencer_program.h"
+#include "rtl/control_words.h"
 
 namespace graft {
 

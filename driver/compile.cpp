@@ -8,14 +8,12 @@
 #include <utility>
 
 #include "arch/fit.h"
-#include "arch/latencies.h"
 #include "driver/candidates.h"
 #include "driver/narrowing.h"
 #include "driver/rewrite.h"
 #include "driver/run_check.h"
-#include "driver/staged.h"
-#include "engine/analysis/verifier.h"
-#include "engine/graph/legalize.h"
+#include "driver/stage_search.h"
+#include "engine/analysis/clocks.h"
 
 namespace graft {
 namespace {

@@ -6,11 +6,9 @@
 #include <vector>
 
 #include "arch/mapper.h"
-#include "driver/placed.h"
 #include "driver/program.h"
 #include "driver/recipe.h"
 #include "driver/rulebook.h"
-#include "driver/usage.h"
 
 namespace graft {
 

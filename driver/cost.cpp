@@ -1,11 +1,11 @@
-#include "driver/cost.h"
+#include "driver/choices.h"
 
 #include <algorithm>
 #include <cassert>
 
 #include "arch/fit.h"
 #include "arch/search/problem.h"
-#include "engine/analysis/components.h"
+#include "engine/analysis/recurrences.h"
 #include "engine/analysis/speculative_rounds.h"
 #include "support/error.h"
 

@@ -9,7 +9,7 @@
 #include "driver/rewrite.h"
 #include "engine/match/plan.h"
 #include "engine/rules/traits.h"
-#include "prover/trial/near_miss.h"
+#include "prover/trial/probe.h"
 #include "support/nearest.h"
 
 namespace graft {

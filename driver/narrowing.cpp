@@ -1,6 +1,5 @@
 #include "driver/narrowing.h"
 
-#include "arch/latencies.h"
 #include "engine/graph/expand.h"
 #include "flow/narrow.h"
 #include "flow/transforms.h"

@@ -3,7 +3,6 @@
 
 #include "arch/array.h"
 #include "driver/rulebook.h"
-#include "flow/datapath.h"
 #include "flow/passes.h"
 
 namespace graft {

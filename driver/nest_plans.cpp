@@ -1,4 +1,4 @@
-#include "driver/nest_plans.h"
+#include "driver/stage_search.h"
 
 #include <algorithm>
 #include <cassert>

@@ -1,4 +1,3 @@
-#include "driver/placed.h"
 
 #include <fmt/core.h>
 
@@ -6,12 +5,11 @@
 #include <cassert>
 #include <set>
 
-#include "arch/spatial/deadlock.h"
+#include "arch/legality.h"
 #include "arch/spatial/layout.h"
-#include "arch/spatial/legality.h"
+#include "arch/spatial/netlist.h"
 #include "arch/spatial/pace.h"
 #include "driver/program.h"
-#include "interp/placed.h"
 #include "support/parallel.h"
 
 namespace graft {

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "arch/legality.h"
 #include "driver/overlap.h"
-#include "driver/placed.h"
+#include "engine/graph/primitives.h"
 #include "interp/word.h"
 
 namespace graft {
@@ -18,6 +20,63 @@ CallCosts call_costs(const Staged& staged, const Array& array) {
                              staged.signature.name, array.name));
   }
   return {array.capabilities.sequencer->switch_cycles, array.ctrl_mem_items};
+}
+
+/// For each node, the values whose data it hands on or computes with.
+std::vector<std::vector<Value>> data_inputs(const Graph& graph) {
+  std::vector<std::vector<Value>> inputs(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Op op = graph[id].op;
+    const auto operands = graph.operands(id);
+    if (op == Op::br || op == Op::cond_br) {
+      NodeId parameter = kNoNode;  // they follow their block
+      for (const Value value : operands.subspan(op == Op::br ? 0 : 1)) {
+        if (graph.op(value) == Op::block) {
+          parameter = value.node();
+        } else {
+          inputs[++parameter].push_back(value);
+        }
+      }
+    } else if (op == Op::grant_predicate || is_store(op)) {
+      inputs[id] = {operands[0]};
+    } else if (!is_load(op) && op != Op::block_argument && op != Op::return_void &&
+               op != Op::loop_control && !graph[id].type.is_address()) {
+      inputs[id].assign(operands.begin(), operands.end());
+    }
+  }
+  return inputs;
+}
+
+std::vector<bool> useful_nodes(const Graph& graph) {
+  const std::vector<std::vector<Value>> inputs = data_inputs(graph);
+  std::vector<bool> is_data(graph.size());
+  std::vector<Value> pending;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph.info(id).accesses_memory() || is_return(graph[id].op))
+      pending.push_back(Value::wire(id));
+  }
+  while (!pending.empty()) {
+    const Value value = pending.back();
+    pending.pop_back();
+    if (!value.is_wire() || is_data[value.node()]) continue;
+    is_data[value.node()] = true;
+    pending.insert(pending.end(), inputs[value.node()].begin(), inputs[value.node()].end());
+  }
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Op op = graph[id].op;
+    const bool computes = graph.info(id).is_pure() && !graph[id].type.is_address() &&
+                          (op < Op::cast || op > Op::zext);
+    is_data[id] = is_data[id] && (computes || graph.info(id).accesses_memory());
+  }
+  return is_data;
+}
+
+/// Of one useful op on a 32-bit core of two or three stages. An access also steps its pointer.
+uint64_t scalar_cycles_of(const Graph& graph, NodeId id) {
+  constexpr uint64_t kDivision = 37;
+  const Type type = graph[id].type;
+  const uint64_t words = type.is_integer() && type.width() > 32 ? 2 : 1;
+  return words * (divides(graph[id].op) ? kDivision : graph.info(id).accesses_memory() ? 2 : 1);
 }
 
 }  // namespace
@@ -104,6 +163,69 @@ Needs needs_of(const Program& program) {
   if (program.sequencer()) needs.capabilities = {"sequencer"};
   for (const auto& [graph, mapping] : program.stages()) needs.add(needs_of(graph, mapping));
   return needs;
+}
+
+Usage measure_usage(const Graph& source, const Program& program, const Array& array,
+                    const Arguments& arguments, uint64_t step_limit) {
+  assert(source.form != Form::steering && program.is_on_array());
+  constexpr uint64_t kBranchCycles = 3;  // with the step of a counter
+  Usage usage;
+  Activity activity;
+  std::vector<std::array<uint64_t, 2>> branches(source.size());
+  run(source, nullptr, arguments,
+      {.step_limit = step_limit, .branches = &branches, .activity = &activity});
+  const std::vector<bool> is_useful = useful_nodes(source);
+  for (NodeId id = 0; id < source.size(); ++id) {
+    const uint64_t acts = is_useful[id] ? activity.acts_of(source)[id] : 0;
+    usage.useful_ops += acts;
+    if (source.form != Form::control_flow) continue;
+    usage.scalar_cycles +=
+        acts * scalar_cycles_of(source, id) + (branches[id][0] + branches[id][1]) * kBranchCycles;
+  }
+  if (program.ii() == 0) return usage;
+
+  const uint64_t cycles = run(program, array, arguments, step_limit, nullptr, &activity).steps;
+  std::map<std::string, uint64_t> acts_by_unit;
+  for (const Stage& stage : program.stages()) {
+    for (NodeId id = 0; id < stage.graph.size(); ++id) {
+      const uint64_t acts = activity.acts_of(stage.graph)[id];
+      for (const std::string& unit : stage.graph.info(id).units) acts_by_unit[unit] += acts;
+    }
+  }
+  for (const auto& entry : acts_by_unit) {
+    const auto tiles = std::ranges::count_if(
+        array.tiles, [&](const Tile& tile) { return tile.exists && tile.has(entry.first); });
+    if (entry.second == 0) continue;
+    usage.unit_shares.emplace_back(
+        entry.first, static_cast<double>(entry.second) / static_cast<double>(cycles * tiles));
+  }
+  std::ranges::stable_sort(usage.unit_shares, std::greater(),
+                           [](const auto& unit) { return unit.second; });
+  return usage;
+}
+
+size_t configuration_cycles(const Program& program, const Array& array) {
+  std::set<std::pair<int, uint64_t>> constants;  // by tile
+  for (const auto& [graph, mapping] : program.stages()) {
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      for (size_t i = 0; i < graph[id].operand_count; ++i) {
+        const Value value = graph.operand(id, i);
+        if (value.is_wire() || graph.info(id).slot(i).sort == Sort::attribute) continue;
+        // A stage gets its arguments from the sequencer.
+        const Immediate& immediate = graph.immediate(value);
+        if (!immediate.is_number() && program.sequencer() != nullptr) continue;
+        constants.emplace(mapping.placements[id].tile,
+                          immediate.is_number() ? immediate.bits : ~uint64_t{value.bits()});
+      }
+    }
+  }
+  size_t rows = 1;
+  if (const Staged* staged = program.sequencer()) {
+    for (const Staged::Block& block : staged->blocks)
+      rows += std::max<size_t>(block.calls.size(), 1);
+  }
+  return static_cast<size_t>(program.control_words() * array.tile_count()) + constants.size() +
+         rows;
 }
 
 }  // namespace graft

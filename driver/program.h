@@ -3,9 +3,11 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "arch/array.h"
 #include "arch/needs.h"
+#include "arch/spatial/pace.h"
 #include "dialect/module.h"
 #include "engine/graph/program.h"
 #include "interp/staged.h"
@@ -37,5 +39,55 @@ Verdict check_runs(const Program& program, const Array& array, std::span<const R
 
 /// Of a program that is on an array.
 Needs needs_of(const Program& program);
+
+// What a run gets out of an array, in figures that count only work that was done.
+
+struct Usage {
+  /// The source's accesses that acted, and its arithmetic whose result was stored or returned.
+  /// Addresses, the tests of branches, constants and conversions do not count.
+  uint64_t useful_ops = 0;
+  /// For each unit that acted on valid operands, in which share of its tiles' cycles it did.
+  std::vector<std::pair<std::string, double>> unit_shares;
+  /// A guess at the cycles of a small scalar core; 0 unless the source is control flow.
+  uint64_t scalar_cycles = 0;
+};
+
+/// Runs both. `source` is in control-flow or predicate form, and `program` on the array.
+Usage measure_usage(const Graph& source, const Program& program, const Array& array,
+                    const Arguments& arguments, uint64_t step_limit);
+
+/// The cycles to load a mapped or staged program, at one control word, constant or row of the
+/// sequencer in each.
+size_t configuration_cycles(const Program& program, const Array& array);
+
+// Puts steering graphs on an array that has `steering`, and measures the result.
+
+struct PlacedReport {
+  size_t tile_ops = 0;  // those that take a tile's unit
+  size_t flow_ops = 0;  // buffers included
+  size_t buffers = 0;
+  size_t links = 0;             // that carry a value
+  bool deadlock_free = false;   // shown for all inputs; otherwise only the runs vouch for it
+  std::vector<LoopPace> loops;  // those that the runs iterate, in the order of the text
+};
+
+struct BestLayout {
+  Stage stage;  // the graph has its buffers; the mapping has no II and no times, and only links
+  size_t candidate = 0;
+  PlacedReport report;
+};
+
+/// Places the one of these legalized steering graphs that takes the fewest cycles on `runs`, which
+/// may be empty. `effort` scales every step budget. Throws an Error, with the words "does not fit"
+/// if every graph is too large.
+BestLayout lay_out_best(std::span<const Graph> candidates, const Array& array,
+                        std::span<const Run> runs, double effort, uint64_t step_limit);
+
+/// Throws an Error that names the op, unless the placement and its routes fit the array.
+void check_placed(const Graph& graph, const Mapping& mapping, const Array& array);
+
+/// Measures a legal placement.
+PlacedReport report_placed(const Graph& graph, const Mapping& mapping, const Array& array,
+                           std::span<const Run> runs);
 
 }  // namespace graft

@@ -8,7 +8,6 @@
 #include "driver/program.h"
 #include "dsl/load.h"
 #include "engine/graph/expand.h"
-#include "engine/graph/legalize.h"
 #include "flow/lower.h"
 #include "support/text.h"
 

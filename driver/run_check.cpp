@@ -5,7 +5,7 @@
 #include <cassert>
 
 #include "interp/made_up.h"
-#include "interp/mapped_banks.h"
+#include "interp/mapped_memory.h"
 
 namespace graft {
 

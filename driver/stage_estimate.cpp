@@ -1,4 +1,4 @@
-#include "driver/stage_estimate.h"
+#include "driver/stage_library.h"
 
 #include <algorithm>
 #include <cassert>

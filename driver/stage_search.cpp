@@ -15,7 +15,6 @@
 #include <utility>
 
 #include "driver/chip_fit.h"
-#include "driver/nest_plans.h"
 #include "support/parallel.h"
 
 namespace graft {

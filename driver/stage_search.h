@@ -1,6 +1,7 @@
 // Chooses the cut into stages and the unroll factors, by expected cycles.
 #pragma once
 
+#include "driver/compile.h"
 #include "driver/stage_library.h"
 #include "flow/plan.h"
 
@@ -42,5 +43,48 @@ using StageCycles = double (*)(const StageLibrary::Entry&, const loops::StageCod
 /// For each stage, in one run of the program.
 std::vector<double> expected_cycles(const Arrangement& arrangement, const Array& array,
                                     StageCycles cycles_of = StageLibrary::cycles);
+
+// The plans for one nest of loops that are a step away from another.
+
+class NestPlans {
+ public:
+  /// The nest is an innermost loop and those around it.
+  NestPlans(const loops::Planner& planner, int innermost, const Array& array);
+
+  /// Plans that differ too much to be reached from each other by small gains. Other loops keep what
+  /// `others` has for them.
+  std::vector<loops::LoopPlans> starts(const loops::LoopPlans& others) const;
+  /// With other numbers of copies.
+  std::vector<loops::LoopPlans> resized(const loops::LoopPlans& plan) const;
+  /// With one of the other steps taken, or taken back.
+  std::vector<loops::LoopPlans> varied(const loops::LoopPlans& plan) const;
+
+ private:
+  const loops::Planner::Summary& loop(size_t level) const { return loops_[nest_[level]]; }
+  /// The level of the innermost loop that the plan leaves.
+  size_t bottom(const loops::LoopPlans& plan) const;
+  std::vector<int> factors(size_t level) const;
+  bool is_too_large(const loops::LoopPlans& plan) const;
+  void set_stage(loops::LoopPlans& plan, size_t level) const;
+
+  const std::vector<loops::Planner::Summary>& loops_;
+  const Array& array_;
+  std::vector<size_t> nest_;  // the loops by level, from the inside out
+};
+
+// The two halves of `compile`. The first plans a whole program's loops and, on an array with a
+// sequencer, cuts it into stages. It leaves a program that stays in one piece to the second.
+
+/// The input is one that a Cfg can hold.
+Compiled plan_and_compile(const Graph& input, const Rulebook& rules, const Array& array,
+                          const CompileOptions& options);
+
+/// `plan` is what the input's loops have already been through.
+Compiled compile_one_stage(Graph input, const Rulebook& rules, const Array& array,
+                           const CompileOptions& options, std::vector<LoopEvent> plan = {});
+
+/// Adds a row for each loop of one use of a stage, or one for straight code. `share` is the use's.
+void add_loop_reports(const loops::StageCode& code, const Stage& stage, int lower_bound,
+                      const Array& array, double share, std::vector<LoopReport>& rows);
 
 }  // namespace graft

@@ -1,7 +1,7 @@
 // The shape runs for some rounds with its inputs in every order, and the least hash of its results
 // counts. Numbers are small, so that compares meet equal values and all widths agree. Memory is a
 // fixed function of the address.
-#include "explore/behaviour.h"
+#include "explore/shapes.h"
 
 #include <algorithm>
 #include <numeric>

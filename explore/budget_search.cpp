@@ -3,7 +3,6 @@
 // measured again on top of those before, since two upgrades may shorten the same recurrence. A
 // trial compiles only the kernels that it may change, and a step that is taken compiles them all.
 // Work is limited by counts and never by time, so the answer is the same on every machine.
-#include "explore/budget_search.h"
 
 #include <fmt/format.h>
 
@@ -12,7 +11,7 @@
 #include <cassert>
 #include <cmath>
 
-#include "arch/latencies.h"
+#include "arch/array.h"
 #include "explore/upgrades.h"
 #include "rtl/area.h"
 #include "support/error.h"

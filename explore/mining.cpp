@@ -4,11 +4,8 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "dsl/load.h"
-#include "explore/behaviour.h"
-#include "explore/spelling.h"
 #include "prover/check.h"
 #include "support/error.h"
 #include "support/parallel.h"

@@ -1,6 +1,7 @@
 // The parts of a graph that could each become one op.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "engine/graph/graph.h"
@@ -29,5 +30,31 @@ std::vector<Shape> find_shapes(const Graph& graph, const ShapeLimits& limits);
 std::vector<Immediate> numbers_of(const Shape& shape);
 /// The shape with a new input in place of each number that is `chosen`.
 Shape with_inputs_for(Shape shape, const std::vector<bool>& chosen);
+
+// Tells shapes that compute the same, however they are spelled.
+
+/// Shapes with one fingerprint gave the same results on seeded inputs, if their inputs and results
+/// are paired in these orders. That is a guess, which the prover must confirm.
+struct Behaviour {
+  uint64_t fingerprint = 0;
+  std::vector<size_t> inputs;
+  std::vector<size_t> results;
+};
+
+Behaviour behaviour_of(const Shape& shape);
+
+// A shape in the rule language.
+
+std::string input_name(size_t index);
+std::string result_name(size_t index);
+
+/// Its ops in the order in which they act: "sub_mul".
+std::string name_of(const Shape& shape);
+/// "mul(sub(a, b), c)", or statements in braces.
+std::string body_of(const Shape& shape);
+/// The same with `#` for each number.
+std::string body_without_numbers(const Shape& shape);
+/// The left side of a rule that finds it where no inner value has another use.
+std::string pattern_of(const Shape& shape);
 
 }  // namespace graft::explore

@@ -1,8 +1,6 @@
-#include "explore/spelling.h"
+#include "explore/shapes.h"
 
 #include <fmt/format.h>
-
-#include <algorithm>
 
 namespace graft::explore {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "explore/screening.h"
+#include "explore/suggest.h"
 
 namespace graft::explore {
 

@@ -7,8 +7,7 @@
 #include <cassert>
 #include <cmath>
 
-#include "arch/latencies.h"
-#include "arch/variation.h"
+#include "arch/array.h"
 #include "support/parallel.h"
 
 namespace graft::explore {

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "flow/frequencies.h"
-#include "flow/liveness.h"
 #include "flow/simplify.h"
 
 namespace graft::loops {

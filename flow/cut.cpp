@@ -7,10 +7,7 @@
 #include <cassert>
 #include <utility>
 
-#include "flow/frequencies.h"
-#include "flow/liveness.h"
 #include "flow/simplify.h"
-#include "flow/stage_arguments.h"
 
 namespace graft::loops {
 namespace {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/graph/staged.h"
+#include "flow/accesses.h"
 #include "flow/structure.h"
 
 namespace graft::loops {
@@ -53,5 +54,23 @@ bool split_stage(Cfg& cfg, std::span<const BlockId> blocks);
 
 /// Marks the start of the loop's body, so that each trip is a call.
 void mark_each_trip(Cfg& cfg, const Structure& structure, const Loop& loop);
+
+// A stage's arguments are taken not to overlap. So accesses that cannot meet during one call go
+// through different arguments, even if the sequencer passes one address to both. That hands the
+// mapper what is known of the whole program, which it could not see from within the stage.
+
+struct AccessGroups {
+  static constexpr size_t kLoneLoads = SIZE_MAX;  // the group of those that meet no store
+
+  /// For each access whose base comes from outside, by its block and place, the number of its
+  /// group.
+  std::map<std::pair<BlockId, size_t>, size_t> of_access;
+  /// Whether one group still goes through several arguments, and writes.
+  bool arguments_overlap = false;
+};
+
+/// `blocks` are those of the stage, its start first.
+AccessGroups group_accesses(const Structure& structure, const Accesses& accesses,
+                            std::span<const BlockId> blocks);
 
 }  // namespace graft::loops

@@ -1,4 +1,4 @@
-#include "flow/folder.h"
+#include "flow/simplify.h"
 
 #include <cassert>
 

@@ -1,4 +1,4 @@
-#include "flow/frequencies.h"
+#include "flow/structure.h"
 
 #include <map>
 

@@ -1,9 +1,7 @@
-#include "flow/liveness.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "flow/structure.h"
 

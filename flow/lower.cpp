@@ -17,7 +17,6 @@
 #include "engine/analysis/bdd.h"
 #include "engine/analysis/speculative_rounds.h"
 #include "engine/rewrite/editor.h"
-#include "flow/liveness.h"
 #include "flow/structure.h"
 
 namespace graft {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "engine/analysis/integer_system.h"
-#include "flow/datapath.h"
+#include "flow/passes.h"
 #include "flow/structure.h"
 
 namespace graft::loops {

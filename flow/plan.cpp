@@ -2,9 +2,8 @@
 
 #include <cassert>
 
-#include "flow/frequencies.h"
+#include "flow/accesses.h"
 #include "flow/narrow.h"
-#include "flow/nests.h"
 
 namespace graft::loops {
 namespace {

@@ -5,8 +5,6 @@
 #include <tuple>
 #include <utility>
 
-#include "flow/folder.h"
-
 namespace graft::loops {
 namespace {
 

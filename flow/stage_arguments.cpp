@@ -1,4 +1,4 @@
-#include "flow/stage_arguments.h"
+#include "flow/cut.h"
 
 #include <numeric>
 

@@ -11,7 +11,7 @@ target_link_libraries(graft_frontend PRIVATE $<BUILD_INTERFACE:nlohmann_json::nl
 
 # In a unit of its own, so that ccache can share the others between build folders.
 set(paths ${CMAKE_CURRENT_BINARY_DIR}/llvm_paths.cpp)
-file(GENERATE OUTPUT ${paths} CONTENT "#include \"frontend/llvm_paths.h\"
+file(GENERATE OUTPUT ${paths} CONTENT "#include \"frontend/tools.h\"
 const int graft::frontend::kLlvmVersion = ${GRAFT_LLVM_VERSION};
 const char* const graft::frontend::kLlvmClang = R\"(${GRAFT_LLVM_CLANG})\";
 const char* const graft::frontend::kBuiltLlvmTool = R\"($<TARGET_FILE:graft_llvm>)\";

@@ -1,4 +1,4 @@
-#include "frontend/choose.h"
+#include "frontend/import.h"
 
 #include <fmt/core.h>
 

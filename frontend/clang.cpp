@@ -1,4 +1,4 @@
-#include "frontend/clang.h"
+#include "frontend/input.h"
 
 #include <fmt/core.h>
 
@@ -8,12 +8,10 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "frontend/choose.h"
-#include "frontend/listing.h"
-#include "frontend/llvm_tool.h"
+#include "frontend/import.h"
 #include "support/error.h"
 #include "support/parallel.h"
-#include "support/read_file.h"
+#include "support/source.h"
 
 namespace graft::frontend {
 namespace {

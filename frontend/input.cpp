@@ -6,10 +6,8 @@
 
 #include "dsl/load.h"
 #include "engine/rewrite/rewrite.h"
-#include "frontend/clang.h"
-#include "frontend/listing.h"
+#include "frontend/import.h"
 #include "frontend/upstream.h"
-#include "support/error.h"
 #include "support/parallel.h"
 
 namespace graft {

@@ -26,3 +26,16 @@ bool is_source_file(const std::string& path);
 Module load_input(const std::string& path, const InputOptions& options = {});
 
 }  // namespace graft
+
+// Reads C, C++ and LLVM IR, by way of clang and graft-llvm.
+
+namespace graft::frontend {
+
+enum class Language : uint8_t { mlir, c, cpp, llvm_ir };
+
+Language language_of(const std::string& path);
+
+/// Links the file with `options.linked`. The graph still has the ops of patterns/llvm_ops.table.
+Function import_sources(const std::string& path, const InputOptions& options);
+
+}  // namespace graft::frontend

@@ -1,4 +1,4 @@
-#include "frontend/listing.h"
+#include "frontend/import.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,6 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/graph/expand.h"
-#include "frontend/llvm_tool.h"
 #include "frontend/source_name.h"
 #include "interp/pointee.h"
 #include "interp/word.h"

@@ -12,7 +12,7 @@
 
 #include "engine/graph/expand.h"
 #include "frontend/llvm/image.h"
-#include "frontend/llvm_tool.h"
+#include "frontend/tools.h"
 #include "interp/memory.h"
 #include "support/error.h"
 

@@ -1,9 +1,7 @@
-#include "frontend/reference.h"
 
 #include <fmt/core.h>
 
 #include "frontend/native.h"
-#include "interp/coverage.h"
 #include "interp/made_up.h"
 
 namespace graft {

@@ -8,9 +8,7 @@
 #include <set>
 #include <sstream>
 
-#include "frontend/choose.h"
-#include "frontend/listing.h"
-#include "frontend/llvm_tool.h"
+#include "frontend/import.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -9,10 +9,28 @@
 #include <vector>
 
 #include "engine/graph/type.h"
-#include "interp/store_log.h"
+#include "support/source.h"
 #include "support/symbol.h"
 
 namespace graft {
+
+// The stores of a run that is too long to finish, by which another run can still be judged.
+
+struct Store {
+  int64_t address = 0;  // as interp/word.h has it
+  int64_t value = 0;
+};
+
+/// In the order in which they acted.
+using StoreLog = std::vector<Store>;
+
+struct StoreComparison {
+  uint64_t compared = 0;
+  std::optional<Store> stray;  // a store of a value that the reference never gave that cell
+};
+
+/// `got` must not have run further than `reference`.
+StoreComparison compare_stores(StoreLog got, StoreLog reference);
 
 /// A number as a runs file gives it. The graph that takes it decides its width.
 struct Number {
@@ -118,5 +136,13 @@ std::optional<std::string> first_difference(const Outcome& outcome, const Outcom
 std::string to_json(const Arguments& arguments);
 /// The entries that are globals: `{"table": [1, 2]}`.
 std::string globals_json(const Arguments& entries);
+
+/// Reads `[{"args": [...], "expect": {"return": ..., "args": [...]}}, ...]`. `expect` is optional.
+/// A run and its `expect` may also have `"globals": {"name": [...]}`.
+std::vector<Run> parse_runs(const Source& source);
+std::vector<Run> read_runs(const std::string& path);
+
+/// Reads `[[1, 2], 5]`. The numbers of nested arrays stand row by row.
+Arguments parse_arguments(const Source& source);
 
 }  // namespace graft

@@ -1,8 +1,8 @@
 // Control-flow form: ordinary code.
 #include <fmt/core.h>
 
-#include "interp/activity.h"
 #include "interp/machine.h"
+#include "interp/run.h"
 
 namespace graft {
 namespace {

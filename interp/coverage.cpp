@@ -1,4 +1,4 @@
-#include "interp/coverage.h"
+#include "interp/made_up.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,6 @@
 #include <cassert>
 
 #include "engine/analysis/alias_sets.h"
-#include "interp/activity.h"
 #include "interp/program.h"
 
 namespace graft {

@@ -1,4 +1,4 @@
-#include "interp/elements.h"
+#include "interp/pointee.h"
 
 #include <algorithm>
 #include <map>

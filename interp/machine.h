@@ -6,7 +6,7 @@
 
 #include "interp/memory.h"
 #include "interp/program.h"
-#include "support/interrupt.h"
+#include "support/parallel.h"
 
 namespace graft {
 

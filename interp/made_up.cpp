@@ -5,12 +5,9 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <set>
 #include <tuple>
 #include <utility>
 
-#include "engine/analysis/alias_sets.h"
-#include "interp/coverage.h"
 #include "interp/memory.h"
 #include "support/random.h"
 

@@ -12,8 +12,7 @@
 #include <cassert>
 #include <optional>
 
-#include "interp/mapped_banks.h"
-#include "interp/mapped_races.h"
+#include "interp/mapped_memory.h"
 #include "interp/rounds.h"
 
 namespace graft {

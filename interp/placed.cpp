@@ -6,7 +6,7 @@
 // overflows. A token that is taken frees its place only at the end of the cycle, so the order of
 // the ops within a cycle does not decide which of them fire. Whatever could unblock an op puts it
 // on the calendar, and so an empty calendar is a deadlock.
-#include "interp/placed.h"
+#include "interp/run.h"
 
 #include <fmt/core.h>
 

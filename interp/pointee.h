@@ -5,9 +5,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "engine/graph/graph.h"
 #include "engine/graph/type.h"
 
 namespace graft {
@@ -60,5 +62,21 @@ struct Extent {
   static std::optional<Extent> parse(std::string_view text);
   std::string text() const;
 };
+
+/// What one array holds: as its source declares, or else as the graph's loads and stores show.
+struct ElementUse {
+  std::vector<Type> types;       // the narrowest first, and one for each width
+  bool may_hold_floats = false;  // although its type is an integer: it is only copied, or mixed
+  bool zero_extended = false;
+  bool sign_extended = false;
+  bool is_written = false;      // or can be
+  bool gets_addresses = false;  // a store can put one there
+  Pointee pointee;              // of an argument
+
+  Type narrowest() const { return types.empty() ? Type() : types.front(); }
+};
+
+/// One entry for each argument, then for each global, then for each of `allocas`.
+std::vector<ElementUse> infer_elements(const Graph& graph, std::span<const NodeId> allocas);
 
 }  // namespace graft

@@ -1,8 +1,8 @@
 // Predicate form: every op fires once a round, in the order of the text.
 #include <algorithm>
 
-#include "interp/activity.h"
 #include "interp/rounds.h"
+#include "interp/run.h"
 
 namespace graft {
 namespace {

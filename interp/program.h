@@ -12,7 +12,7 @@
 
 #include "engine/graph/expand.h"
 #include "engine/graph/operation.h"
-#include "interp/elements.h"
+#include "interp/pointee.h"
 #include "interp/run.h"
 #include "interp/word.h"
 

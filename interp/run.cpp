@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "interp/machine.h"
-#include "interp/placed.h"
 
 namespace graft {
 namespace {

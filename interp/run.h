@@ -3,10 +3,12 @@
 
 #include <array>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "engine/graph/graph.h"
 #include "engine/graph/mapping.h"
@@ -94,5 +96,59 @@ using Runner = std::function<Outcome(const Arguments&, const RunOptions&)>;
 /// The same for anything that runs. `size` is the most firings that one of its steps takes.
 Verdict check_runs(const Runner& runner, size_t size, std::span<const Run> runs,
                    const RunOptions& options = {});
+
+// What the ops of a run did, for reports and for laying out arrays.
+
+/// One turn that an access needs of a scratchpad.
+struct BankRequest {
+  size_t array = 0;  // as in Graph::first_banks
+  int bank = 0;      // if the array started in bank 0
+
+  friend auto operator<=>(const BankRequest&, const BankRequest&) = default;
+};
+
+struct Activity {
+  /// For each graph that ran, by node: how often it acted on valid operands.
+  std::map<const Graph*, std::vector<uint64_t>> acts;
+  /// For each set of two or more requests, in how many cycles they came together. Only how they lie
+  /// to each other matters, so their banks count from that of the first.
+  std::map<std::vector<BankRequest>, uint64_t> requests;
+  std::vector<int64_t> array_words;  // on a scratchpad: the size of each array
+
+  std::vector<uint64_t>& acts_of(const Graph& graph) {
+    return acts.try_emplace(&graph, graph.size()).first->second;
+  }
+};
+
+// Placed form: tokens take a cycle for each link, and an op waits for room in the queues it feeds.
+
+struct Bytecode;
+
+/// Runs cycle by cycle, and then under the firing orders of steering form, which must agree.
+Outcome run_placed(const Bytecode& program, const Mapping& mapping, const Arguments& arguments,
+                   const RunOptions& options);
+
+/// What the ops of a run with bounded queues did, in the order in which they did it.
+struct TokenTrace {
+  struct Firing {
+    NodeId op = kNoNode;
+    uint32_t takes = 0;  // a bit for each operand; the last stands for all further ones
+    uint32_t gives = 0;  // likewise for each result
+  };
+  struct Deadlock {
+    std::string message;
+    NodeId reader = kNoNode;  // of a full queue on the circle of waits, if there is one
+    uint32_t operand = 0;
+  };
+
+  std::vector<Firing> firings;
+  bool returned = false;
+  std::optional<Deadlock> deadlock;
+};
+
+/// Stops at the return, at a deadlock, or in the cycle of this many firings. An operand that the
+/// mapping has no route for gets a queue without links.
+TokenTrace trace_tokens(const Graph& graph, const Mapping& mapping, const Arguments& arguments,
+                        const RunOptions& options, size_t most_firings);
 
 }  // namespace graft

@@ -1,4 +1,4 @@
-#include "interp/runs_file.h"
+#include "interp/arguments.h"
 
 #include <fmt/core.h>
 

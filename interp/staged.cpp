@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "engine/analysis/alias_sets.h"
-#include "interp/mapped_banks.h"
+#include "interp/mapped_memory.h"
 
 namespace graft {
 namespace {

@@ -1,6 +1,6 @@
 #include "interp/tokens.h"
 
-#include "interp/activity.h"
+#include "interp/run.h"
 
 #include <fmt/core.h>
 

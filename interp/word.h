@@ -1,6 +1,6 @@
 // How a run holds a value of any type in 64 bits.
 //
-// Numbers are as engine/graph/word.h says. An address is an array's number above a signed byte
+// Numbers are as engine/graph/value.h says. An address is an array's number above a signed byte
 // offset, so addresses compare as integers, and 0 points into no array.
 #pragma once
 
@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "engine/graph/type.h"
-#include "engine/graph/word.h"
+#include "engine/graph/value.h"
 #include "interp/arguments.h"
 
 namespace graft {

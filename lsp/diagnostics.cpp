@@ -1,9 +1,9 @@
-#include "lsp/diagnostics.h"
+#include "lsp/server.h"
 
 #include <algorithm>
 #include <charconv>
 
-#include "driver/check.h"
+#include "driver/rulebook.h"
 #include "dsl/load.h"
 #include "support/error.h"
 

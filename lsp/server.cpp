@@ -1,7 +1,6 @@
 #include "lsp/server.h"
 
 #include <cassert>
-#include <filesystem>
 #include <future>
 #include <map>
 #include <mutex>
@@ -9,12 +8,11 @@
 #include <set>
 #include <utility>
 
-#include "lsp/diagnostics.h"
 #include "lsp/protocol.h"
 #include "lsp/symbols.h"
 #include "support/cache.h"
 #include "support/error.h"
-#include "support/output_file.h"
+#include "support/output.h"
 
 namespace graft::lsp {
 namespace {

@@ -13,10 +13,10 @@
 
 #include "cli/flags.h"
 #include "commands/commands.h"
-#include "commands/inputs.h"
-#include "interp/runs_file.h"
-#include "support/interrupt.h"
+#include "commands/files.h"
+#include "interp/arguments.h"
 #include "support/nearest.h"
+#include "support/parallel.h"
 
 namespace graft::python {
 namespace {

@@ -69,4 +69,17 @@ int latency_at_full_clock(const UnitArea& unit, const Area& area);
 /// A sentence for each such unit that sets the clock. `unit_of_depth` is "gates" or "ns".
 std::vector<std::string> depth_warnings(const Area& area, std::string_view unit_of_depth);
 
+// An estimate of the energy of a run.
+
+/// So many cycles in which the array runs one mapping. Staged form has one for each stage.
+struct ActivePeriod {
+  const Graph* graph = nullptr;
+  const Mapping* mapping = nullptr;
+  double cycles = 0;
+};
+
+/// In the units of Gates. Each op and each move of the schedule counts once in a period, whether
+/// its values are valid or not. docs/chip.md has the model.
+double energy(const Design& design, const Area& area, std::span<const ActivePeriod> periods);
+
 }  // namespace graft::rtl

@@ -16,4 +16,9 @@ std::string array_fingerprint(const Design& design);
 /// The hand-written module that starts the tiles: the sequencer, or else the launcher.
 Cell controller_of(const Design& design);
 
+// The folder that runs without graft: the array, its testbench and a Makefile.
+
+/// `array` is what `array_files` gave for the design.
+std::vector<File> folder_files(const Design& design, std::vector<File> array);
+
 }  // namespace graft::rtl

@@ -5,9 +5,9 @@
 #include <bit>
 #include <map>
 
-#include "arch/config/word_width.h"
+#include "arch/config/configuration.h"
 #include "rtl/array_writer.h"
-#include "rtl/sequencer_program.h"
+#include "rtl/control_words.h"
 
 namespace graft::rtl {
 namespace {

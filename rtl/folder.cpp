@@ -1,4 +1,3 @@
-#include "rtl/folder.h"
 #include "rtl/array_writer.h"
 
 #include <fmt/format.h>

@@ -1,4 +1,3 @@
-#include "rtl/host_driver.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "rtl/memory_image.h"
+#include "rtl/simulator.h"
 
 #include <fmt/core.h>
 

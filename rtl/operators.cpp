@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <bit>
 #include <set>
-
-#include "rtl/wire_domain.h"
 
 namespace graft::rtl {
 namespace {
@@ -38,6 +38,128 @@ std::pair<Sort, Sort> sorts_of(const OpInfo& info, Op op, uint8_t variant) {
   const bool to_float = conversion >= float_to_float && conversion <= unsigned_to_float;
   return {from_float ? Sort::shared_float : Sort::other,
           to_float ? Sort::shared_float : Sort::other};
+}
+
+using StepInput = BodyStep::Input;
+
+bool is_shift(Op op) { return op >= Op::shl && op <= Op::lshr; }
+
+std::optional<int64_t> integer_at(const BodyStep& step, size_t operand) {
+  const StepInput& input = step.inputs[operand];
+  if (input.kind != StepInput::Kind::literal || input.literal.kind != Immediate::Kind::integer)
+    return std::nullopt;
+  return input.literal.integer();
+}
+
+/// In the delay of an adder, roughly.
+int delay_of(const OpTable& ops, const BodyStep& step) {
+  if (divides(step.op)) return 16;
+  if (can_pipeline(step.op)) return 4;
+  if (is_shift(step.op)) return integer_at(step, 1) ? 0 : 1;
+  return ops[step.op].lenient || (step.op >= Op::cast && step.op <= Op::zext) ? 0 : 1;
+}
+
+/// The steps that must be computed in the cycle of the issue, with all that they need.
+std::vector<bool> pinned_steps(const OpTable& ops, std::span<const BodyStep> body) {
+  std::vector<bool> pinned(body.size());
+  for (size_t sweep = 0; sweep < body.size(); ++sweep) {
+    for (size_t i = 0; i < body.size(); ++i) {
+      const Op op = body[i].op;
+      pinned[i] = pinned[i] || ops[op].stateful || ops[op].accesses_memory() || is_return(op) ||
+                  op == Op::prev || op == Op::grant_once || op == Op::result;
+      for (const StepInput& input : body[i].inputs) {
+        if (pinned[i] && input.kind == StepInput::Kind::step) pinned[input.index] = true;
+      }
+    }
+  }
+  return pinned;
+}
+
+bool assign_stages(const OpTable& ops, std::span<const BodyStep> body, int latency, bool loads_late,
+                   std::vector<StepPlan>& plans) {
+  const auto latest = [&](size_t i, const auto& time_of) {
+    int time = 0;
+    for (const StepInput& input : body[i].inputs) {
+      if (input.kind == StepInput::Kind::step && input.index < i)
+        time = std::max(time, time_of(input.index));
+    }
+    return time;
+  };
+  std::vector<int> done;
+  for (size_t i = 0; i < body.size(); ++i)
+    done.push_back(latest(i, [&](size_t from) { return done[from]; }) + delay_of(ops, body[i]));
+  const int total = std::max(1, std::ranges::max(done));
+  const std::vector<bool> pinned = pinned_steps(ops, body);
+  for (size_t i = 0; i < body.size(); ++i) {
+    StepPlan& plan = plans[i];
+    const int delay = delay_of(ops, body[i]);
+    const int ready = latest(i, [&](size_t from) { return plans[from].last_stage; });
+    const int even = std::min((done[i] - delay) * latency / total, latency - 1);
+    plan.first_stage = plan.last_stage = pinned[i] || delay == 0 ? ready : std::max(ready, even);
+    if (pinned[i] && ready > 0) return false;
+    if (can_pipeline(body[i].op) && !pinned[i])
+      plan.last_stage = std::max(plan.first_stage, (done[i] * latency - 1) / total);
+    if (loads_late && is_load(body[i].op)) plan.last_stage = 1;
+    if (plan.last_stage >= latency) return false;
+  }
+  // A `prev` may read a later step.
+  return std::ranges::none_of(body, [&](const BodyStep& step) {
+    return step.op == Op::prev && std::ranges::any_of(step.inputs, [&](const StepInput& input) {
+             return input.kind == StepInput::Kind::step && plans[input.index].last_stage > 0;
+           });
+  });
+}
+
+void mark_full_width(const OpTable& ops, std::span<const BodyStep> body, int width,
+                     std::vector<StepPlan>& plans) {
+  std::set<std::pair<StepInput::Kind, uint32_t>> full;  // parameters and steps
+  for (size_t before = SIZE_MAX; std::exchange(before, full.size()) != full.size();) {
+    for (uint32_t i = 0; i < body.size(); ++i) {
+      const OpInfo& info = ops[body[i].op];
+      if (!is_shared(info.result) || !body[i].type.is_none() || !info.table.empty()) continue;
+      std::vector<std::pair<StepInput::Kind, uint32_t>> alike{{StepInput::Kind::step, i}};
+      for (size_t at = 0; at < body[i].inputs.size(); ++at) {
+        const StepInput& input = body[i].inputs[at];
+        if (is_shared(info.slot(at).sort) && input.kind != StepInput::Kind::literal)
+          alike.emplace_back(input.kind, input.index);
+      }
+      const int64_t count = is_shift(body[i].op) ? integer_at(body[i], 1).value_or(0) : 0;
+      plans[i].is_full_width =
+          (count >= width / 2 && count < width) ||
+          std::ranges::any_of(alike, [&](const auto& value) { return full.contains(value); });
+      if (plans[i].is_full_width) full.insert(alike.begin(), alike.end());
+    }
+  }
+}
+
+void count_bits(std::span<const BodyStep> body, int width, std::vector<StepPlan>& plans) {
+  for (size_t i = 0; i < body.size(); ++i) {
+    const BodyStep& step = body[i];
+    const auto stated = [&](const BodyStep& of) {
+      return of.type.is_integer() ? std::min(width, static_cast<int>(of.type.width())) : width;
+    };
+    const auto bits = [&](size_t operand) {
+      const StepInput& input = step.inputs[operand];
+      if (const auto number = integer_at(step, operand))
+        return static_cast<int>(std::bit_width(static_cast<uint64_t>(*number ^ *number >> 63))) + 1;
+      return input.kind == StepInput::Kind::step && input.index < i ? plans[input.index].bits
+                                                                    : width;
+    };
+    // A count means something else at another width, so that must be known.
+    const bool is_sized = plans[i].is_full_width || step.type.is_integer();
+    const int64_t count = is_shift(step.op) && is_sized ? integer_at(step, 1).value_or(0) : 0;
+    int known = stated(step);
+    if (step.op == Op::add || step.op == Op::sub) known = std::max(bits(0), bits(1)) + 1;
+    if (step.op == Op::mul) known = bits(0) + bits(1);
+    if (step.op == Op::sext) known = bits(0);
+    if (step.op == Op::zext && step.inputs[0].kind == StepInput::Kind::step)
+      known = stated(body[step.inputs[0].index]) + 1;
+    if (step.op == Op::and_ && integer_at(step, 1) >= 0) known = bits(1);
+    if (count > 0 && count < stated(step) && step.op != Op::shl)
+      known = (step.op == Op::ashr ? bits(0) : stated(step) + 1) - static_cast<int>(count);
+    plans[i].bits = std::clamp(known, 1, stated(step));
+    if (step.op == Op::mul && known <= width) plans[i].factor_bits = {bits(0), bits(1)};
+  }
 }
 
 }  // namespace
@@ -113,6 +235,15 @@ Operators generate_operators(const OpTable& ops, const std::string& unit,
                       fmt::format("The logic of {}, at every size.", fmt::join(names, ", ")),
                       {{"clk"}, {"advance"}, {"a", width}, {"b", width}, {"c", width}}, {"y"});
   return operators;
+}
+
+std::vector<StepPlan> plan_steps(const OpTable& ops, std::span<const BodyStep> body, int width,
+                                 int latency, bool loads_late) {
+  std::vector<StepPlan> plans(body.size());
+  if (!assign_stages(ops, body, latency, loads_late, plans)) return {};
+  mark_full_width(ops, body, width, plans);
+  count_bits(body, width, plans);
+  return plans;
 }
 
 }  // namespace graft::rtl

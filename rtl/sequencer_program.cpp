@@ -5,7 +5,7 @@
 //
 // Registers change only at calls. So two values need different registers exactly if both are live
 // after some call.
-#include "rtl/sequencer_program.h"
+#include "rtl/control_words.h"
 
 #include <fmt/core.h>
 

@@ -2,17 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <sstream>
-
 #include "interp/staged.h"
 #include "rtl/array_writer.h"
 #include "rtl/bits.h"
-#include "rtl/folder.h"
-#include "rtl/memory_image.h"
 #include "support/cache.h"
-#include "support/output_file.h"
+#include "support/output.h"
 #include "support/process.h"
-#include "support/read_file.h"
 #include "support/source.h"
 
 namespace graft::rtl {

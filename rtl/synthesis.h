@@ -2,11 +2,33 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <span>
+#include <string>
 
-#include "rtl/technology.h"
 #include "rtl/verilog_text.h"
 
 namespace graft::rtl {
+
+// A process, as its Liberty files describe it.
+
+struct MemoryMacro {
+  double um2 = 0;
+  double bits = 0;
+  double access_ns = 0;  // from the clock to the read data
+  double access_pj = 0;
+};
+
+/// Yosys and OpenSTA read the cells. This has only what they cannot be asked.
+struct Technology {
+  std::string cells;  // the text of that file
+  std::string hash;
+  double latch_um2 = 0;  // of the smallest
+  std::optional<MemoryMacro> macro;
+};
+
+/// One file has the standard cells, and another may have a memory. Throws an Error otherwise.
+Technology read_technology(std::span<const std::string> paths);
 
 /// With a technology these are square micrometres, nanoseconds and picojoules. Without one, areas
 /// and energies are in gate equivalents: transistors of static CMOS, over the four of a NAND gate.

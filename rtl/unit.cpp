@@ -1,12 +1,10 @@
 #include "rtl/unit.h"
-#include "rtl/op_plan.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "rtl/wire_domain.h"
-#include "support/error.h"
 
 namespace graft::rtl {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
-#include "support/output_folder.h"
+#include "support/output.h"
 
 namespace graft::rtl {
 

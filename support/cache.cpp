@@ -7,9 +7,9 @@
 #include <mutex>
 
 #include "support/error.h"
-#include "support/output_file.h"
+#include "support/output.h"
 #include "support/process.h"
-#include "support/read_file.h"
+#include "support/source.h"
 #include "support/text.h"
 
 namespace graft {

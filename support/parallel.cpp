@@ -6,9 +6,6 @@
 #include <tbb/parallel_pipeline.h>
 
 #include <algorithm>
-#include <array>
-
-#include "support/interrupt.h"
 
 #ifdef GRAFT_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>

@@ -1,6 +1,8 @@
 // All of graft's parallel work starts here. A single job starts no thread.
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -29,5 +31,41 @@ void for_each_run_serially(size_t items, const RunWork& work);
 /// `text` may still hold that of an earlier job.
 void make_texts_in_order(size_t jobs, const std::function<void(size_t, std::string&)>& make,
                          const std::function<void(std::string_view)>& take);
+
+/// The numbers of one run that pass a test. In a graph such tests fall out at random, and a
+/// mispredicted branch costs more than most of them, so this picks without one.
+class Selection {
+ public:
+  template <typename Test>
+  Selection(uint32_t begin, uint32_t end, const Test& passes) {
+    size_t size = 0;
+    for (uint32_t number = begin; number < end; ++number) {
+      numbers_[size] = number;
+      size += passes(number) ? 1 : 0;
+    }
+    size_ = size;
+  }
+
+  size_t size() const { return size_; }
+  const uint32_t* begin() const { return numbers_.data(); }
+  const uint32_t* end() const { return numbers_.data() + size_; }
+
+ private:
+  std::array<uint32_t, kRunLength> numbers_;
+  size_t size_;
+};
+
+// Lets a host such as Python stop long work, where the program would just die of Ctrl-C.
+
+/// No std::exception, so that nothing takes it for the failure of one candidate or one row.
+struct Interrupted {};
+
+/// While this is above zero, all work in the process is asked to stop.
+inline std::atomic<int> interrupt_requests = 0;
+
+/// Each loop that can run for long calls this.
+inline void throw_if_interrupted() {
+  if (interrupt_requests.load(std::memory_order_relaxed) > 0) throw Interrupted();
+}
 
 }  // namespace graft

@@ -14,7 +14,7 @@
 #include <memory>
 
 #include "support/error.h"
-#include "support/interrupt.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace graft {

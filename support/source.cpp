@@ -15,7 +15,6 @@
 
 #include "support/error.h"
 #include "support/huge_pages.h"
-#include "support/read_file.h"
 
 namespace graft {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -31,5 +32,13 @@ Source read_source(const std::string& path, size_t max_bytes = kMaxSourceBytes);
 bool was_read(const std::string& path);
 /// For a process that runs one command after another.
 void forget_reads();
+
+// Reading that gives no Source.
+
+/// A regular file as it is, which does not count as an input. Nothing if it cannot be read.
+std::optional<std::string> read_bytes(const std::string& path);
+
+/// Makes `was_read` true for an input that another program reads, such as a header.
+void note_read(const std::string& path);
 
 }  // namespace graft

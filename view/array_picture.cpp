@@ -7,8 +7,6 @@
 #include <cmath>
 #include <map>
 
-#include "view/labels.h"
-
 namespace graft::view {
 namespace {
 

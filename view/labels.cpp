@@ -1,4 +1,4 @@
-#include "view/labels.h"
+#include "view/dot.h"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <map>
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "arch/array.h"
 #include "engine/graph/graph.h"
+#include "engine/graph/staged.h"
 #include "view/dot.h"
 
 namespace graft::view {
@@ -17,5 +21,51 @@ std::string to_html(const Graph& graph, DotOptions options, const Array& array,
 /// The array as SVG, with all that happens in every slot. The page's script and style choose what
 /// shows, by the attributes data-slot, data-op, data-from and data-to. The mapping must be legal.
 std::string array_picture(const Graph& graph, const Mapping& mapping, const Array& array);
+
+// The pages are HTML files of this folder with {{name}} for what differs.
+
+using TemplateFields = std::map<std::string_view, std::string>;
+
+/// Replaces each {{name}} by that field, or else by the file of that name. What it puts in is not
+/// looked at again.
+std::string fill_template(std::string_view file, const TemplateFields& fields);
+
+/// One entry of a page's heading.
+std::string fact(std::string_view name, std::string_view value);
+
+// Pages that show one of several things at a time: the rewrites of a compile, or a program's
+// stages.
+
+inline constexpr size_t kMaxShownRewrites = 1000;
+
+struct ShownRewrite {
+  std::string rule;
+  std::string place;   // of the rule
+  uint32_t line = 0;   // of the op
+  std::string before;  // netlists, as a trace has them
+  std::string after;
+  std::string staying;  // the lines of `before` that are also there afterwards
+};
+
+/// Each rewrite with a picture of its ops before and after; of many, only the first.
+std::string rewrites_page(const std::string& name, std::span<const ShownRewrite> rewrites);
+
+/// The sequencer's program as a graph of blocks.
+std::string sequencer_dot(const Staged& staged);
+
+/// The sequencer, and then the page of each stage, with these options.
+std::string stages_page(const Staged& staged, std::span<const DotOptions> options,
+                        const Array& array, std::string& warning);
+
+// Cycles against area, for a sweep or a search for units.
+
+struct DesignPoint {
+  std::string name;
+  double area = 0;    // in gate equivalents
+  double cycles = 0;  // as a share of the baseline's
+};
+
+/// One HTML page with the plot and its table. A line joins the points that no other beats on both.
+std::string plot_page(const std::string& title, std::span<const DesignPoint> points);
 
 }  // namespace graft::view

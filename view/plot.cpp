@@ -1,4 +1,3 @@
-#include "view/plot.h"
 
 #include <fmt/core.h>
 
@@ -6,8 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "view/labels.h"
-#include "view/template.h"
+#include "view/page.h"
 
 namespace graft::view {
 namespace {

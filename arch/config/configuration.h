@@ -1,6 +1,7 @@
 // What each tile of an array does, with routes turned into the moves that the tiles make.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -80,5 +81,12 @@ std::string opcode(const Graph& graph, NodeId id);
 /// The side of `tile` at which a link starts or ends, such as EAST (x + 1) or SOUTHWEST. Empty if
 /// the link joins tiles that are not neighbours.
 std::string side_of(const Array& array, int tile, int link);
+
+// Whether a graph with 64-bit values is right on tiles that keep only their low halves.
+
+/// The first op of a predicate graph that needs more than 32 bits. Indices need no more, nor do
+/// sums and products of which only the low half is used. Arguments and the counters of loops are
+/// taken to fit.
+std::optional<NodeId> first_wide_op(const Graph& graph);
 
 }  // namespace graft::config

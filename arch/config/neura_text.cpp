@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "arch/config/word_width.h"
 #include "arch/config/writers.h"
 #include "support/text.h"
 

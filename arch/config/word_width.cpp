@@ -1,7 +1,7 @@
 // The low half of a sum, a product or a bitwise op follows from the low halves of its operands. Any
 // other op is right only if the upper halves say nothing new. What is known of each value starts
 // at its best and falls until nothing changes, so that it can hold all around a loop.
-#include "arch/config/word_width.h"
+#include "arch/config/configuration.h"
 
 #include <algorithm>
 #include <utility>

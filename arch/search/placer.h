@@ -13,7 +13,6 @@
 
 #include "arch/search/bank_model.h"
 #include "arch/search/problem.h"
-#include "arch/search/ties.h"
 #include "support/random.h"
 
 namespace graft::search {

@@ -7,7 +7,6 @@
 #include "arch/mapper.h"
 #include "arch/search/fabric.h"
 #include "arch/search/task_graph.h"
-#include "arch/search/timing.h"
 
 namespace graft::search {
 

@@ -3,14 +3,13 @@
 // all mappings obey, up to a shift in time and a mirror image of the array. So if the formula has
 // no model there is no mapping, and a model keeps each dependence among its tasks with enough
 // cycles for the links between them.
-#include "arch/search/refuter.h"
+#include "arch/search/search.h"
 
 #include <algorithm>
 #include <cadical.hpp>
 #include <cassert>
 #include <map>
 #include <numeric>
-#include <set>
 
 namespace graft::search {
 namespace {

@@ -15,13 +15,10 @@
 #include <cassert>
 #include <climits>
 #include <cmath>
-#include <deque>
 #include <map>
 #include <optional>
-#include <set>
 
 #include "arch/search/placer.h"
-#include "arch/search/refuter.h"
 #include "arch/search/router.h"
 #include "support/parallel.h"
 

@@ -3,7 +3,7 @@
 // finds one if there is any. The ratio rises with each step and there are finitely many cycles, so
 // the search ends at the maximum. At an II of at least that ratio no cycle is positive, which is
 // why the longest paths converge.
-#include "arch/search/timing.h"
+#include "arch/search/task_graph.h"
 
 #include <algorithm>
 #include <boost/graph/compressed_sparse_row_graph.hpp>

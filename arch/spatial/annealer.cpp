@@ -11,8 +11,8 @@
 #include <cassert>
 #include <cmath>
 
-#include "engine/analysis/components.h"
-#include "support/interrupt.h"
+#include "engine/analysis/recurrences.h"
+#include "support/parallel.h"
 #include "support/random.h"
 
 namespace graft::spatial {

@@ -8,7 +8,7 @@
 // state on the way is stuck before the return, no input can deadlock. A stream that piles up tokens
 // fills its queue and is found in the same way. The converse does not hold: two compares that
 // always agree are free to differ here.
-#include "arch/spatial/deadlock.h"
+#include "arch/spatial/netlist.h"
 
 #include <algorithm>
 #include <bit>

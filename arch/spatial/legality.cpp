@@ -1,4 +1,4 @@
-#include "arch/spatial/legality.h"
+#include "arch/legality.h"
 
 #include <fmt/core.h>
 

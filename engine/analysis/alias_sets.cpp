@@ -4,7 +4,6 @@
 #include <set>
 
 #include "engine/analysis/users.h"
-#include "engine/graph/access.h"
 
 namespace graft {
 namespace {

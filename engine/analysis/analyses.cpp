@@ -5,7 +5,6 @@
 #include "engine/analysis/control_tree.h"
 #include "engine/analysis/dependences.h"
 #include "engine/analysis/guards.h"
-#include "engine/analysis/inductions.h"
 #include "engine/analysis/recurrences.h"
 #include "engine/analysis/rounds.h"
 #include "engine/analysis/speculative_rounds.h"

@@ -65,4 +65,9 @@ class Clocks {
   bool sends_at_return_ = true;  // asked once, as each single question spans the whole graph
 };
 
+/// Throws for a predicate graph in which an op's operands can never be valid together, or a phi
+/// gets a second valid input whenever it gets a certain one. Accepts what it cannot decide, and
+/// graphs of other forms.
+void verify_clocks(const Graph& graph);
+
 }  // namespace graft

@@ -8,7 +8,6 @@
 
 #include "engine/analysis/definitions.h"
 #include "engine/analysis/polynomial.h"
-#include "engine/graph/access.h"
 
 namespace graft {
 

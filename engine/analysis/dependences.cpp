@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/analysis/counters.h"
 #include "engine/analysis/integer_system.h"
 #include "engine/analysis/rounds.h"
 #include "engine/graph/compare.h"

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "engine/analysis/analyses.h"
-#include "engine/analysis/inductions.h"
+#include "engine/analysis/counters.h"
 
 namespace graft {
 

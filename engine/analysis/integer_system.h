@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/analysis/intervals.h"
+#include "engine/analysis/definitions.h"
 #include "engine/graph/compare.h"
 
 namespace graft {

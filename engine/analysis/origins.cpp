@@ -8,7 +8,7 @@
 #include <cassert>
 #include <map>
 
-#include "engine/analysis/components.h"
+#include "engine/analysis/recurrences.h"
 
 namespace graft {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/analysis/inductions.h"
+#include "engine/analysis/counters.h"
 
 namespace graft {
 namespace {

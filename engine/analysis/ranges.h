@@ -4,7 +4,7 @@
 
 #include "engine/analysis/analyses.h"
 #include "engine/analysis/bdd.h"
-#include "engine/analysis/intervals.h"
+#include "engine/analysis/definitions.h"
 #include "engine/graph/compare.h"
 
 namespace graft {

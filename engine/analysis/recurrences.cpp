@@ -1,8 +1,8 @@
 #include "engine/analysis/recurrences.h"
 
 #include <algorithm>
-
-#include "engine/analysis/components.h"
+#include <boost/graph/compressed_sparse_row_graph.hpp>
+#include <boost/graph/strong_components.hpp>
 
 namespace graft {
 
@@ -18,6 +18,16 @@ Recurrences::Recurrences(const Graph& graph) : depths_(graph.size()) {
     if (graph[user].op == Op::prev || components_[user] != components_[used]) continue;
     depths_[user] = std::max(depths_[user], depths_[used] + (is_wiring(graph[user].op) ? 0 : 1));
   }
+}
+
+std::vector<uint32_t> strong_components(uint32_t vertices, const Arcs& arcs) {
+  std::vector<uint32_t> components(vertices);
+  if (vertices == 0) return components;
+  const boost::compressed_sparse_row_graph<> graph(boost::edges_are_unsorted_multi_pass,
+                                                   arcs.begin(), arcs.end(), vertices);
+  boost::strong_components(graph, boost::make_iterator_property_map(
+                                      components.begin(), get(boost::vertex_index, graph)));
+  return components;
 }
 
 }  // namespace graft

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "engine/graph/graph.h"
@@ -21,5 +23,10 @@ class Recurrences {
   std::vector<uint32_t> components_;
   std::vector<int> depths_;
 };
+
+using Arcs = std::vector<std::pair<uint32_t, uint32_t>>;
+
+/// The strong component of each vertex. An arc never leads to a component of a higher number.
+std::vector<uint32_t> strong_components(uint32_t vertices, const Arcs& arcs);
 
 }  // namespace graft

@@ -10,7 +10,6 @@
 
 #include "support/parallel.h"
 #include "support/random.h"
-#include "support/selection.h"
 
 namespace graft {
 

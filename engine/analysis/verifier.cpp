@@ -1,4 +1,3 @@
-#include "engine/analysis/verifier.h"
 
 #include <fmt/core.h>
 

@@ -13,6 +13,7 @@
 #pragma once
 
 #include <array>
+#include <cassert>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -20,12 +21,48 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/graph/aliasing.h"
 #include "engine/graph/op_table.h"
 #include "engine/graph/value.h"
-#include "engine/graph/value_names.h"
 
 namespace graft {
+
+/// The numbers by which netlists call the values of a graph. They are the nodes' places until a
+/// trace begins; from then on a value keeps its number when nodes move.
+struct ValueNames {
+  bool traced = false;
+  std::vector<uint32_t> of_node;
+  uint32_t next = 0;  // of the first node past `of_node`
+
+  uint32_t of(size_t id) const {
+    return id < of_node.size() ? of_node[id] : next + static_cast<uint32_t>(id - of_node.size());
+  }
+
+  /// For a graph of `size` nodes, in which each old node is at its new id, or is gone if that is
+  /// kNoNode. The other nodes get unused numbers.
+  ValueNames moved(std::span<const NodeId> new_ids, size_t size) const {
+    if (!traced) return {};
+    ValueNames names{true, std::vector<uint32_t>(size, kNoNode), of(new_ids.size())};
+    for (size_t id = 0; id < new_ids.size(); ++id) {
+      if (new_ids[id] != kNoNode) names.of_node[new_ids[id]] = of(id);
+    }
+    for (uint32_t& name : names.of_node) {
+      if (name == kNoNode) name = names.next++;
+    }
+    return names;
+  }
+};
+
+/// What a function assumes of the arrays behind its arguments.
+struct Aliasing {
+  bool may_overlap = false;  // if not, different arguments never do
+  /// For each argument, whether the source promises that nothing else reaches what it does. Like
+  /// `access_types`, it is shorter than the arguments where nothing is known.
+  std::vector<bool> restricted;
+  /// For each argument, the one scalar type as which the source accesses it, or none. By C's rule,
+  /// arguments of different types do not overlap.
+  std::vector<Symbol> access_types;
+  bool is_fixed = false;  // the graph was compiled on this, so it cannot be taken back
+};
 
 /// Mapped form is predicate form with a Mapping beside it.
 enum class Form : uint8_t { control_flow, predicate, steering };
@@ -186,5 +223,43 @@ class Graph : public GraphHeader {
   std::vector<Immediate> immediates_;
   std::unordered_map<Immediate, Value, Hash> interned_;
 };
+
+/// The operands of a load or a store, by what they are for.
+class Access {
+ public:
+  static constexpr bool is_one(Op op) { return is_load(op) || is_store(op); }
+  /// Which operand is the base. The indices follow it.
+  static constexpr size_t base_place(Op op) { return is_store(op) ? 1 : 0; }
+
+  Access(Op op, std::span<const Value> operands) : address_(operands.subspan(base_place(op))) {
+    assert(is_one(op) && !address_.empty());
+  }
+  Access(const Graph& graph, NodeId id) : Access(graph[id].op, graph.operands(id)) {}
+
+  Value base() const { return address_[0]; }
+  std::span<const Value> indices() const { return address_.subspan(1); }
+  /// The base, and then the indices.
+  std::span<const Value> address() const { return address_; }
+
+ private:
+  std::span<const Value> address_;
+};
+
+/// The type of what a load reads or a store writes.
+inline Type accessed_type(const Graph& graph, NodeId id) {
+  return is_store(graph[id].op) ? graph.type(graph.operand(id, 0)) : graph[id].type;
+}
+
+/// Whether an immediate is written as an operand `%argN`, and not folded into an attribute.
+bool is_direct_argument(const Graph& graph, NodeId user, Value operand);
+
+/// Whether the dialect can spell an immediate at this operand, given that the op keeps a wire.
+bool can_fold(const Graph& graph, NodeId id, size_t operand);
+
+/// Makes the graph one that the dialect can spell and an array can hold, with the same meaning.
+/// An immediate where a wire is needed gets a constant (in steering form an `order` that repeats
+/// it), a `prev` that feeds a `prev` gets a phi between them, and the parent of a loop_control
+/// says whether it runs once. Does not touch a graph that is already legal.
+void legalize(Graph& graph);
 
 }  // namespace graft

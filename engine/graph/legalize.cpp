@@ -1,4 +1,4 @@
-#include "engine/graph/legalize.h"
+#include "engine/graph/graph.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "engine/graph/math_functions.h"
+#include "engine/graph/op_table.h"
 
 #include <algorithm>
 #include <cmath>

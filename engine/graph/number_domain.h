@@ -5,7 +5,7 @@
 #include <array>
 
 #include "engine/graph/primitives.h"
-#include "engine/graph/word.h"
+#include "engine/graph/value.h"
 
 namespace graft {
 

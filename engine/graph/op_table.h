@@ -1,16 +1,45 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "engine/graph/op.h"
 #include "engine/graph/value.h"
 
 namespace graft {
+
+/// The ops that C++ knows by name, in the order of patterns/core_ops.table, which describes them.
+/// The other ops of the tables, and those of rule files, are numbered from `first_declared`.
+enum class Op : uint16_t {
+  // clang-format off
+  dead, unknown, result, prev, block, block_argument, br, cond_br, return_,
+  constant, add, sub, mul, div, rem, udiv, urem, and_, or_, xor_, shl, ashr, lshr, not_,
+  fadd, fsub, fmul, fdiv, fneg, fmax, fmin, icmp, fcmp, sel, cast, sext, zext,
+  mul_add, fmul_fadd, fadd_fadd,
+  gep, gep_typed, alloca_, load, store, load_indexed, store_indexed,
+  phi, phi_start, grant_predicate, grant_once, grant_always, loop_control,
+  return_value, return_void,
+  initial, true_steer, false_steer, merge, carry, invariant, order, input,
+  first_declared,
+  // clang-format on
+};
+
+constexpr bool is_return(Op op) {
+  return op == Op::return_ || op == Op::return_value || op == Op::return_void;
+}
+constexpr bool is_phi(Op op) { return op == Op::phi || op == Op::phi_start; }
+constexpr bool is_load(Op op) { return op == Op::load || op == Op::load_indexed; }
+constexpr bool is_store(Op op) { return op == Op::store || op == Op::store_indexed; }
+
+/// Whether the node is only graft's own structure, which no op count includes and no tile runs.
+constexpr bool is_wiring(Op op) {
+  return op == Op::dead || (op >= Op::result && op <= Op::block_argument);
+}
 
 /// What an operand or result may be. patterns/core_ops.table explains the words.
 enum class Sort : uint8_t {
@@ -131,5 +160,21 @@ class OpTable {
   std::unordered_map<std::string, Op> by_name_;
   std::unordered_map<std::string, Op> by_spelling_;
 };
+
+// The code of the ops in patterns/math_ops.table.
+
+/// A function of <math.h>. It reads its operands from an array.
+struct MathFunction {
+  static constexpr size_t kMaxArity = 3;
+
+  std::string_view name;
+  unsigned arity;
+  float (*of_singles)(const float*);
+  double (*of_doubles)(const double*);
+};
+
+std::span<const MathFunction> math_functions();
+/// Null if there is none.
+const MathFunction* find_math_function(std::string_view name);
 
 }  // namespace graft

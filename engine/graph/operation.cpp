@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/graph/math_functions.h"
+#include "engine/graph/op_table.h"
 #include "support/nearest.h"
 
 namespace graft {

@@ -20,7 +20,7 @@
 #include <cassert>
 #include <cmath>
 
-#include "engine/graph/math_functions.h"
+#include "engine/graph/op_table.h"
 #include "engine/graph/operation.h"
 
 namespace graft {

@@ -14,10 +14,9 @@
 #include "engine/analysis/analyses.h"
 #include "engine/analysis/value_numbering.h"
 #include "engine/match/root_filter.h"
-#include "engine/rewrite/trace.h"
+#include "engine/rewrite/patch.h"
 #include "engine/rules/op_class.h"
 #include "support/parallel.h"
-#include "support/selection.h"
 
 namespace graft {
 namespace {

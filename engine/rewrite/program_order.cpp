@@ -3,7 +3,7 @@
 // that needs it, and a graph that is in order stays as it is. The nodes that are entered but not
 // placed form the present path: to wait for one of them is a cycle. `compact` only ever moves nodes
 // down, and moves several blocks at once only if none lands on another.
-#include "engine/rewrite/program_order.h"
+#include "engine/rewrite/editor.h"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // Each choice of terms is wired up in a scratch copy of the graph and put to the matcher, so a
 // rule's conditions and types count as they always do. A tree of n terms has n - 1 ops in any
 // grouping, so the copy needs no new nodes and its counts of uses stay right.
-#include "engine/rewrite/regroup.h"
+#include "engine/rewrite/fixpoint.h"
 
 #include <algorithm>
 #include <deque>

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "engine/rewrite/fixpoint.h"
-#include "engine/rewrite/regroup.h"
 
 namespace graft {
 namespace {

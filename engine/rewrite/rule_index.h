@@ -5,9 +5,28 @@
 #include <vector>
 
 #include "engine/match/trie.h"
-#include "engine/rewrite/recipe.h"
 
 namespace graft {
+
+/// A rule made ready for the engine: how to match it, and how to lay out what it makes.
+struct CompiledRule {
+  static constexpr uint32_t kMatched = UINT32_MAX;
+
+  CompiledRule(std::shared_ptr<const Rule> source, const OpTable& ops);
+
+  struct Made {
+    VariableId replaces = kNoVariable;     // a matched op whose node this one can take over
+    VariableId type_source = kNoVariable;  // a matched value of the same type
+  };
+
+  std::shared_ptr<const Rule> rule;
+  std::unique_ptr<Plan> plan;
+  std::vector<Made> made;          // for each made op
+  std::vector<uint32_t> new_node;  // for each variable: its place among the new nodes, or kMatched
+  uint32_t node_count = 0;
+  /// Whatever the old value needed, the new one needs too, so no cycle can be left unused.
+  bool keeps_inputs;
+};
 
 /// A list of rules made ready for matching, once for any number of graphs and threads.
 struct RuleIndex {

@@ -1,4 +1,4 @@
-#include "engine/rewrite/trace.h"
+#include "engine/rewrite/patch.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -8,7 +8,6 @@
 #include <cassert>
 
 #include "support/parallel.h"
-#include "support/selection.h"
 
 namespace graft {
 namespace {

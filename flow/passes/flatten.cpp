@@ -5,8 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "flow/frequencies.h"
-#include "flow/nests.h"
+#include "flow/accesses.h"
 #include "flow/transforms.h"
 
 namespace graft::loops {

@@ -1,6 +1,6 @@
 // Two loops of one count become one, in whose trips the body of the second follows that of the
 // first. That is right unless a trip of the second depends on a later trip of the first.
-#include "flow/nests.h"
+#include "flow/accesses.h"
 #include "flow/transforms.h"
 
 namespace graft::loops {

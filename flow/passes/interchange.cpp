@@ -2,8 +2,7 @@
 // body starts by taking the two old ones from those, crosswise.
 #include <utility>
 
-#include "flow/frequencies.h"
-#include "flow/nests.h"
+#include "flow/accesses.h"
 #include "flow/transforms.h"
 
 namespace graft::loops {

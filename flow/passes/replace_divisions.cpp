@@ -4,7 +4,6 @@
 #include <cassert>
 
 #include "engine/graph/primitives.h"
-#include "flow/frequencies.h"
 #include "flow/narrow.h"
 #include "flow/simplify.h"
 

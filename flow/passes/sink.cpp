@@ -2,7 +2,6 @@
 // it lives through. So within one configuration, hoisting is undone: an op that needs at most one
 // carried value moves down to the last block that dominates its uses. A load moves only into a loop
 // that it stands before, and only if nothing on the way writes.
-#include <utility>
 
 #include "flow/accesses.h"
 #include "flow/simplify.h"

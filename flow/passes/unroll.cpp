@@ -2,7 +2,6 @@
 // them, and the loop as it was for the rest. Where the one hands over to the other is computed
 // before both, from the distance to the end as an unsigned number, so nothing can wrap. Any other
 // loop keeps a test in each copy.
-#include "flow/passes/unroll.h"
 
 #include <fmt/core.h>
 
@@ -10,7 +9,6 @@
 #include <cassert>
 #include <cmath>
 
-#include "flow/frequencies.h"
 #include "flow/transforms.h"
 #include "support/text.h"
 

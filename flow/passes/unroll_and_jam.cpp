@@ -6,8 +6,7 @@
 
 #include <cassert>
 
-#include "flow/nests.h"
-#include "flow/passes/unroll.h"
+#include "flow/accesses.h"
 #include "flow/transforms.h"
 
 namespace graft::loops {

@@ -2,7 +2,6 @@
 // values too. A guard around the loop then does nothing that the first test would not.
 #include <utility>
 
-#include "flow/frequencies.h"
 #include "flow/integers.h"
 #include "flow/simplify.h"
 #include "flow/transforms.h"

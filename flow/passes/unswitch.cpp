@@ -2,7 +2,6 @@
 // otherwise a fallback. `simplify` sees which branches the tests before each copy decide.
 #include <set>
 
-#include "flow/frequencies.h"
 #include "flow/transforms.h"
 #include "support/text.h"
 

@@ -1,4 +1,4 @@
-// The kernel as the nodes of a graph, in JSON. frontend/listing.h describes the format.
+// The kernel as the nodes of a graph, in JSON. frontend/import.h describes the format.
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>

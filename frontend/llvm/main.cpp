@@ -3,7 +3,7 @@
 //
 //     graft-llvm COMMAND [KEY=VALUE...] < SOURCES
 //
-// It prints JSON, or else a message for the user and exits with 1. frontend/llvm_tool.h lists the
+// It prints JSON, or else a message for the user and exits with 1. frontend/tools.h lists the
 // commands.
 #include <llvm/Support/MemoryBuffer.h>
 

@@ -5,7 +5,7 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
-#include "frontend/llvm/wide_integers.h"
+#include "frontend/llvm/kernel.h"
 
 namespace graft::importer {
 namespace {

@@ -1,4 +1,4 @@
-#include "frontend/llvm/wide_integers.h"
+#include "frontend/llvm/kernel.h"
 
 namespace graft::importer {
 namespace {

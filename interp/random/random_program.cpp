@@ -1,6 +1,5 @@
 #include "interp/random/random_program.h"
 
-#include "engine/graph/legalize.h"
 #include "flow/simplify.h"
 #include "interp/random/random_values.h"
 #include "interp/run.h"

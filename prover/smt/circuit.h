@@ -6,7 +6,6 @@
 #include <span>
 #include <vector>
 
-#include "engine/graph/word.h"
 #include "prover/smt/unknowns.h"
 
 namespace graft::smt {
@@ -27,7 +26,7 @@ class Circuit {
   /// About the time of one lane, in additions.
   uint64_t cost() const;
 
-  /// Values are as engine/graph/word.h says, and a truth is an i1.
+  /// Values are as engine/graph/value.h says, and a truth is an i1.
   std::span<Word> unknown(size_t number) { return {&values_[number * lanes_], lanes_}; }
   std::span<const Word> output(size_t index) { return unknown(outputs_[index]); }
   bool is_ever_true(size_t index) const;

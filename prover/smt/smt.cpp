@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <mutex>
-#include <utility>
 
 #include "engine/graph/number_domain.h"
 #include "prover/smt/any_width.h"

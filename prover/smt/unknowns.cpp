@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cassert>
 
 #include "engine/graph/number_domain.h"

@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/graph/math_functions.h"
-#include "engine/graph/word.h"
+#include "engine/graph/op_table.h"
 #include "prover/smt/smt.h"
 
 namespace graft::smt {

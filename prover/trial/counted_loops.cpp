@@ -1,9 +1,7 @@
-#include "prover/trial/counted_loops.h"
+#include "prover/trial/differential.h"
 
-#include <algorithm>
 #include <array>
 
-#include "engine/graph/legalize.h"
 #include "interp/run.h"
 #include "support/random.h"
 

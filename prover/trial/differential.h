@@ -6,6 +6,7 @@
 #include <string>
 
 #include "engine/rules/rule.h"
+#include "interp/random/random_program.h"
 
 namespace graft::prover {
 
@@ -36,5 +37,21 @@ void try_examples(const RuleSet& rules, Trial& trial);
 /// shipped phases, until each wanted rule has fired often enough or the programs run out.
 void try_programs(const RuleSet& rules, const RuleSet& pipeline,
                   const std::set<std::string>& wanted, double effort, Trial& trial);
+
+enum class Closing : uint8_t {
+  fixed,     // its inputs are arguments, and nothing but its own returns ends the run
+  plain,     // its inputs are valid in every round, and its returns end the run
+  recorded,  // what it would return is stored instead, so that every round is seen
+  gapped,    // the same, and its inputs are invalid in some rounds
+};
+
+/// Makes an example's graph, rewritten or not, one that can be run. Each input of `original`
+/// becomes an array that gives it a value for every round, and the run ends after a few dozen.
+Graph close_example(const Graph& graph, const Graph& original, Closing closing);
+
+/// A seeded nest of one or two counted loops, in each of the ways that compilers spell them: tested
+/// at the top or the bottom, rising or falling, with any compare, either way round, and with bounds
+/// that are numbers, arguments or the outer index. It returns a digest of every index.
+RandomProgram counted_loops(uint64_t seed);
 
 }  // namespace graft::prover

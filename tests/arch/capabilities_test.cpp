@@ -1,15 +1,13 @@
 #include <doctest/doctest.h>
 
+#include "arch/array.h"
 #include "arch/explain.h"
 #include "arch/fit.h"
-#include "arch/latencies.h"
 #include "arch/legality.h"
 #include "arch/needs.h"
-#include "arch/stalls.h"
-#include "arch/variation.h"
+#include "interp/arguments.h"
 #include "interp/made_up.h"
 #include "interp/run.h"
-#include "interp/runs_file.h"
 #include "support/random.h"
 #include "tests/arch/kernels.h"
 #include "tests/support/fixtures.h"

@@ -3,9 +3,9 @@
 #include <map>
 #include <set>
 
+#include "arch/array.h"
 #include "arch/config/writers.h"
 #include "arch/mapper.h"
-#include "arch/variation.h"
 #include "dialect/module.h"
 #include "tests/arch/kernels.h"
 #include "tests/support/fixtures.h"

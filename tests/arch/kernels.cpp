@@ -1,7 +1,7 @@
 #include "tests/arch/kernels.h"
 
 #include "dialect/module.h"
-#include "engine/graph/legalize.h"
+#include "engine/graph/graph.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {

@@ -4,9 +4,9 @@
 
 #include "arch/legality.h"
 #include "dialect/module.h"
+#include "interp/arguments.h"
 #include "interp/made_up.h"
 #include "interp/run.h"
-#include "interp/runs_file.h"
 #include "support/random.h"
 #include "tests/arch/kernels.h"
 #include "tests/support/fixtures.h"

@@ -4,8 +4,8 @@
 #include "arch/legality.h"
 #include "arch/mapper.h"
 #include "dialect/module.h"
-#include "interp/mapped_banks.h"
-#include "interp/runs_file.h"
+#include "interp/arguments.h"
+#include "interp/mapped_memory.h"
 #include "tests/arch/kernels.h"
 #include "tests/support/fixtures.h"
 

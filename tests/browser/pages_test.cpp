@@ -4,12 +4,11 @@
 #include <filesystem>
 
 #include "dialect/module.h"
-#include "support/output_file.h"
+#include "support/output.h"
 #include "support/process.h"
 #include "tests/support/fixtures.h"
 #include "view/dot.h"
 #include "view/page.h"
-#include "view/steps.h"
 
 namespace graft::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "support/output_file.h"
+#include "support/output.h"
 
 #include <doctest/doctest.h>
 #include <sys/wait.h>

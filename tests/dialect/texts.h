@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "dialect/module.h"
-#include "engine/graph/legalize.h"
+#include "engine/graph/graph.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {

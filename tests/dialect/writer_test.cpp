@@ -3,9 +3,9 @@
 
 #include <bit>
 
+#include "interp/arguments.h"
 #include "interp/random/random_program.h"
 #include "interp/run.h"
-#include "interp/runs_file.h"
 #include "support/random.h"
 #include "tests/dialect/texts.h"
 

@@ -2,7 +2,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "engine/graph/legalize.h"
+#include "engine/graph/graph.h"
 #include "support/random.h"
 #include "tests/support/netlists.h"
 

@@ -4,7 +4,6 @@
 #include "engine/analysis/dependences.h"
 #include "engine/analysis/ordering.h"
 #include "engine/analysis/rounds.h"
-#include "engine/analysis/verifier.h"
 #include "tests/support/netlists.h"
 
 namespace graft::test {

@@ -5,7 +5,7 @@
 
 #include "engine/analysis/value_numbering.h"
 #include "engine/graph/netlist.h"
-#include "engine/rewrite/program_order.h"
+#include "engine/rewrite/editor.h"
 #include "engine/rewrite/use_counts.h"
 #include "support/parallel.h"
 #include "support/random.h"

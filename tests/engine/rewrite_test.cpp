@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "engine/graph/legalize.h"
+#include "engine/graph/graph.h"
 #include "engine/graph/netlist.h"
 #include "tests/support/netlists.h"
 #include "tests/support/threads.h"

@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "driver/compile.h"
-#include "engine/graph/legalize.h"
+#include "engine/graph/graph.h"
 #include "interp/random/random_program.h"
 #include "tests/support/netlists.h"
 

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "dialect/module.h"
-#include "engine/graph/legalize.h"
+#include "engine/graph/graph.h"
 #include "flow/structure.h"
 #include "interp/made_up.h"
 #include "interp/run.h"

@@ -4,10 +4,11 @@
 
 #include "dialect/module.h"
 #include "flow/cfg.h"
+#include "interp/arguments.h"
 #include "interp/made_up.h"
 #include "interp/run.h"
-#include "interp/runs_file.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/random_graph.h"
 
 namespace graft {
 namespace {

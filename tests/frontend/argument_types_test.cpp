@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "engine/graph/legalize.h"
+#include "engine/graph/graph.h"
 #include "interp/pointee.h"
 #include "tests/frontend/scratch.h"
 

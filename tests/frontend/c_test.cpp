@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "dsl/load.h"
-#include "engine/graph/legalize.h"
+#include "engine/graph/graph.h"
 #include "tests/frontend/scratch.h"
 
 using namespace graft;

@@ -6,7 +6,7 @@
 #include <bit>
 #include <limits>
 
-#include "frontend/reference.h"
+#include "frontend/native.h"
 #include "support/random.h"
 #include "tests/frontend/scratch.h"
 

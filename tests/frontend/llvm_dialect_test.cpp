@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "engine/graph/legalize.h"
+#include "engine/graph/graph.h"
 #include "tests/frontend/scratch.h"
 
 using namespace graft;

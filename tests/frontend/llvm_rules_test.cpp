@@ -10,8 +10,8 @@
 
 #include "dsl/load.h"
 #include "engine/rewrite/rewrite.h"
-#include "frontend/clang.h"
-#include "frontend/reference.h"
+#include "frontend/input.h"
+#include "frontend/native.h"
 #include "tests/frontend/scratch.h"
 
 using namespace graft;

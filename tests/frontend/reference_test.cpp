@@ -1,4 +1,4 @@
-#include "frontend/reference.h"
+#include "frontend/native.h"
 
 #include <doctest/doctest.h>
 

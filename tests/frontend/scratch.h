@@ -7,9 +7,9 @@
 #include <string>
 
 #include "frontend/input.h"
+#include "interp/arguments.h"
 #include "interp/run.h"
-#include "interp/runs_file.h"
-#include "support/output_file.h"
+#include "support/output.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "dialect/module.h"
-#include "engine/graph/legalize.h"
+#include "engine/graph/graph.h"
 #include "support/error.h"
 #include "tests/support/different_lines.h"
 

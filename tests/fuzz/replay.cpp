@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "support/read_file.h"
+#include "support/source.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
 

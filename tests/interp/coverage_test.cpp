@@ -1,4 +1,3 @@
-#include "interp/coverage.h"
 
 #include <doctest/doctest.h>
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "interp/arguments.h"
 #include "interp/run.h"
-#include "interp/runs_file.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {

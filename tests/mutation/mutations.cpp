@@ -13,7 +13,7 @@
 #include <map>
 #include <set>
 
-#include "driver/check.h"
+#include "driver/rulebook.h"
 #include "dsl/load.h"
 #include "prover/trial/differential.h"
 #include "support/embedded.h"

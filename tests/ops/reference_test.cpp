@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "engine/graph/operation.h"
-#include "support/output_file.h"
+#include "support/output.h"
 #include "support/source.h"
 #include "tests/support/fixtures.h"
 

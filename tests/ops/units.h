@@ -4,7 +4,7 @@
 #include <doctest/doctest.h>
 
 #include "driver/compile.h"
-#include "engine/graph/legalize.h"
+#include "engine/graph/graph.h"
 #include "tests/frontend/scratch.h"
 #include "tests/support/netlists.h"
 

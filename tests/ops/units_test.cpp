@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "engine/graph/math_functions.h"
+#include "engine/graph/op_table.h"
 
 namespace graft::test {
 namespace {

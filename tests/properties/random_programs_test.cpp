@@ -3,10 +3,10 @@
 
 #include "dialect/module.h"
 #include "driver/candidates.h"
-#include "engine/analysis/verifier.h"
-#include "engine/graph/legalize.h"
+#include "engine/analysis/clocks.h"
+#include "engine/graph/graph.h"
 #include "engine/graph/netlist.h"
-#include "interp/runs_file.h"
+#include "interp/arguments.h"
 #include "support/random.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/random_graph.h"
@@ -102,7 +102,7 @@ TEST_CASE("programs that once failed agree in every form") {
   // Rules that undid each other, an index that wrapped, and dead loops that the verifier refused.
   for (const uint64_t seed : {57, 74, 367, 648, 4650, 5957, 7246}) {
     const std::string stem = test::data_path("once_failed/" + std::to_string(seed));
-    RandomProgram program{read_module(Source::read(stem + ".mlir")).functions[0].graph};
+    RandomProgram program{read_module(read_source(stem + ".mlir")).functions[0].graph};
     for (const Run& stored : read_runs(stem + ".json")) program.inputs.push_back(stored.arguments);
     require_agreement(seed, program);
   }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "driver/check.h"
+#include "driver/rulebook.h"
 #include "dsl/load.h"
 #include "tests/support/fixtures.h"
 

@@ -9,10 +9,10 @@
 #include "dialect/module.h"
 #include "driver/compile.h"
 #include "flow/lower.h"
+#include "interp/arguments.h"
 #include "interp/random/random_program.h"
-#include "interp/runs_file.h"
 #include "rtl/bits.h"
-#include "rtl/sequencer_program.h"
+#include "rtl/control_words.h"
 #include "tests/rtl/hardware.h"
 #include "tests/support/seeds.h"
 

@@ -7,7 +7,7 @@
 
 #include "arch/fit.h"
 #include "arch/mapper.h"
-#include "engine/graph/math_functions.h"
+#include "engine/graph/op_table.h"
 #include "interp/word.h"
 #include "support/random.h"
 #include "tests/rtl/hardware.h"

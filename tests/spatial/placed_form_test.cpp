@@ -1,9 +1,9 @@
 // What placed form means: its timing, its legality and its deadlocks.
 #include <doctest/doctest.h>
 
-#include "arch/spatial/deadlock.h"
+#include "arch/spatial/netlist.h"
 #include "arch/spatial/timing.h"
-#include "interp/placed.h"
+#include "interp/run.h"
 #include "tests/spatial/kernels.h"
 
 namespace graft {

@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "support/error.h"
-#include "support/output_file.h"
+#include "support/output.h"
 #include "support/source.h"
 
 namespace graft::test {

@@ -7,8 +7,8 @@
 #include "dialect/module.h"
 #include "dsl/load.h"
 #include "engine/rewrite/example.h"
+#include "interp/arguments.h"
 #include "interp/run.h"
-#include "interp/runs_file.h"
 #include "tests/support/fixtures.h"
 
 namespace graft::test {

@@ -1,7 +1,7 @@
 #include "tests/support/random_graph.h"
 
-#include "engine/graph/legalize.h"
-#include "engine/rewrite/program_order.h"
+#include "engine/graph/graph.h"
+#include "engine/rewrite/editor.h"
 #include "flow/cfg.h"
 #include "interp/run.h"
 #include "support/random.h"

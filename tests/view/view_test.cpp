@@ -6,9 +6,7 @@
 #include "tests/support/loop_kernel.h"
 #include "view/dot.h"
 #include "view/infer_array.h"
-#include "view/labels.h"
 #include "view/page.h"
-#include "view/plot.h"
 
 using namespace graft;
 using namespace graft::test;
