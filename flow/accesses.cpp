@@ -86,7 +86,7 @@ size_t PointsTo::number_of(Value array) const {
 
 bool PointsTo::is_open(const Targets& targets) const {
   return targets.anywhere || targets.arrays.empty() ||
-         std::any_of(targets.arrays.begin(), targets.arrays.end(), [&](Value array) {
+         std::ranges::any_of(targets.arrays, [&](Value array) {
            return !is_private(cfg_.pool, number_of(array)) || let_out_.contains(number_of(array));
          });
 }
@@ -149,12 +149,12 @@ bool Accesses::has_plain_elements(const ArrayReference& access) const {
     const bool is_number = element.is_integer() || element.is_float();
     if (is_number && element.width() != access.type.width()) return false;
   }
-  return std::all_of(all.begin(), all.end(), [&](const ArrayReference& other) {
+  return std::ranges::all_of(all, [&](const ArrayReference& other) {
     const auto& arrays = other.targets.arrays;
     return other.type.is_none() || other.type.width() == access.type.width() ||
            (!other.targets.anywhere && !access.targets.anywhere &&
-            std::none_of(arrays.begin(), arrays.end(),
-                         [&](Value array) { return access.targets.arrays.contains(array); }));
+            std::ranges::none_of(
+                arrays, [&](Value array) { return access.targets.arrays.contains(array); }));
   });
 }
 
@@ -170,6 +170,11 @@ void Accesses::find_index(ArrayReference& access, ClosedForms& deep, ClosedForms
   access.origin = *origin;
   access.index = {address->sum - symbol_of(*origin), address->width};
   access.exact_index = {exact_address->sum - symbol_of(*origin), exact_address->width};
+}
+
+const ArrayReference& Accesses::at(BlockId block, size_t place) const {
+  return *std::ranges::find_if(
+      all, [&](const ArrayReference& each) { return each.block == block && each.place == place; });
 }
 
 std::vector<const ArrayReference*> Accesses::inside(const Loop& loop) const {
@@ -229,8 +234,8 @@ bool Accesses::may_meet(const ArrayReference& a, const ArrayReference& b,
       (a.index.sum - b.index.sum).wrapped(std::min(a.index.width, b.index.width));
   if (apart.is_zero() && !assume) return true;
   if (!apart.is_zero() && apart.is_constant() &&
-      std::none_of(symbols.begin(), symbols.end(),
-                   [&](uint32_t symbol) { return changes(value_of_symbol(symbol)); })) {
+      std::ranges::none_of(symbols,
+                           [&](uint32_t symbol) { return changes(value_of_symbol(symbol)); })) {
     return false;
   }
   if (questions_left_-- <= 0) return true;
@@ -249,7 +254,7 @@ bool Accesses::may_meet(const ArrayReference& a, const ArrayReference& b,
 }
 
 bool Accesses::is_touched_before(const ArrayReference& access, const Loop& loop) const {
-  return std::any_of(all.begin(), all.end(), [&](const ArrayReference& earlier) {
+  return std::ranges::any_of(all, [&](const ArrayReference& earlier) {
     return structure_.dominates(earlier.block, loop.preheader) && same_cell(earlier, access);
   });
 }

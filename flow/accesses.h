@@ -67,6 +67,7 @@ class Accesses {
     return op(access).access().address();
   }
   std::vector<const ArrayReference*> inside(const Loop& loop) const;
+  const ArrayReference& at(BlockId block, size_t place) const;
 
   /// Whether the two name one element, of one type, while no variable changes.
   static bool same_cell(const ArrayReference& a, const ArrayReference& b);

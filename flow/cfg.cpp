@@ -128,9 +128,7 @@ void Block::always_take(size_t jump) {
 }
 
 bool Cfg::can_hold(const Graph& graph) {
-  const auto count = [&](auto holds) {
-    return std::count_if(graph.nodes.begin(), graph.nodes.end(), holds);
-  };
+  const auto count = [&](auto holds) { return std::ranges::count_if(graph.nodes, holds); };
   const auto is_foreign = [&](const Node& node) {
     const OpInfo& info = (*graph.ops)[node.op];
     return !graph.ops->has_meaning(node.op) || node.op == Op::alloca_ || info.stateful ||

@@ -22,16 +22,16 @@ bool has_cycle(const Cfg& cfg) {
 }
 
 bool writes(const Cfg& cfg) {
-  return std::any_of(cfg.blocks.begin(), cfg.blocks.end(), [&](const Block& block) {
-    return std::any_of(block.ops.begin(), block.ops.end(),
-                       [&](const Instruction& op) { return cfg.info(op).writes; });
+  return std::ranges::any_of(cfg.blocks, [&](const Block& block) {
+    return std::ranges::any_of(block.ops,
+                               [&](const Instruction& op) { return cfg.info(op).writes; });
   });
 }
 
 /// Null if the code never returns.
 Block* end_of(Cfg& code) {
-  const auto end = std::find_if(code.blocks.begin(), code.blocks.end(),
-                                [](const Block& block) { return block.jumps.empty(); });
+  const auto end =
+      std::ranges::find_if(code.blocks, [](const Block& block) { return block.jumps.empty(); });
   return end == code.blocks.end() ? nullptr : &*end;
 }
 
@@ -51,9 +51,9 @@ class Cutter {
     for (BlockId id = 0; id < cfg_.size(); ++id) {
       const Block& block = cfg_[id];
       if (!block.starts_stage) continue;
-      if (block.ops.empty() &&
-          std::all_of(block.jumps.begin(), block.jumps.end(),
-                      [&](const Jump& jump) { return cfg_[jump.to].starts_stage; })) {
+      if (block.ops.empty() && std::ranges::all_of(block.jumps, [&](const Jump& jump) {
+            return cfg_[jump.to].starts_stage;
+          })) {
         sequencer_[id] = block;
       } else {
         add_stage(id);
@@ -142,9 +142,8 @@ class Cutter {
     for (const auto& [mark, block] : ways_out) {
       Exit& exit = exits.emplace_back(Exit{mark, end.parameters.size()});
       std::copy_if(
-          live_[mark].begin(), live_[mark].end(), std::back_inserter(exit.live), [&](Value value) {
-            return std::count(blocks_.begin(), blocks_.end(), structure_.block_of(value)) > 0;
-          });
+          live_[mark].begin(), live_[mark].end(), std::back_inserter(exit.live),
+          [&](Value value) { return std::ranges::count(blocks_, structure_.block_of(value)) > 0; });
       for (const Value parameter : cfg_[mark].parameters) {
         code[block].parameters.push_back(code.new_variable(cfg_.type(parameter)));
       }
@@ -169,7 +168,7 @@ class Cutter {
     blocks_ = {start};
     for (size_t next = 0; next < blocks_.size(); ++next) {
       for (const Jump& jump : cfg_[blocks_[next]].jumps) {
-        if (!cfg_[jump.to].starts_stage && std::count(blocks_.begin(), blocks_.end(), jump.to) == 0)
+        if (!cfg_[jump.to].starts_stage && std::ranges::count(blocks_, jump.to) == 0)
           blocks_.push_back(jump.to);
       }
     }
@@ -179,8 +178,8 @@ class Cutter {
     copy_blocks(code, exits);
     simplify(code);
     run_passes(options_.passes, code, options_.allowed);
-    follows_itself_ = std::any_of(exits.begin(), exits.end(),
-                                  [&](const Exit& exit) { return exit.mark == start; });
+    follows_itself_ =
+        std::ranges::any_of(exits, [&](const Exit& exit) { return exit.mark == start; });
 
     sequencer_[start].parameters = cfg_[start].parameters;
     if (end_of(code) == nullptr) {
@@ -218,8 +217,7 @@ class Cutter {
   std::map<Value, Value> call_for_results(Cfg& code, const std::vector<Value>& returned) {
     std::vector<Value> wanted;
     for (const Value value : returned) {
-      if (value.is_wire() && std::count(wanted.begin(), wanted.end(), value) == 0)
-        wanted.push_back(value);
+      if (value.is_wire() && std::ranges::count(wanted, value) == 0) wanted.push_back(value);
     }
     std::stable_partition(wanted.begin(), wanted.end(),
                           [&](Value value) { return code.type(value).is_address(); });
@@ -270,7 +268,7 @@ class Cutter {
       for (const Block& block : slice.blocks) {
         for (const Instruction& op : block.ops) {
           if (code.info(op).accesses_memory() &&
-              std::any_of(written.begin(), written.end(), [&](const Targets& targets) {
+              std::ranges::any_of(written, [&](const Targets& targets) {
                 return points_to.overlap(targets, targets_of(op));
               })) {
             return {};

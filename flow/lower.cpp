@@ -154,8 +154,8 @@ class Lowering {
   Value join(BlockId block, Formula clock, const Incoming& incoming) {
     const std::vector<Edge>& edges = entering_[block];
     const Value first = incoming(edges[0]);
-    if (!starts_round_[block] && std::all_of(edges.begin(), edges.end(),
-                                             [&](Edge edge) { return incoming(edge) == first; })) {
+    if (!starts_round_[block] &&
+        std::ranges::all_of(edges, [&](Edge edge) { return incoming(edge) == first; })) {
       return first;
     }
     std::vector<Value> inputs;
@@ -217,8 +217,7 @@ class Lowering {
       const Value available = version(value, block);
       operands.push_back(clock_of(available) == kAlways ? available : gated(available, clock));
     }
-    if (std::all_of(operands.begin(), operands.end(),
-                    [&](Value v) { return clock_of(v) == kAlways; })) {
+    if (std::ranges::all_of(operands, [&](Value v) { return clock_of(v) == kAlways; })) {
       const auto last = std::find_if(operands.rbegin(), operands.rend(),
                                      [&](Value value) { return !out_.type(value).is_none(); });
       if (last != operands.rend()) {

@@ -36,7 +36,7 @@ bool split_straight_code(Cfg& cfg, const std::vector<BlockId>& order) {
   size_t best = 0;
   ptrdiff_t fewest = PTRDIFF_MAX;
   for (size_t at = std::max<size_t>(1, places.size() / 3); at <= places.size() * 2 / 3; ++at) {
-    const ptrdiff_t across = std::count_if(lives.begin(), lives.end(), [&](const auto& life) {
+    const ptrdiff_t across = std::ranges::count_if(lives, [&](const auto& life) {
       return life.second.first < at && life.second.second >= at;
     });
     if (across < fewest && cfg[places[at].first].ops[places[at].second].op() != Op::result) {
@@ -47,7 +47,7 @@ bool split_straight_code(Cfg& cfg, const std::vector<BlockId>& order) {
   if (best == 0) return false;
   // Every way from the first part into the second needs a mark.
   const auto [middle, place] = places[best];
-  const auto second = std::find(order.begin(), order.end(), middle);
+  const auto second = std::ranges::find(order, middle);
   for (auto first = order.begin(); first != second; ++first) {
     for (const Jump& jump : cfg[*first].jumps) {
       if (std::find(second + 1, order.end(), jump.to) != order.end())
@@ -70,7 +70,7 @@ void complete_marks(Cfg& cfg) {
   }
   for (const Block& block : cfg.blocks) {
     if (!block.starts_stage || !block.ops.empty() ||
-        std::any_of(block.jumps.begin(), block.jumps.end(), [&](const Jump& jump) {
+        std::ranges::any_of(block.jumps, [&](const Jump& jump) {
           return heads_cycle[jump.to] && !cfg[jump.to].starts_stage;
         })) {
       continue;
@@ -113,9 +113,8 @@ bool split_stage(Cfg& cfg, std::span<const BlockId> blocks) {
   const Structure structure(cfg);
   const Loop* loop = structure.innermost[*cycle];
   if (loop == nullptr || loop->header != *cycle) return cfg[*cycle].starts_stage = true;
-  const bool has_more = std::any_of(order.begin(), order.end(), [&](BlockId id) {
-    return !loop->contains(id) && !cfg[id].ops.empty();
-  });
+  const bool has_more = std::ranges::any_of(
+      order, [&](BlockId id) { return !loop->contains(id) && !cfg[id].ops.empty(); });
   bool marked = false;
   for (const Edge exit : loop->exits) {
     marked |= !std::exchange(cfg[cfg[exit.from].jumps[exit.jump].to].starts_stage, true);

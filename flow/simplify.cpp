@@ -102,7 +102,7 @@ class DominatorNumbering {
     const std::vector<Value>& parameters = cfg_[block].parameters;
     const auto& edges = dominators_.entering[block];
     return cfg_.type(parameters[a]) == cfg_.type(parameters[b]) &&
-           std::all_of(edges.begin(), edges.end(), [&](Edge edge) {
+           std::ranges::all_of(edges, [&](Edge edge) {
              const Value ours = passed(edge, a);
              const Value theirs = passed(edge, b);
              return !theirs || ours == theirs || (ours == parameters[a] && theirs == parameters[b]);
@@ -237,9 +237,8 @@ bool merge_blocks(Cfg& cfg) {
     if (!empty.ops.empty() || empty.jumps.size() != 1 || empty.jumps[0].to == id) continue;
     const Jump onward = empty.jumps[0];
     const std::vector<Value>& parameters = empty.parameters;
-    if (!std::all_of(parameters.begin(), parameters.end(), [&](Value parameter) {
-          return std::count(onward.passed.begin(), onward.passed.end(), parameter) ==
-                 uses[parameter.node()];
+    if (!std::ranges::all_of(parameters, [&](Value parameter) {
+          return std::ranges::count(onward.passed, parameter) == uses[parameter.node()];
         })) {
       continue;
     }
@@ -248,7 +247,7 @@ bool merge_blocks(Cfg& cfg) {
         if (jump.to != id) continue;
         const Jump given = std::exchange(jump, onward);
         for (Value& value : jump.passed) {
-          const auto found = std::find(parameters.begin(), parameters.end(), value);
+          const auto found = std::ranges::find(parameters, value);
           if (found != parameters.end()) {
             value = given.passed[static_cast<size_t>(found - parameters.begin())];
           }

@@ -63,8 +63,7 @@ AccessGroups group_accesses(const Structure& structure, const Accesses& accesses
         continue;
       }
       const std::vector<Value>& parameters = structure.cfg[source].parameters;
-      const auto place =
-          std::find(parameters.begin(), parameters.end(), value) - parameters.begin();
+      const auto place = std::ranges::find(parameters, value) - parameters.begin();
       for (const Edge edge : structure.entering[source]) {
         pending.push_back(
             structure.cfg[edge.from].jumps[edge.jump].passed[static_cast<size_t>(place)]);
@@ -106,7 +105,7 @@ AccessGroups group_accesses(const Structure& structure, const Accesses& accesses
       is_given = is_given && (group[j] != group[i] || given_base(*inside[j]));
     }
     // Loads that meet no store can share an argument.
-    const bool is_alone = std::count(group.begin(), group.end(), group[i]) == 1;
+    const bool is_alone = std::ranges::count(group, group[i]) == 1;
     if (is_given) {
       found.of_access[{inside[i]->block, inside[i]->place}] =
           is_alone && !inside[i]->writes ? AccessGroups::kLoneLoads : group[i];

@@ -150,7 +150,7 @@ std::optional<Progression> Structure::progression(Value value) const {
 
 bool Structure::runs_every_trip(BlockId block, const Loop& loop) const {
   return innermost[block] == &loop && dominates(block, loop.latch.from) &&
-         std::all_of(loop.exits.begin(), loop.exits.end(), [&](Edge exit) {
+         std::ranges::all_of(loop.exits, [&](Edge exit) {
            return exit.from == loop.header || dominates(block, exit.from);
          });
 }

@@ -68,16 +68,15 @@ class Dropping {
         pending.push_back(edge.from);
       }
     }
-    return std::none_of(
-        accesses_.all.begin(), accesses_.all.end(), [&](const ArrayReference& other) {
-          const bool after_source = precedes(source, other);
-          const bool before_load = precedes(other, load);
-          const bool intervenes = source.block == load.block
-                                      ? after_source && before_load
-                                      : after_source || before_load || between[other.block];
-          return other.writes && intervenes &&
-                 accesses_.may_meet(load, other, [&](BlockId block) { return between[block]; });
-        });
+    return std::ranges::none_of(accesses_.all, [&](const ArrayReference& other) {
+      const bool after_source = precedes(source, other);
+      const bool before_load = precedes(other, load);
+      const bool intervenes = source.block == load.block
+                                  ? after_source && before_load
+                                  : after_source || before_load || between[other.block];
+      return other.writes && intervenes &&
+             accesses_.may_meet(load, other, [&](BlockId block) { return between[block]; });
+    });
   }
 
   /// That is how a small local array ends, once its loads have taken the stored values.
@@ -117,7 +116,7 @@ class Dropping {
         reached[jump.to] = true;
       }
     }
-    return std::none_of(passed.begin(), passed.end(), [&](const ArrayReference* load) {
+    return std::ranges::none_of(passed, [&](const ArrayReference* load) {
       return accesses_.may_meet(store, *load, [&](BlockId block) { return reached[block]; });
     });
   }

@@ -80,8 +80,7 @@ class Flattening {
     if (outside.size() != inside.size()) return false;
     for (size_t q = 0; q < inside.size(); ++q) {
       if (q == columns_.parameter) continue;
-      const auto source =
-          std::find(outside.begin(), outside.end(), structure_.first_value(inner_, q));
+      const auto source = std::ranges::find(outside, structure_.first_value(inner_, q));
       if (source == outside.end() ||
           structure_.next_value(outer_, static_cast<size_t>(source - outside.begin())) !=
               inside[q]) {

@@ -55,8 +55,8 @@ class Forwarding {
     if (structure_.is_invariant(value, loop_) || counters_.contains(value)) return true;
     const Instruction* op = structure_.definition(value);
     return op != nullptr && depth > 0 && cfg_.can_speculate(*op) &&
-           std::all_of(op->operands.begin(), op->operands.end(),
-                       [&](Value operand) { return is_predictable(operand, depth - 1); });
+           std::ranges::all_of(op->operands,
+                               [&](Value operand) { return is_predictable(operand, depth - 1); });
   }
 
   /// The iterations after which the load reads the source's element; 0 if it does not.
@@ -70,8 +70,8 @@ class Forwarding {
     }
     const unsigned width = std::min(source.index.width, load.index.width);
     const std::span<const Value> address = accesses_.address(load);
-    bool is_regular = std::all_of(address.begin(), address.end(),
-                                  [&](Value value) { return is_predictable(value, 6); });
+    bool is_regular =
+        std::ranges::all_of(address, [&](Value value) { return is_predictable(value, 6); });
     const Polynomial next = load.index.sum.substituted([&](uint32_t symbol) {
       const Value value = value_of_symbol(symbol);
       const auto counter = counters_.find(value);

@@ -10,8 +10,8 @@ namespace {
 
 bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
   const auto is_invariant = [&](const Instruction& op) {
-    return std::all_of(op.operands.begin(), op.operands.end(),
-                       [&](Value value) { return structure.is_invariant(value, loop); });
+    return std::ranges::all_of(op.operands,
+                               [&](Value value) { return structure.is_invariant(value, loop); });
   };
   std::optional<Accesses> accesses;
   struct Move {
@@ -29,11 +29,8 @@ bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
       if (!divides) {
         if (!accesses) accesses.emplace(structure);
         const std::vector<const ArrayReference*> inside = accesses->inside(loop);
-        const ArrayReference& load =
-            **std::find_if(inside.begin(), inside.end(), [&](const ArrayReference* access) {
-              return access->block == block && access->place == place;
-            });
-        if (std::any_of(inside.begin(), inside.end(), [&](const ArrayReference* other) {
+        const ArrayReference& load = accesses->at(block, place);
+        if (std::ranges::any_of(inside, [&](const ArrayReference* other) {
               return other->writes && accesses->may_meet(load, *other, loop);
             })) {
           continue;
@@ -47,8 +44,7 @@ bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
   }
   if (moves.empty()) return false;
   // What needs no guard goes first, as it may be the bound that shows a guard to be needless.
-  const bool any_safe =
-      std::any_of(moves.begin(), moves.end(), [](Move move) { return !move.needs_guard; });
+  const bool any_safe = std::ranges::any_of(moves, [](Move move) { return !move.needs_guard; });
   if (any_safe) std::erase_if(moves, [](Move move) { return move.needs_guard; });
   const BlockId before = any_safe ? loop.preheader : guard_entry(cfg, structure, loop);
   size_t loads = 0;
@@ -78,9 +74,9 @@ bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
 
 bool can_guard_entry(const Structure& structure, const Loop& loop) {
   const std::vector<Instruction>& ops = structure.cfg[loop.header].ops;
-  return !structure.body_jump(loop) ||
-         std::none_of(ops.begin(), ops.end(),
-                      [&](const Instruction& op) { return structure.cfg.info(op).writes; });
+  return !structure.body_jump(loop) || std::ranges::none_of(ops, [&](const Instruction& op) {
+    return structure.cfg.info(op).writes;
+  });
 }
 
 BlockId guard_entry(Cfg& cfg, const Structure& structure, const Loop& loop) {
@@ -111,7 +107,7 @@ bool hoist_arithmetic(Cfg& cfg) {
       if (!cfg.can_speculate(op)) return false;
       const Loop* outermost = nullptr;
       for (const Loop* loop = structure.innermost[block]; loop != nullptr; loop = loop->parent) {
-        if (std::any_of(op.operands.begin(), op.operands.end(), [&](Value value) {
+        if (std::ranges::any_of(op.operands, [&](Value value) {
               return loop->contains(moved.contains(value) ? moved[value]
                                                           : structure.block_of(value));
             })) {

@@ -35,8 +35,8 @@ bool test_the_counter(Cfg& cfg, const Structure& structure, const Loop& loop) {
   if (truncates) tested = cast->operands[0];
   const auto [counter, offset] = structure.offset_of(tested);
   const std::vector<Value>& parameters = cfg[loop.header].parameters;
-  const auto place = static_cast<size_t>(std::find(parameters.begin(), parameters.end(), counter) -
-                                         parameters.begin());
+  const auto place =
+      static_cast<size_t>(std::ranges::find(parameters, counter) - parameters.begin());
   if (place == parameters.size() || structure.step_of(loop, place) == 0) return false;
   const Type type = cfg.type(counter);
   const int64_t step = structure.step_of(loop, place);

@@ -10,8 +10,8 @@ bool promote_cell(Cfg& cfg, const Structure& structure, const Loop& loop, const 
                   const ArrayReference& store) {
   const auto has_invariant_address = [&](const ArrayReference& access) {
     const std::span<const Value> address = accesses.address(access);
-    return std::all_of(address.begin(), address.end(),
-                       [&](Value value) { return structure.is_invariant(value, loop); });
+    return std::ranges::all_of(address,
+                               [&](Value value) { return structure.is_invariant(value, loop); });
   };
   if (!store.writes || !store.origin || !has_invariant_address(store)) return false;
   std::vector<const ArrayReference*> cell;
@@ -24,7 +24,7 @@ bool promote_cell(Cfg& cfg, const Structure& structure, const Loop& loop, const 
       is_read_otherwise = true;
     }
   }
-  const auto any = [&](auto holds) { return std::any_of(cell.begin(), cell.end(), holds); };
+  const auto any = [&](auto holds) { return std::ranges::any_of(cell, holds); };
   if (is_read_otherwise && !any([](const ArrayReference* access) { return !access->writes; }))
     return false;
   const bool exists =
@@ -76,7 +76,7 @@ bool promote(Cfg& cfg) {
   return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
     const Accesses accesses(structure);
     const std::vector<const ArrayReference*> inside = accesses.inside(loop);
-    return std::any_of(inside.begin(), inside.end(), [&](const ArrayReference* store) {
+    return std::ranges::any_of(inside, [&](const ArrayReference* store) {
       return promote_cell(cfg, structure, loop, accesses, *store);
     });
   });

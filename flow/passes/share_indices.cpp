@@ -98,9 +98,9 @@ class Sharing {
     if (index.fixed.is_constant() || cfg_.type(index.base) != Type::pointer() || !suits(index))
       return false;
     const std::vector<const ArrayReference*> inside = accesses_.inside(loop_);
-    return std::all_of(inside.begin(), inside.end(), [&](const ArrayReference* other) {
-      const auto planned = std::find_if(indices_.begin(), indices_.end(),
-                                        [&](const Index& each) { return each.access == other; });
+    return std::ranges::all_of(inside, [&](const ArrayReference* other) {
+      const auto planned =
+          std::ranges::find_if(indices_, [&](const Index& each) { return each.access == other; });
       if (planned != indices_.end() && planned->base == index.base && suits(*planned) &&
           symbolic(*planned) == symbolic(index)) {
         return true;
@@ -162,7 +162,7 @@ class Sharing {
         continue;
       }
       const Polynomial step = fixed - made.fixed;
-      const bool is_repeated = std::find(steps_.begin(), steps_.end(), step) != steps_.end();
+      const bool is_repeated = std::ranges::find(steps_, step) != steps_.end();
       const int cost = step.is_zero() ? 0 : step.is_constant() ? 1 : is_repeated ? 2 : 3;
       if (cost < best_cost) best = &made;
       best_cost = std::min(cost, best_cost);

@@ -96,10 +96,7 @@ class Sinker {
   }
 
   bool stays_unwritten(BlockId block, size_t place, const Loop& loop) const {
-    const ArrayReference& load =
-        *std::ranges::find_if(accesses_.all, [&](const ArrayReference& access) {
-          return access.block == block && access.place == place;
-        });
+    const ArrayReference& load = accesses_.at(block, place);
     return std::ranges::none_of(accesses_.all, [&](const ArrayReference& other) {
       const bool is_later =
           loop.contains(other.block) || (other.block == block && other.place > place);

@@ -29,10 +29,9 @@ unsigned outside_uses(const Instance& instance, ItemId id, Variation::Sharing sh
                       Random& random) {
   const InstanceOp* op = instance.definition(id);
   if (op != nullptr && instance.info(*op).pinned) return 0;
-  const bool used =
-      std::any_of(instance.matched.begin(), instance.matched.end(), [&](const auto& user) {
-        return std::count(user.operands.begin(), user.operands.end(), id) != 0;
-      });
+  const bool used = std::ranges::any_of(instance.matched, [&](const auto& user) {
+    return std::ranges::count(user.operands, id) != 0;
+  });
   if (op != nullptr && op->form->unshared) return used ? 0 : 1;
   if (sharing == Variation::Sharing::random) return random.below(3);
   if (sharing == Variation::Sharing::all) return 1;
@@ -51,7 +50,7 @@ constexpr size_t kShownRewrites = 3;
 
 template <typename T>
 void add_once(std::vector<T>& items, const T& item) {
-  if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
+  if (std::ranges::find(items, item) == items.end()) items.push_back(item);
 }
 
 std::string spelling(const Rule& rule, const Expression& expression) {
@@ -144,7 +143,7 @@ Graph specimen(const Instance& instance, const Variation& variation, Random& ran
 std::vector<Immediate> telling_numbers(std::span<const std::shared_ptr<const Rule>> rules) {
   std::vector<Immediate> numbers;
   const auto add = [&](const Immediate& number) {
-    if (std::count(numbers.begin(), numbers.end(), number) == 0) numbers.push_back(number);
+    if (std::ranges::count(numbers, number) == 0) numbers.push_back(number);
   };
   const auto add_around = [&](const Expression& part) {
     const Immediate& literal = part.literal;

@@ -98,8 +98,7 @@ class PrefixMatcher final : public Matcher {
       return fmt::format("the rule needs {}, but finds {}", wanted, name(value));
     const NodeId user = bound(holder->in).node();
     const auto operands = graph_.operands(user);
-    const auto index =
-        static_cast<size_t>(std::find(operands.begin(), operands.end(), value) - operands.begin());
+    const auto index = static_cast<size_t>(std::ranges::find(operands, value) - operands.begin());
     const std::string place =
         index < operands.size() ? fmt::format("operand {}", index + 1) : "an operand";
     std::string text = fmt::format("{} of {} is {}, where the rule needs {}", place,
@@ -114,7 +113,7 @@ class PrefixMatcher final : public Matcher {
     const Value value = bound(step.in);
     switch (step.kind) {
       case Kind::open: {
-        if (std::count(step.ops.begin(), step.ops.end(), graph_.op(value)) != 0) {
+        if (std::ranges::count(step.ops, graph_.op(value)) != 0) {
           return fmt::format("{} has {} operands, where the rule has {}", name(value),
                              graph_[value.node()].operand_count, step.count);
         }
@@ -177,7 +176,7 @@ class PrefixMatcher final : public Matcher {
           simple ? fmt::format("{}({})", part.term->name, fmt::join(arguments, ", "))
                  : name_in_rule(part.variable);
       const std::string text = label + " is " + text_of(evaluate(part, *this, snapshot()));
-      if (std::count(parts.begin(), parts.end(), text) == 0) parts.push_back(text);
+      if (std::ranges::count(parts, text) == 0) parts.push_back(text);
     });
     return parts;
   }
@@ -247,7 +246,7 @@ std::vector<NearMiss> near_misses(Graph& graph, const std::shared_ptr<const Rule
   std::vector<NodeId> roots;
   const std::vector<Op>& first = plan->steps[0].ops;
   for (NodeId id = 0; id < graph.size(); ++id) {
-    if (std::count(first.begin(), first.end(), graph[id].op) != 0) roots.push_back(id);
+    if (std::ranges::count(first, graph[id].op) != 0) roots.push_back(id);
   }
   for (size_t passed = plan->steps.size(); passed > 0; --passed) {
     Trie trie;
