@@ -3,7 +3,7 @@
 #include "commands/compile.h"
 #include "commands/files.h"
 #include "driver/rewrite.h"
-#include "flow/lower.h"
+#include "flow/passes.h"
 
 namespace graft::api {
 

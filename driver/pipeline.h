@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "engine/rules/rule.h"
-#include "flow/lower.h"
 #include "flow/passes.h"
 
 namespace graft {

@@ -8,7 +8,7 @@
 #include "driver/program.h"
 #include "dsl/load.h"
 #include "engine/graph/expand.h"
-#include "flow/lower.h"
+#include "flow/passes.h"
 #include "support/text.h"
 
 namespace graft {

@@ -5,7 +5,7 @@
 //
 // An op is valid when all its operands are. So it runs just when its block does if each operand is
 // on the block's clock or always valid, and at least one is on that clock.
-#include "flow/lower.h"
+#include "flow/passes.h"
 
 #include <algorithm>
 #include <array>

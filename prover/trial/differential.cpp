@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "engine/rewrite/rewrite.h"
-#include "flow/lower.h"
+#include "flow/passes.h"
 #include "interp/made_up.h"
 #include "interp/run.h"
 

@@ -1,4 +1,4 @@
-#include "flow/lower.h"
+#include "flow/passes.h"
 
 #include <doctest/doctest.h>
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "engine/graph/netlist.h"
-#include "flow/lower.h"
+#include "flow/passes.h"
 #include "interp/random/random_program.h"
 #include "support/random.h"
 #include "tests/ops/units.h"

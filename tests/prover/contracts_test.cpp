@@ -15,7 +15,7 @@
 #include "engine/graph/primitives.h"
 #include "engine/graph/value.h"
 #include "engine/rewrite/rewrite.h"
-#include "flow/lower.h"
+#include "flow/passes.h"
 #include "prover/contracts/monitor.h"
 #include "prover/trial/differential.h"
 #include "prover/trial/probe.h"

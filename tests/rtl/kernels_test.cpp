@@ -8,7 +8,7 @@
 
 #include "dialect/module.h"
 #include "driver/compile.h"
-#include "flow/lower.h"
+#include "flow/passes.h"
 #include "interp/arguments.h"
 #include "interp/random/random_program.h"
 #include "rtl/bits.h"
