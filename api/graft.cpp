@@ -1,9 +1,9 @@
 #include "graft/graft.h"
 
 #include "commands/compile.h"
-#include "commands/inputs.h"
+#include "commands/files.h"
 #include "driver/rewrite.h"
-#include "flow/lower.h"
+#include "flow/passes.h"
 
 namespace graft::api {
 

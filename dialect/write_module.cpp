@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <deque>
 
-#include "dialect/body_writer.h"
-#include "dialect/constant_text.h"
+#include "dialect/body_plan.h"
+#include "dialect/body_reader.h"
 #include "dialect/dialect.h"
 #include "dialect/mapping_text.h"
 #include "dialect/module.h"
-#include "dialect/staged_text.h"
+#include "dialect/neura_syntax.h"
 #include "support/parallel.h"
 
 namespace graft {

@@ -8,8 +8,7 @@
 #include "driver/program.h"
 #include "dsl/load.h"
 #include "engine/graph/expand.h"
-#include "engine/graph/legalize.h"
-#include "flow/lower.h"
+#include "flow/passes.h"
 #include "support/text.h"
 
 namespace graft {

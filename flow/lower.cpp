@@ -5,7 +5,7 @@
 //
 // An op is valid when all its operands are. So it runs just when its block does if each operand is
 // on the block's clock or always valid, and at least one is on that clock.
-#include "flow/lower.h"
+#include "flow/passes.h"
 
 #include <algorithm>
 #include <array>
@@ -17,7 +17,6 @@
 #include "engine/analysis/bdd.h"
 #include "engine/analysis/speculative_rounds.h"
 #include "engine/rewrite/editor.h"
-#include "flow/liveness.h"
 #include "flow/structure.h"
 
 namespace graft {
@@ -155,8 +154,8 @@ class Lowering {
   Value join(BlockId block, Formula clock, const Incoming& incoming) {
     const std::vector<Edge>& edges = entering_[block];
     const Value first = incoming(edges[0]);
-    if (!starts_round_[block] && std::all_of(edges.begin(), edges.end(),
-                                             [&](Edge edge) { return incoming(edge) == first; })) {
+    if (!starts_round_[block] &&
+        std::ranges::all_of(edges, [&](Edge edge) { return incoming(edge) == first; })) {
       return first;
     }
     std::vector<Value> inputs;
@@ -218,8 +217,7 @@ class Lowering {
       const Value available = version(value, block);
       operands.push_back(clock_of(available) == kAlways ? available : gated(available, clock));
     }
-    if (std::all_of(operands.begin(), operands.end(),
-                    [&](Value v) { return clock_of(v) == kAlways; })) {
+    if (std::ranges::all_of(operands, [&](Value v) { return clock_of(v) == kAlways; })) {
       const auto last = std::find_if(operands.rbegin(), operands.rend(),
                                      [&](Value value) { return !out_.type(value).is_none(); });
       if (last != operands.rend()) {

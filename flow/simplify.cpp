@@ -5,8 +5,6 @@
 #include <tuple>
 #include <utility>
 
-#include "flow/folder.h"
-
 namespace graft::loops {
 namespace {
 
@@ -28,13 +26,26 @@ class DominatorNumbering {
         dominators_(cfg),
         replacements_(cfg.types.size()),
         folder_(cfg),
-        set_in_(cfg.types.size(), kNoBlock) {}
-
-  bool run() {
+        set_in_(cfg.types.size(), kNoBlock) {
     for (BlockId id = 0; id < cfg_.size(); ++id) {
       for (const Value parameter : cfg_[id].parameters) set_in_[parameter.node()] = id;
       for (const Instruction& op : cfg_[id].ops) set_in_[op.result.node()] = id;
     }
+  }
+
+  /// Replaces only the copies of variables, and the parameters that have one value.
+  void skip_copies() {
+    for (const Block& block : cfg_.blocks) {
+      for (const Instruction& op : block.ops) {
+        if (op.op() == Op::constant && op.operands[0].is_wire()) replace(op.result, op.operands[0]);
+      }
+    }
+    while (number_parameters()) {
+    }
+    for (Block& block : cfg_.blocks) for_each_use(block, [&](Value& value) { resolve(value); });
+  }
+
+  bool run() {
     while (number_parameters()) {
     }
     for (BlockId id = 0; id < cfg_.size(); ++id) {
@@ -91,7 +102,7 @@ class DominatorNumbering {
     const std::vector<Value>& parameters = cfg_[block].parameters;
     const auto& edges = dominators_.entering[block];
     return cfg_.type(parameters[a]) == cfg_.type(parameters[b]) &&
-           std::all_of(edges.begin(), edges.end(), [&](Edge edge) {
+           std::ranges::all_of(edges, [&](Edge edge) {
              const Value ours = passed(edge, a);
              const Value theirs = passed(edge, b);
              return !theirs || ours == theirs || (ours == parameters[a] && theirs == parameters[b]);
@@ -226,9 +237,8 @@ bool merge_blocks(Cfg& cfg) {
     if (!empty.ops.empty() || empty.jumps.size() != 1 || empty.jumps[0].to == id) continue;
     const Jump onward = empty.jumps[0];
     const std::vector<Value>& parameters = empty.parameters;
-    if (!std::all_of(parameters.begin(), parameters.end(), [&](Value parameter) {
-          return std::count(onward.passed.begin(), onward.passed.end(), parameter) ==
-                 uses[parameter.node()];
+    if (!std::ranges::all_of(parameters, [&](Value parameter) {
+          return std::ranges::count(onward.passed, parameter) == uses[parameter.node()];
         })) {
       continue;
     }
@@ -237,7 +247,7 @@ bool merge_blocks(Cfg& cfg) {
         if (jump.to != id) continue;
         const Jump given = std::exchange(jump, onward);
         for (Value& value : jump.passed) {
-          const auto found = std::find(parameters.begin(), parameters.end(), value);
+          const auto found = std::ranges::find(parameters, value);
           if (found != parameters.end()) {
             value = given.passed[static_cast<size_t>(found - parameters.begin())];
           }
@@ -252,6 +262,12 @@ bool merge_blocks(Cfg& cfg) {
 }
 
 }  // namespace
+
+void prune(Cfg& cfg) {
+  restore_ssa(cfg);
+  DominatorNumbering(cfg).skip_copies();
+  remove_unused(cfg);
+}
 
 void simplify(Cfg& cfg) {
   restore_ssa(cfg);

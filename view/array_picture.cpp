@@ -1,4 +1,4 @@
-#include "view/array_picture.h"
+#include "view/page.h"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,6 @@
 #include <cassert>
 #include <cmath>
 #include <map>
-
-#include "view/labels.h"
 
 namespace graft::view {
 namespace {

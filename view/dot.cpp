@@ -7,9 +7,8 @@
 #include <map>
 #include <set>
 
-#include "view/graphviz.h"
-#include "view/labels.h"
-#include "view/loop_groups.h"
+#include "support/error.h"
+#include "support/process.h"
 
 namespace graft::view {
 namespace {
@@ -234,6 +233,61 @@ std::string to_svg(const Graph& graph, const DotOptions& options) {
                            graph.op_count(), kMaxDrawnOps));
   }
   return lay_out(to_dot(graph, options));
+}
+
+DotOptions with_limit_marked(const Graph& graph, const Mapping* mapping, const Array& array) {
+  DotOptions options{mapping};
+  if (graph.form != Form::predicate || graph.op_count() > kMaxAnalysedOps) return options;
+  if (mapping != nullptr && mapping->ii == 1) {
+    options.limit = "Nothing: a round starts in every cycle";
+    return options;
+  }
+  std::vector<IILimit> limits;
+  try {
+    limits = ii_limits(graph, array);
+  } catch (const Error&) {
+    // A graph that the array cannot run still has its recurrences.
+    options.recurrence = critical_recurrence(graph, array.latencies);
+    int slack = 0;
+    for (const RecurrenceStep& step : options.recurrence) slack += step.rounds - step.cycles;
+    if (slack >= 0) options.recurrence.clear();
+  }
+  if (limits.empty()) return options;
+  const IILimit& tightest = limits[0];
+  options.limit = fmt::format("{}, so II is at least {}", tightest.summary, tightest.ii);
+  options.recurrence = tightest.cycle;
+  if (tightest.kind != IILimit::Kind::tiles) options.limiting_ops = tightest.ops;
+  return options;
+}
+
+std::string escape_dot(std::string_view text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    if (c == '"' || c == '\\') escaped += '\\';
+    escaped += c;
+    if (c == '&') escaped += "amp;";
+  }
+  return escaped;
+}
+
+std::string lay_out(std::string_view dot_text) {
+  const std::optional<std::string> dot = find_tool("dot");
+  if (!dot) throw Error("drawing a graph needs the program dot: install the package graphviz");
+  ToolResult result = run_tool({*dot, "-Tsvg"}, dot_text);
+  if (!result.succeeded || result.output.find("<svg") == std::string::npos) {
+    throw Error("dot could not lay out the graph: " + printable(result.errors));
+  }
+  return std::move(result.output);
+}
+
+std::vector<std::string> inline_pictures(std::string_view dot_text) {
+  constexpr std::string_view kEnd = "</svg>";
+  const std::string files = dot_text.empty() ? "" : lay_out(dot_text);
+  std::vector<std::string> pictures;
+  for (size_t at = 0; (at = files.find("<svg", at)) != std::string::npos; ++at) {
+    pictures.push_back(files.substr(at, files.find(kEnd, at) + kEnd.size() - at));
+  }
+  return pictures;
 }
 
 }  // namespace graft::view

@@ -10,8 +10,8 @@ namespace {
 
 bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
   const auto is_invariant = [&](const Instruction& op) {
-    return std::all_of(op.operands.begin(), op.operands.end(),
-                       [&](Value value) { return structure.is_invariant(value, loop); });
+    return std::ranges::all_of(op.operands,
+                               [&](Value value) { return structure.is_invariant(value, loop); });
   };
   std::optional<Accesses> accesses;
   struct Move {
@@ -29,11 +29,8 @@ bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
       if (!divides) {
         if (!accesses) accesses.emplace(structure);
         const std::vector<const ArrayReference*> inside = accesses->inside(loop);
-        const ArrayReference& load =
-            **std::find_if(inside.begin(), inside.end(), [&](const ArrayReference* access) {
-              return access->block == block && access->place == place;
-            });
-        if (std::any_of(inside.begin(), inside.end(), [&](const ArrayReference* other) {
+        const ArrayReference& load = accesses->at(block, place);
+        if (std::ranges::any_of(inside, [&](const ArrayReference* other) {
               return other->writes && accesses->may_meet(load, *other, loop);
             })) {
           continue;
@@ -47,8 +44,7 @@ bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
   }
   if (moves.empty()) return false;
   // What needs no guard goes first, as it may be the bound that shows a guard to be needless.
-  const bool any_safe =
-      std::any_of(moves.begin(), moves.end(), [](Move move) { return !move.needs_guard; });
+  const bool any_safe = std::ranges::any_of(moves, [](Move move) { return !move.needs_guard; });
   if (any_safe) std::erase_if(moves, [](Move move) { return move.needs_guard; });
   const BlockId before = any_safe ? loop.preheader : guard_entry(cfg, structure, loop);
   size_t loads = 0;
@@ -73,6 +69,35 @@ bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
 
 }  // namespace
 
+// A loop that tests at the top may make no trip, and then must not touch what its body would. The
+// guard is a copy of the header, run once more before the loop.
+
+bool can_guard_entry(const Structure& structure, const Loop& loop) {
+  const std::vector<Instruction>& ops = structure.cfg[loop.header].ops;
+  return !structure.body_jump(loop) || std::ranges::none_of(ops, [&](const Instruction& op) {
+    return structure.cfg.info(op).writes;
+  });
+}
+
+BlockId guard_entry(Cfg& cfg, const Structure& structure, const Loop& loop) {
+  const std::optional<size_t> body = structure.body_jump(loop);
+  const std::optional<CountedLoop> count = structure.counted(loop);
+  if (!body ||
+      (count && proves(structure, loop.preheader, count->start, count->test, count->end))) {
+    return loop.preheader;
+  }
+  const BlockId guarded = cfg.add_block({.jumps = cfg[loop.preheader].jumps, .line = loop.line});
+  Block guard = cfg[loop.header];
+  guard.mark = {};
+  guard.jumps[*body] = {guarded};
+  const double trips = expected_repeats(cfg[loop.header], *body);
+  set_odds(guard, *body, std::min(trips, 1.0));
+  set_repeats(cfg[loop.header], *body, std::max(trips, 1.0));
+  const BlockId first_test = cfg.add_block(std::move(guard));
+  cfg[loop.preheader].jumps[0].to = first_test;
+  return guarded;
+}
+
 bool hoist_arithmetic(Cfg& cfg) {
   shape_loops(cfg);
   const Structure structure(cfg);
@@ -82,7 +107,7 @@ bool hoist_arithmetic(Cfg& cfg) {
       if (!cfg.can_speculate(op)) return false;
       const Loop* outermost = nullptr;
       for (const Loop* loop = structure.innermost[block]; loop != nullptr; loop = loop->parent) {
-        if (std::any_of(op.operands.begin(), op.operands.end(), [&](Value value) {
+        if (std::ranges::any_of(op.operands, [&](Value value) {
               return loop->contains(moved.contains(value) ? moved[value]
                                                           : structure.block_of(value));
             })) {

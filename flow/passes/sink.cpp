@@ -2,7 +2,6 @@
 // it lives through. So within one configuration, hoisting is undone: an op that needs at most one
 // carried value moves down to the last block that dominates its uses. A load moves only into a loop
 // that it stands before, and only if nothing on the way writes.
-#include <utility>
 
 #include "flow/accesses.h"
 #include "flow/simplify.h"
@@ -97,10 +96,7 @@ class Sinker {
   }
 
   bool stays_unwritten(BlockId block, size_t place, const Loop& loop) const {
-    const ArrayReference& load =
-        *std::ranges::find_if(accesses_.all, [&](const ArrayReference& access) {
-          return access.block == block && access.place == place;
-        });
+    const ArrayReference& load = accesses_.at(block, place);
     return std::ranges::none_of(accesses_.all, [&](const ArrayReference& other) {
       const bool is_later =
           loop.contains(other.block) || (other.block == block && other.place > place);

@@ -4,11 +4,11 @@
 
 #include "dialect/module.h"
 #include "flow/cfg.h"
+#include "interp/arguments.h"
 #include "interp/made_up.h"
-#include "interp/random/random_program.h"
 #include "interp/run.h"
-#include "interp/runs_file.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/random_graph.h"
 
 namespace graft {
 namespace {
@@ -54,7 +54,7 @@ TEST_CASE("the passes on loops keep the results of random programs") {
   Counts counts;
   for (uint64_t seed = 0; seed < 150; ++seed) {
     CAPTURE(seed);
-    RandomProgram program = random_program(seed);
+    RandomProgram program = test::scrambled_program(seed);
     program.graph.aliasing.may_overlap = seed % 4 == 0;
     std::vector<Run> runs;
     if (program.graph.aliasing.may_overlap) runs = make_up_runs(program.graph);
