@@ -6,9 +6,12 @@
 #include "frontend/input.h"
 
 namespace graft::api {
+namespace {
 
-std::vector<std::string> rule_faults(const std::vector<std::string>& rules, Assurance required) {
+std::vector<std::string> faults_of_files(const std::vector<std::string>& rules, Assurance required,
+                                         bool complete) {
   prover::CheckOptions options = default_check_options();
+  options.complete = complete;
   options.required =
       required == Assurance::proved ? prover::Verdict::proved : prover::Verdict::tested;
   std::vector<std::string> faults;
@@ -23,6 +26,16 @@ std::vector<std::string> rule_faults(const std::vector<std::string>& rules, Assu
     }
   }
   return faults;
+}
+
+}  // namespace
+
+std::vector<std::string> rule_faults(const std::vector<std::string>& rules, Assurance required) {
+  return faults_of_files(rules, required, false);
+}
+
+std::vector<std::string> completeness_faults(const std::vector<std::string>& rules) {
+  return faults_of_files(rules, Assurance::tested, true);
 }
 
 std::vector<std::string> rewrite_faults(const std::string& kernel_file,

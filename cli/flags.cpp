@@ -197,6 +197,7 @@ Flags check_flags(Settings& s) {
   return {
       {"R", &s.inputs, "", "Rule files or shipped sets"},
       {"--shipped", &s.shipped, "", "Check every shipped set"},
+      {"--complete", &s.complete, "", "Prove that no graph keeps an op that a phase forbids"},
       {"--require",
        &s.require,
        "VERDICT",

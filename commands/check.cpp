@@ -57,13 +57,21 @@ Report rule_file_report(const std::string& file, const CheckReport& checked, boo
         .say(fmt::format("  {:{}}  {} ({})\n", rule.rule, width, styled(style, rule.verdict_text()),
                          rule.note));
   };
+  const auto removed_report = [](const std::string& op) {
+    return Report::object({{"op", op}}).say(fmt::format("  complete: no graph keeps {}\n", op));
+  };
+  const auto overlap_report = [](const std::string& text) {
+    return Report::object({{"message", text}}).say(fmt::format("  note: {}\n", text));
+  };
   return Report::object({{"file", file}, {"ok", checked.faults.empty()}})
       .say(is_readable ? check_heading(file, checked) : "")
       .add({{"rules", Report::list(checked.rules, rule_report)},
             {"examples", checked.examples},
             {"failed_examples", checked.failed_examples},
             {"faults", Report::list(checked.faults, finding_report)},
-            {"warnings", Report::list(checked.warnings, finding_report)}});
+            {"warnings", Report::list(checked.warnings, finding_report)},
+            {"complete", Report::list(checked.removed, removed_report)},
+            {"overlaps", Report::list(checked.overlaps, overlap_report)}});
 }
 
 }  // namespace
@@ -75,6 +83,7 @@ CommandResult check(const Settings& settings) {
   note_empty_rules(settings, settings.inputs);
   prover::CheckOptions options = default_check_options();
   options.effort = settings.effort;
+  options.complete = settings.complete;
   options.required = prover::parse_verdict(settings.require).value_or(prover::Verdict::unknown);
   bool ok = true;
   std::vector<Report> reports;

@@ -73,6 +73,7 @@ struct Settings {
 
   // Of one command each.
   bool shipped = false;
+  bool complete = false;
   bool rewrites = false;
   struct {
     bool rtl = false;

@@ -12,6 +12,7 @@
 #include "prover/fingerprint.h"
 #include "prover/roles.h"
 #include "prover/trial/blame.h"
+#include "prover/trial/completeness.h"
 #include "prover/trial/differential.h"
 #include "prover/trial/interplay.h"
 #include "prover/verdict_cache.h"
@@ -80,6 +81,7 @@ class Checker {
       const RuleSet all = pipeline();
       for (const Phase& phase : all.phases) warn_of_cycles_with_shipped_rules(phase);
       check_examples();
+      for (size_t i = 0; options_.complete && i < rules_.phases.size(); ++i) check_forbids(i);
       judge_entries(all);
     });
   }
@@ -122,8 +124,8 @@ class Checker {
 
   CheckReport unless_cached(const std::function<void()>& check) {
     std::set<std::string> files;
-    std::string key = fmt::format("{} {} {} {}", options_.effort, name_of(options_.required),
-                                  fmt::join(sets_, " "), purpose_);
+    std::string key = fmt::format("{} {} {} {} {}", options_.effort, options_.complete,
+                                  name_of(options_.required), fmt::join(sets_, " "), purpose_);
     for (const Entry& entry : entries_) {
       files.insert(entry.rule->place.source->name);
       if (entry.phase == nullptr) key += fingerprint(*entry.rule, *rules_.ops);
@@ -173,12 +175,36 @@ class Checker {
     return std::any_of(sets_.begin(), sets_.end(), is_it);
   }
 
+  bool is_ours(const Place& place) const {
+    const auto is_it = [&](const std::string& set) { return place.source->name == file_of(set); };
+    return is_asked_for(place) || std::ranges::none_of(shipped_sets(), is_it);
+  }
+
+  void check_forbids(size_t index) {
+    const Phase& phase = rules_.phases[index];
+    std::vector<Forbidden> ours = phase.forbidden;
+    std::erase_if(ours, [&](const Forbidden& one) { return !is_ours(one.place); });
+    std::vector<std::optional<Gap>> gaps(ours.size());
+    for_each_job(ours.size(), [&](size_t i) { gaps[i] = find_gap(rules_, index, ours[i].op); });
+    for (size_t i = 0; i < ours.size(); ++i) {
+      const std::string& name = (*rules_.ops)[ours[i].op].name;
+      if (!gaps[i]) {
+        report_.removed.push_back(name);
+        continue;
+      }
+      const Gap& gap = *gaps[i];
+      const std::string head =
+          fmt::format("phase '{}' forbids {}, but {}", phase.name, name,
+                      gap.graph ? "is incomplete: it stays in this graph, " + gap.reason
+                                : "is not proved complete: " + gap.reason);
+      report_.faults.push_back(
+          {Finding::Kind::incomplete,
+           at(ours[i].place, head) + (gap.graph ? "\n" + shown(*gap.graph) : "")});
+    }
+  }
+
   void check_example(const Example& example, const Phase* phase) {
-    const std::vector<std::string> sets = shipped_sets();
-    const bool shipped = std::any_of(sets.begin(), sets.end(), [&](const std::string& set) {
-      return example.place.source->name == file_of(set);
-    });
-    if (shipped && !is_asked_for(example.place)) return;
+    if (!is_ours(example.place)) return;
     const ExampleResult result = run_example(example, rewriter_, phase);
     ++report_.examples;
     if (result.fault) {
@@ -197,14 +223,21 @@ class Checker {
     const Interplay interplay(phase, rules_.ops);
     std::vector<std::optional<Shadowing>> shadowings(phase.rules.size());
     std::vector<std::optional<Cycle>> cycles(phase.rules.size());
+    std::vector<std::vector<std::shared_ptr<const Rule>>> rivals(phase.rules.size());
     for_each_job(phase.rules.size(), [&](size_t i) {
       if (!is_ours(*phase.rules[i])) return;
+      if (!phase.rules[i]->shipped) rivals[i] = interplay.find_rivals(i);
       shadowings[i] = interplay.find_shadowing(i);
       cycles[i] = interplay.find_cycle(i);
     });
     for (size_t i = 0; i < phase.rules.size(); ++i) {
       const Rule& rule = *phase.rules[i];
       if (cycles[i]) report_cycle(phase, rule, *cycles[i], "", report_.faults);
+      for (const auto& rival : rivals[i]) {
+        const std::string text = fmt::format("{} overlaps {}, which wins and gives another result",
+                                             names_of({phase.rules[i]}), names_of({rival}));
+        if (std::ranges::count(report_.overlaps, text) == 0) report_.overlaps.push_back(text);
+      }
       if (rule.alternative != 0) continue;
       const auto alternatives =
           std::span(shadowings)
@@ -216,8 +249,11 @@ class Checker {
           rule.name, names_of(shadowings[i]->takers));
       report_.faults.push_back(
           {Finding::Kind::shadowed,
-           fmt::format("{}\n  for example:\n{}\n  put the more special rule first",
-                       at(rule.place, cause), shown(shadowings[i]->graph))});
+           fmt::format("{}\n  for example:\n{}\n  {}", at(rule.place, cause),
+                       shown(shadowings[i]->graph),
+                       shadowings[i]->at_inner_op
+                           ? "a match at an inner op wins, so put this rule in an earlier phase"
+                           : "put the more special rule first")});
     }
   }
 
@@ -395,7 +431,7 @@ std::optional<Verdict> parse_verdict(std::string_view name) {
 
 std::string_view name_of(Finding::Kind kind) {
   static constexpr std::string_view kNames[] = {"unreadable", "example", "shadowed", "endless",
-                                                "unsound",    "weak",    "vacuous"};
+                                                "unsound",    "weak",    "vacuous",  "incomplete"};
   return kNames[static_cast<size_t>(kind)];
 }
 

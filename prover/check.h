@@ -29,7 +29,16 @@ struct Judgement {
 };
 
 struct Finding {
-  enum class Kind : uint8_t { unreadable, example, shadowed, endless, unsound, weak, vacuous };
+  enum class Kind : uint8_t {
+    unreadable,
+    example,
+    shadowed,
+    endless,
+    unsound,
+    weak,
+    vacuous,
+    incomplete
+  };
 
   Kind kind;
   std::string message;  // its first line has the place and the cause
@@ -44,6 +53,7 @@ struct CheckOptions {
   std::vector<Phase> fusions;
   double effort = 1;                   // scales the solver's steps, the samples and the runs
   Verdict required = Verdict::tested;  // a weaker one is a fault
+  bool complete = false;               // each `forbid` must be proved to hold
   bool caches = true;                  // see prover/verdict_cache.h
 };
 
@@ -53,6 +63,8 @@ struct CheckReport {
   size_t failed_examples = 0;
   std::vector<Finding> faults;
   std::vector<Finding> warnings;
+  std::vector<std::string> removed;   // the forbidden ops that no graph keeps, if that was asked
+  std::vector<std::string> overlaps;  // the pairs of rules whose order decides the result
 };
 
 /// Judges the rules and examples that come from users' files, or from the named shipped sets.

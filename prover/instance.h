@@ -85,9 +85,10 @@ Instances shapes_of(const Rule& rule, std::shared_ptr<const OpTable> ops, size_t
 
 /// The integer types among which to choose. Floats and addresses always take part.
 enum class Widths : uint8_t {
-  common,     // i32, i8, i16, i64 and i1
-  stand_ins,  // i1, and those of prover/smt/any_width.h in every order
-  all,        // i1 to i64
+  common,      // i32, i8, i16, i64 and i1
+  stand_ins,   // i1, and those of prover/smt/any_width.h in every order
+  all,         // i1 to i64
+  every_case,  // the same, also for a value that is only an index
 };
 
 /// Calls `visit` on the shape with each choice of types, while it returns true. False if it did

@@ -175,6 +175,7 @@ class Typing {
     }
     for (Open& open : open_) {
       Group& own = groups_[open.group];
+      own.computed_on |= widths_ == Widths::every_case;
       if ((own.allowed & kWide) != 0) {
         if (!own.computed_on) own.allowed &= ~kBoolean;
         for (const unsigned width : wide_widths(own)) open.types.push_back(Type::integer(width));
@@ -194,7 +195,7 @@ class Typing {
     if (!own.computed_on) return {widths_ == Widths::common ? 32U : 64U};
     if (widths_ != Widths::stand_ins) {
       widths = {32, 8, 16, 64};
-      for (unsigned width = 2; width < 64 && widths_ == Widths::all; ++width) add(width);
+      for (unsigned width = 2; width < 64 && widths_ >= Widths::all; ++width) add(width);
       return widths;
     }
     for (const Open& other : open_) {

@@ -48,7 +48,9 @@ struct Archive {
   }
   void one(Finding& x) { all(x.kind, x.message); }
   void one(Judgement& x) { all(x.rule, x.place, x.verdict, x.note); }
-  void one(CheckReport& x) { all(x.rules, x.examples, x.failed_examples, x.faults, x.warnings); }
+  void one(CheckReport& x) {
+    all(x.rules, x.examples, x.failed_examples, x.faults, x.warnings, x.removed, x.overlaps);
+  }
   void one(Proof& x) { all(x.result, x.note, x.evidence); }
 };
 

@@ -88,6 +88,10 @@ class Bisimulation {
 
 }  // namespace
 
+bool same_netlist(const Graph& got, const Graph& wanted) {
+  return Bisimulation(got, wanted).holds();
+}
+
 ExampleResult run_example(const Example& example, Rewriter& rewriter, const Phase* phase) {
   ExampleResult result;
   Graph graph = example.before;
@@ -102,7 +106,7 @@ ExampleResult run_example(const Example& example, Rewriter& rewriter, const Phas
     fail(error.what());
     return result;
   }
-  if (example.after.size() != 0 && !Bisimulation(graph, example.after).holds()) {
+  if (example.after.size() != 0 && !same_netlist(graph, example.after)) {
     fail("the rules do not give the graph that it expects");
     *result.fault += fmt::format("\n  expected:\n{}  but got:\n{}",
                                  netlist_text(example.after, "    "), netlist_text(graph, "    "));

@@ -14,6 +14,9 @@ enum class Assurance { tested, proved };
 std::vector<std::string> rule_faults(const std::vector<std::string>& rules,
                                      Assurance required = Assurance::tested);
 
+/// The same as `rule_faults`, and also each `forbid` that is not proved to hold in every graph.
+std::vector<std::string> completeness_faults(const std::vector<std::string>& rules);
+
 /// What stops `graft rewrite` on each kernel of the file: a forbidden op that is left, or rules
 /// that never settle.
 std::vector<std::string> rewrite_faults(const std::string& kernel_file,

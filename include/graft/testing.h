@@ -20,6 +20,10 @@
 #define GRAFT_CHECK_PROVED(...) \
   GRAFT_CHECK_NO_FAULTS(::graft::api::rule_faults({__VA_ARGS__}, ::graft::api::Assurance::proved))
 
+/// They pass `graft check --complete --require tested`: no graph keeps an op that they forbid.
+#define GRAFT_CHECK_COMPLETE(...) \
+  GRAFT_CHECK_NO_FAULTS(::graft::api::completeness_faults({__VA_ARGS__}))
+
 /// On each kernel of the file the rules reach a fixpoint, and leave no op that they forbid.
 #define GRAFT_CHECK_NOTHING_FORBIDDEN(kernel_file, ...) \
   GRAFT_CHECK_NO_FAULTS(::graft::api::rewrite_faults(kernel_file, {__VA_ARGS__}))

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/rewrite/example.h"
 #include "engine/rewrite/rewrite.h"
 #include "engine/rules/expression.h"
 
@@ -45,6 +46,8 @@ constexpr size_t kShadowInstances = 4'000;
 constexpr size_t kShadowDraws = 2'000;  // shared among the instances
 constexpr size_t kCycleInstances = 200;
 constexpr size_t kCycleDraws = 40;
+constexpr size_t kRivalInstances = 8;
+constexpr size_t kRivalDraws = 16;
 constexpr size_t kSingleSteps = 32;
 constexpr size_t kShownRewrites = 3;
 
@@ -188,9 +191,12 @@ class Interplay::ShadowSearch {
       MatchTarget target(graph);
       for (NodeId id = 0; id < graph.size(); ++id) {
         if (!own_.first_at(target, id)) continue;
-        const std::shared_ptr<const Rule> taker = taker_at(target, id);
+        std::shared_ptr<const Rule> taker = taker_at(target, id);
+        const bool inner = !taker;
+        if (inner) taker = inner_taker(graph, target, id);
         if (!taker) return false;
         if (!found) found = Shadowing{{}, specimen(instance, {}, random_)};
+        found->at_inner_op |= inner;
         if (std::ranges::count(found->takers, taker) != 0) continue;
         found->takers.push_back(taker);
         for (const Immediate& number : telling_numbers({&taker, 1})) add_once(numbers_, number);
@@ -222,6 +228,14 @@ class Interplay::ShadowSearch {
     return taker ? earlier_[*taker] : nullptr;
   }
 
+  /// A match at an earlier op wins, whichever rule comes first.
+  std::shared_ptr<const Rule> inner_taker(Graph graph, MatchTarget& target, NodeId root) const {
+    NodeId id = 0;
+    while (id < root && !interplay_.all_.first_at(target, id)) ++id;
+    const auto winner = id < root ? interplay_.winner_over(rule_, graph) : nullptr;
+    return winner && can_shadow(*winner) ? winner : nullptr;
+  }
+
   const Interplay& interplay_;
   const Rules& rules_;
   const size_t rule_;
@@ -238,7 +252,6 @@ Interplay::Interplay(const Phase& phase, std::shared_ptr<const OpTable> ops)
     : phase_(phase), ops_(std::move(ops)), all_(phase.rules, *ops_) {}
 
 std::optional<Shadowing> Interplay::find_shadowing(size_t rule) const {
-  if (rule == 0) return std::nullopt;
   ShadowSearch search(*this, rule);
   // Nearly every rule shows on its first graph that it can fire.
   for (const size_t limit : {size_t{1}, kShadowInstances}) {
@@ -253,6 +266,56 @@ std::optional<Shadowing> Interplay::find_shadowing(size_t rule) const {
   return std::nullopt;
 }
 
+RuleSet Interplay::with_rules(Rules rules) const {
+  return {
+      ops_,
+      {{.name = "phase", .place = phase_.place, .once = phase_.once, .rules = std::move(rules)}}};
+}
+
+std::shared_ptr<const Rule> Interplay::winner_over(size_t rule, Graph& graph) const {
+  const RuleSet all = with_rules(phase_.rules);
+  const Place& own = phase_.rules[rule]->place;
+  try {
+    Graph start = graph;
+    const RewriteStats stats = rewrite(graph, all, {.stop_after = kSingleSteps});
+    const bool fired = std::ranges::any_of(stats.fired, [&](const RewriteStats::Fired& one) {
+      return one.rule->place.source == own.source && one.rule->place.offset == own.offset;
+    });
+    if (fired || stats.rewrites == kSingleSteps) return nullptr;
+    return rewrite(start, all, {.stop_after = 1}).last;
+  } catch (const Error&) {
+    return nullptr;  // the rules close a cycle in this graph
+  }
+}
+
+Rules Interplay::find_rivals(size_t rule) const {
+  Rules rivals;
+  if (phase_.once) return rivals;
+  const Probe own({&phase_.rules[rule], 1}, *ops_);
+  const std::vector<Immediate> numbers = telling_numbers(phase_.rules);
+  Random random(1);
+  for (const Instance& instance : instances_of(*phase_.rules[rule], ops_, kRivalInstances).all) {
+    for (size_t draw = 0; draw < kRivalDraws; ++draw) {
+      Graph graph = specimen(instance, {Sharing::least, draw % 2 == 0, numbers}, random);
+      bool matches = false;
+      bool contested = false;
+      MatchTarget target(graph);
+      for (NodeId id = 0; id < graph.size(); ++id) {
+        matches |= own.first_at(target, id).has_value();
+        const size_t first = all_.first_at(target, id).value_or(rule);
+        contested |= first != rule && std::ranges::count(rivals, phase_.rules[first]) == 0;
+      }
+      Graph other = graph;
+      const auto winner = matches && contested ? winner_over(rule, graph) : nullptr;
+      if (!winner) continue;
+      rewrite(other, with_rules({phase_.rules[rule]}), {.stop_after = 1});
+      rewrite(other, with_rules(phase_.rules), {.stop_after = kSingleSteps});
+      if (!same_netlist(graph, other)) add_once(rivals, winner);
+    }
+  }
+  return rivals;
+}
+
 /// Gives the engine only the rule of the first match, again and again.
 bool Interplay::settles_soon(Graph graph) const {
   for (size_t step = 0; step < kSingleSteps; ++step) {
@@ -262,7 +325,7 @@ bool Interplay::settles_soon(Graph graph) const {
       for (NodeId id = 0; id < graph.size() && !first; ++id) first = all_.first_at(target, id);
     }
     if (!first) return true;
-    const RuleSet one{ops_, {{.place = phase_.place, .rules = {phase_.rules[*first]}}}};
+    const RuleSet one = with_rules({phase_.rules[*first]});
     if (rewrite(graph, one, {.stop_after = 1}).rewrites == 0) return false;
   }
   return false;
@@ -288,7 +351,7 @@ std::optional<Cycle> Interplay::find_cycle(size_t rule) const {
       if (id == graph.size()) continue;
       fired += first ? 1 : 8;
       if (settles_soon(graph)) continue;
-      const RuleSet rules{ops_, {{.name = "phase", .place = phase_.place, .rules = phase_.rules}}};
+      const RuleSet rules = with_rules(phase_.rules);
       try {
         Graph rewritten = graph;
         rewrite(rewritten, rules);

@@ -1,4 +1,4 @@
-// How the rules of one phase get in each other's way. Both questions are put to the engine itself,
+// How the rules of one phase get in each other's way. These questions are put to the engine itself,
 // on small graphs made from the rules' patterns.
 #pragma once
 
@@ -16,6 +16,7 @@ namespace graft::prover {
 struct Shadowing {
   std::vector<std::shared_ptr<const Rule>> takers;
   Graph graph;  // one that the rule matches
+  bool at_inner_op = false;
 };
 
 struct Cycle {
@@ -29,8 +30,10 @@ class Interplay {
  public:
   Interplay(const Phase& phase, std::shared_ptr<const OpTable> ops);
 
-  /// The earlier rules that take every op at which this one matches, if there are such.
+  /// The rules that take every match of this one, at its root or at an inner op, if there are such.
   std::optional<Shadowing> find_shadowing(size_t rule) const;
+  /// The rules that take a match from this one, where the phase then ends in another graph.
+  std::vector<std::shared_ptr<const Rule>> find_rivals(size_t rule) const;
   /// Rewrites graphs that this rule matches with the whole phase.
   std::optional<Cycle> find_cycle(size_t rule) const;
 
@@ -38,6 +41,10 @@ class Interplay {
   class ShadowSearch;
 
   bool settles_soon(Graph graph) const;
+  /// Rewrites the graph with the phase. Gives the rule that fired first, unless `rule` fired at
+  /// all.
+  std::shared_ptr<const Rule> winner_over(size_t rule, Graph& graph) const;
+  RuleSet with_rules(std::vector<std::shared_ptr<const Rule>> rules) const;
 
   const Phase& phase_;
   const std::shared_ptr<const OpTable> ops_;

@@ -15,6 +15,11 @@ TEST_CASE("a user's suite can assert that rules are sound and leave nothing forb
                                 "arithmetic");
 }
 
+TEST_CASE("a user's suite can assert that no graph keeps a forbidden op") {
+  GRAFT_CHECK_COMPLETE(data_path("rules/sub_mul.rules"));
+  CHECK(contains(completeness_faults({"upgrade"}).at(0), "forbids return, but is incomplete"));
+}
+
 TEST_CASE("each fault is one failed assertion" * doctest::expected_failures(2)) {
   GRAFT_CHECK_RULES(data_path("rules/bad_validity.rules"), data_path("rules/bad_typo.rules"));
 }
