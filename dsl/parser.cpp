@@ -1,8 +1,11 @@
 // The grammar of rule files. This is the only file that includes Spirit.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/spirit/home/x3.hpp>
 
 #include "dsl/syntax.h"
+#include "support/error.h"
 
 namespace graft {
 namespace {
@@ -17,6 +20,7 @@ struct Progress {
   std::vector<Syntax> orphans;  // the nodes whose parent is still being parsed
   size_t nesting = 0;
   size_t awaited_colons = 0;  // of `?`
+  std::vector<std::string> errors;
 };
 
 /// Gives the orphans from `first` on to a new node, which becomes an orphan itself.
@@ -62,6 +66,49 @@ struct NodeParser : x3::unary_parser<Subject, NodeParser<Subject>> {
 
   Kind kind;
 };
+
+/// Notes a mistake in its subject, and goes on where `resume` says, so that one run shows them all.
+template <typename Subject>
+struct RecoveringParser : x3::unary_parser<Subject, RecoveringParser<Subject>> {
+  using attribute_type = x3::unused_type;
+  using Resume = size_t (*)(std::string_view rest);
+  static constexpr bool has_attribute = false;
+  static constexpr size_t kMostErrors = 20;
+
+  constexpr RecoveringParser(const Subject& inner, Resume skip)
+      : x3::unary_parser<Subject, RecoveringParser>(inner), resume(skip) {}
+
+  template <typename Context, typename RuleContext, typename Attribute>
+  bool parse(Iterator& first, const Iterator& last, const Context& context, RuleContext& rule,
+             Attribute&) const {
+    x3::skip_over(first, last, context);
+    const std::string_view rest(first, last);
+    Progress& progress = x3::get<Progress>(context);
+    try {
+      return this->subject.parse(first, last, context, rule, x3::unused);
+    } catch (const Error& error) {
+      const size_t skipped = resume(rest);
+      if (skipped >= rest.size() || progress.errors.size() + 1 == kMostErrors) throw;
+      progress.errors.emplace_back(error.what());
+      progress.nesting = progress.awaited_colons = 0;
+      first = rest.data() + skipped + 1;
+      return true;
+    }
+  }
+
+  Resume resume;
+};
+
+size_t closing_brace(std::string_view rest) { return rest.find('}'); }
+
+size_t next_declaration(std::string_view rest) {
+  size_t nearest = std::string_view::npos;
+  for (const char* start :
+       {"\nphase ", "\nop ", "\npattern ", "\nfunction ", "\nclass ", "\ntable "}) {
+    nearest = std::min(nearest, rest.find(start));
+  }
+  return nearest;
+}
 
 /// Space or a comment. It is tried before every token, so it must refuse in a few instructions.
 struct BlankParser : x3::parser<BlankParser> {
@@ -219,7 +266,8 @@ const auto inexact_rule = node(Kind::inexact, keyword("inexact") >> need("'rule'
 const auto phase_def = node(
     Kind::phase,
     keyword("phase") >> a_name >> *option >> need("'{'", '{') >>
-        *(rule | example | inexact_rule | node(Kind::fuse, keyword("fuse") >> a_name % ',') |
+        *(RecoveringParser(rule | example | inexact_rule, closing_brace) |
+          node(Kind::fuse, keyword("fuse") >> a_name % ',') |
           node(Kind::use, keyword("use") >> a_name) |
           node(Kind::forbid, keyword("forbid") >> name >> *((x3::lit(',') | '|') >> a_name))) >>
         need("'rule', 'fuse', 'example', 'forbid', 'use' or '}'", '}'));
@@ -257,12 +305,18 @@ Syntax parse_syntax(const Source& source, Examples examples) {
   Progress progress{source, examples};
   Iterator first = source.text.data();
   const auto file =
-      -node(Kind::version, keyword("version") >> need("a number", number)) >> *declaration >>
+      -node(Kind::version, keyword("version") >> need("a number", number)) >>
+      *RecoveringParser(declaration, next_declaration) >>
       need(
           "'phase', 'op', 'pattern', 'function', 'class', 'table', 'helper', 'import' or 'example'",
           x3::eoi);
-  x3::phrase_parse(first, first + source.text.size(), x3::with<Progress>(progress)[file],
-                   BlankParser());
+  try {
+    x3::phrase_parse(first, first + source.text.size(), x3::with<Progress>(progress)[file],
+                     BlankParser());
+  } catch (const Error& error) {
+    progress.errors.emplace_back(error.what());
+  }
+  if (!progress.errors.empty()) throw Error(fmt::format("{}", fmt::join(progress.errors, "\n")));
   return {.children = std::move(progress.orphans)};
 }
 

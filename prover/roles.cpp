@@ -1,6 +1,11 @@
 #include "prover/roles.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+
+#include "engine/rules/term.h"
+#include "engine/rules/traits.h"
 
 namespace graft::prover {
 namespace {
@@ -26,6 +31,46 @@ bool converts(const Phase& phase) {
   });
 }
 
+/// A rule that drops an input is valid in more rounds than what it replaces, unless the input is
+/// valid wherever one that stays is. Says which conditions make that so, if they give a proof.
+std::string mending_guard(Rule rule, const std::shared_ptr<const OpTable>& ops, double effort) {
+  std::vector<bool> stays(rule.variables.size());
+  const auto keep = [&](const Operand& operand) {
+    if (operand.variable != kNoVariable) stays[operand.variable] = true;
+  };
+  for (const Replacement& replacement : rule.replacements) keep(replacement.new_value);
+  for (const OpForm& form : rule.made) std::ranges::for_each(form.operands, keep);
+  std::vector<VariableId> kept;
+  std::vector<VariableId> dropped;
+  for (VariableId id = 0; id < stays.size(); ++id) {
+    const Variable& variable = rule.variables[id];
+    const auto takes_it = [&](const OpForm& form) {
+      return std::ranges::count(form.operands, id, &Operand::variable) != 0;
+    };
+    if (variable.name.empty() || variable.kind > Variable::Kind::wire ||
+        std::ranges::none_of(rule.pattern, takes_it) ||
+        (definition_of(id, rule.pattern) && !stays[id])) {
+      continue;
+    }
+    (stays[id] ? kept : dropped).push_back(id);
+  }
+  std::vector<std::string> texts;
+  for (const VariableId id : dropped) {
+    Expression guard{.kind = Expression::Kind::term,
+                     .term = find_term(kept.empty() ? "always" : "only_when")};
+    std::vector<std::string> names;
+    for (const VariableId argument : kept.empty() ? std::vector{id} : std::vector{kept[0], id}) {
+      guard.inputs.push_back({.kind = Expression::Kind::variable, .variable = argument});
+      names.push_back(rule.variables[argument].name);
+    }
+    texts.push_back(fmt::format("{}({})", guard.term->name, fmt::join(names, ", ")));
+    rule.conditions.push_back({.expression = std::move(guard)});
+  }
+  if (texts.empty() || prove(rule, ops, Flow::rounds, effort).result != Proof::Result::proved)
+    return "";
+  return fmt::format("\n  the rule is proved if you add: if {}", fmt::join(texts, " && "));
+}
+
 }  // namespace
 
 Role role_of(const Rule& rule, const Phase& phase, const RuleSet& rules) {
@@ -46,7 +91,7 @@ Role role_of(const Rule& rule, const Phase& phase, const RuleSet& rules) {
   return has_steering_op(rule.pattern) || has_steering_op(rule.made) ? Role::tokens : Role::rounds;
 }
 
-Proof prove_in_role(const Rule& rule, Role role, std::shared_ptr<const OpTable> ops,
+Proof prove_in_role(const Rule& rule, Role role, const std::shared_ptr<const OpTable>& ops,
                     double effort) {
   if (rule.inexact) return {Proof::Result::open, "it is marked as changing results"};
   if (role == Role::gives_meaning) return {Proof::Result::open, "it gives ops their meaning"};
@@ -54,7 +99,12 @@ Proof prove_in_role(const Rule& rule, Role role, std::shared_ptr<const OpTable> 
   const Flow flow = role == Role::tokens   ? Flow::tokens
                     : role == Role::values ? Flow::control
                                            : Flow::rounds;
-  return prove(rule, std::move(ops), flow, effort);
+  Proof proof = prove(rule, ops, flow, effort);
+  if (flow == Flow::rounds && proof.result == Proof::Result::refuted &&
+      proof.note.starts_with("it changes validity")) {
+    proof.evidence += mending_guard(rule, ops, effort);
+  }
+  return proof;
 }
 
 }  // namespace graft::prover

@@ -16,6 +16,7 @@ enum class Role : uint8_t {
 /// For a rule of `phase`, which is one of `rules`.
 Role role_of(const Rule& rule, const Phase& phase, const RuleSet& rules);
 
-Proof prove_in_role(const Rule& rule, Role role, std::shared_ptr<const OpTable> ops, double effort);
+Proof prove_in_role(const Rule& rule, Role role, const std::shared_ptr<const OpTable>& ops,
+                    double effort);
 
 }  // namespace graft::prover
