@@ -33,9 +33,9 @@ constexpr size_t kMaxOpsOfOneFunction = 150;
 // A nest gets plans made and mapped in proportion to its cycles, up to these numbers.
 constexpr double kCyclesPerPlan = 10;
 constexpr double kCyclesPerMapping = 250;
-constexpr double kMostPlans = 200;
+constexpr double kMostPlans = 130;
 constexpr double kMostMappings = 8;
-constexpr double kOpsToMapInNest = 450;  // after which no further plan for it is mapped
+constexpr double kOpsToMapInNest = 350;  // after which no further plan for it is mapped
 /// A plan that a chip cannot hold counts for so many times its cycles, and so is a last resort.
 constexpr double kMisfitPenalty = 100;
 constexpr int kFactors[] = {1, 2, 3, 4, 6, 8, 12, 16};
@@ -222,7 +222,8 @@ class Search {
       if (ranked.emplace(plan, kNever).second) fresh.push_back(plan);
     }
     std::vector<std::optional<Arrangement>> made(fresh.size());
-    for_each_job(fresh.size(), [&](size_t i) { made[i] = carried_out(fresh[i], has_stages_); });
+    for_each_job(fresh.size(),
+                 [&](size_t i) { made[i] = carried_out(fresh[i], has_stages_, true); });
     for (std::optional<Arrangement>& each : made) {
       // A loop that must be cut into steps gains nothing.
       if (enter_stages(*each, false)) ranked[each->plan] = likely_cycles(*each);
@@ -284,8 +285,8 @@ class Search {
   }
 
   /// Touches nothing of the search, so that several plans can be carried out at once.
-  Arrangement carried_out(const LoopPlans& plan, bool has_stages) const {
-    Arrangement made{plan, planner_.transformed(plan, has_stages), has_stages};
+  Arrangement carried_out(const LoopPlans& plan, bool has_stages, bool is_sketch = false) const {
+    Arrangement made{plan, planner_.transformed(plan, has_stages), has_stages, is_sketch};
     if (has_stages) mark_stages(made.cfg);
     cut(made);
     return made;
@@ -299,7 +300,8 @@ class Search {
   }
 
   void cut(Arrangement& made) const {
-    const loops::CutOptions& options = options_.plans.cut;
+    loops::CutOptions options = options_.plans.cut;
+    options.is_sketch = made.is_sketch;
     made.cut = made.has_stages
                    ? cut_into_stages(made.cfg, options)
                    : loops::Cut{.stages = {as_one_stage(made.cfg, options.allowed.indexed)}};

@@ -12,6 +12,7 @@ struct Arrangement {
   loops::LoopPlans plan;
   loops::Cfg cfg;
   bool has_stages = false;  // otherwise it is one function, which the cut has as its only stage
+  bool is_sketch = false;   // it is only ranked
   loops::Cut cut;
   std::vector<StageLibrary::Entry*> entries;  // for each stage of the cut
   bool fits_sequencer = true;                 // of a chip

@@ -109,7 +109,9 @@ bool PointsTo::overlap(const Targets& a, const Targets& b) const {
   return false;
 }
 
-Accesses::Accesses(const Structure& structure) : points_to(structure.cfg), structure_(structure) {
+Accesses::Accesses(const Structure& structure, bool solves)
+    : points_to(structure.cfg), structure_(structure) {
+  if (!solves) questions_left_ = 0;
   const Cfg& cfg = structure.cfg;
   ClosedForms deep(structure, ClosedForms::Precision::low_word);
   ClosedForms exact(structure, ClosedForms::Precision::exact);

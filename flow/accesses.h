@@ -51,7 +51,8 @@ std::optional<std::pair<Value, Wide>> as_distance(const Structure& structure,
 /// Needs the shape that `shape_loops` gives.
 class Accesses {
  public:
-  explicit Accesses(const Structure& structure);
+  /// Without `solves`, accesses are apart only where that is plain to see.
+  explicit Accesses(const Structure& structure, bool solves = true);
 
   const PointsTo points_to;
   std::vector<ArrayReference> all;  // in the order of the blocks

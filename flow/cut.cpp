@@ -41,7 +41,7 @@ class Cutter {
       : cfg_(cfg),
         options_(options),
         structure_(cfg),
-        accesses_(structure_),
+        accesses_(structure_, !options.is_sketch),
         frequencies_(block_frequencies(cfg)),
         live_(live_variables(cfg)),
         sequencer_(cfg.without_code()) {}

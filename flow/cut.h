@@ -11,7 +11,8 @@ namespace graft::loops {
 struct CutOptions {
   size_t results = 4;  // that a stage can return
   PassOptions allowed;
-  PassList passes;  // for each stage
+  PassList passes;         // for each stage
+  bool is_sketch = false;  // the solver is not asked which accesses are apart
 };
 
 /// One function, and how it is expected to run.

@@ -9,7 +9,6 @@
 #include "engine/graph/netlist.h"
 #include "engine/rewrite/example.h"
 #include "engine/rules/traits.h"
-#include "prover/fingerprint.h"
 #include "prover/roles.h"
 #include "prover/trial/blame.h"
 #include "prover/trial/completeness.h"

@@ -1,4 +1,4 @@
-#include "prover/fingerprint.h"
+#include "prover/verdict_cache.h"
 
 #include <fmt/format.h>
 

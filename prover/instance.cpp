@@ -7,7 +7,6 @@
 
 #include "engine/rules/term.h"
 #include "prover/contracts/contract.h"
-#include "prover/instance_types.h"
 #include "support/odometer.h"
 
 namespace graft::prover {

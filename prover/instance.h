@@ -108,4 +108,8 @@ void append_ops(const Instance& instance, std::span<const InstanceOp> ops,
 /// Whether formulas can say what the op does.
 bool has_formula(Op op, const OpTable& ops, Flow flow);
 
+/// The words that an attribute of this op can be. Where those have no end, some of each kind, and
+/// all that the rule names.
+std::vector<std::string_view> words_for(Op op, const Rule& rule);
+
 }  // namespace graft::prover

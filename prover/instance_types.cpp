@@ -1,4 +1,4 @@
-#include "prover/instance_types.h"
+#include "prover/instance.h"
 
 #include <algorithm>
 #include <array>

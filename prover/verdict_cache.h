@@ -4,6 +4,8 @@
 #pragma once
 
 #include <functional>
+#include <string>
+#include "engine/rules/rule.h"
 
 #include "prover/check.h"
 #include "prover/proof/prove.h"
@@ -15,5 +17,14 @@ namespace graft::prover {
 Proof cached(const std::string& slot, const std::string& key, const std::function<Proof()>& make);
 CheckReport cached(const std::string& slot, const std::string& key,
                    const std::function<CheckReport()>& make);
+
+/// All that a proof of the rule depends on, as one line: its ops with their bodies, its tables and
+/// conditions. Its name, place and comments are left out, and so is all that graft's build fixes.
+std::string fingerprint(const Rule& rule, const OpTable& ops);
+
+/// All that a check of these depends on, with the names and texts that its messages quote.
+std::string fingerprint(std::span<const Phase> phases,
+                        std::span<const std::shared_ptr<const Example>> examples,
+                        const OpTable& ops);
 
 }  // namespace graft::prover

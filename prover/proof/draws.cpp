@@ -1,4 +1,4 @@
-#include "prover/proof/draws.h"
+#include "prover/proof/search.h"
 
 #include <array>
 #include <cmath>

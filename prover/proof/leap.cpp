@@ -1,4 +1,4 @@
-#include "prover/proof/leap.h"
+#include "prover/proof/induction.h"
 
 namespace graft::prover {
 namespace {

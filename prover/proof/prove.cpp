@@ -17,7 +17,6 @@
 #include "engine/rules/traits.h"
 #include "prover/proof/few_values.h"
 #include "prover/proof/induction.h"
-#include "prover/proof/leap.h"
 #include "prover/proof/search.h"
 #include "prover/smt/any_width.h"
 

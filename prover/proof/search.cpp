@@ -5,7 +5,6 @@
 #include <cassert>
 #include <utility>
 
-#include "prover/proof/draws.h"
 #include "prover/smt/circuit.h"
 #include "support/parallel.h"
 

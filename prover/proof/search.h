@@ -1,7 +1,11 @@
 // Looks for a difference by computing, where the solver would take too long.
 #pragma once
 
+#include <span>
+#include <vector>
 #include "prover/proof/counterexample.h"
+#include "prover/smt/unknowns.h"
+#include "support/random.h"
 
 namespace graft::prover {
 
@@ -21,5 +25,19 @@ smt::Answer try_all_values(const smt::Unknowns& unknowns, smt::Expr formula, uin
 /// Runs both sides for this many rounds, several times at once. The first runs hold their inputs at
 /// the limits of their types. In the others they change, after ever longer stretches.
 std::optional<Counterexample> try_long_runs(Comparison& comparison, size_t runs, int64_t rounds);
+
+/// Seeded values for the unknowns of a question.
+/// From the values that make the plainest counterexample to those that few people think of.
+enum class Oddness : uint8_t {
+  ordinary,  // small numbers
+  corners,   // also the limits of the type, NaNs, infinities and signed zeros
+  edges,     // also the neighbours of each power of two and of the given numbers, and any bits
+};
+
+Word draw_number(Random& random, Type type, Oddness oddness, std::span<const Immediate> near = {});
+
+/// A value for each of the unknowns. Most flags are true.
+std::vector<Word> draw_all(Random& random, const smt::Unknowns& unknowns, Oddness oddness,
+                           std::span<const Immediate> literals);
 
 }  // namespace graft::prover

@@ -9,7 +9,7 @@
 #include "engine/graph/number_domain.h"
 #include "interp/machine.h"
 #include "prover/instance.h"
-#include "prover/proof/draws.h"
+#include "prover/proof/search.h"
 #include "prover/proof/sides.h"
 #include "prover/proof/symbolic_run.h"
 #include "prover/smt/circuit.h"
