@@ -1,5 +1,5 @@
-// The passes on control flow, by name. patterns/compile.pipeline gives their order, and
-// docs/whole-programs.md says what each does.
+// The passes on control flow, by name, and the lowering that follows them.
+// patterns/compile.pipeline gives their order, and docs/whole-programs.md says what each does.
 #pragma once
 
 #include <functional>
