@@ -26,7 +26,6 @@ smt::Answer try_all_values(const smt::Unknowns& unknowns, smt::Expr formula, uin
 /// the limits of their types. In the others they change, after ever longer stretches.
 std::optional<Counterexample> try_long_runs(Comparison& comparison, size_t runs, int64_t rounds);
 
-/// Seeded values for the unknowns of a question.
 /// From the values that make the plainest counterexample to those that few people think of.
 enum class Oddness : uint8_t {
   ordinary,  // small numbers

@@ -11,8 +11,8 @@
 #include "engine/rewrite/rewrite.h"
 #include "engine/rules/bit_functions.h"
 #include "engine/rules/expression.h"
+#include "prover/trial/interplay.h"
 #include "prover/trial/probe.h"
-#include "prover/trial/specimen.h"
 
 namespace graft::prover {
 namespace {
