@@ -72,12 +72,12 @@ HardwareSizes HardwareSizes::of(const Array& array) {
              .address_bits = address_bits_of(*scratchpad),
              .indices = 1,
              .stride_bits = 11,
-             .constants = 14,
+             .constants = 16,
              .states = 2,
              .periods = 64,
              .results = 4,
              .moves = 6,
-             .rows = 32,
+             .rows = 24,
              .store_words = 0};
   }
   for (const auto& [name, size] : array.sizes) sizes.set(fmt::format("{}={}", name, size));

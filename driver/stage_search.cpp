@@ -29,6 +29,7 @@ constexpr double kHotShare = 0.03;    // a stage with less of the cycles is only
 constexpr double kWorthwhile = 0.97;  // of the cycles, for a plan that makes more code
 constexpr double kSteps = 60'000;     // see StageLibrary::steps
 constexpr int kMaxSplits = 400;
+constexpr double kManyStalls = 1.25;  // as a factor; a plan with more does not end the search
 constexpr size_t kMaxOpsOfOneFunction = 150;
 // A nest gets plans made and mapped in proportion to its cycles, up to these numbers.
 constexpr double kCyclesPerPlan = 10;
@@ -227,6 +228,7 @@ class Search {
     for (std::optional<Arrangement>& each : made) {
       // A loop that must be cut into steps gains nothing.
       if (enter_stages(*each, false)) ranked[each->plan] = likely_cycles(*each);
+      sizes_[each->plan] = ops_of(*each);
     }
   }
 
@@ -257,11 +259,18 @@ class Search {
     std::map<double, LoopPlans> likeliest;
     for (const auto& [plan, cycles] : ranked) likeliest.emplace(cycles, plan);
     size_t offered = 0;
+    size_t most_ops = SIZE_MAX;
+    bool has_gained = false;
     const size_t last_op =
         library_.mapped_ops() + static_cast<size_t>(kOpsToMapInNest * options_.effort);
     for (const auto& [cycles, plan] : likeliest) {
-      if (cycles >= best_cycles_ || offered++ == mappings || library_.mapped_ops() > last_op) break;
-      offer({arrange(plan, has_stages_)});
+      if (sizes_[plan] > most_ops) continue;
+      const bool is_spent = has_gained && library_.mapped_ops() > last_op;
+      if (cycles >= best_cycles_ || offered++ == mappings || is_spent) break;
+      // What keeps a plan from the chip, such as its constants, as a rule grows with its size.
+      const bool gains = offer({arrange(plan, has_stages_)});
+      if (!gains && !has_gained) most_ops = sizes_[plan] * 3 / 4;
+      has_gained |= gains && best_->stall_factor < kManyStalls;
     }
   }
 
@@ -418,6 +427,7 @@ class Search {
   const Chip chip_;
   const bool has_stages_ = options_.plans.cut.allowed.has_stages;
   std::set<LoopPlans> tried_;
+  std::map<LoopPlans, size_t> sizes_;  // of those that were ranked
   std::optional<Arrangement> best_;
   double best_cycles_ = kNever;
   size_t step_limit_ = SIZE_MAX;

@@ -100,7 +100,7 @@ std::optional<double> number_after(const std::string& text, std::string_view mar
 
 /// Yosys maps no latches, so they are counted.
 double latches_in(const std::string& log) {
-  const std::string statistics = log.substr(log.rfind("Number of cells"));
+  const std::string statistics = log.substr(std::min(log.rfind("Printing statistics"), log.size()));
   return number_after(statistics, "$_DLATCH_P_").value_or(0) +
          number_after(statistics, "$_DLATCH_N_").value_or(0);
 }
@@ -119,9 +119,9 @@ std::string run_yosys(const SynthesisJob& job, std::string_view mapping) {
 Gates in_gates(const SynthesisJob& job) {
   constexpr double kTransistorsOfLatch = 10;
   const std::string log = run_yosys(job, kOntoGates);
-  const double transistors = number_after(log, "Estimated number of transistors:").value_or(0) +
-                             kTransistorsOfLatch * latches_in(log);
-  const double area = transistors / kTransistorsOfNand;
+  const std::optional<double> transistors = number_after(log, "Estimated number of transistors:");
+  if (!transistors) throw Error("Yosys gives no estimate for " + job.top.module);
+  const double area = (*transistors + kTransistorsOfLatch * latches_in(log)) / kTransistorsOfNand;
   return {area, std::max(0.0, number_after(log, "(length=").value_or(0)), area};
 }
 

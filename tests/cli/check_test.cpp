@@ -109,7 +109,7 @@ TEST_CASE("explain names the failed test of the alternative that comes nearest")
       "graft explain $CASES/product_escapes/rotated.cfg.mlir --rules my.rules --rule ";
   const Reply missed = shell(explain + "mine --json");
   CHECK_MESSAGE(contains(missed.json("reason"), "must be unshared"), missed.out, missed.err);
-  CHECK(contains(shell(explain + "early").out, "where the rule needs 77"));
+  CHECK(contains(shell(explain + "early").out, "where the rule needs an immediate"));
 }
 
 TEST_CASE("explain shows a false side condition, and the rule that came first") {

@@ -90,20 +90,19 @@ TEST_CASE("suggest prints a fused_op of Neura's as a rule, which makes it a unit
                  "\"neura.fused_mul_add\""));
 }
 
-TEST_CASE("an unsound rule that fired is reported, although the runs agree") {
+TEST_CASE("an unsound rule that fired is refused, although the runs agree") {
   const Shell sh;
   sh.write("f.c", "int f(int x, int y) { return (int)((unsigned)x + 1) > y; }");
   sh.write("runs.json", R"([{"args": [3, 4]}])");
   sh.write("wrong.rules", R"(phase mine {
     rule drop_one { r = icmp(add(x, 1), y, "sgt") => r = icmp(x, y, "sge") } })");
   const std::string flags = " f.c --rules wrong.rules --check runs.json";
-  const Reply warned = sh("graft compile" + flags);
-  CHECK(warned.failed(0, "warning: wrong.rules:2"));
-  CHECK(contains(warned.err, "counterexample"));
-  CHECK(contains(warned.out, "drop_one is unsound"));
+  const Reply refused = sh("graft compile" + flags);
+  CHECK(refused.failed(1, "wrong.rules:2"));
+  CHECK(contains(refused.err, "counterexample"));
   CHECK(sh("graft compile --require" + flags).failed(1, "'drop_one' is unsound"));
   CHECK(sh("graft compile --require proved" + flags).failed(1, "'drop_one' is unsound"));
-  CHECK(contains(sh("graft sweep --csv" + flags).out, ",default,unsound,"));
+  CHECK(contains(sh("graft sweep --csv" + flags).out, ",default,failed,"));
   REQUIRE(sh("sed -i 's/rule drop/inexact rule drop/' wrong.rules").code == 0);
   CHECK(sh("graft compile --json --require" + flags).json("verdict") == "\"inexact\"");
 }

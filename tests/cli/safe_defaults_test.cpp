@@ -179,9 +179,9 @@ TEST_CASE("a stride that is known to be positive carries no dependence to the ne
 
 TEST_CASE("a mapping for a scratchpad keeps its stalls when no array is named") {
   const Shell sh;
-  const std::string runs = " --json --check $CASES/stencil/runs.json";
-  const Reply compiled =
-      sh("graft compile $CASES/stencil/rotated.cfg.mlir --arch edge --unroll 2 -o k.mlir" + runs);
+  const std::string runs = " --json --check $CASES/vector_add/runs.json";
+  const Reply compiled = sh(
+      "graft compile $CASES/vector_add/rotated.cfg.mlir --arch edge --unroll 2 -o k.mlir" + runs);
   const Reply ran = sh("graft run k.mlir" + runs);
   CHECK(ran.json("cycles") == compiled.json("cycles"));
   CHECK(std::stoi(ran.json("stall_cycles")) == std::stoi(compiled.json("stall_cycles")));

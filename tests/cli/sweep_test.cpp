@@ -39,7 +39,7 @@ TEST_CASE("one failure is one row, and names stay text") {
   const Reply reply = sh(R"(graft sweep '=a,"b' $CASES/fir/rotated.cfg.mlir --csv --no-header)");
   CHECK(reply.failed(1, "1 of 2 rows failed"));
   CHECK(reply.out.starts_with(
-      R"("'=a,""b",,mesh_4x4,default,failed,,,,,,,"'=a,""b: cannot read it)"));
+      R"("'=a,""b",,mesh_4x4,default,failed,,,,,,,,,,,,,"'=a,""b: cannot read it)"));
   CHECK(contains(reply.out, "rotated.cfg.mlir,kernel,mesh_4x4,default,ok,"));
 }
 

@@ -6,6 +6,7 @@
 
 #include "dialect/module.h"
 #include "engine/graph/graph.h"
+#include "engine/graph/netlist.h"
 #include "support/error.h"
 #include "tests/support/different_lines.h"
 
@@ -45,7 +46,8 @@ void check(const std::string& text) {
     const Graph& first = module->functions[i].graph;
     const Graph& second = again.functions[i].graph;
     require(first.op_count() == second.op_count() && first.form == second.form);
-    require(to_text(first) == to_text(parsed->functions[i].graph));
+    // A location stands with its line or with its op, so the texts of graphs alone can differ.
+    require(netlist_text(first) == netlist_text(parsed->functions[i].graph));
   }
 }
 

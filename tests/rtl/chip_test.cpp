@@ -38,7 +38,7 @@ TEST_CASE("a chip has the interpreter's results and stalls") {
   const Shell shell;
   bool has_stalled = false;
   for (const std::string name :
-       {"gemv", "stencil", "byte_pixels", "safe_divide", "insertion_sort"}) {
+       {"gemv", "reverse", "byte_pixels", "safe_divide", "insertion_sort"}) {
     CAPTURE(name);
     const std::string runs = kChip + " --check $CASES/" + name + "/runs.json";
     REQUIRE(
@@ -101,7 +101,7 @@ TEST_CASE("Liberty files give area, period, time and energy") {
 per_cgra_defaults: {rows: 1, columns: 1, ctrl_mem_items: 8}
 capabilities: {width: 32, scratchpad: {banks: 2}}
 latencies: {load: 2}
-tile_defaults: {num_registers: 8, fu_types: [logic, constant, mem, return]})");
+tile_defaults: {num_registers: 8, fu_types: [logic, constant, grant, mem, return]})");
   shell.write("sram.lib", R"lib(library(m) { time_unit : "1ns"; capacitive_load_unit(1, pf);
     cell(m) { memory() { address_width : 9; word_width : 32; } area : 1000;
       pin(q) { timing() { cell_rise(scalar) { values("20.0"); } } } } })lib");

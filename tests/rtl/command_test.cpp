@@ -94,7 +94,7 @@ TEST_CASE("area is given for the array, its units and its capabilities") {
   CHECK(std::stod(plain.json("operand_merge")) != 0);
   CHECK(plain.json("warnings") == "[]");
 
-  shell.write("tiny.yaml", kTiny + std::string(", deep]}"));
+  shell.write("tiny.yaml", kTiny + std::string(", add, deep]}"));
   const Reply fused = shell("graft rtl --area --json --rules deep.rules" + kTinyFlags);
   // Three adders of 32 bits cannot have fewer than five gates for each bit.
   CHECK(std::stod(fused.json("area")) - std::stod(plain.json("area")) > 3 * 32 * 5);
