@@ -12,9 +12,8 @@ namespace {
 TEST_CASE("in a trace each value keeps its name from step to step") {
   const Shell sh;
   const std::regex definition(R"(^(v\d+)[v\d, ]* = (\w+)\()");
-  for (const std::string flags :
-       {"fir/rotated.cfg.mlir", "fir/top_tested.cfg.mlir --arch plain",
-        "relu/rotated.cfg.mlir --to steering"}) {
+  for (const std::string flags : {"fir/rotated.cfg.mlir", "fir/top_tested.cfg.mlir --arch plain",
+                                  "relu/rotated.cfg.mlir --to steering"}) {
     CAPTURE(flags);
     const Reply reply = sh("graft compile --trace $CASES/" + flags);
     REQUIRE(reply.code == 0);

@@ -120,8 +120,8 @@ TEST_CASE("a mapped function needs places that agree with themselves") {
   const std::string text = form_text("fir.mapped.mlir");
   CHECK(contains(fault_in(replaced(text, "time_step = 9", "time_step = 8")),
                  "do not give time_step 8 at II 5"));
-  CHECK(
-      contains(fault_in(replaced(text, "mapping_locs", "vendor.places")), "has no tile in mapping_locs"));
+  CHECK(contains(fault_in(replaced(text, "mapping_locs", "vendor.places")),
+                 "has no tile in mapping_locs"));
   CHECK(contains(fault_in(replaced(text, "compiled_ii = 5", "compiled_ii = 0")),
                  "compiled_ii must be an integer from 1 to 65536"));
 }

@@ -123,7 +123,8 @@ TEST_CASE_FIXTURE(Scratch, "a buffer that is returned is an array that the calle
     return %buffer : memref<2xi32> })");
   CHECK(graph.globals.at(0).name == "returned");
   CHECK(graph.globals.at(0).storage == Global::Storage::exported);
-  CHECK(globals_json(run(graph, nullptr, {Argument::integer(7)}).globals) == R"({"returned": [7, 7]})");
+  CHECK(globals_json(run(graph, nullptr, {Argument::integer(7)}).globals) ==
+        R"({"returned": [7, 7]})");
 }
 
 TEST_CASE_FIXTURE(Scratch, "a ceiling quotient and a switch on an index are right at their edges") {
