@@ -79,9 +79,8 @@ std::vector<LoopPlans> NestPlans::starts(const LoopPlans& others) const {
     shapes.back()[nest_[above]].interchanges = true;
   }
   // Packing gains only with copies, and a unit for packed lanes needs both.
-  for (size_t shape =
-           array_.scratchpad() && loop(0).narrow_loads > 0 ? std::min<size_t>(shapes.size(), 3) : 0;
-       shape-- > 0;) {
+  const bool can_pack = array_.scratchpad() && loop(0).narrow_loads > 0;
+  for (size_t shape = can_pack ? std::min<size_t>(shapes.size(), 3) : 0; shape-- > 0;) {
     const size_t level = bottom(shapes[shape]);
     LoopPlan& inner = shapes.emplace_back(LoopPlans(shapes[shape]))[nest_[level]];
     inner.unroll = shape == 0 ? 8 : 1;

@@ -93,7 +93,7 @@ std::optional<OverlapCost> overlap_cost(Graph input, const Compiled& compiled,
   if (!has_same_run) options.runs.clear();
   options.map.prove = false;
   try {
-    const Compiled apart = compile(std::move(input), rules, array, options);
+    const Compiled apart = compile(input, rules, array, options);
     cost.ii = apart.program.ii();
     cost.cycles = has_same_run ? apart.cycles() : 0;
   } catch (const Error&) {

@@ -102,7 +102,7 @@ Measurement Workload::compile(const WorkloadKernel& kernel, const Rulebook& rule
   graph.ops = rules.ops();
   CompileOptions with_runs = options.compile;
   with_runs.runs = kernel.runs;
-  const Compiled made = graft::compile(std::move(graph), rules, array, with_runs);
+  const Compiled made = graft::compile(graph, rules, array, with_runs);
   Measurement result{made.program.ii(), made.cycles(), made.program.op_count()};
   for (const Stage& stage : made.program.stages()) result.graphs.push_back(stage.graph);
   return result;

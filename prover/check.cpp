@@ -11,7 +11,6 @@
 #include "engine/rules/traits.h"
 #include "prover/roles.h"
 #include "prover/trial/blame.h"
-#include "prover/trial/completeness.h"
 #include "prover/trial/differential.h"
 #include "prover/trial/interplay.h"
 #include "prover/verdict_cache.h"

@@ -59,7 +59,8 @@ constexpr double kTransistorsOfNand = 4;
 constexpr std::string_view kOntoGates =
     "abc -g cmos -script +strash;dretime;map; opt_clean; stat -tech cmos; ltp -noff";
 constexpr std::string_view kOntoCells =
-    "dfflibmap -liberty \"{0}/cells.lib\"; abc -liberty \"{0}/cells.lib\" -script \"{0}/abc\"; "
+    "dfflibmap -liberty \"{0}/cells.lib\"; "
+    "abc -liberty \"{0}/cells.lib\" -constr \"{0}/drive\" -script \"{0}/abc\"; "
     "setundef -zero; splitnets; opt_clean -purge; stat -liberty \"{0}/cells.lib\"; "
     "write_verilog -noattr -noexpr \"{0}/netlist.v\"";
 constexpr std::string_view kCellMapping = "&get -n; &st; &dch; &nf; &put; buffer -p -N 8; topo\n";
@@ -100,9 +101,7 @@ std::optional<double> number_after(const std::string& text, std::string_view mar
 
 /// Yosys maps no latches, so they are counted.
 double latches_in(const std::string& log) {
-  const std::string statistics = log.substr(std::min(log.rfind("Printing statistics"), log.size()));
-  return number_after(statistics, "$_DLATCH_P_").value_or(0) +
-         number_after(statistics, "$_DLATCH_N_").value_or(0);
+  return number_after(log, "     $_DLATCH_P_ ").value_or(0);
 }
 
 std::string run_yosys(const SynthesisJob& job, std::string_view mapping) {
@@ -127,7 +126,11 @@ Gates in_gates(const SynthesisJob& job) {
 
 Gates in_cells(const SynthesisJob& job, const Technology& technology) {
   const ScratchFolder scratch;
-  const File files[] = {{"cells.lib", technology.cells},
+  // No wires count, not even the library's guess.
+  const std::string cells =
+      boost::replace_all_copy(technology.cells, "default_wire_load", "no_wire");
+  const File files[] = {{"cells.lib", cells},
+                        {"drive", "set_driving_cell " + technology.inverter + "\nset_load 0\n"},
                         {"abc", std::string(kCellMapping)},
                         {"timing.tcl", fmt::format(kTiming, scratch.path().string())}};
   write_folder(scratch.path(), files);
@@ -169,6 +172,9 @@ Technology read_technology(std::span<const std::string> paths) {
     if (!technology.cells.empty())
       throw Error(path + ": --liberty takes only one file of standard cells");
     for (const std::string_view cell : cells) {
+      const std::string name(cell.substr(0, cell.find(')')));
+      if (boost::icontains(name, "inv") && !boost::contains(cell, "three_state"))
+        technology.inverter = name;
       const double area = largest_in(cell, "area:");
       if (area > 0 && !after_each(cell, "latch(").empty() &&
           (technology.latch_um2 == 0 || area < technology.latch_um2))

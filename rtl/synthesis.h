@@ -23,6 +23,7 @@ struct MemoryMacro {
 struct Technology {
   std::string cells;  // the text of that file
   std::string hash;
+  std::string inverter;  // any one, as ABC buffers a part's inputs only if they have a driver
   double latch_um2 = 0;  // of the smallest
   std::optional<MemoryMacro> macro;
 };

@@ -39,7 +39,7 @@ ClosedForm ClosedForms::of(Value value, int depth) {
   if (const std::optional<int64_t> number = function_.number(value)) return {*number};
   const Value origin = function_.origin(value);
   // While it is being computed, a value that leads back to itself is its own symbol.
-  const auto [entry, is_new] = known_.try_emplace(origin.bits(), symbol_of(origin));
+  const auto [entry, is_new] = known_.try_emplace(origin.bits(), ClosedForm{symbol_of(origin)});
   ClosedForm& known = entry->second;
   const auto made = is_new && depth < kMaxFormDepth ? function_.made_by(origin) : std::nullopt;
   if (std::optional<ClosedForm> form = made ? computed(*made, depth + 1) : std::nullopt) {

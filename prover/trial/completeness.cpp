@@ -2,7 +2,7 @@
 // general if it looks only at the op's words, its types, and which operands are wires. Those have
 // finitely many cases, and the engine itself is asked about each, on a graph of that op alone. The
 // cases that no general rule takes are then rewritten, in search of one that keeps the op.
-#include "prover/trial/completeness.h"
+#include "prover/trial/interplay.h"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,6 @@
 #include "engine/rewrite/rewrite.h"
 #include "engine/rules/bit_functions.h"
 #include "engine/rules/expression.h"
-#include "prover/trial/interplay.h"
 #include "prover/trial/probe.h"
 
 namespace graft::prover {

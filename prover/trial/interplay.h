@@ -66,4 +66,13 @@ Graph specimen(const Instance& instance, const Variation& variation, Random& ran
 /// Small numbers, and those at and beside each literal of these rules.
 std::vector<Immediate> telling_numbers(std::span<const std::shared_ptr<const Rule>> rules);
 
+/// Whether the rules leave an op that a phase forbids in any graph at all.
+struct Gap {
+  std::optional<Graph> graph;  // one that keeps the op; without it there is only no proof
+  std::string reason;          // the types of that graph, or why there is no proof
+};
+
+/// Nothing if it is proved that no graph has the op after that phase of the rules.
+std::optional<Gap> find_gap(const RuleSet& rules, size_t phase, Op op);
+
 }  // namespace graft::prover

@@ -21,7 +21,7 @@ Compiled compiled_with(const std::string& text, Graph graph) {
     for (Tile& tile : array.tiles) tile.units.push_back((*rules.ops())[static_cast<Op>(op)].name);
   }
   graph.ops = rules.ops();
-  return compile(std::move(graph), rules, array, {.map = {.prove = false}});
+  return compile(graph, rules, array, {.map = {.prove = false}});
 }
 
 constexpr const char* kChain = R"(

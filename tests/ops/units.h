@@ -27,7 +27,7 @@ struct Units {
     graph = read_module({"in.mlir", to_text(graph)}, {rules.ops()}).functions[0].graph;
     const CompileOptions options{
         .target = target, .map = {.effort = 0.2, .prove = false}, .runs = runs};
-    Compiled made = compile(std::move(graph), rules, array, options);
+    Compiled made = compile(graph, rules, array, options);
     const Module read = read_module(
         {"out.mlir", to_text(made.program.graph(), made.program.mapping())}, {rules.ops()});
     const Verdict verdict = check_runs(program_of(read.functions[0]), array, runs);

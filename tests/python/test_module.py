@@ -64,7 +64,8 @@ class Commands(InEmptyFolder):
 
     def test_rewrite_applies_only_its_rules(self) -> None:
         kernel = graft.rewrite(EXAMPLES / "smooth.c", EXAMPLES / "sub_mul.rules")
-        self.assertEqual([(r["rule"], r["times"]) for r in kernel.report["rules"]], [("sub_mul", 1)])
+        fired = [(rule["rule"], rule["times"]) for rule in kernel.report["rules"]]
+        self.assertEqual(fired, [("sub_mul", 1)])
         self.assertEqual(kernel.run([1, 2, 3], 2, 3), 6)
 
     def test_a_sweep_gives_rows_that_pandas_takes(self) -> None:

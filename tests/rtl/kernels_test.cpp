@@ -33,7 +33,7 @@ void check_on(Hardware& hardware, const rtl::Kernel& kernel, std::span<const Run
 std::optional<Staged> check_compiled(Hardware& hardware, Graph graph, const std::vector<Run>& runs,
                                      int unroll = 1) {
   graph.ops = hardware.rules.ops();
-  const Program program = compile(std::move(graph), hardware.rules, hardware.array,
+  const Program program = compile(graph, hardware.rules, hardware.array,
                                   {.runs = runs, .unroll = unroll, .quick = true})
                               .program;
   const Staged* staged = program.sequencer();
