@@ -29,6 +29,7 @@ constexpr double kHotShare = 0.03;    // a stage with less of the cycles is only
 constexpr double kWorthwhile = 0.97;  // of the cycles, for a plan that makes more code
 constexpr double kSteps = 60'000;     // see StageLibrary::steps
 constexpr int kMaxSplits = 400;
+constexpr double kWorthANest = 0.9;   // of the cycles, as those of its remainders are rough guesses
 constexpr double kManyStalls = 1.25;  // as a factor; a plan with more does not end the search
 constexpr size_t kMaxOpsOfOneFunction = 150;
 // A nest gets plans made and mapped in proportion to its cycles, up to these numbers.
@@ -259,8 +260,10 @@ class Search {
     std::map<double, LoopPlans> likeliest;
     for (const auto& [plan, cycles] : ranked) likeliest.emplace(cycles, plan);
     size_t offered = 0;
-    size_t most_ops = SIZE_MAX;
+    // Each cold copy of a nest must be mapped too. On a chip its control words bound them.
+    size_t most_ops = chip_.exists() ? SIZE_MAX : 28 * static_cast<size_t>(array_.tile_count());
     bool has_gained = false;
+    best_cycles_ *= kWorthANest;
     const size_t last_op =
         library_.mapped_ops() + static_cast<size_t>(kOpsToMapInNest * options_.effort);
     for (const auto& [cycles, plan] : likeliest) {
@@ -272,6 +275,7 @@ class Search {
       if (!gains && !has_gained) most_ops = sizes_[plan] * 3 / 4;
       has_gained |= gains && best_->stall_factor < kManyStalls;
     }
+    best_cycles_ = cycles(*best_);
   }
 
   /// The outermost loop of the stage that has this one, in the best plan.
