@@ -176,8 +176,9 @@ Technology read_technology(std::span<const std::string> paths) {
       if (boost::icontains(name, "inv") && !boost::contains(cell, "three_state"))
         technology.inverter = name;
       const double area = largest_in(cell, "area:");
-      if (area > 0 && !after_each(cell, "latch(").empty() &&
-          (technology.latch_um2 == 0 || area < technology.latch_um2))
+      const bool holds_a_bit =
+          !after_each(cell, "latch(").empty() || !after_each(cell, "ff(").empty();
+      if (area > 0 && holds_a_bit && (technology.latch_um2 == 0 || area < technology.latch_um2))
         technology.latch_um2 = area;
     }
     technology.hash = text_hash(whole);

@@ -24,7 +24,7 @@ struct Technology {
   std::string cells;  // the text of that file
   std::string hash;
   std::string inverter;  // any one, as ABC buffers a part's inputs only if they have a driver
-  double latch_um2 = 0;  // of the smallest
+  double latch_um2 = 0;  // of the smallest, or else flip-flop
   std::optional<MemoryMacro> macro;
 };
 

@@ -11,7 +11,7 @@ TEST_CASE("bad usage exits with 2 and names the mistake") {
   CHECK(sh("graft mapp x").failed(2, "unknown command 'mapp'; did you mean 'map'?"));
   CHECK(sh("graft -j 2 map x").failed(2, "the command must come before -j"));
   CHECK(sh("graft map").failed(2, "IN is required"));
-  CHECK(sh("graft rewrite x y --rules tidy").failed(2, "not expected: y"));
+  CHECK(sh("graft lsp y").failed(2, "not expected: y"));
   CHECK(sh("graft map --arc a.yaml x").failed(2, "unknown flag --arc; did you mean '--arch'?"));
   CHECK(sh("graft map x -j 0").failed(2, "-j takes a positive whole number, not '0'"));
   CHECK(sh("graft map x --effort nan").failed(2, "--effort takes a positive number"));
