@@ -9,7 +9,7 @@ function(graft_precompile target)
   target_link_libraries(${target} PRIVATE fmt::fmt)
   target_precompile_headers(${target} PRIVATE
     <algorithm> <array> <bit> <charconv> <cmath> <filesystem> <functional> <map> <memory> <numeric>
-    <optional> <set> <span> <string> <unordered_map> <vector> <fmt/format.h> ${ARGN})
+    <optional> <set> <span> <string> <unordered_map> <utility> <vector> <fmt/format.h> ${ARGN})
 endfunction()
 
 graft_precompile(graft_headers)
