@@ -1,6 +1,6 @@
 #include "arch/fit.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,5 @@
 #include "arch/hardware_sizes.h"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <bit>

@@ -1,6 +1,6 @@
 #include "arch/legality.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "arch/needs.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

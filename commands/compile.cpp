@@ -1,6 +1,6 @@
 #include "commands/compile.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 

@@ -2,7 +2,7 @@
 #include "commands/hardware.h"
 #include "driver/chip_fit.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

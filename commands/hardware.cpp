@@ -1,6 +1,6 @@
 #include "commands/hardware.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 

@@ -1,5 +1,5 @@
 // The grammar of rule files. This is the only file that includes Spirit.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/spirit/home/x3.hpp>

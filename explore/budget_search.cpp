@@ -4,7 +4,7 @@
 // trial compiles only the kernels that it may change, and a step that is taken compiles them all.
 // Work is limited by counts and never by time, so the answer is the same on every machine.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,6 @@
 #include "explore/mining.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "explore/shapes.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace graft::explore {
 namespace {

@@ -1,6 +1,6 @@
 #include "frontend/upstream.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <sstream>

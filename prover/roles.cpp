@@ -1,6 +1,6 @@
 #include "prover/roles.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

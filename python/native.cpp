@@ -1,6 +1,5 @@
 // The module graft._native. It takes settings by the names of the program's flags, so that the two
 // cannot differ, and gives reports as JSON. python/graft/ has all that users see.
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>

@@ -1,6 +1,6 @@
 #include "rtl/array_writer.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <boost/algorithm/string/replace.hpp>
 #include "support/text.h"
 

@@ -1,6 +1,6 @@
 #include "rtl/design.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "rtl/unit.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

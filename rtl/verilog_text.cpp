@@ -1,6 +1,6 @@
 #include "rtl/verilog_text.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

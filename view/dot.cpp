@@ -1,6 +1,6 @@
 #include "view/dot.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cassert>

@@ -1,5 +1,5 @@
 // The YAML and the assembly of Neura's stack, which are two spellings of one list of lines.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -5,7 +5,7 @@
 // there are tasks confined to them (Hall's theorem).
 #include "arch/search/problem.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cassert>

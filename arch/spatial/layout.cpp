@@ -1,6 +1,6 @@
 #include "arch/spatial/layout.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 // longest path to that reader's last token circles through whatever limits the loop.
 #include "arch/spatial/pace.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -5,7 +5,7 @@
 // step depends on the threads, and so neither does the result.
 #include "engine/rewrite/fixpoint.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cassert>

@@ -1,6 +1,5 @@
 #include "engine/rewrite/patch.h"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "prover/proof/counterexample.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cassert>

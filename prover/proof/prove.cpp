@@ -5,7 +5,7 @@
 // solver leaves open is computed: on many samples, on all values, or for millions of rounds.
 #include "prover/proof/prove.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cassert>

@@ -1,5 +1,5 @@
 // The terms that ask an analysis. Each gets an unknown answer, of which only its contract is known.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // The installed library, and the commands as functions, give what the program gives.
 #include <doctest/doctest.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <graft/graft.h>
 
 #include <filesystem>

@@ -1,6 +1,5 @@
 #include "tests/flow/random_nest.h"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "flow/simplify.h"

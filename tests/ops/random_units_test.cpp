@@ -1,5 +1,5 @@
 // Any connected part of a graph can become a unit. GRAFT_SEEDS=FIRST:COUNT tries other seeds.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

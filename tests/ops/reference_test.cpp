@@ -1,7 +1,7 @@
 // Writes docs/ops.md from the descriptions of the ops. With GRAFT_UPDATE_DOCS=1 it replaces the
 // page.
 #include <doctest/doctest.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 #include <sstream>

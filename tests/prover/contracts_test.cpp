@@ -2,7 +2,7 @@
 // random points of the pipeline, every answer of every term is followed through every round of
 // every run.
 #include <doctest/doctest.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 // Each op's logic against the interpreter, on values at the edges of each type and on random ones.
 #include <doctest/doctest.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <utility>
