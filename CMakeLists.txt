@@ -14,12 +14,10 @@ find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 
-# In one place for every build, so that ccache also serves graft as a subproject.
-add_subdirectory(cmake/headers ${CMAKE_BINARY_DIR}/graft_headers)
-
-# Each folder depends only on those before it.
-foreach(folder support engine dialect dsl flow interp arch frontend prover rtl view driver explore commands lsp api cli)
-  add_subdirectory(${folder})
+# Each folder depends only on those before it. They are built in one place whichever project is at
+# the top, so that ccache also serves graft as a subproject.
+foreach(folder cmake/headers support engine dialect dsl flow interp arch frontend prover rtl view driver explore commands lsp api cli)
+  add_subdirectory(${folder} ${CMAKE_BINARY_DIR}/graft_parts/${folder})
 endforeach()
 
 # An ordinary Python cannot load a module that has a sanitizer.

@@ -1,6 +1,7 @@
 # graft-llvm links LLVM statically, and nothing of graft.
 find_program(GRAFT_LLVM_CONFIG REQUIRED DOC "The llvm-config of the LLVM to use, from 19 to 22"
-             NAMES llvm-config-19 llvm-config-20 llvm-config-21 llvm-config-22 llvm-config)
+             NAMES llvm-config-19 llvm-config-20 llvm-config-21 llvm-config-22 llvm-config
+             NAMES_PER_DIR)
 function(graft_ask_llvm variable)
   execute_process(COMMAND ${GRAFT_LLVM_CONFIG} --link-static ${ARGN} OUTPUT_VARIABLE answer
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
@@ -17,6 +18,8 @@ endif()
 graft_ask_llvm(programs --bindir)
 graft_ask_llvm(headers --includedir)
 graft_ask_llvm(libraries --ldflags --libs --system-libs passes asmparser bitreader linker)
+# Only the tools for Windows use it, and conda-forge does not install it with LLVM.
+list(REMOVE_ITEM libraries -lxml2)
 find_program(clang NAMES clang-${version} clang HINTS ${programs} NAMES_PER_DIR NO_CACHE REQUIRED)
 
 foreach(name runtime native_main)

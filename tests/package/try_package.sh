@@ -33,7 +33,7 @@ use() {
 }
 use found
 
-# The fetched copy is built from this checkout. It would be optimised, but is quicker to try without.
+# The fetched copy is built from this checkout. With the flags of build/, ccache has its objects.
 if commit=$(git -C "$root" rev-parse HEAD 2>/dev/null); then
   cmake -S "$examples/library" -B cloned -G Ninja --log-level=WARNING \
     -DGRAFT_GIT="$root" -DGRAFT_TAG="$commit"
@@ -43,7 +43,6 @@ cmake -S "$examples/library" -B "$root/build-fetched" -G Ninja --log-level=WARNI
   -DGRAFT_GIT="$root" -DFETCHCONTENT_SOURCE_DIR_GRAFT="$root" -DGRAFT_WERROR=ON
 ninja -C "$root/build-fetched" -t commands graft_engine >listed
 grep -q -- ' -O2 .*unity_rewrite' listed
-cmake "$root/build-fetched" --log-level=WARNING -DCMAKE_BUILD_TYPE=None
 use "$root/build-fetched"
 rm -rf "$root/build-fetched"
 echo "package: $(basename "$deb") works"
