@@ -3,9 +3,9 @@
 #include <fmt/ranges.h>
 
 #include <bit>
-#include <charconv>
 
 #include "support/error.h"
+#include "support/text.h"
 
 namespace graft {
 namespace {
@@ -38,11 +38,9 @@ void HardwareSizes::set(std::string_view setting) {
   const std::string_view digits = setting.substr(std::min(name.size() + 1, setting.size()));
   for (const SizeKey& size : kSizes) {
     if (size.name != name) continue;
-    int value = 0;
-    const char* end = digits.data() + digits.size();
-    const bool is_number = std::from_chars(digits.data(), end, value).ptr == end;
+    const int value = to_number<int>(digits).value_or(-1);
     const bool is_width = size.member == &HardwareSizes::width;
-    if (!is_number || value < size.least || value > size.most || (is_width && value % 32 != 0)) {
+    if (value < size.least || value > size.most || (is_width && value % 32 != 0)) {
       throw Error(fmt::format("{} must be {} {} {}, not '{}'", name, size.least,
                               is_width ? "or" : "to", size.most, digits));
     }

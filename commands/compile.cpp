@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <charconv>
-
 #include "commands/compile_report.h"
 #include "commands/files.h"
 #include "interp/made_up.h"
@@ -14,10 +12,9 @@ namespace {
 
 std::optional<int> unroll_factor(const std::string& text) {
   if (text.empty()) return std::nullopt;
-  int copies = CompileOptions::kAutoUnroll;
-  const char* end = text.data() + text.size();
-  if (text != "auto" && (std::from_chars(text.data(), end, copies).ptr != end || copies < 1 ||
-                         copies > CompileOptions::kMaxUnroll)) {
+  if (text == "auto") return CompileOptions::kAutoUnroll;
+  const int copies = to_number<int>(text).value_or(0);
+  if (copies < 1 || copies > CompileOptions::kMaxUnroll) {
     throw UsageError(fmt::format("--unroll takes auto or a number from 1 to {}, not '{}'",
                                  CompileOptions::kMaxUnroll, text));
   }

@@ -297,12 +297,15 @@ void CompileReport::add_mapped(const Compiled& mapped,
 
 void CompileReport::add_hardware(Report& report, const Compiled& compiled) const {
   const Program& program = compiled.program;
-  const ChipFit fit = Chip(array_, *program.graph().ops).fit(program);
-  const size_t loading = fit.load_cycles.value_or(configuration_cycles(program, array_));
-  report.add("configuration_cycles", loading)
-      .line("loading", fmt::format("{} cycles, once", loading));
+  const Chip chip(array_, *program.graph().ops);
+  const ChipFit fit = chip.fit(program);
+  // A chip that cannot hold the program has no time for loading or running it.
+  const size_t loading =
+      chip.exists() ? fit.load_cycles.value_or(0) : configuration_cycles(program, array_);
+  report.add("configuration_cycles", Report::or_null(loading));
+  if (loading != 0) report.line("loading", fmt::format("{} cycles, once", loading));
   if (!fit.misfit.empty()) settings_.console.note(fit.misfit);
-  if (settings_.liberty.empty() || compiled.cycles() == 0) return;
+  if (settings_.liberty.empty() || compiled.cycles() == 0 || loading == 0) return;
   const ArrayCosts costs(settings_, array_, *program.graph().ops);
   const rtl::Area& area = costs.area();
   report.add({{"period_ns", area.depth},

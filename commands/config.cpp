@@ -50,9 +50,7 @@ void write_driver(const Settings& settings, const Program& program, const Array&
   if (source.extension() != ".c") throw UsageError("a driver is two files; give -o NAME.c");
   const std::string header = source.stem().string() + ".h";
   const rtl::Design design(array, *program.graph().ops, hardware_sizes(settings, array));
-  const rtl::Kernel kernel = kernel_of(program);
-  const rtl::HostDriver driver =
-      rtl::host_driver(design, kernel, rtl::LoadedKernel(design, kernel).program(), header);
+  const rtl::HostDriver driver = rtl::host_driver(design, program, header);
   const TextFile files[] = {{source.filename(), driver.source}, {header, driver.header}};
   write_folder(source.has_parent_path() ? source.parent_path() : ".", files);
 }
@@ -60,13 +58,11 @@ void write_driver(const Settings& settings, const Program& program, const Array&
 std::string config_text(const Settings& settings, const Program& program, const Array& array,
                         const std::string& format) {
   const Graph& graph = program.graph();
-  if (format == "bits") {
-    const rtl::Kernel kernel = kernel_of(program);
-    return rtl::bits_text(rtl::Design(array, *graph.ops, hardware_sizes(settings, array)), kernel);
-  }
-  if (const Staged* staged = program.sequencer()) {
+  if (format == "bits")
+    return rtl::bits_text(rtl::Design(array, *graph.ops, hardware_sizes(settings, array)), program);
+  if (program.sequencer()) {
     if (format == "json")
-      return config::to_json(*staged, array, {graph, settings.config.arguments});
+      return config::to_json(program, array, {graph, settings.config.arguments});
     graph.fail(kNoNode,
                "the YAML and assembly of Neura's stack cannot encode staged form, as it has no "
                "sequencer. Write JSON, or compile with --arch plain");

@@ -16,7 +16,7 @@ HardwareSizes sizes_for(const Settings& settings, const Program& program, const 
   HardwareSizes sizes = hardware_sizes(settings, array);
   if (!settings.sizes.empty()) return sizes;
   const std::vector<std::string> raised =
-      rtl::grow_to_fit(sizes, array, *program.graph().ops, kernel_of(program));
+      rtl::grow_to_fit(sizes, array, *program.graph().ops, program);
   if (!raised.empty()) {
     settings.console.note(
         fmt::format("{} needs larger hardware than the default, and runs with --size {}",
@@ -29,7 +29,7 @@ HardwareSizes sizes_for(const Settings& settings, const Program& program, const 
 struct Simulation {
   Simulation(const Settings& settings, const Program& program, const Array& array)
       : design(array, *program.graph().ops, sizes_for(settings, program, array)),
-        kernel(design, kernel_of(program)),
+        kernel(design, program),
         simulator(design, !settings.run.waveform.empty(), settings.console.note),
         waveform(settings.run.waveform) {}
 
@@ -40,14 +40,6 @@ struct Simulation {
 };
 
 }  // namespace
-
-rtl::Kernel kernel_of(const Program& program) {
-  if (program.sequencer()) return rtl::Kernel(*program.sequencer());
-  const Graph& graph = program.graph();
-  if (program.kind() == Program::Kind::mapped) return {graph, *program.mapping()};
-  graph.fail(kNoNode,
-             graph.name + " is neither mapped nor staged; give the output of `graft compile`");
-}
 
 HardwareSizes hardware_sizes(const Settings& settings, const Array& array) {
   HardwareSizes parameters = HardwareSizes::of(array);
@@ -72,11 +64,9 @@ ArrayCosts::ArrayCosts(const Settings& settings, const Array& array, const OpTab
 
 double ArrayCosts::energy(const Compiled& made) const {
   std::vector<rtl::ActivePeriod> periods;
-  for (const auto& [graph, mapping] : made.program.stages()) {
-    double share = made.loops.empty() ? 1 : 0;
-    for (const LoopReport& loop : made.loops) share += loop.stage == graph.name ? loop.share : 0;
-    periods.push_back({&graph, &mapping, share * static_cast<double>(made.cycles())});
-  }
+  for (const Stage& stage : made.program.stages())
+    periods.push_back(
+        {&stage.graph, &stage.mapping, made.share_of(stage) * static_cast<double>(made.cycles())});
   return rtl::energy(design_, area_, periods);
 }
 

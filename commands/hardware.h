@@ -9,9 +9,6 @@
 
 namespace graft::commands {
 
-/// Throws an Error unless the program is mapped or staged.
-rtl::Kernel kernel_of(const Program& program);
-
 /// Those of the array, and then --width and --size. Throws a UsageError for a size that does not
 /// exist or is out of range.
 HardwareSizes hardware_sizes(const Settings& settings, const Array& array);

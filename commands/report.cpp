@@ -4,6 +4,7 @@
 
 #include <cassert>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "support/text.h"
 

@@ -87,7 +87,7 @@ void check_rtl_usage(const Settings& settings, bool has_folder) {
 std::vector<rtl::File> run_files(const Settings& settings, const rtl::Design& design,
                                  Program& program) {
   settle_on_array(program, design.array);
-  const rtl::LoadedKernel kernel(design, kernel_of(program));
+  const rtl::LoadedKernel kernel(design, program);
   if (settings.check.empty()) return kernel.run_files(parse_arguments({"--args", settings.args}));
   const std::vector<Run> runs = read_runs(settings.check);
   if (runs.empty()) throw Error(settings.check + " has no runs");

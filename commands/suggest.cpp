@@ -89,7 +89,8 @@ Report suggest_alone(const Settings& settings, const explore::Workload& workload
   std::vector<Report> reports;
   for (const explore::Suggestion& suggestion : all) {
     const std::string text = suggestion_text(suggestion, reports.size() + 1, workload, array);
-    add(suggestion.unit.name, text);
+    add(suggestion.prospect.unit.name, text);
+    files.push_back({suggestion.prospect.unit.name + ".yaml", suggestion.array});
     reports.push_back(suggestion_report(suggestion, text, workload));
   }
   std::vector<Report> patterns;

@@ -70,20 +70,21 @@ std::string imports_of(std::span<const std::string> rules, const std::string& fo
 
 std::string suggestion_text(const Suggestion& suggestion, size_t rank,
                             const explore::Workload& workload, const Array& array) {
-  const std::string& name = suggestion.unit.name;
+  const std::string& name = suggestion.prospect.unit.name;
   std::string text =
       fmt::format("// {}. {} saves {} in II and {} in ops, over {} of {} kernels on {}.\n", rank,
                   name, suggestion.ii_saved(), suggestion.ops_saved(), suggestion.effects.size(),
                   workload.kernels.size(), printable(array.name));
   for (const Suggestion::KernelGain& effect : suggestion.effects) {
     const Graph& kernel = workload.kernels[effect.kernel].graph;
-    text += fmt::format("//   {} ({}): II {} -> {}, ops {} -> {}\n", printable(kernel.name),
-                        printable(kernel.file), effect.ii_before, effect.ii_after,
-                        effect.ops_before, effect.ops_after);
+    text += fmt::format("//   {} ({}): II {} -> {}, ops {} -> {}, cycles {} -> {}\n",
+                        printable(kernel.name), printable(kernel.file), effect.ii_before,
+                        effect.ii_after, effect.ops_before, effect.ops_after, effect.cycles_before,
+                        effect.cycles_after);
   }
   return fmt::format(
       "{}// Measured with {} in fu_types of each tile that can run all its parts.\n{}", text, name,
-      suggestion.unit.rules());
+      suggestion.prospect.unit.rules());
 }
 
 Report suggestion_report(const Suggestion& suggestion, const std::string& text,
@@ -97,10 +98,12 @@ Report suggestion_report(const Suggestion& suggestion, const std::string& text,
                                       {"ii_before", effect.ii_before},
                                       {"ii_after", effect.ii_after},
                                       {"ops_before", effect.ops_before},
-                                      {"ops_after", effect.ops_after}}));
+                                      {"ops_after", effect.ops_after},
+                                      {"cycles_before", effect.cycles_before},
+                                      {"cycles_after", effect.cycles_after}}));
   }
-  return Report::object({{"name", suggestion.unit.name},
-                         {"body", suggestion.unit.body},
+  return Report::object({{"name", suggestion.prospect.unit.name},
+                         {"body", suggestion.prospect.unit.body},
                          {"ii_saved", suggestion.ii_saved()},
                          {"ops_saved", suggestion.ops_saved()},
                          {"kernels", effects},
@@ -169,9 +172,7 @@ std::vector<TextFile> SearchReport::files(const std::string& folder) const {
       {kFileNames[0], units_file(*this, folder)},
       {kFileNames[1], to_yaml(best.array, *workload.rulebook(best).ops())},
       {kFileNames[2], Report(front).csv()},
-      {kFileNames[3], view::plot_page(fmt::format("{} against area, for each step from {}",
-                                                  has_clock ? "Time" : "Cycles", best.array.name),
-                                      points)}};
+      {kFileNames[3], view::plot_page("for each step from " + best.array.name, points, has_clock)}};
 }
 
 }  // namespace graft::commands

@@ -215,11 +215,9 @@ class Sweep {
       if (mean.area != 0 && mean.cycles != 0)
         points.push_back({mean.design, mean.area, mean.time != 0 ? mean.time : mean.cycles});
     }
-    write_text(
-        settings_.sweep.plot,
-        view::plot_page(fmt::format("{} against area, with {} as the baseline",
-                                    means[0].time != 0 ? "Time" : "Cycles", means[0].baseline),
-                        points));
+    write_text(settings_.sweep.plot,
+               view::plot_page("with " + means[0].baseline + " as the baseline", points,
+                               means[0].time != 0));
   }
 
   void load_kernels() {

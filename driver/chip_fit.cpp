@@ -31,9 +31,7 @@ ChipFit Chip::fit(const Program& program) const {
   if (!design_) return {};
   const Staged* staged = program.sequencer();
   try {
-    const size_t cycles = rtl::load_cycles(
-        *design_, staged != nullptr ? rtl::Kernel(*staged)
-                                    : rtl::Kernel(program.graph(), *program.mapping()));
+    const size_t cycles = rtl::load_cycles(*design_, program);
     if (staged == nullptr || can_sequence(*staged, staged->stages.size())) return {"", cycles};
     return {
         "the chip's sequencer needs more than switch_cycles for the branches between some calls",

@@ -31,7 +31,8 @@ struct CompileOptions {
   /// For a caller with many graphs: no passes on loops, no unfused graph, and a shorter search.
   bool quick = false;
   bool runs_are_made_up = false;  // so their arrays need not fit a scratchpad
-  bool measures_usage = false;    // which takes two more runs
+  bool packs = false;  // narrow loads wherever that is right, with a fixed `unroll` and no stages
+  bool measures_usage = false;  // which takes two more runs
 };
 
 /// The graph after one shipped set, and those before it.
@@ -78,6 +79,12 @@ struct Compiled {
   std::vector<std::string> notes;      // for stderr
 
   bool is_optimal() const { return program.ii() == lower_bound; }
+  /// Of the cycles.
+  double share_of(const Stage& stage) const {
+    double share = loops.empty() ? 1 : 0;
+    for (const LoopReport& loop : loops) share += loop.stage == stage.graph.name ? loop.share : 0;
+    return share;
+  }
   /// Of the first run; 0 if that did not end.
   uint64_t cycles() const {
     return outcomes.empty() || outcomes[0].is_partial ? 0 : outcomes[0].steps;

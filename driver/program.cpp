@@ -12,14 +12,15 @@
 namespace graft {
 namespace {
 
-CallCosts call_costs(const Staged& staged, const Array& array) {
-  if (!array.capabilities.sequencer) {
-    staged.signature.fail(
+CallCosts call_costs(const Program& program, const Array& array) {
+  if (program.sequencer() && !array.capabilities.sequencer) {
+    program.graph().fail(
         kNoNode, fmt::format("{} is in staged form, but the array {} has no sequencer; name one "
                              "that has with --arch",
-                             staged.signature.name, array.name));
+                             program.graph().name, array.name));
   }
-  return {array.capabilities.sequencer->switch_cycles, array.ctrl_mem_items};
+  return {array.capabilities.sequencer.value_or(Capabilities::Sequencer()).switch_cycles,
+          array.ctrl_mem_items};
 }
 
 /// For each node, the values whose data it hands on or computes with.
@@ -111,7 +112,7 @@ std::string usual_array(const Program& program) {
 void settle_on_array(Program& program, const Array& array) {
   if (!program.is_on_array()) return;
   const Staged* sequencer = program.sequencer();
-  if (sequencer) call_costs(*sequencer, array);
+  call_costs(program, array);
   int64_t own_bytes = 0;
   for (const Global& global : program.graph().globals) {
     own_bytes += static_cast<int64_t>(global.count * stride_of(global.element));
@@ -142,19 +143,14 @@ Outcome run(const Program& program, const Array& array, const Arguments& argumen
             uint64_t step_limit, std::vector<StageUse>* uses, Activity* activity) {
   RunOptions options = run_options(array, step_limit);
   options.activity = activity;
-  if (const Staged* staged = program.sequencer()) {
-    return StagedInterpreter(*staged, call_costs(*staged, array)).run(arguments, options, uses);
-  }
-  return run(program.graph(), program.mapping(), arguments, options);
+  return ProgramInterpreter(program, call_costs(program, array)).run(arguments, options, uses);
 }
 
 Verdict check_runs(const Program& program, const Array& array, std::span<const Run> runs,
                    uint64_t step_limit) {
-  const RunOptions options = run_options(array, step_limit);
-  if (const Staged* staged = program.sequencer()) {
-    return check_runs(*staged, call_costs(*staged, array), runs, options);
-  }
-  return check_runs(program.graph(), program.mapping(), runs, options);
+  if (runs.empty()) return {};
+  return ProgramInterpreter(program, call_costs(program, array))
+      .check(runs, run_options(array, step_limit));
 }
 
 Needs needs_of(const Program& program) {

@@ -27,7 +27,7 @@ class RunCheck {
                                const std::function<std::string()>& culprit) const;
   /// Lays the result's arrays out on a scratchpad, requires that it agrees, and notes its outcomes.
   void finish(Compiled& result, const std::function<std::string()>& culprit) const;
-  /// From now on expects the results of this graph, which rounds floats in another order.
+  /// From now on expects the results of this graph, which may differ from the input.
   void adopt(const Graph& reference);
 
  private:

@@ -82,8 +82,9 @@ class ProgramCompiler {
     const loops::Planner planner(unchanged, search.plans);
 
     if (!has_stages && (!maps || search.unroll)) {
-      return as_one_function(
-          planner.transformed(planner.unrolled(search.unroll.value_or(1)), false));
+      loops::LoopPlans plan = planner.unrolled(search.unroll.value_or(1));
+      for (loops::LoopPlan& loop : plan) loop.packs = loop.chains = options_.packs;
+      return as_one_function(planner.transformed(plan, false));
     }
     StageLibrary library(rules_, array_, options_);
     const std::optional<Arrangement> best =
@@ -115,12 +116,23 @@ class ProgramCompiler {
   RunCheck check_for(const loops::Cfg& transformed) {
     const Graph graph = transformed.to_graph(false);
     RunCheck check(input_, array_, options_);
-    if (!options_.reassociate) {
-      check.require(Program(graph), [] { return "graft's passes on loops are at fault"; });
+    const auto promise = std::ranges::find(transformed.events, "interleave", &LoopEvent::pass);
+    const bool is_promised = promise != transformed.events.end();
+    const bool is_made_up = options_.runs.empty() || options_.runs_are_made_up;
+    if (!options_.reassociate && !(is_promised && is_made_up)) {
+      check.require(Program(graph), [&] {
+        return is_promised ? fmt::format("this run may break the promise of the loop on line {}",
+                                         promise->line)
+                           : "graft's passes on loops are at fault";
+      });
     } else if (const auto failure = check.fault_of(graph)) {
       check.adopt(graph);
-      notes_.push_back("with its float sums split, the program rounds differently (" + *failure +
-                       "), so the result is checked against that program");
+      notes_.push_back(fmt::format("{} ({}), so the result is checked against that program",
+                                   options_.reassociate
+                                       ? "with its float sums split, the program rounds differently"
+                                       : "a made-up input breaks a loop's promise, and gives "
+                                         "another result with its trips as lanes",
+                                   *failure));
     }
     return check;
   }

@@ -23,6 +23,7 @@ namespace {
 
 constexpr double kRounds = 6;
 constexpr size_t kUnitsPerRound = 16;
+constexpr double kOpsPerRound = 4000;  // in the kernels that its new units have compiled again
 constexpr size_t kPartneredPerRound = 4;
 constexpr double kLeastGain = 0.002;   // in the logarithm of the mean; less is the mapper's luck
 constexpr double kLeastPrice = 0.001;  // as a share of the area, so that free upgrades compare
@@ -128,9 +129,12 @@ class BudgetSearch {
   std::vector<Upgrade> new_units() const {
     show("mining the graphs");
     std::vector<Upgrade> chosen;
+    double ops_left = kOpsPerRound * workload_.options.compile.map.effort;
     const auto offer = [&](const std::vector<Prospect>& units) {
       Upgrade upgrade = upgrades_.of_new_units(units);
-      if (!units.empty() && !useless_.contains(upgrade.name)) chosen.push_back(std::move(upgrade));
+      if (units.empty() || useless_.contains(upgrade.name)) return;
+      for (const size_t k : upgrade.kernels) ops_left -= static_cast<double>(now().measured[k].ops);
+      chosen.push_back(std::move(upgrade));
     };
     size_t partnered = 0;
     for (const Prospect& prospect : find_prospects(workload_, now().design, now().measured)) {
@@ -138,7 +142,7 @@ class BudgetSearch {
       if (!prospect.lowers_ii && ++partnered <= kPartneredPerRound) {
         offer(with_partners(workload_, now().design, now().measured, prospect));
       }
-      if (chosen.size() >= kUnitsPerRound) break;
+      if (chosen.size() >= kUnitsPerRound || ops_left < 0) break;
     }
     return chosen;
   }
@@ -206,6 +210,7 @@ class BudgetSearch {
     DesignStep& step = trial.step;
     std::vector<std::string> added;
     ArrayDesign proved = now().design;
+    const std::string tried_rules = step.design.rules();
     for (size_t u = proved.units.size(); u < step.design.units.size(); ++u) {
       MinedUnit& unit = step.design.units[u];
       show("proving " + unit.name);
@@ -216,11 +221,12 @@ class BudgetSearch {
                                   counted(tiles_with(unit.name, step.design.array), "tile")));
     }
     if (!added.empty()) step.change = fmt::format("add {}", fmt::join(added, " and "));
-    if (trial.upgrade.kernels != workload_.all() || !added.empty()) {
-      auto measured = workload_.measure(step.design, workload_.all(), step.measured);
-      if (!measured) return false;
-      step.measured = std::move(*measured);
-    }
+    std::set<size_t> left = workload_.all();
+    if (step.design.rules() == tried_rules)
+      std::erase_if(left, [&](size_t k) { return trial.upgrade.kernels.contains(k); });
+    auto measured = workload_.measure(step.design, left, step.measured);
+    if (!measured) return false;
+    step.measured = std::move(*measured);
     if (gain_of(step) < least_gain) return false;
     assert(step.area <= most_area_);
     steps_.push_back(std::move(step));

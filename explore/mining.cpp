@@ -20,6 +20,7 @@ struct MinedShape {
   Shape shape;
   size_t occurrences = 0;
   std::set<size_t> graphs;
+  bool is_cone = false;
   Behaviour behaviour;
 };
 
@@ -66,9 +67,11 @@ std::string paired(const std::vector<size_t>& of_op, const std::vector<size_t>& 
 
 MinedUnit unit_of(std::vector<const MinedShape*> group) {
   std::ranges::stable_sort(group, std::greater(), &MinedShape::occurrences);
-  group.resize(std::min(group.size(), kMostSpellings));
+  // `fuse` finds a cone in any grouping.
+  group.resize(std::min(group.size(), group[0]->is_cone ? 1 : kMostSpellings));
   const MinedShape& first = *group[0];
   MinedUnit unit{name_of(first.shape), body_of(first.shape)};
+  unit.is_cone = first.is_cone;
   for (const MinedShape* seen : group) {
     unit.spellings.push_back({pattern_of(seen->shape),
                               paired(first.behaviour.results, seen->behaviour.results, result_name),
@@ -107,7 +110,7 @@ std::string MinedUnit::rules() const {
       body.starts_with('{')
           ? fmt::format("op {}({}) -> ({}) {}\n", name, own.operands, own.results, body)
           : fmt::format("op {}({}) = {}\n", name, own.operands, body);
-  text += fmt::format("\nphase {} choose {{\n", name);
+  text += fmt::format("\nphase {}{} {{\n", name, is_cone ? "" : " choose");
   for (size_t i = 0; i < spellings.size(); ++i) {
     const auto& [pattern, results, operands, is_body] = spellings[i];
     text += is_body ? fmt::format("  fuse {}\n", name)
@@ -128,6 +131,8 @@ std::vector<MinedUnit> mine_units(std::span<const Graph* const> graphs, const Sh
   MinedShapes by_body;
   for (size_t g = 0; g < graphs.size(); ++g) {
     for (Shape& shape : find_shapes(*graphs[g], limits)) add(by_body, {std::move(shape), 1, {g}});
+    for (Shape& shape : find_cones(*graphs[g], limits))
+      add(by_body, {std::move(shape), 1, {g}, true});
   }
   add_general_shapes(by_body);
   std::vector<MinedShape*> usable;

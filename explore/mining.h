@@ -23,6 +23,7 @@ struct MinedUnit {
   std::string body;
   std::vector<Spelling> spellings;  // the first is that of the body, and the commonest
   std::vector<Op> parts;
+  bool is_cone = false;  // it is fused before the shipped rules take its parts, as users' ops are
   size_t occurrences = 0;
   std::set<size_t> graphs;  // in which it occurs
 

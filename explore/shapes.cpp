@@ -1,6 +1,9 @@
 // Sets of ops grow one neighbour at a time, so each is connected. A set is convex if no wire leaves
 // it and comes back within the round, and only then can one op, which fires once, take its place.
 // Growth goes on through sets that are not convex, as a further op may close the gap.
+//
+// Larger sets are too many for that. Of those only the cones count: all the arithmetic between one
+// result and a cut of few values, which is how logic is covered with lookup tables.
 #include "explore/shapes.h"
 
 #include <algorithm>
@@ -9,19 +12,23 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
+
+#include "engine/graph/expand.h"
 
 namespace graft::explore {
 namespace {
 
 /// Of each size. Only graphs with a value of very many users reach it.
 constexpr size_t kMostSets = 20'000;
+constexpr size_t kMostCuts = 48;  // that are kept for one node
 
 using Members = std::vector<NodeId>;  // sorted
 
 bool holds(const Members& members, NodeId id) { return std::ranges::binary_search(members, id); }
 
 Members joined(Members members, NodeId id) {
-  members.insert(std::ranges::lower_bound(members, id), id);
+  if (!holds(members, id)) members.insert(std::ranges::lower_bound(members, id), id);
   return members;
 }
 
@@ -140,6 +147,37 @@ class ShapeFinder {
     return std::move(shapes_);
   }
 
+  std::vector<Shape> cones(size_t least_ops) {
+    // For each node, the ops of the largest cone behind each cut.
+    std::vector<std::map<std::set<Value>, Members>> behind(graph_.size());
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (!can_be_part(graph_, id) || !graph_.info(id).is_pure()) continue;
+      behind[id] = {{{}, {id}}};
+      for (const Value operand : graph_.operands(id)) {
+        if (graph_.constant_behind(operand) && !graph_.is_argument(graph_.constant_behind(operand)))
+          continue;
+        auto ways = operand.is_wire() ? behind[operand.node()] : decltype(behind)::value_type();
+        ways[{operand}] = {};
+        for (const auto& [cut, members] : std::exchange(behind[id], {})) {
+          for (auto [further, more] : ways) {
+            std::set<Value> both = cut;
+            both.insert(further.begin(), further.end());
+            for (const NodeId member : members) more = joined(std::move(more), member);
+            if (both.size() > ShapeLimits::kInputs || more.size() > ShapeLimits::kMostInCone)
+              continue;
+            if (Members& known = behind[id][both]; known.size() < more.size()) known = more;
+          }
+        }
+      }
+      for (const auto& [cut, members] : behind[id]) {
+        if (members.size() >= std::max(least_ops, 2 * cut.size())) add_shape(members, 1);
+      }
+      for (size_t widest = ShapeLimits::kInputs; behind[id].size() > kMostCuts; --widest)
+        std::erase_if(behind[id], [&](const auto& entry) { return entry.first.size() == widest; });
+    }
+    return std::move(shapes_);
+  }
+
  private:
   void connect(NodeId a, NodeId b) {
     if (a == b || !can_be_part(graph_, a) || !can_be_part(graph_, b)) return;
@@ -197,7 +235,7 @@ class ShapeFinder {
     return all;
   }
 
-  void add_shape(const Members& members) {
+  void add_shape(const Members& members, size_t most_results = ShapeLimits::kResults) {
     const auto is_outside = [&](NodeId id) { return !holds(members, id); };
     std::vector<NodeId> results;
     bool stores = false;
@@ -206,7 +244,7 @@ class ShapeFinder {
       if (graph_.info(id).writes || std::ranges::any_of(users_[id], is_outside))
         results.push_back(id);
     }
-    if (results.empty() || results.size() > (stores ? 1 : ShapeLimits::kResults)) return;
+    if (results.empty() || results.size() > (stores ? 1 : most_results)) return;
     Shape shape = Extractor(graph_, members).run(results);
     if (shape.graph.arguments.size() <= ShapeLimits::kInputs) shapes_.push_back(std::move(shape));
   }
@@ -226,6 +264,10 @@ bool is_number(const Graph& graph, Value value) {
 std::vector<Shape> find_shapes(const Graph& graph, const ShapeLimits& limits) {
   assert(graph.form == Form::predicate && limits.ops <= ShapeLimits::kMostOps);
   return ShapeFinder(graph).run(limits.ops);
+}
+
+std::vector<Shape> find_cones(const Graph& graph, const ShapeLimits& limits) {
+  return ShapeFinder(expand_defined_ops(graph).graph).cones(limits.ops + 1);
 }
 
 std::vector<Immediate> numbers_of(const Shape& shape) {

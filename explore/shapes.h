@@ -10,6 +10,7 @@ namespace graft::explore {
 
 struct ShapeLimits {
   static constexpr size_t kMostOps = 6;
+  static constexpr size_t kMostInCone = 32;
   static constexpr size_t kInputs = 4;
   static constexpr size_t kResults = 3;
 
@@ -25,6 +26,9 @@ struct Shape {
 /// Each connected, convex part of two or more ops, of a legal graph in predicate form. One that can
 /// keep a recurrence inside comes both with and without that state.
 std::vector<Shape> find_shapes(const Graph& graph, const ShapeLimits& limits);
+
+/// The larger parts that are pure arithmetic with one result, with fused ops taken apart.
+std::vector<Shape> find_cones(const Graph& graph, const ShapeLimits& limits);
 
 /// The numbers in its ops, in order.
 std::vector<Immediate> numbers_of(const Shape& shape);

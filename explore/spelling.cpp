@@ -102,6 +102,8 @@ std::string name_of(const Shape& shape) {
   for (NodeId id = 0; id < shape.graph.size(); ++id) {
     if (shape.graph[id].op != Op::prev) parts.push_back(short_name(shape.graph, id));
   }
+  if (parts.size() > ShapeLimits::kMostOps)
+    return fmt::format("{}_of_{}_ops", parts.back(), parts.size());
   return fmt::format("{}{}", parts.size() < shape.graph.size() ? "running_" : "",
                      fmt::join(parts, "_"));
 }

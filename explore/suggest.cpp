@@ -10,6 +10,7 @@
 
 #include "arch/fit.h"
 #include "driver/choices.h"
+#include "engine/graph/expand.h"
 #include "support/parallel.h"
 
 namespace graft::explore {
@@ -26,13 +27,14 @@ Suggestion measure(const Workload& workload, const Array& array, const Prospect&
     const auto runs = [&](Op op) { return tile.runs((*ops)[op]); };
     if (std::ranges::all_of(prospect.unit.parts, runs)) tile.units.push_back(name);
   }
-  Suggestion made{prospect.unit};
+  Suggestion made{prospect, to_yaml(design.array, *ops)};
   const auto measured = workload.measure(design, prospect.kernels, workload.baseline);
   for (const size_t k : prospect.kernels) {
     if (!measured || (*measured)[k].count(name) == 0) continue;
     const Measurement& before = workload.baseline[k];
     const Measurement& after = (*measured)[k];
-    made.effects.push_back({k, after.count(name), before.ii, after.ii, before.ops, after.ops});
+    made.effects.push_back({k, after.count(name), before.ii, after.ii, before.ops, after.ops,
+                            before.cycles, after.cycles});
   }
   return made;
 }
@@ -41,6 +43,7 @@ Suggestion measure(const Workload& workload, const Array& array, const Prospect&
 // graphs have several slowest recurrences, so shortening one of them counts too, and so do ops.
 
 constexpr double kMostScreened = 1500;
+constexpr double kLeastShare = 0.05;  // of a kernel's cycles, for a stage to be mined
 // Against the logarithm of II, for all the ops of the bottleneck and for all those of the graph.
 constexpr double kWorthOfBottleneck = 0.3;
 constexpr double kWorthOfOps = 0.3;
@@ -107,11 +110,14 @@ class Screen {
   Screen(const Workload& workload, const ArrayDesign& design, const Measurements& measured)
       : workload_(workload), design_(design), ops_(workload.rulebook(design).ops()) {
     for (size_t k = 0; k < measured.size(); ++k) {
-      for (const Graph& graph : measured[k].graphs) {
+      const auto add = [&](const Graph& graph, double share) {
+        if (share < kLeastShare) return;
         graphs_.push_back(&graph);
-        kernels_.push_back(k);
-        costs_.push_back(cost_of(renumbered(graph, ops_), design.array));
-      }
+        uses_.push_back({k, share, cost_of(renumbered(graph, ops_), design.array)});
+      };
+      for (size_t g = 0; g < measured[k].graphs.size(); ++g)
+        add(measured[k].graphs[g], measured[k].shares[g]);
+      if (design.units.empty() && workload.kernels[k].packed) add(*workload.kernels[k].packed, 1);
     }
   }
 
@@ -147,15 +153,16 @@ class Screen {
     unit.name = "screened_unit";
     const Fuser fuser(workload_, design_, yaml, unit);
     for (const size_t g : unit.graphs) {
-      Graph graph = *graphs_[g];
+      const auto& [kernel, share, before] = uses_[g];
+      Graph graph = unit.is_cone ? expand_defined_ops(*graphs_[g]).graph : *graphs_[g];
       const uint64_t fusions = fuser.fuse(graph);
       if (fusions == 0) continue;
       const Cost cost = fuser.cost(graph);
-      const double gain = gain_between(costs_[g], cost);
+      const double gain = share * gain_between(before, cost);
       if (gain == 0) continue;
       prospect.gain += gain;
-      prospect.lowers_ii |= cost.ii < costs_[g].ii;
-      prospect.kernels.insert(kernels_[g]);
+      prospect.lowers_ii |= cost.ii < before.ii;
+      prospect.kernels.insert(kernel);
       prospect.tiles = std::max<size_t>(prospect.tiles, (fusions + cost.ii - 1) / cost.ii);
     }
   }
@@ -164,8 +171,7 @@ class Screen {
   const ArrayDesign& design_;
   const std::shared_ptr<const OpTable> ops_;
   std::vector<const Graph*> graphs_;
-  std::vector<size_t> kernels_;  // of each graph
-  std::vector<Cost> costs_;
+  std::vector<std::tuple<size_t, double, Cost>> uses_;  // each one's kernel, share and cost
 };
 
 }  // namespace
@@ -194,13 +200,21 @@ std::vector<Suggestion> suggest_fusions(const Workload& workload, const Array& a
         fmt::format("measuring unit {} of {}", all.size() + 1, prospects.size()));
     all.push_back(measure(workload, array, prospect));
   }
-  const auto saved = [](const Suggestion& one) {
-    return std::pair(one.ii_saved(), one.ops_saved());
+  // With stages and unrolling, the highest II says little of the time.
+  const auto gain = [&](const Suggestion& one) {
+    if (!array.capabilities.sequencer) return 1.0 * one.ii_saved();
+    double sum = 0;
+    for (const Suggestion::KernelGain& effect : one.effects)
+      sum += std::log((static_cast<double>(effect.cycles_before) + 1) /
+                      (static_cast<double>(effect.cycles_after) + 1));
+    return sum;
   };
-  std::erase_if(all, [&](const Suggestion& one) { return saved(one) <= std::pair(0, int64_t{0}); });
-  // Of two that lower II alike, the smaller costs less and serves more kernels.
-  std::ranges::stable_sort(all, {}, [](const Suggestion& one) {
-    return std::tuple(-one.ii_saved(), one.ii_saved() > 0 ? one.unit.parts.size() : 0,
+  std::erase_if(all, [&](const Suggestion& one) {
+    return std::pair(gain(one), one.ops_saved()) <= std::pair(0.0, int64_t{0});
+  });
+  // Of two that gain alike, the smaller costs less and serves more kernels.
+  std::ranges::stable_sort(all, {}, [&](const Suggestion& one) {
+    return std::tuple(-gain(one), gain(one) > 0 ? one.prospect.unit.parts.size() : 0,
                       -one.ops_saved());
   });
 
@@ -222,9 +236,12 @@ std::vector<Suggestion> suggest_fusions(const Workload& workload, const Array& a
   std::vector<Suggestion> best;
   for (Suggestion& suggestion : all) {
     if (best.size() == count) break;
-    ArrayDesign next = workload.with_op(together, suggestion.unit);
+    Prospect prospect = suggestion.prospect;
+    ArrayDesign next = workload.with_op(together, prospect.unit);
     if (!keep_proved_spellings(next.units.back(), workload.options.rules)) continue;
-    suggestion.unit = next.units.back();
+    // The figures must be those of the files, with their names and the spellings that are left.
+    if (std::exchange(prospect.unit, next.units.back()).rules() != prospect.unit.rules())
+      suggestion = measure(workload, array, prospect);
     together = std::move(next);
     best.push_back(std::move(suggestion));
   }

@@ -8,27 +8,6 @@
 
 namespace graft::explore {
 
-struct Suggestion {
-  struct KernelGain {
-    size_t kernel = 0;  // an index into the workload's kernels
-    uint64_t fusions = 0;
-    int ii_before = 0;
-    int ii_after = 0;
-    size_t ops_before = 0;
-    size_t ops_after = 0;
-  };
-
-  MinedUnit unit;                   // its rules are proved
-  std::vector<KernelGain> effects;  // on the kernels that use it
-
-  int ii_saved() const;
-  int64_t ops_saved() const;
-};
-
-/// At most `count`, the best first. The kernels are compiled again for each, with its unit on every
-/// tile that can run all of its parts.
-std::vector<Suggestion> suggest_fusions(const Workload& workload, const Array& array, size_t count);
-
 // Picks the few units that are worth compiling for, from the many that occur.
 
 struct Prospect {
@@ -48,6 +27,32 @@ std::vector<Prospect> find_prospects(const Workload& workload, const ArrayDesign
 /// lower II together with it. Empty if there are none.
 std::vector<Prospect> with_partners(const Workload& workload, ArrayDesign design,
                                     Measurements measured, Prospect first);
+
+// Measures each such unit alone.
+
+struct Suggestion {
+  struct KernelGain {
+    size_t kernel = 0;  // an index into the workload's kernels
+    uint64_t fusions = 0;
+    int ii_before = 0;
+    int ii_after = 0;
+    size_t ops_before = 0;
+    size_t ops_after = 0;
+    uint64_t cycles_before = 0;
+    uint64_t cycles_after = 0;
+  };
+
+  Prospect prospect;                // the rules of its unit are proved
+  std::string array;                // as YAML, with that unit
+  std::vector<KernelGain> effects;  // on the kernels that use it
+
+  int ii_saved() const;
+  int64_t ops_saved() const;
+};
+
+/// At most `count`, the best first. The kernels are compiled again for each, with its unit on every
+/// tile that can run all of its parts.
+std::vector<Suggestion> suggest_fusions(const Workload& workload, const Array& array, size_t count);
 
 // Chooses the units and capabilities that save the most time for a given area.
 

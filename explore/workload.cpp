@@ -50,6 +50,17 @@ Workload::Workload(std::vector<WorkloadKernel> given, const Array& array, Worklo
             kNoNode,
             "no made-up input gave a full run, so its cycles are unknown; give one with --check");
       }
+      if (!array.scratchpad()) return;
+      given[k].graph.ops = rules.ops();
+      const Compiled lanes = graft::compile(given[k].graph, rules, array,
+                                            {.target = Target::predicate,
+                                             .runs = given[k].runs,
+                                             .unroll = 4,
+                                             .quick = true,
+                                             .runs_are_made_up = true,
+                                             .packs = true});
+      if (std::ranges::count(lanes.recipe.plan, "pack_loads", &LoopEvent::pass) != 0)
+        given[k].packed = lanes.program.graph();
     } catch (const Error& error) {
       failures[k] = error.what();
     }
@@ -104,7 +115,10 @@ Measurement Workload::compile(const WorkloadKernel& kernel, const Rulebook& rule
   with_runs.runs = kernel.runs;
   const Compiled made = graft::compile(graph, rules, array, with_runs);
   Measurement result{made.program.ii(), made.cycles(), made.program.op_count()};
-  for (const Stage& stage : made.program.stages()) result.graphs.push_back(stage.graph);
+  for (const Stage& stage : made.program.stages()) {
+    result.graphs.push_back(stage.graph);
+    result.shares.push_back(made.share_of(stage));
+  }
   return result;
 }
 

@@ -11,6 +11,8 @@ namespace graft::explore {
 struct WorkloadKernel {
   Graph graph;
   std::vector<Run> runs;  // the first gives the cycles
+  /// With its narrow loads packed, which no plan may choose until there is a unit for the lanes.
+  std::optional<Graph> packed;
 };
 
 /// An array, with the new ops that its tiles may list.
@@ -26,7 +28,8 @@ struct Measurement {
   int ii = 0;           // of the slowest stage, if there are several
   uint64_t cycles = 0;  // 0 if it has no full run
   size_t ops = 0;
-  std::vector<Graph> graphs;  // the mapped one, or one for each stage
+  std::vector<Graph> graphs;   // the mapped one, or one for each stage
+  std::vector<double> shares;  // of the cycles, for each of them
 
   size_t count(std::string_view unit) const;
 };

@@ -25,6 +25,7 @@ NodeId terminator_of(const Graph& graph, NodeId label) {
 
 Block read_ops(const Graph& graph, NodeId label, NodeId end) {
   Block block{.line = graph[end].line, .label_line = graph[label].line};
+  block.mark.has_ivdep = graph.kept[graph[end].kept].attributes == kIvdepAttribute;
   for (NodeId id = label + 1; id < end; ++id) {
     const auto operands = graph.operands(id);
     if (graph[id].op == Op::block_argument) {
@@ -71,6 +72,10 @@ class GraphWriter {
         }
       }
       graph_.set_operands(id, operands);
+      // Once a plan has changed the loop, the promise no longer fits it.
+      if (!block->mark.has_ivdep || block->mark.id >= 0) continue;
+      const auto promise = std::ranges::find(graph_.kept, kIvdepAttribute, &KeptText::attributes);
+      graph_[id].kept = (promise - graph_.kept.begin()) & Node::kMaxKept;
     }
     return std::move(graph_);
   }

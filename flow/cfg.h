@@ -44,6 +44,7 @@ struct LoopMark {
   int depth = 1;   // of that loop
   int unroll = 1;  // the copies of its body that this one has
   LoopPlan plan;
+  bool has_ivdep = false;     // see kIvdepAttribute
   bool shares_stage = false;  // the plan has it in one stage with others
 
   /// Only the main copy of a loop follows the plan.

@@ -42,6 +42,7 @@ constexpr Pass kPasses[] = {
     {"interchange", plain<loops::interchange>},
     {"unroll_away", plain<loops::unroll_away>},
     {"unroll_and_jam", plain<loops::unroll_and_jam>},
+    {"interleave", plain<loops::interleave>},
     {"unroll", plain<loops::unroll>},
     {"hoist_again", plain<loops::hoist_again>},
     {"slide_windows", plain<loops::slide_windows>},

@@ -47,7 +47,8 @@ Planner::Planner(Cfg cfg, PlanOptions options)
     return static_cast<int>(loop - structure.loops.data());
   };
   for (const Loop& loop : structure.loops) {
-    cfg_[loop.header].mark = {.id = id_of(&loop), .depth = loop.depth};
+    LoopMark& mark = cfg_[loop.header].mark;
+    mark = {.id = id_of(&loop), .depth = loop.depth, .has_ivdep = mark.has_ivdep};
     const std::optional<CountedLoop> count = structure.counted(loop);
     Summary& summary = loops_.emplace_back(
         Summary{.parent = loop.parent != nullptr ? id_of(loop.parent) : -1,
@@ -68,13 +69,6 @@ Planner::Planner(Cfg cfg, PlanOptions options)
   }
 }
 
-bool Planner::lies_in_whole(const LoopPlans& plan, int id) const {
-  for (; id >= 0; id = loops_[static_cast<size_t>(id)].parent) {
-    if (plan[static_cast<size_t>(id)].whole) return true;
-  }
-  return false;
-}
-
 LoopPlans Planner::unrolled(int factor) const {
   LoopPlans plan;
   for (const Summary& loop : loops_) plan.push_back({.unroll = loop.children == 0 ? factor : 1});
@@ -87,7 +81,13 @@ Cfg Planner::transformed(const LoopPlans& plan, bool has_stages) const {
   for (Block& block : cfg.blocks) {
     if (block.mark.id < 0) continue;
     block.mark.plan = plan[static_cast<size_t>(block.mark.id)];
-    block.mark.shares_stage = lies_in_whole(plan, block.mark.id);
+    for (int id = block.mark.id; id >= 0; id = loops_[static_cast<size_t>(id)].parent) {
+      const LoopPlan& around = plan[static_cast<size_t>(id)];
+      block.mark.shares_stage |= around.whole;
+      // The promise is of this loop's own trips, and these steps give it others.
+      if (around.interchanges || (id != block.mark.id && around.unroll > 1))
+        block.mark.has_ivdep = false;
+    }
   }
   PassOptions allowed = options_.cut.allowed;
   allowed.has_stages = has_stages;

@@ -40,8 +40,6 @@ class Planner {
   Cfg transformed(const LoopPlans& plan, bool has_stages) const;
 
  private:
-  bool lies_in_whole(const LoopPlans& plan, int id) const;
-
   Cfg cfg_;
   PlanOptions options_;
   std::vector<Summary> loops_;

@@ -46,6 +46,9 @@ bool unroll_away(Cfg& cfg);
 bool unroll(Cfg& cfg);
 /// The same for outer loops, whose copies then share the loops in them.
 bool unroll_and_jam(Cfg& cfg);
+/// Unrolls the innermost loops that promise `ivdep`, with the copies of each op together. In
+/// unroll_and_jam.cpp.
+bool interleave(Cfg& cfg);
 /// Swaps the two loops of a perfect nest.
 bool interchange(Cfg& cfg);
 /// Makes one loop of several of one count that follow each other.

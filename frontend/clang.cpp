@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <iomanip>
 #include <nlohmann/json.hpp>
+#include <regex>
 #include <sstream>
 
 #include "frontend/import.h"
@@ -79,7 +80,18 @@ std::string packed_file(const Source& source, const InputOptions& options, const
     throw Error(fmt::format("{0}: reading this needs {1}; install the package {1}", source.name,
                             clang_package()));
   }
-  ToolResult result = run_tool(Command{*clang} + more + clang_arguments(source.name, options));
+  const Command command = Command{*clang} + more + clang_arguments(source.name, options);
+  ToolResult result = run_tool(command);
+  // clang ignores GCC's and Intel's pragma, so it reads the file again with its own in their place.
+  // Where that is an error, as beside a pragma that contradicts it, the promise stays unused.
+  if (result.succeeded && source.text.find("ivdep") != std::string::npos) {
+    static const std::regex kIvdep(R"((pragma[ \t]+|_Pragma[ \t]*\([ \t]*")(GCC[ \t]+)?ivdep\b)");
+    const ToolResult promised =
+        run_tool(command + Command{"-Xclang", "-remap-file", "-Xclang",
+                                   as_path(source.name) + ";/dev/stdin"},
+                 std::regex_replace(source.text, kIvdep, "$1clang loop vectorize(assume_safety)"));
+    if (promised.succeeded) result.output = promised.output;
+  }
   result.errors = note_headers(result.errors);
   return packed_source(source.name, output_of(std::move(result), source, "clang"));
 }

@@ -34,7 +34,8 @@ std::vector<const mlir::FunctionOutline*> choose_kernels(const std::string& file
 // A listing has the kernel's `file`, `result`, `arguments` and `arrays`, and its `nodes` in the
 // order of a Graph. A node is [op, type, line, operand...]. An operand is the place of a node, or
 // one of ["number", type, bits], ["argument", n], ["array", n], ["null"] and ["keyword", word].
-// Besides the ops of the shipped tables there are two:
+// `ivdep` has the places of the branches that get kIvdepAttribute. Besides the ops of the shipped
+// tables there are two:
 //
 //     call operand... NAME BITS   of a function that is only declared, and returns so many bits
 //     piece CALL FIRST            a number among those bits

@@ -106,6 +106,11 @@ class ListingReader {
     for (const Json& node : listing_["nodes"]) values_.push_back(read_node(node));
     for (const auto& [branch, place, block] : labels_)
       graph_.operands(branch)[place] = values_.at(block);
+    for (const size_t place : listing_["ivdep"]) {
+      Node& branch = graph_[values_.at(place).node()];
+      branch.kept = graph_.kept.size() & Node::kMaxKept;
+      graph_.kept.push_back({.op = branch.op, .attributes = std::string(kIvdepAttribute)});
+    }
   }
 
  private:

@@ -10,8 +10,7 @@ namespace {
 
 int bank_of(const BankRequest& request, std::span<const int> first_banks, int banks) {
   assert(request.bank >= 0 && request.bank < banks);
-  return (request.bank + (request.array < first_banks.size() ? first_banks[request.array] : 0)) %
-         banks;
+  return (request.bank + first_bank(first_banks, request.array)) % banks;
 }
 
 int bytes_of(const Instruction& access) { return (access.width + 7) / 8; }

@@ -14,6 +14,11 @@
 
 namespace graft {
 
+/// As GraphHeader::first_banks says.
+inline int first_bank(std::span<const int> first_banks, size_t array) {
+  return array < first_banks.size() ? first_banks[array] : 0;
+}
+
 /// How many cycles the requests of one cycle wait for their banks.
 struct BankWaits {
   uint64_t longest = 0;  // for which the array stalls

@@ -30,11 +30,6 @@ bool looks_unsigned(const Argument& given, Type element, const ElementUse& use) 
   return !use.sign_extended && element.width() < 32 && (use.zero_extended || element.width() == 8);
 }
 
-Word number_word(Type type, uint64_t bits) {
-  return type.is_float() ? float_word(std::bit_cast<double>(bits), type.width())
-                         : wrap(bits, type.width());
-}
-
 std::optional<Extent> extent_of(const Graph& graph, size_t argument) {
   return argument < graph.pointees.size() ? Extent::parse(graph.pointees[argument]) : std::nullopt;
 }

@@ -81,7 +81,7 @@ void merge(ElementUse& whole, const ElementUse& part) {
 
 }  // namespace
 
-struct StagedInterpreter::Programs {
+struct ProgramInterpreter::Programs {
   explicit Programs(const Staged& given)
       : staged(given), frame_graph(frame_of(given)), frame(frame_graph) {
     for (const Stage& stage : staged.stages) stages.emplace_back(stage.graph);
@@ -112,15 +112,24 @@ struct StagedInterpreter::Programs {
   std::deque<Bytecode> stages;
 };
 
-StagedInterpreter::StagedInterpreter(const Staged& staged, CallCosts costs)
-    : programs_(std::make_unique<Programs>(staged)), costs_(costs) {}
+ProgramInterpreter::ProgramInterpreter(const Program& program, CallCosts costs)
+    : program_(program), costs_(costs) {
+  if (program.sequencer()) {
+    programs_ = std::make_unique<Programs>(*program.sequencer());
+  } else {
+    only_stage_.emplace(program.graph(), program.mapping());
+  }
+}
 
-StagedInterpreter::~StagedInterpreter() = default;
+ProgramInterpreter::~ProgramInterpreter() = default;
 
-const Bytecode& StagedInterpreter::program() const { return programs_->frame; }
+const Bytecode& ProgramInterpreter::bytecode() const {
+  return only_stage_ ? only_stage_->program() : programs_->frame;
+}
 
-Outcome StagedInterpreter::run(const Arguments& arguments, const RunOptions& options,
-                               std::vector<StageUse>* uses) const {
+Outcome ProgramInterpreter::run(const Arguments& arguments, const RunOptions& options,
+                                std::vector<StageUse>* uses) const {
+  if (only_stage_) return only_stage_->run(arguments, options);
   const Staged& staged = programs_->staged;
   Machine machine(programs_->frame, arguments, options);
   std::vector<std::optional<Word>> wires(staged.types.size());
@@ -180,15 +189,13 @@ Outcome StagedInterpreter::run(const Arguments& arguments, const RunOptions& opt
   }
 }
 
-Verdict check_runs(const Staged& staged, CallCosts costs, std::span<const Run> runs,
-                   const RunOptions& options) {
-  const StagedInterpreter interpreter(staged, costs);
+Verdict ProgramInterpreter::check(std::span<const Run> runs, const RunOptions& options) const {
   size_t size = 0;
-  for (const Stage& stage : staged.stages) {
+  for (const Stage& stage : program_.stages()) {
     size += stage.graph.size() + static_cast<size_t>(stage.mapping.ii);
   }
   return check_runs([&](const Arguments& arguments,
-                        const RunOptions& limited) { return interpreter.run(arguments, limited); },
+                        const RunOptions& limited) { return run(arguments, limited); },
                     size, runs, options);
 }
 

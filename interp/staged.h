@@ -1,11 +1,11 @@
-// Runs staged form: each call cycle by cycle, and all of them on one memory.
+// Runs a program in any form. In staged form each call runs cycle by cycle, and all on one memory.
 #pragma once
 
 #include <memory>
 #include <span>
 #include <vector>
 
-#include "engine/graph/staged.h"
+#include "engine/graph/program.h"
 #include "interp/run.h"
 
 namespace graft {
@@ -21,26 +21,26 @@ struct StageUse {
   uint64_t cycles = 0;  // with those for switching and loading
 };
 
-/// The function must outlive this.
-class StagedInterpreter {
+/// The program must outlive this.
+class ProgramInterpreter {
  public:
-  StagedInterpreter(const Staged& staged, CallCosts costs);
-  ~StagedInterpreter();
+  ProgramInterpreter(const Program& program, CallCosts costs);
+  ~ProgramInterpreter();
 
-  /// The outcome's `steps` are cycles. `uses`, if given, gets an entry for each stage.
+  /// `uses`, if given, gets an entry for each stage that a sequencer can call.
   Outcome run(const Arguments& arguments, const RunOptions& options = {},
               std::vector<StageUse>* uses = nullptr) const;
-  /// Of the signature. It knows the arrays that all stages share.
-  const struct Bytecode& program() const;
+  /// Like `check_runs` of a graph.
+  Verdict check(std::span<const Run> runs, const RunOptions& options = {}) const;
+  /// It knows what the arrays hold, which all stages share.
+  const Bytecode& bytecode() const;
 
  private:
   struct Programs;
-  std::unique_ptr<const Programs> programs_;
+  const Program& program_;
+  std::unique_ptr<const Programs> programs_;  // with a sequencer
+  std::optional<Interpreter> only_stage_;     // without one
   CallCosts costs_;
 };
-
-/// Like `check_runs` of a graph.
-Verdict check_runs(const Staged& staged, CallCosts costs, std::span<const Run> runs,
-                   const RunOptions& options = {});
 
 }  // namespace graft

@@ -32,6 +32,12 @@ constexpr size_t array_of(Word address) {
 /// The bytes between two elements of this type.
 constexpr unsigned stride_of(Type type) { return std::bit_ceil((type.width() + 7) / 8); }
 
+/// Of a number whose bits are as in an Immediate.
+inline Word number_word(Type type, uint64_t bits) {
+  return type.is_float() ? float_word(std::bit_cast<double>(bits), type.width())
+                         : wrap(bits, type.width());
+}
+
 /// Nothing if the number is not one of that type, read as signed or as unsigned.
 std::optional<Word> encode(Number number, Type type);
 Number decode(Word word, Type type, bool as_unsigned = false);

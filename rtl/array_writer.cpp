@@ -13,10 +13,8 @@ Connections numbers(std::initializer_list<std::pair<const char*, int>> values) {
   return parameters;
 }
 
-/// Joins each port to the signal of its own name.
-void add_alike(Connections& ports, std::initializer_list<const char*> names) {
-  for (const char* name : names) ports.emplace_back(name, name);
-}
+/// Joins each further port to the signal of its own name.
+const Connections::value_type kRestAlike{"*", ""};
 
 std::string wires(std::initializer_list<Port> ports) {
   std::string text;
@@ -62,10 +60,9 @@ class ArrayWriter {
       const Cell cell{"graft_stage_store", numbers({{"TILES", tiles},
                                                     {"WORDS", design_.parameters.store_words},
                                                     {"BITS", design_.control_bits()}})};
-      Connections ports{{"new_word", slice("config_data", 0, design_.control_bits())}};
-      add_alike(ports, {"clk", "config_write", "config_address", "store_address", "store_words"});
       store = wires({{"store_address", 16}, {"store_words", tiles * design_.control_bits()}}) +
-              instance(cell, "store", ports);
+              instance(cell, "store",
+                       {{"new_word", slice("config_data", 0, design_.control_bits())}, kRestAlike});
     }
     Connections marks = numbers({{"PORTS", std::max(design_.memory_ports(), 1)},
                                  {"BANKS", scratchpad.banks},
@@ -112,16 +109,6 @@ class ArrayWriter {
     const TileKind& kind = design_.kinds[index];
     const Alu& alu = design_.alus[kind.alu];
     const Cell cell = tile_cell(index);
-    std::string text = fmt::format("// A tile with {} links in, {} links out and {} registers.\n",
-                                   kind.inputs, kind.outputs, kind.registers) +
-                       module_header(cell);
-    text += never_stalls();
-    text += wires(
-        {{"issue"}, {"instruction", alu.instruction_bits()}, {"operands", alu.operands * width_}});
-    text += fmt::format("  wire [{}:0] operand_valid;\n", alu.operands - 1);
-    text += wires({{"results", alu.results * width_}});
-    text += fmt::format("  wire [{}:0] result_valid;\n\n", alu.results - 1);
-
     Cell fabric{"graft_fabric", numbers({{"WIDTH", width_},
                                          {"WORDS", design_.array.ctrl_mem_items},
                                          {"WORD_BITS", kind.word_bits},
@@ -140,13 +127,9 @@ class ArrayWriter {
                                    literal(1, design_.is_chip() && !design_.has_store()));
     fabric.parameters.emplace_back("LATCHED_CONSTANTS", literal(1, design_.is_chip()));
     fabric.parameters.emplace_back("MERGES", literal(1, design_.array.capabilities.operand_merge));
-    Connections ports{{"arguments", design_.has_sequencer() ? "arguments" : "1'b0"}};
-    add_alike(ports, {"clk",          "clear",       "running",        "advance",       "fetch",
-                      "period",       "write_word",  "write_constant", "write_index",   "new_word",
-                      "new_constant", "in",          "in_valid",       "out",           "out_valid",
-                      "issue",        "instruction", "operands",       "operand_valid", "results",
-                      "result_valid"});
-    text += instance(fabric, "fabric", ports);
+    std::string text =
+        instance(fabric, "fabric",
+                 {{"arguments", design_.has_sequencer() ? "arguments" : "1'b0"}, kRestAlike});
     if (!alu.units.empty()) text += instance(alu.module.cell, "alu", alu_ports(alu));
     if (alu.module.cell.output("result0") == nullptr)
       text += "  assign {results, result_valid} = '0;\n";
@@ -154,8 +137,9 @@ class ArrayWriter {
       text += assignment("returned",
                          fmt::format("returns ? {} : '0", resized(returned_bits_, "operands")));
     }
-    modules_[cell.module] =
-        text + "  wire unused = &{slot, issue, instruction, operands, operand_valid};\nendmodule\n";
+    Connections marks = fabric.parameters;
+    marks.insert(marks.end(), {{"HEADER", module_header(cell) + never_stalls()}, {"PARTS", text}});
+    modules_[cell.module] = filled("graft_tile.sv.in", marks);
   }
 
   Connections alu_ports(const Alu& alu) const {
@@ -183,45 +167,13 @@ class ArrayWriter {
   }
 
   std::string top() {
-    const int ports = std::max(design_.memory_ports(), 1);
-    Cell cell{"graft_array",
-              {},
-              {{"clk"},
-               {"reset"},
-               {"config_write"},
-               {"config_address", 32},
-               {"config_data", design_.config_bits()},
-               {"start"},
-               {"memory_read_data", ports * width_}},
-              {{"running"},
-               {"done"},
-               {"result", width_},
-               {"memory_request", ports * request_bits_},
-               {"memory_write_data", ports * width_}}};
-    if (design_.is_chip()) cell.inputs.push_back({"advance"});
+    std::string chip_ports = design_.is_chip() ? "    input  logic advance,\n" : "";
     if (design_.has_store()) {
-      cell.inputs.push_back(
-          {"store_words", static_cast<int>(design_.tiles.size()) * design_.control_bits()});
-      cell.outputs.push_back({"store_address", 16});
+      chip_ports += fmt::format(
+          "    input  logic [{}*{}-1:0] store_words,\n    output logic [15:0] store_address,\n",
+          design_.tiles.size(), design_.control_bits());
     }
-    std::string text =
-        fmt::format(
-            "// An array of {} by {} tiles, with a datapath of {} bits. Generated by `graft "
-            "rtl`.\n//\n"
-            "// Configure it through the bus, raise `start` for one cycle, and wait for `done`.\n"
-            "// Each memory port's request holds, from its highest bit: write, read, the logarithm "
-            "of the\n"
-            "// size in bytes, and the byte address. A read is answered in the {} cycle.\n",
-            design_.array.columns, design_.array.rows, width_,
-            design_.is_chip() ? "next" : "same") +
-        module_header(cell);
-    text += never_stalls();
-    text += wires({{"clear"},
-                   {"fetch", design_.slot_bits()},
-                   {"slot", design_.slot_bits()},
-                   {"period", design_.period_bits()},
-                   {"returns"},
-                   {"returned", returned_bits_}});
+    std::string text = never_stalls();
     if (design_.has_sequencer()) {
       text += wires({{"arguments", design_.arguments() * width_}, {"loading"}, {"load_slot", 16}});
       if (!design_.has_store()) text += wires({{"store_address", 16}});
@@ -234,44 +186,46 @@ class ArrayWriter {
     text += '\n' + controller();
     for (size_t index = 0; index < design_.tiles.size(); ++index) text += '\n' + tile(index);
 
-    std::vector<std::string> returns{"1'b0"};
-    std::vector<std::string> returned{"'0"};
-    for (const std::string& name : returning_) {
-      returns.push_back(name + "_returns");
-      returned.push_back(name + "_returned");
-    }
-    const size_t first = returning_.empty() ? 0 : 1;
-    text +=
-        '\n' + assignment("returns",
-                          fmt::format("{}", fmt::join(std::span(returns).subspan(first), " || ")));
-    text += assignment("returned",
-                       fmt::format("{}", fmt::join(std::span(returned).subspan(first), " | ")));
+    const auto any_tile = [&](const std::string& signal) {
+      const auto own = [&](const std::string& tile) { return tile + '_' + signal; };
+      return assignment(signal, returning_.empty() ? "'0" : join_texts(returning_, own, " | "));
+    };
+    text += '\n' + any_tile("returns") + any_tile("returned");
     if (next_port_ == 0) text += "  assign {memory_request, memory_write_data} = '0;\n";
-    return text + fmt::format("  wire unused = &{{config_data, memory_read_data{}}};\nendmodule\n",
-                              design_.has_store()       ? ", store_words"
-                              : design_.has_sequencer() ? ", loading, load_slot, store_address"
-                                                        : "");
+    Connections marks = numbers({{"COLUMNS", design_.array.columns},
+                                 {"ROWS", design_.array.rows},
+                                 {"WIDTH", width_},
+                                 {"CONFIG_BITS", design_.config_bits()},
+                                 {"PORTS", std::max(design_.memory_ports(), 1)},
+                                 {"REQUEST_BITS", request_bits_},
+                                 {"SLOT_BITS", design_.slot_bits()},
+                                 {"PERIOD_BITS", design_.period_bits()},
+                                 {"RETURNED_BITS", returned_bits_}});
+    marks.insert(marks.end(),
+                 {{"ANSWER", design_.is_chip() ? "next" : "same"},
+                  {"CHIP_PORTS", chip_ports},
+                  {"PARTS", text},
+                  {"UNUSED", design_.has_store()       ? ", store_words"
+                             : design_.has_sequencer() ? ", loading, load_slot, store_address"
+                                                       : ""}});
+    return filled("graft_array.sv.in", marks);
   }
 
   std::string controller() const {
-    Connections ports;
-    add_alike(ports, {"clk", "reset", "start", "returns", "returned", "clear", "running", "advance",
-                      "fetch", "slot", "period", "done", "result"});
-    if (design_.has_sequencer()) {
-      add_alike(ports, {"loading", "store_address", "load_slot", "arguments"});
-      ports.insert(ports.end(), {{"write_row", is_target(Target::row)},
-                                 {"write_register", is_target(Target::sequencer_register)},
-                                 {"write_index", "config_address[15:0]"},
-                                 {"new_row", slice("config_data", 0, design_.row_bits())},
-                                 {"new_register", slice("config_data", 0, width_)}});
-    } else {
-      ports.insert(ports.end(), {{"write_last", is_target(Target::last_slot)},
-                                 {"new_last", slice("config_data", 0, design_.slot_bits())}});
-    }
-    return instance(controller_of(design_), "controller", ports);
+    const Connections of_sequencer{{"write_row", is_target(Target::row)},
+                                   {"write_register", is_target(Target::sequencer_register)},
+                                   {"write_index", "config_address[15:0]"},
+                                   {"new_row", slice("config_data", 0, design_.row_bits())},
+                                   {"new_register", slice("config_data", 0, width_)},
+                                   kRestAlike};
+    const Connections of_launcher{{"write_last", is_target(Target::last_slot)},
+                                  {"new_last", slice("config_data", 0, design_.slot_bits())},
+                                  kRestAlike};
+    return instance(controller_of(design_), "controller",
+                    design_.has_sequencer() ? of_sequencer : of_launcher);
   }
 
-  void connect_configuration(size_t index, Connections& ports) const {
+  Connections configuration_ports(size_t index) const {
     const int bits = design_.kinds[design_.tiles[index].kind].word_bits;
     const auto is_mine = [&](Target target) {
       return fmt::format("config_write && config_address[31:16] == 16'h{:x}{:03x}",
@@ -287,13 +241,11 @@ class ArrayWriter {
           "loading ? {} : {}",
           slice("store_words", static_cast<int>(index) * design_.control_bits(), bits), word);
     }
-    if (design_.has_sequencer()) add_alike(ports, {"arguments"});
-    if (design_.is_chip()) add_alike(ports, {"advance"});
-    ports.insert(ports.end(), {{"write_word", write},
-                               {"write_constant", is_mine(Target::constant)},
-                               {"write_index", slot},
-                               {"new_word", word},
-                               {"new_constant", slice("config_data", 0, width_)}});
+    return {{"write_word", write},
+            {"write_constant", is_mine(Target::constant)},
+            {"write_index", slot},
+            {"new_word", word},
+            {"new_constant", slice("config_data", 0, width_)}};
   }
 
   std::string tile(size_t index) {
@@ -302,9 +254,7 @@ class ArrayWriter {
     const std::string name =
         fmt::format("tile_{}_{}", design_.array.tiles[tile.id].x, design_.array.tiles[tile.id].y);
     std::string text;
-    Connections ports;
-    add_alike(ports, {"clk", "clear", "running", "fetch", "slot", "period"});
-    connect_configuration(index, ports);
+    Connections ports = configuration_ports(index);
     for (const std::string suffix : {"", "_valid"}) {
       const auto links = [&](const std::vector<int>& ids, const std::string& otherwise) {
         std::vector<std::string> names;
@@ -334,6 +284,7 @@ class ArrayWriter {
       ports.insert(ports.end(), {{"returns", name + "_returns"}, {"returned", name + "_returned"}});
       returning_.push_back(name);
     }
+    ports.push_back(kRestAlike);
     return text + instance(cell, name, ports);
   }
 

@@ -16,9 +16,9 @@ class BitsWriter {
  public:
   explicit BitsWriter(const Design& design) : design_(design) {}
 
-  std::vector<ConfigWrite> run(const Kernel& kernel) {
-    kernel.staged != nullptr ? add_staged(*kernel.staged)
-                             : add_mapped(*kernel.graph, *kernel.mapping);
+  std::vector<ConfigWrite> run(const Program& kernel) {
+    kernel.sequencer() ? add_staged(*kernel.sequencer())
+                       : add_mapped(kernel.graph(), *kernel.mapping());
     for (size_t tile = 0; tile < constants_.size(); ++tile)
       add_constants(Target::constant, tile, constants_[tile]);
     return writes_;
@@ -40,8 +40,9 @@ class BitsWriter {
     for (const Stage& stage : staged.stages) iis.push_back(stage.mapping.ii);
     add_program(compile_sequencer(design_, staged, iis));
     size_t first = 0;
+    const bool is_resident = staged.control_words() <= design_.array.ctrl_mem_items;
     for (const Stage& stage : staged.stages) {
-      add_words(is_resident(design_, staged) ? Target::control_word : Target::store, first,
+      add_words(is_resident ? Target::control_word : Target::store, first,
                 encode(design_, stage.graph, stage.mapping, true, constants_));
       first += static_cast<size_t>(stage.mapping.ii);
     }
@@ -93,16 +94,17 @@ void require_width(const Graph& graph, const HardwareSizes& parameters) {
                                 graph.op_name(*wide), parameters.width));
 }
 
-std::vector<ConfigWrite> config_writes(const Design& design, const Kernel& kernel) {
-  if (kernel.staged == nullptr) {
-    require_width(*kernel.graph, design.parameters);
-  } else {
-    for (const Stage& stage : kernel.staged->stages) require_width(stage.graph, design.parameters);
+std::vector<ConfigWrite> config_writes(const Design& design, const Program& kernel) {
+  if (kernel.kind() != Program::Kind::mapped && kernel.kind() != Program::Kind::staged) {
+    kernel.graph().fail(
+        kNoNode,
+        kernel.graph().name + " is neither mapped nor staged; give the output of `graft compile`");
   }
+  for (const Stage& stage : kernel.stages()) require_width(stage.graph, design.parameters);
   return BitsWriter(design).run(kernel);
 }
 
-std::string bits_text(const Design& design, const Kernel& kernel) {
+std::string bits_text(const Design& design, const Program& kernel) {
   std::string text = fmt::format("array {}\n", array_fingerprint(design));
   for (const auto& [address, digits, input] : config_writes(design, kernel)) {
     text += input ? fmt::format("input {:08x} {}\n", address, *input)
@@ -111,18 +113,17 @@ std::string bits_text(const Design& design, const Kernel& kernel) {
   return text;
 }
 
-size_t load_cycles(const Design& design, const Kernel& kernel) {
+size_t load_cycles(const Design& design, const Program& kernel) {
   constexpr size_t kBusCycles = 5;  // of graft_host_port
+  assert(design.is_chip());
   size_t cycles = 0;
   for (const ConfigWrite& write : config_writes(design, kernel))
-    cycles += design.is_chip()
-                  ? kBusCycles * (1 + std::max<size_t>(1, (write.digits.size() + 7) / 8))
-                  : 1;
+    cycles += kBusCycles * (1 + std::max<size_t>(1, (write.digits.size() + 7) / 8));
   return cycles;
 }
 
 std::vector<std::string> grow_to_fit(HardwareSizes& sizes, const Array& array, const OpTable& ops,
-                                     const Kernel& kernel) {
+                                     const Program& kernel) {
   std::map<std::string_view, size_t> raised;
   while (true) {
     try {

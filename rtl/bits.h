@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "interp/program.h"
 #include "rtl/design.h"
 
 namespace graft::rtl {
@@ -17,18 +16,18 @@ struct ConfigWrite {
   std::optional<size_t> input;
 };
 
-/// Those that configure the array for the kernel. Throws an Error if that does not fit the
-/// hardware.
-std::vector<ConfigWrite> config_writes(const Design& design, const Kernel& kernel);
-/// The cycles that they take: one each, or on a chip those of its bus.
-size_t load_cycles(const Design& design, const Kernel& kernel);
+/// Those that configure the array for the kernel. Throws an Error unless it is mapped or staged,
+/// and fits the hardware. Its mappings must have passed the legality check.
+std::vector<ConfigWrite> config_writes(const Design& design, const Program& kernel);
+/// The cycles that they take on the bus of a chip.
+size_t load_cycles(const Design& design, const Program& kernel);
 /// The same writes as the text that the testbench reads and docs/verilog.md describes.
-std::string bits_text(const Design& design, const Kernel& kernel);
+std::string bits_text(const Design& design, const Program& kernel);
 
 /// Raises each size that is too small for the kernel to a power of two, so that few simulators
 /// serve many kernels. Returns the new sizes as `NAME=NUMBER`.
 std::vector<std::string> grow_to_fit(HardwareSizes& sizes, const Array& array, const OpTable& ops,
-                                     const Kernel& kernel);
+                                     const Program& kernel);
 
 // The C code with which a host runs one kernel on a chip. Most of it is verilog/host/driver.c.in.
 
@@ -37,9 +36,8 @@ struct HostDriver {
   std::string header;
 };
 
-/// `program` knows what the kernel's arrays hold, and `header_name` is what the source includes.
+/// `header_name` is what the source includes.
 /// Throws an Error if the design is no chip, or an array holds pointers.
-HostDriver host_driver(const Design& design, const Kernel& kernel, const Bytecode& program,
-                       const std::string& header_name);
+HostDriver host_driver(const Design& design, const Program& kernel, const std::string& header_name);
 
 }  // namespace graft::rtl

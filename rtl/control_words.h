@@ -70,12 +70,9 @@ struct SequencerProgram {
   bool keeps_pace = true;           // `switch_cycles` covers the branches between any two calls
 };
 
-/// Whether the stages fit the control memories together. Either way their words lie one after
-/// another, there or in the stage store.
-bool is_resident(const Design& design, const Staged& staged);
-
 /// Throws an Error if the program is too large for the sequencer. `iis` has the II of each stage,
-/// so that these need not be mapped yet.
+/// so that these need not be mapped yet. Their words lie one after another, in the control memories
+/// if they fit there together, and otherwise in the stage store.
 SequencerProgram compile_sequencer(const Design& design, const Staged& staged,
                                    std::span<const int> iis);
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "arch/array.h"
-#include "engine/graph/staged.h"
+#include "engine/graph/program.h"
 #include "rtl/unit.h"
 
 namespace graft::rtl {
@@ -96,16 +96,5 @@ struct Design {
 /// The module that joins these units of the design. It has the ports of a unit and the input
 /// `unit`.
 Alu generate_alu(const Design& design, const std::string& module, const std::vector<size_t>& units);
-
-/// What an array can run: a mapped graph, or a function in staged form. It refers to them, and
-/// their mappings must have passed the legality check.
-struct Kernel {
-  Kernel(const Graph& mapped, const Mapping& its_mapping) : graph(&mapped), mapping(&its_mapping) {}
-  explicit Kernel(const Staged& function) : graph(&function.signature), staged(&function) {}
-
-  const Graph* graph;  // of staged form, the signature
-  const Mapping* mapping = nullptr;
-  const Staged* staged = nullptr;
-};
 
 }  // namespace graft::rtl

@@ -5,6 +5,8 @@
 #include <bit>
 
 #include "engine/analysis/alias_sets.h"
+#include "interp/mapped_memory.h"
+#include "interp/staged.h"
 #include "interp/word.h"
 #include "rtl/array_writer.h"
 #include "rtl/bits.h"
@@ -61,10 +63,9 @@ class DriverWriter {
 
   void add_array(size_t input, const std::string& data, const std::string& length, uint64_t bytes,
                  unsigned stride, bool is_copied_back) {
-    const int bank = input < graph_.first_banks.size() ? graph_.first_banks[input] : 0;
-    fill_ +=
-        fmt::format("  inputs[{}] = (struct input){{0, {}, {}, {}, {}, {}, {:d}, 0}};\n", input,
-                    data, length, bytes, std::countr_zero(stride), bank, is_copied_back);
+    fill_ += fmt::format("  inputs[{}] = (struct input){{0, {}, {}, {}, {}, {}, {:d}, 0}};\n",
+                         input, data, length, bytes, std::countr_zero(stride),
+                         first_bank(graph_.first_banks, input), is_copied_back);
   }
 
   void add_argument(size_t a) {
@@ -111,11 +112,8 @@ class DriverWriter {
         fmt::format("uint{}_t {}[{}]", 8 * bytes, name, std::max<uint64_t>(global.count, 1));
     std::string values;
     for (const uint64_t bits : global.initial) {
-      const unsigned width = global.element.width();
-      const auto word = global.element.is_float()
-                            ? static_cast<uint64_t>(float_word(std::bit_cast<double>(bits), width))
-                            : bits;
-      values += fmt::format("{:#x}u, ", zero_extend(word, width));
+      const auto word = static_cast<uint64_t>(number_word(global.element, bits));
+      values += fmt::format("{:#x}u, ", zero_extend(word, global.element.width()));
     }
     globals_ += wrapped(fmt::format("{}{} = {{{}}};", is_exported ? "" : "static ", declared,
                                     values.empty() ? "0" : values),
@@ -154,7 +152,7 @@ class DriverWriter {
 
 }  // namespace
 
-HostDriver host_driver(const Design& design, const Kernel& kernel, const Bytecode& program,
+HostDriver host_driver(const Design& design, const Program& kernel,
                        const std::string& header_name) {
   if (!design.is_chip()) {
     throw Error(
@@ -177,7 +175,8 @@ HostDriver host_driver(const Design& design, const Kernel& kernel, const Bytecod
     words += '\n';
   }
   const Scratchpad& scratchpad = design.array.scratchpad().value();
-  Connections marks = DriverWriter(*kernel.graph, program).marks();
+  Connections marks =
+      DriverWriter(kernel.graph(), ProgramInterpreter(kernel, {}).bytecode()).marks();
   marks.insert(marks.end(),
                {{"CHIP", std::string(shipped_text("graft_chip.h.in"))},
                 {"BANKS", std::to_string(scratchpad.banks)},

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "interp/mapped_memory.h"
+
 namespace graft::rtl {
 namespace {
 
@@ -35,9 +37,8 @@ MemoryImage::MemoryImage(const Bytecode& program, const Arguments& arguments, co
     const uint64_t bytes = memory_.bytes(array).size();
     const bool is_number = array < graph_.arguments.size() && !graph_.arguments[array].is_address();
     if (design.is_chip() && bytes != 0 && !is_number) {
-      const std::vector<int>& first = program.source.first_banks;
       const auto row = static_cast<uint64_t>(design.array.scratchpad()->banks) * 4;
-      const auto start = static_cast<uint64_t>(array < first.size() ? first[array] : 0) * 4;
+      const auto start = static_cast<uint64_t>(first_bank(program.source.first_banks, array)) * 4;
       starts_.back() += (start + row - starts_.back() % row) % row;
     }
     const uint64_t unit = design.is_chip() ? 4 : 8;

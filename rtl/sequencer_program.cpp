@@ -99,7 +99,6 @@ class Compiler {
     require("calls and branches", "rows", sizes_.rows, rows_.size());
     SequencerProgram program{{}, constants_};
     for (const Row& row : rows_) program.rows.push_back(pack(row, design_));
-    program.keeps_pace = true;
     for (size_t row = 0; row < rows_.size(); ++row)
       program.keeps_pace &= calls_within(row, design_.array.capabilities.sequencer->switch_cycles);
     return program;
@@ -347,10 +346,6 @@ class Compiler {
 };
 
 }  // namespace
-
-bool is_resident(const Design& design, const Staged& staged) {
-  return staged.control_words() <= design.array.ctrl_mem_items;
-}
 
 SequencerProgram compile_sequencer(const Design& design, const Staged& staged,
                                    std::span<const int> iis) {

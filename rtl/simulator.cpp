@@ -59,56 +59,34 @@ std::optional<uint64_t> figure(const std::string& output, const std::string& wor
 Simulator::Simulator(const Design& given, bool traces, const Notify& progress)
     : design(given), program(built_simulator(given, traces, progress)) {}
 
-/// The interpreter of either form.
-class LoadedKernel::Reference {
- public:
-  Reference(const Array& array, const Kernel& kernel) : array_(array) {
-    if (kernel.staged == nullptr) {
-      mapped_.emplace(*kernel.graph, kernel.mapping);
-    } else {
-      staged_.emplace(*kernel.staged,
-                      CallCosts{array.capabilities.sequencer->switch_cycles, array.ctrl_mem_items});
-    }
-  }
-
-  const Bytecode& program() const { return mapped_ ? mapped_->program() : staged_->program(); }
-
-  Outcome run(const Arguments& arguments, RunOptions options) const {
-    options.latencies = array_.latencies;
-    options.latencies.lock_step = true;  // the Verilog runs every array in lock step
-    return mapped_ ? mapped_->run(arguments, options) : staged_->run(arguments, options);
-  }
-
- private:
-  const Array& array_;
-  std::optional<Interpreter> mapped_;
-  std::optional<StagedInterpreter> staged_;
-};
-
-LoadedKernel::LoadedKernel(const Design& design, const Kernel& kernel)
+LoadedKernel::LoadedKernel(const Design& design, const Program& kernel)
     : design_(design),
       kernel_(kernel),
       bits_(bits_text(design, kernel)),
-      reference_(std::make_unique<Reference>(design.array, kernel)) {}
+      reference_(
+          kernel,
+          {design.array.capabilities.sequencer.value_or(Capabilities::Sequencer()).switch_cycles,
+           design.array.ctrl_mem_items}) {}
 
-LoadedKernel::~LoadedKernel() = default;
-
-const Bytecode& LoadedKernel::program() const { return reference_->program(); }
+Outcome LoadedKernel::interpret(const Arguments& arguments, RunOptions options) const {
+  options.latencies = design_.array.latencies;
+  options.latencies.lock_step = true;  // the Verilog runs every array in lock step
+  return reference_.run(arguments, options);
+}
 
 Outcome LoadedKernel::run(const Simulator& simulator, const Arguments& arguments,
                           const RunOptions& options, const std::string& waveform,
                           uint64_t* modelled) const {
-  const Outcome expected = reference_->run(arguments, options);
+  const Outcome expected = interpret(arguments, options);
   if (modelled != nullptr) *modelled = expected.steps;
-  MemoryImage image(reference_->program(), arguments, design_);
+  MemoryImage image(reference_.bytecode(), arguments, design_);
 
   const ScratchFolder scratch;
   const File files[] = {
       {"bits", bits_}, {"inputs", image.inputs_text()}, {"memory", image.memory_text()}};
   write_folder(scratch.path(), files);
   // Branches can make the sequencer slower than staged form says, but by no more than its rows.
-  const uint64_t slack =
-      kernel_.staged != nullptr ? static_cast<uint64_t>(design_.parameters.rows) : 1;
+  const uint64_t slack = kernel_.sequencer() ? static_cast<uint64_t>(design_.parameters.rows) : 1;
   const uint64_t waiting =
       design_.has_sequencer() ? design_.array.capabilities.sequencer->switch_cycles : 0;
   std::vector<std::string> command{
@@ -123,7 +101,7 @@ Outcome LoadedKernel::run(const Simulator& simulator, const Arguments& arguments
 
   const std::optional<uint64_t> result = figure(ran.output, "result", 16);
   const std::optional<uint64_t> cycles =
-      figure(ran.output, kernel_.staged != nullptr ? "cycles" : "busy");
+      figure(ran.output, kernel_.sequencer() ? "cycles" : "busy");
   const std::string cause =
       design_.parameters.width < 64 ? "; a value may not fit a datapath of 32 bits" : "";
   if (!ran.succeeded || !result || !cycles) {
@@ -144,16 +122,16 @@ Outcome LoadedKernel::run(const Simulator& simulator, const Arguments& arguments
 
 std::vector<File> LoadedKernel::run_files(const Arguments& arguments,
                                           const RunOptions& options) const {
-  const Outcome expected = reference_->run(arguments, options);
-  MemoryImage before(reference_->program(), arguments, design_);
+  const Outcome expected = interpret(arguments, options);
+  MemoryImage before(reference_.bytecode(), arguments, design_);
   Arguments changed = arguments;
   for (size_t a = 0; a < expected.arguments.size(); ++a)
     changed[a].values = expected.arguments[a].values;
-  MemoryImage after(reference_->program(), changed, design_);
+  MemoryImage after(reference_.bytecode(), changed, design_);
   after.set_globals(expected);
 
   std::string lines =
-      fmt::format("{} {}\n", kernel_.staged != nullptr ? "cycles" : "busy", expected.steps);
+      fmt::format("{} {}\n", kernel_.sequencer() ? "cycles" : "busy", expected.steps);
   if (expected.returned && !expected.returned_type.is_address()) {
     lines +=
         fmt::format("result {:016x}\n",

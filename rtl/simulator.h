@@ -3,12 +3,11 @@
 
 #include <filesystem>
 #include <functional>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "interp/memory.h"
-#include "interp/run.h"
+#include "interp/staged.h"
 #include "rtl/design.h"
 
 namespace graft::rtl {
@@ -25,15 +24,11 @@ class Simulator {
   const std::filesystem::path program;
 };
 
-/// A kernel in the array's terms. The design and what the kernel refers to must outlive it.
+/// A kernel in the array's terms. The design and the kernel must outlive it.
 class LoadedKernel {
  public:
   /// Throws an Error if the kernel does not fit the hardware.
-  LoadedKernel(const Design& design, const Kernel& kernel);
-  ~LoadedKernel();
-
-  /// It knows what the kernel's arrays hold.
-  const Bytecode& program() const;
+  LoadedKernel(const Design& design, const Program& kernel);
 
   /// The results and the cycles of the hardware. The hardware detects no faults, so the interpreter
   /// runs first, and throws as it always does. So does a result that differs from the
@@ -47,12 +42,12 @@ class LoadedKernel {
   std::vector<File> run_files(const Arguments& arguments, const RunOptions& options = {}) const;
 
  private:
-  class Reference;
+  Outcome interpret(const Arguments& arguments, RunOptions options) const;
 
   const Design& design_;
-  const Kernel kernel_;
+  const Program& kernel_;
   const std::string bits_;
-  const std::unique_ptr<const Reference> reference_;
+  const ProgramInterpreter reference_;
 };
 
 // The arrays of a run, laid out one after another in the array's data memory.

@@ -29,7 +29,8 @@ const Port* find_port(const std::vector<Port>& ports, std::string_view name) {
 std::string by_name(const Connections& connections) {
   std::string text;
   for (const auto& [name, expression] : connections) {
-    text += fmt::format("{}.{}({})", text.empty() ? "" : ", ", name, expression);
+    text += fmt::format("{}.{}", text.empty() ? "" : ", ",
+                        name == "*" ? name : name + '(' + expression + ')');
   }
   return text;
 }

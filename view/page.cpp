@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cassert>
+#include <cmath>
 
 #include "support/embedded.h"
 #include "support/error.h"
@@ -188,6 +189,24 @@ std::string stages_page(const Staged& staged, std::span<const DotOptions> option
   return fill_template(
       "steps.html",
       {{"name", escape_markup(staged.signature.name)}, {"facts", facts}, {"steps", steps}});
+}
+
+std::string plot_page(const std::string& subject, std::vector<DesignPoint> points, bool has_clock) {
+  std::ranges::stable_sort(
+      points, {}, [](const DesignPoint& point) { return std::pair(point.area, point.cycles); });
+  std::string rows;
+  double fewest = HUGE_VAL;
+  for (size_t number = 0; const auto& [name, area, cycles] : points) {
+    rows += fmt::format(
+        "<tr class=\"{}\"><td>{}</td><th>{}</th><td>{:.0f}</td><td>{:.3f}</td></tr>\n",
+        cycles < fewest ? "best" : "beaten", ++number, escape_markup(name), area, cycles);
+    fewest = std::min(fewest, cycles);
+  }
+  return fill_template("plot.html",
+                       {{"name", escape_markup(subject)},
+                        {"measure", has_clock ? "Time" : "Cycles"},
+                        {"area", has_clock ? "Logic, in µm²" : "Area, in gate equivalents"},
+                        {"rows", rows}});
 }
 
 }  // namespace view

@@ -61,11 +61,12 @@ std::string stages_page(const Staged& staged, std::span<const DotOptions> option
 
 struct DesignPoint {
   std::string name;
-  double area = 0;    // in gate equivalents
-  double cycles = 0;  // as a share of the baseline's
+  double area = 0;    // in gate equivalents, or with a clock in square micrometres
+  double cycles = 0;  // as a share of the baseline's; with a clock, the time
 };
 
 /// One HTML page with the plot and its table. A line joins the points that no other beats on both.
-std::string plot_page(const std::string& title, std::span<const DesignPoint> points);
+std::string plot_page(const std::string& subject, std::vector<DesignPoint> points,
+                      bool has_clock = false);
 
 }  // namespace graft::view

@@ -168,9 +168,10 @@ std::string to_json(const Configuration& configuration, const Bindings& bindings
   return dump(Writer(configuration, bindings).run());
 }
 
-std::string to_json(const Staged& staged, const Array& array, const Bindings& bindings) {
-  const StagedInterpreter interpreter(staged, {});
-  bindings.require_apart(interpreter.program(),
+std::string to_json(const Program& program, const Array& array, const Bindings& bindings) {
+  const Staged& staged = *program.sequencer();
+  const ProgramInterpreter interpreter(program, {});
+  bindings.require_apart(interpreter.bytecode(),
                          [&](const Arguments& arguments, RunOptions options) {
                            options.latencies = array.latencies;
                            return interpreter.run(arguments, options);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "arch/config/configuration.h"
-#include "engine/graph/staged.h"
+#include "engine/graph/program.h"
 #include "interp/run.h"
 
 namespace graft::config {
@@ -47,7 +47,7 @@ std::vector<std::string> zeonica_notes(const Configuration& configuration,
 
 /// Holds every configuration.
 std::string to_json(const Configuration& configuration, const Bindings& bindings = {});
-/// The sequencer's program, and the configuration of each stage.
-std::string to_json(const Staged& staged, const Array& array, const Bindings& bindings = {});
+/// Of staged form: the sequencer's program, and the configuration of each stage.
+std::string to_json(const Program& program, const Array& array, const Bindings& bindings = {});
 
 }  // namespace graft::config

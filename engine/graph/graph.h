@@ -111,6 +111,10 @@ struct Global {
   std::vector<Immediate> initial_values() const;
 };
 
+/// The attribute of the branch that ends a loop's header, if the source promises that its trips
+/// can run as the lanes of a vector.
+inline constexpr std::string_view kIvdepAttribute = "graft.ivdep";
+
 /// A result that is wider than the array is left in the Global of this name, and not returned.
 inline constexpr std::string_view kResultArray = "graft.result";
 

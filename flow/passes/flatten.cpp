@@ -35,6 +35,7 @@ class Flattening {
                          expected_repeats(cfg_[inner_.header], columns_.body);
 
     cfg_[outer_.header].mark = {};
+    cfg_[inner_.header].mark.has_ivdep = false;
     const BlockId last_test = cfg_.add_block(Block(cfg_[outer_.header]));
     cfg_[last_test].always_take(1 - rows_.body);
     cfg_[outer_.latch.from].jumps[outer_.latch.jump].to = last_test;

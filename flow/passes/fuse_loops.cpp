@@ -1,5 +1,7 @@
 // Two loops of one count become one, in whose trips the body of the second follows that of the
 // first. That is right unless a trip of the second depends on a later trip of the first.
+#include <utility>
+
 #include "flow/accesses.h"
 #include "flow/transforms.h"
 
@@ -35,6 +37,7 @@ void fuse(Cfg& cfg, const Structure& structure, const Loop& first, const Loop& s
     if (const Value next = cfg[end].jumps[0].passed[p]) cfg.assign(end, carried, next);
   }
   cfg[second.header].mark = {};
+  cfg[first.header].mark.has_ivdep = false;
   const BlockId last_test = cfg.add_block(Block(cfg[second.header]));
   cfg[last_test].always_take(1 - count.body);
   cfg[second.header].always_take(count.body);

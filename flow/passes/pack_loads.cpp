@@ -1,5 +1,7 @@
 // Narrow loads that together read an aligned word become one load of it, and each takes its lane
 // from there with shifts. Only a scratchpad promises that an array starts at a word.
+#include <utility>
+
 #include "engine/analysis/alias_sets.h"
 #include "flow/accesses.h"
 #include "flow/simplify.h"

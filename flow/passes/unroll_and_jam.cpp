@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <cassert>
+#include <utility>
 
 #include "flow/accesses.h"
 #include "flow/transforms.h"
@@ -124,6 +125,18 @@ class Jamming {
     return copies[loop_.header];
   }
 
+  /// For each op of the block's copy, the place of the op that it was made from.
+  std::vector<size_t> places_in(BlockId original) const {
+    std::vector<size_t> places;
+    const std::vector<Instruction>& ops = cfg_[original].ops;
+    for (size_t trip = 0; trip < names_.size(); ++trip) {
+      for (size_t place = 0; place < ops.size(); ++place) {
+        if (trip == 0 || varies(ops[place].result)) places.push_back(place);
+      }
+    }
+    return places;
+  }
+
  private:
   bool varies(Value value) const { return value.is_wire() && varies_[value.node()]; }
 
@@ -187,7 +200,73 @@ class Jamming {
   std::vector<std::map<Value, Value>> names_;  // for each trip of the group
 };
 
+/// Whether the promise lets `second` act before the `first` of an earlier trip, as in a vector. Not
+/// if they lie some elements apart, as LLVM may have swapped two such within the body.
+bool may_pass(const ArrayReference& second, const ArrayReference& first) {
+  const Polynomial apart = first.index.sum - second.index.sum;
+  const bool are_neighbours =
+      first.origin == second.origin && apart.is_constant() && !apart.is_zero();
+  return (!first.writes && !second.writes) || (second.place < first.place && !are_neighbours);
+}
+
+/// Puts the copies of each op of a loop's body together, as far as what they wait for allows.
+void order_as_lanes(std::vector<Instruction>& ops, const std::vector<size_t>& places,
+                    std::span<const ArrayReference* const> inside) {
+  assert(ops.size() == places.size());
+  std::vector<const ArrayReference*> access_at(places.size());
+  for (const ArrayReference* access : inside) access_at[access->place] = access;
+  std::multimap<size_t, Instruction> ordered;
+  std::vector<size_t> turns = places;
+  for (size_t later = 0; later < ops.size(); ++later) {
+    for (size_t earlier = 0; earlier < later; ++earlier) {
+      const ArrayReference* first = access_at[places[earlier]];
+      const ArrayReference* second = access_at[places[later]];
+      if (std::ranges::count(ops[later].operands, ops[earlier].result) != 0 ||
+          (first != nullptr && second != nullptr && !may_pass(*second, *first))) {
+        turns[later] = std::max(turns[later], turns[earlier]);
+      }
+    }
+    ordered.emplace(turns[later], ops[later]);
+  }
+  ops.clear();
+  for (auto& [turn, op] : ordered) ops.push_back(std::move(op));
+}
+
 }  // namespace
+
+bool interleave(Cfg& cfg) {
+  return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
+    const LoopMark mark = cfg[loop.header].mark;
+    const int factor = mark.planned().unroll;
+    if (!mark.has_ivdep || mark.unroll > 1 || factor <= 1 || loop.blocks.size() != 2) return false;
+    const std::optional<CountedLoop> count = regular_count(structure, loop);
+    const Accesses accesses(structure);
+    const std::vector<const ArrayReference*> inside = accesses.inside(loop);
+    bool gains = false;
+    for (const ArrayReference* first : inside) {
+      // Compilers keep a sum in memory right, whatever is promised.
+      const auto is_fixed = [&](Value part) { return structure.is_invariant(part, loop); };
+      const bool sums = first->writes && std::ranges::all_of(accesses.address(*first), is_fixed);
+      if (sums || first->block == loop.header) return false;
+      for (const ArrayReference* second : inside) {
+        gains = gains || ((first->writes || second->writes) && may_pass(*second, *first) &&
+                          accesses.may_meet(*first, *second, loop));
+      }
+    }
+    if (!gains || !count || !can_group_trips(cfg, *count, factor) ||
+        !runs_in_step(cfg, loop, count->counter, varying_variables(cfg, accesses, loop))) {
+      return false;
+    }
+    Jamming jamming(cfg, structure, accesses, loop, factor);
+    group_trips(cfg, structure, loop, factor, [&](BlockId next) {
+      const BlockId first = jamming.make_group(next);
+      order_as_lanes(cfg[cfg[first].jumps[0].to].ops, jamming.places_in(loop.latch.from), inside);
+      return first;
+    });
+    cfg.note("interleave", loop.line, fmt::format("ran {} trips as the lanes of a vector", factor));
+    return true;
+  });
+}
 
 bool can_jam(const Structure& structure, const Accesses& accesses, const Loop& loop, int factor) {
   const std::optional<CountedLoop> count = regular_count(structure, loop);

@@ -1,7 +1,9 @@
 // The kernel as the nodes of a graph, in JSON. frontend/import.h describes the format.
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -129,6 +131,12 @@ class ListingWriter {
     for (const auto& [node, place_in_it, block] : labels_) {
       (*nodes_[node].getAsArray())[place_in_it] = values_.lookup(block);
     }
+    json::Array promises;
+    const LoopInfo loops{DominatorTree(*kernel_.function)};
+    for (const Loop* loop : loops.getLoopsInPreorder()) {
+      if (loop->isInnermost() && loop->isAnnotatedParallel())
+        promises.push_back(values_.lookup(loop->getHeader()->getTerminator()));
+    }
     json::Array arguments;
     for (const Argument& argument : kernel_.function->args())
       arguments.push_back(describe(argument));
@@ -136,6 +144,7 @@ class ListingWriter {
                         {"result", text_of(kernel_.function->getReturnType())},
                         {"arguments", std::move(arguments)},
                         {"arrays", std::move(arrays_)},
+                        {"ivdep", std::move(promises)},
                         {"nodes", std::move(nodes_)}};
   }
 
@@ -335,6 +344,7 @@ class ListingWriter {
         given.push_back(operand(phi.getIncomingValueForBlock(&block)));
     }
     const size_t node = add(branch->isConditional() ? "cond_br" : "br", nullptr, std::move(given));
+    values_[branch] = node;
     for (const auto& [place, next] : targets) labels_.emplace_back(node, place, next);
   }
 

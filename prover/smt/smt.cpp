@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <mutex>
+#include <utility>
 
 #include "engine/graph/number_domain.h"
 #include "prover/smt/any_width.h"

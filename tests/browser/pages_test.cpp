@@ -104,6 +104,16 @@ TEST_CASE("the slider chooses the slot, the two pictures are linked, and search 
               "images: 0"});
 }
 
+TEST_CASE("the plot draws each design, and its front goes through the best") {
+  check_sees(view::plot_page("t", {{"<base>", 100, 1}, {"worse", 120, 1.1}, {"better", 150, 0.5}}),
+             R"(
+    person.report(() => person.all("circle").map((point) => {
+      const place = new DOMPoint(point.cx.baseVal.value, point.cy.baseVal.value);
+      return `${point.textContent}: ${person.all(".front")[0].isPointInStroke(place)}`;
+    }));)",
+             {"&lt;base&gt;: true", "worse: false", "better: true"});
+}
+
 TEST_CASE("each route of a placed graph is drawn lit, though others share its links") {
   const Function placed = function_of("forms/histogram.placed.mlir");
   check_sees(

@@ -21,6 +21,25 @@ TEST_CASE("suggest gives each kernel's best unit before the variants of one") {
             .json("ii") == "1");
 }
 
+TEST_CASE("a unit may be a large cone, and compile repeats its figures from the files") {
+  const Shell shell;
+  shell.write("k.c", R"(void k(short *restrict out, const int *in, int n) {
+    for (int i = 0; i < n; i++) {
+      int x = (in[i] + 128) >> 8;
+      x = (x ^ x >> 3) * 5 - 7;
+      out[i] = x > 32767 ? 32767 : x < -32768 ? -32768 : x;
+    }
+  })");
+  const std::string small = " --json --arch $ROOT/examples/small.yaml";
+  const Reply found = shell("graft suggest k.c --top 1 -o ideas" + small);
+  REQUIRE_MESSAGE(contains(found.json("name"), "_ops"), found.out);
+  const Reply made =
+      shell("graft compile k.c --json --require proved --rules ideas/*.rules --arch ideas/*.yaml");
+  CHECK(made.json("ii") == found.json("ii_after"));
+  CHECK(made.json("cycles") == found.json("cycles_after"));
+  CHECK(made.json("ops_after") == found.json("ops_after"));
+}
+
 TEST_CASE("suggest builds on the user's rules, and its files load them") {
   const Shell shell;
   const Reply reply = shell(

@@ -39,7 +39,8 @@ void give_plans(loops::Cfg& cfg, const std::string& text) {
   shape_loops(cfg);
   const loops::Structure structure(cfg);
   for (int id = 0; const loops::Loop& loop : structure.loops) {
-    cfg[loop.header].mark = {.id = id++, .plan = loop.depth == depth ? plan : LoopPlan()};
+    cfg[loop.header].mark.id = id++;
+    if (loop.depth == depth) cfg[loop.header].mark.plan = plan;
   }
 }
 

@@ -54,7 +54,7 @@ TEST_CASE("any plan keeps the results of random nests, on inputs that no pass ha
   for (const std::string pass : {"fuse_loops", "interchange", "unroll_away", "unroll_and_jam",
                                  "slide_windows", "offset_accesses", "pack_loads"}) {
     MESSAGE(pass, " changed ", kernels_changed[pass], " of ", seeds.size(), " kernels");
-    CHECK(kernels_changed[pass] >= (seeds.size() < 300 ? 1 : seeds.size() / 25));
+    CHECK(kernels_changed[pass] >= seeds.size() / 25);
   }
 }
 

@@ -30,12 +30,13 @@ class NestWriter {
   explicit NestWriter(Random& random)
       : random_(random),
         narrow_(Type::integer(random.one_in(2) ? 8 : 16)),
+        is_perfect_(random.one_in(5)),
         cfg_(empty_function(narrow_)) {}
 
   Graph run() {
     const Value total = cfg_.new_variable(kInt);
     cfg_.assign(at_, total, number(0));
-    write_loops(total);
+    write_loops(is_perfect_ ? Value() : total);
     cfg_[at_].operands = {total};
     simplify(cfg_);
     return cfg_.to_graph(false);
@@ -128,6 +129,10 @@ class NestWriter {
 
   /// `sum` is no value where nothing is being added up.
   void write_body(Value sum) {
+    if (is_perfect_) {
+      return counters_.size() == 1 ? write_loop(random_count(), Value())
+                                   : write_store(expression());
+    }
     if (counters_.size() == kMaxNesting || random_.below(4) < counters_.size()) {
       const Value value = expression();
       if (sum && (counters_.size() > 1 || random_.one_in(3)))
@@ -145,6 +150,7 @@ class NestWriter {
 
   Random& random_;
   const Type narrow_;
+  const bool is_perfect_;  // it starts as two loops with nothing between, which can change places
   loops::Cfg cfg_;
   BlockId at_ = 0;
   std::vector<Value> counters_;

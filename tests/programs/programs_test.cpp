@@ -7,6 +7,7 @@
 
 #include "dialect/module.h"
 #include "driver/compile.h"
+#include "support/process.h"
 #include "tests/frontend/scratch.h"
 #include "tests/support/netlists.h"
 
@@ -18,7 +19,11 @@ const Rulebook& shipped() {
   return rules;
 }
 
-Graph from_c(const std::string& source) { return Scratch().load("kernel.c", source); }
+Graph from_c(const std::string& source) {
+  const ScratchFolder folder;
+  write_file_atomically(folder.path() / "kernel.c", source);
+  return load_input(folder.path() / "kernel.c", {}).functions.at(0).graph;
+}
 
 /// A compiled kernel, with the passes on loops that led to it.
 struct Built {
@@ -200,6 +205,53 @@ TEST_CASE("a nest that transposes becomes one loop") {
   CHECK(built.ii() == 1);
   CHECK(built.memory("[[1, 2, 3, 4, 5, 6], [0, 0, 0, 0, 0, 0]]") ==
         "[[1, 2, 3, 4, 5, 6], [1, 4, 2, 5, 3, 6]]");
+}
+
+TEST_CASE("a loop that promises ivdep runs its trips as lanes") {
+  const auto scatter = [](std::string_view pragma) {
+    return Built(from_c(fmt::format(R"(void kernel(int *a, const int *at, int n) {{
+      {}
+      for (int i = 0; i < n; i++) a[at[i]] = a[at[i]] * 3 + i;
+    }})",
+                                    pragma)),
+                 default_array(), {.unroll = 4});
+  };
+  const Built plain = scatter("");
+  for (const std::string pragma : {"#pragma GCC ivdep", "#pragma ivdep", "_Pragma(\"GCC ivdep\")",
+                                   "#pragma clang loop vectorize(assume_safety)"}) {
+    CAPTURE(pragma);
+    const Built promised = scatter(pragma);
+    CHECK(2 * promised.ii() <= plain.ii() + 1);
+    CHECK(promised.memory("[[1, 2, 3, 4, 5], [4, 2, 0, 1, 3], 5]") ==
+          "[[5, 9, 10, 16, 15], [4, 2, 0, 1, 3], 5]");
+  }
+  CHECK_FALSE(scatter("#pragma ivdep\n#pragma clang loop vectorize(disable)")
+                  .passes.contains("interleave"));
+}
+
+TEST_CASE("ivdep keeps the dependences that a vector keeps") {
+  const Built ahead(from_c(R"(void kernel(int *a, int k, int n) {
+    #pragma GCC ivdep
+    for (int i = 0; i < n; i++) a[i] = a[i + k] * 2;
+  })"),
+                    default_array(), {.unroll = 4});
+  CHECK(ahead.passes.contains("interleave"));
+  CHECK(ahead.memory("[[1, 2, 3, 4, 5, 6], 1, 5]") == "[[4, 6, 8, 10, 12, 6], 1, 5]");
+
+  const Built summed(from_c(R"(void kernel(int *sum, int *a, int n) {
+    #pragma GCC ivdep
+    for (int i = 0; i < n; i++) { *sum += a[i]; a[i] = 0; }
+  })"),
+                     default_array(), {.unroll = 4});
+  CHECK(summed.memory("[[10], [1, 2, 3, 4], 4]") == "[[20], [0, 0, 0, 0], 4]");
+
+  const Built handed_on(from_c(R"(void kernel(int *a, int *b, int n) {
+    #pragma GCC ivdep
+    for (int i = 0; i < n; i++) { a[i + 1] = b[i]; b[i] = a[i]; }
+  })"),
+                        default_array(), {.unroll = 4});
+  CHECK(handed_on.memory("[[1, 2, 3, 4, 5], [6, 7, 8, 9], 4]") ==
+        "[[1, 6, 7, 8, 9], [1, 6, 7, 8], 4]");
 }
 
 TEST_CASE("a rotated loop reaches the II of one that tests at the top") {

@@ -89,6 +89,19 @@ TEST_CASE("a scratchpad serves no misaligned access") {
   CHECK(shell("graft compile odd.c" + kChip).failed(1, "only aligned accesses"));
 }
 
+TEST_CASE("a program that the chip cannot hold gets no time for loading") {
+  const Shell shell;
+  shell.write("k.c", "int k(int a, int b, int c) { return (a * 1000 + b) * 2000 + c * 3000; }");
+  shell.write("small.yaml", R"(
+per_cgra_defaults: {rows: 1, columns: 1, ctrl_mem_items: 16}
+capabilities: {width: 32, scratchpad: {banks: 2}}
+sizes: {constants: 2}
+tile_defaults: {num_registers: 8, fu_types: [add, mul, constant, grant, mem, return]})");
+  const Reply reply = shell("graft compile k.c --json --arch small.yaml");
+  CHECK(contains(reply.err, "too many constants"));
+  CHECK(reply.json("configuration_cycles") == "null");
+}
+
 TEST_CASE("Liberty files give area, period, time and energy") {
   const Shell shell;
   const std::string cells = " --liberty /usr/share/qflow/tech/osu018/osu018_stdcells.lib";

@@ -19,7 +19,7 @@
 namespace graft::test {
 namespace {
 
-void check_on(Hardware& hardware, const rtl::Kernel& kernel, std::span<const Run> runs) {
+void check_on(Hardware& hardware, const Program& kernel, std::span<const Run> runs) {
   const rtl::LoadedKernel loaded(hardware.design, kernel);
   for (const Run& run : runs) {
     uint64_t cycles = 0;
@@ -37,8 +37,7 @@ std::optional<Staged> check_compiled(Hardware& hardware, Graph graph, const std:
                                   {.runs = runs, .unroll = unroll, .quick = true})
                               .program;
   const Staged* staged = program.sequencer();
-  check_on(hardware,
-           staged ? rtl::Kernel(*staged) : rtl::Kernel(program.graph(), *program.mapping()), runs);
+  check_on(hardware, program, runs);
   return staged ? std::optional(*staged) : std::nullopt;
 }
 
@@ -80,7 +79,7 @@ TEST_CASE("the sequencer calls stages, resident or loaded, in the cycles of stag
     const Case kernel(name);
     INFO(kernel.path);
     const Staged staged = check_compiled(hardware, kernel.graph, kernel.runs, unroll).value();
-    resident.insert(rtl::is_resident(hardware.design, staged));
+    resident.insert(staged.control_words() <= hardware.array.ctrl_mem_items);
   }
   CHECK(resident.size() == 2);
 }
@@ -94,12 +93,12 @@ TEST_CASE("sizes grow until a kernel fits, and no further") {
   const OpTable& ops = *hardware.rules.ops();
   HardwareSizes sizes{.arguments = 1, .registers = 2, .rows = 2};
   const auto load = [&] {
-    rtl::bits_text(rtl::Design(hardware.array, ops, sizes), rtl::Kernel(staged));
+    rtl::bits_text(rtl::Design(hardware.array, ops, sizes), Program(staged));
   };
   CHECK_THROWS_AS(load(), rtl::TooSmall);
-  CHECK(rtl::grow_to_fit(sizes, hardware.array, ops, rtl::Kernel(staged)).size() == 3);
+  CHECK(rtl::grow_to_fit(sizes, hardware.array, ops, Program(staged)).size() == 3);
   CHECK_NOTHROW(load());
-  CHECK(rtl::grow_to_fit(sizes, hardware.array, ops, rtl::Kernel(staged)).empty());
+  CHECK(rtl::grow_to_fit(sizes, hardware.array, ops, Program(staged)).empty());
   sizes.registers /= 2;
   CHECK_THROWS_AS(load(), rtl::TooSmall);
 }

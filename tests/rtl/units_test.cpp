@@ -78,7 +78,7 @@ Outcome run_on(Hardware& hardware, Graph graph, const Arguments& arguments) {
   check_mapping(graph, mapping, hardware.array);
   uint64_t cycles = 0;
   Outcome outcome =
-      hardware.run(rtl::LoadedKernel(hardware.design, {graph, mapping}), arguments, cycles);
+      hardware.run(rtl::LoadedKernel(hardware.design, Program(graph, mapping)), arguments, cycles);
   CHECK(outcome.steps == cycles);
   return outcome;
 }

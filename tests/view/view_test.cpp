@@ -75,10 +75,11 @@ TEST_CASE("the plot joins only the designs that no other beats") {
   const std::vector<DesignPoint> points{
       {"<base>", 100, 1}, {"worse", 120, 1.1}, {"better", 150, 0.5}};
   const std::string page = plot_page("t", points);
-  CHECK(occurrences(page, "<circle class=\"best\"") == 2);
+  CHECK(occurrences(page, "<tr class=\"best\"") == 2);
   CHECK(contains(page, "<tr class=\"beaten\"><td>2</td><th>worse</th>"));
   CHECK(contains(page, "&#60;base&#62;"));
-  CHECK(occurrences(plot_page("t", {}), "<circle") == 0);
+  CHECK(occurrences(plot_page("t", {}), "<tr class=") == 0);
+  CHECK(contains(plot_page("t", points, true), "Time against area"));
 }
 
 TEST_CASE("Graphviz draws every op of every form") {
