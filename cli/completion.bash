@@ -14,14 +14,14 @@ _graft() {
   case $before in
     --to) _graft_add -W 'predicate steering mapped' -- "$word" ;;
     --rules)
-      _graft_add -W "$(sed -n 's/^Shipped rule sets: //p' <<<"$help" | tr -d ,)" -- "$word"
+      _graft_add -W "$(sed -n '/^Shipped rule sets: /,/^$/{s/^.*: //;p}' <<<"$help" | tr -d ,)" -- "$word"
       compopt -o filenames 2>/dev/null
       _graft_add -o plusdirs -f -X '!*.rules' -- "$word"
       ;;
     *)
       # With no reply, bash completes file names.
       if [[ $word == -* ]]; then
-        _graft_add -W "$(grep -oE '^  -[-a-zA-Z,]+' <<<"$help" | tr , ' ')" -- "$word"
+        _graft_add -W "$(grep -oE '^ {2,9}(-[a-zA-Z], *)?-[-a-zA-Z]+' <<<"$help" | tr , ' ')" -- "$word"
       fi
       ;;
   esac

@@ -43,7 +43,7 @@ bool is_synopsis(const std::string& command) {
 void check_flags(const Shell& shell, const std::string& synopsis) {
   static const std::regex flag("--[a-z-]+");
   const std::string help = shell(synopsis.substr(0, synopsis.find(' ', 6)) + " --help").out;
-  CHECK(contains(help, "Usage:"));
+  CHECK(contains(help, "[OPTIONS]"));
   for (std::sregex_iterator found(synopsis.begin(), synopsis.end(), flag), end; found != end;
        ++found) {
     CHECK_MESSAGE(contains(help, found->str()), found->str());

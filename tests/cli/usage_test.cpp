@@ -25,7 +25,7 @@ TEST_CASE("bad usage exits with 2 and names the mistake") {
 TEST_CASE("every command has help with an example, and takes -j and --json") {
   const Shell sh;
   CHECK(sh("graft --version").out.starts_with("graft 0."));
-  CHECK(contains(sh("graft help map").out, "Usage: graft map"));
+  CHECK(contains(sh("graft help map").out, "graft map [OPTIONS]"));
   const Reply reply = sh(R"(
     for command in $(graft --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p'); do
       help=$(graft $command --help) || exit 1
