@@ -115,6 +115,11 @@ int Array::tile_count() const {
   return static_cast<int>(std::ranges::count_if(tiles, &Tile::exists));
 }
 
+int Array::tiles_with(const std::string& unit) const {
+  return static_cast<int>(std::ranges::count_if(
+      tiles, [&](const Tile& tile) { return tile.exists && tile.has(unit); }));
+}
+
 bool Array::offers(const OpInfo& op) const {
   return std::ranges::none_of(capabilities.without_ops,
                               [&](const std::string& entry) { return is_named(op, entry); }) &&

@@ -101,6 +101,7 @@ class Array {
   /// "tile (1, 2)", for messages.
   std::string tile_name(int tile) const;
   int tile_count() const;
+  int tiles_with(const std::string& unit) const;
   /// Whether some tile can run the op. A compare may still lack some of its tests.
   bool offers(const OpInfo& op) const;
   /// Whether the tile with this id has the node's units and width, and `without_ops` allows it.

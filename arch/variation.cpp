@@ -4,6 +4,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/split.hpp>
 
 #include "arch/capability_keys.h"
 #include "support/error.h"
@@ -129,11 +130,7 @@ void resize(Array& array, std::string_view size) {
 
 YAML::Node split_names(std::string_view joined) {
   Names names;
-  for (size_t start = 0; joined != "none" && start <= joined.size();) {
-    const size_t end = std::min(joined.find('+', start), joined.size());
-    names.emplace_back(joined.substr(start, end - start));
-    start = end + 1;
-  }
+  if (joined != "none") boost::split(names, joined, [](char c) { return c == '+'; });
   return list_of(names);
 }
 

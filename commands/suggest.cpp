@@ -121,14 +121,13 @@ CommandResult suggest(const Settings& settings) {
     // A search is too long to end in a refusal.
     if (budget && !folder.empty()) require_replaceable(folder, std::array{TextFile{name}});
   }
+  CompileOptions options = compile_options(settings, array);
+  options.runs_are_made_up = settings.check.empty();
   std::vector<std::string> notes;
-  const explore::Workload workload(std::move(kernels), array,
-                                   {settings.rules,
-                                    settings.pipeline,
-                                    compile_options(settings, array),
-                                    {most_ops},
-                                    settings.console.progress},
-                                   budget.has_value(), notes);
+  const explore::Workload workload(
+      std::move(kernels), array,
+      {settings.rules, settings.pipeline, options, {most_ops}, settings.console.progress},
+      budget.has_value(), notes);
   std::ranges::for_each(notes, settings.console.note);
   if (!budget) return show(settings, suggest_alone(settings, workload, array, mined, folder));
 

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <filesystem>
 
-#include "explore/upgrades.h"
 #include "support/text.h"
 #include "view/page.h"
 
@@ -47,7 +46,7 @@ std::string units_file(const SearchReport& report, const std::string& folder) {
   for (const explore::MinedUnit& unit : best.design.units) {
     const auto uses_it = [&](const explore::Measurement& one) { return one.count(unit.name) != 0; };
     text += fmt::format("\n// It is on {}, and serves {} of the kernels.\n{}",
-                        counted(explore::tiles_with(unit.name, best.design.array), "tile"),
+                        counted(best.design.array.tiles_with(unit.name), "tile"),
                         std::ranges::count_if(best.measured, uses_it), unit.rules());
   }
   return text;
@@ -131,7 +130,7 @@ Report SearchReport::report() const {
   for (const explore::MinedUnit& unit : best.design.units) {
     units.push_back(Report::object({{"name", unit.name},
                                     {"body", unit.body},
-                                    {"tiles", explore::tiles_with(unit.name, best.design.array)}}));
+                                    {"tiles", best.design.array.tiles_with(unit.name)}}));
   }
   std::vector<Report> kernels;
   for (size_t k = 0; k < workload.kernels.size(); ++k) {

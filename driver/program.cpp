@@ -188,12 +188,10 @@ Usage measure_usage(const Graph& source, const Program& program, const Array& ar
       for (const std::string& unit : stage.graph.info(id).units) acts_by_unit[unit] += acts;
     }
   }
-  for (const auto& entry : acts_by_unit) {
-    const auto tiles = std::ranges::count_if(
-        array.tiles, [&](const Tile& tile) { return tile.exists && tile.has(entry.first); });
-    if (entry.second == 0) continue;
+  for (const auto& [unit, acts] : acts_by_unit) {
+    if (acts == 0) continue;
     usage.unit_shares.emplace_back(
-        entry.first, static_cast<double>(entry.second) / static_cast<double>(cycles * tiles));
+        unit, static_cast<double>(acts) / static_cast<double>(cycles) / array.tiles_with(unit));
   }
   std::ranges::stable_sort(usage.unit_shares, std::greater(),
                            [](const auto& unit) { return unit.second; });

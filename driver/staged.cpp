@@ -14,7 +14,7 @@ namespace {
 
 /// For each cond_br that a run reaches, how often it is true.
 std::vector<std::optional<double>> profile(const Graph& input, const CompileOptions& options) {
-  if (options.runs.empty()) return {};
+  if (options.runs_are_made_up) return {};  // their sizes are small, and say nothing of a user's
   std::vector<std::array<uint64_t, 2>> counts(input.size());
   try {
     run(input, nullptr, options.runs[0].arguments,
@@ -118,8 +118,7 @@ class ProgramCompiler {
     RunCheck check(input_, array_, options_);
     const auto promise = std::ranges::find(transformed.events, "interleave", &LoopEvent::pass);
     const bool is_promised = promise != transformed.events.end();
-    const bool is_made_up = options_.runs.empty() || options_.runs_are_made_up;
-    if (!options_.reassociate && !(is_promised && is_made_up)) {
+    if (!options_.reassociate && !(is_promised && options_.runs_are_made_up)) {
       check.require(Program(graph), [&] {
         return is_promised ? fmt::format("this run may break the promise of the loop on line {}",
                                          promise->line)

@@ -83,7 +83,7 @@ class BudgetSearch {
     bool is_slowed = false;
     for (const rtl::UnitArea& unit : area.by_unit) {
       if (steps_.empty() ||
-          tiles_with(unit.name, design.array) <= tiles_with(unit.name, steps_[0].design.array)) {
+          design.array.tiles_with(unit.name) <= steps_[0].design.array.tiles_with(unit.name)) {
         continue;
       }
       if (unit.has_model) return;
@@ -218,7 +218,7 @@ class BudgetSearch {
       if (!keep_proved_spellings(unit, workload_.options.rules, proved.rules())) return false;
       proved.units.push_back(unit);
       added.push_back(fmt::format("{} on {}", unit.name,
-                                  counted(tiles_with(unit.name, step.design.array), "tile")));
+                                  counted(step.design.array.tiles_with(unit.name), "tile")));
     }
     if (!added.empty()) step.change = fmt::format("add {}", fmt::join(added, " and "));
     std::set<size_t> left = workload_.all();

@@ -76,11 +76,6 @@ bool is_test(const std::string& entry) { return entry.find('.') != std::string::
 
 }  // namespace
 
-size_t tiles_with(const std::string& unit, const Array& array) {
-  return static_cast<size_t>(std::ranges::count_if(
-      array.tiles, [&](const Tile& tile) { return tile.exists && tile.has(unit); }));
-}
-
 Upgrades::Upgrades(const Workload& workload, const Array& array)
     : workload_(workload), given_(array) {
   ArrayDesign rich{array};
@@ -143,7 +138,7 @@ std::vector<Upgrade> Upgrades::of_hardware(const ArrayDesign& design,
 
   Array array = design.array;
   for (const std::string& unit : known_units(*ops)) {
-    const size_t has = tiles_with(unit, array);
+    const size_t has = array.tiles_with(unit);
     const size_t room = places_for(unit, array, *ops).size();
     const auto demand = demands_.find(unit);
     if (room == 0) continue;
@@ -164,7 +159,9 @@ Upgrade Upgrades::of_new_units(const std::vector<Prospect>& prospects) const {
     for (const Prospect& prospect : prospects) {
       design = workload_.with_op(std::move(design), prospect.unit);
       const std::string name = design.units.back().name;
-      design = with_tiles(std::move(design), name, std::max(prospect.tiles, kFewestTiles));
+      // The bodies that a sequencer allows leave no room for a unit that is busy in every slot.
+      const size_t tiles = prospect.tiles * (design.array.capabilities.sequencer ? 2 : 1);
+      design = with_tiles(std::move(design), name, std::max(tiles, kFewestTiles));
     }
     return design;
   };
@@ -204,8 +201,8 @@ std::vector<std::string> Upgrades::unused_units(const ArrayDesign& design,
   for (const std::string& unit : known_units(*workload_.rulebook(design).ops())) {
     const auto is_built_on_it = [&](const MinedUnit& other) { return other.is_built_on(unit); };
     const bool is_new = std::ranges::count(design.units, unit, &MinedUnit::name) != 0;
-    if (tiles_with(unit, design.array) == 0 || !users_of(unit, measured).empty() ||
-        (!of_given && tiles_with(unit, given_) != 0) ||
+    if (design.array.tiles_with(unit) == 0 || !users_of(unit, measured).empty() ||
+        (!of_given && given_.tiles_with(unit) != 0) ||
         (is_new && std::ranges::any_of(design.units, is_built_on_it))) {
       continue;
     }

@@ -7,8 +7,6 @@
 
 namespace graft::explore {
 
-size_t tiles_with(const std::string& unit, const Array& array);
-
 struct Upgrade {
   std::string name;                               // "add loop_control on 2 tiles"
   std::function<ArrayDesign(ArrayDesign)> apply;  // throws an Error if it cannot

@@ -42,13 +42,6 @@ Command operator+(Command command, const Command& more) {
   return command;
 }
 
-std::string require_tool(const Source& source, const std::string& name, int preferred,
-                         std::string_view package) {
-  if (const auto path = find_tool(name, preferred)) return *path;
-  throw Error(fmt::format("{}: reading this needs {}, which is not on PATH; install the package {}",
-                          source.name, name, package));
-}
-
 std::string output_of(ToolResult result, const Source& source, std::string_view tool) {
   if (result.succeeded) return std::move(result.output);
   constexpr size_t kShownErrorBytes = 4000;

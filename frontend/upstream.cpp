@@ -244,8 +244,13 @@ struct MlirFile {
                      const std::set<const FunctionOutline*>& kept, bool needs_lowering) const {
     std::string text = PortableText(code, in).run(outline, kept) + resources;
     const auto run = [&](const std::string& tool, const Command& flags) {
-      const std::string path = require_tool(code, tool, kMlirVersion, "mlir-19-tools");
-      return output_of(run_tool(Command{path, "--allow-unregistered-dialect"} + flags, text), code,
+      const std::optional<std::string> path = find_tool(tool, kMlirVersion);
+      if (!path) {
+        throw Error(fmt::format(
+            "{}: reading this needs {}, which is not on PATH; install the package mlir-19-tools",
+            code.name, tool));
+      }
+      return output_of(run_tool(Command{*path, "--allow-unregistered-dialect"} + flags, text), code,
                        tool);
     };
     if (needs_lowering && needs_mending(text)) {

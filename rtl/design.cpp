@@ -19,7 +19,8 @@ size_t intern(std::vector<T>& items, const T& item) {
   return index;
 }
 
-/// The ops of each unit of the tile. One that needs several units is built into the last.
+/// The ops of each unit of the tile. One that needs several units is built into the last, and a
+/// fused one into `mul` if it can share that multiplier.
 std::vector<std::vector<Op>> units_of(const Design& design, const Tile& tile) {
   const OpTable& ops = design.ops;
   const auto is_too_wide = [&](Op op) {
@@ -33,7 +34,11 @@ std::vector<std::vector<Op>> units_of(const Design& design, const Tile& tile) {
     if (op >= Op::initial && op < Op::first_declared) continue;  // those of steering form
     if (!ops[op].table.empty() && is_too_wide(op)) continue;
     if (std::ranges::any_of(ops[op].body, is_too_wide, &BodyStep::op)) continue;
-    const size_t unit = intern(names, ops[op].units.back());
+    const Latencies& latencies = design.array.latencies;
+    const bool shares = std::ranges::count(names, "mul") != 0 &&
+                        suits_multiplier(ops, ops[op].body, design.parameters.width,
+                                         latencies.of(ops, op), latencies.of(ops, Op::mul));
+    const size_t unit = intern(names, shares ? "mul" : ops[op].units.back());
     units.resize(names.size());
     units[unit].push_back(op);
   }

@@ -247,4 +247,15 @@ std::vector<StepPlan> plan_steps(const OpTable& ops, std::span<const BodyStep> b
   return plans;
 }
 
+bool suits_multiplier(const OpTable& ops, std::span<const BodyStep> body, int width, int latency,
+                      int stages) {
+  if (body.empty() || body[0].op != Op::mul ||
+      std::ranges::count(pinned_steps(ops, body), true) != 0)
+    return false;
+  int after = 0;
+  for (const BodyStep& step : body.subspan(1)) after += delay_of(ops, step);
+  const StepPlan plan = plan_steps(ops, body, width, latency, false).at(0);
+  return plan.factor_bits[0] == 0 && plan.last_stage + 1 == stages && after <= (stages > 1 ? 1 : 0);
+}
+
 }  // namespace graft::rtl

@@ -50,4 +50,9 @@ struct StepPlan {
 std::vector<StepPlan> plan_steps(const OpTable& ops, std::span<const BodyStep> body, int width,
                                  int latency, bool loads_late);
 
+/// Whether the body starts with a product that a multiplier of `stages` cycles can make as it is,
+/// and does so little after it that the clock stays.
+bool suits_multiplier(const OpTable& ops, std::span<const BodyStep> body, int width, int latency,
+                      int stages);
+
 }  // namespace graft::rtl

@@ -61,17 +61,6 @@ std::string contents(const NamelessFile& file) {
   }
 }
 
-class Socket {
- public:
-  explicit Socket(int file) : file_(file) {}
-  Socket(const Socket&) = delete;
-  Socket& operator=(const Socket&) = delete;
-  ~Socket() { close(file_); }
-
- private:
-  int file_;
-};
-
 }  // namespace
 
 std::string required_tool(const std::string& name, std::string_view package) {
@@ -102,13 +91,12 @@ ToolResult run_tool(const CommandLine& command, std::string_view input,
   words.push_back(nullptr);
 
   std::array<int, 2> ends{};
-  std::array<std::optional<Socket>, 2> sockets;
+  std::array<NamelessFile, 2> sockets;  // only to close them
   if (serve) {
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
       throw Error(fmt::format("cannot run {}: {}", command[0], std::strerror(errno)));
     }
-    sockets[0].emplace(ends[0]);
-    sockets[1].emplace(ends[1]);
+    sockets = {NamelessFile(fdopen(ends[0], "r")), NamelessFile(fdopen(ends[1], "r"))};
   }
 
   posix_spawn_file_actions_t actions;

@@ -254,6 +254,15 @@ TEST_CASE("ivdep keeps the dependences that a vector keeps") {
         "[[1, 6, 7, 8, 9], [1, 6, 7, 8], 4]");
 }
 
+TEST_CASE("a made-up input is no profile, so a loop is unrolled for more trips than it has") {
+  const Graph sum =
+      from_c("int kernel(int *a, int n) { int s = 0; while (n-- > 0) s += a[n]; return s; }");
+  const std::vector<Run> short_run{{parse_arguments({"args", "[[1, 2], 2]"})}};
+  const Array array = shipped_array("staged");
+  CHECK(Built(sum, array, {.runs = short_run, .runs_are_made_up = true}).passes.contains("unroll"));
+  CHECK_FALSE(Built(sum, array, {.runs = short_run}).passes.contains("unroll"));
+}
+
 TEST_CASE("a rotated loop reaches the II of one that tests at the top") {
   CHECK(ii_of("gemm/rotated") == 2);
   CHECK(ii_of("leave_both_loops/rotated") == 3);

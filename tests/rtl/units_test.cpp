@@ -195,8 +195,21 @@ TEST_CASE("a user's ops run on units that come from their bodies") {
   CHECK(returned("v = weigh(add(i, 7))") == 7 * 8);
   CHECK(returned("bump(gep(#p, 0), i); v = load(#p): i32", "[[5]]") == 26);
   for (const char* type : {"i8", "i32"}) {
-    check_expressions(full_hardware(), type, {"clamp_to_byte(a)", "primes(a)"});
+    check_expressions(full_hardware(), type,
+                      {"clamp_to_byte(a)", "primes(a)", "scaled_product(a, b)",
+                       R"(pick(a, b, "ugt"))", R"(pick(a, b, "sle"))"});
   }
+  CHECK(returned("x, on = stream(#p, 1, 8); v = add(x, i): i64", "[[0, 1, 2, 3, 4, 5, 6, 70]]") ==
+        76);
+}
+
+TEST_CASE("an op that starts with a product shares the multiplier") {
+  const Hardware& hardware = full_hardware();
+  const auto unit = std::ranges::find(hardware.design.units, "mul", &rtl::Unit::name);
+  CHECK(std::ranges::count(unit->ops, hardware.rules.ops()->find("scaled_product").value(),
+                           &rtl::UnitOp::op) == 1);
+  const std::string& text = unit->module.text;
+  CHECK(text.find("  graft_ops_mul") == text.rfind("  graft_ops_mul"));
 }
 
 TEST_CASE("what the hardware cannot hold is refused by name") {
