@@ -15,7 +15,7 @@ using Kind = Misfit::Kind;
 /// Attributes such as cmpType are among a node's operands, but not among the op's.
 bool is_late_immediate(const Graph& graph, NodeId id, size_t operand, const Capabilities& can) {
   return can.immediate_operands && operand >= static_cast<size_t>(*can.immediate_operands) &&
-         graph.operand(id, operand).is_immediate() && can_fold(graph, id, operand) &&
+         graph.operand(id, operand).is_immediate() && graph.info(id).slot(operand).folds &&
          graph.info(id).slot(operand).attribute.empty();
 }
 
@@ -50,7 +50,7 @@ int input_count(const Graph& graph, NodeId id) {
     const Value value = graph.operand(id, i);
     if (graph.op(value) == Op::prev) {
       for (const Value feed : graph.operands(value.node())) inputs.emplace_back(feed, true);
-    } else if (value.is_wire() || !can_fold(graph, id, i)) {
+    } else if (value.is_wire() || !graph.info(id).slot(i).folds) {
       inputs.emplace_back(value, false);
     }
   }

@@ -89,7 +89,7 @@ NodeId OpReader::add(Op op, std::span<const Value> wires) {
   for (const auto& [place, attribute] : folded_) {
     const Sort sort = info.slot(place).sort;
     if (sort == Sort::attribute) {
-      operands_[place] = attribute != nullptr ? keyword(op, *attribute)
+      operands_[place] = attribute != nullptr ? keyword(info.slot(place).words, *attribute)
                                               : graph_.keyword(info.slot(place).default_keyword);
       continue;
     }
@@ -305,10 +305,10 @@ void OpReader::check_operands(Op op, Type shared) const {
 
 void OpReader::check_further_results(Op op) const {
   const std::vector<Type>& stated = statement_.result_types;
-  const std::vector<Type> given = result_types(*graph_.ops, op, types_, stated);
+  const OpTypes given(*graph_.ops, op, types_, stated);
   for (size_t i = 0; i < stated.size(); ++i) {
-    if (compatible(given[i], stated[i])) continue;
-    fail(fmt::format("gives {} as result {}, not {}", given[i].text(), i, stated[i].text()));
+    if (compatible(given.result(i), stated[i])) continue;
+    fail(fmt::format("gives {} as result {}, not {}", given.result(i).text(), i, stated[i].text()));
   }
 }
 

@@ -15,6 +15,11 @@ Example compile_example(const Scope& scope, const Syntax& syntax, Form form);
 /// For `op`, `helper` and a table of numbers.
 OpInfo compile_op(const Scope& scope, const Syntax& syntax);
 
+/// Fills in what the ops say of each variable's type. Throws if they contradict each other.
+void infer_types(Rule& rule, const OpTable& ops);
+/// Gives every variable and literal a type: i32, f32 or a pointer where nothing says.
+void settle_types(Rule& netlist, const OpTable& ops);
+
 /// Checks a declaration other than a phase, an example or an import, and enters its name.
 void declare(Scope& scope, const Syntax& syntax);
 

@@ -1,10 +1,7 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "dsl/compile.h"
 #include "dsl/netlist_builder.h"
-#include "dsl/typing.h"
 #include "engine/graph/loop_control.h"
 #include "engine/rules/traits.h"
 
@@ -14,30 +11,15 @@ namespace {
 using Kind = Syntax::Kind;
 using Inputs = std::map<std::string, Value>;
 
-Type type_or_default(const Variable& variable) {
-  if (!variable.type.is_none()) return variable.type;
-  if (variable.sort == Sort::address) return Type::pointer();
-  return variable.sort == Sort::shared_float ? Type::floating(32) : Type::integer(32);
-}
-
 Rule flatten(const Scope& scope, const Syntax& side) {
   Rule netlist{.place = scope.place(side)};
   NetlistBuilder builder(scope, netlist, NetlistBuilder::Role::example, netlist.made);
   for (const Syntax& statement : side.children) {
     if (statement.kind == Kind::typed && !NetlistBuilder::is_op(statement)) {
       builder.operand(statement);
-      continue;
+    } else {
+      add_statement(builder, statement);
     }
-    std::vector<VariableId> results;
-    const bool named = statement.kind == Kind::assignment;
-    for (size_t i = 0; named && i + 1 < statement.children.size(); ++i) {
-      results.push_back(statement[i].text == "_" ? builder.new_variable("", Variable::Kind::wire)
-                                                 : builder.variable(statement[i]));
-      if (definition_of(results.back(), netlist.made) != nullptr) {
-        scope.fail(statement[i], fmt::format("'{}' is defined twice", statement[i].text));
-      }
-    }
-    builder.add_op(named ? statement.children.back() : statement, results);
   }
   if (netlist.made.empty()) scope.fail(side, "each side of an example needs an op");
   builder.sort_forms();
@@ -57,11 +39,9 @@ class SideBuilder {
   void run() {
     for (Variable& variable : netlist_.variables) {
       const auto input = inputs_.find(variable.name);
-      if (input == inputs_.end() || graph_.type(input->second).is_address()) continue;
-      variable.type = graph_.type(input->second);
-      variable.sort = variable.type.is_float() ? Sort::shared_float : Sort::shared_int;
+      if (input != inputs_.end()) variable.type = graph_.type(input->second);
     }
-    infer_types(netlist_, *scope_.ops);
+    settle_types(netlist_, *scope_.ops);
     values_.resize(netlist_.variables.size());
     for (VariableId id = 0; id < values_.size(); ++id) {
       if (definition_of(id, netlist_.made) == nullptr) values_[id] = input(netlist_.variables[id]);
@@ -81,7 +61,7 @@ class SideBuilder {
     if (!first_) {
       netlist_.place.fail(fmt::format("the name '{}' is never bound", variable.name));
     }
-    const Type type = type_or_default(variable);
+    const Type type = variable.type;
     if (variable.kind != Variable::Kind::immediate) {
       return inputs_[variable.name] = graph_.add(Op::input, type, {graph_.keyword(variable.name)});
     }
@@ -90,45 +70,20 @@ class SideBuilder {
                graph_.argument(static_cast<uint32_t>(graph_.arguments.size() - 1));
   }
 
-  Type literal_type(const OpForm& form, size_t index) const {
-    const OpInfo& info = (*scope_.ops)[form.ops[0]];
-    const Sort sort = info.slot(index).sort;
-    if (is_shared(sort) && is_shared(info.result)) {
-      return type_or_default(netlist_.variables[form.results[0]]);
-    }
-    for (size_t i = 0; is_shared(sort) && i < form.operands.size(); ++i) {
-      if (is_shared(info.slot(i).sort) && form.operands[i].kind == Operand::Kind::variable) {
-        return type_or_default(netlist_.variables[form.operands[i].variable]);
-      }
-    }
-    if (sort == Sort::boolean) return Type::boolean();
-    const bool real = form.operands[index].computed.literal.kind == Immediate::Kind::floating;
-    return real || sort == Sort::shared_float ? Type::floating(32) : Type::integer(32);
-  }
-
   void add(const OpForm& form) {
     std::vector<Value> operands;
     for (const Operand& operand : form.operands) {
-      const Immediate& literal = operand.computed.literal;
-      operands.push_back(operand.kind == Operand::Kind::variable ? values_[operand.variable]
-                         : literal.type.is_none()
-                             ? graph_.intern(literal.as(literal_type(form, operands.size())))
-                             : graph_.intern(literal));
+      const bool named = operand.kind == Operand::Kind::variable;
+      operands.push_back(named ? values_[operand.variable]
+                               : graph_.intern(operand.computed.literal));
     }
     const bool has_result = (*scope_.ops)[form.ops[0]].result != Sort::none;
-    const Type type = has_result ? type_or_default(netlist_.variables[form.results[0]]) : Type();
-    const uint32_t line = line_of(form.offset);
+    const Type type = has_result ? netlist_.variables[form.results[0]].type : Type();
+    const uint32_t line = scope_.line_of(form.offset);
     const Value made = graph_.add(form.ops[0], type, operands, line);
     for (size_t i = 1; i < form.results.size(); ++i) {
-      graph_.add(Op::result, type_or_default(netlist_.variables[form.results[i]]), {made}, line);
+      graph_.add(Op::result, netlist_.variables[form.results[i]].type, {made}, line);
     }
-  }
-
-  uint32_t line_of(size_t offset) const {
-    const std::string& text = scope_.source->text;
-    const auto from = text.begin() + static_cast<ptrdiff_t>(netlist_.place.offset);
-    return first_line_ + static_cast<uint32_t>(
-                             std::count(from, text.begin() + static_cast<ptrdiff_t>(offset), '\n'));
   }
 
   /// An op that nothing uses would vanish, and the example would say nothing about it.
@@ -156,7 +111,6 @@ class SideBuilder {
 
   const Scope& scope_;
   Rule netlist_;
-  uint32_t first_line_ = scope_.line_of(netlist_.place.offset);
   Graph& graph_;
   Inputs& inputs_;
   bool first_;

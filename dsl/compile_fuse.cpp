@@ -4,10 +4,9 @@
 #include <algorithm>
 
 #include "dsl/compile.h"
-#include "dsl/typing.h"
 #include "engine/match/plan.h"
 #include "engine/rules/term.h"
-#include "support/error.h"
+#include "engine/rules/traits.h"
 
 namespace graft {
 namespace {
@@ -46,26 +45,44 @@ class FusionBuilder {
     return {.kind = Operand::Kind::computed, .computed = {.literal = literal}, .offset = offset_};
   }
 
-  bool is_output(size_t step) const {
-    for (size_t i = 0; i < info_.results; ++i) {
-      if (info_.output(i) == step) return true;
-    }
-    return false;
+  /// Adds the condition `term(id, ...) == answer`.
+  void require(std::string_view term, VariableId id, const Immediate& answer) {
+    Expression asked{.kind = Expression::Kind::term, .term = find_term(term)};
+    asked.inputs.assign(asked.term->arity, {.kind = Expression::Kind::variable, .variable = id});
+    rule_.conditions.push_back(
+        {.expression = {.kind = Expression::Kind::equal, .inputs = {asked, {.literal = answer}}},
+         .offset = offset_});
+  }
+
+  /// The matched loop must start again just where that of the body does.
+  void complete_loop(OpForm& form, uint32_t step) {
+    form.results.push_back(variables_[step + 1]);
+    if (info_.follows_parent(step)) return;
+    const Input& parent = info_.body[step].inputs[0];
+    require("runs_once", form.results[0],
+            Immediate::of_boolean(parent.kind == Input::Kind::literal));
+    if (parent.kind != Input::Kind::literal || parent.literal.bits == 0) return;
+    // A graph spells `true` as an immediate, a constant or a grant_always.
+    form.operands[0] = operand(add_variable(Variable::Kind::any));
+    require("only_if", form.operands[0].variable, Immediate::of_boolean(true));
   }
 
   /// A graph computes a repeated value once, and has no phi that only passes a value on.
   void match_body() {
     std::vector<BodyStep> steps = info_.body;
+    std::vector<uint32_t> outputs;
+    for (size_t i = 0; i < info_.results; ++i) outputs.push_back(info_.output(i));
     std::vector<Input> stand_ins;
     for (uint32_t s = 0; s < steps.size(); ++s) {
       BodyStep& step = steps[s];
       for (Input& input : step.inputs) {
         if (input.kind == Input::Kind::step && input.index < s) input = stand_ins[input.index];
       }
-      const bool merges = !info_.writes && !is_output(s);
+      const bool is_output = std::ranges::count(outputs, s) != 0;
+      const bool merges = !info_.writes && !is_output && step.op != Op::loop_control;
       const auto first = merges ? std::ranges::find(steps, step) - steps.begin() : s;
       const bool passes_on = step.op == Op::phi && step.inputs.size() == 1 &&
-                             (!is_output(s) || step.inputs[0].kind == Input::Kind::step);
+                             (!is_output || step.inputs[0].kind == Input::Kind::step);
       stand_ins.push_back(passes_on ? step.inputs[0]
                                     : Input{Input::Kind::step, static_cast<uint32_t>(first)});
       const bool own = stand_ins[s] == Input{Input::Kind::step, s};
@@ -77,10 +94,11 @@ class FusionBuilder {
       return operand(input.kind == Input::Kind::step ? variables_[input.index] : input.index);
     };
     for (uint32_t s = 0; s < steps.size(); ++s) {
-      if (variables_[s] == kNoVariable) continue;
+      if (variables_[s] == kNoVariable || steps[s].op == Op::result) continue;
       OpForm form{.ops = {steps[s].op}, .results = {variables_[s]}, .offset = offset_};
       if (is_phi(steps[s].op) && steps[s].inputs.size() == 2) form.ops = {Op::phi, Op::phi_start};
       for (const Input& input : steps[s].inputs) form.operands.push_back(operand_for(input));
+      if (steps[s].op == Op::loop_control) complete_loop(form, s);
       rule_.pattern.push_back(std::move(form));
       if (steps[s].type.is_none() || ops_[steps[s].op].result == Sort::boolean) continue;
       rule_.conditions.push_back({.kind = Condition::Kind::has_type,
@@ -88,8 +106,7 @@ class FusionBuilder {
                                   .type = {steps[s].type},
                                   .offset = offset_});
     }
-    for (size_t i = 0; i < info_.results; ++i) {
-      const auto step = static_cast<uint32_t>(info_.output(i));
+    for (const uint32_t step : outputs) {
       outputs_.push_back(operand_for({Input::Kind::step, step}).variable);
     }
   }
@@ -107,24 +124,15 @@ class FusionBuilder {
   /// A value with a use outside the body would have to be computed twice.
   void hide_inner_values() {
     for (OpForm& form : rule_.pattern) {
-      const VariableId value = form.results[0];
-      if (std::ranges::count(outputs_, value) != 0) continue;
-      int64_t inside = 0;
-      for (const OpForm& user : rule_.pattern) {
-        inside += std::ranges::count(user.operands, value, &Operand::variable);
+      for (const VariableId value : form.results) {
+        if (std::ranges::count(outputs_, value) != 0) continue;
+        if (ops_[form.ops[0]].pinned) {
+          rule_.replacements.push_back({value, operand(Immediate::of_boolean(true))});
+        }
+        const int64_t inside = uses_in(rule_.pattern, value);
+        form.unshared = inside == 1 && form.results.size() == 1;
+        if (!form.unshared) require("uses", value, Immediate::of_integer({}, inside));
       }
-      if (ops_[form.ops[0]].pinned) {
-        rule_.replacements.push_back({value, operand(Immediate::of_boolean(true))});
-      }
-      form.unshared = inside == 1;
-      if (form.unshared) continue;
-      const Expression uses{.kind = Expression::Kind::term,
-                            .term = find_term("uses"),
-                            .inputs = {{.kind = Expression::Kind::variable, .variable = value}}};
-      const Expression wanted{.literal = Immediate::of_integer({}, inside)};
-      rule_.conditions.push_back(
-          {.expression = {.kind = Expression::Kind::equal, .inputs = {uses, wanted}},
-           .offset = offset_});
     }
   }
 

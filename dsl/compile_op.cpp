@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "dsl/compile.h"
-#include "dsl/left_side.h"
-#include "dsl/typing.h"
+#include "dsl/netlist_builder.h"
 #include "engine/rules/op_class.h"
 #include "engine/rules/traits.h"
 
@@ -57,13 +56,13 @@ OpInfo compile_table(const Scope& scope, const Syntax& syntax) {
 void require_plain(const Scope& scope, const OpForm& form) {
   const Op op = form.ops[0];
   const OpInfo& info = (*scope.ops)[op];
-  const bool unfit = is_return(op) || op == Op::grant_always || op == Op::initial ||
-                     (info.stateful && info.body.empty());
+  const bool unfit = is_return(op) || op == Op::grant_always || op == Op::initial;
   if (op != Op::prev && (info.units.empty() || unfit)) {
-    scope.source->fail(form.offset,
-                       fmt::format("{} cannot be part of an op's body, which may hold arithmetic, "
-                                   "loads, stores, grant_predicate, grant_once, phi and prev",
-                                   info.name));
+    scope.source->fail(
+        form.offset,
+        fmt::format("{} cannot be part of an op's body, which may hold arithmetic, "
+                    "loads, stores, grant_predicate, grant_once, phi, prev and loop_control",
+                    info.name));
   }
 }
 
@@ -85,7 +84,8 @@ void settle_inner_types(const Scope& scope, Rule& netlist, size_t parameters,
     const auto decides = [&](VariableId result) {
       return netlist.variables[result].type_group == made.type_group;
     };
-    if (info.result != Sort::given || !made.type.is_none() || made.type_group < parameters ||
+    const bool has_own_type = info.result == Sort::given || form.ops[0] == Op::loop_control;
+    if (!has_own_type || !made.type.is_none() || made.type_group < parameters ||
         std::ranges::any_of(results, decides)) {
       continue;
     }
@@ -101,17 +101,12 @@ void settle_inner_types(const Scope& scope, Rule& netlist, size_t parameters,
 
 /// Whether the first two parameters meet only in one op that commutes.
 bool commutes(const Rule& netlist, const OpTable& ops) {
-  size_t uses = 0;
-  bool together = false;
-  for (const OpForm& form : netlist.made) {
-    const auto is_either = [](const Operand& operand) { return operand.variable < 2; };
-    uses +=
-        static_cast<size_t>(std::count_if(form.operands.begin(), form.operands.end(), is_either));
-    together |= ops[form.ops[0]].commutes && form.operands.size() >= 2 &&
-                is_either(form.operands[0]) && is_either(form.operands[1]) &&
-                form.operands[0].variable != form.operands[1].variable;
-  }
-  return together && uses == 2;
+  const auto joins_them = [&](const OpForm& form) {
+    return ops[form.ops[0]].commutes && form.operands.size() >= 2 &&
+           form.operands[0].variable < 2 && form.operands[1].variable < 2;
+  };
+  return uses_in(netlist.made, 0) == 1 && uses_in(netlist.made, 1) == 1 &&
+         std::ranges::any_of(netlist.made, joins_them);
 }
 
 /// Derives all that graft knows of an op from the text of its body.
@@ -150,9 +145,7 @@ class OpCompiler {
     if (is_immediate(0)) scope_.fail(parameters_[0], "the first operand cannot be an immediate");
   }
 
-  bool is_immediate(size_t parameter) const {
-    return parameters_[parameter].kind == Kind::immediate;
-  }
+  bool is_immediate(size_t id) const { return parameters_[id].kind == Kind::immediate; }
 
   void read_value() {
     const std::vector<Syntax>& names = syntax_[1].children;
@@ -194,27 +187,38 @@ class OpCompiler {
     return id;
   }
 
-  void require_all_used() const {
-    std::vector<bool> used(netlist_.variables.size());
-    for (const VariableId result : results_) used[result] = true;
+  /// An operand of the new op that stands for a word becomes an attribute like the inner op's.
+  void note_use(const Operand& operand, const Slot& slot) {
+    const VariableId id = operand.variable;
+    const auto fail = [&](const char* message) { scope_.source->fail(operand.offset, message); };
+    if (slot.words == Op::cast || slot.words == Op::gep_typed) {
+      fail("this word says what types the body has, so it must be quoted");
+    }
+    if (slot.sort == Sort::attribute && (id >= parameters_.size() || !is_immediate(id))) {
+      fail("in a body this must be a quoted word, or an operand such as #test");
+    }
+    if (first_uses_.try_emplace(id, slot).first->second.words != slot.words) {
+      fail("this operand is also used as another kind of word, or as a value");
+    }
+  }
+
+  void require_all_used() {
     for (const OpForm& form : netlist_.made) {
       require_plain(scope_, form);
       for (size_t i = 0; i < form.operands.size(); ++i) {
-        const Operand& operand = form.operands[i];
-        if (operand.variable == kNoVariable) continue;
-        used[operand.variable] = true;
-        if ((*scope_.ops)[form.ops[0]].slot(i).sort != Sort::attribute) continue;
-        scope_.source->fail(operand.offset, "in a body this must be a quoted word, not an operand");
+        if (form.operands[i].variable == kNoVariable) continue;
+        note_use(form.operands[i], (*scope_.ops)[form.ops[0]].slot(i));
       }
     }
     for (VariableId id = 0; id < parameters_.size(); ++id) {
-      if (!used[id]) scope_.fail(parameters_[id], "the body does not use this operand");
+      if (!first_uses_.contains(id))
+        scope_.fail(parameters_[id], "the body does not use this operand");
     }
+    const auto is_used = [&](VariableId id) {
+      return first_uses_.contains(id) || std::ranges::count(results_, id) != 0;
+    };
     for (const OpForm& form : netlist_.made) {
-      if ((*scope_.ops)[form.ops[0]].pinned ||
-          std::ranges::any_of(form.results, [&](VariableId id) { return used[id]; })) {
-        continue;
-      }
+      if ((*scope_.ops)[form.ops[0]].pinned || std::ranges::any_of(form.results, is_used)) continue;
       scope_.source->fail(form.offset, "nothing uses this value, and it is no result");
     }
   }
@@ -248,10 +252,10 @@ class OpCompiler {
     for (const OpForm& form : netlist_.made) {
       const OpInfo& inner = (*scope_.ops)[form.ops[0]];
       for (size_t i = 0; i < form.results.size(); ++i) {
-        const size_t step = count + (inner.body.empty() ? 0 : inner.output(i));
-        places_[form.results[i]] = {Input::Kind::step, static_cast<uint32_t>(step)};
+        places_[form.results[i]] = {Input::Kind::step,
+                                    static_cast<uint32_t>(count) + inner.output(i)};
       }
-      count += std::max<size_t>(inner.body.size(), 1);
+      count += std::max<size_t>(inner.body.size(), inner.results);
       if (count > kMaxBodySteps) scope_.source->fail(form.offset, "a body has more than 256 ops");
     }
     for (const VariableId result : results_) info_.outputs.push_back(places_.at(result).index);
@@ -271,6 +275,8 @@ class OpCompiler {
     const auto first = static_cast<uint32_t>(info_.body.size());
     const OpInfo& inner = (*scope_.ops)[form.ops[0]];
     if (inner.body.empty()) info_.body.push_back({form.ops[0], inputs});
+    if (form.ops[0] == Op::loop_control)
+      info_.body.push_back({Op::result, {{Input::Kind::step, first}}});
     for (BodyStep step : inner.body) {
       for (Input& input : step.inputs) {
         if (input.kind == Input::Kind::step) {
@@ -293,7 +299,14 @@ class OpCompiler {
     const uint32_t first_group = netlist_.variables[results_[0]].type_group;
     const uint32_t shared = first_group < parameters_.size() ? first_group : 0;
     for (VariableId id = 0; id < parameters_.size(); ++id) {
-      info_.slots.push_back({sort_in_table(netlist_.variables[id], shared), is_immediate(id)});
+      Slot slot = first_uses_.at(id);
+      if (slot.sort != Sort::attribute)
+        slot = {sort_in_table(netlist_.variables[id], shared), is_immediate(id)};
+      while (slot.sort == Sort::attribute &&
+             std::ranges::count(info_.slots, slot.attribute, &Slot::attribute) != 0) {
+        slot.attribute += std::to_string(id);
+      }
+      info_.slots.push_back(std::move(slot));
     }
     for (const VariableId result : results_) {
       Sort sort = sort_in_table(netlist_.variables[result], shared);
@@ -311,7 +324,11 @@ class OpCompiler {
            {&OpInfo::reads, &OpInfo::writes, &OpInfo::faults, &OpInfo::pinned, &OpInfo::lenient}) {
         info_.*flag |= (*scope_.ops)[step.op].*flag;
       }
-      info_.stateful |= step.op == Op::prev || step.op == Op::grant_once;
+      const bool counts = step.op == Op::loop_control;
+      info_.stateful |= counts || step.op == Op::prev || step.op == Op::grant_once;
+      if (counts && !info_.parent && step.inputs[0].kind == Input::Kind::parameter) {
+        info_.parent = step.inputs[0].index;
+      }
     }
     const std::vector<bool> waits = steps_that_wait_for_all(info_);
     for (const uint32_t output : info_.outputs) {
@@ -329,6 +346,7 @@ class OpCompiler {
   OpInfo info_;
   std::vector<VariableId> results_;
   std::map<VariableId, Input> places_;
+  std::map<VariableId, Slot> first_uses_;
 };
 
 }  // namespace

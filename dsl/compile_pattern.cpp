@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "dsl/compile.h"
-#include "dsl/left_side.h"
-#include "dsl/typing.h"
+#include "dsl/netlist_builder.h"
 #include "engine/rules/traits.h"
 
 namespace graft {
@@ -14,16 +13,9 @@ using Kind = Syntax::Kind;
 constexpr size_t kMaxWeight = 100'000;
 
 bool is_used(const Rule& netlist, VariableId id) {
-  bool used = definition_of(id, netlist.pattern) != nullptr;
-  const auto look_at = [&](std::span<const OpForm> forms) {
-    for (const OpForm& form : forms) {
-      for (const Operand& operand : form.operands) used |= operand.variable == id;
-    }
-  };
-  look_at(netlist.pattern);
+  bool used = definition_of(id, netlist.pattern) != nullptr || uses_in(netlist.pattern, id) != 0;
   for (const Condition& condition : netlist.conditions) {
-    used |= condition.variable == id;
-    look_at(condition.ops);
+    used |= condition.variable == id || uses_in(condition.ops, id) != 0;
     for_each_part(condition.expression,
                   [&](const Expression& part) { used |= part.variable == id; });
   }

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "dsl/compile.h"
-#include "dsl/left_side.h"
-#include "dsl/typing.h"
+#include "dsl/netlist_builder.h"
 #include "engine/match/plan.h"
 #include "engine/rules/traits.h"
 
@@ -36,10 +35,6 @@ class RuleCompiler {
   }
 
  private:
-  [[noreturn]] void defined_twice(const Syntax& target) const {
-    scope_.fail(target, fmt::format("'{}' is defined twice", name_of(target).text));
-  }
-
   void make_right_side(const Syntax& side) {
     right_.names = left_.names;
     right_.classes = left_.classes;
@@ -137,10 +132,9 @@ class RuleCompiler {
              rule_.variables[other].type_group == rule_.variables[id].type_group;
     };
     return rule_.variables[id].type.is_none() &&
-           std::none_of(rule_.made.begin(), rule_.made.end(), [&](const OpForm& form) {
+           std::ranges::none_of(rule_.made, [&](const OpForm& form) {
              return alike(form.results[0]) ||
-                    std::any_of(form.operands.begin(), form.operands.end(),
-                                [&](const Operand& operand) { return alike(operand.variable); });
+                    std::ranges::any_of(form.operands, alike, &Operand::variable);
            });
   }
 
@@ -149,7 +143,8 @@ class RuleCompiler {
     const VariableId made = right_.new_variable(name.text, Variable::Kind::wire);
     const auto [entry, added] = right_.names.try_emplace(name.text, made);
     if (added) return;
-    if (entry->second >= first_new) defined_twice(name);
+    if (entry->second >= first_new)
+      scope_.fail(name, fmt::format("'{}' is defined twice", name.text));
     if (definition_of(entry->second, rule_.pattern) == nullptr) {
       scope_.fail(name, fmt::format("'{}' is an input of the pattern; only the result of a matched "
                                     "op can be replaced",

@@ -26,14 +26,14 @@ void enter_class(Scope& scope, const std::string& name, OpClass members) {
 }
 
 OpClass class_with(const Scope& scope, const Syntax& property) {
-  const std::optional<uint8_t> bit = find_property(property[0].text);
-  if (!bit) {
+  const std::vector<std::string> names = property_names();
+  const auto found = std::ranges::find(names, property[0].text);
+  if (found == names.end()) {
     scope.fail(property, fmt::format("unknown property '{}'{}", property[0].text,
-                                     did_you_mean(property[0].text, property_names())));
+                                     did_you_mean(property[0].text, names)));
   }
-  OpClass made{.properties = *bit};
-  add_members(*scope.ops, *bit, made.ops);
-  return made;
+  const auto bit = static_cast<uint8_t>(1U << (found - names.begin()));
+  return {members_of({.properties = bit}, *scope.ops), bit};
 }
 
 void declare_class(Scope& scope, const Syntax& item) {

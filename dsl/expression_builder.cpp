@@ -7,6 +7,7 @@
 #include "engine/rules/expression.h"
 #include "engine/rules/term.h"
 #include "support/nearest.h"
+#include "support/text.h"
 
 namespace graft {
 namespace {
@@ -54,8 +55,8 @@ Expression chain(NetlistBuilder& builder, std::span<const Syntax> parts) {
 
 void require_arity(const Scope& scope, const Syntax& call, size_t arity) {
   if (call.children.size() - 1 == arity) return;
-  scope.fail(call, fmt::format("{} takes {} argument{}, not {}", call[0].text, arity,
-                               arity == 1 ? "" : "s", call.children.size() - 1));
+  scope.fail(call, fmt::format("{} takes {}, not {}", call[0].text, counted(arity, "argument"),
+                               call.children.size() - 1));
 }
 
 Expression with_arguments(Expression body, std::span<const Expression> arguments, size_t& parts) {

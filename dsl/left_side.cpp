@@ -1,9 +1,9 @@
-#include "dsl/left_side.h"
-
+// The ops that a rule or a named pattern matches, and the conditions on them.
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "dsl/netlist_builder.h"
 #include "engine/match/plan.h"
 #include "engine/rules/traits.h"
 
@@ -11,25 +11,6 @@ namespace graft {
 namespace {
 
 using Kind = Syntax::Kind;
-
-void match(NetlistBuilder& builder, const Syntax& statement) {
-  if (statement.kind != Kind::assignment) {
-    builder.add_op(statement);
-    return;
-  }
-  std::vector<VariableId> results;
-  for (const Syntax& target : targets_of(statement)) {
-    results.push_back(builder.variable(target));
-    if (definition_of(results.back(), builder.forms()) != nullptr) {
-      builder.scope().fail(target, fmt::format("'{}' is defined twice", name_of(target).text));
-    }
-    if (builder.rule().variables[results.back()].kind == Variable::Kind::immediate &&
-        !builder.is_pattern(statement.children.back())) {
-      contradict(*builder.scope().source, target.offset, "an immediate is not the result of an op");
-    }
-  }
-  builder.add_op(statement.children.back(), results);
-}
 
 /// Whether the text has a named pattern outside the arguments of terms.
 bool uses_pattern(const NetlistBuilder& builder, const Syntax& syntax) {
@@ -79,7 +60,7 @@ Condition absence(NetlistBuilder& builder, const Syntax& statement) {
   inner.names = builder.names;
   inner.classes = builder.classes;
   const size_t conditions = rule.conditions.size();
-  match(inner, denied);
+  add_statement(inner, denied);
   if (rule.conditions.size() != conditions) {
     builder.scope().fail(statement, "'unless' takes no types");
   }
@@ -121,12 +102,32 @@ void require_one_op_each(const Rule& rule) {
 
 }  // namespace
 
+void add_statement(NetlistBuilder& builder, const Syntax& statement) {
+  if (statement.kind != Kind::assignment) {
+    builder.add_op(statement);
+    return;
+  }
+  std::vector<VariableId> results;
+  for (const Syntax& target : targets_of(statement)) {
+    results.push_back(target.text == "_" ? builder.new_variable("", Variable::Kind::any)
+                                         : builder.variable(target));
+    if (definition_of(results.back(), builder.forms()) != nullptr) {
+      builder.scope().fail(target, fmt::format("'{}' is defined twice", name_of(target).text));
+    }
+    if (builder.rule().variables[results.back()].kind == Variable::Kind::immediate &&
+        !builder.is_pattern(statement.children.back())) {
+      contradict(*builder.scope().source, target.offset, "an immediate is not the result of an op");
+    }
+  }
+  builder.add_op(statement.children.back(), results);
+}
+
 void add_left_side(NetlistBuilder& builder, std::span<const Syntax> statements,
                    std::span<VariableId> held) {
   // Ops first, so that a condition may stand before the op that binds its names.
   for (const Syntax& statement : statements) {
     if (statement.kind == Kind::assignment || NetlistBuilder::is_op(statement)) {
-      match(builder, statement);
+      add_statement(builder, statement);
     }
   }
   for (const Syntax& statement : statements) add_condition(builder, statement);

@@ -13,8 +13,7 @@ void append(std::vector<T>& to, const std::vector<T>& from) {
 }
 
 std::vector<Phase>::iterator find_phase(std::vector<Phase>& phases, std::string_view name) {
-  return std::find_if(phases.begin(), phases.end(),
-                      [&](const Phase& phase) { return phase.name == name; });
+  return std::ranges::find(phases, name, &Phase::name);
 }
 
 void merge_phase(Phase& into, const Phase& added) {
@@ -66,8 +65,7 @@ std::vector<Phase>::iterator place_for(const Phase& phase, std::vector<Phase>& p
     return std::find_if(last.base(), phases.end(),
                         [&](const Phase& other) { return other.after != phase.after; });
   }
-  return std::find_if(phases.begin(), phases.end(),
-                      [&](const Phase& other) { return other.after == phase.name; });
+  return std::ranges::find(phases, phase.name, &Phase::after);
 }
 
 }  // namespace

@@ -206,7 +206,7 @@ VariableId NetlistBuilder::add_op(const Syntax& value, std::vector<VariableId> r
 }
 
 void NetlistBuilder::check_operands(OpForm& form, const Syntax& call) {
-  const auto lists = std::ranges::count(form.operands, Operand::Kind::list, &Operand::kind);
+  const size_t lists = form.lists();
   if (lists > 2 && role_ == Role::pattern) scope_.fail(call, "an op can match at most two lists");
   // A class that is asked for matches those of its ops that take these operands.
   if (lists > 0 || form.properties != 0) return;
@@ -223,9 +223,9 @@ void NetlistBuilder::check_operands(OpForm& form, const Syntax& call) {
   for (const Op op : form.ops) {
     const OpInfo& info = (*scope_.ops)[op];
     if (!info.takes(form.operands.size())) {
-      scope_.fail(call, fmt::format("{} takes {}{} operand{}, not {}", info.name,
-                                    info.variadic ? "at least " : "", info.min_operands(),
-                                    info.min_operands() == 1 ? "" : "s", form.operands.size()));
+      scope_.fail(call,
+                  fmt::format("{} takes {}{}, not {}", info.name, info.variadic ? "at least " : "",
+                              counted(info.min_operands(), "operand"), form.operands.size()));
     }
     for (size_t i = 0; i < form.operands.size(); ++i) check_operand(op, i, form.operands[i]);
   }
@@ -251,10 +251,10 @@ void NetlistBuilder::check_operand(Op op, size_t index, const Operand& operand) 
   }
   const auto require_known = [&](std::string_view word) {
     // A pattern may look for any cast, but a rule must not make one that cannot run.
-    const bool free =
-        role_ == Role::result ? attribute_words(op).empty() : is_allowed_word(op, word);
-    if (attribute && !free && find_attribute_word(op, word) == nullptr) {
-      fail(unknown_word_message(info, op, word));
+    const bool free = role_ == Role::result ? attribute_words(slot.words).empty()
+                                            : is_allowed_word(slot.words, word);
+    if (attribute && !free && find_attribute_word(slot.words, word) == nullptr) {
+      fail(unknown_word_message(slot, word));
     }
   };
   if (operand.computed.kind == Expression::Kind::table) {
@@ -310,8 +310,7 @@ void NetlistBuilder::sort_forms() {
   while (!forms_.empty()) {
     auto next = std::find_if_not(forms_.begin(), forms_.end(), waits);
     if (next == forms_.end()) {
-      next = std::find_if(forms_.begin(), forms_.end(),
-                          [](const OpForm& form) { return form.ops[0] == Op::prev; });
+      next = std::ranges::find(forms_, Op::prev, [](const OpForm& form) { return form.ops[0]; });
     }
     if (next == forms_.end()) {
       scope_.source->fail(forms_.back().offset,

@@ -3,31 +3,23 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "support/nearest.h"
+#include "support/text.h"
 
 namespace graft {
 namespace {
 
 using Kind = Syntax::Kind;
 
-template <typename Number, typename... Base>
-bool parse_whole(std::string_view text, Number& number, Base... base) {
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number, base...);
-  return stop == end && error == std::errc();
-}
-
 std::optional<Immediate> parse_number(std::string_view text) {
-  if (int64_t integer = 0; parse_whole(text, integer)) return Immediate::of_integer({}, integer);
-  if (uint64_t bits = 0; text.starts_with("0x") && parse_whole(text.substr(2), bits, 16)) {
-    return Immediate::of_integer({}, static_cast<int64_t>(bits));
-  }
-  double real = 0;
-  if (text.find_first_of(".e") == std::string_view::npos || !parse_whole(text, real)) return {};
-  return Immediate::of_float({}, real);
+  if (const auto integer = to_number<int64_t>(text)) return Immediate::of_integer({}, *integer);
+  const auto bits = text.starts_with("0x") ? to_number<uint64_t>(text.substr(2), 16) : std::nullopt;
+  if (bits) return Immediate::of_integer({}, static_cast<int64_t>(*bits));
+  const auto real = to_number<double>(text);
+  if (!real || text.find_first_of(".e") == std::string_view::npos) return {};
+  return Immediate::of_float({}, *real);
 }
 
 }  // namespace
@@ -72,12 +64,14 @@ const RuleFunction* Scope::function_named(std::string_view name) const {
 }
 
 uint32_t Scope::line_of(size_t offset) const {
-  if (counted_to.source != source || counted_to.offset > offset) {
+  if (counted_to.source != source) {
     counted_to = {source, 0};
     counted_lines = 1;
   }
   const char* text = source->text.data();
-  counted_lines += static_cast<uint32_t>(std::count(text + counted_to.offset, text + offset, '\n'));
+  const auto [from, to] = std::minmax(counted_to.offset, offset);
+  const auto between = static_cast<uint32_t>(std::count(text + from, text + to, '\n'));
+  counted_lines = offset == to ? counted_lines + between : counted_lines - between;
   counted_to.offset = offset;
   return counted_lines;
 }

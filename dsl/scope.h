@@ -58,7 +58,7 @@ struct Scope {
   /// A number, a string, inf, true or false, perhaps with `#` or a type; otherwise nothing.
   std::optional<Immediate> literal(const Syntax& syntax) const;
 
-  /// Counts on from the last call, so that a file of many examples is not read again for each.
+  /// Counts from the last call, so that a file of many examples is not read again for each.
   uint32_t line_of(size_t offset) const;
   mutable Place counted_to;
   mutable uint32_t counted_lines = 1;

@@ -1,167 +1,150 @@
-#include "dsl/typing.h"
-
+// Puts a rule to the unifier, whose first values are the rule's variables.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "dsl/alternatives.h"
+#include "dsl/compile.h"
+#include "engine/graph/unifier.h"
 
 namespace graft {
 namespace {
 
-std::string describe(const Variable& known) {
-  if (!known.type.is_none()) return known.type.text();
-  return known.sort == Sort::shared_int     ? "an integer"
-         : known.sort == Sort::shared_float ? "a float"
-                                            : "an address";
+using Id = Unifier::Id;
+
+Sort sort_of(const TypeFacts& facts) {
+  if (facts.kinds == TypeFacts::kAddress) return Sort::address;
+  if (facts.kinds == TypeFacts::kFloat) return Sort::shared_float;
+  return (facts.kinds & ~TypeFacts::kInteger) == 0 ? Sort::shared_int : Sort::shared_any;
 }
 
-Variable of_type(Type type) {
-  if (type.is_address()) return {.sort = Sort::address};
-  return {.sort = type.is_float() ? Sort::shared_float : Sort::shared_int, .type = type};
+std::string describe(const TypeFacts& facts) {
+  if (facts.type.is_number()) return facts.type.text();
+  return sort_of(facts) == Sort::shared_int     ? "an integer"
+         : sort_of(facts) == Sort::shared_float ? "a float"
+         : sort_of(facts) == Sort::address      ? "an address"
+                                                : "an integer or an address";
 }
 
-Variable of_sort(Sort sort) {
-  if (sort == Sort::boolean) return of_type(Type::boolean());
-  if (sort == Sort::index) return {.sort = Sort::shared_int};
-  return {.sort = is_shared(sort) || sort == Sort::address ? sort : Sort::shared_any};
-}
-
-/// The type that a table or a body states for a result.
-Type fixed_type(const OpInfo& info, size_t result) {
-  if (!info.table.empty()) return info.table[0].type;
-  return info.body.empty() ? Type() : info.body[info.output(result)].type;
-}
-
-/// Joins variables into groups of one type. The first variable of a group holds what is known.
 class Typing {
  public:
-  Typing(Rule& rule, const OpTable& ops) : rule_(rule), ops_(ops) {
-    for (VariableId id = 0; id < rule.variables.size(); ++id) rule.variables[id].type_group = id;
-  }
-
-  void run() {
-    for (const OpForm& form : rule_.pattern) constrain(form);
-    for (const Condition& condition : rule_.conditions) {
+  Typing(Rule& rule, const OpTable& ops) : rule_(rule), ops_(ops), types_(ops) {
+    for (const Variable& known : rule.variables) {
+      types_.add(known.type.is_none() ? TypeFacts::of(known.sort) : TypeFacts::of(known.type));
+    }
+    for (OpForm& form : rule.pattern) constrain(form);
+    for (const Condition& condition : rule.conditions) {
       if (condition.kind != Condition::Kind::has_type) continue;
       constrain(condition.variable, condition.type, condition.offset);
     }
-    for (const OpForm& form : rule_.made) constrain(form);
-    for (const Replacement& replacement : rule_.replacements) {
+    for (OpForm& form : rule.made) constrain(form);
+    for (Replacement& replacement : rule.replacements) {
       constrain(replacement.new_value, replacement.old_value);
     }
+  }
+
+  void fill_in() const {
     for (VariableId id = 0; id < rule_.variables.size(); ++id) {
       Variable& variable = rule_.variables[id];
-      variable.type_group = group(id);
-      variable.sort = rule_.variables[variable.type_group].sort;
-      variable.type = rule_.variables[variable.type_group].type;
+      variable.type_group = types_.group(id);
+      variable.sort = sort_of(types_[id]);
+      // A rule takes a memref as well as a pointer.
+      variable.type = types_[id].type.is_number() ? types_[id].type : Type();
     }
+  }
+
+  void settle() const {
+    for (VariableId id = 0; id < rule_.variables.size(); ++id) rule_.variables[id].type = usual(id);
+    for (const auto& [literal, id] : literals_) *literal = literal->as(usual(id));
   }
 
  private:
-  VariableId group(VariableId id) const {
-    while (rule_.variables[id].type_group != id) id = rule_.variables[id].type_group;
-    return id;
+  Type usual(Id id) const {
+    if (!types_[id].type.is_none()) return types_[id].type;
+    if (sort_of(types_[id]) == Sort::address) return Type::pointer();
+    return sort_of(types_[id]) == Sort::shared_float ? Type::floating(32) : Type::integer(32);
   }
 
-  void require(VariableId id, const Variable& wanted, size_t offset) {
-    require(rule_.variables[group(id)], wanted, offset);
-  }
-
-  void require(Variable& known, const Variable& wanted, size_t offset) const {
-    if (wanted.sort == Sort::shared_any) return;
-    const bool both_fixed = !known.type.is_none() && !wanted.type.is_none();
-    if ((known.sort != Sort::shared_any && known.sort != wanted.sort) ||
-        (both_fixed && !compatible(known.type, wanted.type))) {
-      contradict(*rule_.place.source, offset,
-                 fmt::format("type mismatch: this is {}, where {} is needed", describe(known),
-                             describe(wanted)));
-    }
-    known.sort = wanted.sort;
-    if (known.type.is_none()) known.type = wanted.type;
-  }
-
-  void unite(VariableId a, VariableId b, size_t offset) {
-    require(a, Variable(rule_.variables[group(b)]), offset);
-    require(b, Variable(rule_.variables[group(a)]), offset);
-    const VariableId first = std::min(group(a), group(b));
-    rule_.variables[std::max(group(a), group(b))].type_group = first;
+  void unite(Id id, Id wanted, size_t offset) {
+    if (types_.unite(id, wanted)) return;
+    contradict(*rule_.place.source, offset,
+               fmt::format("type mismatch: this is {}, where {} is needed", describe(types_[id]),
+                           describe(types_[wanted])));
   }
 
   void constrain(VariableId id, const TypeNote& note, size_t offset) {
     if (note.like != kNoVariable) unite(id, note.like, offset);
-    if (!note.type.is_none()) require(id, of_type(note.type), offset);
+    if (!note.type.is_none()) unite(id, types_.add(TypeFacts::of(note.type)), offset);
   }
 
-  static Variable of_literal(const Operand& operand) {
-    const Immediate& literal = operand.computed.literal;
-    if (operand.computed.kind != Expression::Kind::literal || !literal.is_number()) return {};
-    if (!literal.type.is_none()) return of_type(literal.type);
-    return of_sort(literal.kind == Immediate::Kind::floating ? Sort::shared_float : Sort::other);
-  }
-
-  /// Makes the operand's type that of `like`.
-  void constrain(const Operand& operand, VariableId like) {
-    if (operand.kind == Operand::Kind::variable)
-      return unite(operand.variable, like, operand.offset);
-    Variable literal = of_literal(operand);
-    require(literal, rule_.variables[group(like)], operand.offset);
-    require(like, literal, operand.offset);
+  void constrain(Operand& operand, Id wanted) {
+    if (operand.kind == Operand::Kind::variable) unite(operand.variable, wanted, operand.offset);
+    if (operand.kind != Operand::Kind::computed) return;
+    Immediate& literal = operand.computed.literal;
+    TypeFacts facts = TypeFacts::of(literal.type);
+    if (literal.kind == Immediate::Kind::floating) facts.kinds = TypeFacts::kFloat;
+    unite(types_.add(facts), wanted, operand.offset);
+    if (literal.type.is_none()) literals_.emplace_back(&literal, wanted);
   }
 
   /// The sort on which all ops of a class agree, or the weakest that covers them.
   template <typename SortOf>
-  Sort common_sort(const OpForm& form, SortOf sort_of) const {
+  Sort common_sort(const OpForm& form, SortOf sort_in) const {
     if (form.properties != 0) return Sort::other;  // more ops may join it
-    Sort common = sort_of(ops_[form.ops[0]]);
+    Sort common = sort_in(ops_[form.ops[0]]);
     for (const Op op : form.ops) {
-      const Sort sort = sort_of(ops_[op]);
+      const Sort sort = sort_in(ops_[op]);
       if (sort == common) continue;
       common = is_shared(sort) && is_shared(common) ? Sort::shared_any : Sort::other;
     }
     return common;
   }
 
-  void constrain(const OpForm& form) {
-    const Sort result = common_sort(form, [](const OpInfo& info) { return info.result; });
-    require(form.results[0], of_sort(result), form.offset);
+  /// As Unifier::apply, for any op of the class.
+  Id apply_class(const OpForm& form, std::span<const Id> operands) {
+    const Id result = types_.add();
+    Id shared = Unifier::kNone;
+    types_.require(result, common_sort(form, [](const OpInfo& op) { return op.result; }), shared);
+    for (size_t i = 0; i < operands.size(); ++i) {
+      const auto at = [&](const OpInfo& op) {
+        return op.slots.empty() ? Sort::other : op.slot(i).sort;
+      };
+      types_.require(operands[i], common_sort(form, at), shared);
+    }
+    return result;
+  }
+
+  /// The op first gets values of its own, so that a mismatch shows at the operand that brings it.
+  void constrain(OpForm& form) {
+    const OpInfo& info = ops_[form.ops[0]];
+    const bool is_class = form.ops.size() > 1 || form.properties != 0;
+    // The places after a list are not known.
+    const auto list = std::ranges::find(form.operands, Operand::Kind::list, &Operand::kind);
+    const auto known = static_cast<size_t>(list - form.operands.begin());
+    std::vector<Id> operands(info.variadic ? std::max(known, info.min_operands())
+                             : is_class    ? known
+                                           : info.slots.size());
+    for (Id& operand : operands) operand = types_.add();
+    const Id first = is_class ? apply_class(form, operands) : types_.apply(form.ops[0], operands);
+    for (size_t i = 0; i < form.results.size(); ++i) {
+      unite(form.results[i], first + (is_class ? 0 : info.output(i)), form.offset);
+    }
     constrain(form.results[0], form.type, form.offset);
-    VariableId shared = is_shared(result) ? form.results[0] : kNoVariable;
-    const OpInfo& only = ops_[form.ops[0]];
-    for (size_t i = 0; form.ops.size() == 1 && i < form.results.size(); ++i) {
-      const VariableId id = form.results[i];
-      require(id, of_sort(only.result_sort(i)), form.offset);
-      constrain(id, TypeNote{fixed_type(only, i)}, form.offset);
-      if (!is_shared(only.result_sort(i))) continue;
-      if (shared == kNoVariable) shared = id;
-      unite(id, shared, form.offset);
+    for (size_t i = 0; i < std::min(known, operands.size()); ++i) {
+      constrain(form.operands[i], operands[i]);
     }
-    std::vector<const Operand*> sharing;
-    for (size_t i = 0; i < form.operands.size(); ++i) {
-      const Operand& operand = form.operands[i];
-      if (operand.kind == Operand::Kind::list) break;  // the places after it are not known
-      const Sort sort = common_sort(form, [&](const OpInfo& info) {
-        return info.slots.empty() ? Sort::other : info.slot(i).sort;
-      });
-      if (is_shared(sort)) sharing.push_back(&operand);
-      if (operand.kind == Operand::Kind::variable) {
-        require(operand.variable, of_sort(sort), operand.offset);
-        if (is_shared(sort) && shared == kNoVariable) shared = operand.variable;
-      } else {
-        Variable literal = of_literal(operand);
-        require(literal, of_sort(sort), operand.offset);
-      }
-    }
-    if (shared == kNoVariable) return;
-    for (const Operand* operand : sharing) constrain(*operand, shared);
   }
 
   Rule& rule_;
   const OpTable& ops_;
+  Unifier types_;
+  std::vector<std::pair<Immediate*, Id>> literals_;  // that have no type of their own
 };
 
 }  // namespace
 
-void infer_types(Rule& rule, const OpTable& ops) { Typing(rule, ops).run(); }
+void infer_types(Rule& rule, const OpTable& ops) { Typing(rule, ops).fill_in(); }
+
+void settle_types(Rule& netlist, const OpTable& ops) { Typing(netlist, ops).settle(); }
 
 }  // namespace graft

@@ -192,17 +192,6 @@ class ListingReader {
     return own ? *own : OpTable::shipped()->find(name.substr(0, name.size() - 1)).value();
   }
 
-  bool suits(const OpInfo& info, const std::vector<Type>& operands, Type result) const {
-    Type shared = is_shared(info.result) ? result : Type();
-    bool fits = admits(info.result, result);
-    for (size_t i = 0; i < operands.size(); ++i) {
-      const Sort sort = info.slot(i).sort;
-      if (is_shared(sort) && shared.is_none()) shared = operands[i];
-      fits &= admits(sort, operands[i]) && (!is_shared(sort) || operands[i] == shared);
-    }
-    return fits;
-  }
-
   /// An op's results are what the function returns, and then what it stores through further
   /// pointers.
   Value read_call(Type stated, std::span<const Value> given) {
@@ -223,9 +212,10 @@ class ListingReader {
     const std::vector<Value> operands(given.begin(), pointers.begin());
     std::vector<Type> types;
     for (const Value operand : operands) types.push_back(graph_.type(operand));
-    const std::vector<Type> made =
-        result_types(*graph_.ops, op, types, std::vector<Type>(returned == 1 ? 1 : 0, stated));
-    require(suits(info, types, made[0]) && std::ranges::none_of(made, &Type::is_none));
+    const OpTypes inner(*graph_.ops, op, types, std::span(&stated, returned == 1 ? 1 : 0));
+    std::vector<Type> made;
+    for (size_t i = 0; i < info.results; ++i) made.push_back(inner.result(i));
+    require(inner.fits() && std::ranges::none_of(made, &Type::is_none));
 
     std::vector<Value> results = {add(op, made[0], operands)};
     while (results.size() < made.size())

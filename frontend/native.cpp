@@ -130,7 +130,7 @@ Graph graph_of_op(const nlohmann::json& called, const std::shared_ptr<const OpTa
   }
   if (!info.takes(operands.size()))
     throw NotNative(fmt::format("it calls {} with other operands", info.name));
-  const Type type = result_type(*ops, op, one.arguments, one.result);
+  const Type type = OpTypes(*ops, op, one.arguments, {&one.result, 1}).result(0);
   one.add(Op::block, {}, {});
   const Value result = one.add(op, type, operands);
   one.add(Op::return_, {}, {type == one.result ? result : one.add(Op::zext, one.result, {result})});

@@ -94,17 +94,6 @@ class Compiler {
     }
   }
 
-  /// The type that the op's shared operands have.
-  Type shared_type(NodeId id) const {
-    const OpInfo& info = graph_.info(id);
-    if (is_shared(info.result)) return graph_[id].type;
-    const auto operands = graph_.operands(id);
-    for (size_t i = 0; i < operands.size(); ++i) {
-      if (is_shared(info.slot(i).sort) && operands[i].is_wire()) return graph_.type(operands[i]);
-    }
-    return operands.empty() ? Type() : graph_.type(operands[0]);
-  }
-
   SlotId slot_for(NodeId id, Value value, Sort sort) {
     if (value.is_wire()) {
       const bool backwards = graph_[id].op == Op::prev || graph_.form == Form::control_flow;
@@ -114,7 +103,7 @@ class Compiler {
       return value.node();
     }
     const Immediate& given = graph_.immediate(value);
-    const Immediate typed = is_shared(sort) ? given.as(shared_type(id)) : given;
+    const Immediate typed = is_shared(sort) ? given.as(shared_type(graph_, id)) : given;
     if (typed == given) return graph_.size() + value.pool_index();
     program_.immediates.push_back(typed);
     return static_cast<SlotId>(program_.slot_count() - 1);
@@ -148,7 +137,7 @@ class Compiler {
       const OpInfo& info = graph_.info(id);
       instruction.detail = next_step_;
       for (size_t i = 1; i < info.results; ++i) {
-        program_.code[id + i].detail = next_step_ + static_cast<uint32_t>(info.output(i));
+        program_.code[id + i].detail = next_step_ + info.output(i);
       }
       next_step_ += static_cast<uint32_t>(info.body.size());
     }

@@ -44,7 +44,7 @@ class Writer {
     add(info.name, info.body, info.outputs, info.table, info.slots, info.variadic, info.result,
         info.commutes);
   }
-  void put(const Slot& slot) { put(slot.sort); }
+  void put(const Slot& slot) { add(slot.sort, static_cast<int>(slot.words)); }
   void put(const BodyStep& step) { add(step.op, step.inputs, step.type); }
   void put(const BodyStep::Input& input) { add(input.kind, input.index, input.literal); }
   void put(const Variable& v) { add(v.name, v.kind, v.type_group, v.sort, v.type); }

@@ -102,9 +102,7 @@ class Builder {
 
   bool match(const OpForm& form) {
     InstanceOp op{op_for(form), {}, form.results, &form};
-    auto lists = static_cast<size_t>(
-        std::count_if(form.operands.begin(), form.operands.end(),
-                      [](const Operand& operand) { return operand.kind == Operand::Kind::list; }));
+    size_t lists = form.lists();
     auto spare = choose_spare(instance.info(op), form.operands.size() - lists, lists);
     if (!spare) return false;
     for (const Operand& operand : form.operands) {
@@ -170,7 +168,7 @@ class Builder {
           if (instance.info(op).slot(i).sort != Sort::attribute) {
             values.push_back(id);
             if (item.kind == Item::Kind::keyword) return false;
-          } else if (has(values, id) || !choose_word(item, op.op)) {
+          } else if (has(values, id) || !choose_word(item, instance.info(op).slot(i).words)) {
             return false;
           }
         }
@@ -310,16 +308,12 @@ std::string Instance::type_text() const {
 }
 
 size_t spare_operands(const Rule& rule, const OpTable& ops) {
-  const auto lists_of = [](const OpForm& form) {
-    return static_cast<size_t>(
-        std::ranges::count(form.operands, Operand::Kind::list, &Operand::kind));
-  };
   size_t spare = 2;
-  for (const OpForm& form : rule.pattern) spare = std::max(spare, lists_of(form));
+  for (const OpForm& form : rule.pattern) spare = std::max(spare, form.lists());
   for (const OpForm& form : rule.made) {
     const OpInfo& info = ops[form.ops[0]];
-    if (lists_of(form) == 0 || form.same_op_as != kNoVariable || info.variadic) continue;
-    spare = std::max(spare, info.slots.size() + lists_of(form) - form.operands.size());
+    if (form.lists() == 0 || form.same_op_as != kNoVariable || info.variadic) continue;
+    spare = std::max(spare, info.slots.size() + form.lists() - form.operands.size());
   }
   return spare;
 }

@@ -44,12 +44,8 @@ std::string mending_guard(Rule rule, const std::shared_ptr<const OpTable>& ops, 
   std::vector<VariableId> dropped;
   for (VariableId id = 0; id < stays.size(); ++id) {
     const Variable& variable = rule.variables[id];
-    const auto takes_it = [&](const OpForm& form) {
-      return std::ranges::count(form.operands, id, &Operand::variable) != 0;
-    };
     if (variable.name.empty() || variable.kind > Variable::Kind::wire ||
-        std::ranges::none_of(rule.pattern, takes_it) ||
-        (definition_of(id, rule.pattern) && !stays[id])) {
+        uses_in(rule.pattern, id) == 0 || (definition_of(id, rule.pattern) && !stays[id])) {
       continue;
     }
     (stays[id] ? kept : dropped).push_back(id);

@@ -156,7 +156,7 @@ class UnitGenerator::OpBuilder {
       datapath_.define({wires.valid}, token.valid);
     }
     for (size_t r = 0; info_.result != Sort::none && r < info_.results; ++r) {
-      const Token token = output_of(info_.body.empty() ? r : info_.output(r));
+      const Token token = output_of(info_.output(r));
       ways_.add(r, token, static_cast<int>(unit_.ops.size()), latency);
     }
     unit_.memory_ports = std::max(unit_.memory_ports, ports_);
@@ -429,16 +429,17 @@ class UnitGenerator::OpBuilder {
                {"runs_once"},
                {"size", kSizeBits}},
               {{"y", width_}, {"goes_on"}, {"steps"}}};
-    cell.parameters.emplace_back("RESTARTS", options_.loop_restart ? kTrue : kLowBit);
-    counter_ =
-        with_state(cell, "enable",
-                   {{"enable", "issue && " + is_true(in[0])},
-                    {"start", in[1].data},
-                    {"stop", in[2].data},
-                    {"step", in[3].data},
-                    {"rises", variant(1)},
-                    {"runs_once", options_.loop_restart ? setting(Kind::runs_once, 1) : kTrue},
-                    {"size", size(Kind::size)}});
+    // The capability is about the op alone. A unit does all that its body says.
+    const bool restarts = options_.loop_restart || !info_.body.empty();
+    cell.parameters.emplace_back("RESTARTS", restarts ? kTrue : kLowBit);
+    counter_ = with_state(cell, "enable",
+                          {{"enable", "issue && " + is_true(in[0])},
+                           {"start", in[1].data},
+                           {"stop", in[2].data},
+                           {"step", in[3].data},
+                           {"rises", variant(1)},
+                           {"runs_once", restarts ? setting(Kind::runs_once, 1) : kTrue},
+                           {"size", size(Kind::size)}});
     return {counter_ + 'y', fmt::format("{0}steps && {0}goes_on", counter_)};
   }
 

@@ -3,7 +3,6 @@
 
 #include "arch/config/writers.h"
 #include "engine/analysis/alias_sets.h"
-#include "engine/graph/loop_control.h"
 #include "interp/staged.h"
 
 namespace graft::config {
@@ -125,8 +124,7 @@ class Writer {
       each["type"] = operand.type.text();
       operands.push_back(each);
     }
-    if (graph_[id].runs_once != 0 || restarts(graph_, id))
-      attributes["runs_once"] = graph_[id].runs_once != 0;
+    if (graph_.info(id).parent) attributes["runs_once"] = graph_[id].runs_once != 0;
     if (!attributes.empty()) json["attributes"] = attributes;
     json["operands"] = operands;
     Json& results = json["results"] = Json::array();

@@ -31,9 +31,10 @@ bool is_well_formed_cast(std::string_view word, Type from, Type to) {
 
 bool is_well_formed(const Graph& graph, NodeId id) {
   const Op op = graph[id].op;
-  if (!is_conversion(op)) return true;
+  const std::string& converts = graph.info(id).converts;
+  if (op != Op::cast && converts.empty()) return true;
   const std::string_view word =
-      op == Op::cast ? graph.immediate(graph.operand(id, 1)).keyword().text() : "sext";
+      op == Op::cast ? graph.immediate(graph.operand(id, 1)).keyword().text() : converts;
   return is_well_formed_cast(word, graph.type(graph.operand(id, 0)), graph[id].type);
 }
 

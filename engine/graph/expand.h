@@ -6,15 +6,28 @@
 #include <vector>
 
 #include "engine/graph/graph.h"
+#include "engine/graph/unifier.h"
 
 namespace graft {
 
-/// The type of an op's first result for operands of these types, or `stated` where they do not
-/// decide it.
-Type result_type(const OpTable& ops, Op op, std::span<const Type> operands, Type stated = {});
-/// The same for all its results. `stated` may be short.
-std::vector<Type> result_types(const OpTable& ops, Op op, std::span<const Type> operands,
-                               std::span<const Type> stated = {});
+/// The types in one op, for operands of these types. `stated` has those of the first results, for
+/// where the operands do not decide them. Any of them may be none.
+class OpTypes {
+ public:
+  OpTypes(const OpTable& ops, Op op, std::span<const Type> operands, std::span<const Type> stated);
+
+  /// The literals of the body count on after its steps.
+  Type step(size_t index) const;
+  Type result(size_t index) const { return step(info_.output(index)); }
+  /// Whether the op can work on these operands.
+  bool fits() const { return fits_; }
+
+ private:
+  const OpInfo& info_;
+  Unifier types_;
+  Unifier::Id first_ = 0;
+  bool fits_ = false;
+};
 
 /// Appends to `out` a node for each step in the body of the node `id`, which has its operands there
 /// as `parameters`. The two graphs may be one.

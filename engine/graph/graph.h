@@ -82,7 +82,7 @@ struct Node {
   uint32_t line = 0;                           // in Graph::file; 0 if unknown
   uint32_t kept : 24 = 0;                      // an index into Graph::kept; 0 for nothing
   uint32_t latency : 7 = 0;                    // the cycles that its attribute states; 0 for none
-  uint32_t runs_once : 1 = 0;                  // of a loop_control: it never starts again
+  uint32_t runs_once : 1 = 0;                  // its loop_control never starts again
 };
 
 /// Text of the input that graft carries along without understanding it.
@@ -252,9 +252,6 @@ inline Type accessed_type(const Graph& graph, NodeId id) {
 
 /// Whether an immediate is written as an operand `%argN`, and not folded into an attribute.
 bool is_direct_argument(const Graph& graph, NodeId user, Value operand);
-
-/// Whether the dialect can spell an immediate at this operand, given that the op keeps a wire.
-bool can_fold(const Graph& graph, NodeId id, size_t operand);
 
 /// Makes the graph one that the dialect can spell and an array can hold, with the same meaning.
 /// An immediate where a wire is needed gets a constant (in steering form an `order` that repeats

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 
+#include "engine/graph/loop_control.h"
 #include "support/parallel.h"
 
 namespace graft {
@@ -14,10 +15,10 @@ namespace {
 bool needs_wire(const Graph& graph, NodeId id, size_t index) {
   const auto operands = graph.operands(id);
   if (operands[index].is_wire() || is_direct_argument(graph, id, operands[index])) return false;
-  if (!can_fold(graph, id, index)) return true;
+  if (!graph.info(id).slot(index).folds) return true;
   if (graph.info(id).wireless || index != 0) return false;
   for (size_t other = 1; other < operands.size(); ++other) {
-    if (operands[other].is_wire() || !can_fold(graph, id, other)) return false;
+    if (operands[other].is_wire() || !graph.info(id).slot(other).folds) return false;
   }
   return true;
 }
@@ -25,8 +26,7 @@ bool needs_wire(const Graph& graph, NodeId id, size_t index) {
 bool is_legal(const Graph& graph, NodeId id) {
   const Node& node = graph[id];
   const auto operands = graph.operands(id);
-  if (node.op == Op::loop_control && graph.form == Form::predicate &&
-      graph.is_constant(operands[0]) != (node.runs_once != 0)) {
+  if (graph.form == Form::predicate && parent_says_once(graph, id) != (node.runs_once != 0)) {
     return false;
   }
   for (size_t i = 0; i < operands.size(); ++i) {
@@ -77,7 +77,7 @@ class Legalizer {
     std::vector<Value> operands(old_.operands(id).begin(), old_.operands(id).end());
     std::vector<size_t> made;
     for (size_t i = 0; i < operands.size(); ++i) {
-      const bool parent = node.op == Op::loop_control && i == 0 && old_.form == Form::predicate;
+      const bool parent = old_.info(id).parent == i && old_.form == Form::predicate;
       const Value wire = parent                    ? parent_for(id)
                          : needs_wire(old_, id, i) ? wire_for(id, operands[i])
                                                    : Value();
@@ -111,7 +111,7 @@ class Legalizer {
 
   /// A new parent for a loop_control, or no value if its own will do.
   Value parent_for(NodeId id) {
-    const Value parent = old_.operand(id, 0);
+    const Value parent = old_.operand(id, old_.info(id).parent.value());
     const uint32_t line = old_[id].line;
     if (old_[id].runs_once != 0) {
       if (!old_.is_constant(parent)) {
@@ -156,10 +156,6 @@ bool is_direct_argument(const Graph& graph, NodeId user, Value operand) {
   const Op op = graph[user].op;
   return (graph.form == Form::control_flow ? op != Op::constant : op == Op::unknown) &&
          graph.is_argument(operand);
-}
-
-bool can_fold(const Graph& graph, NodeId id, size_t operand) {
-  return graph.info(id).slot(operand).folds;
 }
 
 void legalize(Graph& graph) {

@@ -9,8 +9,8 @@ namespace graft {
 
 /// What Node::runs_once must be in a legal graph: the dialect says it by a constant parent.
 inline bool parent_says_once(const Graph& graph, NodeId id) {
-  if (graph[id].op != Op::loop_control || graph.form != Form::predicate) return false;
-  return graph.is_constant(graph.operand(id, 0));
+  const std::optional<uint32_t> parent = graph.info(id).parent;
+  return parent && graph.form == Form::predicate && graph.is_constant(graph.operand(id, *parent));
 }
 
 /// Whether the node needs the capability `loop_restart`.

@@ -43,7 +43,7 @@ void add_slot(OpInfo& info, std::string_view word) {
   slot.sort = parse_sort(word.substr(0, word.find_first_of("?*")));
 }
 
-void add_property(OpInfo& info, std::string_view word) {
+void add_property(const OpTable& ops, OpInfo& info, std::string_view word) {
   static constexpr std::pair<std::string_view, bool OpInfo::*> kFlags[] = {
       {"commutes", &OpInfo::commutes}, {"reads", &OpInfo::reads},
       {"writes", &OpInfo::writes},     {"faults", &OpInfo::faults},
@@ -55,6 +55,10 @@ void add_property(OpInfo& info, std::string_view word) {
     for (const std::string_view unit : split_at(value, "+")) info.units.emplace_back(unit);
   } else if (word.starts_with("spelled=")) {
     info.spelling = value;
+  } else if (word.starts_with("converts=")) {
+    info.converts = value;
+  } else if (word.starts_with("words=")) {
+    info.slots.back().words = ops.find(value).value();
   } else if (word.starts_with("results=")) {
     info.results = static_cast<unsigned>(std::stoul(std::string(value)));
     info.further.assign(info.results - 1, Sort::boolean);
@@ -119,7 +123,7 @@ void OpTable::add_table(std::string_view text) {
     std::for_each(words.begin() + 1, arrow, [&](auto word) { add_slot(info, word); });
     info.result = parse_sort(arrow[1]);
     const auto equals = std::find(arrow, words.end(), "=");
-    std::for_each(arrow + 2, equals, [&](auto word) { add_property(info, word); });
+    std::for_each(arrow + 2, equals, [&](auto word) { add_property(*this, info, word); });
     if (equals != words.end()) {
       std::string_view body = equals[1];
       parse_body(*this, body, info.body);
@@ -132,6 +136,10 @@ Op OpTable::add(OpInfo info) {
   if (ops_.size() >= UINT16_MAX) throw Error("more than 65,535 ops are declared");
   const auto op = static_cast<Op>(ops_.size());
   if (info.spelling.empty()) info.spelling = "neura." + info.name;
+  if (op == Op::loop_control) info.parent = 0;
+  for (Slot& slot : info.slots) {
+    if (slot.sort == Sort::attribute && slot.words == Op::dead) slot.words = op;
+  }
   if (!is_internal(op)) {
     // Only a helper of the shipped sets, or an op that yields, can have the name already.
     if (op >= Op::first_declared && !info.units.empty()) {

@@ -72,9 +72,11 @@ struct Slot {
   bool folds = false;  // it can be written as an immediate
   std::string attribute;
   std::string default_keyword;
+  Op words = Op::dead;  // of an attribute: the primitive whose words it takes
 };
 
-/// One op in the body of another. Only a `prev` has inputs from later steps.
+/// One op in the body of another. Only a `prev` has inputs from later steps. As in a graph, a
+/// `result` step follows a loop_control.
 struct BodyStep {
   struct Input {
     enum class Kind : uint8_t { parameter, step, literal } kind = Kind::literal;
@@ -106,12 +108,15 @@ struct OpInfo {
   bool pinned = false;
   bool lenient = false;
   bool wireless = false;
-  bool stateful = false;           // its body has a `prev` or a grant_once
+  bool stateful = false;           // it keeps values from one round to the next
   bool yields = false;             // a user's declaration may take its name
   std::vector<std::string> units;  // a tile needs all of them; none if no tile can run the op
   std::vector<BodyStep> body;      // of a defined op, in terms of ops without a body
   std::vector<uint32_t> outputs;   // the step that gives each result; if empty, the last
   std::vector<Immediate> table;    // of an op that looks its operand up among these
+  std::string converts;            // the word of the cast whose types it has, if any
+  /// The operand that is the parent of a loop_control. Node::runs_once is about that loop.
+  std::optional<uint32_t> parent;
 
   const Slot& slot(size_t operand) const { return slots[std::min(operand, slots.size() - 1)]; }
   size_t min_operands() const { return slots.size() - (variadic ? 1 : 0); }
@@ -119,7 +124,18 @@ struct OpInfo {
     return variadic ? operands >= min_operands() : operands == slots.size();
   }
   Sort result_sort(size_t index) const { return index == 0 ? result : further[index - 1]; }
-  size_t output(size_t index) const { return outputs.empty() ? body.size() - 1 : outputs[index]; }
+  /// The step that gives a result. Without a body, each result counts as a step.
+  uint32_t output(size_t index) const {
+    if (!outputs.empty()) return outputs[index];
+    return static_cast<uint32_t>(body.empty() ? index : body.size() - 1);
+  }
+  /// Whether this step is the loop_control of `parent`. Any other runs once if its parent is a
+  /// literal.
+  bool follows_parent(size_t step) const {
+    return parent &&
+           (body.empty() ||
+            body[step].inputs[0] == BodyStep::Input{BodyStep::Input::Kind::parameter, *parent});
+  }
   bool accesses_memory() const { return reads || writes; }
   /// It acts, and has results, exactly when all its operands are valid.
   bool is_strict() const { return !units.empty() && !lenient && !wireless && result != Sort::none; }

@@ -48,36 +48,24 @@ Conversion conversion(uint8_t kind, Type from, Type to) {
   return is_unsigned ? Conversion::zero_extend : sign_extend;
 }
 
-const Slot& attribute_of(const OpInfo& info) {
-  return *std::ranges::find(info.slots, Sort::attribute, &Slot::sort);
-}
-
 uint8_t decode_word(const Graph& graph, NodeId id) {
   const OpInfo& info = graph.info(id);
-  const Slot& slot = attribute_of(info);
+  const Slot& slot = *std::ranges::find(info.slots, Sort::attribute, &Slot::sort);
   const Value value = graph.operand(id, static_cast<size_t>(&slot - info.slots.data()));
   if (value.is_wire() || graph.immediate(value).kind != Immediate::Kind::keyword) {
     graph.fail(id, fmt::format("the {} of {} is not a word", slot.attribute, info.name));
   }
   const std::string_view text = graph.immediate(value).keyword().text();
   const AttributeWord* word = find_attribute_word(graph[id].op, text);
-  if (word == nullptr) graph.fail(id, unknown_word_message(info, graph[id].op, text));
+  if (word == nullptr) graph.fail(id, unknown_word_message(slot, text));
   return word->meaning;
 }
 
 /// The type in which the op reads its first operand. A folded number takes that of the others.
 Type input_type(const Graph& graph, NodeId id) {
-  const OpInfo& info = graph.info(id);
-  const auto operands = graph.operands(id);
-  const Type own = graph.type(operands[0]);
-  if (operands[0].is_wire() || !is_shared(info.slot(0).sort)) return own;
-  if (is_shared(info.result)) return graph.immediate(operands[0]).as(graph[id].type).type;
-  for (size_t i = 1; i < operands.size(); ++i) {
-    if (is_shared(info.slot(i).sort) && operands[i].is_wire()) {
-      return graph.immediate(operands[0]).as(graph.type(operands[i])).type;
-    }
-  }
-  return own;
+  const Value first = graph.operand(id, 0);
+  if (first.is_wire() || !is_shared(graph.info(id).slot(0).sort)) return graph.type(first);
+  return graph.immediate(first).as(shared_type(graph, id)).type;
 }
 
 }  // namespace
@@ -118,11 +106,20 @@ bool is_allowed_word(Op op, std::string_view word) {
   return op == Op::cast || attribute_words(op).empty() || find_attribute_word(op, word) != nullptr;
 }
 
-std::string unknown_word_message(const OpInfo& info, Op op, std::string_view word) {
+std::string unknown_word_message(const Slot& slot, std::string_view word) {
   std::vector<std::string> names;
-  for (const AttributeWord& known : attribute_words(op)) names.emplace_back(known.text);
-  return fmt::format("unknown {} '{}'{}", attribute_of(info).attribute, word,
-                     did_you_mean(word, names));
+  for (const AttributeWord& known : attribute_words(slot.words)) names.emplace_back(known.text);
+  return fmt::format("unknown {} '{}'{}", slot.attribute, word, did_you_mean(word, names));
+}
+
+Type shared_type(const Graph& graph, NodeId id) {
+  const OpInfo& info = graph.info(id);
+  if (is_shared(info.result)) return graph[id].type;
+  const auto operands = graph.operands(id);
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (is_shared(info.slot(i).sort) && operands[i].is_wire()) return graph.type(operands[i]);
+  }
+  return graph.type(operands[0]);
 }
 
 Operation operation_of(const Graph& graph, NodeId id) {

@@ -44,7 +44,7 @@ std::optional<Conversion> conversion_of(std::string_view word, Type from, Type t
 /// Whether a graph file may hold the word. A cast may have any, until it is run.
 bool is_allowed_word(Op op, std::string_view word);
 /// `unknown cmpType 'lt'`, and the nearest known word.
-std::string unknown_word_message(const OpInfo& info, Op op, std::string_view word);
+std::string unknown_word_message(const Slot& slot, std::string_view word);
 
 struct Operation {
   Op op = Op::dead;
@@ -61,6 +61,9 @@ struct Operation {
   }
   bool has_body = false;
 };
+
+/// The type of the shared operands of a node that has some.
+Type shared_type(const Graph& graph, NodeId id);
 
 /// Decodes a node whose op has a meaning. Throws an Error at its line for an unknown word.
 Operation operation_of(const Graph& graph, NodeId id);

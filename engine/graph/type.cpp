@@ -1,27 +1,13 @@
 #include "engine/graph/type.h"
 
+#include <utility>
+
 #include "support/text.h"
 
 namespace graft {
 namespace {
 
 constexpr std::string_view kMemref = "memref<";
-
-/// Takes the leading "4x?x" from the inside of a memref type, and leaves the element type.
-std::vector<int64_t> take_shape(std::string_view& text) {
-  std::vector<int64_t> sizes;
-  for (size_t cross = 0; (cross = text.find('x')) != std::string_view::npos;) {
-    const int64_t size = to_number<int64_t>(text.substr(0, cross)).value_or(-1);
-    if (size < 0 && !text.starts_with("?x")) break;
-    sizes.push_back(size);
-    text.remove_prefix(cross + 1);
-  }
-  return sizes;
-}
-
-std::string_view inside_memref(std::string_view text) {
-  return text.substr(kMemref.size(), text.size() - kMemref.size() - 1);
-}
 
 Type parse_number_type(std::string_view text) {
   if (text == "index") return Type::index();
@@ -32,15 +18,26 @@ Type parse_number_type(std::string_view text) {
   return width >= 1 && width <= 64 ? Type::integer(width) : Type();
 }
 
+/// The sizes and the element type in "memref<4x?xi32>".
+std::pair<std::vector<int64_t>, Type> parse_memref(std::string_view text) {
+  text = text.substr(kMemref.size(), text.size() - kMemref.size() - 1);
+  std::vector<int64_t> sizes;
+  for (size_t cross = 0; (cross = text.find('x')) != std::string_view::npos;) {
+    const int64_t size = to_number<int64_t>(text.substr(0, cross)).value_or(-1);
+    if (size < 0 && !text.starts_with("?x")) break;
+    sizes.push_back(size);
+    text.remove_prefix(cross + 1);
+  }
+  return {std::move(sizes), parse_number_type(text)};
+}
+
 }  // namespace
 
 Type Type::parse(std::string_view text) {
   if (const Type number = parse_number_type(text); !number.is_none()) return number;
   if (text == "!llvm.ptr") return pointer();
-  if (text.starts_with(kMemref) && text.ends_with('>')) {
-    std::string_view rest = inside_memref(text);
-    take_shape(rest);
-    if (!parse_number_type(rest).is_none()) return {Kind::memref, Symbol(text).id()};
+  if (text.starts_with(kMemref) && text.ends_with('>') && !parse_memref(text).second.is_none()) {
+    return {Kind::memref, Symbol(text).id()};
   }
   return {Kind::opaque, Symbol(text).id()};
 }
@@ -64,15 +61,12 @@ std::string Type::text() const {
 
 std::vector<int64_t> Type::shape() const {
   if (kind() != Kind::memref) return {};
-  std::string_view rest = inside_memref(Symbol::from_id(bits_ >> 3).text());
-  return take_shape(rest);
+  return parse_memref(Symbol::from_id(bits_ >> 3).text()).first;
 }
 
 Type Type::element() const {
   if (kind() != Kind::memref) return {};
-  std::string_view rest = inside_memref(Symbol::from_id(bits_ >> 3).text());
-  take_shape(rest);
-  return parse_number_type(rest);
+  return parse_memref(Symbol::from_id(bits_ >> 3).text()).second;
 }
 
 }  // namespace graft

@@ -43,19 +43,26 @@ std::vector<uint64_t> run_to_fixpoint(RewriteRun& run, const Phase& phase, const
 // Integer sums, products and bitwise ops wrap, and are valid where all their terms are. So any
 // grouping of their terms is as good as another, and a pattern may ask for the one that it spells.
 
-/// The tree of one associative op at the root of a pattern.
+/// The tree of one associative op at the root of a pattern. A `sub` is a sum with a negative term.
 struct Grouping {
   /// Nothing if no other grouping can give the rule a further match. Also nothing for a rule that
   /// does not shrink the tree, as it would then find its own result again for ever.
   static std::optional<Grouping> of(const std::shared_ptr<const Rule>& rule, const OpTable& ops);
 
+  struct Join {
+    std::array<int, 2> sides;  // each a term `i`, or an earlier join `~i`
+    bool subtracts;
+  };
+
   RuleIndex index;  // of this rule alone
   std::vector<Op> ops;
   std::vector<const Operand*> terms;
-  std::vector<std::array<int, 2>> joins;  // each of a term `i`, or of an earlier join `~i`
+  std::vector<bool> negative;  // for each term
+  std::vector<Join> joins;
 };
 
-/// Regroups the trees of the graph in which these rules then match. False if there is none.
-bool regroup(RewriteRun& run, std::span<const Grouping> groupings);
+/// Regroups the trees of the graph in which these rules then match. False if there is none. `ahead`
+/// of the rules, it takes only trees that have matches as they stand, but could have more.
+bool regroup(RewriteRun& run, std::span<const Grouping> groupings, bool ahead = false);
 
 }  // namespace graft

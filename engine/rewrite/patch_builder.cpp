@@ -1,10 +1,10 @@
 #include "engine/rewrite/patch_builder.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "engine/analysis/analyses.h"
 #include "engine/graph/conversions.h"
-#include "engine/graph/expand.h"
 
 namespace graft {
 namespace {
@@ -14,6 +14,13 @@ template <typename T>
 void cut(std::vector<T>& items, size_t begin, size_t end) {
   items.erase(items.begin() + static_cast<ptrdiff_t>(begin),
               items.begin() + static_cast<ptrdiff_t>(end));
+}
+
+/// Whether the body has other types than one that all operands and the result share.
+bool hides_types(const OpInfo& info) {
+  return !info.body.empty() &&
+         !(is_shared(info.result) && std::ranges::all_of(info.slots, is_shared, &Slot::sort) &&
+           std::ranges::all_of(info.body, &Type::is_none, &BodyStep::type));
 }
 
 }  // namespace
@@ -49,10 +56,9 @@ void PatchBuilder::drop_last_patch() {
 }
 
 bool PatchBuilder::is_replaced(NodeId id) const {
-  for (const Replacement& replacement : recipe_->rule->replacements) {
-    if (graph_.owner(bound(replacement.old_value).node()) == id) return true;
-  }
-  return false;
+  return std::ranges::any_of(recipe_->rule->replacements, [&](const Replacement& replacement) {
+    return graph_.owner(bound(replacement.old_value).node()) == id;
+  });
 }
 
 bool PatchBuilder::build() {
@@ -67,8 +73,7 @@ bool PatchBuilder::build() {
     if (!make_op(index)) return false;
   }
   if (recipe_->plan->traits.moves_memory && !place_accesses()) return false;
-  return std::all_of(rule.replacements.begin(), rule.replacements.end(),
-                     [&](const Replacement& replacement) { return replace(replacement); });
+  return std::ranges::all_of(rule.replacements, [&](const auto& one) { return replace(one); });
 }
 
 Value PatchBuilder::keep(const Datum& datum) {
@@ -89,19 +94,13 @@ Value PatchBuilder::value_for(const Operand& operand) {
 }
 
 Type PatchBuilder::type_of(Value value) const {
-  if (Patches::is_new_node(value)) {
-    return out_.nodes[first_node_ + value.node() - Patches::kLocal].node.type;
-  }
-  if (Patches::is_computed(value)) return out_.computed[value.pool_index() - Patches::kLocal].type;
-  return graph_.type(value);
+  if (Patches::is_new_node(value)) return new_node(value).node.type;
+  return Patches::is_computed(value) ? computed(value).type : graph_.type(value);
 }
 
 std::string_view PatchBuilder::word_of(Value value) const {
   if (value.is_wire()) return {};
-  const Immediate& word = Patches::is_computed(value)
-                              ? out_.computed[value.pool_index() - Patches::kLocal]
-                              : graph_.immediate(value);
-  return word.keyword().text();
+  return (Patches::is_computed(value) ? computed(value) : graph_.immediate(value)).keyword().text();
 }
 
 void PatchBuilder::store_operands(Node& node, std::span<const Value> operands) {
@@ -132,9 +131,9 @@ bool PatchBuilder::gather_operands(const OpForm& form) {
 bool PatchBuilder::fit_operands(Op op, Type result) {
   const OpInfo& info = (*graph_.ops)[op];
   Type shared = is_shared(info.result) ? result : Type();
-  for (const bool computed : {false, true}) {
+  for (const bool is_computed : {false, true}) {
     for (size_t i = 0; i < operands_.size() && shared.is_none(); ++i) {
-      if (is_shared(info.slot(i).sort) && Patches::is_computed(operands_[i]) == computed) {
+      if (is_shared(info.slot(i).sort) && Patches::is_computed(operands_[i]) == is_computed) {
         shared = type_of(operands_[i]);
       }
     }
@@ -142,7 +141,7 @@ bool PatchBuilder::fit_operands(Op op, Type result) {
   for (size_t i = 0; i < operands_.size(); ++i) {
     const Sort sort = info.slot(i).sort;
     if (Patches::is_computed(operands_[i])) {
-      Immediate& number = out_.computed[operands_[i].pool_index() - Patches::kLocal];
+      Immediate& number = computed(operands_[i]);
       if (is_shared(sort) && number.type.is_none()) number = number.as(shared);
       if (sort == Sort::boolean && number.type.is_none()) number = number.as(Type::boolean());
       if (number.is_number() && number.type.is_none()) {
@@ -154,10 +153,11 @@ bool PatchBuilder::fit_operands(Op op, Type result) {
     const Type type = type_of(operands_[i]);
     if (type.is_none() && Patches::is_new_node(operands_[i])) continue;  // made later, for a `prev`
     if (type.is_none() != (sort == Sort::attribute) || !admits(sort, type)) return false;
-    if (sort == Sort::attribute && !is_allowed_word(op, word_of(operands_[i]))) return false;
+    if (sort == Sort::attribute && !is_allowed_word(info.slot(i).words, word_of(operands_[i])))
+      return false;
     if (is_shared(sort) && !shared.is_none() && !compatible(type, shared)) return false;
   }
-  return true;
+  return op != Op::icmp || !shared.is_float();
 }
 
 bool PatchBuilder::make_op(size_t index) {
@@ -186,33 +186,33 @@ bool PatchBuilder::make_op(size_t index) {
     const Value source = bound(layout.type_source);
     node.type = source ? graph_.type(source) : node.type;
   }
-  if (node.type.is_none() || !info.body.empty()) {
-    types_.clear();
-    for (const Value value : operands_) types_.push_back(type_of(value));
+  std::optional<OpTypes> inner;
+  if (node.type.is_none() || info.results > 1 || hides_types(info)) {
     const bool as_before = node.type.is_none() && twin != kNoNode && info.result == Sort::given;
-    node.type = result_type(*graph_.ops, op, types_, as_before ? graph_[twin].type : node.type);
+    inner.emplace(types_in(form, op, as_before ? graph_[twin].type : node.type));
+    if (twin == kNoNode && !inner->fits()) return false;
+    if (!compatible(node.type, inner->result(0))) node.type = inner->result(0);
   }
   if (node.type.is_none() != (info.result == Sort::none) || !admits(info.result, node.type) ||
       !fit_operands(op, node.type)) {
     return false;
   }
-  if (is_conversion(op) && (twin == kNoNode || is_well_formed(graph_, twin)) &&
-      !is_well_formed_cast(op == Op::cast ? word_of(operands_[1]) : "sext", type_of(operands_[0]),
-                           node.type)) {
+  if ((op == Op::cast || !info.converts.empty()) &&
+      (twin == kNoNode || is_well_formed(graph_, twin)) &&
+      !is_well_formed_cast(op == Op::cast ? word_of(operands_[1]) : info.converts,
+                           type_of(operands_[0]), node.type)) {
     return false;
   }
   store_operands(node, operands_);
-  node.runs_once = op == Op::loop_control && runs_once(operands_[0]) ? 1 : 0;
+  node.runs_once = info.parent && runs_once(operands_[*info.parent]) ? 1 : 0;
 
   const uint32_t place = recipe_->new_node[form.results[0]];
   out_.nodes[first_node_ + place] = {node, old, old != kNoNode ? old : root_};
-  if (form.results.size() == 1) return true;
-  const std::vector<Type> types = types_of_results(form, op, node.type);
   for (size_t i = 1; i < form.results.size(); ++i) {
-    if (types[i].is_none()) return false;
+    if (inner->result(i).is_none()) return false;
     Node& result = out_.nodes[first_node_ + place + i].node;
     result.op = Op::result;
-    result.type = types[i];
+    result.type = inner->result(i);
     const Value owner = Value::wire(Patches::kLocal + place);
     store_operands(result, {&owner, 1});
   }
@@ -220,7 +220,7 @@ bool PatchBuilder::make_op(size_t index) {
 }
 
 /// Where the op leaves the type of a further result open, it is that of the value it replaces.
-std::vector<Type> PatchBuilder::types_of_results(const OpForm& form, Op op, Type first) {
+OpTypes PatchBuilder::types_in(const OpForm& form, Op op, Type first) {
   std::vector<Type> stated{first};
   for (const VariableId result : std::span(form.results).subspan(1)) {
     stated.push_back(recipe_->rule->variables[result].type);
@@ -231,22 +231,21 @@ std::vector<Type> PatchBuilder::types_of_results(const OpForm& form, Op op, Type
   }
   types_.clear();
   for (const Value value : operands_) types_.push_back(type_of(value));
-  return result_types(*graph_.ops, op, types_, stated);
+  return {*graph_.ops, op, types_, stated};
 }
 
 /// A constant parent makes a loop run once, unless it only came from folding that of a matched one.
 bool PatchBuilder::runs_once(Value parent) const {
   if (graph_.form != Form::predicate) return false;
   if (Patches::is_new_node(parent)) {
-    const Op op = out_.nodes[first_node_ + parent.node() - Patches::kLocal].node.op;
+    const Op op = new_node(parent).node.op;
     if (op != Op::constant && op != Op::grant_always) return false;
   } else if (parent.is_wire() && !graph_.constant_behind(parent)) {
     return false;
   }
-  const auto matched = matched_ops();
-  return std::none_of(matched.begin(), matched.end(), [&](NodeId id) {
-    return graph_[id].op == Op::loop_control && graph_[id].runs_once == 0 &&
-           graph_.constant_behind(graph_.operand(id, 0));
+  return std::ranges::none_of(matched_ops(), [&](NodeId id) {
+    const std::optional<uint32_t> old = graph_.info(id).parent;
+    return old && graph_[id].runs_once == 0 && graph_.constant_behind(graph_.operand(id, *old));
   });
 }
 
@@ -278,12 +277,11 @@ bool PatchBuilder::replace(const Replacement& replacement) {
   const Value value = value_for(replacement.new_value);
   if (!value) return false;
   if (Patches::is_computed(value)) {
-    Immediate& number = out_.computed[value.pool_index() - Patches::kLocal];
+    Immediate& number = computed(value);
     if (number.type.is_none()) number = number.as(graph_[old].type);
   }
   if (!compatible(type_of(value), graph_[old].type)) return false;
-  if (!Patches::is_new_node(value) ||
-      out_.nodes[first_node_ + value.node() - Patches::kLocal].slot != old) {
+  if (!Patches::is_new_node(value) || new_node(value).slot != old) {
     out_.forwards.push_back({old, value});
   }
   return true;

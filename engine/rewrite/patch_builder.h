@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "engine/graph/expand.h"
 #include "engine/match/matcher.h"
 #include "engine/rewrite/patch.h"
 #include "engine/rewrite/rule_index.h"
@@ -42,13 +43,17 @@ class PatchBuilder final : public Matcher {
   bool make_op(size_t index);
   bool gather_operands(const OpForm& form);
   bool fit_operands(Op op, Type result);
-  std::vector<Type> types_of_results(const OpForm& form, Op op, Type first);
+  OpTypes types_in(const OpForm& form, Op op, Type first);
   bool replace(const Replacement& replacement);
   bool place_accesses();
   bool is_replaced(NodeId id) const;
   bool runs_once(Value parent) const;
   Value value_for(const Operand& operand);
   Value keep(const Datum& datum);
+  Immediate& computed(Value v) const { return out_.computed[v.pool_index() - Patches::kLocal]; }
+  Patches::NewNode& new_node(Value v) const {
+    return out_.nodes[first_node_ + v.node() - Patches::kLocal];
+  }
   Type type_of(Value value) const;
   std::string_view word_of(Value value) const;
   void store_operands(Node& node, std::span<const Value> operands);

@@ -4,7 +4,9 @@
 #include "engine/rewrite/fixpoint.h"
 
 #include <algorithm>
+#include <cassert>
 #include <deque>
+#include <numeric>
 #include <set>
 
 #include "engine/analysis/analyses.h"
@@ -17,16 +19,16 @@ namespace {
 constexpr int kChoicesPerTerm = 128;  // of a tree, for each rule
 constexpr size_t kMostTreeOps = 1'024;
 
-bool is_associative(Op op) {
-  return op == Op::add || op == Op::mul || op == Op::and_ || op == Op::or_ || op == Op::xor_;
+/// The op of the tree that this one can be part of; `dead` if there is none.
+Op tree_op(Op op) {
+  if (op == Op::add || op == Op::sub) return Op::add;
+  return op == Op::mul || op == Op::and_ || op == Op::or_ || op == Op::xor_ ? op : Op::dead;
 }
 
-ptrdiff_t uses_in_pattern(const Rule& rule, VariableId variable) {
-  ptrdiff_t count = 0;
-  for (const OpForm& form : rule.pattern) {
-    count += std::ranges::count(form.operands, variable, &Operand::variable);
-  }
-  return count;
+bool subtracts(const OpForm& form) { return form.ops.size() == 1 && form.ops[0] == Op::sub; }
+
+std::vector<Op> tree_ops(const OpForm& form) {
+  return subtracts(form) ? std::vector{Op::add} : form.ops;
 }
 
 /// Whether the operand names no op and no immediate.
@@ -36,21 +38,19 @@ bool takes_any_op(const Rule& rule, const Operand& operand) {
          definition_of(operand.variable, rule.pattern) == nullptr;
 }
 
-bool has_list(const OpForm& form) {
-  return std::ranges::count(form.operands, Operand::Kind::list, &Operand::kind) != 0;
-}
-
-int add_joins(const Rule& rule, const OpForm& form, Grouping& grouping) {
-  std::array<int, 2> join{};
+int add_joins(const Rule& rule, const OpForm& form, bool negative, Grouping& grouping) {
+  Grouping::Join join{{}, subtracts(form)};
   for (size_t i = 0; i < 2; ++i) {
     const Operand& operand = form.operands[i];
     const OpForm* inner = definition_of(operand.variable, rule.pattern);
-    if (inner != nullptr && inner->ops == form.ops && !has_list(*inner) &&
-        uses_in_pattern(rule, operand.variable) == 1) {
-      join[i] = add_joins(rule, *inner, grouping);
+    negative ^= i == 1 && join.subtracts;
+    if (inner != nullptr && tree_ops(*inner) == grouping.ops && inner->lists() == 0 &&
+        uses_in(rule.pattern, operand.variable) == 1) {
+      join.sides[i] = add_joins(rule, *inner, negative, grouping);
     } else {
-      join[i] = static_cast<int>(grouping.terms.size());
+      join.sides[i] = static_cast<int>(grouping.terms.size());
       grouping.terms.push_back(&operand);
+      grouping.negative.push_back(negative);
     }
   }
   grouping.joins.push_back(join);
@@ -59,110 +59,153 @@ int add_joins(const Rule& rule, const OpForm& form, Grouping& grouping) {
 
 class Regrouper {
  public:
-  Regrouper(RewriteRun& run, std::span<const Grouping> groupings)
-      : editor_(run.editor), graph_(run.graph), groupings_(groupings), scratch_(run.graph) {}
+  Regrouper(RewriteRun& run, std::span<const Grouping> groupings, bool ahead)
+      : editor_(run.editor), graph_(run.graph), groupings_(groupings), ahead_(ahead) {}
 
   /// A patch for each tree in which some rule finds its terms.
   Patches run() {
     std::vector<NodeId> roots;
-    std::vector<bool> inner(graph_.size());
+    inner_.resize(graph_.size());
     NodeId block = 0;
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (graph_[id].op == Op::block) block = id;
-      if (!is_associative(graph_[id].op)) continue;
+      if (tree_op(graph_[id].op) == Op::dead) continue;
       roots.push_back(id);
       // What an earlier block computes may have been taken out of a loop, and stays there.
       for (const Value operand : graph_.operands(id)) {
-        if (graph_.op(operand) != graph_[id].op || operand.node() < block) continue;
-        inner[operand.node()] = editor_.uses()[operand.node()] == 1;
+        if (tree_op(graph_.op(operand)) != tree_op(graph_[id].op) || operand.node() < block)
+          continue;
+        inner_[operand.node()] = editor_.uses()[operand.node()] == 1;
       }
     }
     for (const NodeId root : roots) {
-      if (inner[root]) continue;
-      nodes_ = {root};
+      if (inner_[root]) continue;
+      op_ = tree_op(graph_[root].op);
+      nodes_.clear();
       terms_.clear();
-      for (size_t i = 0; i < nodes_.size(); ++i) {
-        for (const Value operand : graph_.operands(nodes_[i])) {
-          const bool opens =
-              operand.is_wire() && inner[operand.node()] && nodes_.size() < kMostTreeOps;
-          opens ? nodes_.push_back(operand.node()) : terms_.push_back(operand);
-        }
-      }
+      open(root, false);
       if (nodes_.size() > 1) regroup_tree(root);
     }
     return std::move(patches_);
   }
 
  private:
+  struct Leaf {
+    Value value;
+    bool negative = false;
+
+    friend auto operator<=>(Leaf, Leaf) = default;
+  };
+
+  void open(NodeId id, bool negative) {
+    nodes_.push_back(id);
+    for (const Value operand : graph_.operands(id)) {
+      const bool opens =
+          operand.is_wire() && inner_[operand.node()] && nodes_.size() < kMostTreeOps;
+      opens ? open(operand.node(), negative) : terms_.push_back({operand, negative});
+      negative ^= graph_[id].op == Op::sub;
+    }
+  }
+
   void regroup_tree(NodeId root) {
     std::ranges::sort(nodes_);
     std::ranges::sort(terms_);
+    const size_t as_it_stands = ahead_ ? ops_in_matches() : 0;
+    if (ahead_ && as_it_stands == 0) return;
     taken_ = 0;
     late_.clear();
-    for (const Value term : terms_) {
+    for (const Leaf term : terms_) {
       if (graph_.form != Form::predicate) break;
-      if (analyses_.recurrences().on_one_cycle(term, Value::wire(root))) late_.insert(term);
+      if (analyses_.recurrences().on_one_cycle(term.value, Value::wire(root))) late_.insert(term);
     }
+    // What comes round a recurrence joins last, to keep that short.
+    const auto is_early = [&](Leaf term) { return !late_.contains(term); };
+    std::ranges::stable_partition(terms_, is_early);
     for (const Grouping& grouping : groupings_) {
-      if (std::ranges::count(grouping.ops, graph_[root].op) != 0) gather_groups(grouping);
+      if (std::ranges::count(grouping.ops, op_) == 0) continue;
+      gather_groups(grouping, false);
+      // A group of negative terms is subtracted whole. The first term of the tree stays positive.
+      if (std::ranges::count(grouping.negative, true) == 0) gather_groups(grouping, true);
     }
-    if (taken_ == 0) return;
-    // A balanced tree of the rest, and last what comes round a recurrence, to keep that short.
-    const auto is_early = [&](Value term) { return !late_.contains(term); };
+    if (taken_ <= as_it_stands) return;
+    // The rest becomes a balanced tree.
     const auto late = std::stable_partition(terms_.begin(), terms_.end(), is_early);
-    std::deque<Value> early(terms_.begin(), late);
+    std::deque<Leaf> early(terms_.begin(), late);
     for (; early.size() > 1; early.erase(early.begin(), early.begin() + 2)) {
-      early.push_back(join(taken_++, early[0], early[1]));
+      early.push_back(join(early[0], early[1]));
     }
-    for (const Value term : std::span(late, terms_.end())) {
-      early = {early.empty() ? term : join(taken_++, early[0], term)};
+    for (const Leaf term : std::span(late, terms_.end())) {
+      early = {early.empty() ? term : join(early[0], term)};
     }
+    assert(taken_ == nodes_.size() && !early[0].negative);
     add_patch(root);
   }
 
-  Value join(size_t place, Value a, Value b) {
+  /// How many ops of the tree the rules would take, each match unless an earlier one overlaps it.
+  size_t ops_in_matches() {
+    size_t count = 0;
+    std::set<NodeId> claimed;
+    const auto is_claimed = [&](Patches::Claim claim) { return claimed.contains(claim.node); };
+    for (const NodeId id : nodes_) {
+      for (const Grouping& grouping : groupings_) {
+        const Patches found = match_at(id, grouping);
+        if (found.patches.empty() || std::ranges::any_of(found.claims, is_claimed)) continue;
+        for (const Patches::Claim claim : found.claims) claimed.insert(NodeId{claim.node});
+        count += grouping.joins.size();
+      }
+    }
+    return count;
+  }
+
+  Value wire_up(size_t place, Value a, Value b, bool is_difference) {
+    scratch_[nodes_[place]].op = is_difference ? Op::sub : op_;
     scratch_.set_operands(nodes_[place], std::array{a, b});
     return Value::wire(nodes_[place]);
   }
 
-  /// Puts one value in the place of the terms of each match.
-  void gather_groups(const Grouping& grouping) {
+  Leaf join(Leaf a, Leaf b) {
+    if (a.negative && !b.negative) std::swap(a, b);
+    return {wire_up(taken_++, a.value, b.value, a.negative != b.negative), a.negative};
+  }
+
+  /// Puts one value, with this sign, in the place of the terms of each match.
+  void gather_groups(const Grouping& grouping, bool negative) {
     const Rule& rule = *grouping.index.recipes[0].rule;
     // The operands that take anything choose last, and first among what no other could take.
-    std::vector<size_t> order;
-    for (const bool any : {false, true}) {
-      for (size_t i = 0; i < grouping.terms.size(); ++i) {
-        if (takes_any_op(rule, *grouping.terms[i]) == any) order.push_back(i);
-      }
-    }
-    std::stable_partition(terms_.begin(), terms_.end(), [&](Value term) {
+    std::vector<size_t> order(grouping.terms.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_partition(
+        order, [&](size_t i) { return !takes_any_op(rule, *grouping.terms[i]); });
+    std::ranges::stable_partition(terms_, [&](Leaf term) {
       return std::ranges::none_of(grouping.terms, [&](const Operand* operand) {
-        return !takes_any_op(rule, *operand) && may_match(rule, *operand, term);
+        return !takes_any_op(rule, *operand) && may_match(rule, *operand, term.value);
       });
     });
     chosen_.resize(order.size());
     choices_left_ = kChoicesPerTerm * std::ssize(terms_);
-    while (terms_.size() >= order.size() && choose(grouping, order)) {
+    while (terms_.size() >= order.size() && choose(grouping, order, negative)) {
       taken_ += grouping.joins.size();
-      terms_.insert(terms_.begin(), Value::wire(nodes_[taken_ - 1]));
-      if (std::ranges::any_of(chosen_, [&](Value term) { return late_.contains(term); })) {
+      terms_.insert(terms_.begin(), {Value::wire(nodes_[taken_ - 1]), negative});
+      if (std::ranges::any_of(chosen_, [&](Leaf term) { return late_.contains(term); })) {
         late_.insert(terms_[0]);
       }
     }
   }
 
-  /// Finds terms for the operands that are `open`, and on success leaves them out of `terms_`.
-  bool choose(const Grouping& grouping, std::span<const size_t> open) {
-    if (open.empty()) return matches(grouping);
+  /// Finds terms for the operands that are `wanted`, and on success leaves them out of `terms_`.
+  bool choose(const Grouping& grouping, std::span<const size_t> wanted, bool negative) {
+    if (wanted.empty()) return matches(grouping);
     const Rule& rule = *grouping.index.recipes[0].rule;
+    const size_t next = wanted[0];
     for (auto term = terms_.begin(); term != terms_.end() && choices_left_ > 0; ++term) {
-      if (!may_match(rule, *grouping.terms[open[0]], *term)) continue;
+      if (term->negative != (negative || grouping.negative[next])) continue;
+      if (!may_match(rule, *grouping.terms[next], term->value)) continue;
       --choices_left_;
       const auto place = term - terms_.begin();
-      chosen_[open[0]] = *term;
+      chosen_[next] = *term;
       terms_.erase(term);
-      if (choose(grouping, open.subspan(1))) return true;
-      term = terms_.insert(terms_.begin() + place, chosen_[open[0]]);
+      if (choose(grouping, wanted.subspan(1), negative)) return true;
+      term = terms_.insert(terms_.begin() + place, chosen_[next]);
     }
     return false;
   }
@@ -178,7 +221,7 @@ class Regrouper {
     if (std::ranges::count(form->ops, scratch_.op(value)) == 0) return false;
     if (form->unshared && editor_.uses()[value.node()] != 1) return false;
     const auto given = scratch_.operands(value.node());
-    if (depth == 0 || has_list(*form)) return true;
+    if (depth == 0 || form->lists() != 0) return true;
     return std::ranges::all_of(form->operands, [&](const Operand& inner) {
       return std::ranges::any_of(given,
                                  [&](Value v) { return may_match(rule, inner, v, depth - 1); });
@@ -187,17 +230,23 @@ class Regrouper {
 
   bool matches(const Grouping& grouping) {
     const auto value_of = [&](int i) {
-      return i >= 0 ? chosen_[static_cast<size_t>(i)]
+      return i >= 0 ? chosen_[static_cast<size_t>(i)].value
                     : Value::wire(nodes_[taken_ + static_cast<size_t>(~i)]);
     };
     size_t place = taken_;
-    for (const auto& [a, b] : grouping.joins) join(place++, value_of(a), value_of(b));
+    for (const auto& [sides, is_difference] : grouping.joins) {
+      wire_up(place++, value_of(sides[0]), value_of(sides[1]), is_difference);
+    }
+    return !match_at(nodes_[place - 1], grouping).patches.empty();
+  }
+
+  Patches match_at(NodeId id, const Grouping& grouping) {
     const Snapshot snapshot{scratch_, editor_.uses(), nullptr, &analyses_};
     const UserLists* users = grouping.index.trie.looks_at_users() ? &editor_.users() : nullptr;
     const Refusals none;
     Patches found;
-    PatchBuilder(grouping.index, snapshot, users, none, found).try_at(nodes_[place - 1]);
-    return !found.patches.empty();
+    PatchBuilder(grouping.index, snapshot, users, none, found).try_at(id);
+    return found;
   }
 
   /// The new ops all stand at the root, which comes after every term.
@@ -218,15 +267,18 @@ class Regrouper {
   Editor& editor_;
   const Graph& graph_;
   std::span<const Grouping> groupings_;
-  Graph scratch_;
+  const bool ahead_;
+  Graph scratch_{graph_};
   Analyses analyses_{graph_};
   Patches patches_;
+  std::vector<bool> inner_;  // the ops that are part of their user's tree
   // Of the current tree.
+  Op op_ = Op::dead;
   std::vector<NodeId> nodes_;  // the root is the last
   size_t taken_ = 0;           // so many of them are wired anew
-  std::vector<Value> terms_;   // that are in no group yet
-  std::set<Value> late_;       // the terms and groups on a recurrence through the root
-  std::vector<Value> chosen_;  // for each term of the pattern
+  std::vector<Leaf> terms_;    // that are in no group yet
+  std::set<Leaf> late_;        // the terms and groups on a recurrence through the root
+  std::vector<Leaf> chosen_;   // for each term of the pattern
   ptrdiff_t choices_left_ = 0;
 };
 
@@ -234,29 +286,30 @@ class Regrouper {
 
 std::optional<Grouping> Grouping::of(const std::shared_ptr<const Rule>& rule, const OpTable& ops) {
   const OpForm& root = *definition_of(rule->replacements[0].old_value, rule->pattern);
-  if (rule->replacements.size() != 1 || uses_in_pattern(*rule, root.results[0]) != 0 ||
-      !std::ranges::all_of(root.ops, is_associative) || has_list(root)) {
+  Grouping made{.ops = tree_ops(root)};
+  if (rule->replacements.size() != 1 || uses_in(rule->pattern, root.results[0]) != 0 ||
+      !std::ranges::all_of(made.ops, [](Op op) { return tree_op(op) == op; }) ||
+      root.lists() != 0) {
     return std::nullopt;
   }
-  Grouping made{.ops = root.ops};
-  add_joins(*rule, root, made);
+  add_joins(*rule, root, false, made);
   // Of two terms, one that may be anything is the rest of the tree as it stands.
   const auto is_free = [&](const Operand* term) {
-    return takes_any_op(*rule, *term) && uses_in_pattern(*rule, term->variable) == 1;
+    return takes_any_op(*rule, *term) && uses_in(rule->pattern, term->variable) == 1;
   };
   if ((made.terms.size() == 2 && std::ranges::any_of(made.terms, is_free)) ||
-      std::ranges::count(rule->made, root.ops, &OpForm::ops) >= std::ssize(made.joins)) {
+      std::ranges::count(rule->made, made.ops, tree_ops) >= std::ssize(made.joins)) {
     return std::nullopt;
   }
   made.index.add(CompiledRule(rule, ops));
   return made;
 }
 
-bool regroup(RewriteRun& run, std::span<const Grouping> groupings) {
+bool regroup(RewriteRun& run, std::span<const Grouping> groupings, bool ahead) {
   run.editor.sweep();
   run.editor.arrange();
   run.editor.sweep();
-  const Patches found = Regrouper(run, groupings).run();
+  const Patches found = Regrouper(run, groupings, ahead).run();
   std::vector<PatchRef> all;
   for (uint32_t i = 0; i < found.patches.size(); ++i) all.push_back({&found, i});
   if (!all.empty()) run.editor.commit_all(all);

@@ -77,6 +77,7 @@ struct PlannedPhase {
 void run_phase(RewriteRun& run, const Phase& phase, const PlannedPhase& planned) {
   const std::vector<CompiledRule>& recipes = planned.all.recipes;
   std::vector<uint64_t> fired(recipes.size());
+  if (!planned.groupings.empty()) regroup(run, planned.groupings, true);
   for (const RuleIndex* rules : {&planned.users, &planned.all}) {
     if (rules->recipes.empty()) continue;
     // Matches as the graph has them come first. Then those that another grouping gives.

@@ -150,7 +150,7 @@ Datum index_step(const Snapshot& snapshot, std::span<const Datum> of) {
   for (size_t i = of[1].immediate.bits + 1; i < shape.size(); ++i) {
     if (shape[i] < 0 || __builtin_mul_overflow(step, shape[i], &step)) return {};
   }
-  return Datum::of(Immediate::of_integer({}, step));
+  return Datum::of(Type(), step);
 }
 
 bool on_one_cycle(Analyses& analyses, Value a, Value b) {
@@ -158,11 +158,18 @@ bool on_one_cycle(Analyses& analyses, Value a, Value b) {
 }
 
 Datum depth(Analyses& analyses, Value value) {
-  return Datum::of(Immediate::of_integer({}, analyses.recurrences().depth(value)));
+  return Datum::of(Type(), analyses.recurrences().depth(value));
 }
 
 bool reads_constant_memory(Analyses& analyses, Value value) {
   return value.is_wire() && analyses.alias_sets().reads_constant_memory(value.node());
+}
+
+bool precedes(Analyses& analyses, Value a, Value b) {
+  const auto is_access = [&](Value value) {
+    return value.is_wire() && analyses.graph.info(value.node()).accesses_memory();
+  };
+  return is_access(a) && is_access(b) && a < b;
 }
 
 constexpr Term kClockTerms[] = {
@@ -187,6 +194,7 @@ constexpr Term kClockTerms[] = {
     graph_term<on_one_cycle>("on_one_cycle"),
     graph_term<depth>("depth"),
     graph_term<reads_constant_memory>("reads_constant_memory"),
+    graph_term<precedes>("precedes"),
 };
 
 }  // namespace

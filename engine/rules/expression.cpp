@@ -11,22 +11,11 @@ constexpr size_t kMaxTermArguments = 4;
 
 template <typename Number>
 Datum compare(Expression::Kind kind, Number a, Number b) {
-  switch (kind) {
-    case Expression::Kind::equal:
-      return Datum::of(a == b);
-    case Expression::Kind::not_equal:
-      return Datum::of(a != b);
-    case Expression::Kind::less:
-      return Datum::of(a < b);
-    case Expression::Kind::less_equal:
-      return Datum::of(a <= b);
-    case Expression::Kind::greater:
-      return Datum::of(a > b);
-    case Expression::Kind::greater_equal:
-      return Datum::of(a >= b);
-    default:
-      return Datum::undefined();
-  }
+  using enum Expression::Kind;
+  if (kind == equal || kind == not_equal) return Datum::of((a == b) == (kind == equal));
+  if (kind == less || kind == greater) return Datum::of(kind == less ? a < b : a > b);
+  if (kind != less_equal && kind != greater_equal) return Datum::undefined();
+  return Datum::of(kind == less_equal ? a <= b : a >= b);
 }
 
 /// Numbers without a type have 64 bits.

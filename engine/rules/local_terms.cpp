@@ -14,12 +14,9 @@ Type type_of(const Snapshot& snapshot, const Datum& datum) {
   return datum.value ? snapshot.graph.type(datum.value) : datum.immediate.type;
 }
 
-Datum count(uint64_t number) {
-  return Datum::of(Immediate::of_integer({}, static_cast<int64_t>(number)));
-}
-
 Datum uses(const Snapshot& snapshot, Arguments of) {
-  return of[0].value.is_wire() ? count(snapshot.use_count(of[0].value.node())) : Datum::undefined();
+  if (!of[0].value.is_wire()) return Datum::undefined();
+  return Datum::of(Type(), snapshot.use_count(of[0].value.node()));
 }
 
 Datum twin(const Snapshot& snapshot, Arguments of) {
@@ -32,7 +29,7 @@ Datum twin(const Snapshot& snapshot, Arguments of) {
 }
 
 Datum width(const Snapshot& snapshot, Arguments of) {
-  return count(type_of(snapshot, of[0]).width());
+  return Datum::of(Type(), type_of(snapshot, of[0]).width());
 }
 
 Datum is_integer(const Snapshot& snapshot, Arguments of) {
@@ -42,10 +39,9 @@ Datum is_integer(const Snapshot& snapshot, Arguments of) {
 Datum is_wire(const Snapshot&, Arguments of) { return Datum::of(of[0].value.is_wire()); }
 
 Datum has_wire(const Snapshot& snapshot, Arguments of) {
-  if (!of[0].value.is_wire()) return Datum::of(false);
-  const auto operands = snapshot.graph.operands(of[0].value.node());
   return Datum::of(
-      std::any_of(operands.begin(), operands.end(), [](Value v) { return v.is_wire(); }));
+      of[0].value.is_wire() &&
+      std::ranges::any_of(snapshot.graph.operands(of[0].value.node()), &Value::is_wire));
 }
 
 Datum is_number(const Snapshot&, Arguments of) { return Datum::of(of[0].is_number()); }
@@ -53,7 +49,7 @@ Datum is_number(const Snapshot&, Arguments of) { return Datum::of(of[0].is_numbe
 Datum smallest(const Snapshot& snapshot, Arguments of) {
   const Type type = type_of(snapshot, of[0]);
   if (!type.is_integer()) return Datum::undefined();
-  return Datum::of(Immediate::of_integer(type, static_cast<int64_t>(1ULL << (type.width() - 1))));
+  return Datum::of(type, static_cast<int64_t>(1ULL << (type.width() - 1)));
 }
 
 Datum largest(const Snapshot& snapshot, Arguments of) {
@@ -104,9 +100,7 @@ Datum next_return(const Snapshot& snapshot, Arguments of) {
 }
 
 Datum return_count(const Snapshot& snapshot, Arguments) {
-  const std::vector<Node>& nodes = snapshot.graph.nodes;
-  return count(static_cast<uint64_t>(std::count_if(
-      nodes.begin(), nodes.end(), [](const Node& node) { return is_return(node.op); })));
+  return Datum::of(Type(), std::ranges::count_if(snapshot.graph.nodes, is_return, &Node::op));
 }
 
 Datum returned(const Snapshot& snapshot, Arguments) {

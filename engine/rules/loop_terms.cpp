@@ -6,10 +6,6 @@
 namespace graft {
 namespace {
 
-Datum number_like(const Graph& graph, Value model, int64_t number) {
-  return Datum::of(Immediate::of_integer(graph.type(model), number));
-}
-
 template <bool goes_on_if>
 Datum stride(Analyses& analyses, Value x, Value test) {
   const std::optional<Counter> found = Counter::behind(analyses, x);
@@ -19,7 +15,7 @@ Datum stride(Analyses& analyses, Value x, Value test) {
                       goes_on_if ? clocks.is_true(test) : clocks.is_false(test))) {
     return {};
   }
-  return number_like(analyses.graph, x, found->induction.step);
+  return Datum::of(analyses.graph.type(x), found->induction.step);
 }
 
 bool sole_exit(Analyses& analyses, Value x, Value test) {
@@ -41,7 +37,7 @@ Value counter(Analyses& analyses, Value x) {
 
 Datum offset(Analyses& analyses, Value x) {
   const std::optional<Counter> found = Counter::behind(analyses, x);
-  return found ? number_like(analyses.graph, x, found->offset) : Datum();
+  return found ? Datum::of(analyses.graph.type(x), found->offset) : Datum();
 }
 
 Value entry(Analyses& analyses, Value x) {
@@ -81,8 +77,8 @@ Datum first_bound(Analyses& analyses, Value value, Value x) {
   std::optional<FirstVisit> visit = FirstVisit::of(analyses, x);
   const auto sum = visit ? visit->value(value) : std::nullopt;
   if (!sum) return {};
-  return number_like(analyses.graph, value,
-                     static_cast<int64_t>(visit->ranges.of(sum->value, sum->offset).*bound));
+  return Datum::of(analyses.graph.type(value),
+                   static_cast<int64_t>(visit->ranges.of(sum->value, sum->offset).*bound));
 }
 
 bool ordered(Analyses& analyses, Value a, Value b, Value x) {

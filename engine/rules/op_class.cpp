@@ -45,21 +45,15 @@ constexpr Property kProperties[] = {
 
 }  // namespace
 
-std::optional<uint8_t> find_property(std::string_view name) {
-  for (size_t i = 0; i < std::size(kProperties); ++i) {
-    if (kProperties[i].name == name) return static_cast<uint8_t>(1U << i);
-  }
-  return std::nullopt;
-}
-
 std::vector<std::string> property_names() {
   std::vector<std::string> names;
   for (const Property& property : kProperties) names.emplace_back(property.name);
   return names;
 }
 
-void add_members(const OpTable& ops, uint8_t properties, std::vector<Op>& members) {
-  if (properties == 0) return;
+std::vector<Op> members_of(const OpForm& form, const OpTable& ops) {
+  std::vector<Op> members = form.ops;
+  if (form.properties == 0) return members;
   std::vector<bool> known(ops.size());
   for (const Op op : members) {
     if (static_cast<size_t>(op) < known.size()) known[static_cast<size_t>(op)] = true;
@@ -68,16 +62,11 @@ void add_members(const OpTable& ops, uint8_t properties, std::vector<Op>& member
     const OpInfo& info = ops[static_cast<Op>(index)];
     if (known[index] || info.units.empty() || info.results != 1) continue;
     for (size_t i = 0; i < std::size(kProperties); ++i) {
-      if ((properties >> i & 1U) == 0 || !kProperties[i].holds(ops, info)) continue;
+      if ((form.properties >> i & 1U) == 0 || !kProperties[i].holds(ops, info)) continue;
       members.push_back(static_cast<Op>(index));
       break;
     }
   }
-}
-
-std::vector<Op> members_of(const OpForm& form, const OpTable& ops) {
-  std::vector<Op> members = form.ops;
-  add_members(ops, form.properties, members);
   return members;
 }
 

@@ -1,23 +1,17 @@
 // Classes that are asked of the ops' descriptions, such as `@pure`.
 #pragma once
 
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "engine/rules/rule.h"
 
 namespace graft {
 
-/// The bit of OpForm::properties that has this name.
-std::optional<uint8_t> find_property(std::string_view name);
+/// In the order of the bits of OpForm::properties.
 std::vector<std::string> property_names();
 
-/// Adds to `members` the ops of one result that have one of these properties.
-void add_members(const OpTable& ops, uint8_t properties, std::vector<Op>& members);
-
-/// The ops that the form stands for, with those that were declared after its rule.
+/// The ops that the form names, and all of one result that have one of its properties.
 std::vector<Op> members_of(const OpForm& form, const OpTable& ops);
 
 /// For each step of a body, whether it waits for every operand of the op.

@@ -90,16 +90,14 @@ Datum known_mask(Analyses& analyses, Value x) {
   const Type type = analyses.graph.type(x);
   if (!type.is_integer()) return {};
   const int64_t by_ops = known_bits(analyses.definitions(), x, kKnownBitsDepth).*mask;
-  return Datum::of(
-      Immediate::of_integer(type, by_ops | bits_of_range(Ranges(analyses, x).of(x)).*mask));
+  return Datum::of(type, by_ops | bits_of_range(Ranges(analyses, x).of(x)).*mask);
 }
 
 template <Wide Interval::*end>
 Datum range_end(Analyses& analyses, Value x) {
   const Type type = analyses.graph.type(x);
   if (!type.is_integer()) return {};
-  return Datum::of(
-      Immediate::of_integer(type, static_cast<int64_t>(Ranges(analyses, x).of(x).*end)));
+  return Datum::of(type, static_cast<int64_t>(Ranges(analyses, x).of(x).*end));
 }
 
 bool non_negative(Analyses& analyses, Value x) {

@@ -2,6 +2,7 @@
 // variables, which have no name if the text gave none.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -98,6 +99,8 @@ struct OpForm {
   bool unshared = false;
   TypeNote type;  // only after `=>`
   size_t offset = 0;
+
+  size_t lists() const { return std::ranges::count(operands, Operand::Kind::list, &Operand::kind); }
 };
 
 /// What must hold beyond the ops of a pattern.

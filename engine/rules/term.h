@@ -31,6 +31,8 @@ struct Datum {
   static Datum undefined() { return {Kind::undefined}; }
   static Datum of(const Immediate& immediate) { return {Kind::immediate, {}, immediate}; }
   static Datum of(bool truth) { return of(Immediate::of_boolean(truth)); }
+  /// Without a type it is like a literal, and takes that of what it meets.
+  static Datum of(Type type, int64_t number) { return of(Immediate::of_integer(type, number)); }
   static Datum of(const Graph& graph, Value value) {
     if (value.is_immediate()) return {Kind::immediate, value, graph.immediate(value)};
     return {value ? Kind::wire : Kind::nothing, value};

@@ -58,14 +58,13 @@ bool moves_memory(const Rule& rule, const OpTable& ops) {
     return r.old_value != matched[0] && contains(access.results, r.new_value.variable);
   };
   return std::ranges::any_of(rule.replacements, is_elsewhere) ||
-         std::none_of(rule.replacements.begin(), rule.replacements.end(),
-                      [&](const Replacement& r) { return r.old_value == matched[0]; });
+         std::ranges::count(rule.replacements, matched[0], &Replacement::old_value) == 0;
 }
 
 }  // namespace
 
 bool is_twin_of(const Rule& rule, VariableId variable, VariableId original) {
-  return std::any_of(rule.conditions.begin(), rule.conditions.end(), [&](const Condition& c) {
+  return std::ranges::any_of(rule.conditions, [&](const Condition& c) {
     return c.kind == Condition::Kind::binds && c.variable == variable &&
            c.expression.term != nullptr && c.expression.term->reach == Term::Reach::twins &&
            c.expression.inputs[0].variable == original;
@@ -77,6 +76,14 @@ const OpForm* definition_of(VariableId variable, std::span<const OpForm> forms) 
     if (contains(form.results, variable)) return &form;
   }
   return nullptr;
+}
+
+int64_t uses_in(std::span<const OpForm> forms, VariableId variable) {
+  int64_t count = 0;
+  for (const OpForm& form : forms) {
+    count += std::ranges::count(form.operands, variable, &Operand::variable);
+  }
+  return count;
 }
 
 bool any_op(const OpForm& form, const OpTable& ops, bool (*property)(const OpInfo&)) {

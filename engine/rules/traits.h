@@ -24,6 +24,9 @@ bool is_twin_of(const Rule& rule, VariableId variable, VariableId original);
 /// The op of `forms` that gives this variable, or null.
 const OpForm* definition_of(VariableId variable, std::span<const OpForm> forms);
 
+/// How many operands of these ops are the variable.
+int64_t uses_in(std::span<const OpForm> forms, VariableId variable);
+
 /// Whether any op that the form can stand for has the property.
 bool any_op(const OpForm& form, const OpTable& ops, bool (*property)(const OpInfo&));
 

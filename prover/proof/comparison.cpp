@@ -86,17 +86,23 @@ void Comparison::describe_ops(const Side& side, SymbolicRun& run) {
       run.grants_constant[node] = op.op == Op::grant_always ? premises_.is_constant(op.operands[0])
                                                             : unknowns.context.truth(true);
     }
-    if (op.op != Op::loop_control) continue;
+    if (side.graph[node].op != Op::loop_control) continue;
+    const auto first_step = std::ranges::find(side.op_of_node, side.op_of_node[node]);
+    if (!instance.info(op).follows_parent(node - (first_step - side.op_of_node.begin()))) {
+      run.runs_once[node] = unknowns.context.truth(side.graph[node].runs_once != 0);
+      continue;
+    }
     if (instance.items[op.results[0]].matched) {
       run.runs_once[node] = premises_.runs_once(op.results[0]);
       continue;
     }
     // As the engine decides it: a constant parent, unless a matched loop with one starts again.
-    Expr once = premises_.is_constant(op.operands[0]);
+    Expr once = premises_.is_constant(op.operands[*instance.info(op).parent]);
     for (const InstanceOp& old : instance.matched) {
-      if (old.op != Op::loop_control) continue;
-      once = once &&
-             implies(premises_.is_constant(old.operands[0]), premises_.runs_once(old.results[0]));
+      const std::optional<uint32_t> parent = instance.info(old).parent;
+      if (!parent) continue;
+      once = once && implies(premises_.is_constant(old.operands[*parent]),
+                             premises_.runs_once(old.results[0]));
     }
     run.runs_once[node] = once;
   }

@@ -106,8 +106,9 @@ Expr Premises::is_constant(ItemId item) {
 Expr Premises::runs_once(ItemId item) {
   const InstanceOp* loop = instance_.definition(item);
   if (loop == nullptr) return flag("once", item);
-  if (loop->op != Op::loop_control) return context_.truth(false);
-  return flag("once", loop->results[0]) && is_constant(loop->operands[0]);
+  const std::optional<uint32_t> parent = instance_.info(*loop).parent;
+  if (!parent) return context_.truth(false);
+  return flag("once", loop->results[0]) && is_constant(loop->operands[*parent]);
 }
 
 // Counted in two flags and a number, so that samples often have none or one.

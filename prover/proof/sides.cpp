@@ -82,9 +82,7 @@ void take_apart(Side& side) {
   for (Value& value : side.values) {
     if (!value.is_wire()) continue;
     const NodeId owner = whole.owner(value.node());
-    const size_t index = value.node() - owner;
-    const size_t step = has_body(whole[owner]) ? whole.info(owner).output(index) : index;
-    value = Value::wire(first_step(owner) + static_cast<NodeId>(step));
+    value = Value::wire(first_step(owner) + whole.info(owner).output(value.node() - owner));
   }
   const std::vector<size_t> ops = std::exchange(side.op_of_node, {});
   const std::vector<std::string> names = std::exchange(side.names, {});

@@ -127,10 +127,19 @@ std::optional<Premises::Quantity> Premises::local_term(std::string_view name,
   }
   if (name == "uses") return number(uses(id), {});
   if (name == "runs_once") return boolean(runs_once(id));
-  if (name != "cannot_fault") return std::nullopt;
+  if (name != "cannot_fault" && name != "precedes") return std::nullopt;
   const InstanceOp* op = instance_.definition(id);
   if (op == nullptr) return boolean(free_flag());
   const OpInfo& info = instance_.info(*op);
+  if (name == "precedes") {
+    // Only where one of two accesses writes is there an instance for each order.
+    const InstanceOp* later = instance_.definition(of[1].item);
+    const bool known = later != nullptr && op->results[0] == id &&
+                       later->results[0] == of[1].item && info.accesses_memory() &&
+                       instance_.info(*later).accesses_memory() &&
+                       (info.writes || instance_.info(*later).writes);
+    return boolean(known ? context_.truth(op < later) : free_flag());
+  }
   if (!info.faults || info.accesses_memory() || !info.body.empty()) {
     return boolean(context_.truth(!info.faults));
   }

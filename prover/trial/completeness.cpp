@@ -131,7 +131,8 @@ class GapSearch {
       return ++cases < kMostLoneOps && missed < kSearchedCases && !gap_.graph;
     };
     bool whole = most <= kMostOperands;
-    for (size_t count = info_.min_operands(); whole && count <= most; ++count) {
+    for (size_t count = op_ == Op::phi ? 1 : info_.min_operands(); whole && count <= most;
+         ++count) {
       for (unsigned immediates = 0; whole && immediates < 1U << count; ++immediates) {
         const Rule rule = lone_op(op_, info_, count, immediates);
         for (const Instance& shape : shapes_of(rule, rules_.ops, kMostLoneOps).all) {

@@ -131,8 +131,8 @@ Graph specimen(const Instance& instance, const Variation& variation, Random& ran
   }
   append_ops(instance, instance.matched, {}, graph, values);
   for (NodeId id = 0; id < graph.size(); ++id) {
-    if (graph[id].op != Op::loop_control) continue;
-    graph[id].runs_once = graph.constant_behind(graph.operand(id, 0)) ? 1 : 0;
+    const std::optional<uint32_t> parent = graph.info(id).parent;
+    graph[id].runs_once = parent && graph.constant_behind(graph.operand(id, *parent)) ? 1 : 0;
   }
   for (ItemId id = 0; id < values.size(); ++id) {
     if (!values[id].is_wire()) continue;

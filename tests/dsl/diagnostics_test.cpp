@@ -110,7 +110,7 @@ TEST_CASE("a faulty op definition is named") {
        "nothing says the type of this cast; write 'cast(...): i64'"},
       {"op f(a) = @grant_always(a)",
        "grant_always cannot be part of an op's body, which may hold arithmetic, loads, stores, "
-       "grant_predicate, grant_once, phi and prev"},
+       "grant_predicate, grant_once, phi, prev and loop_control"},
   });
 }
 

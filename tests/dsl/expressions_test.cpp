@@ -86,6 +86,16 @@ TEST_CASE("known bits and ranges follow the ops") {
   CHECK_FALSE(holds_of("add(x, 1)", "non_negative(v)"));
 }
 
+TEST_CASE("precedes tells which of two stores is dead") {
+  const std::string rule = one_rule(R"(old = store(u, p); new = store(v: type(u), p)
+      if precedes(old, new) && only_when(old, new) => old = true; new = store(v, p))");
+  CHECK(turns(rule, "store(x, p); store(y, p)", "store(y, p)") == "ok");
+  for (const std::string kept : {"store(x, p); v = load(p); store(y, p); return_value(v)",
+                                 "store(x, p); store(grant_predicate(y, c), p)"}) {
+    CHECK(turns(rule, kept, kept) == "ok");
+  }
+}
+
 TEST_CASE("a unit can have an immediate") {
   const std::string unit = "op mul_shift(a, b, #n) = ashr(mul(a, b), #n) ";
   const std::string fusing = unit + "phase p { fuse mul_shift }";

@@ -60,6 +60,37 @@ TEST_CASE("fuse keeps the order of memory") {
               "v = load(#p); sub(f(#p, x, y), v)") == "ok");
 }
 
+TEST_CASE("fuse hands the word of a test on") {
+  const std::string file = "op f(a, b, #test) = sel(icmp(a, b, #test), a, b) phase p { fuse f }";
+  CHECK(turns(file, R"(sel(icmp(x, y, "ugt"), x, y))", R"(f(x, y, "ugt"))") == "ok");
+  CHECK(refuses(file + R"(example e { f(x, y, "olt") })", "unknown cmpType 'olt'"));
+  CHECK(refuses("op f(a, test) = icmp(a, a, test)", "or an operand such as #test"));
+  CHECK(refuses("op f(a, #k) = icmp(a, #k, #k)", "also used as another kind of word"));
+  CHECK(refuses("op f(a, x, #p) = and(icmp(a, a, #p), fcmp(x, x, #p))", "another kind of word"));
+  CHECK(refuses("op f(a, #how) = cast(a, #how): i8", "must be quoted"));
+}
+
+TEST_CASE("fuse finds a loop_control only if it starts again as the body's does") {
+  const std::string file =
+      R"(op f(n) = not(loop_control(true, "increment", 0, n, 1)) phase p { fuse f })";
+  const auto loop = [](const std::string& parent) {
+    return "not(loop_control(" + parent + R"(, "increment", 0, x, 1)))";
+  };
+  CHECK(turns(file, loop("grant_always(true)"), "f(x)") == "ok");
+  for (const std::string parent : {"false", "phi(constant(true))"}) {
+    CHECK(turns(file, loop(parent), loop(parent)) == "ok");
+  }
+}
+
+TEST_CASE("a unit is not made on an operand whose type its body cannot take") {
+  const std::string file = "op f(p, x) = sext(add(load(p): i8, x)): i32 " +
+                           one_rule("r = sext(add(load(p), x)) => r = f(p, x)");
+  const std::string wider = "sext(add(load(p), x: i16)): i32";
+  CHECK(turns(file, wider, wider) == "ok");
+  CHECK(turns(file, "sext(add(load(p), x: i8)): i32", "f(p, x)") == "ok");
+  CHECK(refuses(file + "example e { f(p, x: i16) }", "this is i16, where i8 is needed"));
+}
+
 TEST_CASE("a copy of a shipped fused op has the same description") {
   const RuleSet rules = rules_of("op f(a, b, c) = add(mul(a, b), c)");
   const OpInfo& shipped = (*rules.ops)[Op::mul_add];

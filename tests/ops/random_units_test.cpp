@@ -40,7 +40,7 @@ std::set<NodeId> random_part(const Graph& graph, Random& random) {
 }
 
 /// Its results are the values that the rest of the graph uses.
-std::string unit_for(const Graph& graph, const std::set<NodeId>& part) {
+std::string unit_for(const Graph& graph, const std::set<NodeId>& part, const std::string& name) {
   std::set<std::string> inputs;
   std::set<std::string> results;
   std::string body;
@@ -59,8 +59,8 @@ std::string unit_for(const Graph& graph, const std::set<NodeId>& part) {
                         typed ? ": " + graph[id].type.text() : "");
   }
   if (inputs.empty() || results.empty()) return {};
-  return fmt::format("op unit({}) -> ({}) {{\n{}}}\nphase first before constants {{ fuse unit }}\n",
-                     fmt::join(inputs, ", "), fmt::join(results, ", "), body);
+  return fmt::format("op {}({}) -> ({}) {{\n{}}}\n", name, fmt::join(inputs, ", "),
+                     fmt::join(results, ", "), body);
 }
 
 }  // namespace
@@ -75,8 +75,9 @@ TEST_CASE("a random part of a random program fuses, runs, maps and steers") {
     complete_runs(program.graph, runs);
     const Graph graph = lower_control_flow(program.graph);
     Random random(seed);
-    const std::string text = unit_for(graph, random_part(graph, random));
-    if (text.empty()) continue;
+    const std::string unit = unit_for(graph, random_part(graph, random), "unit");
+    if (unit.empty()) continue;
+    const std::string text = unit + "phase first before constants { fuse unit }\n";
     const std::string fault = error_of([&] {
       const Units units(text);
       fused += count_of(units.compiled(graph, runs, Target::predicate).program.graph(), "unit") > 0
@@ -88,6 +89,31 @@ TEST_CASE("a random part of a random program fuses, runs, maps and steers") {
     CHECK_MESSAGE(fault == "no error", "seed ", seed, "\n", text);
   }
   CHECK(fused * 3 >= seeds.size());
+}
+
+TEST_CASE("a further unit with its rule never raises the II of a test kernel") {
+  const std::vector<std::string> kernels{"fir",  "collatz",   "axpy",      "prefix_sum", "arg_max",
+                                         "relu", "fibonacci", "histogram", "gcd",        "stencil"};
+  const std::vector<uint64_t> seeds = chosen_seeds(kernels.size());
+  unsigned fused = 0;
+  for (const uint64_t seed : seeds) {
+    Random random(seed);
+    const std::string name = kernels[seed % kernels.size()] + "/rotated.cfg";
+    const Graph kernel = kernel_of(name);
+    const Graph lowered = lower_control_flow(kernel);
+    std::string text;
+    int before = Units(text).compiled(kernel, runs_of(name), Target::mapped).program.ii();
+    for (const std::string unit : {"one", "other"}) {
+      const std::string declared = unit_for(lowered, random_part(lowered, random), unit);
+      if (declared.empty()) continue;
+      text += fmt::format("{}phase mine {{ fuse {} }}\n", declared, unit);
+      const Program made = Units(text).compiled(kernel, runs_of(name), Target::mapped).program;
+      CHECK_MESSAGE(made.ii() <= before, "seed ", seed, ", ", name, "\n", text);
+      before = made.ii();
+      fused += count_of(made.graph(), unit) > 0 ? 1 : 0;
+    }
+  }
+  CHECK(fused * 5 >= seeds.size());  // most units do not pay, and are taken apart or left out
 }
 
 }  // namespace graft::test

@@ -44,6 +44,47 @@ TEST_CASE("an op with state runs, maps and steers") {
                    loop_with("v = step(grant_once(0), mul(i, i))"), 7);
 }
 
+TEST_CASE("an op with a test as an operand runs, maps and steers") {
+  const std::string file = "op pick(a, #test, b) = sel(icmp(a, b, #test), a, b)";
+  check_every_form(file, loop_with(R"(v = pick(sub(i, 9), "slt", 3))"), -5);
+  check_every_form(file, loop_with(R"(v = pick(sub(i, 9), "ult", 3))"), 3);
+  check_every_form("op both(x, #p, #q) = and(icmp(x, 4, #p), icmp(x, 9, #q))",
+                   loop_with(R"(v = sel(both(i, "sge", "ne"), 7, 8))"), 7);
+}
+
+TEST_CASE("a loop_control in a body starts again unless its parent is a constant") {
+  const std::string file = R"(
+    op once(n) = mul(loop_control(true, "increment", 1, n, 1), 10)
+    op tens(n, go) = mul(loop_control(go, "increment", 1, n, 1), 10))";
+  // The unit gives 10, 20 and nothing. If it starts again, 10 and 20 follow.
+  const auto fifth_round_of = [](const std::string& call) {
+    return R"(i, more = loop_control(true, "increment", 0, 8, 1); last = icmp(i, 4, "eq")
+              return_value(grant_predicate()" +
+           call + R"(, last))
+              return_value(grant_predicate(-1, not(more))))";
+  };
+  check_every_form(file, fifth_round_of("once(3)"), -1);
+  check_every_form(file, fifth_round_of("tens(3, true)"), -1);
+  check_every_form(file, fifth_round_of("tens(3, more)"), 20);
+}
+
+TEST_CASE("a streaming load is found in a kernel") {
+  const Units units(R"(
+    op stream(p, #from, #to) -> (x, more) {
+      i, more = loop_control(true, "increment", #from, #to, 1); x = load_indexed(p, i)
+    }
+    phase streams on predicate after arithmetic { fuse stream })");
+  const Graph graph = graph_of(R"(
+    i, more = loop_control(grant_always(true), "increment", 1: i64, 4, 1)
+    sum = phi_start(grant_once(0), prev add(sum, load(gep(#p, i))))
+    return_value(grant_predicate(sum, not(more))))");
+  std::vector<Run> runs{{parse_arguments({"args", "[[1, 20, 300, 4000]]"})}};
+  complete_runs(graph, runs);
+  const Compiled made = units.compiled(graph, runs, Target::mapped);
+  CHECK(count_of(made.program.graph(), "stream") == 1);
+  CHECK(made.outcomes.at(0).returned.value().integer() == 4320);
+}
+
 TEST_CASE("a table runs, maps and steers, alone and in a body") {
   const std::string file = "table primes: i32 { 2, 3, 5 }  op f(a) = mul(primes(a), a)";
   check_every_form(file, loop_with("v = add(f(i), primes(add(i, 1)))"), 17);

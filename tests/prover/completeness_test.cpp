@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "prover/trial/interplay.h"
 #include "tests/prover/judged.h"
 
 namespace graft::test {
@@ -49,6 +50,16 @@ TEST_CASE("an earlier phase will do, unless a later one makes the op again") {
   const std::string first = "phase first { rule a { r = sub(x, y)" + kAsSum + " }";
   CHECK(gap_in(first + "phase p { forbid sub }") == "");
   CHECK(gap_in(first + "phase p { rule b { r = mul(x, -1) => r = sub(0, x) } forbid sub }") != "");
+}
+
+TEST_CASE("no op of LLVM outlasts its rules") {
+  const RuleSet rules = RuleLoader().load("llvm");
+  const std::vector<Forbidden>& forbidden = rules.phases.back().forbidden;
+  REQUIRE(forbidden.size() == 61);
+  for (const Forbidden& one : forbidden) {
+    CHECK_MESSAGE(!prover::find_gap(rules, rules.phases.size() - 1, one.op),
+                  (*rules.ops)[one.op].name);
+  }
 }
 
 TEST_CASE("shadowing through an inner op is found") {
