@@ -105,7 +105,7 @@ class PhaseLibrary {
 
 bool is_fusion(const Rule& rule, const OpTable& ops) {
   return std::ranges::any_of(rule.made, [&](const OpForm& form) {
-    return form.ops.size() == 1 && !ops[form.ops[0]].body.empty();
+    return form.ops.size() == 1 && !ops[form.ops[0]].body.empty() && ops.has_meaning(form.ops[0]);
   });
 }
 

@@ -16,10 +16,13 @@ using Input = BodyStep::Input;
 constexpr size_t kMaxBodySteps = 256;
 constexpr size_t kMaxTableEntries = 65536;
 
-OpInfo compile_helper(const Scope& scope, const Syntax& syntax) {
+OpInfo compile_helper(const Scope& scope, const Syntax& declaration) {
+  const Syntax& syntax = declaration[0];
   const Syntax& call = syntax.kind == Kind::typed ? syntax[0] : syntax;
-  if (call.kind != Kind::call || syntax.kind != Kind::typed) {
-    scope.fail(syntax, "expected a helper such as 'name(a, b): i1' or 'name(a, b): type(a)'");
+  if (call.kind != Kind::call || syntax.kind != Kind::typed || declaration.children.size() > 1) {
+    scope.fail(syntax,
+               "expected a helper such as 'name(a, b): i1', 'name(a, b): type(a)' or 'name(a, b) = "
+               "add(a, b)'");
   }
   const Syntax& type = syntax[1];
   const bool like_operand = type.kind == Kind::call && type.children.size() == 2;
@@ -150,6 +153,7 @@ class OpCompiler {
     if (is_immediate(0)) scope_.fail(parameters_[0], "the first operand cannot be an immediate");
   }
 
+  bool is_helper() const { return syntax_.kind == Kind::helper; }
   bool is_immediate(size_t parameter) const {
     return parameters_[parameter].kind == Kind::immediate;
   }
@@ -198,7 +202,7 @@ class OpCompiler {
     std::vector<bool> used(netlist_.variables.size());
     for (const VariableId result : results_) used[result] = true;
     for (const OpForm& form : netlist_.made) {
-      require_plain(scope_, form);
+      if (!is_helper() || form.ops[0] != Op::order) require_plain(scope_, form);
       for (size_t i = 0; i < form.operands.size(); ++i) {
         const Operand& operand = form.operands[i];
         if (operand.variable == kNoVariable) continue;
@@ -302,7 +306,7 @@ class OpCompiler {
     }
     info_.results = static_cast<unsigned>(results_.size());
     info_.commutes = parameters_.size() >= 2 && !is_immediate(1) && commutes(netlist_, *scope_.ops);
-    info_.units = {info_.name};
+    if (!is_helper()) info_.units = {info_.name};
   }
 
   void describe_effects() {
@@ -334,7 +338,8 @@ class OpCompiler {
 }  // namespace
 
 OpInfo compile_op(const Scope& scope, const Syntax& syntax) {
-  if (syntax.kind == Kind::helper) return compile_helper(scope, syntax[0]);
+  const bool has_body = syntax.children.size() > 1 && syntax[0].kind == Kind::call;
+  if (syntax.kind == Kind::helper && !has_body) return compile_helper(scope, syntax);
   if (syntax.kind == Kind::numbers) return compile_table(scope, syntax);
   return OpCompiler(scope, syntax).run();
 }

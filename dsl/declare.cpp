@@ -80,7 +80,7 @@ void declare_pattern(Scope& scope, const Syntax& item) {
 
 bool means_the_same(const OpInfo& a, const OpInfo& b) {
   if (a.body.empty()) return !a.table.empty() && a.table == b.table;
-  bool same = a.body == b.body && a.results == b.results &&
+  bool same = a.body == b.body && a.results == b.results && a.units == b.units &&
               std::ranges::equal(a.slots, b.slots, {}, &Slot::folds, &Slot::folds);
   for (size_t i = 0; same && i < a.results; ++i) same = a.output(i) == b.output(i);
   return same;

@@ -293,7 +293,8 @@ const auto declaration_def =
                             (block | an_operand) % '|') |
     node(Kind::function, keyword("function") >> need("a name and its parameters", call) >>
                              need("'='", equals) >> a_value) |
-    node(Kind::helper, keyword("helper") >> an_operand) |
+    node(Kind::helper,
+         keyword("helper") >> an_operand >> -(equals >> node(Kind::results, x3::eps) >> a_value)) |
     node(Kind::op_class, keyword("class") >> a_name >> need("'='", equals) >> member % '|');
 
 BOOST_SPIRIT_DEFINE(name, number, string, call, primary, operand, value, assignment, side, sides,

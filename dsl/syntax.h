@@ -21,7 +21,7 @@ struct Syntax {
     numbers,     // name, type, numbers
     property,    // name
     fuse,        // names
-    helper,      // call, or typed call
+    helper,      // typed call, or as an op with a value
     op_class,    // name, then names or properties
     table,       // name, strings in pairs
     phase,       // name, options, then rules, examples and forbids

@@ -32,7 +32,8 @@ std::string find_llvm_tool(const std::string& file) {
 bool can_be_called(const OpInfo& info) {
   const bool has_words = std::ranges::any_of(
       info.slots, [](const Slot& slot) { return slot.sort == Sort::attribute; });
-  return !has_words && !info.variadic && (info.is_pure() || !info.body.empty());
+  return !has_words && !info.variadic && !info.units.empty() &&
+         (info.is_pure() || !info.body.empty());
 }
 
 }  // namespace

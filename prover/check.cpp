@@ -41,26 +41,14 @@ std::string shown(const Graph& graph) {
   return text;
 }
 
-std::string file_of(const std::string& set) { return "patterns/" + set + ".rules"; }
+bool is_in(const Place& place, std::span<const std::string> sets) {
+  return std::ranges::any_of(sets, [&](const std::string& set) {
+    return place.source->name == "patterns/" + set + ".rules";
+  });
+}
 
 bool steers(const Phase& phase) {
   return phase.on == Form::steering || phase.makes == Form::steering;
-}
-
-/// Which of the proofs of a rule's alternatives speaks for all.
-int weight_of(const Proof& proof) {
-  switch (proof.result) {
-    case Proof::Result::refuted:
-      return 4;
-    case Proof::Result::open:
-      return 3;
-    case Proof::Result::sampled:
-      return 2;
-    case Proof::Result::proved:
-      return 1;
-    default:
-      return 0;
-  }
 }
 
 class Checker {
@@ -166,16 +154,9 @@ class Checker {
     assert(report_.rules.size() == entries_.size());
   }
 
-  bool is_ours(const Rule& rule) const { return !rule.shipped || is_asked_for(rule.place); }
-
-  bool is_asked_for(const Place& place) const {
-    const auto is_it = [&](const std::string& set) { return place.source->name == file_of(set); };
-    return std::any_of(sets_.begin(), sets_.end(), is_it);
-  }
-
+  bool is_ours(const Rule& rule) const { return !rule.shipped || is_in(rule.place, sets_); }
   bool is_ours(const Place& place) const {
-    const auto is_it = [&](const std::string& set) { return place.source->name == file_of(set); };
-    return is_asked_for(place) || std::ranges::none_of(shipped_sets(), is_it);
+    return is_in(place, sets_) || !is_in(place, shipped_sets());
   }
 
   void check_forbids(size_t index) {
@@ -317,7 +298,7 @@ class Checker {
       const auto [place, added] = places.try_emplace(rule_key(*entry.rule), joined.size());
       if (added) {
         joined.push_back(std::move(entry));
-      } else if (weight_of(entry.proof) > weight_of(joined[place->second].proof)) {
+      } else if (entry.proof.result > joined[place->second].proof.result) {
         joined[place->second] = std::move(entry);
       }
     }

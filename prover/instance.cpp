@@ -54,11 +54,7 @@ class Builder {
     for (const Replacement& replacement : rule_.replacements) {
       instance.replacements.emplace_back(replacement.old_value, item_for(replacement.new_value));
     }
-    const auto fails = [&](const Condition& condition) {
-      return condition.kind == Condition::Kind::holds && fails_by_words(condition.expression);
-    };
-    return choose_words() && std::ranges::none_of(rule_.conditions, fails) && choose_order() &&
-           (instance.flow != Flow::tokens || choose_wires());
+    return choose_words() && choose_order() && (instance.flow != Flow::tokens || choose_wires());
   }
 
   Instance instance;
@@ -190,7 +186,11 @@ class Builder {
     }
     item.kind = Item::Kind::keyword;
     item.word = word.value_or(Symbol());
-    return word.has_value();
+    // To stop here spares all choices of the later words.
+    return word && std::ranges::none_of(rule_.conditions, [&](const Condition& condition) {
+             return condition.kind == Condition::Kind::holds &&
+                    fails_by_words(condition.expression);
+           });
   }
 
   /// Whether the words alone make the condition false, as most choices of them do.
@@ -237,7 +237,7 @@ class Builder {
   }
 
   /// An immediate is always there, so among tokens it is no special case of a wire. An op needs a
-  /// wire to fire more than once, and a loop or a merge one to decide.
+  /// wire to fire more than once, and a loop one to decide.
   bool choose_wires() {
     for (Item& item : instance.items) {
       if (item.kind != Item::Kind::input || item.is_wire) continue;
@@ -250,7 +250,6 @@ class Builder {
     return std::all_of(instance.matched.begin(), instance.matched.end(), [&](const InstanceOp& op) {
       const auto& in = op.operands;
       if (op.op == Op::initial) return !is_wire(in[0]);
-      if (op.op == Op::merge) return is_wire(in[0]);
       if (op.op == Op::carry || op.op == Op::invariant) return is_wire(in[0]) && is_wire(in[1]);
       return std::any_of(in.begin(), in.end(), is_wire);
     });
@@ -383,7 +382,8 @@ void append_ops(const Instance& instance, std::span<const InstanceOp> ops,
 
 bool has_formula(Op op, const OpTable& ops, Flow flow) {
   if (op >= Op::first_declared) {
-    return ops.has_meaning(op) && (flow == Flow::rounds || !ops[op].lenient);
+    const bool means = ops.has_meaning(op) || !ops[op].body.empty();
+    return means && (flow == Flow::rounds || !ops[op].lenient);
   }
   if (op >= Op::constant && op <= Op::store_indexed) return op != Op::alloca_;
   if (flow == Flow::control) return false;

@@ -40,7 +40,8 @@ constexpr Property kProperties[] = {
     {"commutes", [](const OpTable&, const OpInfo& op) { return op.commutes; }},
     {"reads", [](const OpTable&, const OpInfo& op) { return op.reads; }},
     {"writes", [](const OpTable&, const OpInfo& op) { return op.writes; }},
-    {"fused", [](const OpTable&, const OpInfo& op) { return !op.body.empty(); }},
+    {"fused",
+     [](const OpTable&, const OpInfo& op) { return !op.body.empty() && !op.units.empty(); }},
 };
 
 }  // namespace

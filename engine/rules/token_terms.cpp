@@ -26,6 +26,8 @@ Datum leader(Analyses& analyses, Value value) {
 Value narrower(Analyses& analyses, Value user, Value operand) {
   Clocks& clocks = analyses.clocks();
   if (!user.is_wire()) return {};
+  const bool is_gate = analyses.graph.op(user) == Op::grant_predicate;
+  if (!is_gate && !analyses.graph.info(user.node()).is_strict()) return {};
   for (const Value other : analyses.graph.operands(user.node())) {
     // A loop that lasts for the whole run has a clock of its own, though it covers every round.
     const bool paces = clocks.valid(operand) == kAlways && clocks.valid(other) != kAlways;
@@ -117,6 +119,11 @@ Value loop_entry(Analyses& analyses, Value index) {
              : Value();
 }
 
+Value entry_of_test(Analyses& analyses, Value more) {
+  if (analyses.graph.op(more) != Op::result) return {};
+  return loop_entry(analyses, Value::wire(analyses.graph.owner(more.node())));
+}
+
 const TokenTurns::Turn& turn_of(Analyses& analyses, Value access) {
   static const TokenTurns::Turn none;
   return access.is_wire() ? analyses.token_turns().of(access.node()) : none;
@@ -154,6 +161,7 @@ constexpr Term kTokenTerms[] = {
     graph_term<rejoins>("rejoins"),
     graph_term<computed_once>("computed_once"),
     graph_term<loop_entry>("loop_entry"),
+    graph_term<entry_of_test>("entry_of_test"),
     graph_term<turn_from>("turn_from"),
     graph_term<shares_turn>("shares_turn"),
     graph_term<awaits_turn>("awaits_turn"),

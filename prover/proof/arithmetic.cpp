@@ -46,16 +46,13 @@ bool Arithmetic::is_abstract(const Operation& operation, Type from, Type to) con
   const bool hard = (from.is_float() || to.is_float()) && !keeps_bits;
   if (hard) return abstraction_ != Abstraction::none;
   if (!stands_in(from) && !stands_in(to)) return false;
-  // Keeping the sign means the same whichever type is the wider.
-  if (op == Op::sext || (op == Op::cast && keeps_bits && from.is_integer() && to.is_integer())) {
-    return false;
-  }
-  const auto is_ordered = [&](Type type) { return stands_in(type) || type.is_boolean(); };
-  return is_conversion(op) ? !is_ordered(from) || !is_ordered(to) : !suits_any_width(op);
+  return is_conversion(op) ? !from.is_integer() || !to.is_integer() : !suits_any_width(op);
 }
 
 Expr Arithmetic::result(const Operation& operation, std::span<const Expr> in, Type from, Type to) {
   const Op op = operation.op;
+  // As a difference, the complement has its meaning at any width.
+  if (op == Op::xor_ && stands_in(to) && in[1].numeral() == -1) return apply(Fn::sub, in[1], in[0]);
   if (is_abstract(operation, from, to)) {
     const std::string name = fmt::format("op{}.{}.{}.{}", static_cast<int>(op), operation.variant,
                                          from.text(), to.text());
@@ -97,11 +94,15 @@ Expr Arithmetic::binary(Binary kind, Expr a, Expr b, unsigned width) {
     return as_bits(rounded(kind, a, b), name, {a, b}, Type::floating(width), swaps);
   }
   const Fn function = kFunctions[static_cast<size_t>(kind)];
-  // This makes a number of the count of a shift by a number.
-  if (a.numeral() && b.numeral() && (*b.numeral() != 0 || bitwise) && !any_width_ &&
-      kind < Binary::shl) {
-    return number_like(a, NumberDomain::binary(kind, *a.numeral(), *b.numeral(), width));
+  if (const Expr number = folded(kind, a, b); number.exists()) return number;
+  // A mask made of the sign is a choice, which the other ways to write it are too.
+  const Expr zero = number_like(a, 0);
+  if (kind == Binary::ashr && b.numeral() == width - 1) {
+    return choose(apply(Fn::signed_less, a, zero), number_like(a, -1), zero);
   }
+  if (kind == Binary::bit_and && b.mask_condition().exists()) std::swap(a, b);
+  if (kind == Binary::bit_and && a.mask_condition().exists())
+    return choose(a.mask_condition(), b, zero);
   if (kind == Binary::shl && a.numeral() == 1) exponents_[apply(function, a, b).id()] = b;
   if (kind == Binary::mul && exponents_.contains(a.id())) std::swap(a, b);
   if ((kind == Binary::mul || kind == Binary::udiv) && exponents_.contains(b.id())) {
@@ -116,6 +117,7 @@ Expr Arithmetic::binary(Binary kind, Expr a, Expr b, unsigned width) {
     if (inner != shifts_.end()) return shifted(kind, inner->a, apply(Fn::add, inner->b, b));
     return shifts_.emplace_back(Call{kind, a, b, shifted(kind, a, b)}).result;
   }
+  if (bitwise || kind < Binary::mul) parts_[apply(function, a, b).id()] = {kind, a, b};
   // At any width they are abstract anyway, but for the laws of quotients and remainders.
   if (abstraction_ == Abstraction::none || any_width_ || bitwise || kind < Binary::mul) {
     return apply(function, a, b);
@@ -137,6 +139,14 @@ Expr Arithmetic::binary(Binary kind, Expr a, Expr b, unsigned width) {
   hard_calls_.push_back({kind, a, b, value});
   if (kind == Binary::mul) hard_calls_.push_back({kind, b, a, value});
   return value;
+}
+
+/// No formula unless both are numbers, and the result is the same whatever a stand-in stands for.
+Expr Arithmetic::folded(Binary kind, Expr a, Expr b) const {
+  const bool by_zero = kind >= Binary::sdiv && kind <= Binary::urem && b.numeral() == 0;
+  if (!a.numeral() || !b.numeral() || by_zero || stands_in(Type::integer(a.width()))) return {};
+  const Word result = NumberDomain::binary(kind, *a.numeral(), *b.numeral(), a.width());
+  return any_width_ && smt::is_too_large_for_stand_ins(result) ? Expr() : number_like(a, result);
 }
 
 /// IEEE 754 rounds the exact result, so ops with the same exact result give the same float. They
@@ -171,7 +181,17 @@ Expr Arithmetic::rounded(Binary kind, Expr a, Expr b) {
   return negative ? negated(size) : size;
 }
 
-Expr Arithmetic::shifted(Binary kind, Expr a, Expr count) {
+/// A shift by an unknown count goes to the operands of a bitwise op, and to the left also to those
+/// of a sum. So both ways to write that are one formula.
+Expr Arithmetic::shifted(Binary kind, Expr a, Expr count, int depth) {
+  if (const auto made = parts_.find(a.id());
+      made != parts_.end() && !count.numeral() && depth > 0) {
+    const Call inner = made->second;
+    if (inner.kind >= Binary::bit_and || kind == Binary::shl) {
+      const Expr first = shifted(kind, inner.a, count, depth - 1);
+      return binary(inner.kind, first, shifted(kind, inner.b, count, depth - 1), a.width());
+    }
+  }
   const bool opaque = abstraction_ == Abstraction::shifts && !a.numeral() && !count.numeral();
   return opaque ? uninterpreted(kind, a, count)
                 : apply(kFunctions[static_cast<size_t>(kind)], a, count);
@@ -192,10 +212,14 @@ Expr Arithmetic::law(const Call& hard, const Call& shift) {
                         (hard.kind == Binary::udiv && shift.kind == Binary::lshr);
   if (is_shift && shift.a.is(hard.a)) return implies(by_power, same(hard.result, shift.result));
   if (hard.kind != Binary::sdiv || shift.kind != Binary::ashr) return unknowns_.context.truth(true);
-  // A negative dividend is first raised, so that the quotient rounds towards zero.
+  // A negative dividend is first raised, so that the quotient rounds towards zero. Of the two
+  // ways to write that, this takes the one of the shift.
   const Expr zero = number_like(hard.a, 0);
-  const Expr raised = apply(Fn::add, hard.a, apply(Fn::sub, hard.b, number_like(hard.b, 1)));
-  const Expr dividend = choose(apply(Fn::signed_less, hard.a, zero), raised, hard.a);
+  const Expr negative = apply(Fn::signed_less, hard.a, zero);
+  const auto raised = [&](Expr by) { return binary(Binary::add, hard.a, by, hard.a.width()); };
+  const Expr most = apply(Fn::sub, hard.b, number_like(hard.b, 1));
+  const Expr dividend = shift.a.branches() ? choose(negative, raised(most), hard.a)
+                                           : raised(choose(negative, most, zero));
   return implies(by_power && apply(Fn::signed_less, zero, hard.b),
                  same(hard.result, shifted(Binary::ashr, dividend, shift.b)));
 }
@@ -237,6 +261,11 @@ Expr Arithmetic::test(Test kind, Expr a, Expr b, unsigned) {
 }
 
 Expr Arithmetic::resize(Expr a, unsigned from, unsigned to, bool is_signed) {
+  // A stand-in can be the narrower of the two, whatever its own width.
+  if (!is_signed && to < from && to > 1 &&
+      stands_in(Type::integer(from)) != stands_in(Type::integer(to))) {
+    return smt::resize(smt::resize(a, 64, false), to);
+  }
   if (!is_signed || to <= from || any_width_) return smt::resize(a, to, is_signed);
   const Expr source = extended_.contains(a.id()) ? extended_[a.id()] : a;
   const Expr wide = smt::resize(source, to);

@@ -61,8 +61,9 @@ class Arithmetic {
     smt::Expr result;
   };
 
+  smt::Expr folded(Binary kind, smt::Expr a, smt::Expr b) const;
   smt::Expr rounded(Binary kind, smt::Expr a, smt::Expr b);
-  smt::Expr shifted(Binary kind, smt::Expr a, smt::Expr count);
+  smt::Expr shifted(Binary kind, smt::Expr a, smt::Expr count, int depth = 3);
   smt::Expr uninterpreted(Binary kind, smt::Expr a, smt::Expr b);
   smt::Expr law(const Call& hard, const Call& shift);
   bool is_abstract(const Operation& operation, Type from, Type to) const;
@@ -78,6 +79,7 @@ class Arithmetic {
   std::vector<Call> shifts_;
   std::vector<smt::Expr> shift_counts_;
   // What formulas were made from, by their ids. No solver finds these again by itself.
+  std::map<unsigned, Call> parts_;           // of a sum or a bitwise op
   std::map<unsigned, smt::Expr> exponents_;  // n, for `1 << n`
   std::map<unsigned, smt::Expr> extended_;   // x, for a sign extension of x
   std::map<unsigned, smt::Expr> floats_;     // the float that has these bits

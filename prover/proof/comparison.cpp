@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <iterator>
 #include <utility>
 
 #include "engine/rules/traits.h"
@@ -15,13 +15,6 @@ using smt::Expr;
 
 Registers joined(Registers first, const Registers& second) {
   first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-Registers taken(Registers& from, size_t count) {
-  const auto end = from.begin() + static_cast<ptrdiff_t>(count);
-  Registers first(from.begin(), end);
-  from.erase(from.begin(), end);
   return first;
 }
 
@@ -57,7 +50,6 @@ Comparison::Comparison(const Instance& compared, const Sides& both, const smt::C
       after_(run_of(sides.after)) {
   if (!tokens_) return;
   choose_marks();
-  const auto heads_loop = [](Op op) { return op == Op::carry || op == Op::invariant; };
   if (std::ranges::none_of(instance.matched, heads_loop, &InstanceOp::op)) return;
   for (const auto& [from, to] : instance.replacements) {
     if (instance.items[to].kind == Item::Kind::input) bypass_ = from;
@@ -148,7 +140,7 @@ void Comparison::prepare_tokens(const Side& side, TokenRun& run, int number,
   for (NodeId node = 0; node < side.graph.size(); ++node) {
     const ItemId item = old_item(side.ops[side.op_of_node[node]].results[0]);
     if (side.graph.info(node).accesses_memory()) run.marked[node] = is_marked(item, number);
-    if (side.graph[node].op != Op::carry && side.graph[node].op != Op::invariant) continue;
+    if (!heads_loop(side.graph[node].op)) continue;
     const bool follows = &side == &sides.after && instance.items[item].matched;
     guessed_ |= &side == &sides.after && !follows;
     run.goes_on[node] =
@@ -165,17 +157,11 @@ void Comparison::hold_early_token(ComparedRound& round, std::span<Register> own)
   const Expr full = own[0].value;
   round.differences.push_back({Difference::Kind::fault, full && sent.valid,
                                "token comes while the one before has not yet been due"});
-  Signal& due = round.bypassing = sent;
-  const std::array parts{&due.value, &due.waits.for_data, &due.waits.for_token,
-                         &due.waits.for_access};
-  const Expr there = full || sent.valid;
-  const Expr early = there && !old.valid && static_cast<TokenRun&>(*before_).in_loop;
+  Signal& due = round.bypassing = either(full, held_token(own, full), sent);
+  const Expr early = due.valid && !old.valid && static_cast<TokenRun&>(*before_).in_loop;
   own[0].value = early;
-  due.valid = there && !early;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    *parts[i] = choose(full, own[i + 1].value, *parts[i]);
-    own[i + 1].value = choose(early, *parts[i], own[i + 1].value);
-  }
+  hold_token(own, early, due);
+  due.valid = due.valid && !early;
 }
 
 Signal Comparison::new_signal(const ComparedRound& round, ItemId item) const {
@@ -183,21 +169,19 @@ Signal Comparison::new_signal(const ComparedRound& round, ItemId item) const {
   return after_->signal(round.after, round.arguments, sides.after.values[item]);
 }
 
+/// The contracts', the bypassing token's, and whether the run has returned and has differed.
 std::vector<Type> Comparison::own_register_types() const {
   std::vector<Type> types = premises_.register_types();
   if (bypass_ != kNoVariable) {
-    types.insert(types.end(), {Type(), instance.items[bypass_].type, Type(), Type(), Type()});
+    std::ranges::copy(token_register_types(instance.items[bypass_].type), back_inserter(types));
   }
+  if (premises_.looks_to_the_end()) types.resize(types.size() + 2);
   return types;
 }
 
 Registers Comparison::first_registers() const {
   Registers all = joined(before_->first_registers(), after_->first_registers());
-  for (const Type type : own_register_types()) {
-    all.push_back(
-        {type.is_none() ? unknowns.context.truth(false) : unknowns.context.zero(type), type});
-  }
-  if (premises_.looks_to_the_end()) all.resize(all.size() + 2, {unknowns.context.truth(false)});
+  for (const Type type : own_register_types()) all.push_back({unknowns.context.zero(type), type});
   return all;
 }
 
@@ -206,9 +190,6 @@ Registers Comparison::any_registers() {
   all = joined(std::move(all), after_->any_registers(sides.after.names));
   for (const Type type : own_register_types()) {
     all.push_back({unknowns.value(fmt::format("kept{}", all.size()), type), type});
-  }
-  if (premises_.looks_to_the_end()) {
-    all.insert(all.end(), {{unknowns.flag("returned")}, {unknowns.flag("differed")}});
   }
   return all;
 }
@@ -230,8 +211,10 @@ ComparedRound Comparison::step(int number, Registers& registers) {
     const Expr marked = is_marked(id, number);
     round.arguments.emplace_back(premises_.input(id, number)).waits = {marked, marked, no};
   }
-  Registers old_ones = taken(registers, before_->first_registers().size());
-  Registers new_ones = taken(registers, after_->first_registers().size());
+  const auto old_ones = std::span(registers).first(before_->first_registers().size());
+  const auto new_ones =
+      std::span(registers).subspan(old_ones.size(), after_->first_registers().size());
+  const auto own = std::span(registers).subspan(old_ones.size() + new_ones.size());
   if (tokens_) prepare_tokens(sides.before, static_cast<TokenRun&>(*before_), number, round);
   round.before = before_->step(number, round.arguments, old_ones);
   if (tokens_) prepare_tokens(sides.after, static_cast<TokenRun&>(*after_), number, round);
@@ -243,23 +226,20 @@ ComparedRound Comparison::step(int number, Registers& registers) {
   const Expr ends =
       premises_.looks_to_the_end() ? unknowns.flag(fmt::format("ends@{}", number)) : no;
   round.assumed = accesses_are_apart(round.before);
-  round.assumed = round.assumed && premises_.in_round(number, old_signal, registers, ends);
+  round.assumed = round.assumed && premises_.in_round(number, old_signal, own, ends);
   round.assumed = round.assumed && arithmetic_.take_laws();
-  if (bypass_ != kNoVariable) {
-    hold_early_token(round, std::span(registers).subspan(premises_.register_types().size()));
+  if (bypass_ != kNoVariable)
+    hold_early_token(round, own.subspan(premises_.register_types().size()));
+  Expr stops = no;  // the old ops fault once this round is over
+  for (const Round::Fault& fault : round.before.faults) {
+    if (fault.between_rounds) stops = stops || (fault.happens && !ends);
+    if (!fault.between_rounds) round.assumed = round.assumed && !fault.happens;
   }
-  registers = joined(joined(std::move(old_ones), new_ones), registers);
-  for (Round* side : {&round.before, &round.after}) {
-    for (Round::Fault& fault : side->faults) {
-      if (fault.between_rounds) fault.happens = fault.happens && !ends;
-    }
-  }
-  for (const Round::Fault& fault : round.before.faults)
-    round.assumed = round.assumed && !fault.happens;
   for (const Round::Fault& fault : round.after.faults) {
     const auto alike = [&](const Round::Fault& old) { return old.happens.is(fault.happens); };
-    if (std::any_of(round.before.faults.begin(), round.before.faults.end(), alike)) continue;
-    round.differences.push_back({Difference::Kind::fault, fault.happens, fault.what});
+    if (std::ranges::any_of(round.before.faults, alike)) continue;
+    const Expr happens = fault.between_rounds ? fault.happens && !ends && !stops : fault.happens;
+    round.differences.push_back({Difference::Kind::fault, happens, fault.what});
   }
   compare_signals(round);
   compare_memory(round);
@@ -277,6 +257,8 @@ ComparedRound Comparison::step(int number, Registers& registers) {
     differed = differed || round.differs;
     round.wrong = ends && differed;
   }
+  // No round follows such a fault, but the graph may return before it.
+  round.assumed = round.assumed && implies(stops, round.wrong);
   return round;
 }
 

@@ -3,11 +3,9 @@
 
 #include <algorithm>
 
-#include "engine/graph/number_domain.h"
 #include "engine/rules/named_pattern.h"
 #include "engine/rules/traits.h"
 #include "prover/proof/premises.h"
-#include "prover/smt/any_width.h"
 
 namespace graft::prover {
 namespace {
@@ -35,16 +33,6 @@ Operation conversion_to(Type from, Type to) {
                                           : Conversion::sign_extend;
   return {Op::cast, static_cast<uint8_t>(to.width()), static_cast<uint8_t>(from.width()),
           static_cast<uint8_t>(kind)};
-}
-
-/// An op on two literals of 64 bits, unless the result could be taken for a limit of a stand-in.
-std::optional<int64_t> fold_small(Op op, Expr a, Expr b) {
-  if (!a.numeral() || !b.numeral() || (divides(op) && b.numeral() == 0)) return std::nullopt;
-  NumberDomain numbers;
-  const Word in[] = {*a.numeral(), *b.numeral()};
-  const Word result = compute(numbers, Operation{op, 64, 64}, in);
-  const bool small = result > -smt::kStandInNumbers && result < smt::kStandInNumbers;
-  return small ? std::optional(result) : std::nullopt;
 }
 
 /// Whether it is only `if`s on parameters that differ.
@@ -275,9 +263,7 @@ Premises::Quantity Premises::compute(Expression::Kind kind, const Quantity& left
                                               relations_of(kind, floats))));
   }
   const Op op = op_for(kind, floats);
-  const auto folded = left.type.is_none() && !floats ? fold_small(op, a, b) : std::nullopt;
-  const Expr value = folded ? number_like(a, *folded) : arithmetic_.result(op, {a, b}, type);
-  Quantity result = number(value, left.type, floats);
+  Quantity result = number(arithmetic_.result(op, {a, b}, type), left.type, floats);
   if (divides(op)) result.defined = nonzero(b);
   if (op == Op::rem) divisors_.push_back({b, type});
   return result;

@@ -1,5 +1,7 @@
 #include "prover/proof/induction.h"
 
+#include "prover/proof/search.h"
+
 namespace graft::prover {
 namespace {
 
@@ -10,6 +12,7 @@ using smt::Fn;
 constexpr int kFreeRounds = 2;
 constexpr int kSteadyRound = kFreeRounds;  // names the inputs of all later rounds
 constexpr int kTriesPerLength = 3;
+constexpr size_t kLeapSamples = 2048;
 constexpr Type kCount = Type::integer(64);
 
 class Leap {
@@ -29,18 +32,22 @@ class Leap {
     smt::Unknowns& unknowns = comparison_.unknowns;
     const Expr length = unknowns.value("leap", kCount);
     const auto count = [&](int64_t rounds) { return number_like(length, rounds); };
-    Registers state = after(length);
+    Registers state = moved(start_, length);
     rounds_.push_back(comparison_.step(kSteadyRound, state));
     Expr wanted = reached_ && nonzero(length) && rounds_.back().assumed && rounds_.back().wrong;
     wanted = wanted && is_regular(count(0));
     wanted = wanted && is_regular(apply(Fn::sub, length, count(1)));
+    bool solves = true;  // until the solver has given up
     // Short leaps first, as they are easier to find and to follow.
     for (const int bits : {8, 13, 17, 33, 62}) {
       const Expr is_short = apply(Fn::unsigned_less, length, count(int64_t{1} << bits));
       for (int tries = 0; tries < kTriesPerLength; ++tries) {
-        const Answer found = unknowns.context.solve(wanted && is_short, steps);
-        if (found.kind == Answer::Kind::gave_up) return std::nullopt;
-        if (found.kind == Answer::Kind::impossible) break;
+        // A sum of inputs becomes a product of two unknowns, which samples cope with better.
+        Answer found = try_samples(unknowns, wanted && is_short, reached_, kLeapSamples).wrong;
+        if (found.kind == Answer::Kind::gave_up && solves)
+          found = unknowns.context.solve(wanted && is_short, steps);
+        solves &= found.kind != Answer::Kind::gave_up;
+        if (found.kind != Answer::Kind::found) break;
         const smt::Model model = unknowns.with_true_results(found.model);
         if (!model.holds(wanted)) return std::nullopt;
         const Expr pinned = unknowns.pinned_to(model);
@@ -61,22 +68,21 @@ class Leap {
   }
 
  private:
-  /// The state after this many steady rounds, if they are regular.
-  Registers after(Expr rounds) const {
-    Registers state = start_;
+  /// The state this many steady rounds later, if they are regular.
+  Registers moved(Registers state, Expr rounds) const {
     for (size_t i = 0; i < state.size(); ++i) {
       if (!state[i].type.is_integer() && !state[i].type.is_address()) continue;
-      const Expr change = simplify(apply(Fn::sub, second_[i].value, start_[i].value));
+      const Expr change = apply(Fn::sub, second_[i].value, start_[i].value);
       const Expr distance = apply(Fn::mul, resize(rounds, change.width()), change);
-      state[i].value = apply(Fn::add, start_[i].value, distance);
+      state[i].value = apply(Fn::add, state[i].value, distance);
     }
     return state;
   }
 
   /// Whether the steady round of this number is allowed, and changes the state as the first did.
   Expr is_regular(Expr round) {
-    Registers state = after(round);
-    const Registers expected = after(apply(Fn::add, round, number_like(round, 1)));
+    Registers state = moved(start_, round);
+    const Registers expected = moved(state, number_like(round, 1));
     Expr regular = comparison_.step(kSteadyRound, state).assumed;
     for (size_t i = 0; i < state.size(); ++i) {
       regular = regular && same(state[i].value, expected[i].value);

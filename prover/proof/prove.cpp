@@ -138,10 +138,8 @@ Instance narrowed(Instance instance) {
 bool clashes_with_stand_ins(const Instance& shape) {
   bool clashes = false;
   const auto note = [&](const Immediate& literal) {
-    clashes |=
-        is_stand_in(literal.type) ||
-        (literal.kind == Immediate::Kind::integer &&
-         (literal.integer() >= smt::kStandInNumbers || literal.integer() <= -smt::kStandInNumbers));
+    clashes |= is_stand_in(literal.type) || (literal.kind == Immediate::Kind::integer &&
+                                             smt::is_too_large_for_stand_ins(literal.integer()));
   };
   const std::function<void(const Expression&)> note_all = [&](const Expression& expression) {
     for_each_part(expression, [&](const Expression& part) {
@@ -324,7 +322,7 @@ class Prover {
   void sample(const Comparison& exact, const Unrolled& unrolled, size_t count) {
     const Sampling found = try_samples(exact.unknowns, unrolled.wrong, unrolled.possible, count);
     met_premises_ |= found.met_premises;
-    if (found.wrong) refute(exact, unrolled, *found.wrong);
+    holds_by(found.wrong, exact, unrolled);
   }
 
   void run_long(const Case& one, size_t runs, int64_t rounds) {
@@ -334,9 +332,7 @@ class Prover {
   }
 
   bool holds_on_all_values(const Comparison& exact, const Unrolled& once, uint64_t& budget) {
-    const Answer answer = try_all_values(exact.unknowns, once.wrong, budget);
-    if (answer.kind == Answer::Kind::found) refute(exact, once, answer.model);
-    return answer.kind == Answer::Kind::impossible;
+    return holds_by(try_all_values(exact.unknowns, once.wrong, budget), exact, once);
   }
 
   bool put_off(const Instance& instance) {
@@ -393,8 +389,9 @@ class Prover {
           return holds(one, Abstraction::shifts, guesses_);
         case Shortcut::hard_ops:
           return holds(one, Abstraction::hard_ops, guesses_);
-        case Shortcut::integers:
-          return holds_over_integers(exact, once);
+        case Shortcut::integers:  // where products and quotients by numbers are linear
+          return holds_by(context_.solve_over_integers(once.wrong, steps_left(steps_ / 16), false),
+                          exact, once);
         default:
           Comparison easier(one.instance, one.sides, context_, Abstraction::hard_ops);
           const Unrolled round(easier, 1);
@@ -407,15 +404,6 @@ class Prover {
     if (found == shortcuts_.end()) return false;
     std::rotate(shortcuts_.begin(), found, found + 1);
     return true;
-  }
-
-  /// Products and quotients by numbers are linear there.
-  bool holds_over_integers(const Comparison& exact, const Unrolled& once) {
-    const Answer answer = context_.solve_over_integers(once.wrong, steps_left(steps_ / 16), false);
-    if (answer.kind != Answer::Kind::found) return answer.kind == Answer::Kind::impossible;
-    const smt::Model model = exact.unknowns.with_true_results(answer.model);
-    if (model.holds(once.wrong)) refute(exact, once, model);
-    return false;
   }
 
   void solve_by_induction(const Case& one) {
@@ -458,14 +446,17 @@ class Prover {
       const Answer small = ask(wrong && exact.unknowns.are_small(), steps_ / 4, false);
       if (small.kind == Answer::Kind::found) answer = small;
     }
-    if (answer.kind != Answer::Kind::found) return answer.kind == Answer::Kind::impossible;
-    const smt::Model model = exact.unknowns.with_true_results(answer.model);
-    if (model.holds(unrolled.wrong)) refute(exact, unrolled, model);
-    return false;
+    return holds_by(answer, exact, unrolled);
   }
 
-  void refute(const Comparison& exact, const Unrolled& unrolled, const smt::Model& model) {
-    refute(describe_counterexample(exact, unrolled.rounds, {&model, 1}));
+  /// Whether the answer is a proof. What it has found refutes the rule, if the exact formula
+  /// agrees.
+  bool holds_by(const Answer& answer, const Comparison& exact, const Unrolled& unrolled) {
+    if (answer.kind != Answer::Kind::found) return answer.kind == Answer::Kind::impossible;
+    const smt::Model model = exact.unknowns.with_true_results(answer.model);
+    if (model.holds(unrolled.wrong))
+      refute(describe_counterexample(exact, unrolled.rounds, {&model, 1}));
+    return false;
   }
 
   void refute(Counterexample counterexample) {

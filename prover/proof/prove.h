@@ -6,12 +6,13 @@
 namespace graft::prover {
 
 struct Proof {
+  /// Of the proofs of a rule's alternatives, the last in this order speaks for all.
   enum class Result : uint8_t {
+    vacuous,  // no graph can meet its conditions
     proved,
     sampled,  // no proof, but a hard search found no difference
-    refuted,
     open,     // formulas cannot say enough about this rule
-    vacuous,  // no graph can meet its conditions
+    refuted,
   };
 
   Result result = Result::open;

@@ -245,16 +245,14 @@ Sampling try_samples(const Unknowns& unknowns, Expr wrong, Expr possible, size_t
     for (size_t lane = 0; lane < lanes; ++lane) {
       if (circuit.output(0)[lane] == 0) continue;
       smt::Model model = unknowns.model(lane_of(circuit, unknowns, lane));
-      if (model.holds(wrong)) return {std::move(model), true};
+      if (model.holds(wrong)) return {{smt::Answer::Kind::found, std::move(model)}, true};
     }
   }
   return sampling;
 }
 
 smt::Answer try_all_values(const Unknowns& unknowns, Expr formula, uint64_t& budget) {
-  const smt::Answer answer = sweep(unknowns, formula, {}, budget);
-  const bool doubtful = answer.kind == smt::Answer::Kind::found && !answer.model.holds(formula);
-  return doubtful ? smt::Answer() : answer;
+  return sweep(unknowns, formula, {}, budget);
 }
 
 std::optional<Counterexample> try_long_runs(Comparison& comparison, size_t runs, int64_t rounds) {

@@ -10,8 +10,8 @@
 namespace graft::prover {
 
 struct Sampling {
-  std::optional<smt::Model> wrong;  // the first sample that makes that formula true
-  bool met_premises = false;        // some sample makes `possible` true
+  smt::Answer wrong;          // with the first sample that makes that formula true
+  bool met_premises = false;  // some sample makes `possible` true
 };
 
 /// Tries this many seeded samples, the most ordinary first.

@@ -46,9 +46,7 @@ std::vector<Type> SymbolicRun::register_types(NodeId id) const {
 Registers SymbolicRun::first_registers() const {
   Registers registers;
   for (NodeId id = 0; id < program.size(); ++id) {
-    for (const Type type : register_types(id)) {
-      registers.push_back({type.is_none() ? context_.truth(false) : context_.zero(type), type});
-    }
+    for (const Type type : register_types(id)) registers.push_back({context_.zero(type), type});
   }
   return registers;
 }
@@ -85,7 +83,8 @@ Round SymbolicRun::begin(int number, std::span<const Signal> arguments) const {
   return round;
 }
 
-Round SymbolicRun::step(int number, std::span<const Signal> arguments, Registers& registers) {
+Round SymbolicRun::step(int number, std::span<const Signal> arguments,
+                        std::span<Register> registers) {
   Round round = begin(number, arguments);
   std::vector<std::pair<NodeId, size_t>> prevs;
   size_t first = 0;
@@ -93,10 +92,11 @@ Round SymbolicRun::step(int number, std::span<const Signal> arguments, Registers
     const size_t count = register_types(id).size();
     if (program.code[id].op == Op::prev) prevs.emplace_back(id, first);
     if (program.code[id].op != Op::result) {
-      round.slots[id] = fire(id, round, std::span(registers).subspan(first, count));
+      round.slots[id] = fire(id, round, registers.subspan(first, count));
     }
     first += count;
   }
+  assert(first == registers.size());
   for (const auto& [id, place] : prevs) {
     const Signal sent = only_valid(id, round);
     registers[place].value = sent.valid;

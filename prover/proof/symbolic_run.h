@@ -67,7 +67,7 @@ class SymbolicRun {
   Registers first_registers() const;
   /// Unknown registers, named after their nodes.
   Registers any_registers(std::span<const std::string> names) const;
-  virtual Round step(int number, std::span<const Signal> arguments, Registers& registers);
+  virtual Round step(int number, std::span<const Signal> arguments, std::span<Register> registers);
 
   Signal signal(const Round& round, std::span<const Signal> arguments, Value value) const;
 

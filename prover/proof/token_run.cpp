@@ -1,6 +1,7 @@
 #include "prover/proof/token_run.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace graft::prover {
@@ -10,7 +11,6 @@ using smt::Expr;
 
 enum TokenRegister : size_t { kStarted, kHeld, kForData, kForToken, kForAccess };
 
-bool heads_loop(Op op) { return op == Op::carry || op == Op::invariant; }
 bool is_steer(Op op) { return op == Op::true_steer || op == Op::false_steer; }
 
 Waits both(const Waits& a, const Waits& b) {
@@ -20,14 +20,6 @@ Waits both(const Waits& a, const Waits& b) {
 Waits decided(const Waits& data, const Waits& decider) {
   return {data.for_data, data.for_token || decider.for_token,
           data.for_access || decider.for_access};
-}
-
-Signal either(Expr condition, const Signal& a, const Signal& b) {
-  return {choose(condition, a.value, b.value),
-          choose(condition, a.valid, b.valid),
-          {choose(condition, a.waits.for_data, b.waits.for_data),
-           choose(condition, a.waits.for_token, b.waits.for_token),
-           choose(condition, a.waits.for_access, b.waits.for_access)}};
 }
 
 /// Sets of rounds, as terms. One is unknown, the first round, or a part of its decider's clock.
@@ -85,10 +77,33 @@ class ClockTerms {
 
 }  // namespace
 
+Signal either(Expr condition, const Signal& a, const Signal& b) {
+  return {choose(condition, a.value, b.value),
+          choose(condition, a.valid, b.valid),
+          {choose(condition, a.waits.for_data, b.waits.for_data),
+           choose(condition, a.waits.for_token, b.waits.for_token),
+           choose(condition, a.waits.for_access, b.waits.for_access)}};
+}
+
+std::vector<Type> token_register_types(Type type) { return {Type(), type, Type(), Type(), Type()}; }
+
+Signal held_token(std::span<const Register> own, Expr valid) {
+  return {
+      own[kHeld].value, valid, {own[kForData].value, own[kForToken].value, own[kForAccess].value}};
+}
+
+void hold_token(std::span<Register> own, Expr when, const Signal& token) {
+  const Signal kept = either(when, token, held_token(own, token.valid));
+  own[kHeld].value = kept.value;
+  own[kForData].value = kept.waits.for_data;
+  own[kForToken].value = kept.waits.for_token;
+  own[kForAccess].value = kept.waits.for_access;
+}
+
 std::vector<Type> TokenRun::register_types(NodeId id) const {
   if (program.code[id].op == Op::initial) return {Type()};
-  if (!heads_loop(program.code[id].op)) return {};
-  return {Type(), program.type(id), Type(), Type(), Type()};
+  return heads_loop(program.code[id].op) ? token_register_types(program.type(id))
+                                         : std::vector<Type>();
 }
 
 SlotId TokenRun::source(SlotId slot) const {
@@ -108,14 +123,14 @@ bool TokenRun::is_always_there(SlotId slot) const {
           }));
 }
 
-Round TokenRun::step(int number, std::span<const Signal> arguments, Registers& registers) {
+Round TokenRun::step(int number, std::span<const Signal> arguments, std::span<Register> registers) {
   Round round = begin(number, arguments);
   own_.clear();
-  std::span<Register> rest = registers;
   for (NodeId id = 0; id < program.size(); ++id) {
-    own_.push_back(rest.first(register_types(id).size()));
-    rest = rest.subspan(own_.back().size());
+    own_.push_back(registers.first(register_types(id).size()));
+    registers = registers.subspan(own_.back().size());
   }
+  assert(registers.empty());
   begun_.assign(program.size(), false);
   for (NodeId id = 0; id < program.size(); ++id) round.slots[id] = demand(id, round);
   in_loop = context_.truth(false);
@@ -150,16 +165,14 @@ Signal TokenRun::fire(NodeId id, Round& round) {
   if (heads_loop(op)) return loop_head(id, round);
   const auto slots = program.inputs(id);
   const auto is_wire = [&](SlotId slot) { return !is_always_there(slot); };
-  const auto wire = std::find_if(slots.begin(), slots.end(), is_wire);
+  const auto wire = std::ranges::find_if(slots, is_wire);
   std::vector<Signal> in;
   for (const SlotId slot : slots) in.push_back(demand(slot, round));
   if (op == Op::initial && wire == slots.end()) {
     return {in[0].value, !std::exchange(own_[id][0].value, context_.truth(true)), in[0].waits};
   }
   if (is_always_there(id)) return {act(id, round, in).value, in[0].valid, in[0].waits};
-  if (op == Op::initial || wire == slots.end() || (op == Op::merge && wire != slots.begin())) {
-    throw Unpaced("it has an op that no wire paces");
-  }
+  if (op == Op::initial || wire == slots.end()) throw Unpaced("it has an op that no wire paces");
   if (op == Op::merge) return merge(id, round);
   const Expr pace = demand(*wire, round).valid;
   for (const SlotId slot : slots) need_token(round, id, slot, pace);
@@ -179,10 +192,12 @@ Signal TokenRun::merge(NodeId id, Round& round) {
   const auto slots = program.inputs(id);
   const Signal decider = demand(slots[0], round);
   const Expr is_true = nonzero(decider.value);
-  need_token(round, id, slots[1], decider.valid && is_true);
-  need_token(round, id, slots[2], decider.valid && !is_true);
   const Signal taken = either(is_true, demand(slots[1], round), demand(slots[2], round));
-  return {taken.value, decider.valid, decided(taken.waits, decider.waits)};
+  // A decider that is always there leaves the pace to the side that it picks.
+  const Expr pace = is_always_there(slots[0]) ? taken.valid : decider.valid;
+  need_token(round, id, slots[1], pace && is_true);
+  need_token(round, id, slots[2], pace && !is_true);
+  return {taken.value, pace, decided(taken.waits, decider.waits)};
 }
 
 Signal TokenRun::loop_head(NodeId id, Round& round) {
@@ -190,11 +205,8 @@ Signal TokenRun::loop_head(NodeId id, Round& round) {
   if (is_always_there(slots[0]) || is_always_there(slots[1])) {
     throw Unpaced("it has a loop that no wire paces");
   }
-  const std::span<Register> own = own_[id];
-  const Signal held{own[kHeld].value,
-                    goes_on.at(id),
-                    {own[kForData].value, own[kForToken].value, own[kForAccess].value}};
-  return either(own[kStarted].value, held, demand(slots[0], round));
+  return either(own_[id][kStarted].value, held_token(own_[id], goes_on.at(id)),
+                demand(slots[0], round));
 }
 
 void TokenRun::close_loop(NodeId id, Round& round) {
@@ -207,12 +219,8 @@ void TokenRun::close_loop(NodeId id, Round& round) {
   need_token(round, id, slots[1], given.valid);
   if (slots.size() > 2) need_token(round, id, slots[2], again);
   const Signal next = slots.size() > 2 ? demand(slots[2], round) : given;
-  const Waits waits = decided(next.waits, decider.waits);
   own[kStarted].value = choose(given.valid, again, own[kStarted].value);
-  own[kHeld].value = choose(again, next.value, own[kHeld].value);
-  own[kForData].value = choose(again, waits.for_data, own[kForData].value);
-  own[kForToken].value = choose(again, waits.for_token, own[kForToken].value);
-  own[kForAccess].value = choose(again, waits.for_access, own[kForAccess].value);
+  hold_token(own, again, {next.value, again, decided(next.waits, decider.waits)});
 }
 
 bool TokenRun::lines_up() const {

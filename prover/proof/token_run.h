@@ -20,6 +20,16 @@ class Unpaced : public Error {
   using Error::Error;
 };
 
+Signal either(smt::Expr condition, const Signal& a, const Signal& b);
+
+/// A token is kept from round to round in registers of these types. The first is a flag that is
+/// left to their owner.
+std::vector<Type> token_register_types(Type type);
+Signal held_token(std::span<const Register> own, smt::Expr valid);
+void hold_token(std::span<Register> own, smt::Expr when, const Signal& token);
+
+inline bool heads_loop(Op op) { return op == Op::carry || op == Op::invariant; }
+
 class TokenRun : public SymbolicRun {
  public:
   using SymbolicRun::SymbolicRun;
@@ -34,7 +44,7 @@ class TokenRun : public SymbolicRun {
   std::set<NodeId> steps;
 
   /// May throw Unpaced.
-  Round step(int number, std::span<const Signal> arguments, Registers& registers) override;
+  Round step(int number, std::span<const Signal> arguments, std::span<Register> registers) override;
 
   /// Whether a loop goes on after the round that was run last.
   smt::Expr in_loop;

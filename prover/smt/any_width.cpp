@@ -127,7 +127,7 @@ Expr AnyWidth::restated(Expr expr, std::span<const Expr> in) {
       return resized(in[0], width);
     case Z3_OP_ZERO_EXT:
       if (is_narrower(from(), width)) return without_sign(in[0], from());
-      break;
+      return resized(without_sign(in[0], from()), width);
     case Z3_OP_BAND:
     case Z3_OP_BOR:
     case Z3_OP_BXOR:
@@ -186,7 +186,7 @@ Expr AnyWidth::number(int64_t value, unsigned width) {
   const int64_t lowest = wrap(uint64_t{1} << (width - 1), width);
   if (value == lowest) return negative(half(width));
   if (value == ~lowest) return minus(half(width), integer(1));
-  assert(value > -kStandInNumbers && value < kStandInNumbers);
+  assert(!is_too_large_for_stand_ins(value));
   return resized(integer(value), width);
 }
 

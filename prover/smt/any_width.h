@@ -21,8 +21,11 @@ namespace graft::smt {
 
 inline constexpr unsigned kFirstStandIn = 49;
 inline constexpr unsigned kStandIns = 8;
-/// A number of a stand-in's width must be smaller than this, or be its lowest or highest.
-inline constexpr int64_t kStandInNumbers = int64_t{1} << 40;
+
+/// A number of a stand-in's width must not be, unless it is its lowest or highest.
+constexpr bool is_too_large_for_stand_ins(int64_t number) {
+  return number >= int64_t{1} << 40 || number <= -(int64_t{1} << 40);
+}
 
 constexpr bool is_stand_in(unsigned width) {
   return width >= kFirstStandIn && width < kFirstStandIn + kStandIns;

@@ -153,6 +153,11 @@ std::optional<std::array<Expr, 3>> Expr::branches() const {
   return std::array{argument(*this, 0), argument(*this, 1), argument(*this, 2)};
 }
 
+Expr Expr::mask_condition() const {
+  const auto parts = branches();
+  return parts && (*parts)[1].numeral() == -1 && (*parts)[2].numeral() == 0 ? (*parts)[0] : Expr();
+}
+
 Expr Expr::negates() const { return kind_of(*this) == Z3_OP_FPA_NEG ? argument(*this, 0) : Expr(); }
 
 Expr operator!(Expr a) {
@@ -256,11 +261,8 @@ Expr number_like(Expr model, int64_t value) {
 
 Expr nonzero(Expr a) {
   if (const auto number = a.numeral()) return truth_in(a.context(), *number != 0);
-  if (const auto parts = a.width() == 1 ? a.branches() : std::nullopt) {
-    const auto& [condition, yes, no] = *parts;
-    if (yes.numeral() == -1 && no.numeral() == 0) return condition;
-  }
-  return !same(a, number_like(a, 0));
+  const Expr condition = a.mask_condition();
+  return condition.exists() ? condition : !same(a, number_like(a, 0));
 }
 
 Expr as_bit(Expr truth) {
@@ -332,7 +334,9 @@ Expr Context::bits(int64_t value, unsigned width) const {
   return smt::bits(context_, static_cast<uint64_t>(value), width);
 }
 
-Expr Context::zero(Type type) const { return bits(0, type.width()); }
+Expr Context::zero(Type type) const {
+  return type.is_none() ? truth(false) : bits(0, type.width());
+}
 
 Expr Context::unknown(const std::string& name, Type type) const {
   Z3_sort sort = type.is_none() ? Z3_mk_bool_sort(context_) : Z3_mk_bv_sort(context_, type.width());

@@ -52,6 +52,8 @@ class Expr {
   std::optional<int64_t> numeral() const;
   /// The three arguments, if `choose` made it.
   std::optional<std::array<Expr, 3>> branches() const;
+  /// Of a choice between all bits and none, its condition; otherwise no formula.
+  Expr mask_condition() const;
   /// The float whose negation this is; otherwise no formula.
   Expr negates() const;
 
@@ -130,6 +132,7 @@ class Context {
   /// Its bits. Addresses, and numbers without a type, have 64.
   Expr number(const Immediate& number) const;
   Expr bits(int64_t value, unsigned width) const;
+  /// False if the type is none.
   Expr zero(Type type) const;
   /// A truth value if the type is none. One name and type give one unknown.
   Expr unknown(const std::string& name, Type type) const;

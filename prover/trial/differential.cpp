@@ -18,7 +18,12 @@ constexpr uint64_t kEnoughGraphs = 20;
 constexpr size_t kEnoughFailures = 8;
 const RunOptions kRunOptions{.step_limit = 20'000'000, .firing_orders = 3};
 
+/// Not while it has a helper, even one with a meaning: the rules are then in the midst of a job.
 bool can_run(const Graph& graph) {
+  const auto is_helper = [&](const Node& node) {
+    return node.op >= Op::first_declared && !graph.ops->has_meaning(node.op);
+  };
+  if (std::ranges::any_of(graph.nodes, is_helper)) return false;
   try {
     const Interpreter interpreter(graph);
     return true;
@@ -52,7 +57,6 @@ class Subject {
       } catch (const Error&) {
         return;  // a refusal is no wrong result
       }
-      // Helper ops mean nothing until a later phase has taken them away.
       if (!can_run(finish_(graph)) || has_unfinished_steering(graph, rules, phase)) continue;
       if (const auto failure = stats.rewrites > 0 ? fault_of(graph) : std::nullopt) {
         return blame(pending, stats, *failure);
