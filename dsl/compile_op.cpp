@@ -20,9 +20,7 @@ OpInfo compile_helper(const Scope& scope, const Syntax& declaration) {
   const Syntax& syntax = declaration[0];
   const Syntax& call = syntax.kind == Kind::typed ? syntax[0] : syntax;
   if (call.kind != Kind::call || syntax.kind != Kind::typed || declaration.children.size() > 1) {
-    scope.fail(syntax,
-               "expected a helper such as 'name(a, b): i1', 'name(a, b): type(a)' or 'name(a, b) = "
-               "add(a, b)'");
+    scope.fail(syntax, "expected a helper such as 'name(a, b): i1' or 'name(a, b): type(a)'");
   }
   const Syntax& type = syntax[1];
   const bool like_operand = type.kind == Kind::call && type.children.size() == 2;

@@ -29,10 +29,9 @@ std::string at(const Place& place, const std::string& message) {
 }
 
 std::string names_of(const Rules& rules) {
-  std::vector<std::string> names;
-  for (const auto& rule : rules)
-    names.push_back(fmt::format("'{}' ({})", rule->name, rule->place.text()));
-  return fmt::format("{}", fmt::join(names, ", "));
+  return join_texts(rules, [](const auto& rule) {
+    return fmt::format("'{}' ({})", rule->name, rule->place.text());
+  });
 }
 
 std::string shown(const Graph& graph) {
@@ -271,7 +270,7 @@ class Checker {
     for (const Phase& given : rules_.phases) {
       Phase phase = given;
       const auto same_name = [&](const Phase& other) { return other.name == phase.name; };
-      const bool known = std::any_of(all.phases.begin(), all.phases.end(), same_name);
+      const bool known = std::ranges::any_of(all.phases, same_name);
       if (known) std::erase_if(phase.rules, [](const auto& rule) { return rule->shipped; });
       last |= !known && is_part_of_steering(given);
       if (last && !known) {
@@ -284,7 +283,7 @@ class Checker {
   }
 
   bool is_part_of_steering(const Phase& phase) const {
-    return std::any_of(rules_.phases.begin(), rules_.phases.end(), [&](const Phase& other) {
+    return std::ranges::any_of(rules_.phases, [&](const Phase& other) {
       return steers(other) && (&other <= &phase || other.place.source == phase.place.source ||
                                (!phase.rules.empty() && phase.rules[0]->shipped));
     });

@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kAttemptsPerInstance = 16;
 
 bool has(const std::vector<ItemId>& items, ItemId item) {
-  return std::find(items.begin(), items.end(), item) != items.end();
+  return std::ranges::find(items, item) != items.end();
 }
 
 /// Whether a `let` of this expression names a value of the graph, and not one that it computes.
@@ -98,9 +98,8 @@ class Builder {
 
   bool match(const OpForm& form) {
     InstanceOp op{op_for(form), {}, form.results, &form};
-    auto lists = static_cast<size_t>(
-        std::count_if(form.operands.begin(), form.operands.end(),
-                      [](const Operand& operand) { return operand.kind == Operand::Kind::list; }));
+    auto lists = static_cast<size_t>(std::ranges::count_if(
+        form.operands, [](const Operand& operand) { return operand.kind == Operand::Kind::list; }));
     auto spare = choose_spare(instance.info(op), form.operands.size() - lists, lists);
     if (!spare) return false;
     for (const Operand& operand : form.operands) {
@@ -209,14 +208,12 @@ class Builder {
   bool choose_order() {
     const auto writes = [&](const InstanceOp& op) { return instance.info(op).writes; };
     const bool order_matters =
-        std::any_of(instance.matched.begin(), instance.matched.end(), writes) ||
-        std::any_of(instance.made.begin(), instance.made.end(), writes);
+        std::ranges::any_of(instance.matched, writes) || std::ranges::any_of(instance.made, writes);
     std::vector<InstanceOp> waiting = std::exchange(instance.matched, {});
     const auto is_ready = [&](const InstanceOp& op) {
-      return op.op == Op::prev ||
-             std::none_of(waiting.begin(), waiting.end(), [&](const auto& other) {
-               return std::any_of(other.results.begin(), other.results.end(),
-                                  [&](ItemId result) { return has(op.operands, result); });
+      return op.op == Op::prev || std::ranges::none_of(waiting, [&](const auto& other) {
+               return std::ranges::any_of(other.results,
+                                          [&](ItemId result) { return has(op.operands, result); });
              });
     };
     while (!waiting.empty()) {
@@ -247,11 +244,11 @@ class Builder {
     const auto is_wire = [&](ItemId id) {
       return instance.items[id].is_wire || instance.items[id].kind == Item::Kind::result;
     };
-    return std::all_of(instance.matched.begin(), instance.matched.end(), [&](const InstanceOp& op) {
+    return std::ranges::all_of(instance.matched, [&](const InstanceOp& op) {
       const auto& in = op.operands;
       if (op.op == Op::initial) return !is_wire(in[0]);
       if (op.op == Op::carry || op.op == Op::invariant) return is_wire(in[0]) && is_wire(in[1]);
-      return std::any_of(in.begin(), in.end(), is_wire);
+      return std::ranges::any_of(in, is_wire);
     });
   }
 
@@ -264,8 +261,8 @@ class Builder {
 }  // namespace
 
 const InstanceOp* Instance::definition(ItemId item) const {
-  const auto found = std::find_if(matched.begin(), matched.end(),
-                                  [&](const InstanceOp& op) { return has(op.results, item); });
+  const auto found =
+      std::ranges::find_if(matched, [&](const InstanceOp& op) { return has(op.results, item); });
   return found != matched.end() ? &*found : nullptr;
 }
 
@@ -278,8 +275,8 @@ ItemId Instance::named(VariableId variable) const {
 }
 
 bool Instance::is_replaced(const InstanceOp& op) const {
-  return std::any_of(replacements.begin(), replacements.end(),
-                     [&](const auto& pair) { return has(op.results, pair.first); });
+  return std::ranges::any_of(replacements,
+                             [&](const auto& pair) { return has(op.results, pair.first); });
 }
 
 std::optional<Symbol> Instance::word_of(const Expression& expression) const {
@@ -303,7 +300,7 @@ std::string Instance::type_text() const {
   for (const Item& item : items) {
     if (item.type.is_none() || item.type.is_boolean() || item.type.is_address()) continue;
     const std::string name = item.type.text();
-    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
   }
   return names.empty() ? "i1" : fmt::format("{}", fmt::join(names, ", "));
 }
@@ -348,9 +345,8 @@ Instances instances_of(const Rule& rule, const std::shared_ptr<const OpTable>& o
     instances.all.push_back(instance);
     return true;
   };
-  instances.complete &= std::all_of(shapes.all.begin(), shapes.all.end(), [&](const auto& shape) {
-    return for_each_typing(shape, Widths::common, keep);
-  });
+  instances.complete &= std::ranges::all_of(
+      shapes.all, [&](const auto& shape) { return for_each_typing(shape, Widths::common, keep); });
   return instances;
 }
 

@@ -49,7 +49,7 @@ Value decider(Analyses& analyses, Value header, Value next) {
   };
   if (const Value last = analyses.guards().true_on(clocks.valid(next)); decides(last)) return last;
   const auto candidates = candidates_on(analyses, header);
-  const auto found = std::find_if(candidates.begin(), candidates.end(), decides);
+  const auto found = std::ranges::find_if(candidates, decides);
   return found != candidates.end() ? *found : Value();
 }
 
@@ -57,8 +57,8 @@ bool at_return(Analyses& analyses, Value value) {
   Clocks& clocks = analyses.clocks();
   const auto users =
       value.is_wire() ? analyses.users().of(value.node()) : std::span<const NodeId>();
-  if (std::any_of(users.begin(), users.end(),
-                  [&](NodeId user) { return analyses.graph[user].op == Op::prev; })) {
+  if (std::ranges::any_of(users,
+                          [&](NodeId user) { return analyses.graph[user].op == Op::prev; })) {
     return clocks.feeds_past_return(value);
   }
   return clocks.overlap(clocks.valid(value), clocks.returning());

@@ -42,8 +42,8 @@ class Reader {
     for (const std::string_view pair : {"->", "||", "&&", "==", "!=", "<=", ">="}) {
       if (rest.starts_with(pair)) return pair;
     }
-    const auto end = std::find_if(rest.begin(), rest.end(),
-                                  [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+    const auto end = std::ranges::find_if(
+        rest, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
     return rest.substr(0, std::max<size_t>(1, static_cast<size_t>(end - rest.begin())));
   }
 
@@ -200,9 +200,8 @@ class Reader {
   /// A number takes the type of `partner`.
   size_t sum(size_t partner) {
     size_t left = operand(partner);
-    for (std::string_view sign; sign = next_token(), accept("+") || accept("-") || accept("&");) {
-      const Kind kind = sign == "+" ? Kind::add : sign == "-" ? Kind::sub : Kind::bit_and;
-      left = add(kind, {left, operand(left)}, like(left));
+    for (std::string_view sign; sign = next_token(), accept("+") || accept("&");) {
+      left = add(sign == "+" ? Kind::add : Kind::bit_and, {left, operand(left)}, like(left));
     }
     if (partner != kNone && (like(left) == kNone) != (like(partner) == kNone)) {
       source_.fail(at_, "the two sides differ in type");
@@ -295,9 +294,8 @@ std::vector<Contract> parse_contracts(const Source& source) { return Reader(sour
 std::span<const Contract> shipped_contracts() {
   static const std::vector<Contract> all = [] {
     const auto files = shipped_patterns();
-    const auto file = std::find_if(files.begin(), files.end(), [](const EmbeddedFile& one) {
-      return one.name == "terms.contracts";
-    });
+    const auto file = std::ranges::find_if(
+        files, [](const EmbeddedFile& one) { return one.name == "terms.contracts"; });
     return parse_contracts({"patterns/terms.contracts", std::string(file->text)});
   }();
   return all;

@@ -31,7 +31,7 @@ struct Contract {
       // clang-format off
       bits, valid, stepped, continued, acts_without, alike, is_prev, is_operand,
       returns, truth, number,  // a number has the type of its input, which is a step
-      not_, and_, or_, equal, less, add, sub, bit_and, choose, last,
+      not_, and_, or_, equal, less, add, bit_and, choose, last,
       // clang-format on
     };
 

@@ -13,7 +13,7 @@ namespace graft::prover {
 /// the kind `last`, in order, and is moved on to the next round.
 ///
 /// The World gives `read(step)` for the steps on names, `returns`, `truth(bool)`, `number(literal,
-/// like)`, `negate`, `both`, `either`, `equal`, `less`, `add`, `sub`, `bit_and` and `choose`.
+/// like)`, `negate`, `both`, `either`, `equal`, `less`, `add`, `bit_and` and `choose`.
 template <typename World, typename Value>
 std::vector<Value> follow_round(const Contract& contract, World& world, std::span<Value> memory) {
   using Kind = Contract::Step::Kind;
@@ -41,8 +41,6 @@ std::vector<Value> follow_round(const Contract& contract, World& world, std::spa
         return world.less(in(0), in(1));
       case Kind::add:
         return world.add(in(0), in(1));
-      case Kind::sub:
-        return world.sub(in(0), in(1));
       case Kind::bit_and:
         return world.bit_and(in(0), in(1));
       case Kind::choose:

@@ -274,19 +274,16 @@ Expr Arithmetic::resize(Expr a, unsigned from, unsigned to, bool is_signed) {
 }
 
 Expr Arithmetic::convert(Conversion conversion, Expr a, unsigned from, unsigned to) {
-  using To = smt::Conversion;
   constexpr unsigned kNarrowest = 8;  // Z3 mishandles conversions of very few bits
   if (conversion >= Conversion::float_to_signed) {
-    const To kind =
-        conversion == Conversion::float_to_signed ? To::float_to_signed : To::float_to_unsigned;
-    return smt::resize(smt::convert(kind, as_float(a), std::max(kNarrowest, to)), to);
+    return smt::resize(smt::convert(conversion, as_float(a), std::max(kNarrowest, to)), to);
   }
+  const bool is_whole = conversion != Conversion::float_to_float;
   const bool is_signed = conversion == Conversion::signed_to_float;
-  const Expr real = conversion == Conversion::float_to_float
-                        ? smt::convert(To::float_to_float, as_float(a), to)
-                        : smt::convert(is_signed ? To::signed_to_float : To::unsigned_to_float,
-                                       smt::resize(a, std::max(kNarrowest, from), is_signed), to);
-  if (conversion != Conversion::float_to_float) whole_.insert(real.id());
+  const Expr source =
+      is_whole ? smt::resize(a, std::max(kNarrowest, from), is_signed) : as_float(a);
+  const Expr real = smt::convert(conversion, source, to);
+  if (is_whole) whole_.insert(real.id());
   return as_bits(real, fmt::format("convert{}.{}", from, to), {a}, Type::floating(to), false);
 }
 
@@ -328,7 +325,7 @@ Expr Arithmetic::lookup(std::span<const Immediate> entries, Expr index) const {
 Expr Arithmetic::as_float(Expr bits) {
   if (const auto known = floats_.find(bits.id()); known != floats_.end()) return known->second;
   const auto parts = bits.branches();
-  if (!parts) return smt::convert(smt::Conversion::bits_to_float, bits, bits.width());
+  if (!parts) return float_of(bits);
   const Expr yes = as_float((*parts)[1]);
   const Expr no = as_float((*parts)[2]);
   return floats_[bits.id()] = choose((*parts)[0], yes, no);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <iterator>
 #include <utility>
 
@@ -12,11 +13,6 @@ namespace graft::prover {
 namespace {
 
 using smt::Expr;
-
-Registers joined(Registers first, const Registers& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 std::string name_of(const Instance& instance, const InstanceOp& op, ItemId result) {
   const std::string& name = instance.items[result].name;
@@ -48,12 +44,12 @@ Comparison::Comparison(const Instance& compared, const Sides& both, const smt::C
       premises_(instance, unknowns, arithmetic_, memory_),
       before_(run_of(sides.before)),
       after_(run_of(sides.after)) {
-  if (!tokens_) return;
-  choose_marks();
-  if (std::ranges::none_of(instance.matched, heads_loop, &InstanceOp::op)) return;
+  if (tokens_) choose_marks();
+  const bool loops = std::ranges::any_of(instance.matched, heads_loop, &InstanceOp::op);
   for (const auto& [from, to] : instance.replacements) {
-    if (instance.items[to].kind == Item::Kind::input) bypass_ = from;
+    if (loops && instance.items[to].kind == Item::Kind::input) bypass_ = from;
   }
+  lay_out_registers();
 }
 
 std::unique_ptr<SymbolicRun> Comparison::run_of(const Side& side) {
@@ -169,28 +165,25 @@ Signal Comparison::new_signal(const ComparedRound& round, ItemId item) const {
   return after_->signal(round.after, round.arguments, sides.after.values[item]);
 }
 
-/// The contracts', the bypassing token's, and whether the run has returned and has differed.
-std::vector<Type> Comparison::own_register_types() const {
+/// After those of the sides come the contracts', the bypassing token's, and whether the run has
+/// returned and has differed.
+void Comparison::lay_out_registers() {
+  before_->add_registers(sides.before.names, first_);
+  after_->add_registers(sides.after.names, first_);
+  first_own_ = first_.size();
   std::vector<Type> types = premises_.register_types();
   if (bypass_ != kNoVariable) {
     std::ranges::copy(token_register_types(instance.items[bypass_].type), back_inserter(types));
   }
   if (premises_.looks_to_the_end()) types.resize(types.size() + 2);
-  return types;
-}
-
-Registers Comparison::first_registers() const {
-  Registers all = joined(before_->first_registers(), after_->first_registers());
-  for (const Type type : own_register_types()) all.push_back({unknowns.context.zero(type), type});
-  return all;
+  for (const Type type : types) {
+    first_.push_back({unknowns.context.zero(type), type, fmt::format("kept{}", first_.size())});
+  }
 }
 
 Registers Comparison::any_registers() {
-  Registers all = before_->any_registers(sides.before.names);
-  all = joined(std::move(all), after_->any_registers(sides.after.names));
-  for (const Type type : own_register_types()) {
-    all.push_back({unknowns.value(fmt::format("kept{}", all.size()), type), type});
-  }
+  Registers all = first_;
+  for (Register& one : all) one.value = unknowns.value(one.name, one.type);
   return all;
 }
 
@@ -211,14 +204,12 @@ ComparedRound Comparison::step(int number, Registers& registers) {
     const Expr marked = is_marked(id, number);
     round.arguments.emplace_back(premises_.input(id, number)).waits = {marked, marked, no};
   }
-  const auto old_ones = std::span(registers).first(before_->first_registers().size());
-  const auto new_ones =
-      std::span(registers).subspan(old_ones.size(), after_->first_registers().size());
-  const auto own = std::span(registers).subspan(old_ones.size() + new_ones.size());
+  assert(registers.size() == first_.size());
+  const auto own = std::span(registers).subspan(first_own_);
   if (tokens_) prepare_tokens(sides.before, static_cast<TokenRun&>(*before_), number, round);
-  round.before = before_->step(number, round.arguments, old_ones);
+  round.before = before_->step(number, round.arguments, registers);
   if (tokens_) prepare_tokens(sides.after, static_cast<TokenRun&>(*after_), number, round);
-  round.after = after_->step(number, round.arguments, new_ones);
+  round.after = after_->step(number, round.arguments, registers);
 
   const auto old_signal = [&](ItemId item) {
     return before_->signal(round.before, round.arguments, sides.before.values[item]);

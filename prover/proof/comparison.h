@@ -50,7 +50,7 @@ class Comparison {
              Abstraction abstraction);
 
   /// Those of both sides and of the contracts.
-  Registers first_registers() const;
+  const Registers& first_registers() const { return first_; }
   Registers any_registers();
   ComparedRound step(int number, Registers& registers);
 
@@ -79,7 +79,7 @@ class Comparison {
   void prepare_tokens(const Side& side, TokenRun& run, int number, const ComparedRound& round);
   void hold_early_token(ComparedRound& round, std::span<Register> own);
   Signal new_signal(const ComparedRound& round, ItemId item) const;
-  std::vector<Type> own_register_types() const;
+  void lay_out_registers();
   smt::Expr accesses_are_apart(const Round& round);
   smt::Expr differ(const Signal& before, const Signal& after, Type type);
   void compare_signals(ComparedRound& round);
@@ -94,6 +94,8 @@ class Comparison {
   const std::unique_ptr<SymbolicRun> before_;
   const std::unique_ptr<SymbolicRun> after_;
   std::vector<std::pair<ItemId, smt::Expr>> marks_;
+  Registers first_;
+  size_t first_own_ = 0;         // of those that belong to neither side
   ItemId bypass_ = kNoVariable;  // a result beside a loop, which an input replaces
   bool guessed_ = false;         // when a new loop goes on
 };

@@ -193,7 +193,7 @@ bool settle(Expr assumed, Expr wrong, std::span<const Guess> guesses, std::vecto
   for (int question = 0; question < kMostQuestions; ++question) {
     Expr given = assumed;
     Expr broken = wrong;
-    const auto is_kept = [&](size_t i) { return std::binary_search(kept.begin(), kept.end(), i); };
+    const auto is_kept = [&](size_t i) { return std::ranges::binary_search(kept, i); };
     for (const size_t i : kept) {
       if (std::ranges::any_of(guesses[i].stronger, is_kept)) continue;
       given = given && guesses[i].earlier && guesses[i].now;

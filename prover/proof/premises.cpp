@@ -123,7 +123,7 @@ Expr Premises::outside_uses(ItemId item) {
 int64_t Premises::inside_uses(ItemId item) const {
   int64_t count = 0;
   for (const InstanceOp& op : instance_.matched) {
-    count += std::count(op.operands.begin(), op.operands.end(), item);
+    count += std::ranges::count(op.operands, item);
   }
   return count;
 }
@@ -289,7 +289,7 @@ Expr Premises::surely_is(const Operand& operand, ItemId id, const Condition& con
   const InstanceOp* op = instance_.definition(id);
   if (op == nullptr || op->results[0] != id || op->op == Op::prev || form->unshared ||
       form->same_op_as != kNoVariable || form->operands.size() != op->operands.size() ||
-      std::count(form->ops.begin(), form->ops.end(), op->op) == 0) {
+      std::ranges::count(form->ops, op->op) == 0) {
     return no;
   }
   const auto in_order = [&](size_t swap) {

@@ -165,10 +165,9 @@ bool clashes_with_stand_ins(const Instance& shape) {
       for (const BodyStep& step : shape.info(op).body) {
         clashes |= is_stand_in(step.type);
         for (const BodyStep::Input& input : step.inputs) note(input.literal);
-        for (const Immediate& entry : (*shape.ops)[step.op].table)
-          clashes |= is_stand_in(entry.type);
+        clashes |= std::ranges::any_of((*shape.ops)[step.op].table, is_stand_in, &Immediate::type);
       }
-      for (const Immediate& entry : shape.info(op).table) clashes |= is_stand_in(entry.type);
+      clashes |= std::ranges::any_of(shape.info(op).table, is_stand_in, &Immediate::type);
     }
   }
   return clashes;
@@ -225,14 +224,7 @@ class Prover {
   }
 
  private:
-  enum class Shortcut : uint8_t {
-    integers,
-    few_values,
-    opaque_shifts,
-    hard_ops,
-    few_values_by_laws,
-    each_count
-  };
+  enum class Shortcut : uint8_t { integers, few_values, opaque_shifts, hard_ops, each_count };
 
   /// Nothing if no graph has the instance. One whose new ops have no meaning is refuted.
   std::optional<Case> case_of(const Instance& instance) {
@@ -394,11 +386,7 @@ class Prover {
                           exact, once);
         default:
           Comparison easier(one.instance, one.sides, context_, Abstraction::hard_ops);
-          const Unrolled round(easier, 1);
-          return shortcut == Shortcut::each_count
-                     ? rule_out_each_count(easier, round.wrong, impossible)
-                     : few_values_by_laws_.rule_out(easier, round.rounds[0], round.wrong,
-                                                    impossible);
+          return rule_out_each_count(easier, Unrolled(easier, 1).wrong, impossible);
       }
     });
     if (found == shortcuts_.end()) return false;
@@ -565,10 +553,9 @@ class Prover {
   const smt::Context context_;
   Induction induction_;
   FewValues few_values_;
-  FewValues few_values_by_laws_;
-  std::array<Shortcut, 6> shortcuts_{Shortcut::integers,           Shortcut::few_values,
-                                     Shortcut::opaque_shifts,      Shortcut::hard_ops,
-                                     Shortcut::few_values_by_laws, Shortcut::each_count};
+  std::array<Shortcut, 5> shortcuts_{Shortcut::integers, Shortcut::few_values,
+                                     Shortcut::opaque_shifts, Shortcut::hard_ops,
+                                     Shortcut::each_count};
   Guesses guesses_ = Guesses::equalities;
   Proof proof_;
   std::vector<Case> later_;

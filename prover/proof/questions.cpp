@@ -6,6 +6,7 @@
 #include "engine/rules/term.h"
 #include "prover/contracts/monitor.h"
 #include "prover/proof/premises.h"
+#include "support/text.h"
 
 namespace graft::prover {
 namespace {
@@ -40,7 +41,6 @@ class Premises::RoundWorld {
     return apply(Fn::signed_less, resize(a, 64), resize(b, 64));
   }
   static Expr add(Expr a, Expr b) { return apply(Fn::add, a, b); }
-  static Expr sub(Expr a, Expr b) { return apply(Fn::sub, a, b); }
   static Expr bit_and(Expr a, Expr b) { return apply(Fn::bit_and, a, b); }
   static Expr choose(Expr condition, Expr a, Expr b) { return smt::choose(condition, a, b); }
 
@@ -140,11 +140,10 @@ ItemId Premises::item_for_answer(const Contract& contract, const std::vector<Ite
       (type.is_none() || compatible(type, items_[named->second].type))) {
     return named->second;
   }
-  std::vector<std::string> names;
-  for (const ItemId id : arguments) names.push_back(items_[id].name);
+  const std::string names = join_texts(arguments, [&](ItemId id) { return items_[id].name; });
   const bool number = contract.answer == Contract::Answer::number;
   items_.push_back({number ? Item::Kind::immediate : Item::Kind::input,
-                    fmt::format("{}({})", contract.name, fmt::join(names, ", ")),
+                    fmt::format("{}({})", contract.name, names),
                     number && type.is_none() ? Type::integer(64) : type});
   return static_cast<ItemId>(items_.size() - 1);
 }

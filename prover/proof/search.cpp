@@ -22,10 +22,6 @@ constexpr unsigned kMostSweptBits = 32;
 constexpr unsigned kBitsOfJob = 24;
 constexpr uint64_t kCostOfCompiling = 4'000;  // in lanes
 
-void set_lane(Circuit& circuit, size_t lane, std::span<const Word> values) {
-  for (size_t i = 0; i < values.size(); ++i) circuit.unknown(i)[lane] = values[i];
-}
-
 std::vector<Word> lane_of(Circuit& circuit, const Unknowns& unknowns, size_t lane) {
   std::vector<Word> values;
   for (size_t i = 0; i < unknowns.all().size(); ++i) values.push_back(circuit.unknown(i)[lane]);
@@ -134,9 +130,7 @@ class LongRuns {
       all.push_back(next[i].value);
       if (!now_[i].type.is_float()) continue;
       // A register does not say whether arithmetic made its NaN, whose bits would then not count.
-      const Expr real =
-          convert(smt::Conversion::bits_to_float, now_[i].value, now_[i].type.width());
-      all[kAllowed] = all[kAllowed] && !apply(smt::Fn::is_nan, real);
+      all[kAllowed] = all[kAllowed] && !apply(smt::Fn::is_nan, float_of(now_[i].value));
     }
     return all;
   }
@@ -238,7 +232,8 @@ Sampling try_samples(const Unknowns& unknowns, Expr wrong, Expr possible, size_t
       const Oddness oddness = number < std::min(kOrdinarySamples, count / 4) ? Oddness::ordinary
                               : number < std::min(kCornerSamples, count / 2) ? Oddness::corners
                                                                              : Oddness::edges;
-      set_lane(circuit, lane, draw_all(random, unknowns, oddness, circuit.literals()));
+      const std::vector<Word> drawn = draw_all(random, unknowns, oddness, circuit.literals());
+      for (size_t i = 0; i < drawn.size(); ++i) circuit.unknown(i)[lane] = drawn[i];
     }
     circuit.run();
     sampling.met_premises |= circuit.is_ever_true(1);

@@ -29,20 +29,20 @@ std::optional<std::vector<InstanceOp>> ops_after(const Instance& instance) {
     if (op.results.size() > 1 || !instance.is_replaced(op)) waiting.push_back(op);
   }
   waiting.insert(waiting.end(), instance.made.begin(), instance.made.end());
-  std::stable_partition(waiting.begin(), waiting.end(),
-                        [&](const InstanceOp& op) { return op.results[0] != last_access; });
+  std::ranges::stable_partition(waiting,
+                                [&](const InstanceOp& op) { return op.results[0] != last_access; });
   std::erase_if(waiting, [&](const InstanceOp& op) {
-    return std::all_of(op.results.begin(), op.results.end(),
-                       [&](ItemId result) { return forwarded(instance, result) != result; });
+    return std::ranges::all_of(
+        op.results, [&](ItemId result) { return forwarded(instance, result) != result; });
   });
   std::set<ItemId> missing;
   for (const InstanceOp& op : waiting) missing.insert(op.results.begin(), op.results.end());
   std::vector<InstanceOp> ordered;
   while (!waiting.empty()) {
-    const auto next = std::find_if(waiting.begin(), waiting.end(), [&](const InstanceOp& op) {
-      return op.op == Op::prev ||
-             std::none_of(op.operands.begin(), op.operands.end(),
-                          [&](ItemId id) { return missing.contains(forwarded(instance, id)); });
+    const auto next = std::ranges::find_if(waiting, [&](const InstanceOp& op) {
+      return op.op == Op::prev || std::ranges::none_of(op.operands, [&](ItemId id) {
+               return missing.contains(forwarded(instance, id));
+             });
     });
     if (next == waiting.end()) return std::nullopt;
     for (const ItemId result : next->results) missing.erase(result);
@@ -60,8 +60,7 @@ std::set<ItemId> touched_items(const Instance& instance) {
   for (size_t known = 0; std::exchange(known, touched.size()) != touched.size();) {
     for (const InstanceOp& op : instance.matched) {
       if (instance.info(op).accesses_memory() ||
-          std::any_of(op.operands.begin(), op.operands.end(),
-                      [&](ItemId id) { return touched.contains(id); })) {
+          std::ranges::any_of(op.operands, [&](ItemId id) { return touched.contains(id); })) {
         touched.insert(op.results.begin(), op.results.end());
       }
     }
@@ -73,7 +72,7 @@ std::set<ItemId> touched_items(const Instance& instance) {
 void take_apart(Side& side) {
   const Graph& whole = side.graph;
   const auto has_body = [&](const Node& node) { return !(*whole.ops)[node.op].body.empty(); };
-  if (std::none_of(whole.nodes.begin(), whole.nodes.end(), has_body)) return;
+  if (std::ranges::none_of(whole.nodes, has_body)) return;
   Expansion expansion = expand_defined_ops(whole);
   const std::vector<NodeId>& origin = expansion.origin;
   const auto first_step = [&](NodeId id) {

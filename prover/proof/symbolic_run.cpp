@@ -18,11 +18,7 @@ enum LoopRegister : size_t { kRunning, kFinished, kIndex, kFirstBound };
 
 SymbolicRun::SymbolicRun(const Graph& graph, smt::Unknowns& unknowns, Arithmetic& arithmetic,
                          SymbolicMemory& memory)
-    : program(graph),
-      unknowns_(unknowns),
-      context_(unknowns.context),
-      arithmetic_(arithmetic),
-      memory_(memory) {}
+    : program(graph), context_(unknowns.context), arithmetic_(arithmetic), memory_(memory) {}
 
 bool SymbolicRun::is_steady(SlotId slot) const {
   if (!program.is_immediate(slot)) return false;
@@ -43,24 +39,21 @@ std::vector<Type> SymbolicRun::register_types(NodeId id) const {
   return types;
 }
 
-Registers SymbolicRun::first_registers() const {
-  Registers registers;
+void SymbolicRun::add_registers(std::span<const std::string> names, Registers& all) {
+  starts_.clear();
   for (NodeId id = 0; id < program.size(); ++id) {
-    for (const Type type : register_types(id)) registers.push_back({context_.zero(type), type});
-  }
-  return registers;
-}
-
-Registers SymbolicRun::any_registers(std::span<const std::string> names) const {
-  Registers registers;
-  for (NodeId id = 0; id < program.size(); ++id) {
-    size_t index = 0;
+    starts_.push_back(all.size());
     for (const Type type : register_types(id)) {
-      const std::string name = fmt::format("{}.{}", names[id], index++);
-      registers.push_back({unknowns_.value(name, type), type});
+      all.push_back(
+          {context_.zero(type), type, fmt::format("{}.{}", names[id], all.size() - starts_[id])});
     }
   }
-  return registers;
+  starts_.push_back(all.size());
+}
+
+std::span<Register> SymbolicRun::registers_of(NodeId id) const {
+  assert(starts_.size() == program.size() + 1 && starts_.back() <= registers_.size());
+  return registers_.subspan(starts_[id], starts_[id + 1] - starts_[id]);
 }
 
 Signal SymbolicRun::constant(const Immediate& immediate, std::span<const Signal> arguments) const {
@@ -75,7 +68,8 @@ Signal SymbolicRun::signal(const Round& round, std::span<const Signal> arguments
                          : constant(program.source.immediate(value), arguments);
 }
 
-Round SymbolicRun::begin(int number, std::span<const Signal> arguments) const {
+Round SymbolicRun::begin(int number, std::span<const Signal> arguments, Registers& registers) {
+  registers_ = registers;
   Round round{number, std::vector<Signal>(program.size())};
   for (const Immediate& immediate : program.immediates) {
     round.slots.push_back(constant(immediate, arguments));
@@ -83,24 +77,16 @@ Round SymbolicRun::begin(int number, std::span<const Signal> arguments) const {
   return round;
 }
 
-Round SymbolicRun::step(int number, std::span<const Signal> arguments,
-                        std::span<Register> registers) {
-  Round round = begin(number, arguments);
-  std::vector<std::pair<NodeId, size_t>> prevs;
-  size_t first = 0;
+Round SymbolicRun::step(int number, std::span<const Signal> arguments, Registers& registers) {
+  Round round = begin(number, arguments, registers);
   for (NodeId id = 0; id < program.size(); ++id) {
-    const size_t count = register_types(id).size();
-    if (program.code[id].op == Op::prev) prevs.emplace_back(id, first);
-    if (program.code[id].op != Op::result) {
-      round.slots[id] = fire(id, round, registers.subspan(first, count));
-    }
-    first += count;
+    if (program.code[id].op != Op::result) round.slots[id] = fire(id, round, registers_of(id));
   }
-  assert(first == registers.size());
-  for (const auto& [id, place] : prevs) {
+  for (NodeId id = 0; id < program.size(); ++id) {
+    if (program.code[id].op != Op::prev) continue;
     const Signal sent = only_valid(id, round);
-    registers[place].value = sent.valid;
-    registers[place + 1].value = sent.value;
+    registers_of(id)[0].value = sent.valid;
+    registers_of(id)[1].value = sent.value;
   }
   return round;
 }

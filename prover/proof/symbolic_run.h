@@ -2,6 +2,7 @@
 // prover/proof/token_run.h says how a graph in steering form is given rounds.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -28,6 +29,7 @@ struct Signal {
 struct Register {
   smt::Expr value;
   Type type;
+  std::string name;  // of its unknown, where it may hold anything
 };
 using Registers = std::vector<Register>;
 
@@ -64,10 +66,10 @@ class SymbolicRun {
   /// For each argument, whether it is the same in every round.
   std::vector<bool> steady;
 
-  Registers first_registers() const;
-  /// Unknown registers, named after their nodes.
-  Registers any_registers(std::span<const std::string> names) const;
-  virtual Round step(int number, std::span<const Signal> arguments, std::span<Register> registers);
+  /// Appends those of its ops, as they start. They are named after their nodes.
+  void add_registers(std::span<const std::string> names, Registers& all);
+  /// Finds its registers in the places where it added them.
+  virtual Round step(int number, std::span<const Signal> arguments, Registers& registers);
 
   Signal signal(const Round& round, std::span<const Signal> arguments, Value value) const;
 
@@ -75,7 +77,8 @@ class SymbolicRun {
 
  protected:
   /// A round in which only the immediates are known yet.
-  Round begin(int number, std::span<const Signal> arguments) const;
+  Round begin(int number, std::span<const Signal> arguments, Registers& registers);
+  std::span<Register> registers_of(NodeId id) const;
   /// For an op that acts if all these operands are valid.
   Signal act(NodeId id, Round& round, std::span<const Signal> operands);
   /// Whether the slot holds an immediate, and not an argument that stands for a wire.
@@ -83,7 +86,6 @@ class SymbolicRun {
   virtual std::vector<Type> register_types(NodeId id) const;
   void fault(Round& round, NodeId id, smt::Expr happens, std::string_view what) const;
 
-  smt::Unknowns& unknowns_;
   const smt::Context& context_;
 
  private:
@@ -95,6 +97,8 @@ class SymbolicRun {
 
   Arithmetic& arithmetic_;
   SymbolicMemory& memory_;
+  std::vector<size_t> starts_;     // of the registers of each node, and then their end
+  std::span<Register> registers_;  // in the round that is being run
 };
 
 }  // namespace graft::prover

@@ -7,13 +7,8 @@
 #include "prover/proof/premises.h"
 
 namespace graft::prover {
-namespace {
 
 using smt::Expr;
-
-Expr is_true(const Signal& signal) { return signal.valid && nonzero(signal.value); }
-
-}  // namespace
 
 Premises::Quantity Premises::term(const Expression& expression) {
   const std::string_view name = expression.term->name;
@@ -28,9 +23,8 @@ Premises::Quantity Premises::term(const Expression& expression) {
     given.defined = given.defined && defined;
     return given;
   }
-  const bool plain = std::none_of(arguments.begin(), arguments.end(), [](const Quantity& of) {
-    return of.opaque || of.word || of.found.exists();
-  });
+  const bool plain = std::ranges::none_of(
+      arguments, [](const Quantity& of) { return of.opaque || of.word || of.found.exists(); });
   std::optional<Quantity> given = plain ? local_term(name, arguments) : std::nullopt;
   const Contract* contract = contract_of(name);
   // What a local term says of another's answer is more than its contract has.
@@ -136,7 +130,9 @@ std::optional<Premises::Quantity> Premises::local_term(std::string_view name,
   }
   const ItemId divisor = op->operands[1];
   const Expr safe = free_flag() && is_constant(divisor);
-  facts_.push_back([=](const Signals& signal) { return implies(safe, is_true(signal(divisor))); });
+  facts_.push_back([=](const Signals& signal) {
+    return implies(safe, signal(divisor).valid && nonzero(signal(divisor).value));
+  });
   return boolean(safe);
 }
 
@@ -157,10 +153,9 @@ Premises::Fact Premises::twins(ItemId found, ItemId of) {
       equal.emplace_back(op->operands[i], twin->operands[i]);
     }
   }
-  const bool typed_alike =
-      same_type(found, of) && std::all_of(equal.begin(), equal.end(), [&](auto pair) {
-        return same_type(pair.first, pair.second);
-      });
+  const bool typed_alike = same_type(found, of) && std::ranges::all_of(equal, [&](auto pair) {
+                             return same_type(pair.first, pair.second);
+                           });
   fixed_ = fixed_ && context_.truth(typed_alike);
   if (!typed_alike) equal.clear();
   return [=](const Signals& signal) {

@@ -1,7 +1,6 @@
 #include "prover/proof/token_run.h"
 
 #include <algorithm>
-#include <cassert>
 #include <utility>
 
 namespace graft::prover {
@@ -123,21 +122,15 @@ bool TokenRun::is_always_there(SlotId slot) const {
           }));
 }
 
-Round TokenRun::step(int number, std::span<const Signal> arguments, std::span<Register> registers) {
-  Round round = begin(number, arguments);
-  own_.clear();
-  for (NodeId id = 0; id < program.size(); ++id) {
-    own_.push_back(registers.first(register_types(id).size()));
-    registers = registers.subspan(own_.back().size());
-  }
-  assert(registers.empty());
+Round TokenRun::step(int number, std::span<const Signal> arguments, Registers& registers) {
+  Round round = begin(number, arguments, registers);
   begun_.assign(program.size(), false);
   for (NodeId id = 0; id < program.size(); ++id) round.slots[id] = demand(id, round);
   in_loop = context_.truth(false);
   for (NodeId id = 0; id < program.size(); ++id) {
     if (!heads_loop(program.code[id].op)) continue;
     close_loop(id, round);
-    in_loop = in_loop || own_[id][kStarted].value;
+    in_loop = in_loop || registers_of(id)[kStarted].value;
   }
   return round;
 }
@@ -169,7 +162,8 @@ Signal TokenRun::fire(NodeId id, Round& round) {
   std::vector<Signal> in;
   for (const SlotId slot : slots) in.push_back(demand(slot, round));
   if (op == Op::initial && wire == slots.end()) {
-    return {in[0].value, !std::exchange(own_[id][0].value, context_.truth(true)), in[0].waits};
+    return {in[0].value, !std::exchange(registers_of(id)[0].value, context_.truth(true)),
+            in[0].waits};
   }
   if (is_always_there(id)) return {act(id, round, in).value, in[0].valid, in[0].waits};
   if (op == Op::initial || wire == slots.end()) throw Unpaced("it has an op that no wire paces");
@@ -205,13 +199,13 @@ Signal TokenRun::loop_head(NodeId id, Round& round) {
   if (is_always_there(slots[0]) || is_always_there(slots[1])) {
     throw Unpaced("it has a loop that no wire paces");
   }
-  return either(own_[id][kStarted].value, held_token(own_[id], goes_on.at(id)),
-                demand(slots[0], round));
+  const std::span<Register> own = registers_of(id);
+  return either(own[kStarted].value, held_token(own, goes_on.at(id)), demand(slots[0], round));
 }
 
 void TokenRun::close_loop(NodeId id, Round& round) {
   const auto slots = program.inputs(id);
-  const std::span<Register> own = own_[id];
+  const std::span<Register> own = registers_of(id);
   const Signal given = round.slots[id];
   const Signal decider = demand(slots[1], round);
   const Expr again = given.valid && nonzero(decider.value);

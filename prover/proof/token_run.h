@@ -44,7 +44,7 @@ class TokenRun : public SymbolicRun {
   std::set<NodeId> steps;
 
   /// May throw Unpaced.
-  Round step(int number, std::span<const Signal> arguments, std::span<Register> registers) override;
+  Round step(int number, std::span<const Signal> arguments, Registers& registers) override;
 
   /// Whether a loop goes on after the round that was run last.
   smt::Expr in_loop;
@@ -64,7 +64,6 @@ class TokenRun : public SymbolicRun {
   void close_loop(NodeId id, Round& round);
   void need_token(Round& round, NodeId id, SlotId slot, smt::Expr when) const;
 
-  std::vector<std::span<Register>> own_;  // for each node, in the round that is being run
   std::vector<bool> begun_;
 };
 

@@ -23,7 +23,7 @@ struct Circuit::Gate {
   std::array<size_t, MathFunction::kMaxArity> in{};
   unsigned width = 0;  // of the result
   unsigned from = 0;   // of the first operand
-  graft::Conversion conversion = graft::Conversion::sign_extend;
+  Conversion conversion = Conversion::sign_extend;
   const MathFunction* function = nullptr;
 };
 
@@ -215,7 +215,7 @@ class Circuit::Compiler {
   }
 
   static void name_conversion(Gate& gate, Expr operand) {
-    using enum graft::Conversion;
+    using enum Conversion;
     const bool of_float = sort_kind(operand) == Z3_FLOATING_POINT_SORT;
     if (gate.kind == Z3_OP_EQ && of_float) gate.kind = Z3_OP_IFF;
     if (gate.kind == Z3_OP_FPA_TO_FP) gate.conversion = of_float ? float_to_float : signed_to_float;

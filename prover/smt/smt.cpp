@@ -212,14 +212,15 @@ Expr convert(Conversion conversion, Expr a, unsigned width) {
         conversion == Conversion::float_to_signed ? Z3_mk_fpa_to_sbv : Z3_mk_fpa_to_ubv;
     return made(context, make(context, Z3_mk_fpa_rtz(context), a.ast(), width));
   }
-  Z3_sort sort = float_sort(context, width);
-  if (conversion == Conversion::bits_to_float) {
-    return made(context, Z3_mk_fpa_to_fp_bv(context, a.ast(), sort));
-  }
   const auto make = conversion == Conversion::float_to_float    ? Z3_mk_fpa_to_fp_float
                     : conversion == Conversion::signed_to_float ? Z3_mk_fpa_to_fp_signed
                                                                 : Z3_mk_fpa_to_fp_unsigned;
-  return made(context, make(context, Z3_mk_fpa_rne(context), a.ast(), sort));
+  return made(context, make(context, Z3_mk_fpa_rne(context), a.ast(), float_sort(context, width)));
+}
+
+Expr float_of(Expr bits) {
+  Z3_context context = bits.context();
+  return made(context, Z3_mk_fpa_to_fp_bv(context, bits.ast(), float_sort(context, bits.width())));
 }
 
 Expr ieee_function(std::string_view name, std::span<const Expr> in) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "engine/graph/operation.h"
 #include "engine/graph/value.h"
 
 struct _Z3_ast;
@@ -24,13 +25,6 @@ enum class Fn : uint8_t {
   add, sub, mul, sdiv, srem, udiv, urem, bit_and, bit_or, bit_xor, shl, ashr, lshr,
   signed_less, unsigned_less, float_less, float_equal,
   fadd, fmul, fdiv,
-  // clang-format on
-};
-
-enum class Conversion : uint8_t {
-  // clang-format off
-  signed_to_float, unsigned_to_float, float_to_float, bits_to_float,
-  float_to_signed, float_to_unsigned,  // towards zero; unspecified out of range
   // clang-format on
 };
 
@@ -73,7 +67,11 @@ Expr implies(Expr a, Expr b);
 Expr same(Expr a, Expr b);
 Expr choose(Expr condition, Expr a, Expr b);
 Expr apply(Fn function, Expr a, Expr b = {});
+/// From float_to_float on. A float goes to an integer towards zero, and is unspecified out of
+/// range.
 Expr convert(Conversion conversion, Expr a, unsigned width);
+/// The float that has these bits.
+Expr float_of(Expr bits);
 /// A function of <math.h> on floats, if IEEE 754 fixes its result; otherwise no formula.
 Expr ieee_function(std::string_view name, std::span<const Expr> in);
 /// The name of the one that made this formula; empty if none did.

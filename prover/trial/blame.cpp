@@ -13,8 +13,10 @@ namespace {
 
 /// Whether it is no shipped rule, nor a copy of one.
 bool is_new(const Rule& rule) {
+  const std::string_view rest = std::string_view(rule.place.source->text).substr(rule.place.offset);
+  const std::string_view text = rest.substr(0, std::min(rest.find('}'), rest.size() - 1) + 1);
   return !rule.shipped && std::ranges::none_of(shipped_patterns(), [&](const EmbeddedFile& file) {
-    return file.text.find(text_of(rule)) != std::string_view::npos;
+    return file.text.find(text) != std::string_view::npos;
   });
 }
 
@@ -24,11 +26,6 @@ bool has_fired(const Trial::Failure& failure, const std::string& key) {
 }
 
 }  // namespace
-
-std::string_view text_of(const Rule& rule) {
-  const std::string_view rest = std::string_view(rule.place.source->text).substr(rule.place.offset);
-  return rest.substr(0, std::min(rest.find('}'), rest.size() - 1) + 1);
-}
 
 void assign_blame(Trial& trial, const Suspects& suspects) {
   std::vector<Trial::Failure> left = std::exchange(trial.failures, {});

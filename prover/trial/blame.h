@@ -19,7 +19,4 @@ struct Suspects {
 /// Turns the trial's shared failures into those of single rules.
 void assign_blame(Trial& trial, const Suspects& suspects);
 
-/// The rule as its file spells it, from its name to its closing brace.
-std::string_view text_of(const Rule& rule);
-
 }  // namespace graft::prover

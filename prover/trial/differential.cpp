@@ -57,7 +57,8 @@ class Subject {
       } catch (const Error&) {
         return;  // a refusal is no wrong result
       }
-      if (!can_run(finish_(graph)) || has_unfinished_steering(graph, rules, phase)) continue;
+      const bool is_half_steered = graph.form == Form::steering && &phase != &rules.phases.back();
+      if (is_half_steered || !can_run(finish_(graph))) continue;
       if (const auto failure = stats.rewrites > 0 ? fault_of(graph) : std::nullopt) {
         return blame(pending, stats, *failure);
       }
@@ -68,11 +69,6 @@ class Subject {
   }
 
  private:
-  static bool has_unfinished_steering(const Graph& graph, const RuleSet& rules,
-                                      const Phase& phase) {
-    return graph.form == Form::steering && &phase != &rules.phases.back();
-  }
-
   std::optional<std::string> fault_of(const Graph& graph) const {
     try {
       return check_runs(finish_(graph), nullptr, runs_, kRunOptions).failure;
@@ -158,8 +154,8 @@ RuleSet as_far_as_needed(const RuleSet& all, const std::set<std::string>& wanted
   RuleSet rules = with_choices_made(all, wanted);
   const auto needed = [&](const Phase& phase) {
     return phase.makes || phase.on == Form::steering || !phase.forbidden.empty() ||
-           std::any_of(phase.rules.begin(), phase.rules.end(),
-                       [&](const auto& rule) { return wanted.contains(rule_key(*rule)); });
+           std::ranges::any_of(phase.rules,
+                               [&](const auto& rule) { return wanted.contains(rule_key(*rule)); });
   };
   while (!rules.phases.empty() && !needed(rules.phases.back())) rules.phases.pop_back();
   return rules;
@@ -205,8 +201,8 @@ std::string rule_key(const Rule& rule) {
 }
 
 void try_examples(const RuleSet& rules, Trial& trial) {
-  const bool steers = std::any_of(rules.phases.begin(), rules.phases.end(),
-                                  [](const Phase& phase) { return phase.makes == Form::steering; });
+  const bool steers = std::ranges::any_of(
+      rules.phases, [](const Phase& phase) { return phase.makes == Form::steering; });
   const auto try_one = [&](const Example& example, const RuleSet& own) {
     try_example(example, steers ? rules : own, steers, Closing::plain, trial);
     if (!steers) return;
@@ -232,6 +228,8 @@ void try_programs(const RuleSet& rules, const RuleSet& pipeline,
     return record.graphs >= kEnoughGraphs || !record.failure.empty();
   };
   for (uint64_t seed = 1; static_cast<double>(seed) <= kMostPrograms * effort; ++seed) {
+    // More failures only help to tell the wanted rules apart.
+    if (wanted.size() == 1 && !trial.failures.empty()) break;
     if (seed > kFewestPrograms &&
         (trial.failures.size() >= kEnoughFailures || std::ranges::all_of(wanted, is_settled))) {
       break;

@@ -8,6 +8,7 @@
 #include "engine/rewrite/example.h"
 #include "engine/rewrite/rewrite.h"
 #include "engine/rules/expression.h"
+#include "support/text.h"
 
 namespace graft::prover {
 namespace {
@@ -84,17 +85,22 @@ std::vector<std::string> wide_conditions(const Rule& rule) {
     }
     if (wide) found.push_back(std::move(text));
   }
-  std::sort(found.begin(), found.end());
+  std::ranges::sort(found);
   return found;
 }
 
-std::string on_one_line(std::string netlist) {
-  std::string line;
-  for (size_t at = 0, end = 0; (end = netlist.find('\n', at)) != std::string::npos; at = end + 1) {
-    const size_t start = netlist.find_first_not_of(' ', at);
-    line += (line.empty() ? "" : "; ") + netlist.substr(start, end - start);
-  }
-  return line;
+std::string on_one_line(std::string_view netlist) {
+  const auto trimmed = [](std::string_view line) {
+    return line.substr(line.find_first_not_of(' '));
+  };
+  return join_texts(split_at(netlist, "\n"), trimmed, "; ");
+}
+
+/// The rule that would fire at the first op that any would, of those before `end`.
+std::optional<size_t> first_match(const Probe& probe, MatchTarget& target, NodeId end) {
+  std::optional<size_t> first;
+  for (NodeId id = 0; id < end && !first; ++id) first = probe.first_at(target, id);
+  return first;
 }
 
 /// Runs the rules again, and watches.
@@ -145,9 +151,7 @@ Graph specimen(const Instance& instance, const Variation& variation, Random& ran
 
 std::vector<Immediate> telling_numbers(std::span<const std::shared_ptr<const Rule>> rules) {
   std::vector<Immediate> numbers;
-  const auto add = [&](const Immediate& number) {
-    if (std::ranges::count(numbers, number) == 0) numbers.push_back(number);
-  };
+  const auto add = [&](const Immediate& number) { add_once(numbers, number); };
   const auto add_around = [&](const Expression& part) {
     const Immediate& literal = part.literal;
     if (part.kind != Expression::Kind::literal || !literal.is_number()) return;
@@ -230,9 +234,8 @@ class Interplay::ShadowSearch {
 
   /// A match at an earlier op wins, whichever rule comes first.
   std::shared_ptr<const Rule> inner_taker(Graph graph, MatchTarget& target, NodeId root) const {
-    NodeId id = 0;
-    while (id < root && !interplay_.all_.first_at(target, id)) ++id;
-    const auto winner = id < root ? interplay_.winner_over(rule_, graph) : nullptr;
+    if (!first_match(interplay_.all_, target, root)) return nullptr;
+    const auto winner = interplay_.winner_over(rule_, graph);
     return winner && can_shadow(*winner) ? winner : nullptr;
   }
 
@@ -297,16 +300,15 @@ Rules Interplay::find_rivals(size_t rule) const {
   for (const Instance& instance : instances_of(*phase_.rules[rule], ops_, kRivalInstances).all) {
     for (size_t draw = 0; draw < kRivalDraws; ++draw) {
       Graph graph = specimen(instance, {Sharing::least, draw % 2 == 0, numbers}, random);
-      bool matches = false;
       bool contested = false;
       MatchTarget target(graph);
       for (NodeId id = 0; id < graph.size(); ++id) {
-        matches |= own.first_at(target, id).has_value();
         const size_t first = all_.first_at(target, id).value_or(rule);
         contested |= first != rule && std::ranges::count(rivals, phase_.rules[first]) == 0;
       }
+      if (!contested || !first_match(own, target, graph.size())) continue;
       Graph other = graph;
-      const auto winner = matches && contested ? winner_over(rule, graph) : nullptr;
+      const auto winner = winner_over(rule, graph);
       if (!winner) continue;
       rewrite(other, with_rules({phase_.rules[rule]}), {.stop_after = 1});
       rewrite(other, with_rules(phase_.rules), {.stop_after = kSingleSteps});
@@ -319,11 +321,8 @@ Rules Interplay::find_rivals(size_t rule) const {
 /// Gives the engine only the rule of the first match, again and again.
 bool Interplay::settles_soon(Graph graph) const {
   for (size_t step = 0; step < kSingleSteps; ++step) {
-    std::optional<size_t> first;
-    {
-      MatchTarget target(graph);
-      for (NodeId id = 0; id < graph.size() && !first; ++id) first = all_.first_at(target, id);
-    }
+    MatchTarget target(graph);
+    const std::optional<size_t> first = first_match(all_, target, graph.size());
     if (!first) return true;
     const RuleSet one = with_rules({phase_.rules[*first]});
     if (rewrite(graph, one, {.stop_after = 1}).rewrites == 0) return false;
@@ -346,9 +345,7 @@ std::optional<Cycle> Interplay::find_cycle(size_t rule) const {
       if (draw > 0) variation.numbers = numbers;
       Graph graph = specimen(instance, variation, random);
       MatchTarget target(graph);
-      NodeId id = 0;
-      while (id < graph.size() && !own.first_at(target, id)) ++id;
-      if (id == graph.size()) continue;
+      if (!first_match(own, target, graph.size())) continue;
       fired += first ? 1 : 8;
       if (settles_soon(graph)) continue;
       const RuleSet rules = with_rules(phase_.rules);

@@ -57,6 +57,7 @@ int compare_on_corners(const Instance& instance, const smt::Context& context, Ra
           {known ? context.number(number) : unknowns.value(name, input), context.truth(true)});
     }
     Registers none;
+    symbolic.add_registers(std::vector<std::string>(symbolic.program.size()), none);
     const Round round = symbolic.step(0, signals, none);
     words.resize(unknowns.all().size());
     const smt::Model model = unknowns.model(words);
@@ -119,11 +120,10 @@ TEST_CASE("the solver's circuits for the functions of IEEE 754 compute what the 
         // An equation would be solved before any circuit is made.
         const smt::Expr product = apply(smt::Fn::mul, bits, number_like(bits, 3));
         given = given && same(product, apply(smt::Fn::mul, number, number_like(bits, 3)));
-        reals.push_back(convert(smt::Conversion::bits_to_float, bits, 32));
+        reals.push_back(float_of(bits));
       }
       const smt::Expr expected =
-          convert(smt::Conversion::bits_to_float,
-                  context.bits(NumberDomain::call(function, words.data(), 32), 32), 32);
+          float_of(context.bits(NumberDomain::call(function, words.data(), 32), 32));
       const smt::Expr agrees = same(smt::ieee_function(name, reals), expected);
       INFO(name, " of ", as_single(words[0]));
       CHECK(context.solve(given && !agrees, 20'000'000, 0).kind == smt::Answer::Kind::impossible);
@@ -227,7 +227,7 @@ class PinnedRun {
   PinnedRun(const Graph& graph, Machine& machine) : graph_(graph), machine_(machine) {
     run_.steady.assign(kArrays, true);
     for (NodeId id = 0; id < graph.size(); ++id) run_.runs_once[id] = context_.truth(false);
-    registers_ = run_.first_registers();
+    run_.add_registers(std::vector<std::string>(run_.program.size()), registers_);
     for (size_t array = 0; array < kArrays; ++array) {
       const smt::Expr start = context_.bits(address_of(array), 64);
       arguments_.push_back({start, context_.truth(true)});

@@ -53,9 +53,6 @@ struct RunWorld {
     const unsigned width = std::max(a.width, b.width);
     return {wrap(static_cast<uint64_t>(a.word) + static_cast<uint64_t>(b.word), width), width};
   }
-  static Bits sub(Bits a, Bits b) {
-    return add(a, {static_cast<Word>(0 - static_cast<uint64_t>(b.word)), b.width});
-  }
 
   Sample at(Value value, size_t when) const { return trace.at(when, Datum::of(graph, value)); }
   Sample at(Value value) const { return at(value, round); }

@@ -401,6 +401,61 @@ TEST_CASE("a rule on tokens keeps streams, and what each token waits for") {
              .starts_with("proved"));
 }
 
+TEST_CASE("a merge whose decider is always there passes one side") {
+  const auto verdict = [](const std::string& rule) {
+    return checked("phase p on steering { rule it { " + rule + " } }").rules.at(0).verdict_text();
+  };
+  CHECK(verdict("r = merge(true, x, _) => r = x") == "proved");
+  CHECK(verdict("r = merge(true, _, x) => r = x") == "unsound");
+  CHECK(verdict("r = merge(#c, %x, %y) => r = x") == "unsound");
+}
+
+TEST_CASE("a helper that states its meaning is proved from it") {
+  const std::string head = "helper when(v, pace) = order(pace, v)";
+  expect_proved("r = add(when(x, p), y) => r = when(add(x, y), p)", head);
+  expect_proved("r = sub(%x, y); let p = narrower(r, x) => r = sub(when(x, p), y)", head);
+  expect_refuted("r = when(x, p) => r = x", "it changes validity", head);
+}
+
+TEST_CASE("two feeds of a prev may both be valid in the round of the return") {
+  expect_refuted("r = prev(a, b) => r = prev phi(a, b)", "phi has two valid inputs");
+  expect_proved("r = prev(a, b) => r = phi(prev a, prev b)");
+  expect_proved("r = prev phi(a, b) => r = prev(a, b)");
+}
+
+TEST_CASE("a complement and a zero extension keep their meaning at any width") {
+  const auto report = checked(
+      "phase p once { rule it { r = cast(and(zext(x : i32), #m), \"trunc\"); r : i32"
+      "; if ~#m == 0 => r = x }"
+      " rule sum { r = icmp(add(zext(x : i8), 1), 0, \"sge\") => r = icmp(x, x, \"eq\") } }");
+  CHECK(report.rules.at(0).verdict == prover::Verdict::proved);
+  CHECK(report.rules.at(1).verdict == prover::Verdict::unsound);  // 255 + 1 in an i9
+  const auto order = checked(
+      "phase p once { rule it { r = icmp(xor(a, -1), xor(b, -1), \"slt\") => r = icmp(b, a, "
+      "\"slt\") } }");
+  CHECK(order.rules.at(0).note == "2 cases");
+}
+
+TEST_CASE("a shift by any count goes through bitwise ops, and to the left through sums") {
+  expect_proved("r = add(shl(a, n), shl(b, n)) => r = shl(add(a, b), n)");
+  expect_proved("r = xor(ashr(a, n), ashr(b, n)) => r = ashr(xor(a, b), n)");
+  expect_refuted("r = add(lshr(a, n), lshr(b, n)) => r = lshr(add(a, b), n)", "the value of r");
+}
+
+TEST_CASE("a signed quotient by a power of two is a shift of the raised dividend") {
+  const std::string quotient = "r = div(x : i64, #k); if is_power_of_two(#k) && #k > 1 => r = ";
+  expect_proved(quotient + "ashr(add(x, and(ashr(x, 63), #(#k - 1))), #(log2(#k)))");
+  expect_proved(quotient + "ashr(sel(icmp(x, 0, \"slt\"), add(x, #(#k - 1)), x), #(log2(#k)))");
+  expect_refuted(quotient + "ashr(add(x, and(ashr(x, 63), #k)), #(log2(#k)))", "the value of r");
+}
+
+TEST_CASE("a sum of inputs is found to overflow beyond the longest run") {
+  expect_refuted(
+      "s = add(phi_start(grant_once(0), prev s), zext(x : i2)); s : i64"
+      " => t = add(phi_start(grant_once(0 : i32), prev t), zext(x) : i32); s = zext(t)",
+      "the value of s");
+}
+
 TEST_CASE("an inexact rule is no fault, and meets any requirement") {
   const auto report = checked("phase p { inexact rule it { r = fmul(x, 0.0) => r = fsub(x, x) } }");
   CHECK(report.faults.empty());
