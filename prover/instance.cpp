@@ -18,6 +18,11 @@ bool has(const std::vector<ItemId>& items, ItemId item) {
   return std::ranges::find(items, item) != items.end();
 }
 
+size_t lists_of(const OpForm& form) {
+  return static_cast<size_t>(
+      std::ranges::count(form.operands, Operand::Kind::list, &Operand::kind));
+}
+
 /// Whether a `let` of this expression names a value of the graph, and not one that it computes.
 bool finds_a_value(const Expression& expression) {
   if (expression.term == nullptr) return false;
@@ -98,8 +103,7 @@ class Builder {
 
   bool match(const OpForm& form) {
     InstanceOp op{op_for(form), {}, form.results, &form};
-    auto lists = static_cast<size_t>(std::ranges::count_if(
-        form.operands, [](const Operand& operand) { return operand.kind == Operand::Kind::list; }));
+    size_t lists = lists_of(form);
     auto spare = choose_spare(instance.info(op), form.operands.size() - lists, lists);
     if (!spare) return false;
     for (const Operand& operand : form.operands) {
@@ -306,10 +310,6 @@ std::string Instance::type_text() const {
 }
 
 size_t spare_operands(const Rule& rule, const OpTable& ops) {
-  const auto lists_of = [](const OpForm& form) {
-    return static_cast<size_t>(
-        std::ranges::count(form.operands, Operand::Kind::list, &Operand::kind));
-  };
   size_t spare = 2;
   for (const OpForm& form : rule.pattern) spare = std::max(spare, lists_of(form));
   for (const OpForm& form : rule.made) {

@@ -12,8 +12,8 @@ namespace graft::prover {
 /// The value of each step of the contract in one round. `memory` has one entry for each step of
 /// the kind `last`, in order, and is moved on to the next round.
 ///
-/// The World gives `read(step)` for the steps on names, `returns`, `truth(bool)`, `number(literal,
-/// like)`, `negate`, `both`, `either`, `equal`, `less`, `add`, `bit_and` and `choose`.
+/// The World gives `read(step)` for the steps on names, `returns`, `truth(bool)`, `less`, `add` and
+/// `bit_and`. A Value has `!`, `&&`, `||`, `same`, `choose` and `number_like`, as a formula does.
 template <typename World, typename Value>
 std::vector<Value> follow_round(const Contract& contract, World& world, std::span<Value> memory) {
   using Kind = Contract::Step::Kind;
@@ -28,15 +28,15 @@ std::vector<Value> follow_round(const Contract& contract, World& world, std::spa
       case Kind::truth:
         return world.truth(step.literal != 0);
       case Kind::number:
-        return world.number(step.literal, in(0));
+        return number_like(in(0), step.literal);
       case Kind::not_:
-        return world.negate(in(0));
+        return !in(0);
       case Kind::and_:
-        return world.both(in(0), in(1));
+        return in(0) && in(1);
       case Kind::or_:
-        return world.either(in(0), in(1));
+        return in(0) || in(1);
       case Kind::equal:
-        return world.equal(in(0), in(1));
+        return same(in(0), in(1));
       case Kind::less:
         return world.less(in(0), in(1));
       case Kind::add:
@@ -44,10 +44,10 @@ std::vector<Value> follow_round(const Contract& contract, World& world, std::spa
       case Kind::bit_and:
         return world.bit_and(in(0), in(1));
       case Kind::choose:
-        return world.choose(in(0), in(1), in(2));
+        return choose(in(0), in(1), in(2));
       case Kind::last: {
         const Value earlier = *held;
-        *held++ = world.choose(in(1), in(0), earlier);
+        *held++ = choose(in(1), in(0), earlier);
         return earlier;
       }
       default:

@@ -227,7 +227,9 @@ ComparedRound Comparison::step(int number, Registers& registers) {
     if (!fault.between_rounds) round.assumed = round.assumed && !fault.happens;
   }
   for (const Round::Fault& fault : round.after.faults) {
-    const auto alike = [&](const Round::Fault& old) { return old.happens.is(fault.happens); };
+    const auto alike = [&](const Round::Fault& old) {
+      return old.happens.is(fault.happens) && old.between_rounds == fault.between_rounds;
+    };
     if (std::ranges::any_of(round.before.faults, alike)) continue;
     const Expr happens = fault.between_rounds ? fault.happens && !ends && !stops : fault.happens;
     round.differences.push_back({Difference::Kind::fault, happens, fault.what});

@@ -21,12 +21,14 @@ std::vector<Expr> members(size_t family, Expr like) {
 }
 
 /// Several cases share a question, as each question costs some time however easy it is.
-bool is_impossible_for_each(std::span<const Expr> values, const IsImpossible& is_impossible,
-                            const std::function<Expr(Expr)>& case_of) {
+bool rule_out_each(const smt::Context& context, Expr unknown, std::span<const Expr> values,
+                   Expr wrong, const IsImpossible& is_impossible) {
   constexpr size_t kCasesPerQuestion = 6;
   Expr any;
   for (size_t i = 0; i < values.size(); ++i) {
-    any = i % kCasesPerQuestion == 0 ? case_of(values[i]) : any || case_of(values[i]);
+    const std::pair known(unknown, values[i]);
+    const Expr one = simplify(context.model({&known, 1}).evaluate(wrong, false), true);
+    any = i % kCasesPerQuestion == 0 ? one : any || one;
     const bool full = (i + 1) % kCasesPerQuestion == 0 || i + 1 == values.size();
     if (full && !is_impossible(any)) return false;
   }
@@ -39,13 +41,15 @@ bool rule_out_each_count(const Comparison& comparison, Expr wrong,
                          const IsImpossible& is_impossible) {
   if (comparison.shift_counts().size() != 1) return false;
   const Expr count = comparison.shift_counts()[0];  // which is below its width
-  return is_impossible_for_each(members(kCounts, count), is_impossible, [&](Expr value) {
-    return same(count, value) && simplify(substitute(wrong, count, value));
-  });
+  const smt::Context& context = comparison.unknowns.context;
+  const Expr named = context.unknown("count", Type::integer(count.width()));
+  wrong = same(count, named) && substitute(wrong, count, named);
+  return rule_out_each(context, named, members(kCounts, count), wrong, is_impossible);
 }
 
 bool FewValues::rule_out(const Comparison& comparison, const ComparedRound& round, Expr wrong,
                          const IsImpossible& is_impossible) {
+  const smt::Context& context = comparison.unknowns.context;
   for (; candidate_ < round.arguments.size() * kFamilies; ++candidate_) {
     const size_t argument = candidate_ / kFamilies;
     const Item& item = comparison.instance.items[comparison.sides.arguments[argument]];
@@ -56,12 +60,7 @@ bool FewValues::rule_out(const Comparison& comparison, const ComparedRound& roun
     Expr another = comparison.assumed();
     for (const Expr value : values) another = another && !same(unknown, value);
     if (!is_impossible(another)) continue;
-    const smt::Context& context = comparison.unknowns.context;
-    const bool none = is_impossible_for_each(values, is_impossible, [&](Expr value) {
-      const std::pair known(unknown, value);
-      return simplify(context.model({&known, 1}).evaluate(wrong, false), true);
-    });
-    if (none) return true;
+    if (rule_out_each(context, unknown, values, wrong, is_impossible)) return true;
     candidate_ = SIZE_MAX;
     break;
   }

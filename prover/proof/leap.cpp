@@ -1,5 +1,8 @@
 #include "prover/proof/induction.h"
 
+#include <numeric>
+#include <utility>
+
 #include "prover/proof/search.h"
 
 namespace graft::prover {
@@ -37,18 +40,17 @@ class Leap {
     Expr wanted = reached_ && nonzero(length) && rounds_.back().assumed && rounds_.back().wrong;
     wanted = wanted && is_regular(count(0));
     wanted = wanted && is_regular(apply(Fn::sub, length, count(1)));
-    bool solves = true;  // until the solver has given up
+    Answer sampled = sample(length, wanted);
     // Short leaps first, as they are easier to find and to follow.
     for (const int bits : {8, 13, 17, 33, 62}) {
       const Expr is_short = apply(Fn::unsigned_less, length, count(int64_t{1} << bits));
       for (int tries = 0; tries < kTriesPerLength; ++tries) {
-        // A sum of inputs becomes a product of two unknowns, which samples cope with better.
-        Answer found = try_samples(unknowns, wanted && is_short, reached_, kLeapSamples).wrong;
-        if (found.kind == Answer::Kind::gave_up && solves)
+        Answer found = std::exchange(sampled, {});
+        if (found.kind != Answer::Kind::found)
           found = unknowns.context.solve(wanted && is_short, steps);
-        solves &= found.kind != Answer::Kind::gave_up;
-        if (found.kind != Answer::Kind::found) break;
-        const smt::Model model = unknowns.with_true_results(found.model);
+        if (found.kind == Answer::Kind::gave_up) return std::nullopt;
+        if (found.kind == Answer::Kind::impossible) break;
+        const smt::Model model = unknowns.model(unknowns.words_in(found.model));
         if (!model.holds(wanted)) return std::nullopt;
         const Expr pinned = unknowns.pinned_to(model);
         const Expr skipped = unknowns.context.unknown("skipped", kCount);
@@ -68,6 +70,23 @@ class Leap {
   }
 
  private:
+  /// A leap over a sum of inputs is a product of two unknowns, which is hard for the solver. So
+  /// this samples one that ends in a difference, and bisects it to where that begins.
+  Answer sample(Expr length, Expr wanted) const {
+    const smt::Unknowns& unknowns = comparison_.unknowns;
+    const Expr differs = reached_ && rounds_.back().assumed && rounds_.back().wrong;
+    const Answer far = try_samples(unknowns, differs, differs, kLeapSamples).wrong;
+    if (far.kind != Answer::Kind::found) return {};
+    std::vector<Word> words = unknowns.words_in(far.model);
+    Word& leap = words[unknowns.number_of(length)];
+    for (Word right = 0, wrong = leap & INT64_MAX; (leap = wrong) - right > 1;) {
+      leap = std::midpoint(right, wrong);
+      (unknowns.model(words).holds(differs) ? wrong : right) = leap;
+    }
+    const smt::Model model = unknowns.model(words);
+    return model.holds(wanted) ? Answer{Answer::Kind::found, model} : Answer();
+  }
+
   /// The state this many steady rounds later, if they are regular.
   Registers moved(Registers state, Expr rounds) const {
     for (size_t i = 0; i < state.size(); ++i) {

@@ -441,7 +441,7 @@ class Prover {
   /// agrees.
   bool holds_by(const Answer& answer, const Comparison& exact, const Unrolled& unrolled) {
     if (answer.kind != Answer::Kind::found) return answer.kind == Answer::Kind::impossible;
-    const smt::Model model = exact.unknowns.with_true_results(answer.model);
+    const smt::Model model = exact.unknowns.model(exact.unknowns.words_in(answer.model));
     if (model.holds(unrolled.wrong))
       refute(describe_counterexample(exact, unrolled.rounds, {&model, 1}));
     return false;

@@ -31,18 +31,12 @@ class Premises::RoundWorld {
       : returns(ends), premises_(premises), question_(question), signals_(signals), round_(round) {}
 
   Expr truth(bool value) const { return premises_.context_.truth(value); }
-  static Expr number(int64_t literal, Expr like) { return number_like(like, literal); }
-  static Expr negate(Expr a) { return !a; }
-  static Expr both(Expr a, Expr b) { return a && b; }
-  static Expr either(Expr a, Expr b) { return a || b; }
-  static Expr equal(Expr a, Expr b) { return same(a, b); }
   static Expr less(Expr a, Expr b) {
     if (a.width() == b.width()) return apply(Fn::signed_less, a, b);
     return apply(Fn::signed_less, resize(a, 64), resize(b, 64));
   }
   static Expr add(Expr a, Expr b) { return apply(Fn::add, a, b); }
   static Expr bit_and(Expr a, Expr b) { return apply(Fn::bit_and, a, b); }
-  static Expr choose(Expr condition, Expr a, Expr b) { return smt::choose(condition, a, b); }
 
   Expr read(const Step& step) const {
     const ItemId first = question_.names[step.inputs.front()];

@@ -9,24 +9,12 @@
 namespace graft::smt {
 namespace {
 
-Expr plus(Expr a, Expr b) {
-  const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3_mk_add(a.context(), 2, both.data()));
-}
-
-Expr minus(Expr a, Expr b) {
-  const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3_mk_sub(a.context(), 2, both.data()));
-}
-
+Expr plus(Expr a, Expr b) { return of_two(Z3_mk_add, a, b); }
+Expr minus(Expr a, Expr b) { return of_two(Z3_mk_sub, a, b); }
+Expr times(Expr a, Expr b) { return of_two(Z3_mk_mul, a, b); }
 Expr negative(Expr a) { return made(a.context(), Z3_mk_unary_minus(a.context(), a.ast())); }
 Expr twice(Expr a) { return plus(a, a); }
 Expr below(Expr a, Expr b) { return made(a.context(), Z3_mk_lt(a.context(), a.ast(), b.ast())); }
-
-Expr times(Expr a, Expr b) {
-  const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3_mk_mul(a.context(), 2, both.data()));
-}
 
 /// Rounds down, for a positive divisor.
 Expr over(Expr a, Expr b) { return made(a.context(), Z3_mk_div(a.context(), a.ast(), b.ast())); }

@@ -137,7 +137,7 @@ constexpr std::pair<std::string_view, Z3_ast (*)(Z3_context)> kRoundings[] = {
 bool Expr::is_true() const { return Z3_get_bool_value(context_, ast_) == Z3_L_TRUE; }
 bool Expr::is_false() const { return Z3_get_bool_value(context_, ast_) == Z3_L_FALSE; }
 unsigned Expr::id() const { return Z3_get_ast_id(context_, ast_); }
-unsigned Expr::width() const { return Z3_get_bv_sort_size(context_, Z3_get_sort(context_, ast_)); }
+unsigned Expr::width() const { return Z3_get_bv_sort_size(context_, sort_of(*this)); }
 
 std::optional<int64_t> Expr::numeral() const {
   uint64_t word = 0;
@@ -169,15 +169,13 @@ Expr operator!(Expr a) {
 Expr operator&&(Expr a, Expr b) {
   if (a.is_true() || b.is_false() || a.is(b)) return b;
   if (b.is_true() || a.is_false()) return a;
-  const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3_mk_and(a.context(), 2, both.data()));
+  return of_two(Z3_mk_and, a, b);
 }
 
 Expr operator||(Expr a, Expr b) {
   if (a.is_false() || b.is_true() || a.is(b)) return b;
   if (b.is_false() || a.is_true()) return a;
-  const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3_mk_or(a.context(), 2, both.data()));
+  return of_two(Z3_mk_or, a, b);
 }
 
 Expr implies(Expr a, Expr b) { return !a || b; }
@@ -348,8 +346,7 @@ Model Context::model(std::span<const std::pair<Expr, Expr>> values) const {
   Z3_model raw = Z3_mk_model(context_);
   Model model(context_, raw);
   for (const auto& [unknown, value] : values) {
-    Z3_func_decl name = Z3_get_app_decl(context_, Z3_to_app(context_, unknown.ast()));
-    Z3_add_const_interp(context_, raw, name, value.ast());
+    Z3_add_const_interp(context_, raw, function_of(unknown), value.ast());
   }
   return model;
 }

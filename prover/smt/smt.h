@@ -102,7 +102,6 @@ class Model {
   /// Of a bit vector, extended with its sign.
   int64_t word(Expr value) const;
   Immediate number(Expr value, Type type) const;
-
   /// Unless `completely`, the unknowns that have no value stay.
   Expr evaluate(Expr expr, bool completely = true) const;
 

@@ -85,12 +85,12 @@ Model Unknowns::model(std::span<const Word> values) const {
   return context.model(pairs);
 }
 
-Model Unknowns::with_true_results(const Model& found) const {
+std::vector<Word> Unknowns::words_in(const Model& found) const {
   std::vector<Word> values;
   for (const Entry& entry : all_) {
     values.push_back(found.word(entry.type.is_none() ? as_bit(entry.unknown) : entry.unknown));
   }
-  return model(values);
+  return values;
 }
 
 }  // namespace graft::smt

@@ -41,7 +41,7 @@ class Unknowns {
 
   /// The model with these values for the first unknowns, but the true results of math functions.
   Model model(std::span<const Word> values) const;
-  Model with_true_results(const Model& found) const;
+  std::vector<Word> words_in(const Model& found) const;
   /// That each unknown so far has its value in the model.
   Expr pinned_to(const Model& model) const;
   /// That every wide integer is below 16, which makes products easy.

@@ -10,6 +10,11 @@ namespace graft::smt {
 /// Throws Z3's error if there is no formula.
 Expr made(Z3_context context, Z3_ast ast);
 
+/// For a function of Z3 that takes any number of formulas.
+Expr of_two(auto make, Expr a, Expr b) {
+  return made(a.context(), make(a.context(), 2, std::array{a.ast(), b.ast()}.data()));
+}
+
 inline Z3_sort sort_of(Expr expr) { return Z3_get_sort(expr.context(), expr.ast()); }
 inline Z3_sort_kind sort_kind(Expr expr) { return Z3_get_sort_kind(expr.context(), sort_of(expr)); }
 inline Z3_app call_of(Expr expr) { return Z3_to_app(expr.context(), expr.ast()); }

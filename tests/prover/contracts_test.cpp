@@ -36,18 +36,19 @@ constexpr size_t kMostQuestions = 3'000;  // for one term in one graph; beyond i
 struct Bits {
   Word word = 0;
   unsigned width = 1;
+
+  friend Bits operator!(Bits a) { return {a.word == 0}; }
+  friend Bits operator&&(Bits a, Bits b) { return {a.word != 0 && b.word != 0}; }
+  friend Bits operator||(Bits a, Bits b) { return {a.word != 0 || b.word != 0}; }
+  friend Bits same(Bits a, Bits b) { return {a.word == b.word}; }
+  friend Bits choose(Bits condition, Bits a, Bits b) { return condition.word != 0 ? a : b; }
+  friend Bits number_like(Bits like, int64_t literal) { return {literal, like.width}; }
 };
 
 /// The names of a contract in one round of a run.
 struct RunWorld {
   static Bits truth(bool value) { return {value ? 1 : 0}; }
-  static Bits number(int64_t literal, Bits like) { return {literal, like.width}; }
-  static Bits negate(Bits a) { return truth(a.word == 0); }
-  static Bits both(Bits a, Bits b) { return truth(a.word != 0 && b.word != 0); }
-  static Bits either(Bits a, Bits b) { return truth(a.word != 0 || b.word != 0); }
-  static Bits equal(Bits a, Bits b) { return truth(a.word == b.word); }
   static Bits less(Bits a, Bits b) { return truth(a.word < b.word); }
-  static Bits choose(Bits condition, Bits a, Bits b) { return condition.word != 0 ? a : b; }
   static Bits bit_and(Bits a, Bits b) { return {a.word & b.word, a.width}; }
   static Bits add(Bits a, Bits b) {
     const unsigned width = std::max(a.width, b.width);
