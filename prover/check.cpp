@@ -29,10 +29,9 @@ std::string at(const Place& place, const std::string& message) {
 }
 
 std::string names_of(const Rules& rules) {
-  std::vector<std::string> names;
-  for (const auto& rule : rules)
-    names.push_back(fmt::format("'{}' ({})", rule->name, rule->place.text()));
-  return fmt::format("{}", fmt::join(names, ", "));
+  return join_texts(rules, [](const auto& rule) {
+    return fmt::format("'{}' ({})", rule->name, rule->place.text());
+  });
 }
 
 std::string shown(const Graph& graph) {
@@ -41,26 +40,14 @@ std::string shown(const Graph& graph) {
   return text;
 }
 
-std::string file_of(const std::string& set) { return "patterns/" + set + ".rules"; }
+bool is_in(const Place& place, std::span<const std::string> sets) {
+  return std::ranges::any_of(sets, [&](const std::string& set) {
+    return place.source->name == "patterns/" + set + ".rules";
+  });
+}
 
 bool steers(const Phase& phase) {
   return phase.on == Form::steering || phase.makes == Form::steering;
-}
-
-/// Which of the proofs of a rule's alternatives speaks for all.
-int weight_of(const Proof& proof) {
-  switch (proof.result) {
-    case Proof::Result::refuted:
-      return 4;
-    case Proof::Result::open:
-      return 3;
-    case Proof::Result::sampled:
-      return 2;
-    case Proof::Result::proved:
-      return 1;
-    default:
-      return 0;
-  }
 }
 
 class Checker {
@@ -166,16 +153,9 @@ class Checker {
     assert(report_.rules.size() == entries_.size());
   }
 
-  bool is_ours(const Rule& rule) const { return !rule.shipped || is_asked_for(rule.place); }
-
-  bool is_asked_for(const Place& place) const {
-    const auto is_it = [&](const std::string& set) { return place.source->name == file_of(set); };
-    return std::any_of(sets_.begin(), sets_.end(), is_it);
-  }
-
+  bool is_ours(const Rule& rule) const { return !rule.shipped || is_in(rule.place, sets_); }
   bool is_ours(const Place& place) const {
-    const auto is_it = [&](const std::string& set) { return place.source->name == file_of(set); };
-    return is_asked_for(place) || std::ranges::none_of(shipped_sets(), is_it);
+    return is_in(place, sets_) || !is_in(place, shipped_sets());
   }
 
   void check_forbids(size_t index) {
@@ -290,7 +270,7 @@ class Checker {
     for (const Phase& given : rules_.phases) {
       Phase phase = given;
       const auto same_name = [&](const Phase& other) { return other.name == phase.name; };
-      const bool known = std::any_of(all.phases.begin(), all.phases.end(), same_name);
+      const bool known = std::ranges::any_of(all.phases, same_name);
       if (known) std::erase_if(phase.rules, [](const auto& rule) { return rule->shipped; });
       last |= !known && is_part_of_steering(given);
       if (last && !known) {
@@ -303,7 +283,7 @@ class Checker {
   }
 
   bool is_part_of_steering(const Phase& phase) const {
-    return std::any_of(rules_.phases.begin(), rules_.phases.end(), [&](const Phase& other) {
+    return std::ranges::any_of(rules_.phases, [&](const Phase& other) {
       return steers(other) && (&other <= &phase || other.place.source == phase.place.source ||
                                (!phase.rules.empty() && phase.rules[0]->shipped));
     });
@@ -317,7 +297,7 @@ class Checker {
       const auto [place, added] = places.try_emplace(rule_key(*entry.rule), joined.size());
       if (added) {
         joined.push_back(std::move(entry));
-      } else if (weight_of(entry.proof) > weight_of(joined[place->second].proof)) {
+      } else if (entry.proof.result > joined[place->second].proof.result) {
         joined[place->second] = std::move(entry);
       }
     }

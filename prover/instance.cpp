@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kAttemptsPerInstance = 16;
 
 bool has(const std::vector<ItemId>& items, ItemId item) {
-  return std::find(items.begin(), items.end(), item) != items.end();
+  return std::ranges::find(items, item) != items.end();
 }
 
 /// Whether a `let` of this expression names a value of the graph, and not one that it computes.
@@ -54,11 +54,7 @@ class Builder {
     for (const Replacement& replacement : rule_.replacements) {
       instance.replacements.emplace_back(replacement.old_value, item_for(replacement.new_value));
     }
-    const auto fails = [&](const Condition& condition) {
-      return condition.kind == Condition::Kind::holds && fails_by_words(condition.expression);
-    };
-    return choose_words() && std::ranges::none_of(rule_.conditions, fails) && choose_order() &&
-           (instance.flow != Flow::tokens || choose_wires());
+    return choose_words() && choose_order() && (instance.flow != Flow::tokens || choose_wires());
   }
 
   Instance instance;
@@ -188,7 +184,11 @@ class Builder {
     }
     item.kind = Item::Kind::keyword;
     item.word = word.value_or(Symbol());
-    return word.has_value();
+    // To stop here spares all choices of the later words.
+    return word && std::ranges::none_of(rule_.conditions, [&](const Condition& condition) {
+             return condition.kind == Condition::Kind::holds &&
+                    fails_by_words(condition.expression);
+           });
   }
 
   /// Whether the words alone make the condition false, as most choices of them do.
@@ -207,14 +207,12 @@ class Builder {
   bool choose_order() {
     const auto writes = [&](const InstanceOp& op) { return instance.info(op).writes; };
     const bool order_matters =
-        std::any_of(instance.matched.begin(), instance.matched.end(), writes) ||
-        std::any_of(instance.made.begin(), instance.made.end(), writes);
+        std::ranges::any_of(instance.matched, writes) || std::ranges::any_of(instance.made, writes);
     std::vector<InstanceOp> waiting = std::exchange(instance.matched, {});
     const auto is_ready = [&](const InstanceOp& op) {
-      return op.op == Op::prev ||
-             std::none_of(waiting.begin(), waiting.end(), [&](const auto& other) {
-               return std::any_of(other.results.begin(), other.results.end(),
-                                  [&](ItemId result) { return has(op.operands, result); });
+      return op.op == Op::prev || std::ranges::none_of(waiting, [&](const auto& other) {
+               return std::ranges::any_of(other.results,
+                                          [&](ItemId result) { return has(op.operands, result); });
              });
     };
     while (!waiting.empty()) {
@@ -235,7 +233,7 @@ class Builder {
   }
 
   /// An immediate is always there, so among tokens it is no special case of a wire. An op needs a
-  /// wire to fire more than once, and a loop or a merge one to decide.
+  /// wire to fire more than once, and a loop one to decide.
   bool choose_wires() {
     for (Item& item : instance.items) {
       if (item.kind != Item::Kind::input || item.is_wire) continue;
@@ -245,12 +243,11 @@ class Builder {
     const auto is_wire = [&](ItemId id) {
       return instance.items[id].is_wire || instance.items[id].kind == Item::Kind::result;
     };
-    return std::all_of(instance.matched.begin(), instance.matched.end(), [&](const InstanceOp& op) {
+    return std::ranges::all_of(instance.matched, [&](const InstanceOp& op) {
       const auto& in = op.operands;
       if (op.op == Op::initial) return !is_wire(in[0]);
-      if (op.op == Op::merge) return is_wire(in[0]);
       if (op.op == Op::carry || op.op == Op::invariant) return is_wire(in[0]) && is_wire(in[1]);
-      return std::any_of(in.begin(), in.end(), is_wire);
+      return std::ranges::any_of(in, is_wire);
     });
   }
 
@@ -263,8 +260,8 @@ class Builder {
 }  // namespace
 
 const InstanceOp* Instance::definition(ItemId item) const {
-  const auto found = std::find_if(matched.begin(), matched.end(),
-                                  [&](const InstanceOp& op) { return has(op.results, item); });
+  const auto found =
+      std::ranges::find_if(matched, [&](const InstanceOp& op) { return has(op.results, item); });
   return found != matched.end() ? &*found : nullptr;
 }
 
@@ -277,8 +274,8 @@ ItemId Instance::named(VariableId variable) const {
 }
 
 bool Instance::is_replaced(const InstanceOp& op) const {
-  return std::any_of(replacements.begin(), replacements.end(),
-                     [&](const auto& pair) { return has(op.results, pair.first); });
+  return std::ranges::any_of(replacements,
+                             [&](const auto& pair) { return has(op.results, pair.first); });
 }
 
 std::optional<Symbol> Instance::word_of(const Expression& expression) const {
@@ -302,7 +299,7 @@ std::string Instance::type_text() const {
   for (const Item& item : items) {
     if (item.type.is_none() || item.type.is_boolean() || item.type.is_address()) continue;
     const std::string name = item.type.text();
-    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
   }
   return names.empty() ? "i1" : fmt::format("{}", fmt::join(names, ", "));
 }
@@ -343,9 +340,8 @@ Instances instances_of(const Rule& rule, const std::shared_ptr<const OpTable>& o
     instances.all.push_back(instance);
     return true;
   };
-  instances.complete &= std::all_of(shapes.all.begin(), shapes.all.end(), [&](const auto& shape) {
-    return for_each_typing(shape, Widths::common, keep);
-  });
+  instances.complete &= std::ranges::all_of(
+      shapes.all, [&](const auto& shape) { return for_each_typing(shape, Widths::common, keep); });
   return instances;
 }
 
@@ -377,7 +373,8 @@ void append_ops(const Instance& instance, std::span<const InstanceOp> ops,
 
 bool has_formula(Op op, const OpTable& ops, Flow flow) {
   if (op >= Op::first_declared) {
-    return ops.has_meaning(op) && (flow == Flow::rounds || !ops[op].lenient);
+    const bool means = ops.has_meaning(op) || !ops[op].body.empty();
+    return means && (flow == Flow::rounds || !ops[op].lenient);
   }
   if (op >= Op::constant && op <= Op::store_indexed) return op != Op::alloca_;
   if (flow == Flow::control) return false;

@@ -20,6 +20,16 @@ class Unpaced : public Error {
   using Error::Error;
 };
 
+Signal either(smt::Expr condition, const Signal& a, const Signal& b);
+
+/// A token is kept from round to round in registers of these types. The first is a flag that is
+/// left to their owner.
+std::vector<Type> token_register_types(Type type);
+Signal held_token(std::span<const Register> own, smt::Expr valid);
+void hold_token(std::span<Register> own, smt::Expr when, const Signal& token);
+
+inline bool heads_loop(Op op) { return op == Op::carry || op == Op::invariant; }
+
 class TokenRun : public SymbolicRun {
  public:
   using SymbolicRun::SymbolicRun;
@@ -54,7 +64,6 @@ class TokenRun : public SymbolicRun {
   void close_loop(NodeId id, Round& round);
   void need_token(Round& round, NodeId id, SlotId slot, smt::Expr when) const;
 
-  std::vector<std::span<Register>> own_;  // for each node, in the round that is being run
   std::vector<bool> begun_;
 };
 

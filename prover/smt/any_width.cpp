@@ -9,24 +9,12 @@
 namespace graft::smt {
 namespace {
 
-Expr plus(Expr a, Expr b) {
-  const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3_mk_add(a.context(), 2, both.data()));
-}
-
-Expr minus(Expr a, Expr b) {
-  const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3_mk_sub(a.context(), 2, both.data()));
-}
-
+Expr plus(Expr a, Expr b) { return of_two(Z3_mk_add, a, b); }
+Expr minus(Expr a, Expr b) { return of_two(Z3_mk_sub, a, b); }
+Expr times(Expr a, Expr b) { return of_two(Z3_mk_mul, a, b); }
 Expr negative(Expr a) { return made(a.context(), Z3_mk_unary_minus(a.context(), a.ast())); }
 Expr twice(Expr a) { return plus(a, a); }
 Expr below(Expr a, Expr b) { return made(a.context(), Z3_mk_lt(a.context(), a.ast(), b.ast())); }
-
-Expr times(Expr a, Expr b) {
-  const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3_mk_mul(a.context(), 2, both.data()));
-}
 
 /// Rounds down, for a positive divisor.
 Expr over(Expr a, Expr b) { return made(a.context(), Z3_mk_div(a.context(), a.ast(), b.ast())); }
@@ -127,7 +115,7 @@ Expr AnyWidth::restated(Expr expr, std::span<const Expr> in) {
       return resized(in[0], width);
     case Z3_OP_ZERO_EXT:
       if (is_narrower(from(), width)) return without_sign(in[0], from());
-      break;
+      return resized(without_sign(in[0], from()), width);
     case Z3_OP_BAND:
     case Z3_OP_BOR:
     case Z3_OP_BXOR:
@@ -186,7 +174,7 @@ Expr AnyWidth::number(int64_t value, unsigned width) {
   const int64_t lowest = wrap(uint64_t{1} << (width - 1), width);
   if (value == lowest) return negative(half(width));
   if (value == ~lowest) return minus(half(width), integer(1));
-  assert(value > -kStandInNumbers && value < kStandInNumbers);
+  assert(!is_too_large_for_stand_ins(value));
   return resized(integer(value), width);
 }
 

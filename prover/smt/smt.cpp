@@ -138,7 +138,7 @@ constexpr std::pair<std::string_view, Z3_ast (*)(Z3_context)> kRoundings[] = {
 bool Expr::is_true() const { return Z3_get_bool_value(context_, ast_) == Z3_L_TRUE; }
 bool Expr::is_false() const { return Z3_get_bool_value(context_, ast_) == Z3_L_FALSE; }
 unsigned Expr::id() const { return Z3_get_ast_id(context_, ast_); }
-unsigned Expr::width() const { return Z3_get_bv_sort_size(context_, Z3_get_sort(context_, ast_)); }
+unsigned Expr::width() const { return Z3_get_bv_sort_size(context_, sort_of(*this)); }
 
 std::optional<int64_t> Expr::numeral() const {
   uint64_t word = 0;
@@ -154,6 +154,11 @@ std::optional<std::array<Expr, 3>> Expr::branches() const {
   return std::array{argument(*this, 0), argument(*this, 1), argument(*this, 2)};
 }
 
+Expr Expr::mask_condition() const {
+  const auto parts = branches();
+  return parts && (*parts)[1].numeral() == -1 && (*parts)[2].numeral() == 0 ? (*parts)[0] : Expr();
+}
+
 Expr Expr::negates() const { return kind_of(*this) == Z3_OP_FPA_NEG ? argument(*this, 0) : Expr(); }
 
 Expr operator!(Expr a) {
@@ -165,15 +170,13 @@ Expr operator!(Expr a) {
 Expr operator&&(Expr a, Expr b) {
   if (a.is_true() || b.is_false() || a.is(b)) return b;
   if (b.is_true() || a.is_false()) return a;
-  const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3_mk_and(a.context(), 2, both.data()));
+  return of_two(Z3_mk_and, a, b);
 }
 
 Expr operator||(Expr a, Expr b) {
   if (a.is_false() || b.is_true() || a.is(b)) return b;
   if (b.is_false() || a.is_true()) return a;
-  const std::array both{a.ast(), b.ast()};
-  return made(a.context(), Z3_mk_or(a.context(), 2, both.data()));
+  return of_two(Z3_mk_or, a, b);
 }
 
 Expr implies(Expr a, Expr b) { return !a || b; }
@@ -208,14 +211,15 @@ Expr convert(Conversion conversion, Expr a, unsigned width) {
         conversion == Conversion::float_to_signed ? Z3_mk_fpa_to_sbv : Z3_mk_fpa_to_ubv;
     return made(context, make(context, Z3_mk_fpa_rtz(context), a.ast(), width));
   }
-  Z3_sort sort = float_sort(context, width);
-  if (conversion == Conversion::bits_to_float) {
-    return made(context, Z3_mk_fpa_to_fp_bv(context, a.ast(), sort));
-  }
   const auto make = conversion == Conversion::float_to_float    ? Z3_mk_fpa_to_fp_float
                     : conversion == Conversion::signed_to_float ? Z3_mk_fpa_to_fp_signed
                                                                 : Z3_mk_fpa_to_fp_unsigned;
-  return made(context, make(context, Z3_mk_fpa_rne(context), a.ast(), sort));
+  return made(context, make(context, Z3_mk_fpa_rne(context), a.ast(), float_sort(context, width)));
+}
+
+Expr float_of(Expr bits) {
+  Z3_context context = bits.context();
+  return made(context, Z3_mk_fpa_to_fp_bv(context, bits.ast(), float_sort(context, bits.width())));
 }
 
 Expr ieee_function(std::string_view name, std::span<const Expr> in) {
@@ -257,11 +261,8 @@ Expr number_like(Expr model, int64_t value) {
 
 Expr nonzero(Expr a) {
   if (const auto number = a.numeral()) return truth_in(a.context(), *number != 0);
-  if (const auto parts = a.width() == 1 ? a.branches() : std::nullopt) {
-    const auto& [condition, yes, no] = *parts;
-    if (yes.numeral() == -1 && no.numeral() == 0) return condition;
-  }
-  return !same(a, number_like(a, 0));
+  const Expr condition = a.mask_condition();
+  return condition.exists() ? condition : !same(a, number_like(a, 0));
 }
 
 Expr as_bit(Expr truth) {
@@ -333,7 +334,9 @@ Expr Context::bits(int64_t value, unsigned width) const {
   return smt::bits(context_, static_cast<uint64_t>(value), width);
 }
 
-Expr Context::zero(Type type) const { return bits(0, type.width()); }
+Expr Context::zero(Type type) const {
+  return type.is_none() ? truth(false) : bits(0, type.width());
+}
 
 Expr Context::unknown(const std::string& name, Type type) const {
   Z3_sort sort = type.is_none() ? Z3_mk_bool_sort(context_) : Z3_mk_bv_sort(context_, type.width());
@@ -344,8 +347,7 @@ Model Context::model(std::span<const std::pair<Expr, Expr>> values) const {
   Z3_model raw = Z3_mk_model(context_);
   Model model(context_, raw);
   for (const auto& [unknown, value] : values) {
-    Z3_func_decl name = Z3_get_app_decl(context_, Z3_to_app(context_, unknown.ast()));
-    Z3_add_const_interp(context_, raw, name, value.ast());
+    Z3_add_const_interp(context_, raw, function_of(unknown), value.ast());
   }
   return model;
 }

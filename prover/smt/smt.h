@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "engine/graph/operation.h"
 #include "engine/graph/value.h"
 
 struct _Z3_ast;
@@ -24,13 +25,6 @@ enum class Fn : uint8_t {
   add, sub, mul, sdiv, srem, udiv, urem, bit_and, bit_or, bit_xor, shl, ashr, lshr,
   signed_less, unsigned_less, float_less, float_equal,
   fadd, fmul, fdiv,
-  // clang-format on
-};
-
-enum class Conversion : uint8_t {
-  // clang-format off
-  signed_to_float, unsigned_to_float, float_to_float, bits_to_float,
-  float_to_signed, float_to_unsigned,  // towards zero; unspecified out of range
   // clang-format on
 };
 
@@ -52,6 +46,8 @@ class Expr {
   std::optional<int64_t> numeral() const;
   /// The three arguments, if `choose` made it.
   std::optional<std::array<Expr, 3>> branches() const;
+  /// Of a choice between all bits and none, its condition; otherwise no formula.
+  Expr mask_condition() const;
   /// The float whose negation this is; otherwise no formula.
   Expr negates() const;
 
@@ -71,7 +67,11 @@ Expr implies(Expr a, Expr b);
 Expr same(Expr a, Expr b);
 Expr choose(Expr condition, Expr a, Expr b);
 Expr apply(Fn function, Expr a, Expr b = {});
+/// From float_to_float on. A float goes to an integer towards zero, and is unspecified out of
+/// range.
 Expr convert(Conversion conversion, Expr a, unsigned width);
+/// The float that has these bits.
+Expr float_of(Expr bits);
 /// A function of <math.h> on floats, if IEEE 754 fixes its result; otherwise no formula.
 Expr ieee_function(std::string_view name, std::span<const Expr> in);
 /// The name of the one that made this formula; empty if none did.
@@ -102,7 +102,6 @@ class Model {
   /// Of a bit vector, extended with its sign.
   int64_t word(Expr value) const;
   Immediate number(Expr value, Type type) const;
-
   /// Unless `completely`, the unknowns that have no value stay.
   Expr evaluate(Expr expr, bool completely = true) const;
 
@@ -130,6 +129,7 @@ class Context {
   /// Its bits. Addresses, and numbers without a type, have 64.
   Expr number(const Immediate& number) const;
   Expr bits(int64_t value, unsigned width) const;
+  /// False if the type is none.
   Expr zero(Type type) const;
   /// A truth value if the type is none. One name and type give one unknown.
   Expr unknown(const std::string& name, Type type) const;
