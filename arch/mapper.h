@@ -1,6 +1,7 @@
 // Modulo placement and routing. Every graph given here must be legal (see `legalize`).
 #pragma once
 
+#include <climits>
 #include <functional>
 #include <string_view>
 
@@ -18,9 +19,10 @@ struct MapProgress {
 };
 
 struct MapOptions {
-  double effort = 1;  // scales every step budget
-  int max_ii = 0;     // if not 0: above this II, give up without throwing
-  bool prove = true;  // whether to spend steps on refuting the IIs below the one found
+  double effort = 1;        // scales every step budget
+  int max_ii = 0;           // if not 0: above this II, give up without throwing
+  bool prove = true;        // whether to spend steps on refuting the IIs below the one found
+  int useful_ii = INT_MAX;  // of a mapping above this only the II counts: no proof, no polish
   std::function<void(const MapProgress&)> progress;  // called on the caller's thread
 };
 

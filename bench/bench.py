@@ -192,6 +192,10 @@ class Suite:
 
         print("\ngraft compile: --arch plain / the default array")
         show_ratio("slow_plain.c", turns_of(HERE / "slow_plain.c", self.repeats), "process", most=3)
+        large = self.folder / "mixing.mlir"
+        inputs.write_mixing_loop(large, min(200, self.many), accesses=True)
+        show_ratio("a large loop with many accesses", turns_of(large, min(self.repeats, 3)),
+                   "process")
         ratios = {}
         for path in sorted(CASES.glob("*/*.cfg.mlir"))[:self.many]:
             ratios[path.relative_to(CASES)] = statistics.median(

@@ -41,7 +41,6 @@ void set_mapping(Compiled& compiled, Graph graph, MapResult mapped) {
 /// Maps the candidates from the most promising on, each only if it can still beat the best.
 size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOptions options,
                 Compiled& compiled) {
-  const bool proves = std::exchange(options.prove, false);
   std::optional<Error> first_failure;
   MapResult mapped;
   size_t best = 0;
@@ -51,7 +50,8 @@ size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOp
     const Candidate& candidate = candidates[i];
     if (mapped.found()) {
       const bool smaller = size_of(candidate) < size_of(candidates[best]);
-      options.max_ii = candidate.unfused ? 0 : highest_ii_below(mapped.pace(), smaller);
+      options.useful_ii = highest_ii_below(mapped.pace(), smaller);
+      options.max_ii = candidate.unfused ? 0 : options.useful_ii;
       if (!candidate.unfused && candidate.ii_bound > options.max_ii) continue;
     }
     if (!candidate.unfused && ++tried > kAlwaysMapped && ops_left < 0) continue;
@@ -70,13 +70,6 @@ size_t map_best(std::span<const Candidate> candidates, const Array& array, MapOp
     }
   }
   if (!mapped.found()) throw Error(first_failure.value());
-  // The effort of a proof goes only to the graph that was chosen.
-  if (proves && !mapped.optimal) {
-    options.prove = true;
-    options.max_ii = mapped.mapping.ii;
-    MapResult proved = map_graph(candidates[best].graph, array, options);
-    if (proved.found() && proved.pace() <= mapped.pace()) mapped = std::move(proved);
-  }
   set_mapping(compiled, candidates[best].graph, std::move(mapped));
   return best;
 }

@@ -33,6 +33,7 @@ constexpr int kPenaltyGrowth = 32;
 constexpr int kPerCycleOfLength = 30;
 constexpr int kPerSampledCollision = 3;
 constexpr int kFocus = 6;
+constexpr int kSpareBreaks = 120;  // as one tie of a few may hold out for long
 constexpr int kMendingPasses = 8;
 constexpr int kLatestMended = 1 << 16;
 
@@ -62,17 +63,27 @@ int Placer::cost(const WeightedEdge& edge) const {
          edge.penalty * std::clamp(needed - given, 0, kMaxCharged);
 }
 
-std::pair<Tie::Option, int> Placer::nearest_option(int tie) const {
-  std::pair<Tie::Option, int> nearest{ties_[tie].options.front(), kMaxCharged};
+int Placer::miss(Tie::Option option) const {
+  const Spot first = spots_[option.first];
+  const Spot second = spots_[option.second];
+  return fabric_.distance(first.site, second.site) +
+         std::max(0, first.time + 1 - second.time - option.rounds * ii_);
+}
+
+Placer::TieState Placer::judged(int tie) const {
+  TieState state = tie_states_[tie];
+  // Mostly the option that held still does.
+  if (state.cost == 0 && miss(state.nearest) == 0) return state;
+  int least = kMaxCharged;
+  state.nearest = ties_[tie].options.front();
   for (const Tie::Option option : ties_[tie].options) {
-    const Spot first = spots_[option.first];
-    const Spot second = spots_[option.second];
-    const int miss = fabric_.distance(first.site, second.site) +
-                     std::max(0, first.time + 1 - second.time - option.rounds * ii_);
-    if (miss < nearest.second) nearest = {option, miss};
-    if (miss == 0) break;
+    if (const int missed = miss(option); missed < least) {
+      least = missed;
+      state.nearest = option;
+    }
   }
-  return nearest;
+  state.cost = state.penalty * least;
+  return state;
 }
 
 /// The earliest and latest time that the placed neighbours leave a task on this site.
@@ -136,27 +147,28 @@ int Placer::time_in_slot(int task, Spot spot) const {
   return badness(before) < badness(after) ? before : after;
 }
 
-int Placer::change_around(int task, int skipped) const {
+/// The change of cost at a task that has moved, if its ties all hold. `accepts` sees to those.
+int Placer::change_around(int task, int skipped) {
   int change = 0;
   for (const int i : incident_[task]) {
     const WeightedEdge& edge = edges_[i];
     if (edge.from != skipped && edge.to != skipped) change += cost(edge) - edge.cost;
   }
   for (const int tie : ties_of_[task]) {
-    if (skipped >= 0 && std::ranges::binary_search(ties_[tie].tasks, skipped)) continue;
-    change += tie_cost(tie) - tie_states_[tie].cost;
+    if (tie_states_[tie].cost > 0 && !joins(tie, skipped)) change -= tie_states_[tie].cost;
   }
+  if (!ties_.empty()) moved_.emplace_back(task, skipped);
   return change;
 }
 
 void Placer::refresh(int task) {
   for (const int i : incident_[task]) edges_[i].cost = cost(edges_[i]);
-  for (const int tie : ties_of_[task]) tie_states_[tie].cost = tie_cost(tie);
+  for (const int tie : ties_of_[task]) tie_states_[tie] = judged(tie);
 }
 
 void Placer::refresh_all() {
   for (WeightedEdge& edge : edges_) edge.cost = cost(edge);
-  for (int tie = 0; tie < std::ssize(ties_); ++tie) tie_states_[tie].cost = tie_cost(tie);
+  for (int tie = 0; tie < std::ssize(ties_); ++tie) tie_states_[tie] = judged(tie);
 }
 
 /// Moves what a task holds, and returns the change of cost.
@@ -173,10 +185,9 @@ int Placer::hold_change(int task, Spot from, Spot to) {
 }
 
 int Placer::surcharge(int task, Spot spot) const {
-  for (const Surcharge& known : surcharges_[task]) {
-    if (known.cell == cell(spot)) return known.cost;
-  }
-  return 0;
+  if (surcharges_[task].empty()) return 0;
+  const auto known = surcharges_[task].find(cell(spot));
+  return known == surcharges_[task].end() ? 0 : known->second;
 }
 
 int Placer::bank_cost(int task) const {
@@ -188,11 +199,22 @@ int Placer::bank_cost(int task) const {
   return collisions * kPerSampledCollision;
 }
 
-/// The rise in cost to accept: exponentially distributed, in integers so that machines agree.
-int Placer::tolerance() {
-  const uint64_t bits = random_.next();
+/// The rise in cost to accept is exponentially distributed, in integers so that machines agree.
+/// Ties are costly to judge, and most moves are lost before they come to that.
+bool Placer::accepts(int change, bool is_shift) {
+  Random drawn = random_;
+  const uint64_t bits = drawn.next();
   const int sixteenths = std::countl_zero(bits | 1 << 20) * 16 + static_cast<int>(bits & 15);
-  return temperature_ * sixteenths / 256;
+  const int tolerance = temperature_ * sixteenths / 256;
+  for (const auto& [task, skipped] : moved_) {
+    for (const int tie : ties_of_[task]) {
+      if (change > tolerance) break;
+      if (const int cost = judged(tie).cost; cost > 0 && !joins(tie, skipped)) change += cost;
+    }
+  }
+  moved_.clear();
+  if (change > 0 || is_shift) random_ = drawn;
+  return change <= tolerance;
 }
 
 /// Moves a task. One that is in its way takes its place.
@@ -220,7 +242,7 @@ void Placer::try_move(int task) {
   change += change_around(task, -1) + surcharge(task, to) - surcharge(task, from) + stall_cost();
   change += hold_change(task, from, to);
   change += hold_change(other, other_from, other_to);
-  if (change <= 0 || change <= tolerance()) {
+  if (accepts(change, false)) {
     issuing_[cell(from)] = other;
     issuing_[target] = task;
     refresh(task);
@@ -267,7 +289,7 @@ void Placer::try_shift(int task) {
       change += change_around(member, -1) + bank_cost(member) + surcharge(member, spot) -
                 surcharge(member, {spot.site, spot.time - step});
     }
-    if (change <= tolerance()) {
+    if (accepts(change, true)) {
       for (const int member : group_) {
         issuing_[cell({spots_[member].site, spots_[member].time - step})] = -1;
       }
@@ -305,10 +327,10 @@ bool Placer::review() {
   }
   for (int tie = 0; tie < std::ssize(ties_); ++tie) {
     TieState& state = tie_states_[tie];
-    const auto [option, miss] = nearest_option(tie);
-    adjust_penalty(state.penalty, miss > 0, relent);
-    state.cost = state.penalty * miss;
-    if (miss > 0) troubled_.insert(troubled_.end(), {option.first, option.second});
+    adjust_penalty(state.penalty, state.cost > 0, relent);
+    if (state.cost == 0) continue;
+    state = judged(tie);
+    troubled_.insert(troubled_.end(), {state.nearest.first, state.nearest.second});
   }
   return troubled_.empty();
 }
@@ -352,9 +374,10 @@ bool Placer::mend_by_rounds() {
   return review();
 }
 
-bool Placer::anneal(int sweeps) {
+bool Placer::anneal(int sweeps, int endurance) {
   std::vector<Spot> best;
   int64_t lowest = INT64_MAX;
+  breaks_left_ = kSpareBreaks + endurance * std::ssize(ties_);
   const int moves = kMovesPerTask * static_cast<int>(spots_.size());
   // Where the time was too short to mend every constraint, it goes on cold for as long again.
   for (int sweep = 0;; ++sweep) {
@@ -362,6 +385,8 @@ bool Placer::anneal(int sweeps) {
       lowest = total_cost();
       best = spots_;
     }
+    if (best.empty()) breaks_left_ -= std::ranges::count_if(tie_states_, &TieState::cost);
+    if (is_jammed()) return false;
     if (sweep >= (best.empty() ? 2 * sweeps : sweeps)) break;
     temperature_ =
         kCold + static_cast<int>(int64_t{kHot - kCold} * std::max(0, sweeps - sweep) / sweeps);
@@ -390,13 +415,8 @@ void Placer::loosen(std::span<const int> wires) {
     activate(edges_[wire].from);
     activate(edges_[wire].to);
   }
-  for (const int task : active) {
-    std::vector<Surcharge>& own = surcharges_[task];
-    const int here = cell(spots_[task]);
-    auto known = std::find_if(own.begin(), own.end(), [&](auto& one) { return one.cell == here; });
-    if (known == own.end()) known = own.insert(own.end(), {here, 0});
-    known->cost += random_.between(0, 2 * kSurchargeStep);
-  }
+  for (const int task : active)
+    surcharges_[task][cell(spots_[task])] += random_.between(0, 2 * kSurchargeStep);
   const std::vector<Spot> before = spots_;
   temperature_ = kWarm;
   for (int sweep = 0; sweep < kMostLooseningSweeps; ++sweep) {

@@ -7,7 +7,10 @@
 // cost too.
 #pragma once
 
+#include <algorithm>
+#include <climits>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -28,8 +31,10 @@ class Placer {
   /// False if the tasks did not fit.
   bool start(const Schedule* core);
 
-  /// Returns whether it ends on a schedule that keeps every dependence.
-  bool anneal(int sweeps);
+  /// Returns whether it ends on a schedule that keeps every dependence. Until it has one, it puts
+  /// up with about `endurance` sweeps in which the average tie is broken, and is then jammed.
+  bool anneal(int sweeps, int endurance = INT_MAX);
+  bool is_jammed() const { return breaks_left_ < 0; }
 
   /// From now on little counts but how long each value lives.
   void save_registers() { saving_registers_ = true; }
@@ -64,10 +69,7 @@ class Placer {
   struct TieState {
     int penalty = 0;
     int cost = 0;
-  };
-  struct Surcharge {
-    int cell = 0;
-    int cost = 0;
+    Tie::Option nearest;  // to holding, when the cost was set
   };
 
   int slot(int time) const {
@@ -80,9 +82,12 @@ class Placer {
   bool allowed(int task, int site) const { return problem_.tiles_for(task, ii_)[site]; }
   int slack(const WeightedEdge& edge) const;
   int cost(const WeightedEdge& edge) const;
-  /// The option that is nearest to holding, and the links and cycles by which it misses.
-  std::pair<Tie::Option, int> nearest_option(int tie) const;
-  int tie_cost(int tie) const { return tie_states_[tie].penalty * nearest_option(tie).second; }
+  /// The links and cycles by which an option fails to hold.
+  int miss(Tie::Option option) const;
+  bool joins(int tie, int task) const {
+    return task >= 0 && std::ranges::binary_search(ties_[tie].tasks, task);
+  }
+  TieState judged(int tie) const;
   void weigh_edges(bool sparing);
   void list_holds();
 
@@ -96,13 +101,13 @@ class Placer {
   int pick_site(int task);
   int pick_time(int task, int site);
   int time_in_slot(int task, Spot spot) const;
-  int change_around(int task, int skipped) const;
+  int change_around(int task, int skipped);
+  bool accepts(int change, bool is_shift);
   int hold_change(int task, Spot from, Spot to);
   void refresh(int task);
   void refresh_all();
   int surcharge(int task, Spot spot) const;
   int bank_cost(int task) const;
-  int tolerance();
   void try_move(int task);
   void try_shift(int task);
   bool gather(int task, int step);
@@ -121,6 +126,7 @@ class Placer {
   bool has_holds_ = false;  // false if no two tasks with different issue slots can collide
   bool saving_registers_ = false;
   int temperature_ = 0;
+  int64_t breaks_left_ = 0;
 
   std::vector<WeightedEdge> edges_;  // as Problem::dependences
   std::vector<std::vector<int>> incident_;
@@ -131,12 +137,13 @@ class Placer {
   std::vector<int> hold_penalty_;
   std::span<const Tie> ties_;
   std::vector<TieState> tie_states_;
-  std::vector<std::vector<int>> ties_of_;           // by task
-  std::vector<std::vector<Surcharge>> surcharges_;  // by task
+  std::vector<std::vector<int>> ties_of_;       // by task
+  std::vector<std::map<int, int>> surcharges_;  // by task and cell
   std::vector<int> troubled_;  // the tasks that broke a constraint at the last review
 
   std::vector<int> group_;  // the tasks of a shift
   std::vector<uint8_t> in_group_;
+  std::vector<std::pair<int, int>> moved_;  // what `change_around` was given since `accepts`
 };
 
 }  // namespace graft::search

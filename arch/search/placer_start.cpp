@@ -43,12 +43,12 @@ Placer::Placer(const Problem& problem, std::span<const Tie> ties, const BankMode
       issuing_(static_cast<size_t>(fabric_.size()) * ii, -1),
       holds_(problem.kernel.size()),
       ties_(ties),
-      tie_states_(ties.size(), {kFirstPenalty, 0}),
       ties_of_(problem.kernel.size()),
       surcharges_(problem.kernel.size()),
       in_group_(problem.kernel.size()) {
   list_holds();
   for (int tie = 0; tie < std::ssize(ties); ++tie) {
+    tie_states_.push_back({kFirstPenalty, 0, ties[tie].options.front()});
     for (const int task : ties[tie].tasks) ties_of_[task].push_back(tie);
   }
   // In a long chain, a dependence that once gives way has too much to push aside to be mended.

@@ -26,7 +26,7 @@ constexpr int kSmallKernel = 12;
 /// The longest paths between the tasks of each strong component.
 class Paths {
  public:
-  Paths(const Problem& problem, const std::vector<int>& components, int ii)
+  Paths(const Problem& problem, const std::vector<uint32_t>& components, int ii)
       : from_(problem.kernel.size()) {
     std::vector<Dependence> inner;
     for (const Dependence& edge : problem.dependences) {
@@ -62,8 +62,8 @@ class Paths {
 class PlacementFormula {
  public:
   /// The first task of each component among `tasks` anchors the times of the others.
-  PlacementFormula(const Problem& problem, const std::vector<int>& components, const Paths& paths,
-                   int ii, const std::vector<int>& tasks)
+  PlacementFormula(const Problem& problem, const std::vector<uint32_t>& components,
+                   const Paths& paths, int ii, const std::vector<int>& tasks)
       : problem_(problem), fabric_(problem.fabric), ii_(ii), tasks_(tasks), of_(components.size()) {
     solver_.set("quiet", 1);
     solver_.configure("plain");
@@ -72,7 +72,7 @@ class PlacementFormula {
     solver_.set("lucky", 0);
     solver_.add(kTrue);
     solver_.add(0);
-    std::map<int, int> anchors;
+    std::map<uint32_t, int> anchors;
     for (const int task : tasks) {
       const int anchor = anchors.try_emplace(components[task], task).first->second;
       const int offsets = anchor == tasks[0] ? 0 : ii - 1;
@@ -311,7 +311,7 @@ std::vector<int> by_urgency(const Problem& problem, const Paths& paths) {
 Refutation place_recurrences(const Problem& problem, int ii, int conflicts) {
   const int size = problem.kernel.size();
   if (size > kMaxTasks) return {};
-  const std::vector<int> components = strong_components(size, problem.dependences);
+  const std::vector<uint32_t> components = strong_components(size, problem.dependences);
   const Paths paths(problem, components, ii);
   const std::vector<int> urgent = by_urgency(problem, paths);
 

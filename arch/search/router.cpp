@@ -137,8 +137,7 @@ int ModuloRouter::raise_prices() {
 }
 
 bool ModuloRouter::congested(int net) const {
-  const std::vector<int>& claims = trees_[net].claims;
-  return std::any_of(claims.begin(), claims.end(), [&](int held) { return users_[held] > 1; });
+  return std::ranges::any_of(trees_[net].claims, [&](int held) { return users_[held] > 1; });
 }
 
 int ModuloRouter::price(int resource, int base) const {

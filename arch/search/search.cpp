@@ -33,6 +33,10 @@ constexpr int kAttemptsAtLowII = 12;
 constexpr int kShorteningAttempts = 2;
 constexpr int kQuickRepairs = 12;
 constexpr int kThoroughRepairs = 60;
+// Where ties can hold, nearly every attempt gets them to in this many sweeps with each one broken.
+constexpr int kQuickEndurance = 10;
+constexpr int kThoroughEndurance = 20;
+constexpr int kSecuringEndurance = 60;
 
 constexpr int kRoutingWork = 5000;    // for each task and repair
 constexpr int kPatience = 1'000'000;  // few attempts on 4 by 4 tiles take so much
@@ -55,8 +59,9 @@ struct MappingAttempt {
   int ii = 0;
   int number = 0;  // 0 for the quick one, above that thorough, below that for a shorter schedule
   int sweeps = 0;
-  int repairs = 0;   // how often to place again after routing fails
-  int patience = 0;  // the routing work after which it ends if that is still far from done
+  int repairs = 0;    // how often to place again after routing fails
+  int patience = 0;   // the routing work after which it ends if that is still far from done
+  int endurance = 0;  // see Placer::anneal
   const Schedule* core = nullptr;
   int longest = INT_MAX;
 };
@@ -101,7 +106,7 @@ MapResult describe(const Problem& problem, const Schedule& schedule, const Modul
 /// What an attempt came to.
 struct AttemptResult {
   MapResult result;
-  bool hopeless = false;   // it was given up, far from a routing
+  bool hopeless = false;   // it was given up, with its ties jammed or far from a routing
   int64_t work = 0;        // of the router
   bool congested = false;  // a large kernel was so far from a routing that no repair was tried
 };
@@ -112,7 +117,8 @@ AttemptResult run(const MappingAttempt& attempt, const BankModel& banks,
   const Problem& problem = *attempt.problem;
   Placer placer(problem, attempt.ties, banks, attempt.ii, mix_bits(attempt.ii) + attempt.number,
                 attempt.number > 0);
-  if (!placer.start(attempt.core) || !placer.anneal(attempt.sweeps)) return {};
+  if (!placer.start(attempt.core)) return {};
+  if (!placer.anneal(attempt.sweeps, attempt.endurance)) return {.hopeless = placer.is_jammed()};
   if (excess_values(problem, placer.schedule()) > -kSpareRegisters) {
     placer.save_registers();
     if (!placer.anneal(attempt.sweeps) || excess_values(problem, placer.schedule()) > 0) return {};
@@ -143,6 +149,15 @@ AttemptResult run(const MappingAttempt& attempt, const BankModel& banks,
     }
   }
   return {.work = router.work()};
+}
+
+/// What each attempt finds.
+std::vector<MapResult> run_each(std::span<const MappingAttempt> attempts, const BankModel& banks) {
+  std::vector<MapResult> results(attempts.size());
+  for_each_job(attempts.size(), [&](size_t i) {
+    results[i] = run(attempts[i], banks, [] { return false; }).result;
+  });
+  return results;
 }
 
 /// The first attempt in the list that succeeds, however many threads run them. Otherwise the
@@ -186,6 +201,8 @@ class IISearch {
     for (int low = whole_.bound.ii, high = best.found() ? best.mapping.ii : limit_ + 1;
          low < high;) {
       const int ii = congested_ && best.found() ? (low + high) / 2 : high - 1;
+      // Where failing is an error, no attempt gives up on its ties.
+      endurance_ = best.found() || options_.max_ii > 0 ? scaled(kThoroughEndurance) : INT_MAX;
       MapResult lower = try_thoroughly(ii);
       if (lower.found()) {
         best = std::move(lower);
@@ -195,12 +212,13 @@ class IISearch {
       }
     }
     if (best.found()) secure_return(best);
-    if (best.found()) avoid_stalls(best);
-    if (best.found()) shorten(best);
+    const bool is_useful = (best.found() ? best.mapping.ii : limit_ + 1) <= options_.useful_ii;
+    if (best.found() && is_useful) avoid_stalls(best);
+    if (best.found() && is_useful) shorten(best);
     const int end = best.found() ? best.mapping.ii : limit_ + 1;
+    const bool proves = options_.prove && is_useful;
     int& bound = best.lower_bound = whole_.bound.ii;
-    while (bound < end && (options_.prove || verdicts_.contains({&whole_, bound})) &&
-           refuted(bound)) {
+    while (bound < end && (proves || verdicts_.contains({&whole_, bound})) && refuted(bound)) {
       ++bound;
     }
     assert(!best.found() || bound <= best.mapping.ii);
@@ -255,6 +273,12 @@ class IISearch {
     return scaled(base + base * std::min(whole_.kernel.size(), kLargeKernel) / 100);
   }
 
+  MappingAttempt attempt_at(const Problem& problem, int ii, int number, int base_sweeps,
+                            int repairs) const {
+    return {&problem,          ties_,     ii, number, sweeps(base_sweeps), repairs,
+            scaled(kPatience), endurance_};
+  }
+
   MapResult try_quickly(int ii) {
     report("mapping", ii);
     for (const int side : sides(ii)) {
@@ -289,8 +313,8 @@ class IISearch {
     const int count = scaled(kThoroughAttempts + kAttemptsAtLowII / (ii * ii));
     for (int number = 1; number <= count; ++number) {
       const bool seeded = known.kind == Refutation::Kind::placed && number % 2 == 1;
-      attempts.push_back({&problem, ties_, ii, number, sweeps(kThoroughSweeps), kThoroughRepairs,
-                          scaled(kPatience), seeded ? &known.core : nullptr});
+      attempts.push_back(attempt_at(problem, ii, number, kThoroughSweeps, kThoroughRepairs));
+      if (seeded) attempts.back().core = &known.core;
     }
     const size_t scouts = std::min<size_t>(scaled(kScouts), attempts.size());
     AttemptResult trial = first_success(std::span(attempts).first(scouts), banks_);
@@ -304,8 +328,7 @@ class IISearch {
   }
 
   MapResult try_once(const Problem& problem, int ii, int number) {
-    const MappingAttempt attempt{
-        &problem, ties_, ii, number, sweeps(kQuickSweeps), kQuickRepairs, scaled(kPatience)};
+    const MappingAttempt attempt = attempt_at(problem, ii, number, kQuickSweeps, kQuickRepairs);
     AttemptResult trial = run(attempt, banks_, [] { return false; });
     congested_ |= trial.congested;
     return note(attempt, std::move(trial.result));
@@ -320,17 +343,18 @@ class IISearch {
   /// return_value, so for that it is worth a cycle of II.
   void secure_return(MapResult& best) {
     const Array& array = *whole_.fabric.array;
-    if (array.lock_step()) return;
-    secure_ties_ = find_ties(whole_.kernel, Draining::never);
-    if (secure_ties_.size() == ties_.size()) return;
     const int spare =
         std::ranges::count(whole_.kernel.tasks, Op::return_value, &Task::op) > 0 ? 1 : 0;
+    if (array.lock_step() || (spare == 0 && best.mapping.ii > options_.useful_ii)) return;
+    secure_ties_ = find_ties(whole_.kernel, Draining::never);
+    if (secure_ties_.size() == ties_.size()) return;
     const int highest = std::min(best.mapping.ii + spare, array.ctrl_mem_items);
     for (int ii = best.mapping.ii; ii <= highest; ++ii) {
       std::vector<MappingAttempt> attempts;
       for (int number = 0; number < scaled(kThoroughAttempts); ++number) {
         attempts.push_back({last_success_.problem, secure_ties_, ii, number,
                             sweeps(kThoroughSweeps), kThoroughRepairs, scaled(kPatience),
+                            scaled(kSecuringEndurance),
                             ii == best.mapping.ii ? last_success_.core : nullptr});
       }
       if (MapResult result = note(attempts[0], first_success(attempts, banks_).result);
@@ -353,12 +377,9 @@ class IISearch {
         // Sparing attempts and others take turns.
         attempts.push_back({found.problem, ties_, ii, (kThoroughSweeps + i) * (i % 2 == 0 ? 1 : -1),
                             sweeps(kThoroughSweeps), kQuickRepairs, scaled(kPatience),
-                            ii == found.ii ? found.core : nullptr});
+                            found.endurance, ii == found.ii ? found.core : nullptr});
       }
-      std::vector<MapResult> results(attempts.size());
-      for_each_job(attempts.size(), [&](size_t i) {
-        results[i] = run(attempts[i], banks_, [] { return false; }).result;
-      });
+      std::vector<MapResult> results = run_each(attempts, banks_);
       for (size_t i = 0; i < results.size(); ++i) {
         if (results[i].found() && results[i].pace() < best.pace()) {
           best = note(attempts[i], std::move(results[i]));
@@ -372,16 +393,14 @@ class IISearch {
     const int least = whole_.least_length(best.mapping.ii);
     // Where routes are what limits II, an attempt that also asks for short ones fails.
     if (best.length <= least + least / kNegligibleShare || congested_) return;
-    std::vector<MapResult> results(scaled(kShorteningAttempts));
-    for_each_job(results.size(), [&](size_t i) {
-      MappingAttempt attempt = last_success_;
-      attempt.number = -1 - static_cast<int>(i);
+    std::vector<MappingAttempt> attempts(scaled(kShorteningAttempts), last_success_);
+    for (int number = 0; MappingAttempt & attempt : attempts) {
+      attempt.number = --number;
       attempt.sweeps = sweeps(kShorteningSweeps);
       attempt.repairs = kQuickRepairs;
       attempt.longest = best.length + 1;  // a repair may still gain a little
-      results[i] = run(attempt, banks_, [] { return false; }).result;
-    });
-    for (MapResult& result : results) {
+    }
+    for (MapResult& result : run_each(attempts, banks_)) {
       if (result.found() &&
           std::pair(result.stalls, result.length) < std::pair(best.stalls, best.length)) {
         best = std::move(result);
@@ -398,6 +417,7 @@ class IISearch {
   std::vector<Tie> secure_ties_;
   std::map<int, Problem> windows_;
   std::map<std::pair<const Problem*, int>, Refutation> verdicts_;
+  int endurance_ = scaled(kQuickEndurance);
   bool congested_ = false;  // at some II
   MappingAttempt last_success_;
 };

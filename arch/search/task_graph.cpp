@@ -1,14 +1,13 @@
 #include "arch/search/task_graph.h"
 
 #include <algorithm>
-#include <boost/graph/compressed_sparse_row_graph.hpp>
-#include <boost/graph/strong_components.hpp>
 #include <cassert>
 #include <climits>
 #include <utility>
 
 #include "arch/array.h"
 #include "engine/analysis/ordering.h"
+#include "engine/analysis/recurrences.h"
 #include "support/error.h"
 
 namespace graft::search {
@@ -257,22 +256,14 @@ std::vector<Tie> find_ties(const TaskGraph& kernel, Draining draining) {
   return ties;
 }
 
-std::vector<int> strong_components(int tasks, std::span<const Dependence> dependences) {
-  std::vector<std::pair<size_t, size_t>> reversed;
-  reversed.reserve(dependences.size());
-  for (const Dependence& edge : dependences) reversed.emplace_back(edge.to, edge.from);
-  const boost::compressed_sparse_row_graph<> graph(boost::edges_are_sorted, reversed.begin(),
-                                                   reversed.end(), tasks);
-  std::vector<int> component(tasks);
-  if (tasks > 0) {
-    boost::strong_components(graph, boost::make_iterator_property_map(
-                                        component.begin(), get(boost::vertex_index, graph)));
-  }
-  return component;
+std::vector<uint32_t> strong_components(int tasks, std::span<const Dependence> dependences) {
+  Arcs arcs;
+  for (const Dependence& edge : dependences) arcs.emplace_back(edge.to, edge.from);
+  return graft::strong_components(static_cast<uint32_t>(tasks), arcs);
 }
 
 Recurrence slowest_recurrence(int tasks, std::span<const Dependence> dependences) {
-  const std::vector<int> component = strong_components(tasks, dependences);
+  const std::vector<uint32_t> component = strong_components(tasks, dependences);
   std::vector<int> cyclic;
   for (int i = 0; i < std::ssize(dependences); ++i) {
     if (component[dependences[i].from] == component[dependences[i].to]) cyclic.push_back(i);

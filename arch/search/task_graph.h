@@ -97,7 +97,7 @@ struct Recurrence {
 Recurrence slowest_recurrence(int tasks, std::span<const Dependence> dependences);
 
 /// For each task, the number of its strong component.
-std::vector<int> strong_components(int tasks, std::span<const Dependence> dependences);
+std::vector<uint32_t> strong_components(int tasks, std::span<const Dependence> dependences);
 
 /// Raises each time to the longest path that leads to it from a task that has a time. Tasks
 /// without one hold kNoPath. `ii` must be at least that of the slowest recurrence.

@@ -5,6 +5,7 @@
 #include "arch/fit.h"
 #include "arch/legality.h"
 #include "arch/needs.h"
+#include "arch/search/placer.h"
 #include "interp/arguments.h"
 #include "interp/made_up.h"
 #include "interp/run.h"
@@ -181,6 +182,26 @@ TEST_CASE("without lock step, a value is returned only after the stores") {
   const Graph graph = case_graph("no_loop/top_tested.folded.mlir");
   const Mapping mapping = map_graph(graph, with("lock_step", "false")).mapping;
   CHECK(unprotected_edges(graph, mapping, Draining::never).empty());
+}
+
+TEST_CASE("the placer gives up on ties that stay broken, however many sweeps it has") {
+  Graph graph;
+  graph.result = Type::integer(32);
+  graph.arguments = {graph.result, Type::pointer()};
+  const Value value = graph.add(Op::grant_once, graph.result, {graph.argument(0)});
+  const Value address = graph.add(Op::grant_once, Type::pointer(), {graph.argument(1)});
+  graph.add(Op::store, Type::boolean(), {value, address});
+  graph.add(Op::return_value, {}, {value});
+  const Array array = with("lock_step", "false");
+  const search::TaskGraph kernel(graph, array.latencies);
+  const search::Problem problem(kernel, array);
+  const search::BankModel banks(kernel, array);
+  const std::vector<search::Tie> ties = search::find_ties(kernel, Draining::never);
+  REQUIRE((problem.admits(1) && !ties.empty()));
+  // At II 1 no two ops share a tile, so no tie can hold.
+  search::Placer placer(problem, ties, banks, 1, 1, false);
+  REQUIRE(placer.start(nullptr));
+  CHECK_FALSE(placer.anneal(1 << 29, 50));
 }
 
 TEST_CASE("an op with state starts a round only when the last is over") {
