@@ -7,6 +7,7 @@
 
 #include "commands/compile_report.h"
 #include "commands/files.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace graft::commands {
@@ -38,10 +39,15 @@ CommandResult rewrite(const Settings& settings) {
   lenient.source.keeps_unknown_ops = true;
   Module module = read_input(lenient, settings.input, rules.ops);
   seconds.add("read", watch.lap());
+  std::vector<RewriteReport> reports(module.functions.size());
+  const RewriteOptions options{.trace = rewrite_printer(settings, module.functions[0].graph.file)};
+  const size_t jobs = options.trace ? 1 : reports.size();  // a trace goes function by function
+  for_each_job(jobs, [&](size_t job) {
+    for (size_t i = job; i < reports.size(); i += jobs)
+      reports[i] = rewrite_function(module.functions[i], rules, options);
+  });
   RewriteReport total;
-  for (Function& function : module.functions) {
-    const RewriteReport done = rewrite_function(
-        function, rules, {.trace = rewrite_printer(settings, function.graph.file)});
+  for (const RewriteReport& done : reports) {
     std::ranges::for_each(done.notes, settings.console.note);
     total.ops_before += done.ops_before;
     total.ops_after += done.ops_after;

@@ -11,7 +11,11 @@
 
 namespace graft {
 
-/// Calls `work` with each number below `jobs`, in parallel.
+/// Whether work that may prove needless can run beside other work. No result may depend on this.
+bool has_several_threads();
+
+/// Calls `work` with each number below `jobs`, in parallel. If any throw, this throws what the
+/// first of them does.
 void for_each_job(size_t jobs, const std::function<void(size_t)>& work);
 
 /// Small enough to share out a graph of 100,000 ops, and large enough that a kernel is one run.
@@ -24,8 +28,6 @@ using RunWork = std::function<void(size_t run, uint32_t begin, uint32_t end)>;
 /// Cuts the items into runs, whose bounds do not depend on the number of threads, and calls `work`
 /// for each, in parallel.
 void for_each_run(size_t items, const RunWork& work);
-/// The same on the calling thread alone, in order.
-void for_each_run_serially(size_t items, const RunWork& work);
 
 /// Calls `make(job, text)` in parallel, and hands the texts to `take` in order, one at a time.
 /// `text` may still hold that of an earlier job.

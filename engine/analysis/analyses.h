@@ -14,10 +14,11 @@ class ControlTree;
 class Definitions;
 class Dependences;
 class Guards;
+struct KnownCounters;
 class Origins;
 class Recurrences;
 class Rounds;
-class TokenChains;
+struct TokenChains;
 class TokenTurns;
 class Users;
 
@@ -30,6 +31,9 @@ class Analyses {
 
   const Graph& graph;
 
+  /// Lets a new user of them ask the solver as much as the first could.
+  void renew_budgets();
+
   const Users& users();
   const AliasSets& alias_sets();
   Clocks& clocks();
@@ -40,6 +44,7 @@ class Analyses {
   ClosedForms& values();
   /// Forms that see through casts, and may be right in their low bits only.
   ClosedForms& addresses();
+  KnownCounters& counters();
   Dependences& dependences();
   SpeculativeRounds& speculative_rounds();
   Guards& guards();

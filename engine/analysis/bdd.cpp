@@ -15,6 +15,7 @@ namespace {
 
 constexpr uint32_t kStepsPerOperation = 20'000;
 constexpr uint32_t kStepsWhenFull = 16;
+constexpr size_t kFirstSize = 1024;  // enough for most kernels
 constexpr size_t kFullSize = size_t{1} << 22;
 constexpr unsigned kMaxBddDepth = 4'000;
 constexpr Formula kTooLarge = UINT32_MAX;
@@ -26,20 +27,25 @@ struct KeyHash {
     return (uint64_t{key[0]} << 32 | key[1]) + key[2] * 0x9e3779b97f4a7c15;
   }
 };
+using Table = boost::unordered_flat_map<Key, Formula, KeyHash>;
 
 }  // namespace
 
 struct Bdd::Tables {
-  boost::unordered_flat_map<Key, Formula, KeyHash> unique;    // by level, low and high
-  boost::unordered_flat_map<Key, Formula, KeyHash> combined;  // by the operands of `choose`
+  Table unique;    // by level, low and high
+  Table combined;  // by the operands of `choose`
 };
 
-Bdd::Bdd()
-    : decisions_{{0, kNever, kNever, kImpossible, false}, {0, kAlways, kAlways, 0, false}},
-      tables_(std::make_unique<Tables>()) {}
-
-Bdd& Bdd::operator=(Bdd&&) noexcept = default;
+Bdd::Bdd() : tables_(new Tables{Table(kFirstSize), Table(kFirstSize)}) { clear(); }
 Bdd::~Bdd() = default;
+
+void Bdd::clear() {
+  decisions_ = {{0, kNever, kNever, kImpossible, false}, {0, kAlways, kAlways, 0, false}};
+  state_at_level_ = {kNoState};
+  state_count_ = 0;
+  tables_->unique.clear();
+  tables_->combined.clear();
+}
 
 Formula Bdd::new_state() { return new_variable(state_count_++); }
 
@@ -93,18 +99,36 @@ Formula Bdd::combine(Formula condition, Formula then, Formula otherwise, unsigne
   }
   if (steps_left_ == 0 || depth > kMaxBddDepth) return kTooLarge;
   --steps_left_;
-  const auto branch = [&](Formula Decision::*side) {
-    const auto at = [&](Formula f) {
-      return decisions_[f].level == level ? decisions_[f].*side : f;
-    };
-    return combine(at(condition), at(then), at(otherwise), depth + 1);
+  const auto follow = [&](Formula Decision::*side) {
+    return combine(branch(condition, level, side), branch(then, level, side),
+                   branch(otherwise, level, side), depth + 1);
   };
-  const Formula low = branch(&Decision::low);
-  const Formula high = low == kTooLarge ? low : branch(&Decision::high);
+  const Formula low = follow(&Decision::low);
+  const Formula high = low == kTooLarge ? low : follow(&Decision::high);
   if (high == kTooLarge) return high;
   const Formula result = decision(level, low, high);
   tables_->combined[key] = result;
   return result;
+}
+
+bool Bdd::meet(Formula a, Formula b) {
+  steps_left_ = kStepsPerOperation;
+  return meet(a, b, 0);
+}
+
+bool Bdd::meet(Formula a, Formula b, unsigned depth) {
+  if (a == kNever || b == kNever) return false;
+  if (a == kAlways || b == kAlways || a == b) return true;
+  const Key key{a, b, kNever};
+  if (const auto found = tables_->combined.find(key); found != tables_->combined.end())
+    return found->second != kNever;
+  if (steps_left_-- == 0 || depth > kMaxBddDepth) return true;
+  const uint32_t level = std::max(decisions_[a].level, decisions_[b].level);
+  for (const auto side : {&Decision::low, &Decision::high}) {
+    if (meet(branch(a, level, side), branch(b, level, side), depth + 1)) return true;
+  }
+  tables_->combined[key] = kNever;
+  return false;
 }
 
 bool Bdd::satisfiable(Formula formula, States known) const {

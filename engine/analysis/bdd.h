@@ -21,8 +21,10 @@ enum class States : uint8_t { any, at_most_one, exactly_one };
 class Bdd {
  public:
   Bdd();
-  Bdd& operator=(Bdd&&) noexcept;
   ~Bdd();
+
+  /// Forgets all formulas, and keeps the memory.
+  void clear();
 
   Formula new_condition() { return new_variable(kNoState); }
   Formula new_state();
@@ -32,6 +34,9 @@ class Bdd {
   Formula either(Formula a, Formula b) { return choose(a, kAlways, b); }
   Formula without(Formula a, Formula b) { return choose(b, kNever, a); }
   Formula negate(Formula a) { return choose(a, kNever, kAlways); }
+
+  /// Whether the two can be true together. It stops at the first way, and builds nothing.
+  bool meet(Formula a, Formula b);
 
   /// Whether some assignment that `known` allows makes the formula true. Takes constant time.
   bool satisfiable(Formula formula, States known) const;
@@ -55,10 +60,14 @@ class Bdd {
 
   Formula new_variable(uint32_t state);
   Formula decision(uint32_t level, Formula low, Formula high);
+  Formula branch(Formula formula, uint32_t level, Formula Decision::*side) const {
+    return decisions_[formula].level == level ? decisions_[formula].*side : formula;
+  }
+  bool meet(Formula a, Formula b, unsigned depth);
   Formula combine(Formula condition, Formula then, Formula otherwise, unsigned depth);
 
   std::vector<Decision> decisions_;
-  std::vector<uint32_t> state_at_level_{kNoState};
+  std::vector<uint32_t> state_at_level_;
   uint32_t state_count_ = 0;
   std::unique_ptr<Tables> tables_;
   uint32_t steps_left_ = 0;

@@ -20,6 +20,18 @@ bool is_sample(const Graph& graph, NodeId id) {
   return op >= Op::first_declared && graph.info(id).name == "sample" && !graph.ops->has_meaning(op);
 }
 
+std::vector<Value> equal_reserves(const Graph& graph) {
+  std::vector<Value> equal(graph.size());
+  std::map<std::vector<Value>, Value> first;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].op != Op::prev) continue;
+    const auto feeds = graph.operands(id);
+    const auto [entry, fresh] = first.try_emplace({feeds.begin(), feeds.end()}, Value::wire(id));
+    if (!fresh) equal[id] = entry->second;
+  }
+  return equal;
+}
+
 /// Guesses that all states are one and all carried booleans true, and refines until that holds.
 class ClockBuilder {
  public:
@@ -28,7 +40,7 @@ class ClockBuilder {
         graph_(clocks.graph_),
         bdd_(clocks.bdd),
         stop_at_return_(stop_at_return),
-        source_(graph_.size()),
+        source_(equal_reserves(graph_)),
         carrier_of_(graph_.size(), kNoCarrier) {
     find_carriers();
   }
@@ -65,7 +77,6 @@ class ClockBuilder {
   void find_carriers() {
     enum : uint8_t { as_value = 1, as_parent = 2, as_bound = 4 };
     std::vector<uint8_t> readers(graph_.size());
-    std::map<std::vector<Value>, Value> reserves;
     for (NodeId id = 0; id < graph_.size(); ++id) {
       const auto operands = graph_.operands(id);
       const Op op = graph_[id].op;
@@ -77,12 +88,7 @@ class ClockBuilder {
       }
       const bool copies = op == Op::grant_predicate || op == Op::grant_once ||
                           op == Op::grant_always || op == Op::constant || is_sample(graph_, id);
-      source_[id] = copies ? source(operands[0]) : Value::wire(id);
-      // A mapped graph has a reserve of its own for each reader.
-      if (op == Op::prev) {
-        source_[id] =
-            reserves.try_emplace({operands.begin(), operands.end()}, source_[id]).first->second;
-      }
+      if (!source_[id]) source_[id] = copies ? source(operands[0]) : Value::wire(id);
     }
     for (NodeId id = 0; id < graph_.size(); ++id) {
       // No clock depends on a bound, whose state would only overlap that of its loop.
@@ -107,7 +113,7 @@ class ClockBuilder {
   }
 
   void evaluate() {
-    bdd_ = Bdd();
+    bdd_.clear();
     comparisons_.clear();
     state_of_group_.assign(group_count_, 0);
     overrun_of_group_.assign(group_count_, kNever);
@@ -282,19 +288,21 @@ class ClockBuilder {
     std::set<std::pair<uint32_t, uint32_t>> covers;
     for (uint32_t wide = 0; wide < group_count_; ++wide) {
       for (uint32_t narrow = 0; narrow < group_count_ && carries_data[wide]; ++narrow) {
-        const Formula meet = bdd_.both(of_group[wide].next, of_group[narrow].next);
-        if (wide != narrow && bdd_.satisfiable(meet, States::any)) covers.emplace(wide, narrow);
+        if (wide != narrow && bdd_.meet(of_group[wide].next, of_group[narrow].next))
+          covers.emplace(wide, narrow);
       }
     }
     for (bool dropped = true; dropped;) {
+      std::map<uint32_t, Formula> below;  // by wide group
+      for (const auto& [wide, narrow] : covers)
+        below[wide] = bdd_.either(below[wide], of_group[narrow].now);
       Formula assumed = kAlways;
-      for (const auto& [wide, narrow] : covers) {
-        assumed = bdd_.without(assumed, bdd_.without(of_group[narrow].now, of_group[wide].now));
-      }
+      for (const auto& [wide, narrows] : below)
+        assumed = bdd_.without(assumed, bdd_.without(narrows, of_group[wide].now));
       dropped = 0 != std::erase_if(covers, [&](const auto& pair) {
                   const Formula alone =
                       bdd_.without(of_group[pair.second].next, of_group[pair.first].next);
-                  return bdd_.both(assumed, alone) != kNever;
+                  return bdd_.meet(assumed, alone);
                 });
     }
     std::set<uint32_t> overruns;

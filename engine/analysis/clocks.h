@@ -17,6 +17,10 @@ namespace graft {
 /// the pace of its second.
 bool is_sample(const Graph& graph, NodeId id);
 
+/// For each reserve with the feeds of an earlier one, that one. A mapped graph has a reserve of its
+/// own for each reader.
+std::vector<Value> equal_reserves(const Graph& graph);
+
 class Clocks {
  public:
   explicit Clocks(const Graph& graph);

@@ -16,8 +16,9 @@ constexpr Wide kMaxSlack = Wide{1} << 24;
 void add_multiple(ClosedForm& total, const ClosedForm& part, Wide factor) {
   total.width = std::min(total.width, part.width);
   // A slack that is subtracted lowers the least value.
-  total.sum =
-      (total.sum + (part.sum + (factor < 0 ? part.slack : 0)) * factor).wrapped(total.width);
+  if (factor < 0) total.sum.add_multiple(part.slack, factor);
+  total.sum.add_multiple(part.sum, factor);
+  total.sum.wrap_to(total.width);
   total.slack = std::min(total.slack + part.slack * (factor < 0 ? -factor : factor), kMaxSlack);
 }
 
@@ -38,9 +39,10 @@ std::vector<Value> ClosedForm::symbols() const {
 ClosedForm ClosedForms::of(Value value, int depth) {
   if (const std::optional<int64_t> number = function_.number(value)) return {*number};
   const Value origin = function_.origin(value);
-  // While it is being computed, a value that leads back to itself is its own symbol.
-  const auto [entry, is_new] = known_.try_emplace(origin.bits(), ClosedForm{symbol_of(origin)});
+  const auto [entry, is_new] = known_.try_emplace(origin.bits());
   ClosedForm& known = entry->second;
+  // While it is being computed, a value that leads back to itself is its own symbol.
+  if (is_new) known.sum = symbol_of(origin);
   const auto made = is_new && depth < kMaxFormDepth ? function_.made_by(origin) : std::nullopt;
   if (std::optional<ClosedForm> form = made ? computed(*made, depth + 1) : std::nullopt) {
     const bool is_small = form->sum.terms().size() <= kMaxTerms &&
@@ -221,7 +223,6 @@ std::optional<int64_t> ClosedForms::difference(Value a, Value b) {
   if (function_.type_of(b).width() != width) return std::nullopt;
   ClosedForm form = of(a);
   add_multiple(form, of(b), -1);
-  form.sum = form.sum.wrapped(width);
   const std::optional<Wide> number = as_number(form, width);
   return number ? std::optional(static_cast<int64_t>(*number)) : std::nullopt;
 }

@@ -214,7 +214,7 @@ class ControlTreeBuilder {
     return block;
   }
 
-  bool exclusive(Id a, Id b) { return bdd_.both(blocks_[a].reach, blocks_[b].reach) == kNever; }
+  bool exclusive(Id a, Id b) { return !bdd_.meet(blocks_[a].reach, blocks_[b].reach); }
 
   /// Whether `from` ticks at most once for each tick of `top`: it has left each loop between them.
   bool ticks_once(Id from, Id top) {
@@ -372,8 +372,7 @@ bool ControlTree::repeats_in(Id block, Id header) const {
   if (by_rounds_) return true;
   Bdd& bdd = analyses_.clocks().bdd;
   for (Id at = block; at != blocks_[header].parent; at = blocks_[at].parent) {
-    if (blocks_[at].heads_loop &&
-        bdd.both(blocks_[block].reach, blocks_[blocks_[at].back].reach) != kNever)
+    if (blocks_[at].heads_loop && bdd.meet(blocks_[block].reach, blocks_[blocks_[at].back].reach))
       return true;
   }
   return false;

@@ -53,16 +53,16 @@ std::optional<Progression> RoundDefinitions::progression(Value value) const {
   return found;
 }
 
-std::optional<Counter> Counter::behind(Analyses& analyses, Value value) {
-  if (!analyses.graph.type(value).is_integer()) return std::nullopt;
+const std::optional<Counter>& Counter::behind(Analyses& analyses, Value value) {
+  const auto [entry, is_new] = analyses.counters().try_emplace(value.bits());
+  if (!is_new || !analyses.graph.type(value).is_integer()) return entry->second;
   const auto offset = analyses.values().as_offset(value);
-  if (!offset) return std::nullopt;
-  Counter counter(analyses);
-  std::tie(counter.header, counter.offset) = *offset;
-  std::optional<Induction> induction = Induction::of(analyses, counter.header);
-  if (!induction) return std::nullopt;
-  counter.induction = std::move(*induction);
-  return counter;
+  if (auto induction = offset ? Induction::of(analyses, offset->first) : std::nullopt) {
+    Counter& counter = entry->second.emplace(Counter(analyses));
+    std::tie(counter.header, counter.offset) = *offset;
+    counter.induction = std::move(*induction);
+  }
+  return entry->second;
 }
 
 Formula Counter::stepping() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_map>
 
 #include "engine/analysis/analyses.h"
 #include "engine/analysis/closed_forms.h"
@@ -49,7 +50,7 @@ class RoundDefinitions final : public Definitions {
 /// A value that is a constant away from a loop header which moves by a constant step.
 class Counter {
  public:
-  static std::optional<Counter> behind(Analyses& analyses, Value value);
+  static const std::optional<Counter>& behind(Analyses& analyses, Value value);
 
   Value header;
   int64_t offset = 0;  // the value minus the header
@@ -75,6 +76,9 @@ class Counter {
 
   Analyses* analyses_;
 };
+
+/// The answers of `Counter::behind`, by `Value::bits`. Each rule on a loop asks several times.
+struct KnownCounters : std::unordered_map<uint32_t, std::optional<Counter>> {};
 
 /// What a loop_control adds to its index, if that is a number.
 std::optional<int64_t> step_of_loop(const Graph& graph, NodeId loop);

@@ -65,11 +65,7 @@ class Dependences::Meeting {
       const auto loop = CountingOp::of(graph_, Value::wire(id));
       if (loop && clocks.implies(clock, clocks.valid(id))) assume_running(*loop, moment);
     }
-    for (const auto& [test, holds] : dependences_.tests_on(clock)) {
-      const Compare written = Compare::of(graph_, test);
-      const Compare known = holds ? written : written.inverted();
-      const Value left = graph_.operand(test, 0);
-      const Value right = graph_.operand(test, 1);
+    for (const auto& [left, known, right] : dependences_.tests_on(clock)) {
       const Polynomial first = exact(left, moment);
       system.require(first, known, exact(right, moment),
                      graph_.type(left.is_wire() ? left : right).width());
@@ -164,12 +160,9 @@ class Dependences::Meeting {
     const std::optional<Induction> induction = Induction::of(analyses_, symbol);
     return induction && std::ranges::all_of(induction->steps, [&](Value next) {
              const auto& tests = dependences_.tests_on(analyses_.clocks().valid(next));
-             return std::ranges::any_of(tests, [&](const std::pair<NodeId, bool>& test) {
-               Compare known = Compare::of(graph_, test.first);
-               if (!test.second) known = known.inverted();
-               const size_t side = graph_.operand(test.first, 0) == symbol ? 0 : 1;
-               if (side == 1) known = known.mirrored();
-               return graph_.operand(test.first, side) == symbol && !known.is_unsigned() &&
+             return std::ranges::any_of(tests, [&](const KnownTest& fact) {
+               const Compare known = fact.left == symbol ? fact.test : fact.test.mirrored();
+               return (fact.left == symbol || fact.right == symbol) && !known.is_unsigned() &&
                       !known.holds_if_equal() &&
                       !(step > 0 ? known.holds_if_greater() : known.holds_if_less());
              });
@@ -239,14 +232,20 @@ std::optional<uint64_t> Dependences::Addresses::offset() const {
   return zero_extend(static_cast<uint64_t>(apart.constant()), width);
 }
 
+const std::optional<ClosedForm>& Dependences::address_of(NodeId access) {
+  const auto [entry, is_new] = addresses_.try_emplace(access);
+  if (is_new) entry->second = analyses_.addresses().address({analyses_.graph, access});
+  return entry->second;
+}
+
 std::optional<Dependences::Addresses> Dependences::addresses(NodeId earlier, NodeId later) {
   const Graph& graph = analyses_.graph;
   if (!Access::is_one(graph[earlier].op) || !Access::is_one(graph[later].op) ||
       accessed_type(graph, earlier).width() != accessed_type(graph, later).width()) {
     return std::nullopt;
   }
-  const std::optional<ClosedForm> a = analyses_.addresses().address({graph, earlier});
-  const std::optional<ClosedForm> b = analyses_.addresses().address({graph, later});
+  const std::optional<ClosedForm>& a = address_of(earlier);
+  const std::optional<ClosedForm>& b = address_of(later);
   if (!a || !b) return std::nullopt;
   // Offsets from different bases cannot be compared.
   for (const uint32_t symbol : (a->sum - b->sum).symbols()) {
@@ -255,17 +254,12 @@ std::optional<Dependences::Addresses> Dependences::addresses(NodeId earlier, Nod
   return Addresses{*a, *b, std::min(a->width, b->width)};
 }
 
-const std::vector<std::pair<NodeId, bool>>& Dependences::tests_on(Formula clock) {
+const std::vector<KnownTest>& Dependences::tests_on(Formula clock) {
   constexpr size_t kMaxTests = 4;
   const Graph& graph = analyses_.graph;
-  Clocks& clocks = analyses_.clocks();
   const auto [entry, is_new] = tests_.try_emplace(clock);
   for (NodeId id = graph.size(); is_new && id-- > 0 && entry->second.size() < kMaxTests;) {
-    if (graph[id].op != Op::icmp || !graph.type(graph.operand(id, 0)).is_integer()) continue;
-    const bool holds = clocks.implies(clock, clocks.is_true(Value::wire(id)));
-    if (holds || clocks.implies(clock, clocks.is_false(Value::wire(id)))) {
-      entry->second.emplace_back(id, holds);
-    }
+    if (const auto known = KnownTest::on(analyses_, clock, id)) entry->second.push_back(*known);
   }
   return entry->second;
 }
@@ -291,21 +285,21 @@ bool Dependences::within_round(NodeId a, NodeId b) {
   return meeting.least_distance(*pair) == 0;
 }
 
+int Dependences::over(Formula event, bool delayed, Formula from, Formula to) {
+  Rounds& rounds = analyses_.rounds();
+  return delayed ? rounds.distance(from, event) + rounds.gap(event, to)
+                 : rounds.gap(from, event) + rounds.distance(event, to);
+}
+
 int Dependences::over_change(Value symbol, Formula from, Formula to) {
   if (analyses_.origins().is_fixed(symbol)) return Rounds::kNoWay;
-  Rounds& rounds = analyses_.rounds();
-  const Formula change = analyses_.clocks().valid(symbol);
-  return rounds.gap(from, change) + rounds.distance(change, to);
+  return over(analyses_.clocks().valid(symbol), false, from, to);
 }
 
 std::optional<Dependences::Stepping> Dependences::stepping(Value symbol, Formula from, Formula to) {
   const Graph& graph = analyses_.graph;
   Clocks& clocks = analyses_.clocks();
   Rounds& rounds = analyses_.rounds();
-  const auto over = [&](Formula restart, bool delayed) {
-    return delayed ? rounds.distance(from, restart) + rounds.gap(restart, to)
-                   : rounds.gap(from, restart) + rounds.distance(restart, to);
-  };
   if (const auto loop = CountingOp::of(graph, symbol)) {
     if (!loop->step) return std::nullopt;
     const Formula ends = clocks.is_false(loop->more);
@@ -313,7 +307,7 @@ std::optional<Dependences::Stepping> Dependences::stepping(Value symbol, Formula
                                rounds.gap(ends, from, clocks.valid(symbol)) != Rounds::kNoWay;
     return Stepping{*loop->step, loop->runs_once ? Rounds::kNoWay
                                  : outlives_loop ? 1
-                                                 : over(ends, true)};
+                                                 : over(ends, true, from, to)};
   }
   std::optional<Induction> induction = Induction::of(analyses_, symbol);
   if (!induction) induction = induction_by_index(analyses_, symbol);
@@ -321,7 +315,7 @@ std::optional<Dependences::Stepping> Dependences::stepping(Value symbol, Formula
   Stepping found{induction->step, Rounds::kNoWay};
   for (const Induction::Input& start : induction->starts) {
     found.over_restart =
-        std::min(found.over_restart, over(clocks.valid(start.value), start.delayed));
+        std::min(found.over_restart, over(clocks.valid(start.value), start.delayed, from, to));
   }
   return found;
 }
@@ -329,7 +323,6 @@ std::optional<Dependences::Stepping> Dependences::stepping(Value symbol, Formula
 std::optional<int> Dependences::over_restart_if_it_moves(Value symbol, const Addresses& pair,
                                                          Formula from, Formula to) {
   Clocks& clocks = analyses_.clocks();
-  Rounds& rounds = analyses_.rounds();
   std::vector<Induction::Input> inputs = header_inputs(analyses_.graph, symbol);
   const std::optional<Polynomial> factor = pair.earlier.sum.factor_of(symbol.bits());
   if (inputs.size() != 2 || !factor || !factor->is_constant() ||
@@ -354,8 +347,7 @@ std::optional<int> Dependences::over_restart_if_it_moves(Value symbol, const Add
   zero.sum = 0;
   if (meeting.least_distance({step, zero, std::min(step.width, pair.width)}) == 0)
     return std::nullopt;
-  return inputs[0].delayed ? rounds.distance(from, entry) + rounds.gap(entry, to)
-                           : rounds.gap(from, entry) + rounds.distance(entry, to);
+  return over(entry, inputs[0].delayed, from, to);
 }
 
 int Dependences::by_offset(const Addresses& pair, Formula from, Formula to, bool& is_exact) {

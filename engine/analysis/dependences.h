@@ -6,10 +6,9 @@
 
 #include "engine/analysis/analyses.h"
 #include "engine/analysis/counters.h"
+#include "engine/analysis/ranges.h"
 
 namespace graft {
-
-struct CountingOp;
 
 class Dependences {
  public:
@@ -48,8 +47,11 @@ class Dependences {
     int over_restart;
   };
 
+  const std::optional<ClosedForm>& address_of(NodeId access);
   std::optional<Addresses> addresses(NodeId earlier, NodeId later);
   std::optional<Stepping> stepping(Value symbol, Formula from, Formula to);
+  /// The fewest rounds between the two with one on `event` between them.
+  int over(Formula event, bool delayed, Formula from, Formula to);
   int over_change(Value symbol, Formula from, Formula to);
   /// For a symbol whose step comes at run time, and is known to change the address.
   std::optional<int> over_restart_if_it_moves(Value symbol, const Addresses& pair, Formula from,
@@ -59,10 +61,11 @@ class Dependences {
   /// Whether the symbol keeps its value from the first index of a loop_control to the last.
   bool is_steady(Value symbol, const CountingOp& loop);
   /// The integer compares that have one outcome in all rounds of a clock.
-  const std::vector<std::pair<NodeId, bool>>& tests_on(Formula clock);
+  const std::vector<KnownTest>& tests_on(Formula clock);
 
   Analyses& analyses_;
-  std::map<Formula, std::vector<std::pair<NodeId, bool>>> tests_;
+  std::map<Formula, std::vector<KnownTest>> tests_;
+  std::map<NodeId, std::optional<ClosedForm>> addresses_;
   int questions_left_ = 256;  // for the solver; a large graph has very many pairs
 };
 

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <cassert>
-#include <map>
+#include <numeric>
 
 #include "engine/analysis/recurrences.h"
 
@@ -14,20 +14,6 @@ namespace graft {
 namespace {
 
 constexpr int kMaxNesting = 8;
-
-/// For each reserve with the feeds of an earlier one, that one. A mapped graph has a reserve of its
-/// own for each reader.
-std::vector<Value> equal_reserves(const Graph& graph) {
-  std::vector<Value> equal(graph.size());
-  std::map<std::vector<Value>, Value> first;
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    if (graph[id].op != Op::prev) continue;
-    const auto feeds = graph.operands(id);
-    const auto [entry, fresh] = first.try_emplace({feeds.begin(), feeds.end()}, Value::wire(id));
-    if (!fresh) equal[id] = entry->second;
-  }
-  return equal;
-}
 
 /// The operands whose value the node passes on.
 std::span<const Value> copied(const std::vector<Value>& equal, const Graph& graph, NodeId id) {
@@ -56,26 +42,28 @@ bool is_pure(const OpInfo& info) {
   return !info.lenient && !info.pinned && !info.accesses_memory();
 }
 
-Origins::Origins(const Graph& graph, Clocks& clocks)
-    : graph_(graph),
-      clocks_(clocks),
-      equal_reserves_(equal_reserves(graph)),
-      origins_(graph.size()),
-      held_(graph.size(), kNever),
-      fixed_(graph.size()) {
+Origins::Origins(Analyses& analyses)
+    : analyses_(analyses),
+      graph_(analyses.graph),
+      equal_reserves_(equal_reserves(graph_)),
+      origins_(graph_.size()),
+      first_members_(graph_.size()),
+      fixed_(graph_.size()) {
+  std::iota(first_members_.begin(), first_members_.end(), 0);
   std::vector<NodeId> copies;
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    if (copied(equal_reserves_, graph, id).empty()) {
+  for (NodeId id = 0; id < graph_.size(); ++id) {
+    if (copied(equal_reserves_, graph_, id).empty()) {
       origins_[id] = Value::wire(id);
     } else {
       copies.push_back(id);
     }
   }
   resolve(std::move(copies));
-  for (NodeId id = 0; id < graph.size(); ++id) {
+  for (NodeId id = 0; id < graph_.size(); ++id) {
     assert(origins_[id] && of(origins_[id]) == origins_[id]);
-    const auto operands = graph.operands(id);
-    fixed_[id] = is_pure(graph.info(id)) && graph[id].op != Op::dead && graph[id].op != Op::input &&
+    const auto operands = graph_.operands(id);
+    fixed_[id] = is_pure(graph_.info(id)) && graph_[id].op != Op::dead &&
+                 graph_[id].op != Op::input &&
                  std::ranges::all_of(operands, [&](Value value) { return is_fixed(value); });
   }
 }
@@ -108,11 +96,8 @@ void Origins::resolve(std::vector<NodeId> copies) {
 void Origins::resolve_component(std::span<const NodeId> members, std::vector<NodeId>& unresolved) {
   Value origin;
   bool several = false;
-  Formula held = kNever;
   std::vector<NodeId> entries;
   for (const NodeId id : members) {
-    if (graph_[id].op == Op::prev && !equal_reserves_[id])
-      held = clocks_.bdd.either(held, clocks_.valid(id));
     for (const Value value : copied(equal_reserves_, graph_, id)) {
       if (value.is_wire() && std::binary_search(members.begin(), members.end(), value.node())) {
         continue;
@@ -124,13 +109,13 @@ void Origins::resolve_component(std::span<const NodeId> members, std::vector<Nod
       entries.push_back(id);
       several = several || (origin && origin != of(value));
       origin = of(value);
-      if (value.is_wire()) held = clocks_.bdd.either(held, held_[value.node()]);
     }
   }
   for (const NodeId id : members) {
     if (origin && !several) {
       origins_[id] = origin;
-      held_[id] = held;
+      first_members_[id] = members[0];
+      copies_.push_back(id);
     } else if (!origin || std::binary_search(entries.begin(), entries.end(), id)) {
       origins_[id] = Value::wire(id);
     } else {
@@ -139,9 +124,24 @@ void Origins::resolve_component(std::span<const NodeId> members, std::vector<Nod
   }
 }
 
+Formula Origins::held(Value value) const {
+  if (held_.empty()) {
+    Clocks& clocks = analyses_.clocks();
+    held_.assign(graph_.size(), kNever);
+    for (const NodeId id : copies_) {
+      Formula& own = held_[first_members_[id]];
+      if (graph_[id].op == Op::prev && !equal_reserves_[id])
+        own = clocks.bdd.either(own, clocks.valid(id));
+      for (const Value input : copied(equal_reserves_, graph_, id))
+        own = clocks.bdd.either(own, held(input));
+    }
+  }
+  return value.is_wire() ? held_[first_members_[value.node()]] : kNever;
+}
+
 bool Origins::outlasts(Value other, Value copy) const {
-  return !is_held(copy) || is_fixed(other) ||
-         !clocks_.overlap(held_[copy.node()], clocks_.valid(other));
+  Clocks& clocks = analyses_.clocks();
+  return is_fixed(other) || !is_held(copy) || !clocks.overlap(held(copy), clocks.valid(other));
 }
 
 }  // namespace graft

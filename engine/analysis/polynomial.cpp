@@ -48,23 +48,29 @@ void Polynomial::add(const Monomial& monomial, Wide coefficient) {
   if (at->second == 0) terms_.erase(at);
 }
 
+void Polynomial::add_multiple(const Polynomial& other, Wide factor) {
+  for (const auto& [monomial, coefficient] : other.terms_)
+    add(monomial, static_cast<Wide>(static_cast<Bits>(coefficient) * static_cast<Bits>(factor)));
+}
+
+void Polynomial::wrap_to(unsigned width) {
+  for (Term& term : terms_) term.second = wrap(static_cast<uint64_t>(term.second), width);
+  std::erase_if(terms_, [](const Term& term) { return term.second == 0; });
+}
+
 Polynomial Polynomial::wrapped(unsigned width) const {
-  Polynomial made;
-  for (const auto& [monomial, coefficient] : terms_) {
-    made.add(monomial, wrap(static_cast<uint64_t>(coefficient), width));
-  }
+  Polynomial made = *this;
+  made.wrap_to(width);
   return made;
 }
 
 Polynomial operator+(Polynomial a, const Polynomial& b) {
-  for (const auto& [monomial, coefficient] : b.terms_) a.add(monomial, coefficient);
+  a.add_multiple(b, 1);
   return a;
 }
 
 Polynomial operator-(Polynomial a, const Polynomial& b) {
-  for (const auto& [monomial, coefficient] : b.terms_) {
-    a.add(monomial, static_cast<Wide>(-static_cast<Bits>(coefficient)));
-  }
+  a.add_multiple(b, -1);
   return a;
 }
 

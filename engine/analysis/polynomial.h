@@ -41,8 +41,10 @@ class Polynomial {
   std::optional<Polynomial> factor_of(uint32_t symbol) const;
 
   void add(const Monomial& monomial, Wide coefficient);
+  void add_multiple(const Polynomial& other, Wide factor);
   /// The same in the low `width` bits, with coefficients that are signed numbers of that width.
   Polynomial wrapped(unsigned width) const;
+  void wrap_to(unsigned width);
 
   /// With each symbol replaced by the polynomial that `meaning` gives for it.
   template <typename Meaning>

@@ -15,26 +15,29 @@ constexpr int64_t kSmallStep = int64_t{1} << 14;
 
 }  // namespace
 
+std::optional<KnownTest> KnownTest::on(Analyses& analyses, Formula clock, NodeId id) {
+  const Graph& graph = analyses.graph;
+  if (graph[id].op != Op::icmp || !graph.type(graph.operand(id, 0)).is_integer()) return {};
+  Clocks& clocks = analyses.clocks();
+  const bool holds = clocks.implies(clock, clocks.is_true(Value::wire(id)));
+  if (!holds && !clocks.implies(clock, clocks.is_false(Value::wire(id)))) return {};
+  const Compare test = Compare::of(graph, id);
+  return KnownTest{graph.operand(id, 0), holds ? test : test.inverted(), graph.operand(id, 1)};
+}
+
 Ranges::Ranges(Analyses& analyses, Value when)
     : analyses_(analyses), graph_(analyses.graph), clock_(analyses.clocks().valid(when)) {
-  Clocks& clocks = analyses.clocks();
   std::vector<Value> walk{when};
   for (size_t next = 0; next < std::min(walk.size(), kMaxWalk); ++next) {
     const Value value = walk[next];
     if (!value.is_wire() || graph_.op(value) == Op::prev) continue;
-    const auto operands = graph_.operands(value.node());
-    for (const Value operand : operands) {
+    for (const Value operand : graph_.operands(value.node())) {
       if (operand.is_wire() && std::count(walk.begin(), walk.end(), operand) == 0) {
         walk.push_back(operand);
       }
     }
-    if (graph_.op(value) != Op::icmp || !graph_.type(operands[0]).is_integer()) continue;
-    const bool holds = clocks.implies(clock_, clocks.is_true(value));
-    if (!holds && !clocks.implies(clock_, clocks.is_false(value))) continue;
-    const Compare written = Compare::of(graph_, value.node());
-    const Compare test = holds ? written : written.inverted();
-    facts_.push_back({operands[0], test, operands[1]});
-    facts_.push_back({operands[1], test.mirrored(), operands[0]});
+    if (const auto known = KnownTest::on(analyses, clock_, value.node()))
+      facts_.insert(facts_.end(), {*known, {known->right, known->test.mirrored(), known->left}});
   }
 }
 
@@ -72,7 +75,7 @@ Interval Ranges::bounds(Value value, bool current) {
   // The tests come first, as they say the most and the ops could use up the steps.
   std::vector<std::pair<Compare, Interval>> tests;
   for (size_t i = 0; i < facts_.size() && (current || analyses_.origins().is_fixed(value)); ++i) {
-    const Fact& fact = facts_[i];
+    const KnownTest& fact = facts_[i];
     if (equal(fact.left, value)) tests.emplace_back(fact.test, bounds(fact.right, false));
   }
   const Value origin = analyses_.origins().of(value);
@@ -119,7 +122,7 @@ bool Ranges::ordered(Value a, int64_t a_offset, Value b, int64_t b_offset) {
     a = extended(a, Op::sext);
     b = extended(b, Op::sext);
   }
-  return std::any_of(facts_.begin(), facts_.end(), [&](const Fact& fact) {
+  return std::any_of(facts_.begin(), facts_.end(), [&](const KnownTest& fact) {
     return !fact.test.is_unsigned() && !fact.test.holds_if_greater() &&
            !(needs_gap && fact.test.holds_if_equal()) && equal(fact.left, a) &&
            equal(fact.right, b);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "engine/analysis/analyses.h"
@@ -8,6 +9,16 @@
 #include "engine/graph/compare.h"
 
 namespace graft {
+
+/// A relation that holds between two integers.
+struct KnownTest {
+  /// What a node says, if it is a compare of integers with one outcome in all rounds of the clock.
+  static std::optional<KnownTest> on(Analyses& analyses, Formula clock, NodeId id);
+
+  Value left;
+  Compare test;
+  Value right;
+};
 
 /// What the integers of a predicate graph can be in the rounds in which one value is valid, going
 /// by the tests that gate it. All bounds are signed.
@@ -21,12 +32,6 @@ class Ranges {
   bool ordered(Value a, int64_t a_offset, Value b, int64_t b_offset);
 
  private:
-  struct Fact {
-    Value left;
-    Compare test;
-    Value right;
-  };
-
   Interval bounds(Value value, bool current);
   Interval computed_bounds(Value value, bool current);
   void narrow(Interval& range, Compare test, Interval other) const;
@@ -37,7 +42,7 @@ class Ranges {
   Analyses& analyses_;
   const Graph& graph_;
   Formula clock_;
-  std::vector<Fact> facts_;  // each also mirrored
+  std::vector<KnownTest> facts_;  // each also mirrored
   int steps_left_ = 0;
 };
 

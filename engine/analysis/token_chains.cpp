@@ -76,37 +76,26 @@ bool waits_for(Analyses& analyses, NodeId later, NodeId earlier) {
   return false;
 }
 
-TokenChains::TokenChains(Analyses& analyses) : links_(analyses.graph.size()) {
+TokenChains::TokenChains(Analyses& analyses) : is_ordered(analyses.graph.size()) {
   const auto writes = [&](NodeId id) { return analyses.graph.info(id).writes; };
-  std::vector<NodeId> free_stores;
   for (const Group& group : group_by_array(analyses)) {
     const std::vector<NodeId>& accesses = group.accesses;
     if (std::none_of(accesses.begin(), accesses.end(), writes)) continue;
-    std::vector<NodeId> ordered;
+    std::vector<NodeId> chain;
     for (const NodeId id : accesses) {
       if (accesses.size() > kMaxCompared || std::ranges::any_of(accesses, [&](NodeId other) {
             return other != id && needs_order(analyses, std::min(id, other), std::max(id, other));
           })) {
-        ordered.push_back(id);
+        assert(!is_ordered[id]);
+        is_ordered[id] = true;
+        chain.push_back(id);
       } else if (writes(id)) {
         free_stores.push_back(id);
       }
     }
-    add_chain(ordered, true);
+    if (!chain.empty()) ordered.push_back(std::move(chain));
   }
   std::sort(free_stores.begin(), free_stores.end());
-  add_chain(free_stores, false);
-}
-
-void TokenChains::add_chain(const std::vector<NodeId>& accesses, bool ordered) {
-  if (accesses.empty()) return;
-  ends_.push_back(Value::wire(accesses.back()));
-  Value before;
-  for (const NodeId id : accesses) {
-    assert(!links_[id].last && (!before || before.node() < id));
-    links_[id] = {ordered, before, ends_.back()};
-    before = Value::wire(id);
-  }
 }
 
 }  // namespace graft

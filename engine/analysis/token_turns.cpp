@@ -24,12 +24,8 @@ size_t shared_length(const std::vector<ControlTree::Id>& a, const std::vector<Co
 TokenTurns::TokenTurns(Analyses& analyses)
     : analyses_(analyses), tree_(analyses.control_tree()), turns_(analyses.graph.size()) {
   const TokenChains& chains = analyses.token_chains();
-  for (const Value last : chains.ends()) {
-    std::vector<NodeId> chain;
-    for (Value at = last; at; at = chains.of(at.node()).before) chain.push_back(at.node());
-    chains.of(last.node()).ordered ? plan_chain(std::move(chain))
-                                   : plan_free_stores(std::move(chain));
-  }
+  for (const std::vector<NodeId>& chain : chains.ordered) plan_chain(chain);
+  if (!chains.free_stores.empty()) plan_free_stores(chains.free_stores);
 }
 
 /// Sorts the chain, and gives each access's blocks from the root down, and none after the last.

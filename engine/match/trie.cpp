@@ -10,8 +10,6 @@
 namespace graft {
 namespace {
 
-bool by_key(const Trie::Branch& a, const Trie::Branch& b) { return a.key < b.key; }
-
 bool has_user_step(const Step& step) {
   return step.kind == Step::Kind::user || (step.plan != nullptr && !step.plan->asked.empty()) ||
          std::any_of(step.absent.begin(), step.absent.end(), has_user_step);
@@ -47,7 +45,7 @@ uint32_t Trie::follow(uint32_t state, const Step& step, uint32_t rule) {
   for (const uint64_t key : keys) {
     added.key = key;
     auto& branches = choice->branches;
-    branches.insert(std::upper_bound(branches.begin(), branches.end(), added, by_key), added);
+    branches.insert(std::ranges::upper_bound(branches, key, {}, &Branch::key), added);
     choice->filter |= uint64_t{1} << (key % 64);
     if (state != 0) continue;
     starts_.resize(std::max<size_t>(starts_.size(), key + 1));
@@ -64,6 +62,19 @@ void Trie::add(std::span<const Step> steps, uint32_t rule) {
     looks_at_users_ |= has_user_step(step);
   }
   states_[state].rules.push_back(rule);
+
+  const Step& root = steps[0];
+  uint64_t wanted = kAnyOperands;
+  for (const Step& step : steps.subspan(1)) {
+    if (step.in < root.out || step.in >= root.out + root.count) continue;
+    if (step.kind == Step::Kind::immediate) wanted = bit_of(Op::dead) | bit_of(Op::constant);
+    if (step.kind != Step::Kind::open) continue;
+    wanted = 0;
+    for (const Op op : step.ops) wanted |= bit_of(op);
+    break;
+  }
+  wanted_operands_.resize(starts_.size() + 1);
+  for (const Op op : root.ops) wanted_operands_[static_cast<size_t>(op)] |= wanted;
 }
 
 }  // namespace graft

@@ -55,11 +55,29 @@ class Trie {
   }
   bool looks_at_users() const { return looks_at_users_; }
 
+  // Two quick tests rule out most ops before a matcher looks at them.
+
+  /// Whether any rule starts at this op.
+  bool may_start(Op op) const { return wanted_by(op) != 0; }
+  /// Whether an operand is of a kind that such a rule needs.
+  bool may_match(const Graph& graph, const Node& node) const {
+    uint64_t present = kAnyOperands;
+    for (const Value value : graph.operands(node)) present |= bit_of(graph.op(value));
+    return (present & wanted_by(node.op)) != 0;
+  }
+
  private:
+  static constexpr uint64_t kAnyOperands = uint64_t{1} << 63;
+  static constexpr uint64_t bit_of(Op op) { return uint64_t{1} << (static_cast<size_t>(op) % 64); }
+
+  uint64_t wanted_by(Op op) const {
+    return wanted_operands_[std::min(static_cast<size_t>(op), starts_.size())];
+  }
   uint32_t follow(uint32_t state, const Step& step, uint32_t rule);
 
   std::vector<State> states_{1};
   std::vector<std::vector<Branch>> starts_;
+  std::vector<uint64_t> wanted_operands_{0};  // by op, then a 0; an immediate counts as `dead`
   bool looks_at_users_ = false;
 };
 

@@ -17,6 +17,12 @@ constexpr size_t kLookAhead = 16;  // a large graph is not in the cache
 
 const UserLists& Editor::users() { return users_ ? *users_ : users_.emplace(graph_); }
 
+Analyses& Editor::analyses() {
+  assert(arranged_ && counted_);
+  if (analyses_) analyses_->renew_budgets();
+  return analyses_ ? *analyses_ : analyses_.emplace(graph_);
+}
+
 /// Applies a patch that only overwrites one node with known values, which any thread can do.
 bool Editor::overwrite(PatchRef patch, UseChanges& changes) {
   const auto nodes = patch.all->nodes_of(patch.index);
@@ -224,25 +230,8 @@ bool Editor::arrange(bool checks_order) {
   return true;
 }
 
-Editor::Saved Editor::save() const {
-  Saved saved{graph_.nodes, {}, graph_.names};
-  for (const Node& node : graph_.nodes) {
-    if (node.operand_count <= Node::kInlineOperands) continue;
-    const auto operands = graph_.operands(node);
-    saved.long_operands.insert(saved.long_operands.end(), operands.begin(), operands.end());
-  }
-  return saved;
-}
-
-void Editor::restore(const Saved& saved) {
-  graph_.nodes = saved.nodes;
-  graph_.names = saved.names;
-  auto next = saved.long_operands.begin();
-  for (NodeId id = 0; id < graph_.size(); ++id) {
-    if (graph_[id].operand_count <= Node::kInlineOperands) continue;
-    for (Value& value : graph_.operands(id)) value = *next++;
-  }
-  assert(next == saved.long_operands.end());
+void Editor::restore(const Graph& saved) {
+  graph_ = saved;
   note_arranged();
 }
 
@@ -250,6 +239,7 @@ void Editor::note_arranged() {
   positions_ = {graph_.size(), {}};
   arranged_ = true;
   users_.reset();
+  analyses_.reset();
   counted_ = false;
 }
 

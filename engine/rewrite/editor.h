@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/analysis/alias_sets.h"
+#include "engine/analysis/analyses.h"
 #include "engine/match/user_lists.h"
 #include "engine/rewrite/patch.h"
 #include "engine/rewrite/use_counts.h"
@@ -38,6 +38,8 @@ class Editor {
 
   std::span<const uint32_t> uses() const { return uses_.all(); }
   const UserLists& users();
+  /// Of a graph that is arranged and swept. They last until it changes, also from phase to phase.
+  Analyses& analyses();
 
   /// Commits by passes over the whole graph, which suits many patches. They must be in the order
   /// of their roots. Call `sweep` next, which has nothing to do if the patches are known to leave
@@ -53,14 +55,8 @@ class Editor {
   /// keeps conflicting accesses in order and looks for cycles. Returns false if there is one.
   bool arrange(bool checks_order = false);
 
-  struct Saved {
-    std::vector<Node> nodes;
-    std::vector<Value> long_operands;  // which nodes only point to
-    ValueNames names;
-  };
-  /// The graph must be arranged.
-  Saved save() const;
-  void restore(const Saved& saved);
+  /// Goes back to a copy that was made while the graph was arranged.
+  void restore(const Graph& saved);
 
  private:
   void note_arranged();
@@ -74,6 +70,7 @@ class Editor {
   UseCounts uses_;
   Positions positions_;
   std::optional<UserLists> users_;
+  std::optional<Analyses> analyses_;
   std::vector<UseChanges> changes_;  // of `commit_all`, for each run of the graph
   bool counted_ = false;
   bool arranged_ = false;

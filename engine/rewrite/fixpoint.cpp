@@ -13,7 +13,6 @@
 
 #include "engine/analysis/analyses.h"
 #include "engine/analysis/value_numbering.h"
-#include "engine/match/root_filter.h"
 #include "engine/rewrite/patch.h"
 #include "engine/rules/op_class.h"
 #include "support/parallel.h"
@@ -36,7 +35,6 @@ class Fixpoint {
         graph_(run.graph),
         phase_(phase),
         rules_(rules),
-        filter_(*graph_.ops),
         careful_(phase.once),
         fired_(recipes_.size()),
         fired_late_(recipes_.size()),
@@ -44,9 +42,9 @@ class Fixpoint {
         scan_limit_(kScannedNodes + kSpareScans * graph_.size()) {
     for (const CompiledRule& recipe : recipes_) {
       const Plan& plan = *recipe.plan;
-      filter_.add(plan.steps);
       depth_ = std::max(depth_, plan.depth);
       careful_ |= plan.traits.needs_dataflow();
+      needs_analyses_ |= plan.traits.whole_graph || plan.traits.moves_memory;
       if (!plan.traits.finds_twins) continue;
       for (const OpForm& form : plan.rule.pattern) {
         const std::vector<Op> members = members_of(form, *graph_.ops);
@@ -69,7 +67,7 @@ class Fixpoint {
       match(worklist, nullptr);
       select();
       if (chosen_.empty() && !worklist) break;
-      record();
+      record(describe());
       if (chosen_.empty()) {
         worklist.reset();
       } else if (chosen_.size() * kNodesPerChange < graph_.size()) {
@@ -84,15 +82,14 @@ class Fixpoint {
 
   /// Analyses a graph that is in order before each round, and checks it for cycles afterwards.
   void run_carefully() {
-    run_.editor.arrange();
+    if (!run_.editor.arrange()) return;  // the caller reports the cycle
     while (!run_.stopped()) {
       run_.editor.sweep();
-      Analyses analyses(graph_);
-      match({}, &analyses);
+      match({}, needs_analyses_ ? &run_.editor.analyses() : nullptr);
       select();
       if (chosen_.empty()) break;
       if (phase_.once) return commit_once();
-      const Editor::Saved saved = run_.editor.save();
+      const Graph saved = graph_;
       const std::vector<RewriteEvent> events = describe();
       while (!chosen_.empty() && !commit_checked()) {
         run_.editor.restore(saved);
@@ -118,7 +115,7 @@ class Fixpoint {
 
   /// Leaves out each patch that would close a cycle together with those before it.
   void drop_cyclic_patches() {
-    const Editor::Saved saved = run_.editor.save();
+    const Graph saved = graph_;
     const auto commits = [&] {
       const bool is_acyclic = commit_checked();
       run_.editor.restore(saved);
@@ -134,7 +131,7 @@ class Fixpoint {
   void commit_once() {
     // Each choice may be left out, whereas a conversion is whole or nothing.
     if (phase_.chooses) drop_cyclic_patches();
-    record();
+    record(describe());
     if (!commit_checked()) {
       phase_.place.fail(fmt::format("the rules of '{}' close a cycle without 'prev'", phase_.name));
     }
@@ -161,17 +158,19 @@ class Fixpoint {
     const auto work = [&](size_t part, uint32_t begin, uint32_t end) {
       PatchBuilder builder(rules_, snapshot, users, refusals_, run_.patches[part]);
       const auto try_at = [&](NodeId root) {
-        if (filter_.may_match(graph_, graph_[root])) builder.try_at(root);
+        if (rules_.trie.may_match(graph_, graph_[root])) builder.try_at(root);
       };
       if (worklist) {
         for (uint32_t i = begin; i < end; ++i) try_at((*worklist)[i]);
         return;
       }
-      const auto may_start = [&](NodeId id) { return filter_.may_start(graph_[id].op); };
+      const auto may_start = [&](NodeId id) { return rules_.trie.may_start(graph_[id].op); };
       for (const NodeId root : Selection(begin, end, may_start)) try_at(root);
     };
-    // Analyses are made on demand, and so cannot be shared between threads.
-    analyses != nullptr ? for_each_run_serially(count, work) : for_each_run(count, work);
+    if (analyses == nullptr) return for_each_run(count, work);
+    // Analyses learn and spend budgets with each question, so the order of questions must be fixed.
+    for (size_t part = 0; part < parts_; ++part)
+      work(part, part * kRunLength, std::min(count, (part + 1) * kRunLength));
   }
 
   void select() {
@@ -227,8 +226,6 @@ class Fixpoint {
     return events;
   }
 
-  void record() { record(describe()); }
-
   void record(const std::vector<RewriteEvent>& events) {
     for (size_t i = 0; i < std::min(events.size(), chosen_.size()); ++i)
       run_.options.trace(events[i]);
@@ -262,9 +259,9 @@ class Fixpoint {
   const Phase& phase_;
   const RuleIndex& rules_;
   std::span<const CompiledRule> recipes_ = rules_.recipes;
-  RootFilter filter_;
   unsigned depth_ = 0;
   bool careful_;
+  bool needs_analyses_ = false;
   std::vector<Op> twin_ops_;
   Refusals refusals_;
   size_t parts_ = 0;

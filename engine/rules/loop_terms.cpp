@@ -12,7 +12,7 @@ Datum number_like(const Graph& graph, Value model, int64_t number) {
 
 template <bool goes_on_if>
 Datum stride(Analyses& analyses, Value x, Value test) {
-  const std::optional<Counter> found = Counter::behind(analyses, x);
+  const std::optional<Counter>& found = Counter::behind(analyses, x);
   Clocks& clocks = analyses.clocks();
   if (!found || !analyses.graph.type(test).is_boolean() || clocks.valid(x) != clocks.valid(test) ||
       !found->follows(clocks.valid(test),
@@ -23,29 +23,29 @@ Datum stride(Analyses& analyses, Value x, Value test) {
 }
 
 bool sole_exit(Analyses& analyses, Value x, Value test) {
-  const std::optional<Counter> found = Counter::behind(analyses, x);
+  const std::optional<Counter>& found = Counter::behind(analyses, x);
   Clocks& clocks = analyses.clocks();
   return found && analyses.graph.type(test).is_boolean() &&
          found->ends_only_by(clocks.valid(test), clocks.is_true(test));
 }
 
 bool steady(Analyses& analyses, Value value, Value x) {
-  const std::optional<Counter> found = Counter::behind(analyses, x);
+  const std::optional<Counter>& found = Counter::behind(analyses, x);
   return found && found->outlasted_by(value);
 }
 
 Value counter(Analyses& analyses, Value x) {
-  const std::optional<Counter> found = Counter::behind(analyses, x);
+  const std::optional<Counter>& found = Counter::behind(analyses, x);
   return found ? found->header : Value();
 }
 
 Datum offset(Analyses& analyses, Value x) {
-  const std::optional<Counter> found = Counter::behind(analyses, x);
+  const std::optional<Counter>& found = Counter::behind(analyses, x);
   return found ? number_like(analyses.graph, x, found->offset) : Datum();
 }
 
 Value entry(Analyses& analyses, Value x) {
-  const std::optional<Counter> found = Counter::behind(analyses, x);
+  const std::optional<Counter>& found = Counter::behind(analyses, x);
   return found && found->induction.starts.size() == 1 ? found->induction.starts[0].value : Value();
 }
 

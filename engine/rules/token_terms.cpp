@@ -63,7 +63,7 @@ bool at_return(Analyses& analyses, Value value) {
 }
 
 bool needs_turn(Analyses& analyses, Value access) {
-  return access.is_wire() && analyses.token_chains().of(access.node()).ordered;
+  return access.is_wire() && analyses.token_chains().is_ordered[access.node()];
 }
 
 Datum list_of(std::span<const Value> values) { return {.kind = Datum::Kind::list, .list = values}; }

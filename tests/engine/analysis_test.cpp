@@ -4,6 +4,7 @@
 #include "engine/analysis/dependences.h"
 #include "engine/analysis/ordering.h"
 #include "engine/analysis/rounds.h"
+#include "support/random.h"
 #include "tests/support/netlists.h"
 
 namespace graft::test {
@@ -107,6 +108,24 @@ TEST_CASE("the verifier accepts what it cannot decide, and all of Neura's graphs
       CHECK(error_of([&] { verify_clocks(graph); }) == "no error");
     }
   }
+}
+
+TEST_CASE("two formulas meet just where their conjunction can be true") {
+  Bdd bdd;
+  Random random(3);
+  std::vector<Formula> formulas{kNever, kAlways};
+  for (int i = 0; i < 5; ++i) formulas.push_back(bdd.new_condition());
+  int apart = 0;
+  for (int i = 0; i < 2000; ++i) {
+    const Formula a = formulas[random.below(formulas.size())];
+    const Formula b = formulas[random.below(formulas.size())];
+    const bool meet = bdd.meet(a, b);
+    REQUIRE(meet == (bdd.either(bdd.negate(a), bdd.negate(b)) != kAlways));
+    apart += meet ? 0 : 1;
+    formulas.push_back(i % 3 == 0 ? bdd.either(a, b) : bdd.without(a, b));
+  }
+  CHECK(apart > 100);
+  CHECK(apart < 1900);
 }
 
 }  // namespace graft::test

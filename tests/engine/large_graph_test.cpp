@@ -1,5 +1,6 @@
 // Graphs of several runs, whose work threads share out.
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include <utility>
 
@@ -7,6 +8,8 @@
 #include "engine/graph/netlist.h"
 #include "engine/rewrite/editor.h"
 #include "engine/rewrite/use_counts.h"
+#include "flow/passes.h"
+#include "support/error.h"
 #include "support/parallel.h"
 #include "support/random.h"
 #include "tests/support/netlists.h"
@@ -85,6 +88,56 @@ TEST_CASE("the shipped rules make the same of a tangled graph on any number of t
     // A new run counts the uses anew, and would find what wrong counts had hidden.
     CHECK(rewrite(shared, rules).rewrites == 0);
     CHECK(shared.size() == serial.size());
+  }
+}
+
+TEST_CASE("rules that ask analyses make the same of many loops on any number of threads") {
+  constexpr int kLoops = 800;
+  std::string body = R"(%total0 = "neura.constant"() <{value = 0 : i32}> : () -> i32)";
+  for (int n = 0; n < kLoops; ++n) {
+    body += fmt::format(R"(
+      %zero{0} = "neura.constant"() <{{value = 0 : i32}}> : () -> i32
+      neura.br %zero{0}, %total{0} : i32, i32 to ^head{0}
+    ^head{0}(%i{0}: i32, %total{1}: i32):
+      %more{0} = "neura.icmp"(%i{0}, %arg0) <{{cmpType = "slt"}}> : (i32, i32) -> i1
+      neura.cond_br %more{0} : i1 then to ^body{0} else to ^exit{0}
+    ^body{0}:
+      %sum{0} = "neura.add"(%total{1}, %i{0}) : (i32, i32) -> i32
+      %next{0} = "neura.add"(%i{0}) {{rhs_value = 1 : i32}} : (i32) -> i32
+      neura.br %next{0}, %sum{0} : i32, i32 to ^head{0}
+    ^exit{0}:)",
+                        n, n + 1);
+  }
+  body += fmt::format("\nreturn %total{} : i32", kLoops);
+  Graph serial = lower_control_flow(function_of("(%arg0: i32) -> i32", body));
+  REQUIRE(serial.size() > kRunLength);
+  Graph shared = serial;
+  const RuleSet rules = load_rules(std::vector<std::string>{"constants", "loops", "gates"});
+  on_threads(1, [&] { rewrite(serial, rules); });
+  on_threads(4, [&] { rewrite(shared, rules); });
+  CHECK(count_of(shared, "loop_control") == kLoops);
+  CHECK((netlist_text(shared) == netlist_text(serial)));
+  CHECK(result_of(shared, "[3]") == 3 * kLoops);
+}
+
+TEST_CASE("of the jobs that fail, the first says why") {
+  const auto fail = [](size_t job) {
+    if (job >= 499) throw Error(std::to_string(job));
+  };
+  for (int turn = 0; turn < 20; ++turn)
+    CHECK(error_of([&] { on_threads(4, [&] { for_each_job(1000, fail); }); }) == "499");
+}
+
+TEST_CASE("texts come in order, also where the last wave is not full") {
+  for (const size_t jobs : {0, 1, 16, 17, 100}) {
+    std::vector<std::string> taken;
+    on_threads(4, [&] {
+      make_texts_in_order(
+          jobs, [](size_t job, std::string& text) { text = std::to_string(job); },
+          [&](std::string_view text) { taken.emplace_back(text); });
+    });
+    REQUIRE(taken.size() == jobs);
+    for (size_t job = 0; job < jobs; ++job) CHECK(taken[job] == std::to_string(job));
   }
 }
 
