@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "engine/rewrite/editor.h"
 #include "support/error.h"
 
 namespace graft::mlir {
@@ -13,9 +14,10 @@ namespace {
 
 constexpr Type kOffsetType = Type::integer(64);
 
-/// Appends the ops for one gep. `operands` are its base and indices, as values of `graph`.
-Value add_gep(Graph& graph, const Node& gep, std::span<const Value> operands,
-              std::span<const Type> types, const StridedGep& strided) {
+/// Appends the ops that stand for a gep: arithmetic, and then a gep of one index.
+Value add_gep(Graph& graph, NodeId id, const StridedGep& strided) {
+  const Node gep = graph[id];
+  const std::vector<Value> operands(graph.operands(id).begin(), graph.operands(id).end());
   if (!strided.in_bytes && std::ranges::count(strided.strides, 1) == std::ssize(strided.strides))
     return graph.add_like(gep, operands);
   // The largest element that divides every stride leaves the least to multiply.
@@ -24,7 +26,7 @@ Value add_gep(Graph& graph, const Node& gep, std::span<const Value> operands,
   Value sum;
   for (size_t i = 1; i < operands.size(); ++i) {
     Value term = operands[i];
-    if (types[i].width() < 64) term = graph.add(Op::sext, kOffsetType, {term}, gep.line);
+    if (graph.type(term).width() < 64) term = graph.add(Op::sext, kOffsetType, {term}, gep.line);
     if (const int64_t factor = strided.strides[i - 1] / unit; factor != 1) {
       term = graph.add(Op::mul, kOffsetType, {term, graph.integer(kOffsetType, factor)}, gep.line);
     }
@@ -59,16 +61,14 @@ bool AddressReader::note_strides(const Statement& statement, NodeId id) {
   if (graph_[id].op != Op::gep)
     in_.fail(stated->whole.data(), "a gep has strides or elem_type, not both");
   std::vector<int64_t> strides;
-  const Parser::Detour detour(in_, *stated);
-  in_.expect('[');
-  in_.list(']', [&] { strides.push_back(in_.number().as(Type::integer(64)).integer()); });
+  in_.list_value(*stated, [&] { strides.push_back(in_.number().as(Type::integer(64)).integer()); });
   if (strides.size() + 1 != graph_[id].operand_count) {
     in_.fail(statement.name.data(),
              fmt::format("{} needs a stride for each index", statement.name));
   }
   // Neura made `strides` a property of the op when it came to count elements. Before that only its
   // interpreter read them, as an attribute, and in bytes.
-  strided_[id] = {id, std::move(strides), !stated->is_property};
+  strided_[id] = {std::move(strides), !stated->is_property};
   return true;
 }
 
@@ -89,58 +89,31 @@ void AddressReader::note_shape(NodeId id) {
   for (size_t i = indices - 1; i-- > 0;) {
     strides[i] = strides[i + 1] * static_cast<int64_t>(declared.shape[i]);
   }
-  strided_[id] = {id, std::move(strides), false};
+  strided_[id] = {std::move(strides), false};
 }
 
 void AddressReader::finish() {
   if (strided_.empty() && declared_.empty()) return;
-  std::vector<StridedGep> geps;
   for (NodeId id = 0; id < graph_.size(); ++id) {
     if (graph_[id].op == Op::gep && !strided_.contains(id)) note_shape(id);
   }
-  for (auto& [id, gep] : strided_) geps.push_back(std::move(gep));
-  if (geps.empty()) return;
-  const NodeId size = graph_.size();
-  const NodeId first = geps[0].id;
-  apply_strides(graph_, geps);
-  if (is_mapped_ && graph_.size() != size) {
-    graph_.fail(first, "no tile can weigh the indices of this gep; give the graph unmapped");
-  }
-}
-
-void apply_strides(Graph& graph, std::span<const StridedGep> geps) {
   // New ops go to the end at first, where they can name any value, and are then moved into place.
-  const NodeId old_size = graph.size();
+  const NodeId size = graph_.size();
   std::vector<NodeId> order;
-  std::vector<NodeId> moved(old_size);
-  for (NodeId id = 0; id < old_size; ++id) {
-    if (geps.empty() || geps.front().id != id) {
-      moved[id] = static_cast<NodeId>(order.size());
-      order.push_back(id);
-      continue;
+  for (NodeId id = 0; id < size; ++id) {
+    if (const auto strided = strided_.find(id); strided != strided_.end()) {
+      const NodeId first = graph_.size();
+      const NodeId last = add_gep(graph_, id, strided->second).node();
+      for (NodeId added = first; added < last; ++added) order.push_back(added);
+      graph_[id] = graph_[last];
     }
-    const std::vector<Value> operands(graph.operands(id).begin(), graph.operands(id).end());
-    std::vector<Type> types;
-    for (const Value operand : operands) types.push_back(graph.type(operand));
-    const NodeId first = graph.size();
-    add_gep(graph, Node(graph[id]), operands, types, geps.front());
-    for (NodeId added = first; added < graph.size(); ++added) {
-      moved.push_back(static_cast<NodeId>(order.size()));
-      order.push_back(added);
-    }
-    moved[id] = moved.back();
-    geps = geps.subspan(1);
+    order.push_back(id);
   }
-  Graph sorted = graph.empty_copy();
-  std::vector<Value> operands;
-  for (const NodeId id : order) {
-    operands.clear();
-    for (const Value value : graph.operands(id)) {
-      operands.push_back(value.is_wire() ? Value::wire(moved[value.node()]) : value);
-    }
-    sorted.add_like(graph[id], operands);
+  if (is_mapped_ && order.size() != size) {
+    graph_.fail(strided_.begin()->first,
+                "no tile can weigh the indices of this gep; give the graph unmapped");
   }
-  graph = std::move(sorted);
+  reorder(graph_, order);
 }
 
 }  // namespace graft::mlir

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <map>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -17,13 +16,9 @@ namespace graft::mlir {
 // A gep of Neura's adds up its indices, unless `strides` or the shape of a global weighs them.
 
 struct StridedGep {
-  NodeId id = kNoNode;
   std::vector<int64_t> strides;  // one for each index
   bool in_bytes = false;         // otherwise in elements of the array
 };
-
-/// Turns each of these geps, given in program order, into arithmetic and a gep of one index.
-void apply_strides(Graph& graph, std::span<const StridedGep> geps);
 
 class AddressReader {
  public:

@@ -85,14 +85,14 @@ class BodyReader {
       if (!name.empty()) define(name, {graph_.argument(i)});
     }
     if (graph_.form == Form::control_flow) graph_.add(Op::block, {}, {}, in_.line());
-    while (in_.peek() != '}') {
+    memo_.read_all([&] {
       if (in_.peek() == '^') {
         read_block();
       } else if (!recall_op()) {
         read_op();
       }
       if (graph_.nodes.capacity() == kSampleNodes) reserve_nodes();
-    }
+    });
     require_terminator();
     in_.expect('}');
     graph_.older_dialect |= syntax_.saw_older_spelling;
@@ -134,6 +134,9 @@ class BodyReader {
     const size_t bytes_per_node = in_.since(start_).size() / graph_.size() + 1;
     const size_t expected = 2 * kSampleNodes + in_.bytes_left() / bytes_per_node;
     names_.reserve(expected + expected / 8);
+    const size_t times = expected / graph_.size() * 3 / 2;  // later locations have more digits
+    header_.op_locations.reserve(times);
+    graph_.kept.reserve(times * graph_.kept.size());
     graph_.nodes.reserve(expected);
     prefer_huge_pages(graph_.nodes.data(), graph_.nodes.capacity() * sizeof(Node));
   }
@@ -142,11 +145,7 @@ class BodyReader {
     const bool is_new = scopes_.size() > 1
                             ? scopes_.back().try_emplace({name, 0}, binding).second
                             : find_scoped({name}) == nullptr && names_.add(name, binding);
-    if (!is_new) defined_twice(name);
-  }
-
-  [[noreturn]] void defined_twice(std::string_view name) const {
-    in_.fail(name.data(), fmt::format("{} is defined twice", name));
+    if (!is_new) in_.defined_twice(name);
   }
 
   const Binding* find_scoped(const Use& use) const {
@@ -164,7 +163,7 @@ class BodyReader {
     require_terminator();
     const Label label = read_label(in_);
     if (!blocks_.emplace(label.name, graph_.add(Op::block, {}, {}, label.line).node()).second) {
-      defined_twice(label.name);
+      in_.defined_twice(label.name);
     }
     for (const Use& argument : label.arguments) {
       define(argument.name, {graph_.add(Op::block_argument, argument.type, {}, label.line)});
@@ -292,7 +291,7 @@ class BodyReader {
     }
     for (const Definition& result : fused.results) {
       if (scopes_.back().contains({result.name, 0}) || names_.find(result.name) != nullptr) {
-        defined_twice(result.name);
+        in_.defined_twice(result.name);
       }
       for (uint32_t i = 0; i < result.count; ++i) scopes_.back()[{result.name, i}] = {results[i]};
       results = results.subspan(result.count);

@@ -77,11 +77,9 @@ std::string typed_number_text(const Immediate& number) {
 }
 
 std::vector<Global> read_arrays(Parser& in, const Attribute& attribute) {
-  const Parser::Detour detour(in, attribute);
   std::vector<Global> arrays;
   uint64_t elements = 0;
-  in.expect('[');
-  in.list(']', [&] { elements += arrays.emplace_back(read_array(in)).count; });
+  in.list_value(attribute, [&] { elements += arrays.emplace_back(read_array(in)).count; });
   if (elements > kMaxArrayElements) {
     in.fail(attribute.whole.data(), "the arrays have more than the limit of 67,108,864 elements");
   }

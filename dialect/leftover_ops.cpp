@@ -65,8 +65,7 @@ void read_constant(Parser& in, Statement& statement) {
     }
     in.expect(')');
   }
-  in.attributes(statement.attributes);
-  in.expect(':');
+  read_up_to_types(in, statement);
   statement.result_types.push_back(in.type());
 }
 
@@ -77,8 +76,7 @@ void read_arithmetic(Parser& in, Statement& statement) {
   read_uses(in, statement);
   if (is_call) in.expect(')');
   skip_flags(in);
-  in.attributes(statement.attributes);
-  in.expect(':');
+  read_up_to_types(in, statement);
   if (in.accept('(')) {
     read_use_types(in, statement, 0);
     in.expect(')');

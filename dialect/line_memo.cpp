@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "dialect/dialect.h"
+#include "support/parallel.h"
 
 namespace graft::mlir {
 namespace {
@@ -14,13 +15,8 @@ namespace {
 constexpr size_t kLongestLine = 512;
 constexpr size_t kLongestAliases = 256;
 constexpr size_t kMostShapes = 16'384;
-
-/// What a line gave.
-struct Known {
-  Node node;
-  std::array<uint32_t, Node::kInlineOperands> places;  // of the line's operands in the node
-  std::array<Type, Node::kInlineOperands> types;       // that the line states for them
-};
+constexpr size_t kPartBytes = 32'768;  // so that a wave stays in the cache
+constexpr size_t kPartsInWave = 8;
 
 /// Takes a third of the instructions of std::hash. The table mixes the result again.
 uint64_t add_to_hash(uint64_t hash, std::string_view text) {
@@ -90,7 +86,7 @@ struct LineMemo::Shape {
   }
 };
 
-struct LineMemo::Table : boost::unordered_flat_map<Shape, Known> {};
+struct LineMemo::Table : boost::unordered_flat_map<Shape, const Known*> {};
 
 LineMemo::LineMemo(Parser& in, const ValueNames& names, const Graph& graph)
     : in_(in), names_(names), graph_(graph), table_(std::make_unique<Table>()) {}
@@ -98,46 +94,93 @@ LineMemo::LineMemo(Parser& in, const ValueNames& names, const Graph& graph)
 LineMemo::~LineMemo() = default;
 
 /// False if the line is long, or if the token after it could belong to the same op.
-bool LineMemo::cut_line() {
-  const char* at = in_.next();
+bool LineMemo::cut_line(Scanner in, Line& line) {
+  const char* at = in.next();
   const auto* end =
-      static_cast<const char*>(std::memchr(at, '\n', std::min(in_.bytes_left(), kLongestLine)));
+      static_cast<const char*>(std::memchr(at, '\n', std::min(in.bytes_left(), kLongestLine)));
   if (end == nullptr) return false;
-  Scanner after = in_;
-  after.go_to({end + 1, in_.line() + 1});
+  in.go_to({end + 1, 1});
   // Nothing that can follow a type starts as the next op does: `%r =`, `"name"` or `neura.`.
-  if (const char c = after.peek(); c != '%' && c != '"' && c != 'n') return false;
-  line_.next = after.mark();
+  if (const char c = in.peek(); c != '%' && c != '"' && c != 'n') return false;
+  line.next = in.mark();
 
-  line_.location = final_location({at, end});
-  if (!line_.location.empty()) end = line_.location.data();
-  line_.result = name_at(at);
-  const std::string_view rest(at + line_.result.size(), end);
-  line_.head = rest.substr(0, rest.find('%'));
-  at = line_.head.data() + line_.head.size();
+  line.location = final_location({at, end});
+  if (!line.location.empty()) end = line.location.data();
+  line.result = name_at(at);
+  const std::string_view rest(at + line.result.size(), end);
+  line.head = rest.substr(0, rest.find('%'));
+  at = line.head.data() + line.head.size();
   size_t count = 0;
-  for (; count < line_.operands.size(); ++count) {
+  for (; count < line.operands.size(); ++count) {
     if (count > 0 && (at[0] != ',' || at[1] != ' ')) break;
     const std::string_view name = name_at(count > 0 ? at + 2 : at);
     if (name.empty()) break;
-    line_.operands[count] = name;
+    line.operands[count] = name;
     at = name.data() + name.size();
   }
-  line_.operand_count = count;
-  line_.tail = {at, end};
+  line.operand_count = count;
+  line.tail = {at, end};
   return true;
+}
+
+/// Of the lines that follow a line break in the text. One that is no statement is never asked for.
+void LineMemo::cut_ahead(std::string_view text, const Table& table,
+                         std::vector<Line>& lines) const {
+  lines.clear();
+  Scanner in(in_.source());
+  for (size_t at = text.find('\n'); at < text.size(); at = text.find('\n', at)) {
+    in.go_to({&text[at]});
+    at = static_cast<size_t>(in.next() - text.data());
+    if (Line line; cut_line(in, line)) {
+      const auto found = table.find(Shape(line));
+      if (found != table.end()) line.known = found->second;
+      lines.push_back(line);
+      at = static_cast<size_t>(line.tail.data() + line.tail.size() - text.data()) +
+           line.location.size();
+    }
+  }
+}
+
+void LineMemo::read_all(const std::function<void()>& read) {
+  std::array<std::vector<Line>, 2 * kPartsInWave> parts;
+  Table published;  // unlike `table_`, it stays as it is during a wave
+  const std::string_view rest(in_.position(), in_.bytes_left());
+  const auto start_of = [&](size_t part) { return std::min(rest.size(), part * kPartBytes); };
+  const auto read_wave = [&](size_t first) {
+    for (size_t part = first; part < first + kPartsInWave; ++part) {
+      ahead_ = parts[part % parts.size()];
+      while (in_.peek() != '}' && in_.position() <= rest.data() + start_of(part + 1)) read();
+    }
+  };
+  for (size_t first = 0; in_.peek() != '}'; first += kPartsInWave) {
+    // A kernel ends within the first wave, before anything is known.
+    const bool looks_ahead = !table_->empty() && credit_ > 0 && has_several_threads();
+    // New shapes may trickle in to the end, and a copy for each would outweigh the reading.
+    if (looks_ahead && table_->size() > published.size() * 5 / 4) published = *table_;
+    for_each_job(looks_ahead ? 1 + kPartsInWave : 1, [&](size_t job) {
+      if (job == 0) return read_wave(first);
+      const size_t part = first + kPartsInWave + job - 1;
+      cut_ahead(rest.substr(start_of(part), kPartBytes), published, parts[part % parts.size()]);
+    });
+  }
+  ahead_ = {};
 }
 
 std::optional<Node> LineMemo::recall() {
   forget_line();
+  while (!ahead_.empty() && ahead_[0].result.data() < in_.next()) ahead_ = ahead_.subspan(1);
+  const bool is_cut = !ahead_.empty() && ahead_[0].result.data() == in_.next();
+  line_.known = nullptr;
+  if (is_cut) line_ = ahead_[0];
   // Where hardly any line is like another, looking only costs time.
-  if (!cut_line() || credit_ == 0) return {};
-  const auto found = table_->find(Shape(line_));
-  is_new_ = found == table_->end();
+  if ((!is_cut && !cut_line(in_, line_)) || credit_ == 0) return {};
+  const auto found = line_.known == nullptr ? table_->find(Shape(line_)) : table_->end();
+  if (found != table_->end()) line_.known = found->second;
+  is_new_ = line_.known == nullptr;
   is_new_ ? --credit_ : ++credit_;
   expanded_before_ = in_.expanded();
   if (is_new_) return {};
-  const Known& known = found->second;
+  const Known& known = *line_.known;
   Node node = known.node;
   for (size_t i = 0; i < line_.operand_count; ++i) {
     const Binding* binding = names_.find(line_.operands[i]);
@@ -146,7 +189,7 @@ std::optional<Node> LineMemo::recall() {
     node.storage[known.places[i]] = binding->value;
   }
   node.line = in_.line();
-  in_.go_to(line_.next);
+  in_.go_to({line_.next.at, node.line + line_.next.line});
   return node;
 }
 
@@ -168,12 +211,12 @@ void LineMemo::remember(const Statement& statement, const OpReader& ops, const N
                   line_.operands.begin() + line_.operand_count, is_same_text)) {
     return;
   }
-  Known known{node};
+  Known& known = known_.emplace_back(Known{node});
   for (size_t i = 0; i < line_.operand_count; ++i) {
     known.places[i] = ops.place_of(i);
     known.types[i] = statement.operands[i].type;
   }
-  table_->emplace(Shape(line_), known);
+  table_->emplace(Shape(line_), &known);
 }
 
 }  // namespace graft::mlir

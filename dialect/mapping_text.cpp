@@ -57,10 +57,7 @@ class MappingDictionary {
 template <typename Visit>
 void for_each_place(Parser& in, const Statement& statement, Visit visit) {
   const Attribute* places = find_attribute(statement.attributes, "mapping_locs");
-  if (places == nullptr) return;
-  const Parser::Detour detour(in, *places);
-  in.expect('[');
-  in.list(']', [&] { visit(MappingDictionary(in)); });
+  if (places != nullptr) in.list_value(*places, [&] { visit(MappingDictionary(in)); });
 }
 
 std::string place_start(int id, int time, int ii) {
@@ -87,42 +84,43 @@ Mapping read_mapping_info(Parser& in, const Attribute& info, Form form) {
           .rows = entries.number("y_tiles", 1, kMaxII)};
 }
 
-Placement read_placement(Parser& in, const Statement& statement, const Mapping& mapping) {
-  Placement placement;
-  for_each_place(in, statement, [&](const MappingDictionary& place) {
+void RouteReader::place(const Statement& statement, NodeId node) {
+  mapping_.placements.resize(graph_.size());
+  Placement& placement = mapping_.placements[node];
+  for_each_place(in_, statement, [&](const MappingDictionary& place) {
     if (place.resource() != "tile") place.fail("an op goes on one tile");
     if (placement.tile >= 0) {
       // Neura lists a slow op's tile for each of its cycles.
-      if (mapping.ii == 0 || place.number("id") != placement.tile ||
-          place.time(mapping.ii) != placement.time + placement.latency++) {
+      if (mapping_.ii == 0 || place.number("id") != placement.tile ||
+          place.time(mapping_.ii) != placement.time + placement.latency++) {
         place.fail("an op goes on one tile");
       }
       return;
     }
-    if (mapping.ii != 0) {
+    if (mapping_.ii != 0) {
       placement = {place.number("id"), place.number("x"), place.number("y"),
-                   place.time(mapping.ii)};
+                   place.time(mapping_.ii)};
       return;
     }
     constexpr int kMaxSide = 1 << 12;
-    const int x = place.number("x", 0, std::min(mapping.columns, kMaxSide) - 1);
-    const int y = place.number("y", 0, std::min(mapping.rows, kMaxSide) - 1);
-    placement = {y * mapping.columns + x, x, y};
+    const int x = place.number("x", 0, std::min(mapping_.columns, kMaxSide) - 1);
+    const int y = place.number("y", 0, std::min(mapping_.rows, kMaxSide) - 1);
+    placement = {y * mapping_.columns + x, x, y};
   });
   if (placement.tile < 0) {
-    in.fail(
+    in_.fail(
         statement.name.data(),
         fmt::format("{} has no tile in mapping_locs, but the function is mapped", statement.name));
   }
   if (const Attribute* id = find_attribute(statement.attributes, "dfg_id")) {
-    placement.dfg_id = static_cast<int>(in.integer_value(*id, 0, kMaxNumber));
+    placement.dfg_id = static_cast<int>(in_.integer_value(*id, 0, kMaxNumber));
   }
-  return placement;
 }
 
-std::vector<Hop> read_hops(Parser& in, const Statement& move, int ii) {
-  std::vector<Hop> hops;
-  for_each_place(in, move, [&](const MappingDictionary& place) {
+uint32_t RouteReader::read_move(const Statement& statement) {
+  const int ii = mapping_.ii;
+  std::vector<Hop>& hops = hops_.emplace_back();
+  for_each_place(in_, statement, [&](const MappingDictionary& place) {
     Hop& hop = hops.emplace_back(Hop{.id = place.number("id"), .time = place.time(ii)});
     if (place.resource() == "link") return;
     if (ii == 0) place.fail("a move of placed form goes through links");
@@ -130,7 +128,7 @@ std::vector<Hop> read_hops(Parser& in, const Statement& move, int ii) {
     hop.kind = Hop::Kind::reg;
     hop.tile_register = place.number("per_tile_register_id");
   });
-  return hops;
+  return static_cast<uint32_t>(hops_.size() - 1);
 }
 
 std::string mapping_info_text(const Mapping& mapping) {
@@ -176,16 +174,6 @@ std::string hops_text(std::span<const Hop> hops, int ii) {
                         hop.time);
   }
   return text + ']';
-}
-
-uint32_t RouteReader::read_move(const Statement& statement) {
-  hops_.push_back(read_hops(in_, statement, mapping_.ii));
-  return static_cast<uint32_t>(hops_.size() - 1);
-}
-
-void RouteReader::place(const Statement& statement, NodeId id) {
-  mapping_.placements.resize(graph_.size());
-  mapping_.placements[id] = read_placement(in_, statement, mapping_);
 }
 
 void RouteReader::finish() {

@@ -15,8 +15,6 @@ namespace graft::mlir {
 
 /// A mapping that has no placements or routes yet.
 Mapping read_mapping_info(Parser& in, const Attribute& info, Form form);
-Placement read_placement(Parser& in, const Statement& statement, const Mapping& mapping);
-std::vector<Hop> read_hops(Parser& in, const Statement& move, int ii);
 
 std::string mapping_info_text(const Mapping& mapping);
 std::string placement_text(const Placement& placement, int ii);
@@ -32,7 +30,7 @@ class RouteReader {
 
   /// Reads the hops of a data_mov or ctrl_mov, and returns a number for that move.
   uint32_t read_move(const Statement& statement);
-  void place(const Statement& statement, NodeId id);
+  void place(const Statement& statement, NodeId node);
 
   /// An operand came through this move, or through kNoMove.
   void add_arrival(NodeId user, uint32_t operand, uint32_t move) {

@@ -12,6 +12,7 @@
 #include "engine/graph/graph.h"
 #include "engine/graph/mapping.h"
 #include "engine/graph/staged.h"
+#include "support/huge_pages.h"
 #include "support/source.h"
 
 namespace graft::mlir {
@@ -26,6 +27,13 @@ class LineLocations {
     ends_.resize(line - before_first_, static_cast<uint32_t>(text_.size()));
     text_ += location;
     ends_.push_back(static_cast<uint32_t>(text_.size()));
+  }
+
+  /// Makes room for so many times what it holds.
+  void reserve(size_t times) {
+    ends_.reserve(times * ends_.size());
+    text_.reserve(times * text_.size());
+    prefer_huge_pages(text_.data(), text_.capacity());
   }
 
   /// Empty if the line has none.

@@ -30,19 +30,7 @@ Meaning NeuraSyntax::meaning_of(std::string_view name) {
   const auto [entry, added] = meanings_.try_emplace(name);
   Meaning& meaning = entry->second;
   if (!added) return meaning;
-  if (name == "neura.data_mov") {
-    meaning.kind = Meaning::Kind::data_mov;
-  } else if (name == "neura.ctrl_mov") {
-    meaning.kind = Meaning::Kind::ctrl_mov;
-  } else if (name == "neura.yield") {
-    meaning.kind = Meaning::Kind::yield;
-  } else if (name == "neura.fused_op") {
-    meaning.kind = Meaning::Kind::fused_op;
-  } else if (name == "neura.reserve") {
-    meaning.op = Op::prev;
-  } else if (name == "return" || name == "func.return") {
-    meaning.op = Op::return_;
-  } else if (name == "neura.loop_controller") {
+  if (name == "neura.loop_controller") {
     meaning.op = Op::loop_control;
     saw_older_spelling = true;
   } else if (name.find('.') == std::string_view::npos) {
@@ -65,8 +53,7 @@ void NeuraSyntax::read_custom(Meaning meaning) {
   if (meaning.kind == Meaning::Kind::yield || is_return(meaning.op)) {
     if (in_.peek() == '%') {
       read_uses(in_, statement);
-      in_.attributes(statement.attributes);
-      in_.expect(':');
+      read_up_to_types(in_, statement);
       read_use_types(in_, statement, 0);
     }
     return in_.attributes(statement.attributes);
@@ -103,8 +90,7 @@ void NeuraSyntax::read_operands_and_types() {
 }
 
 void NeuraSyntax::read_signature() {
-  in_.attributes(statement.attributes);
-  in_.expect(':');
+  read_up_to_types(in_, statement);
   if (!statement.operands.empty()) {
     read_use_types(in_, statement, 0);
     if (statement.results.empty()) return;
@@ -120,8 +106,7 @@ void NeuraSyntax::read_move() {
   statement.operands.push_back(read_use(in_));
   in_.expect("->");
   statement.operands.push_back(read_use(in_));
-  in_.attributes(statement.attributes);
-  in_.expect(':');
+  read_up_to_types(in_, statement);
   for (Use& use : statement.operands) use.type = in_.type();
 }
 
@@ -159,8 +144,7 @@ void NeuraSyntax::read_indexed(Op op) {
   if (!in_.accept(':')) read_typed_uses(in_, statement);
   in_.expect(']');
   if (has_base) statement.operands[base].type = in_.type();
-  in_.attributes(statement.attributes);
-  in_.expect(':');
+  read_up_to_types(in_, statement);
   if (op == Op::store_indexed) {
     statement.operands[0].type = in_.type();
   } else {
@@ -179,8 +163,7 @@ void NeuraSyntax::read_extreme() {
   statement.operands.push_back(read_use(in_));
   if (in_.accept(',')) read_typed_uses(in_, statement);
   in_.expect(')');
-  in_.attributes(statement.attributes);
-  in_.expect(':');
+  read_up_to_types(in_, statement);
   statement.operands[0].type = in_.type();
   in_.expect("->");
   statement.result_types.push_back(in_.type());

@@ -50,7 +50,14 @@ class NeuraSyntax {
 
   Parser& in_;
   const OpTable& ops_;
-  std::unordered_map<std::string_view, Meaning> meanings_;
+  std::unordered_map<std::string_view, Meaning> meanings_{
+      {"neura.data_mov", {Meaning::Kind::data_mov}},
+      {"neura.ctrl_mov", {Meaning::Kind::ctrl_mov}},
+      {"neura.yield", {Meaning::Kind::yield}},
+      {"neura.fused_op", {Meaning::Kind::fused_op}},
+      {"neura.reserve", {.op = Op::prev}},
+      {"func.return", {.op = Op::return_}},
+      {"return", {.op = Op::return_}}};
 };
 
 // Neura's lowering leaves the scalar ops that it does not know among its own. They are read as the

@@ -2,9 +2,9 @@
 // counts and types against the op table, and keeps the text that graft does not understand.
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,19 +28,14 @@ struct Binding {
 /// The names of one function. MLIR numbers most values, so those need no hashing.
 class ValueNames {
  public:
-  ValueNames();
-  ~ValueNames();
-
   void reserve(size_t count);
   const Binding* find(std::string_view name) const;
   /// False if the name is taken.
   bool add(std::string_view name, Binding binding);
 
  private:
-  struct Table;
-
   std::vector<Binding> numbered_;
-  std::unique_ptr<Table> others_;
+  boost::unordered_flat_map<std::string_view, Binding, std::hash<std::string_view>> others_;
   size_t count_ = 0;
   bool has_far_numbers_ = false;  // in `others_`
 };

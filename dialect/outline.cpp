@@ -187,10 +187,8 @@ class OutlineReader {
     } else if (attribute.name == "function_type") {
       if (has_body) function_type(function, attribute);
     } else if (attribute.name == "arg_attrs" || attribute.name == "res_attrs") {
-      const Parser::Detour detour(in_, attribute);
       size_t index = 0;
-      in_.expect('[');
-      in_.list(']', [&] {
+      in_.list_value(attribute, [&] {
         const std::string_view text = in_.group();
         if (attribute.name == "res_attrs") {
           function.result_attributes = text;

@@ -72,6 +72,12 @@ class Parser : public Scanner {
   /// A number whose type is stated elsewhere.
   Immediate number_of(Type type);
 
+  /// Calls `item` at each entry of a value `[...]`.
+  void list_value(const Attribute& attribute, const auto& item) {
+    const Detour detour(*this, attribute);
+    expect('[');
+    list(']', item);
+  }
   std::string_view string_value(const Attribute& attribute);
   int64_t integer_value(const Attribute& attribute, int64_t lowest, int64_t highest);
   /// The numbers of `array<i32: 1, 2>`.

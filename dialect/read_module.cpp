@@ -53,10 +53,8 @@ Form read_form(Parser& in, const Attribute& mode) {
 
 std::vector<std::string> read_argument_strings(Parser& in, const Attribute& list,
                                                const Graph& graph) {
-  const Parser::Detour detour(in, list);
   std::vector<std::string> strings;
-  in.expect('[');
-  in.list(']', [&] { strings.push_back(mlir::unescape(in.string())); });
+  in.list_value(list, [&] { strings.push_back(mlir::unescape(in.string())); });
   if (strings.size() > graph.arguments.size())
     in.fail(list.value.data(), "this list is longer than that of the arguments");
   return strings;

@@ -144,6 +144,10 @@ void Scanner::fail(const char* at, std::string_view message) const {
   source_->fail(static_cast<size_t>(at - source_->text.data()), message);
 }
 
+void Scanner::defined_twice(std::string_view name) const {
+  fail(name.data(), fmt::format("{} is defined twice", name));
+}
+
 void Scanner::expected(std::string_view what) {
   if (at_end()) fail(at_, fmt::format("expected {}, but the file ends here", what));
   if (looking_at("\xC2\xA0")) fail(at_, "this is a no-break space; type a plain one");

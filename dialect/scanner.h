@@ -136,6 +136,7 @@ class Scanner {
   std::string flatten(std::string_view part) const;
 
   [[noreturn]] void fail(const char* at, std::string_view message) const;
+  [[noreturn]] void defined_twice(std::string_view name) const;
   /// "expected WHAT, but found ...", at the next token.
   [[noreturn]] void expected(std::string_view what);
 

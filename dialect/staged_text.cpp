@@ -21,7 +21,7 @@ class SequencerReader {
   SequencerReader(Parser& in, const FunctionOutline& outline, Graph signature)
       : in_(in), staged_{std::move(signature)}, syntax_(in, *staged_.signature.ops) {
     for (uint32_t a = 0; a < outline.parameters.size(); ++a) {
-      define({outline.parameters[a].name}, 0, staged_.signature.argument(a));
+      define(outline.parameters[a].name, 0, staged_.signature.argument(a));
     }
     arguments_ = names_;
   }
@@ -51,10 +51,8 @@ class SequencerReader {
 
   using Names = std::map<std::pair<std::string_view, uint32_t>, Value>;
 
-  void define(const Definition& definition, uint32_t result, Value value) {
-    if (!names_.emplace(std::pair(definition.name, result), value).second) {
-      in_.fail(definition.name.data(), fmt::format("{} is defined twice", definition.name));
-    }
+  void define(std::string_view name, uint32_t result, Value value) {
+    if (!names_.emplace(std::pair(name, result), value).second) in_.defined_twice(name);
   }
 
   uint32_t current_block() const { return static_cast<uint32_t>(staged_.blocks.size() - 1); }
@@ -62,12 +60,10 @@ class SequencerReader {
   bool read_block_label() {
     const Label label = read_label(in_);
     Staged::Block& block = staged_.blocks.emplace_back();
-    if (!labels_.emplace(label.name, current_block()).second) {
-      in_.fail(label.name.data(), fmt::format("{} is defined twice", label.name));
-    }
+    if (!labels_.emplace(label.name, current_block()).second) in_.defined_twice(label.name);
     for (const Use& argument : label.arguments) {
       block.parameters.push_back(staged_.new_wire(argument.type));
-      define({argument.name}, 0, block.parameters.back());
+      define(argument.name, 0, block.parameters.back());
     }
     return false;
   }
@@ -121,7 +117,7 @@ class SequencerReader {
       }
       if (!value) in_.fail(at, fmt::format("\"{:.40}\" names no argument or array", name));
     }
-    define(statement.results[0], 0, value);
+    define(statement.results[0].name, 0, value);
   }
 
   void read_call(Statement statement) {
@@ -150,7 +146,7 @@ class SequencerReader {
     for (const Definition& definition : statement.results) {
       for (uint32_t r = 0; r < definition.count; ++r) {
         call.results.push_back(staged_.new_wire(statement.result_types[call.results.size()]));
-        define(definition, r, call.results.back());
+        define(definition.name, r, call.results.back());
       }
     }
     std::vector<Staged::Call>& calls = staged_.blocks.back().calls;

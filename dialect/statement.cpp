@@ -138,9 +138,13 @@ void read_generic(Parser& in, Statement& statement, Scanner::Mark* region) {
   read_function_type(in, statement);
 }
 
-void read_function_type(Parser& in, Statement& statement) {
+void read_up_to_types(Parser& in, Statement& statement) {
   in.attributes(statement.attributes);
   in.expect(':');
+}
+
+void read_function_type(Parser& in, Statement& statement) {
+  read_up_to_types(in, statement);
   in.expect('(');
   read_use_types(in, statement, 0);
   in.expect(')');

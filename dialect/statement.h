@@ -48,6 +48,8 @@ void read_head(Parser& in, Statement& statement);
 /// Reads the rest of an op in generic form, but for its location. With `region` the op must have
 /// one, which is skipped.
 void read_generic(Parser& in, Statement& statement, Scanner::Mark* region = nullptr);
+/// Reads `{...} :`.
+void read_up_to_types(Parser& in, Statement& statement);
 /// Reads `{...} : (A, B) -> R`, after the operands.
 void read_function_type(Parser& in, Statement& statement);
 

@@ -1,7 +1,5 @@
 #include "dialect/op_reader.h"
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include "support/huge_pages.h"
 
 namespace graft::mlir {
@@ -23,12 +21,6 @@ inline size_t number_of(std::string_view name) {
 
 }  // namespace
 
-struct ValueNames::Table
-    : boost::unordered_flat_map<std::string_view, Binding, std::hash<std::string_view>> {};
-
-ValueNames::ValueNames() : others_(std::make_unique<Table>()) {}
-ValueNames::~ValueNames() = default;
-
 void ValueNames::reserve(size_t count) {
   numbered_.reserve(count);
   prefer_huge_pages(numbered_.data(), count * sizeof(Binding));
@@ -37,8 +29,8 @@ void ValueNames::reserve(size_t count) {
 const Binding* ValueNames::find(std::string_view name) const {
   const size_t number = number_of(name);
   if (number < numbered_.size() && numbered_[number].value) return &numbered_[number];
-  const auto found = others_->find(name);
-  return found == others_->end() ? nullptr : &found->second;
+  const auto found = others_.find(name);
+  return found == others_.end() ? nullptr : &found->second;
 }
 
 bool ValueNames::add(std::string_view name, Binding binding) {
@@ -46,10 +38,10 @@ bool ValueNames::add(std::string_view name, Binding binding) {
   // A number far beyond the count of values would make the table large and empty.
   if (number > 4 * ++count_ + kSpareNumbers) {
     has_far_numbers_ |= number != kNotANumber;
-    return find(name) == nullptr && others_->emplace(name, binding).second;
+    return find(name) == nullptr && others_.emplace(name, binding).second;
   }
   if (number >= numbered_.size()) numbered_.resize(number + kSpareNumbers);
-  if (numbered_[number].value || (has_far_numbers_ && others_->contains(name))) return false;
+  if (numbered_[number].value || (has_far_numbers_ && others_.contains(name))) return false;
   numbered_[number] = binding;
   return true;
 }

@@ -16,7 +16,7 @@ namespace {
 
 using mlir::BodyPlan;
 
-constexpr NodeId kChunkNodes = 4096;
+constexpr NodeId kChunkNodes = 1024;
 
 enum class Role : uint8_t { kernel, sequencer, stage };
 
@@ -88,25 +88,15 @@ std::string closing_text(const BodyPlan& plan, std::string_view indent) {
 }
 
 /// Threads format chunks of nodes, which reach the sink in order.
-void write_chunks(const BodyPlan& plan, std::string_view indent, const TextSink& sink) {
-  const NodeId size = plan.graph.size();
-  const auto format = [&](size_t chunk, std::string& text) {
-    const auto begin = static_cast<NodeId>(chunk * kChunkNodes);
-    write_nodes(plan, begin, std::min(size, begin + kChunkNodes), indent, text);
-  };
-  make_texts_in_order((size + kChunkNodes - 1) / kChunkNodes, format, sink);
-}
-
 void write_function(const BodyPlan& plan, std::string_view indent, const TextSink& sink,
                     Role role = Role::kernel) {
   sink(header_text(plan, role));
-  if (plan.graph.size() > 2 * kChunkNodes && plan.mapping == nullptr) {
-    write_chunks(plan, indent, sink);
-  } else {
-    std::string text;
-    write_nodes(plan, 0, plan.graph.size(), indent, text);
-    sink(text);
-  }
+  const NodeId size = plan.graph.size();
+  const size_t chunks = size > kRunLength && plan.mapping == nullptr ? size / kChunkNodes : 1;
+  const auto format = [&](size_t chunk, std::string& text) {
+    write_nodes(plan, chunk * size / chunks, (chunk + 1) * size / chunks, indent, text);
+  };
+  make_texts_in_order(chunks, format, sink);
   sink(closing_text(plan, indent));
 }
 

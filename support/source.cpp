@@ -12,9 +12,11 @@
 #include <memory>
 #include <mutex>
 #include <set>
+#include <span>
 
 #include "support/error.h"
 #include "support/huge_pages.h"
+#include "support/parallel.h"
 
 namespace graft {
 namespace {
@@ -42,14 +44,14 @@ void remember(const struct stat& file) {
   files_read().identities.emplace(file.st_dev, file.st_ino);
 }
 
-void require_text(Source& source) {
+void require_text(Source& source, bool has_nul) {
   if (source.text.starts_with("\xFF\xFE") || source.text.starts_with("\xFE\xFF")) {
     throw Error(fmt::format("{}: the file is UTF-16; save it as UTF-8", source.name));
   }
   if (source.text.starts_with("\xEF\xBB\xBF")) source.text.erase(0, 3);
-  if (const size_t at = source.text.find('\0'); at != std::string::npos) {
+  if (has_nul) {
     throw Error(fmt::format("{}:{}: a NUL byte; this is a binary file, not text", source.name,
-                            source.line_of(at)));
+                            source.line_of(source.text.find('\0'))));
   }
 }
 
@@ -97,14 +99,21 @@ Source read_source(const std::string& path, size_t max_bytes) {
     source.text.reserve(static_cast<size_t>(status.st_size));
     prefer_huge_pages(source.text.data(), source.text.capacity());
   }
-  char block[1 << 16];
-  while (const size_t count = std::fread(block, 1, sizeof block, file.get())) {
-    source.text.append(block, count);
-    check_size(source.text.size());
-    if (std::memchr(block, '\0', count) != nullptr) break;
-  }
-  if (std::ferror(file.get()) != 0) throw unreadable();
-  require_text(source);
+  bool has_nul = false;
+  const auto read = [&] {
+    char block[1 << 16];
+    while (const size_t count = has_nul ? 0 : std::fread(block, 1, sizeof block, file.get())) {
+      source.text.append(block, count);
+      check_size(source.text.size());
+      has_nul = std::memchr(block, '\0', count) != nullptr;
+    }
+    if (std::ferror(file.get()) != 0) throw unreadable();
+  };
+  // Getting fresh pages takes as long as filling them, so a second thread runs ahead and does that.
+  const std::span room(source.text.data(), source.text.capacity());
+  for_each_job(room.size() > kHugePage ? 2 : 1,
+               [&](size_t job) { job == 0 ? read() : fault_in(room.data(), room.size()); });
+  require_text(source, has_nul);
   return source;
 }
 

@@ -1,9 +1,11 @@
 // The reader does not parse a line that is like an earlier one. That must never show.
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include "support/random.h"
 #include "tests/dialect/texts.h"
 #include "tests/support/different_lines.h"
+#include "tests/support/threads.h"
 
 namespace graft::test {
 namespace {
@@ -67,6 +69,35 @@ TEST_CASE("a second op on a line is read each time") {
   const std::string first = R"( = "neura.add"(%0, %2) : ($i32, $i32) -> $i32)";
   CHECK(contains(fault_after("%3" + first + second + "\n%4" + first + second),
                  "%9 is defined twice"));
+}
+
+TEST_CASE("lines that other threads cut ahead read as they do on one thread") {
+  constexpr int kLast = 15'000;  // five waves of text
+  std::string lines;
+  for (int n = 3; n <= kLast; ++n) {
+    // Some shapes come only late, and some lines are no statements, or only the start of one.
+    lines += fmt::format(R"(%{} = "neura.add"(%{}) {{rhs_value = {} : i32}} : ($i32) -> $i32)", n,
+                         n == 3 ? 2 : n - 1, n / 100);
+    lines += n % 7 == 0    ? "\r\n\n"
+             : n % 11 == 0 ? "\n// %1 = \"neura.add\"(%0, %0)\n"
+             : n % 13 == 0 ? "\n  loc(\"below\")\n"
+                           : fmt::format(" loc(\"k.c\":{}:1)\n", n);
+  }
+  const std::string text = predicate(kStart + lines + kEnd);
+  const auto on = [](int threads, const std::string& given) {
+    return on_threads(threads, [&] { return reading_of(given); });
+  };
+  CHECK((on(4, text) == on(1, text)));
+  const std::string written = on_threads(4, [&] { return rewritten(text); });
+  CHECK((written == on_threads(1, [&] { return rewritten(text); })));
+  CHECK(contains(written, R"(loc("k.c":14999:1))"));
+  for (const auto& [to, fault] : {std::pair("(%1)", "%1 is i64, but is used as i32"),
+                                  std::pair("(%x)", "%x is not defined")}) {
+    const std::string damaged = replaced(text, "(%14000)", to);
+    CHECK(contains(on(4, damaged), fault));
+    CHECK(on(4, damaged) == on(1, damaged));
+  }
+  CHECK(contains(on(4, text.substr(0, text.find("%14000 ="))), "the file ends here"));
 }
 
 TEST_CASE("files, whole or damaged, read as they do when no two lines are alike") {
