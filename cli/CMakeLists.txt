@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(graft_cli ${sources})
 graft_options(graft_cli)
 graft_group_by_folder(graft_cli)
-target_precompile_headers(graft_cli REUSE_FROM graft_headers)
+graft_reuse_headers(graft_cli graft_headers)
 set_target_properties(graft_cli PROPERTIES OUTPUT_NAME graft EXPORT_NAME cli
                                            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(graft_cli PRIVATE GRAFT_VERSION="${PROJECT_VERSION}")
