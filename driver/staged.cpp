@@ -71,7 +71,9 @@ class ProgramCompiler {
                                         pipeline.prepare,
                                         pipeline.plan},
                               .effort = options_.map.effort};
-    if (!options_.runs.empty())
+    // A made-up run that keeps its stores may never end.
+    const Run* first = options_.runs.data();
+    if (!options_.runs.empty() && !(first->expected && first->expected->stores))
       search.stall_factor = [&](Program program) { return stall_factor(std::move(program)); };
     if (unroll != CompileOptions::kAutoUnroll) search.unroll = unroll;
     loops::Cfg unchanged(input_, profile(input_, options_));
@@ -195,7 +197,7 @@ class ProgramCompiler {
 
     // A stage's measured cycles are shared among its uses as they were expected to be.
     std::vector<double> parts = expected_cycles(best, array_);
-    if (!options_.runs.empty()) {
+    if (!options_.runs_are_made_up && compiled.cycles() != 0) {
       std::vector<StageUse> uses;
       graft::run(program, check.array(), check.runs()[0].arguments, options_.step_limit, &uses);
       std::vector<double> expected(uses.size());

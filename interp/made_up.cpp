@@ -320,6 +320,10 @@ class InputGenerator {
         std::tie(lengths_, halos_) = sizes;
       }
     }
+    // A guess that only spins in a loop that has been reached, as on a negative count, is no help.
+    std::erase_if(slow, [&](size_t number) {
+      return never && std::ranges::includes(idle_in({make_arguments(number)}).loops, never->loops);
+    });
     return !never || !never->loops.empty();
   }
 

@@ -103,7 +103,7 @@ TEST_CASE("each rule file in the docs passes the check") {
 
 TEST_CASE("every command of the manual runs, and prints what the manual shows") {
   CHECK(blocks_of(source_path("docs/tutorial.md"), "rules").at(0) ==
-        read_source(source_path("examples/sub_mul.rules")).text);
+        read_source(source_path("examples/dot4.rules")).text);
   size_t count = 0;
   for (const std::string& page : pages()) count += run_page(page);
   CHECK(count > 30);

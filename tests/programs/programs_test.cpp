@@ -7,6 +7,7 @@
 
 #include "dialect/module.h"
 #include "driver/compile.h"
+#include "interp/made_up.h"
 #include "support/process.h"
 #include "tests/frontend/scratch.h"
 #include "tests/support/netlists.h"
@@ -261,6 +262,20 @@ TEST_CASE("a made-up input is no profile, so a loop is unrolled for more trips t
   const Array array = shipped_array("staged");
   CHECK(Built(sum, array, {.runs = short_run, .runs_are_made_up = true}).passes.contains("unroll"));
   CHECK_FALSE(Built(sum, array, {.runs = short_run}).passes.contains("unroll"));
+}
+
+TEST_CASE("a made-up run that is too long to finish is not run to its end in stages") {
+  const Graph graph = from_c(R"(void kernel(int *a, int *b) {
+    for (int i = 0; i < 1000000000; i++) a[i & 7] += i;
+    for (int i = 0; i < 8; i++) b[i] = b[i] * b[i] * b[i] + b[i + 1];
+  })");
+  const Built built(graph, shipped_array("staged"),
+                    {.runs = make_up_runs(graph, {.allows_partial = true}),
+                     .step_limit = 30'000'000,
+                     .unroll = 1,
+                     .runs_are_made_up = true});
+  CHECK(built.compiled.program.sequencer() != nullptr);
+  CHECK(built.compiled.outcomes.at(0).is_partial);
 }
 
 TEST_CASE("a rotated loop reaches the II of one that tests at the top") {
