@@ -68,9 +68,9 @@ auto interruptibly(const Work& work) {
   throw py::error_already_set();
 }
 
-/// "may_alias" for `--may-alias`, and "inputs" for what needs no flag.
+/// "may_alias" for `--may-alias`, and "inputs" or "more" for what needs no flag.
 std::string keyword_of(const cli::Flag& flag) {
-  if (!flag.names.starts_with('-')) return "inputs";
+  if (!flag.names.starts_with('-')) return flag.names == "MORE" ? "more" : "inputs";
   std::string name = flag.names.substr(flag.names.rfind(',') + 1);
   name.erase(0, name.find_first_not_of('-'));
   std::ranges::replace(name, '-', '_');

@@ -40,6 +40,12 @@ def _words(value: object) -> list[str]:
     return [str(value).lower() if isinstance(value, bool) else str(value)]
 
 
+def _linked(source: Paths) -> dict[str, object]:
+    """The first file, and those that are linked with it."""
+    files = _words(source)
+    return {"inputs": files[:1], "more": files[1:]}
+
+
 def _call(command: str, strict: bool = True, /, **options: object) -> tuple[_native.Answer, Report]:
     answer = _native.Answer(command, {
         key: value if isinstance(value, bool) else [os.fsencode(word) for word in _words(value)]
@@ -105,18 +111,19 @@ class Kernel:
 def compile(source: Paths, *, arch: Path | None = None, rules: Paths = (),
             check: Path | None = None, **options: object) -> Kernel:
     """Fuses and maps a kernel, and checks the result by running it."""
-    return Kernel(*_call("compile", inputs=source, arch=arch, rules=rules, check=check, **options))
+    return Kernel(*_call("compile", **_linked(source), arch=arch, rules=rules, check=check,
+                         **options))
 
 
 def rewrite(source: Paths, rules: Paths, **options: object) -> Kernel:
     """Applies only these rule files and shipped sets, to a fixpoint."""
-    return Kernel(*_call("rewrite", inputs=source, rules=rules, **options))
+    return Kernel(*_call("rewrite", **_linked(source), rules=rules, **options))
 
 
 def run(source: Paths, *args: object, **options: object) -> Report:
     """Runs a file as it is, on these arguments or with `check=`. Updates nothing in place."""
     given = json.dumps(_arguments.encode(args)) if args or not options.get("check") else None
-    return _call("run", inputs=source, args=given, **options)[1]
+    return _call("run", **_linked(source), args=given, **options)[1]
 
 
 def check(rules: Paths = (), *, strict: bool = True, **options: object) -> Report:
@@ -126,7 +133,7 @@ def check(rules: Paths = (), *, strict: bool = True, **options: object) -> Repor
 
 def explain(source: Paths, **options: object) -> Report:
     """Says what limits II, with `ii=True`, or where `rule=` fires."""
-    return _call("explain", inputs=source, **options)[1]
+    return _call("explain", **_linked(source), **options)[1]
 
 
 def sweep(kernels: Paths, *, arch: Paths = (), vary: Mapping[str, object] | None = None,

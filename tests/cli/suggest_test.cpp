@@ -30,8 +30,8 @@ TEST_CASE("a unit may be a large cone, and compile repeats its figures from the 
       out[i] = x > 32767 ? 32767 : x < -32768 ? -32768 : x;
     }
   })");
-  const std::string small = " --json --arch $ROOT/examples/small.yaml";
-  const Reply found = shell("graft suggest k.c --top 1 -o ideas" + small);
+  shell.write("two.yaml", "per_cgra_defaults: {rows: 2, columns: 2}");
+  const Reply found = shell("graft suggest k.c --top 1 -o ideas --json --arch two.yaml");
   REQUIRE_MESSAGE(contains(found.json("name"), "_ops"), found.out);
   const Reply made =
       shell("graft compile k.c --json --require proved --rules ideas/*.rules --arch ideas/*.yaml");

@@ -256,18 +256,21 @@ TEST_CASE("ivdep keeps the dependences that a vector keeps") {
 }
 
 TEST_CASE("a made-up input is no profile, so a loop is unrolled for more trips than it has") {
-  const Graph sum =
-      from_c("int kernel(int *a, int n) { int s = 0; while (n-- > 0) s += a[n]; return s; }");
-  const std::vector<Run> short_run{{parse_arguments({"args", "[[1, 2], 2]"})}};
+  const Graph scatter = from_c(R"(void kernel(int *a, const int *at, int n) {
+    #pragma GCC ivdep
+    for (int i = 0; i < n; i++) a[at[i]] *= 3;
+  })");
+  const std::vector<Run> one_trip{{parse_arguments({"args", "[[1, 2], [1], 1]"})}};
   const Array array = shipped_array("staged");
-  CHECK(Built(sum, array, {.runs = short_run, .runs_are_made_up = true}).passes.contains("unroll"));
-  CHECK_FALSE(Built(sum, array, {.runs = short_run}).passes.contains("unroll"));
+  CHECK(Built(scatter, array, {.runs = one_trip, .runs_are_made_up = true})
+            .passes.contains("interleave"));
+  CHECK_FALSE(Built(scatter, array, {.runs = one_trip}).passes.contains("interleave"));
 }
 
 TEST_CASE("a made-up run that is too long to finish is not run to its end in stages") {
   const Graph graph = from_c(R"(void kernel(int *a, int *b) {
-    for (int i = 0; i < 1000000000; i++) a[i & 7] += i;
-    for (int i = 0; i < 8; i++) b[i] = b[i] * b[i] * b[i] + b[i + 1];
+    for (int i = 0; i < 1000000000; i++) a[i & 7] = i;
+    for (int i = 0; i < 8; i++) b[b[i] & 7] = b[i] * b[i] * b[i] + 1;
   })");
   const Built built(graph, shipped_array("staged"),
                     {.runs = make_up_runs(graph, {.allows_partial = true}),

@@ -62,6 +62,11 @@ class Commands(InEmptyFolder):
         self.assertEqual(kernel.html().count('class="tile"'), 6)
         self.assertRegex(kernel._repr_html_(), r'^<iframe [^<]*srcdoc="&lt;!DOCTYPE[^<"]*" style')
 
+    def test_several_sources_are_linked(self) -> None:
+        Path("a.c").write_text("int twice(int); int kernel(int x) { return twice(x) + 1; }")
+        Path("b.c").write_text("int twice(int x) { return 2 * x; }")
+        self.assertEqual(graft.compile(["a.c", Path("b.c")]).run(20), 41)
+
     def test_rewrite_applies_only_its_rules(self) -> None:
         kernel = graft.rewrite(EXAMPLES / "smooth.c", EXAMPLES / "sub_mul.rules")
         fired = [(rule["rule"], rule["times"]) for rule in kernel.report["rules"]]

@@ -96,7 +96,8 @@ TEST_CASE("a program that the chip cannot hold gets no time for loading") {
 per_cgra_defaults: {rows: 1, columns: 1, ctrl_mem_items: 16}
 capabilities: {width: 32, scratchpad: {banks: 2}}
 sizes: {constants: 2}
-tile_defaults: {num_registers: 8, fu_types: [add, mul, constant, grant, mem, return]})");
+latencies: {load: 2}
+tile_defaults: {num_registers: 24, fu_types: [add, mul, constant, grant, mem, return]})");
   const Reply reply = shell("graft compile k.c --json --arch small.yaml");
   CHECK(contains(reply.err, "too many constants"));
   CHECK(reply.json("configuration_cycles") == "null");

@@ -199,8 +199,8 @@ TEST_CASE("a user's ops run on units that come from their bodies") {
                       {"clamp_to_byte(a)", "primes(a)", "scaled_product(a, b)",
                        R"(pick(a, b, "ugt"))", R"(pick(a, b, "sle"))"});
   }
-  CHECK(returned("x, on = stream(#p, 1, 8); v = add(x, i): i64", "[[0, 1, 2, 3, 4, 5, 6, 70]]") ==
-        76);
+  CHECK(returned("x, on = stream(#p, 1, 8); v = add(grant_predicate(x, on), i)",
+                 "[[0, 1, 2, 3, 4, 5, 6, 70]]") == 76);
 }
 
 TEST_CASE("an op that starts with a product shares the multiplier") {
