@@ -110,7 +110,8 @@ class Search {
 
   std::vector<int> factors(int id) const {
     if (options_.unroll) return {*options_.unroll};
-    constexpr size_t kMostSlots = 4;  // past an II of this much, a longer body gains little
+    // Past an II of this much a longer body gains little, unless it spreads accesses that collide.
+    const size_t most_slots = best_->stall_factor > kManyStalls ? 6 : 4;
     const auto tiles = static_cast<size_t>(array_.tile_count());
     // Copies only lengthen a slow recurrence, unless a sum is split, which two copies show.
     int most = std::max(4, array_.tile_count() / 2);
@@ -127,7 +128,7 @@ class Search {
     for (const int factor : kFactors) {
       const size_t ops = (std::max<size_t>(loop(id).ops, 4) - 2) * static_cast<size_t>(factor);
       if (factor == 1 || (loop(id).is_counted && factor <= loop(id).trips + 0.01 &&
-                          ops <= kMostSlots * tiles && factor <= most)) {
+                          ops <= most_slots * tiles && factor <= most)) {
         found.push_back(factor);
       }
     }

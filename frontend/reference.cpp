@@ -1,4 +1,3 @@
-
 #include <fmt/core.h>
 
 #include "frontend/native.h"

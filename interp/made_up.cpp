@@ -361,6 +361,12 @@ class InputGenerator {
       if (error.is_fault())
         return grow(error, recipe_of(number)) && (error.level > 0 || error.element < 0) &&
                attempt_long(number);
+      // A loop that only repeats its stores may be endless, which a dataflow graph reports.
+      const auto is_last = [&](const Store& each) {
+        return each.address == stores->back().address && each.value == stores->back().value;
+      };
+      const auto latest = std::span(*stores).last(std::min<size_t>(stores->size(), 64));
+      if (!numbers_.empty() && std::ranges::count_if(latest, is_last) > 1) return false;
       // Without stores only the end of the run shows anything.
       if (stores->empty() && limits.step_limit < kStorelessFirings && options_.allows_partial) {
         limits_.step_limit = kStorelessFirings;

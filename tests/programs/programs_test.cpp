@@ -281,6 +281,16 @@ TEST_CASE("a made-up run that is too long to finish is not run to its end in sta
   CHECK(built.compiled.outcomes.at(0).is_partial);
 }
 
+TEST_CASE("no input is made up on which the kernel never ends") {
+  const Graph graph = from_c(R"(void kernel(int *a, int step, int n) {
+    if (step > 0) return;
+    for (int i = 0; i < n; i -= step * a[1]) a[0] = a[1] = 0;
+  })");
+  const std::vector<Run> runs = make_up_runs(graph, {.allows_partial = true});
+  REQUIRE(!runs.empty());
+  CHECK(std::ranges::none_of(runs, [](const Run& each) { return each.expected->is_partial; }));
+}
+
 TEST_CASE("a rotated loop reaches the II of one that tests at the top") {
   CHECK(ii_of("gemm/rotated") == 2);
   CHECK(ii_of("leave_both_loops/rotated") == 3);
