@@ -21,7 +21,8 @@
     const last = Math.floor(high / step + 1.2);
     /** @param {number} value */
     const place = (value) => from + ((to - from) * (value / step - first)) / (last - first);
-    const ticks = Array.from({ length: last - first + 1 }, (_, i) => Number(((first + i) * step).toPrecision(10)));
+    const multiples = Array.from({ length: last - first + 1 }, (_, i) => (first + i) * step);
+    const ticks = multiples.map((value) => Number(value.toPrecision(10)));
     return { place, ticks };
   }
 
