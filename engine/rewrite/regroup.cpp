@@ -120,7 +120,7 @@ class Regrouper {
     }
     // What comes round a recurrence joins last, to keep that short.
     const auto is_early = [&](Leaf term) { return !late_.contains(term); };
-    std::ranges::stable_partition(terms_, is_early);
+    std::stable_partition(terms_.begin(), terms_.end(), is_early);
     for (const Grouping& grouping : groupings_) {
       if (std::ranges::count(grouping.ops, op_) == 0) continue;
       gather_groups(grouping, false);
@@ -174,9 +174,9 @@ class Regrouper {
     // The operands that take anything choose last, and first among what no other could take.
     std::vector<size_t> order(grouping.terms.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_partition(
-        order, [&](size_t i) { return !takes_any_op(rule, *grouping.terms[i]); });
-    std::ranges::stable_partition(terms_, [&](Leaf term) {
+    std::stable_partition(order.begin(), order.end(),
+                          [&](size_t i) { return !takes_any_op(rule, *grouping.terms[i]); });
+    std::stable_partition(terms_.begin(), terms_.end(), [&](Leaf term) {
       return std::ranges::none_of(grouping.terms, [&](const Operand* operand) {
         return !takes_any_op(rule, *operand) && may_match(rule, *operand, term.value);
       });

@@ -29,8 +29,8 @@ std::optional<std::vector<InstanceOp>> ops_after(const Instance& instance) {
     if (op.results.size() > 1 || !instance.is_replaced(op)) waiting.push_back(op);
   }
   waiting.insert(waiting.end(), instance.made.begin(), instance.made.end());
-  std::ranges::stable_partition(waiting,
-                                [&](const InstanceOp& op) { return op.results[0] != last_access; });
+  std::stable_partition(waiting.begin(), waiting.end(),
+                        [&](const InstanceOp& op) { return op.results[0] != last_access; });
   std::erase_if(waiting, [&](const InstanceOp& op) {
     return std::ranges::all_of(
         op.results, [&](ItemId result) { return forwarded(instance, result) != result; });
