@@ -30,7 +30,7 @@ class NestWriter {
   explicit NestWriter(Random& random)
       : random_(random),
         narrow_(Type::integer(random.one_in(2) ? 8 : 16)),
-        is_perfect_(random.one_in(4)),
+        is_perfect_(random.one_in(3)),
         cfg_(empty_function(narrow_)) {}
 
   Graph run() {
