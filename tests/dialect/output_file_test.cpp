@@ -46,6 +46,8 @@ TEST_CASE_FIXTURE(Folder, "a failed write leaves the old file and nothing else")
   CHECK(files() == 1);
 }
 
+// ThreadSanitizer runs no signal handler in the child of a process that has threads.
+#ifndef __SANITIZE_THREAD__
 TEST_CASE_FIXTURE(Folder, "an interrupted write leaves the old file and nothing else") {
   const pid_t child = fork();
   if (child == 0) {
@@ -62,6 +64,7 @@ TEST_CASE_FIXTURE(Folder, "an interrupted write leaves the old file and nothing 
   CHECK(text() == "old");
   CHECK(files() == 1);
 }
+#endif
 
 TEST_CASE_FIXTURE(Folder, "a replaced file keeps its permissions and the links to it") {
   fs::permissions(out, fs::perms::owner_all);
