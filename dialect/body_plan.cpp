@@ -8,6 +8,7 @@
 #include "dialect/dialect.h"
 #include "dialect/neura_syntax.h"
 #include "engine/graph/loop_control.h"
+#include "support/parallel.h"
 
 namespace graft::mlir {
 namespace {
@@ -29,7 +30,7 @@ std::string attribute_text(const Immediate& immediate,
 }  // namespace
 
 BodyPlan::BodyPlan(const Graph& written, const Mapping* placed, const KeptHeader& kept)
-    : graph(written), mapping(placed), header(kept), used_stores_(written.size()) {
+    : graph(written), mapping(placed), header(kept), is_used_(written.size()) {
   if (mapping != nullptr && (graph.form != (mapping->ii == 0 ? Form::steering : Form::predicate) ||
                              mapping->placements.size() != graph.size())) {
     graph.fail(kNoNode, "cannot write the graph: the mapping is not one of this graph");
@@ -48,7 +49,14 @@ BodyPlan::BodyPlan(const Graph& written, const Mapping* placed, const KeptHeader
     immediates.push_back(attribute_text(immediate, array_names));
     note_type(immediate.type);
   }
-  for (NodeId id = 0; id < graph.size(); ++id) check(id);
+  for_each_run(graph.size(), [&](size_t, NodeId begin, NodeId end) {
+    for (NodeId id = begin; id < end; ++id) check(id);
+  });
+  for (NodeId id = 0; id < graph.size() && graph.form == Form::steering; ++id) {
+    for (const Value value : graph.operands(id)) {
+      if (value.is_wire() && graph[id].op != Op::result) is_used_[value.node()] = true;
+    }
+  }
   number_nodes();
 }
 
@@ -67,11 +75,9 @@ void BodyPlan::note_type(Type type) {
   if (simple) simple_types_[type.bits()] = &text;
 }
 
-void BodyPlan::check(NodeId id) {
+void BodyPlan::check(NodeId id) const {
   const Node& node = graph[id];
-  if (node.op == Op::dead) return;
-  note_type(node.type);
-  if (node.op == Op::result) return;
+  if (node.op == Op::dead || node.op == Op::result) return;
   const OpInfo& info = graph.info(id);
   const auto operands = graph.operands(id);
   if (!belongs_to(node.op, graph.form)) {
@@ -100,7 +106,7 @@ void BodyPlan::check(NodeId id) {
   }
 }
 
-void BodyPlan::check_wire(NodeId id, Value wire) {
+void BodyPlan::check_wire(NodeId id, Value wire) const {
   const Op op = graph[id].op;
   const NodeId source = wire.node();
   if (source >= graph.size() || graph[source].op == Op::dead) refuse(id, "uses a removed op");
@@ -109,10 +115,8 @@ void BodyPlan::check_wire(NodeId id, Value wire) {
   }
   if (op == Op::constant || op == Op::initial) refuse(id, "has a wire as its value");
   const Op source_op = graph[source].op;
-  if (graph.ops->gives_store(source_op)) {
-    if (graph.form != Form::steering) refuse(id, "uses the result of a store");
-    used_stores_[source] = true;
-  }
+  if (graph.ops->gives_store(source_op) && graph.form != Form::steering)
+    refuse(id, "uses the result of a store");
   if (mapping != nullptr && op == Op::prev && source_op == Op::prev) {
     refuse(id, "is fed by a reserve");
   }
@@ -126,7 +130,7 @@ std::string BodyPlan::source_name(NodeId id) const {
 size_t BodyPlan::printed_results(NodeId id) const {
   const Node& node = graph[id];
   if (node.type.is_none() || is_return(node.op)) return 0;
-  if (graph.ops->gives_store(node.op)) return used_stores_[id] ? 1 : 0;
+  if (graph.ops->gives_store(node.op)) return is_used_[id] ? 1 : 0;
   NodeId end = id + 1;
   while (end < graph.size() && graph[end].op == Op::result) ++end;
   return end - id;
@@ -138,6 +142,7 @@ void BodyPlan::number_nodes() {
   uint32_t blocks = 0;
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Op op = graph[id].op;
+    note_type(graph[id].type);
     if (op == Op::dead || (op == Op::prev && mapping != nullptr) || is_on_every_tile(id)) continue;
     if (mapping != nullptr && op != Op::result) plan_moves(id, next);
     numbers[id] = op == Op::block ? blocks++ : next;

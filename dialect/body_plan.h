@@ -57,13 +57,13 @@ class BodyPlan {
     return type.bits() < kSimpleTypes ? *simple_types_[type.bits()] : types_.at(type.bits());
   }
   void note_type(Type type);
-  void check(NodeId id);
-  void check_wire(NodeId id, Value wire);
+  void check(NodeId id) const;
+  void check_wire(NodeId id, Value wire) const;
   void number_nodes();
   void plan_moves(NodeId id, uint32_t& next);
   [[noreturn]] void refuse(NodeId id, std::string_view why) const;
 
-  std::vector<bool> used_stores_;
+  std::vector<bool> is_used_;  // only in steering form, where a store can be
   std::unordered_map<uint32_t, TypeText> types_;
   std::array<const TypeText*, kSimpleTypes> simple_types_{};
 };

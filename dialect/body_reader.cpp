@@ -123,7 +123,8 @@ class BodyReader {
     Use reserve;
     uint32_t move;
     uint32_t kept;
-    NodeId prev = kNoNode;
+    Binding source;  // no value if it is defined later, as `prev` may be
+    Value prev;
   };
 
   [[noreturn]] void fail(std::string_view message) const {
@@ -419,7 +420,8 @@ class BodyReader {
     require_counts(2, 0);
     const Use& reserve = statement_.operands[1];
     if (!compatible(statement_.operands[0].type, reserve.type)) fail("cannot change a type");
-    feeds_.push_back({statement_.operands[0], reserve, read_move(), ops_.keep_all(Op::prev)});
+    feeds_.push_back({statement_.operands[0], reserve, read_move(), ops_.keep_all(Op::prev),
+                      look_up(statement_.operands[0]), look_up(reserve).value});
   }
 
   uint32_t read_move() { return routes_ ? routes_->read_move(statement_) : kNoMove; }
@@ -473,21 +475,20 @@ class BodyReader {
 
   void attach_feeds() {
     for (Feed& feed : feeds_) {
-      const Value reserve = require(feed.reserve).value;
-      if (graph_.op(reserve) != Op::prev) {
+      if (!feed.prev) feed.prev = require(feed.reserve).value;
+      if (graph_.op(feed.prev) != Op::prev) {
         in_.fail(feed.reserve.name.data(),
                  fmt::format("a ctrl_mov must go to a reserve, and {} is none", feed.reserve.name));
       }
-      feed.prev = reserve.node();
       keep_feed_text(feed);
     }
     if (!std::ranges::is_sorted(feeds_, {}, &Feed::prev))
       std::ranges::stable_sort(feeds_, {}, &Feed::prev);
     for (auto feed = feeds_.begin(); feed != feeds_.end();) {
-      const NodeId prev = feed->prev;
+      const NodeId prev = feed->prev.node();
       wires_.clear();
-      for (; feed != feeds_.end() && feed->prev == prev; ++feed) {
-        const Binding binding = require(feed->value);
+      for (; feed != feeds_.end() && feed->prev.node() == prev; ++feed) {
+        const Binding binding = feed->source.value ? feed->source : require(feed->value);
         if (routes_ && (binding.move != kNoMove || graph_.op(binding.value) == Op::prev)) {
           in_.fail(feed->value.name.data(),
                    "a ctrl_mov must take its value straight from the op that makes it");
@@ -501,12 +502,13 @@ class BodyReader {
 
   /// The ctrl_movs of one reserve are written with the attributes of the first that had any.
   void keep_feed_text(const Feed& feed) {
-    Node& prev = graph_[feed.prev];
+    Node& prev = graph_[feed.prev.node()];
     if (feed.kept == 0 || graph_.kept[prev.kept].feeds != 0) return;
     KeptText kept = graph_.kept[prev.kept];
     kept.op = Op::prev;
     kept.feeds = feed.kept;
-    if (graph_.kept.size() > Node::kMaxKept) graph_.fail(feed.prev, "too many different locations");
+    if (graph_.kept.size() > Node::kMaxKept)
+      graph_.fail(feed.prev.node(), "too many different locations");
     prev.kept = graph_.kept.size() & Node::kMaxKept;
     graph_.kept.push_back(std::move(kept));
   }

@@ -15,8 +15,8 @@ namespace {
 constexpr size_t kLongestLine = 512;
 constexpr size_t kLongestAliases = 256;
 constexpr size_t kMostShapes = 16'384;
-constexpr size_t kPartBytes = 32'768;  // so that a wave stays in the cache
-constexpr size_t kPartsInWave = 8;
+constexpr size_t kPartBytes = 65'536;  // so that the parts under way stay in the cache
+constexpr size_t kKernelBytes = 4 * kPartBytes;
 
 /// Takes a third of the instructions of std::hash. The table mixes the result again.
 uint64_t add_to_hash(uint64_t hash, std::string_view text) {
@@ -124,8 +124,8 @@ bool LineMemo::cut_line(Scanner in, Line& line) {
 }
 
 /// Of the lines that follow a line break in the text. One that is no statement is never asked for.
-void LineMemo::cut_ahead(std::string_view text, const Table& table,
-                         std::vector<Line>& lines) const {
+std::vector<LineMemo::Line> LineMemo::cut_ahead(std::string_view text, const Table& table,
+                                                std::vector<Line> lines) const {
   lines.clear();
   Scanner in(in_.source());
   for (size_t at = text.find('\n'); at < text.size(); at = text.find('\n', at)) {
@@ -139,30 +139,32 @@ void LineMemo::cut_ahead(std::string_view text, const Table& table,
            line.location.size();
     }
   }
+  return lines;
 }
 
 void LineMemo::read_all(const std::function<void()>& read) {
-  std::array<std::vector<Line>, 2 * kPartsInWave> parts;
-  Table published;  // unlike `table_`, it stays as it is during a wave
-  const std::string_view rest(in_.position(), in_.bytes_left());
-  const auto start_of = [&](size_t part) { return std::min(rest.size(), part * kPartBytes); };
-  const auto read_wave = [&](size_t first) {
-    for (size_t part = first; part < first + kPartsInWave; ++part) {
-      ahead_ = parts[part % parts.size()];
-      while (in_.peek() != '}' && in_.position() <= rest.data() + start_of(part + 1)) read();
-    }
+  const auto read_through = [&](const char* end) {
+    while (in_.peek() != '}' && in_.position() <= end) read();
+    return in_.peek() != '}';
   };
-  for (size_t first = 0; in_.peek() != '}'; first += kPartsInWave) {
-    // A kernel ends within the first wave, before anything is known.
-    const bool looks_ahead = !table_->empty() && credit_ > 0 && has_several_threads();
+  // A kernel ends before any shape is known, and starts no thread.
+  const size_t alone = has_several_threads() ? kKernelBytes : SIZE_MAX;
+  if (!read_through(in_.position() + std::min(in_.bytes_left(), alone))) return;
+  const std::string_view rest(in_.position(), in_.bytes_left());
+  std::array<std::vector<Line>, kSlots> parts;
+  std::deque<Table> copies{*table_};  // unlike `table_`, each stays as it is
+  std::atomic<const Table*> published = &copies.back();
+  const auto text_of = [&](size_t part) { return rest.substr(part * kPartBytes, kPartBytes); };
+  const auto cut = [&](size_t part, size_t slot) {
+    // Moved, as threads that grew neighbouring lists in place would fight for a line of the cache.
+    parts[slot] = cut_ahead(text_of(part), *published, std::move(parts[slot]));
+  };
+  for_each_in_order(rest.size() / kPartBytes + 1, cut, [&](size_t part, size_t slot) {
     // New shapes may trickle in to the end, and a copy for each would outweigh the reading.
-    if (looks_ahead && table_->size() > published.size() * 5 / 4) published = *table_;
-    for_each_job(looks_ahead ? 1 + kPartsInWave : 1, [&](size_t job) {
-      if (job == 0) return read_wave(first);
-      const size_t part = first + kPartsInWave + job - 1;
-      cut_ahead(rest.substr(start_of(part), kPartBytes), published, parts[part % parts.size()]);
-    });
-  }
+    if (table_->size() > copies.back().size() * 5 / 4) published = &copies.emplace_back(*table_);
+    ahead_ = parts[slot];
+    return read_through(text_of(part).data() + text_of(part).size());
+  });
   ahead_ = {};
 }
 

@@ -3,7 +3,7 @@
 // `graft rewrite` on 100,000 located ops takes a third longer without this.
 //
 // Cutting a line up and finding its shape needs nothing of the lines before it, so other threads do
-// that a wave of text ahead. What is left for the reader is to resolve the names, in order.
+// that ahead, part by part. What is left for the reader is to resolve the names, in order.
 #pragma once
 
 #include <array>
@@ -67,7 +67,8 @@ class LineMemo {
   struct Table;
 
   static bool cut_line(Scanner in, Line& line);
-  void cut_ahead(std::string_view text, const Table& table, std::vector<Line>& lines) const;
+  std::vector<Line> cut_ahead(std::string_view text, const Table& table,
+                              std::vector<Line> lines) const;
 
   Parser& in_;
   const ValueNames& names_;

@@ -93,10 +93,14 @@ void write_function(const BodyPlan& plan, std::string_view indent, const TextSin
   sink(header_text(plan, role));
   const NodeId size = plan.graph.size();
   const size_t chunks = size > kRunLength && plan.mapping == nullptr ? size / kChunkNodes : 1;
-  const auto format = [&](size_t chunk, std::string& text) {
-    write_nodes(plan, chunk * size / chunks, (chunk + 1) * size / chunks, indent, text);
+  std::array<std::string, kSlots> texts;
+  const auto format = [&](size_t chunk, size_t slot) {
+    write_nodes(plan, chunk * size / chunks, (chunk + 1) * size / chunks, indent, texts[slot]);
   };
-  make_texts_in_order(chunks, format, sink);
+  for_each_in_order(chunks, format, [&](size_t /*chunk*/, size_t slot) {
+    sink(texts[slot]);
+    return true;
+  });
   sink(closing_text(plan, indent));
 }
 

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -23,11 +24,11 @@ inline void prefer_huge_pages([[maybe_unused]] void* buffer, [[maybe_unused]] si
 /// Takes the page faults of a buffer now, without touching its bytes. Another thread may fill it.
 inline void fault_in([[maybe_unused]] void* buffer, [[maybe_unused]] size_t bytes) {
 #ifdef MADV_POPULATE_WRITE
-  // Each call holds a lock that threads need to get memory, so the steps are small.
-  for (size_t at = -reinterpret_cast<uintptr_t>(buffer) % kHugePage; at + kHugePage <= bytes;
-       at += kHugePage) {
-    madvise(static_cast<char*>(buffer) + at, kHugePage, MADV_POPULATE_WRITE);
-  }
+  // From the end, or both threads would get each page. Each call holds a lock that threads need to
+  // get memory, so the steps are small.
+  const size_t beyond = (reinterpret_cast<uintptr_t>(buffer) + bytes) % kHugePage;
+  for (size_t end = bytes - std::min(bytes, beyond); end >= kHugePage; end -= kHugePage)
+    madvise(static_cast<char*>(buffer) + end - kHugePage, kHugePage, MADV_POPULATE_WRITE);
 #endif
 }
 

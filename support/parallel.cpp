@@ -4,10 +4,13 @@
 
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <cassert>
 #include <exception>
+#include <numeric>
 #include <vector>
 
 #ifdef GRAFT_THREAD_SANITIZER
@@ -16,8 +19,6 @@
 
 namespace graft {
 namespace {
-
-constexpr size_t kTextsInWave = 16;
 
 /// What a thread did before `leave` happens before what any thread does after a later `enter`.
 struct Handover {
@@ -65,27 +66,68 @@ void for_each_job(size_t jobs, const std::function<void(size_t)>& work) {
   }
 }
 
-void for_each_run(size_t items, const RunWork& work) {
-  for_each_job(run_count(items), [&](size_t run) {
-    work(run, static_cast<uint32_t>(run * kRunLength),
-         static_cast<uint32_t>(std::min(items, (run + 1) * kRunLength)));
+void for_each_run(size_t items, const RunWork& work, size_t length) {
+  assert(length <= kRunLength);
+  for_each_job(run_count(items, length), [&](size_t run) {
+    work(run, static_cast<uint32_t>(run * length),
+         static_cast<uint32_t>(std::min(items, (run + 1) * length)));
   });
 }
 
-// One job hands on the texts of a wave, while the others make those of the next.
-void make_texts_in_order(size_t jobs, const std::function<void(size_t, std::string&)>& make,
-                         const std::function<void(std::string_view)>& take) {
-  std::array<std::string, 2 * kTextsInWave> texts;
-  for (size_t taken = 0, made = 0; taken < jobs;) {
-    const size_t wave = std::min(kTextsInWave, jobs - made);
-    const size_t takers = taken < made ? 1 : 0;
-    for_each_job(takers + wave, [&](size_t job) {
-      if (const size_t own = made + job - takers; job >= takers)
-        return make(own, texts[own % texts.size()]);
-      for (; taken < made; ++taken) take(texts[taken % texts.size()]);
-    });
-    made += wave;
+void for_each_in_order(size_t jobs, const std::function<void(size_t, size_t)>& prepare,
+                       const std::function<bool(size_t, size_t)>& take) {
+  if (jobs == 1) {
+    prepare(0, 0);
+    take(0, 0);
+    return;
   }
+  struct Ticket {
+    size_t job = 0;
+    size_t slot = 0;
+    std::exception_ptr failure;
+  };
+  std::mutex mutex;
+  std::vector<size_t> free_slots(kSlots);  // a stack, as the last buffer is still in the cache
+  std::iota(free_slots.begin(), free_slots.end(), 0);
+  size_t started = 0;
+  std::atomic<bool> goes_on = true;
+  std::exception_ptr failure;
+  Handover steps;
+  const auto attempt = [&](std::exception_ptr& thrown, const auto& step) {
+    steps.enter();
+    try {
+      throw_if_interrupted();
+      if (goes_on) step();
+    } catch (...) {
+      thrown = std::current_exception();
+    }
+    steps.leave();
+  };
+  const auto start = [&](tbb::flow_control& flow) {
+    if (started == jobs || !goes_on) flow.stop();
+    const std::lock_guard lock(mutex);
+    Ticket ticket{started++, free_slots.back()};
+    free_slots.pop_back();
+    return ticket;
+  };
+  const auto work = [&](Ticket ticket) {
+    attempt(ticket.failure, [&] { prepare(ticket.job, ticket.slot); });
+    return ticket;
+  };
+  const auto finish = [&](const Ticket& ticket) {
+    if (goes_on) failure = ticket.failure;
+    if (!failure) attempt(failure, [&] { goes_on = take(ticket.job, ticket.slot); });
+    if (failure) goes_on = false;
+    const std::lock_guard lock(mutex);
+    free_slots.push_back(ticket.slot);
+  };
+  steps.leave();
+  using enum tbb::filter_mode;
+  tbb::parallel_pipeline(kSlots, tbb::make_filter<void, Ticket>(serial_in_order, start) &
+                                     tbb::make_filter<Ticket, Ticket>(parallel, work) &
+                                     tbb::make_filter<Ticket, void>(serial_in_order, finish));
+  steps.enter();
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace graft

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <string>
-#include <string_view>
+#include <mutex>
+#include <optional>
 
 namespace graft {
 
@@ -21,18 +21,46 @@ void for_each_job(size_t jobs, const std::function<void(size_t)>& work);
 /// Small enough to share out a graph of 100,000 ops, and large enough that a kernel is one run.
 inline constexpr size_t kRunLength = 8192;
 
-constexpr size_t run_count(size_t items) { return (items + kRunLength - 1) / kRunLength; }
+constexpr size_t run_count(size_t items, size_t length = kRunLength) {
+  return (items + length - 1) / length;
+}
 
 using RunWork = std::function<void(size_t run, uint32_t begin, uint32_t end)>;
 
 /// Cuts the items into runs, whose bounds do not depend on the number of threads, and calls `work`
 /// for each, in parallel.
-void for_each_run(size_t items, const RunWork& work);
+void for_each_run(size_t items, const RunWork& work, size_t length = kRunLength);
 
-/// Calls `make(job, text)` in parallel, and hands the texts to `take` in order, one at a time.
-/// `text` may still hold that of an earlier job.
-void make_texts_in_order(size_t jobs, const std::function<void(size_t, std::string&)>& make,
-                         const std::function<void(std::string_view)>& take);
+/// At most so many jobs lie between `prepare` and `take`. Each of them has a slot below this, which
+/// names its buffer.
+inline constexpr size_t kSlots = 32;
+
+/// Calls `prepare` with each number below `jobs`, in parallel, and then `take`: in order, one at a
+/// time, and only until it returns false.
+void for_each_in_order(size_t jobs, const std::function<void(size_t job, size_t slot)>& prepare,
+                       const std::function<bool(size_t job, size_t slot)>& take);
+
+/// A value that the first thread to ask for it makes, while the others wait. Making it must start
+/// no jobs: its thread could then take up one that waits for it.
+template <typename T>
+class Once {
+ public:
+  /// `make` fills the optional that it is given.
+  template <typename Make>
+  T& get(const Make& make) {
+    if (!is_made_.load(std::memory_order_acquire)) {
+      const std::lock_guard lock(mutex_);
+      if (!value_) make(value_);
+      is_made_.store(true, std::memory_order_release);
+    }
+    return *value_;
+  }
+
+ private:
+  std::atomic<bool> is_made_ = false;
+  std::mutex mutex_;
+  std::optional<T> value_;
+};
 
 /// The numbers of one run that pass a test. In a graph such tests fall out at random, and a
 /// mispredicted branch costs more than most of them, so this picks without one.

@@ -109,7 +109,7 @@ Source read_source(const std::string& path, size_t max_bytes) {
     }
     if (std::ferror(file.get()) != 0) throw unreadable();
   };
-  // Getting fresh pages takes as long as filling them, so a second thread runs ahead and does that.
+  // Getting fresh pages takes as long as filling them, so a second thread helps with that.
   const std::span room(source.text.data(), source.text.capacity());
   for_each_job(room.size() > kHugePage ? 2 : 1,
                [&](size_t job) { job == 0 ? read() : fault_in(room.data(), room.size()); });

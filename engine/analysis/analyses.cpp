@@ -16,7 +16,26 @@
 
 namespace graft {
 
-struct Analyses::Made {
+struct Analyses::Shared {
+  template <typename T, typename Input>
+  const T& once(Input& input) {
+    return std::get<Once<T>>(slots).get([&](std::optional<T>& slot) { slot.emplace(input); });
+  }
+
+  /// The control tree, the chains and the turns are made in this order, whoever asks. So they can
+  /// have one region, and no answer depends on the threads.
+  Analyses& for_tokens(const Analyses* whole) {
+    return tokens.get([&](std::optional<Analyses>& slot) { slot.emplace(whole); });
+  }
+
+  template <typename... T>
+  using Slots = std::tuple<Once<T>...>;
+  Slots<Users, AliasSets, Clocks, Origins, Recurrences, ControlTree, TokenChains, TokenTurns> slots;
+  Once<Guards> guards;
+  Once<Analyses> tokens;
+};
+
+struct Analyses::Own {
   template <typename T, typename... Inputs>
   T& once(Inputs&&... inputs) {
     std::optional<T>& slot = std::get<std::optional<T>>(slots);
@@ -25,54 +44,64 @@ struct Analyses::Made {
 
   template <typename... T>
   using Slots = std::tuple<std::optional<T>...>;
-  Slots<Users, AliasSets, Clocks, Rounds, Origins, RoundDefinitions, ClosedForms, KnownCounters,
-        Dependences, SpeculativeRounds, Guards, Recurrences, ControlTree, TokenChains, TokenTurns>
+  Slots<Clocks, Rounds, RoundDefinitions, ClosedForms, KnownCounters, Dependences,
+        SpeculativeRounds>
       slots;
   std::optional<ClosedForms> addresses;
+  std::vector<std::vector<Value>> lists;
 };
 
-Analyses::Analyses(const Graph& analysed) : graph(analysed), made_(std::make_unique<Made>()) {}
+Analyses::Analyses(const Graph& analysed)
+    : graph(analysed),
+      owned_(std::make_unique<Shared>()),
+      shared_(*owned_),
+      own_(std::make_unique<Own>()) {}
+
+Analyses::Analyses(const Analyses* whole)
+    : graph(whole->graph), shared_(whole->shared_), own_(std::make_unique<Own>()) {}
+
 Analyses::~Analyses() = default;
 
-void Analyses::renew_budgets() { std::get<std::optional<Dependences>>(made_->slots).reset(); }
+const Users& Analyses::users() { return shared_.once<Users>(graph); }
+const AliasSets& Analyses::alias_sets() { return shared_.once<AliasSets>(graph); }
+const Origins& Analyses::origins() { return shared_.once<Origins>(graph); }
+const Recurrences& Analyses::recurrences() { return shared_.once<Recurrences>(graph); }
 
-// Clocks take the longest, and the others are mostly asked for next. Each reads only the graph
-// while it is made, so making one in vain changes no answer.
-Clocks& Analyses::clocks() {
-  if (!std::get<std::optional<Clocks>>(made_->slots) && graph.size() > kRunLength &&
-      has_several_threads()) {
-    for_each_job(3, [&](size_t job) {
-      if (job == 0) made_->once<Clocks>(graph);
-      if (job == 1) made_->once<Origins>(*this);
-      if (job == 2) made_->once<Recurrences>(graph);
-    });
-  }
-  return made_->once<Clocks>(graph);
+const Guards& Analyses::guards() {
+  return shared_.guards.get(
+      [&](std::optional<Guards>& slot) { slot.emplace(graph, Analyses(this).clocks()); });
 }
 
-const Origins& Analyses::origins() {
-  clocks();
-  return made_->once<Origins>(*this);
+const ControlTree& Analyses::control_tree() {
+  return shared_.once<ControlTree>(shared_.for_tokens(this));
 }
 
-const Users& Analyses::users() { return made_->once<Users>(graph); }
-const AliasSets& Analyses::alias_sets() { return made_->once<AliasSets>(graph); }
-Rounds& Analyses::rounds() { return made_->once<Rounds>(clocks()); }
-const Definitions& Analyses::definitions() { return made_->once<RoundDefinitions>(*this); }
+const TokenChains& Analyses::token_chains() {
+  control_tree();
+  return shared_.once<TokenChains>(shared_.for_tokens(this));
+}
+
+const TokenTurns& Analyses::token_turns() {
+  token_chains();
+  return shared_.once<TokenTurns>(shared_.for_tokens(this));
+}
+
+Clocks& Analyses::clocks() { return own_->once<Clocks>(&shared_.once<Clocks>(graph)); }
+Rounds& Analyses::rounds() { return own_->once<Rounds>(clocks()); }
+const Definitions& Analyses::definitions() { return own_->once<RoundDefinitions>(*this); }
 ClosedForms& Analyses::values() {
-  return made_->once<ClosedForms>(definitions(), ClosedForms::Precision::exact);
+  return own_->once<ClosedForms>(definitions(), ClosedForms::Precision::exact);
 }
 ClosedForms& Analyses::addresses() {
-  if (!made_->addresses) made_->addresses.emplace(definitions(), ClosedForms::Precision::loose);
-  return *made_->addresses;
+  if (!own_->addresses) own_->addresses.emplace(definitions(), ClosedForms::Precision::loose);
+  return *own_->addresses;
 }
-KnownCounters& Analyses::counters() { return made_->once<KnownCounters>(); }
-Dependences& Analyses::dependences() { return made_->once<Dependences>(*this); }
-SpeculativeRounds& Analyses::speculative_rounds() { return made_->once<SpeculativeRounds>(*this); }
-Guards& Analyses::guards() { return made_->once<Guards>(graph, clocks()); }
-const Recurrences& Analyses::recurrences() { return made_->once<Recurrences>(graph); }
-const ControlTree& Analyses::control_tree() { return made_->once<ControlTree>(*this); }
-const TokenChains& Analyses::token_chains() { return made_->once<TokenChains>(*this); }
-const TokenTurns& Analyses::token_turns() { return made_->once<TokenTurns>(*this); }
+KnownCounters& Analyses::counters() { return own_->once<KnownCounters>(); }
+Dependences& Analyses::dependences() { return own_->once<Dependences>(*this); }
+SpeculativeRounds& Analyses::speculative_rounds() { return own_->once<SpeculativeRounds>(*this); }
+
+std::span<const Value> Analyses::keep(std::vector<Value> list) {
+  return own_->lists.emplace_back(std::move(list));
+}
 
 }  // namespace graft

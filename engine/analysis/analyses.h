@@ -22,23 +22,32 @@ struct TokenChains;
 class TokenTurns;
 class Users;
 
-/// The analyses of one unchanging graph, each made when it is first asked for. Not for sharing
-/// between threads. All but `users` and `alias_sets` need predicate form, in program order.
+/// The analyses of one unchanging graph, each made when it is first asked for. All but `users` and
+/// `alias_sets` need predicate form, in program order. Those of the whole graph are made once.
+/// The others learn only what they are asked, and spend budgets on
+/// it, so each region of the graph has its own, and one thread.
 class Analyses {
  public:
   explicit Analyses(const Graph& analysed);
+  /// For a region. `whole` must outlive it, and may have many at a time.
+  explicit Analyses(const Analyses* whole);
   ~Analyses();
 
   const Graph& graph;
 
-  /// Lets a new user of them ask the solver as much as the first could.
-  void renew_budgets();
-
+  // Of the whole graph.
   const Users& users();
   const AliasSets& alias_sets();
+  const Origins& origins();
+  const Recurrences& recurrences();
+  const Guards& guards();
+  const ControlTree& control_tree();
+  const TokenChains& token_chains();
+  const TokenTurns& token_turns();
+
+  // Of the region. Only the clock of each value is shared.
   Clocks& clocks();
   Rounds& rounds();
-  const Origins& origins();
   const Definitions& definitions();
   /// Forms that are exact at the width of the value.
   ClosedForms& values();
@@ -47,15 +56,16 @@ class Analyses {
   KnownCounters& counters();
   Dependences& dependences();
   SpeculativeRounds& speculative_rounds();
-  Guards& guards();
-  const Recurrences& recurrences();
-  const ControlTree& control_tree();
-  const TokenChains& token_chains();
-  const TokenTurns& token_turns();
+  /// Holds an answer for as long as the region lasts.
+  std::span<const Value> keep(std::vector<Value> list);
 
  private:
-  struct Made;
-  std::unique_ptr<Made> made_;
+  struct Shared;
+  struct Own;
+
+  std::unique_ptr<Shared> owned_;  // null for a region
+  Shared& shared_;
+  std::unique_ptr<Own> own_;
 };
 
 }  // namespace graft

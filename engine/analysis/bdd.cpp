@@ -36,35 +36,63 @@ struct Bdd::Tables {
   Table combined;  // by the operands of `choose`
 };
 
-Bdd::Bdd() : tables_(new Tables{Table(kFirstSize), Table(kFirstSize)}) { clear(); }
+Bdd::Bdd(const Bdd* base) : base_(base), tables_(std::make_unique<Tables>()) {
+  if (base == nullptr) {
+    tables_->unique.reserve(kFirstSize);
+    tables_->combined.reserve(kFirstSize);
+    clear();
+    return;
+  }
+  assert(base->base_ == nullptr);
+  first_ = static_cast<Formula>(base->decisions_.size());
+  levels_ = base->levels_;
+  state_count_ = base->state_count_;
+}
+
 Bdd::~Bdd() = default;
 
 void Bdd::clear() {
+  assert(base_ == nullptr);
   decisions_ = {{0, kNever, kNever, kImpossible, false}, {0, kAlways, kAlways, 0, false}};
-  state_at_level_ = {kNoState};
-  state_count_ = 0;
+  state_at_level_.clear();
+  levels_ = state_count_ = 0;
   tables_->unique.clear();
   tables_->combined.clear();
 }
 
-Formula Bdd::new_state() { return new_variable(state_count_++); }
+Formula Bdd::new_condition() { return decision(++levels_, kNever, kAlways); }
 
-Formula Bdd::new_variable(uint32_t state) {
-  state_at_level_.push_back(state);
-  return decision(static_cast<uint32_t>(state_at_level_.size() - 1), kNever, kAlways);
+Formula Bdd::new_state() {
+  assert(base_ == nullptr);
+  state_at_level_.resize(levels_ + 1, kNoState);
+  state_at_level_.push_back(state_count_++);
+  return new_condition();
+}
+
+const Formula* Bdd::recalled(Formula condition, Formula then, Formula otherwise) const {
+  if (std::max({condition, then, otherwise}) < first_) {
+    if (const Formula* known = base_->recalled(condition, then, otherwise)) return known;
+  }
+  const auto found = tables_->combined.find({condition, then, otherwise});
+  return found != tables_->combined.end() ? &found->second : nullptr;
 }
 
 Formula Bdd::decision(uint32_t level, Formula low, Formula high) {
   if (low == high) return low;
-  const auto [entry, is_new] =
-      tables_->unique.try_emplace({level, low, high}, static_cast<Formula>(decisions_.size()));
+  if (std::max(low, high) < first_) {
+    const Table& older = base_->tables_->unique;
+    if (const auto found = older.find({level, low, high}); found != older.end())
+      return found->second;
+  }
+  const auto fresh = static_cast<Formula>(first_ + decisions_.size());
+  const auto [entry, is_new] = tables_->unique.try_emplace({level, low, high}, fresh);
   if (!is_new) return entry->second;
-  const Decision& off = decisions_[low];
-  const Decision& on = decisions_[high];
+  const Decision& off = at(low);
+  const Decision& on = at(high);
   assert(off.level < level && on.level < level);
   Decision made{level, low, high, std::min(off.fewest_excluded, on.fewest_excluded),
                 off.with_one_state || on.with_one_state};
-  if (state_at_level_[level] != kNoState) {
+  if (state_at(level) != kNoState) {
     made.fewest_excluded =
         off.fewest_excluded == kImpossible ? kImpossible : off.fewest_excluded + 1;
     made.with_one_state = off.with_one_state || on.fewest_excluded != kImpossible;
@@ -74,7 +102,7 @@ Formula Bdd::decision(uint32_t level, Formula low, Formula high) {
 }
 
 Formula Bdd::choose(Formula condition, Formula then, Formula otherwise) {
-  steps_left_ = decisions_.size() < kFullSize ? kStepsPerOperation : kStepsWhenFull;
+  steps_left_ = first_ + decisions_.size() < kFullSize ? kStepsPerOperation : kStepsWhenFull;
   Formula result = combine(condition, then, otherwise, 0);
   if (result == kTooLarge) {
     result = new_condition();
@@ -89,16 +117,13 @@ Formula Bdd::combine(Formula condition, Formula then, Formula otherwise, unsigne
   if (condition == kAlways || then == otherwise) return then;
   if (condition == kNever) return otherwise;
   if (then == kAlways && otherwise == kNever) return condition;
-  const Key key{condition, then, otherwise};
-  const uint32_t level =
-      std::max({decisions_[condition].level, decisions_[then].level, decisions_[otherwise].level});
-  if (const auto found = tables_->combined.find(key); found != tables_->combined.end()) {
-    const Formula known = found->second;
+  const uint32_t level = std::max({at(condition).level, at(then).level, at(otherwise).level});
+  if (const Formula* known = recalled(condition, then, otherwise)) {
     // A fresh variable answers for a whole operation only: inside one it would break the order.
-    return depth == 0 || decisions_[known].level <= level ? known : kTooLarge;
+    return depth == 0 || at(*known).level <= level ? *known : kTooLarge;
   }
   if (steps_left_ == 0 || depth > kMaxBddDepth) return kTooLarge;
-  --steps_left_;
+  const uint32_t steps_below = --steps_left_;
   const auto follow = [&](Formula Decision::*side) {
     return combine(branch(condition, level, side), branch(then, level, side),
                    branch(otherwise, level, side), depth + 1);
@@ -107,7 +132,8 @@ Formula Bdd::combine(Formula condition, Formula then, Formula otherwise, unsigne
   const Formula high = low == kTooLarge ? low : follow(&Decision::high);
   if (high == kTooLarge) return high;
   const Formula result = decision(level, low, high);
-  tables_->combined[key] = result;
+  // One step is as quick to take again as to look up.
+  if (steps_left_ != steps_below) tables_->combined[{condition, then, otherwise}] = result;
   return result;
 }
 
@@ -119,28 +145,26 @@ bool Bdd::meet(Formula a, Formula b) {
 bool Bdd::meet(Formula a, Formula b, unsigned depth) {
   if (a == kNever || b == kNever) return false;
   if (a == kAlways || b == kAlways || a == b) return true;
-  const Key key{a, b, kNever};
-  if (const auto found = tables_->combined.find(key); found != tables_->combined.end())
-    return found->second != kNever;
+  if (const Formula* known = recalled(a, b, kNever)) return *known != kNever;
   if (steps_left_-- == 0 || depth > kMaxBddDepth) return true;
-  const uint32_t level = std::max(decisions_[a].level, decisions_[b].level);
+  const uint32_t level = std::max(at(a).level, at(b).level);
   for (const auto side : {&Decision::low, &Decision::high}) {
     if (meet(branch(a, level, side), branch(b, level, side), depth + 1)) return true;
   }
-  tables_->combined[key] = kNever;
+  tables_->combined[{a, b, kNever}] = kNever;
   return false;
 }
 
 bool Bdd::satisfiable(Formula formula, States known) const {
   if (known == States::any) return formula != kNever;
-  const Decision& root = decisions_[formula];
+  const Decision& root = at(formula);
   return root.with_one_state ||
          root.fewest_excluded < (known == States::exactly_one ? state_count_ : kImpossible);
 }
 
 std::vector<uint32_t> Bdd::states_of(Formula formula) const {
   std::vector<uint32_t> states;
-  if (decisions_[formula].fewest_excluded != kImpossible) {
+  if (at(formula).fewest_excluded != kImpossible) {
     // It holds without any state, so nearly all are likely; naming too many is safe.
     states.resize(state_count_);
     std::iota(states.begin(), states.end(), 0);
@@ -151,12 +175,12 @@ std::vector<uint32_t> Bdd::states_of(Formula formula) const {
   while (!pending.empty()) {
     const Formula next = pending.back();
     pending.pop_back();
-    const Decision& at = decisions_[next];
-    if (!at.with_one_state || !seen.insert(next).second) continue;
-    pending.push_back(at.low);
-    if (const uint32_t state = state_at_level_[at.level]; state == kNoState) {
-      pending.push_back(at.high);
-    } else if (decisions_[at.high].fewest_excluded != kImpossible) {
+    const Decision& top = at(next);
+    if (!top.with_one_state || !seen.insert(next).second) continue;
+    pending.push_back(top.low);
+    if (const uint32_t state = state_at(top.level); state == kNoState) {
+      pending.push_back(top.high);
+    } else if (at(top.high).fewest_excluded != kImpossible) {
       states.push_back(state);
     }
   }

@@ -20,13 +20,15 @@ enum class States : uint8_t { any, at_most_one, exactly_one };
 
 class Bdd {
  public:
-  Bdd();
+  /// With a `base` it has that one's formulas, under the same ids, and keeps new ones to itself.
+  /// Several threads can so work over one base, which must not change any more.
+  explicit Bdd(const Bdd* base = nullptr);
   ~Bdd();
 
   /// Forgets all formulas, and keeps the memory.
   void clear();
 
-  Formula new_condition() { return new_variable(kNoState); }
+  Formula new_condition();
   Formula new_state();
 
   Formula choose(Formula condition, Formula then, Formula otherwise);
@@ -58,16 +60,26 @@ class Bdd {
 
   struct Tables;
 
-  Formula new_variable(uint32_t state);
   Formula decision(uint32_t level, Formula low, Formula high);
   Formula branch(Formula formula, uint32_t level, Formula Decision::*side) const {
-    return decisions_[formula].level == level ? decisions_[formula].*side : formula;
+    return at(formula).level == level ? at(formula).*side : formula;
   }
+  const Decision& at(Formula formula) const {
+    return formula < first_ ? base_->decisions_[formula] : decisions_[formula - first_];
+  }
+  uint32_t state_at(uint32_t level) const {
+    const std::vector<uint32_t>& states = (base_ != nullptr ? base_ : this)->state_at_level_;
+    return level < states.size() ? states[level] : kNoState;
+  }
+  const Formula* recalled(Formula condition, Formula then, Formula otherwise) const;
   bool meet(Formula a, Formula b, unsigned depth);
   Formula combine(Formula condition, Formula then, Formula otherwise, unsigned depth);
 
+  const Bdd* base_;
+  Formula first_ = 0;  // of its own
   std::vector<Decision> decisions_;
-  std::vector<uint32_t> state_at_level_;
+  uint32_t levels_ = 0;
+  std::vector<uint32_t> state_at_level_;  // up to the last state
   uint32_t state_count_ = 0;
   std::unique_ptr<Tables> tables_;
   uint32_t steps_left_ = 0;

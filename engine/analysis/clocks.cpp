@@ -6,6 +6,7 @@
 // reserve gets its own, which assumes nothing.
 #include "engine/analysis/clocks.h"
 
+#include <algorithm>
 #include <cassert>
 #include <map>
 #include <set>
@@ -22,12 +23,14 @@ bool is_sample(const Graph& graph, NodeId id) {
 
 std::vector<Value> equal_reserves(const Graph& graph) {
   std::vector<Value> equal(graph.size());
-  std::map<std::vector<Value>, Value> first;
+  const auto is_less = [&](NodeId a, NodeId b) {
+    return std::ranges::lexicographical_compare(graph.operands(a), graph.operands(b));
+  };
+  std::set<NodeId, decltype(is_less)> first(is_less);
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (graph[id].op != Op::prev) continue;
-    const auto feeds = graph.operands(id);
-    const auto [entry, fresh] = first.try_emplace({feeds.begin(), feeds.end()}, Value::wire(id));
-    if (!fresh) equal[id] = entry->second;
+    if (const NodeId earliest = *first.insert(first.end(), id); earliest != id)
+      equal[id] = Value::wire(earliest);
   }
   return equal;
 }
@@ -37,6 +40,7 @@ class ClockBuilder {
  public:
   ClockBuilder(Clocks& clocks, bool stop_at_return)
       : clocks_(clocks),
+        found_(*clocks.found_),
         graph_(clocks.graph_),
         bdd_(clocks.bdd),
         stop_at_return_(stop_at_return),
@@ -117,19 +121,19 @@ class ClockBuilder {
     comparisons_.clear();
     state_of_group_.assign(group_count_, 0);
     overrun_of_group_.assign(group_count_, kNever);
-    clocks_.valid_.assign(graph_.size(), kNever);
-    clocks_.truth_.assign(graph_.size(), kAlways);
-    clocks_.returning_ = kNever;
-    clocks_.argument_truth_.clear();
+    found_.valid.assign(graph_.size(), kNever);
+    found_.truth.assign(graph_.size(), kAlways);
+    found_.returning = kNever;
+    found_.argument_truth.clear();
     for (const Type type : graph_.arguments) {
-      clocks_.argument_truth_.push_back(type.is_boolean() ? bdd_.new_condition() : kAlways);
+      found_.argument_truth.push_back(type.is_boolean() ? bdd_.new_condition() : kAlways);
     }
-    clocks_.states_ = {{bdd_.new_state(), kNever}};
+    found_.states = {{bdd_.new_state(), kNever}};
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (graph_[id].type.is_boolean()) clocks_.truth_[id] = truth_of(id);
-      clocks_.valid_[id] = validity_of(id);
+      if (graph_[id].type.is_boolean()) found_.truth[id] = truth_of(id);
+      found_.valid[id] = validity_of(id);
       if (is_return(graph_[id].op)) {
-        clocks_.returning_ = bdd_.either(clocks_.returning_, clocks_.valid_[id]);
+        found_.returning = bdd_.either(found_.returning, found_.valid[id]);
       }
     }
   }
@@ -147,10 +151,10 @@ class ClockBuilder {
   Formula own_state(uint32_t group) {
     uint32_t& state = state_of_group_[group];
     if (state == 0) {
-      state = static_cast<uint32_t>(clocks_.states_.size());
-      clocks_.states_.push_back({bdd_.new_state(), kNever});
+      state = static_cast<uint32_t>(found_.states.size());
+      found_.states.push_back({bdd_.new_state(), kNever});
     }
-    return clocks_.states_[state].now;
+    return found_.states[state].now;
   }
 
   Formula validity_of(NodeId id) {
@@ -269,9 +273,9 @@ class ClockBuilder {
       carrier.next = bdd_.either(
           carrier.next, carrier.only_paces_loops ? clocks_.is_true(feed) : clocks_.valid(feed));
     }
-    if (stop_at_return_) carrier.next = bdd_.without(carrier.next, clocks_.returning_);
+    if (stop_at_return_) carrier.next = bdd_.without(carrier.next, found_.returning);
     if (covered_.contains(carrier.group)) return;
-    clocks_.states_[state_of_group_[carrier.group]].next = carrier.next;
+    found_.states[state_of_group_[carrier.group]].next = carrier.next;
   }
 
   /// A value that runs free is valid in the rounds of its loop and in others too. Such a group is
@@ -339,18 +343,19 @@ class ClockBuilder {
   }
 
   void prove_one_state() {
-    clocks_.known_ = States::any;
+    found_.known = States::any;
     Formula goes_on = kNever;
-    for (const Clocks::State& state : clocks_.states_) {
+    for (const Clocks::State& state : found_.states) {
       if (bdd_.satisfiable(bdd_.both(goes_on, state.next), States::at_most_one)) return;
       goes_on = bdd_.either(goes_on, state.next);
     }
-    const Formula stalls = bdd_.negate(bdd_.either(goes_on, clocks_.returning_));
-    clocks_.known_ =
+    const Formula stalls = bdd_.negate(bdd_.either(goes_on, found_.returning));
+    found_.known =
         bdd_.satisfiable(stalls, States::exactly_one) ? States::at_most_one : States::exactly_one;
   }
 
   Clocks& clocks_;
+  Clocks::Solution& found_;
   const Graph& graph_;
   Bdd& bdd_;
   bool stop_at_return_;
@@ -365,12 +370,12 @@ class ClockBuilder {
   Formula more_ = kNever;  // whether the latest loop_control goes on
 };
 
-Clocks::Clocks(const Graph& graph) : graph_(graph) {
+Clocks::Clocks(const Graph& graph) : graph_(graph), found_(std::make_shared<Solution>()) {
   ClockBuilder(*this, false).run();
   // A loop that the return cuts short is in step with the rest only until then. Saying so makes
   // every state depend on the whole graph, so it is a second try, and for small graphs.
   constexpr size_t kMaxStatesForSecondTry = 64;
-  if (!one_state_at_a_time() && states_.size() <= kMaxStatesForSecondTry) {
+  if (!one_state_at_a_time() && states().size() <= kMaxStatesForSecondTry) {
     ClockBuilder(*this, true).run();
   }
   Formula sending = kNever;
@@ -378,13 +383,13 @@ Clocks::Clocks(const Graph& graph) : graph_(graph) {
     if (graph[id].op != Op::prev) continue;
     for (const Value feed : graph.operands(id)) sending = bdd.either(sending, valid(feed));
   }
-  sends_at_return_ = overlap(sending, returning_);
+  found_->sends_at_return = overlap(sending, returning());
 }
 
 Formula Clocks::truth(Value value) const {
-  if (value.is_wire()) return truth_[value.node()];
+  if (value.is_wire()) return found_->truth[value.node()];
   const Immediate& immediate = graph_.immediate(value);
-  if (immediate.kind == Immediate::Kind::argument) return argument_truth_[immediate.bits];
+  if (immediate.kind == Immediate::Kind::argument) return found_->argument_truth[immediate.bits];
   return immediate.bits != 0 ? kAlways : kNever;
 }
 

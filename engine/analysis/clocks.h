@@ -24,24 +24,27 @@ std::vector<Value> equal_reserves(const Graph& graph);
 class Clocks {
  public:
   explicit Clocks(const Graph& graph);
+  /// The same clocks, for questions on another thread. `solved` must be asked none itself.
+  explicit Clocks(const Clocks* solved)
+      : bdd(&solved->bdd), graph_(solved->graph_), found_(solved->found_) {}
 
   /// The rounds in which the value is valid. For a store or a return, those in which it acts.
-  Formula valid(Value value) const { return value.is_wire() ? valid_[value.node()] : kAlways; }
-  Formula valid(NodeId id) const { return valid_[id]; }
+  Formula valid(Value value) const { return value.is_wire() ? valid(value.node()) : kAlways; }
+  Formula valid(NodeId id) const { return found_->valid[id]; }
   /// The rounds in which a boolean is valid and true, or valid and false.
   Formula is_true(Value value) { return bdd.both(valid(value), truth(value)); }
   Formula is_false(Value value) { return bdd.without(valid(value), truth(value)); }
-  Formula first_round() const { return states_[0].now; }
-  Formula returning() const { return returning_; }
+  Formula first_round() const { return states()[0].now; }
+  Formula returning() const { return found_->returning; }
 
-  bool possible(Formula clock) const { return bdd.satisfiable(clock, known_); }
+  bool possible(Formula clock) const { return bdd.satisfiable(clock, found_->known); }
   bool overlap(Formula a, Formula b) { return possible(bdd.both(a, b)); }
   bool implies(Formula a, Formula b) { return a == b || !possible(bdd.without(a, b)); }
   bool same(Formula a, Formula b) { return implies(a, b) && implies(b, a); }
 
   /// Whether the operand of a `prev` can be valid in the round of the return.
   bool feeds_past_return(Value feed) {
-    return sends_at_return_ && overlap(valid(feed), returning_);
+    return found_->sends_at_return && overlap(valid(feed), returning());
   }
 
   struct State {
@@ -49,8 +52,8 @@ class Clocks {
     Formula next;  // the rounds that this state follows
   };
   /// The first is the first round.
-  const std::vector<State>& states() const { return states_; }
-  bool one_state_at_a_time() const { return known_ != States::any; }
+  const std::vector<State>& states() const { return found_->states; }
+  bool one_state_at_a_time() const { return found_->known != States::any; }
 
   Bdd bdd;
 
@@ -59,14 +62,18 @@ class Clocks {
 
   Formula truth(Value value) const;
 
+  struct Solution {
+    std::vector<Formula> valid;
+    std::vector<Formula> truth;  // of booleans, wherever they are valid
+    std::vector<State> states;
+    std::vector<Formula> argument_truth;
+    Formula returning = kNever;
+    States known = States::any;
+    bool sends_at_return = true;  // asked once, as each single question spans the whole graph
+  };
+
   const Graph& graph_;
-  std::vector<Formula> valid_;
-  std::vector<Formula> truth_;  // of booleans, wherever they are valid
-  std::vector<State> states_;
-  std::vector<Formula> argument_truth_;
-  Formula returning_ = kNever;
-  States known_ = States::any;
-  bool sends_at_return_ = true;  // asked once, as each single question spans the whole graph
+  std::shared_ptr<Solution> found_;
 };
 
 /// Throws for a predicate graph in which an op's operands can never be valid together, or a phi

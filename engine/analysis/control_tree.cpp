@@ -261,7 +261,7 @@ class ControlTreeBuilder {
     const Id own = tree_.block_of_[id];
     if (graph_[id].op == Op::loop_control) {
       const auto is_carried = [&](Value bound) { return graph_.op(bound) == Op::prev; };
-      return tree_.entry_of(id) && std::ranges::none_of(graph_.operands(id), is_carried);
+      return tree_.entry_of(clocks_, id) && std::ranges::none_of(graph_.operands(id), is_carried);
     }
     if (const auto [first, next] = header_inputs_of(graph_, Value::wire(id)); first) {
       return of(next) != kNone &&
@@ -355,11 +355,10 @@ std::vector<Id> ControlTree::way(Id from, Id top) const {
   return found;
 }
 
-std::span<const Value> ControlTree::leaders(Id from, Id top) const {
-  const auto [entry, added] = leaders_.try_emplace({from, top});
-  if (!added) return entry->second;
-  for (const Id block : way(from, top)) entry->second.push_back(blocks_[block].leader);
-  return entry->second;
+std::vector<Value> ControlTree::leaders(Id from, Id top) const {
+  std::vector<Value> found;
+  for (const Id block : way(from, top)) found.push_back(blocks_[block].leader);
+  return found;
 }
 
 bool ControlTree::same_rate(Id a, Id b) const {
@@ -392,7 +391,7 @@ void ControlTree::sort(std::vector<NodeId>& accesses) const {
   std::ranges::transform(steps, accesses.begin(), [](const auto& own) { return own.back().id; });
 }
 
-Value ControlTree::entry_of(NodeId loop) const {
+Value ControlTree::entry_of(Clocks& clocks, NodeId loop) const {
   const Graph& graph = analyses_.graph;
   if (!by_rounds_) {
     const Id header = loop_around(block_of_[loop + 1]);
@@ -400,7 +399,6 @@ Value ControlTree::entry_of(NodeId loop) const {
                          same_rate(block_of_[loop], blocks_[header].back);
     return decides ? header_inputs_of(graph, blocks_[header].leader).first : Value();
   }
-  Clocks& clocks = analyses_.clocks();
   const Value parent = graph.operand(loop, 0);
   const auto [first, again] = header_inputs_of(graph, parent);
   const bool decides = first && !clocks.possible(clocks.is_false(parent)) &&

@@ -12,8 +12,6 @@
 #pragma once
 
 #include <bitset>
-#include <map>
-#include <span>
 #include <vector>
 
 #include "engine/analysis/analyses.h"
@@ -51,11 +49,12 @@ class ControlTree {
   Id meet(Id a, Id b) const;
   /// The blocks from `from` up to below `top`, less those that tick as often as one above them.
   std::vector<Id> way(Id from, Id top) const;
-  /// The leaders of those blocks. The span lives as long as the tree.
-  std::span<const Value> leaders(Id from, Id top) const;
+  /// The leaders of those blocks.
+  std::vector<Value> leaders(Id from, Id top) const;
   /// Whether the two tick equally often, and in turn.
   bool same_rate(Id a, Id b) const;
-  /// Whether the block can tick more than once while the header's loop runs once.
+  /// Whether the block can tick more than once while the header's loop runs once. Only one
+  /// thread may ask this.
   bool repeats_in(Id block, Id header) const;
   /// The header of the innermost loop on the block's way to the root, or kNone.
   Id loop_around(Id block) const;
@@ -64,7 +63,7 @@ class ControlTree {
   void sort(std::vector<NodeId>& accesses) const;
 
   /// For a loop_control that alone ends its loop: a value with which the loop is entered.
-  Value entry_of(NodeId loop) const;
+  Value entry_of(Clocks& clocks, NodeId loop) const;
 
  private:
   friend class ControlTreeBuilder;
@@ -73,7 +72,6 @@ class ControlTree {
   bool by_rounds_ = false;
   std::vector<Block> blocks_;
   std::vector<Id> block_of_;
-  mutable std::map<std::pair<Id, Id>, std::vector<Value>> leaders_;
 };
 
 }  // namespace graft

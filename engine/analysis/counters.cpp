@@ -124,7 +124,7 @@ bool Counter::is_steady(Value value, Formula inside, int depth) const {
   if (origins.is_fixed(value)) return true;
   const Value origin = origins.of(value);
   if (!analyses_->clocks().overlap(analyses_->clocks().valid(origin), inside)) {
-    return origins.outlasts(origin, value);
+    return origins.outlasts(analyses_->clocks(), origin, value);
   }
   const NodeId id = origin.node();
   const auto operands = graph.operands(id);
@@ -176,8 +176,8 @@ std::optional<Induction> induction_by_index(Analyses& analyses, Value header) {
   const Value start = graph.operand(index.node(), 2);
   const Value first = inputs[0].value;
   const bool of_this_entry =
-      origins.is_fixed(start) ||
-      (clocks.valid(origins.of(start)) == clocks.valid(first) && origins.outlasts(first, start));
+      origins.is_fixed(start) || (clocks.valid(origins.of(start)) == clocks.valid(first) &&
+                                  origins.outlasts(clocks, first, start));
   const auto ahead = analyses.values().difference(start, first);
   const auto offset = analyses.values().difference(inputs[1].value, index);
   if (!of_this_entry || !ahead || !offset ||

@@ -40,7 +40,9 @@ class RoundDefinitions final : public Definitions {
   std::optional<Definition> made_by(Value value) const override;
   std::optional<Progression> progression(Value value) const override;
   Value origin(Value value) const override { return origins_.of(value); }
-  bool outlasts(Value other, Value copy) const override { return origins_.outlasts(other, copy); }
+  bool outlasts(Value other, Value copy) const override {
+    return origins_.outlasts(analyses_.clocks(), other, copy);
+  }
 
  private:
   Analyses& analyses_;

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <cassert>
-#include <numeric>
+#include <set>
 
 #include "engine/analysis/recurrences.h"
 
@@ -14,6 +14,7 @@ namespace graft {
 namespace {
 
 constexpr int kMaxNesting = 8;
+constexpr size_t kLongestWay = 512;  // of copies, so that a question stays in its region
 
 /// The operands whose value the node passes on.
 std::span<const Value> copied(const std::vector<Value>& equal, const Graph& graph, NodeId id) {
@@ -42,14 +43,12 @@ bool is_pure(const OpInfo& info) {
   return !info.lenient && !info.pinned && !info.accesses_memory();
 }
 
-Origins::Origins(Analyses& analyses)
-    : analyses_(analyses),
-      graph_(analyses.graph),
+Origins::Origins(const Graph& graph)
+    : graph_(graph),
       equal_reserves_(equal_reserves(graph_)),
       origins_(graph_.size()),
-      first_members_(graph_.size()),
+      held_(graph_.size()),
       fixed_(graph_.size()) {
-  std::iota(first_members_.begin(), first_members_.end(), 0);
   std::vector<NodeId> copies;
   for (NodeId id = 0; id < graph_.size(); ++id) {
     if (copied(equal_reserves_, graph_, id).empty()) {
@@ -96,8 +95,10 @@ void Origins::resolve(std::vector<NodeId> copies) {
 void Origins::resolve_component(std::span<const NodeId> members, std::vector<NodeId>& unresolved) {
   Value origin;
   bool several = false;
+  bool held = false;
   std::vector<NodeId> entries;
   for (const NodeId id : members) {
+    held = held || delays(id);
     for (const Value value : copied(equal_reserves_, graph_, id)) {
       if (value.is_wire() && std::binary_search(members.begin(), members.end(), value.node())) {
         continue;
@@ -107,6 +108,7 @@ void Origins::resolve_component(std::span<const NodeId> members, std::vector<Nod
         return;
       }
       entries.push_back(id);
+      held = held || is_held(value);
       several = several || (origin && origin != of(value));
       origin = of(value);
     }
@@ -114,8 +116,7 @@ void Origins::resolve_component(std::span<const NodeId> members, std::vector<Nod
   for (const NodeId id : members) {
     if (origin && !several) {
       origins_[id] = origin;
-      first_members_[id] = members[0];
-      copies_.push_back(id);
+      held_[id] = held;
     } else if (!origin || std::binary_search(entries.begin(), entries.end(), id)) {
       origins_[id] = Value::wire(id);
     } else {
@@ -124,24 +125,19 @@ void Origins::resolve_component(std::span<const NodeId> members, std::vector<Nod
   }
 }
 
-Formula Origins::held(Value value) const {
-  if (held_.empty()) {
-    Clocks& clocks = analyses_.clocks();
-    held_.assign(graph_.size(), kNever);
-    for (const NodeId id : copies_) {
-      Formula& own = held_[first_members_[id]];
-      if (graph_[id].op == Op::prev && !equal_reserves_[id])
-        own = clocks.bdd.either(own, clocks.valid(id));
-      for (const Value input : copied(equal_reserves_, graph_, id))
-        own = clocks.bdd.either(own, held(input));
+bool Origins::outlasts(Clocks& clocks, Value other, Value copy) const {
+  if (is_fixed(other) || !is_held(copy)) return true;
+  std::set<Value> seen{copy};
+  for (std::vector<Value> pending{copy}; !pending.empty();) {
+    const NodeId id = pending.back().node();
+    pending.pop_back();
+    if (seen.size() > kLongestWay) return false;
+    if (delays(id) && clocks.overlap(clocks.valid(id), clocks.valid(other))) return false;
+    for (const Value input : copied(equal_reserves_, graph_, id)) {
+      if (is_held(input) && seen.insert(input).second) pending.push_back(input);
     }
   }
-  return value.is_wire() ? held_[first_members_[value.node()]] : kNever;
-}
-
-bool Origins::outlasts(Value other, Value copy) const {
-  Clocks& clocks = analyses_.clocks();
-  return is_fixed(other) || !is_held(copy) || !clocks.overlap(held(copy), clocks.valid(other));
+  return true;
 }
 
 }  // namespace graft

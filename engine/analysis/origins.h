@@ -4,24 +4,22 @@
 
 #include <vector>
 
-#include "engine/analysis/analyses.h"
 #include "engine/analysis/clocks.h"
 
 namespace graft {
 
 class Origins {
  public:
-  /// This reads only the graph. The questions about time ask for its clocks.
-  explicit Origins(Analyses& analyses);
+  explicit Origins(const Graph& graph);
 
   /// An immediate, or a node that computes or joins different values. May be `value` itself.
   Value of(Value value) const { return value.is_wire() ? origins_[value.node()] : value; }
 
   /// Whether the copy can have come from an earlier round.
-  bool is_held(Value value) const { return held(value) != kNever; }
+  bool is_held(Value value) const { return value.is_wire() && held_[value.node()]; }
 
   /// Whether `other` gets no new value while the copy is on its way from its origin.
-  bool outlasts(Value other, Value copy) const;
+  bool outlasts(Clocks& clocks, Value other, Value copy) const;
 
   /// Whether it has one value for the whole run.
   bool is_fixed(Value value) const { return !of(value).is_wire() || fixed_[of(value).node()]; }
@@ -29,17 +27,12 @@ class Origins {
  private:
   void resolve(std::vector<NodeId> copies);
   void resolve_component(std::span<const NodeId> members, std::vector<NodeId>& unresolved);
+  bool delays(NodeId copy) const { return graph_[copy].op == Op::prev && !equal_reserves_[copy]; }
 
-  /// The rounds in which the copy is on a `prev` edge.
-  Formula held(Value value) const;
-
-  Analyses& analyses_;
   const Graph& graph_;
   std::vector<Value> equal_reserves_;
   std::vector<Value> origins_;
-  std::vector<NodeId> copies_;         // those with another's origin, component by component
-  std::vector<NodeId> first_members_;  // of each one's component; for other nodes, themselves
-  mutable std::vector<Formula> held_;  // by first member
+  std::vector<bool> held_;
   std::vector<bool> fixed_;
 };
 

@@ -47,7 +47,7 @@ bool Ranges::equal(Value a, Value b) { return analyses_.values().difference(a, b
 bool Ranges::is_current(Value value) {
   const Origins& origins = analyses_.origins();
   Clocks& clocks = analyses_.clocks();
-  return origins.is_fixed(value) || (origins.outlasts(origins.of(value), value) &&
+  return origins.is_fixed(value) || (origins.outlasts(clocks, origins.of(value), value) &&
                                      clocks.implies(clock_, clocks.valid(origins.of(value))));
 }
 

@@ -1,11 +1,10 @@
 // One pass in program order hashes each node, with its operands replaced by the first nodes like
 // them. Those are final by then, so whole repeated expressions are found at once. The hash only
-// proposes a node, and a full comparison decides. Each repeat points to an earlier node, and the
-// list of repeats stays sorted, so that it can be searched while it grows.
+// proposes a node, and a full comparison decides. Few operands are repeats, so threads work out
+// the hashes beforehand as if none were.
 #include "engine/analysis/value_numbering.h"
 
 #include <algorithm>
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <cassert>
 
 #include "support/parallel.h"
@@ -13,68 +12,68 @@
 
 namespace graft {
 
-/// A node to look at. It is copied here because the serial search would miss the cache for it.
-struct ValueNumbering::Candidate {
-  Node node;
-  NodeId id;
-  bool uses_candidates;
-};
-
-ValueNumbering::ValueNumbering(const Graph& graph, std::span<const Op> ops) {
+ValueNumbering::ValueNumbering(const Graph& graph, std::span<const Op> ops)
+    : is_repeat_(graph.size()) {
+  /// A node to look at. It is copied here because the serial search would miss the cache for it.
+  struct Candidate {
+    Node node;
+    NodeId id;
+    uint64_t hash;  // if none of its operands is a repeat
+  };
   std::vector<uint8_t> listed(graph.ops->size());
   for (const Op op : ops) listed[static_cast<size_t>(op)] = 1;
-  const auto is_listed = [&](Op op) { return listed[static_cast<size_t>(op)] != 0; };
+  const auto is_listed = [&](NodeId id) { return listed[static_cast<size_t>(graph[id].op)] != 0; };
   std::vector<std::vector<Candidate>> candidates(run_count(graph.size()));
   for_each_run(graph.size(), [&](size_t run, NodeId begin, NodeId end) {
-    const Selection found(begin, end, [&](NodeId id) { return is_listed(graph[id].op); });
+    const Selection found(begin, end, is_listed);
     candidates[run].reserve(found.size());
-    for (const NodeId id : found) {
-      bool uses_candidates = false;
-      for (const Value value : graph.operands(id)) uses_candidates |= is_listed(graph.op(value));
-      candidates[run].push_back({graph[id], id, uses_candidates});
-    }
+    std::vector<Value> key;
+    for (const NodeId id : found)
+      candidates[run].push_back({graph[id], id, describe(graph, id, key)});
   });
   // Of different nodes with one hash only the first is kept, which at worst misses a repeat.
   boost::unordered_flat_map<uint64_t, const Candidate*> first_with_hash;
+  size_t count = 0;
+  for (const std::vector<Candidate>& run : candidates) count += run.size();
+  first_with_hash.reserve(std::min(count, 4 * kRunLength));
+  const auto is_repeat = [&](Value value) { return value.is_wire() && is_repeat_[value.node()]; };
   std::vector<Value> key;
   std::vector<Value> earlier_key;
-  for (const std::vector<Candidate>& run : candidates) {
-    for (const Candidate& candidate : run) {
-      const Node& node = candidate.node;
-      describe(graph, candidate, key);
-      uint64_t hash =
-          static_cast<uint64_t>(node.type.bits()) << 16 | static_cast<uint64_t>(node.op);
-      for (const Value value : key) hash = mix_bits(hash) + value.bits();
+  for (std::vector<Candidate>& run : candidates) {
+    for (Candidate& candidate : run) {
+      const auto& [node, id, hash] = candidate;
+      const bool is_plain = std::ranges::none_of(graph.operands(node), is_repeat);
+      if (!is_plain) candidate.hash = describe(graph, id, key);
       const Candidate& first = *first_with_hash.try_emplace(hash, &candidate).first->second;
-      if (first.id == candidate.id) continue;
-      describe(graph, first, earlier_key);
-      if (first.node.op == node.op && first.node.type == node.type && earlier_key == key &&
-          first.node.runs_once == node.runs_once) {
-        assert(first.id < candidate.id &&
-               (repeats_.empty() || repeats_.back().first < candidate.id));
-        repeats_.emplace_back(candidate.id, first.id);
+      if (first.id == id || first.node.op != node.op || first.node.type != node.type ||
+          first.node.runs_once != node.runs_once) {
+        continue;
       }
+      if (!is_plain || !std::ranges::equal(graph.operands(first.node), graph.operands(node))) {
+        describe(graph, id, key);
+        describe(graph, first.id, earlier_key);
+        if (key != earlier_key) continue;
+      }
+      assert(first.id < id);
+      is_repeat_[id] = true;
+      firsts_.emplace(id, first.id);
     }
   }
 }
 
-NodeId ValueNumbering::first_like(NodeId id) const {
-  const auto found = std::lower_bound(repeats_.begin(), repeats_.end(), std::pair(id, NodeId{0}));
-  return found != repeats_.end() && found->first == id ? found->second : id;
-}
-
-void ValueNumbering::describe(const Graph& graph, const Candidate& candidate,
-                              std::vector<Value>& key) const {
+/// Fills `key` with the first nodes like its operands, and returns a hash of the whole op.
+uint64_t ValueNumbering::describe(const Graph& graph, NodeId id, std::vector<Value>& key) const {
   key.clear();
-  for (const Value value : graph.operands(candidate.node)) {
+  for (const Value value : graph.operands(id)) {
     // Only earlier nodes are numbered yet, so a later one must stand for itself from the start.
-    const bool known = candidate.uses_candidates && value.is_wire() &&
-                       value.node() < candidate.id && !graph.info(value.node()).accesses_memory();
+    const bool known = value.is_wire() && value.node() < id && is_repeat_[value.node()] &&
+                       !graph.info(value.node()).accesses_memory();
     key.push_back(known ? Value::wire(first_like(value.node())) : value);
   }
-  if (key.size() >= 2 && (*graph.ops)[candidate.node.op].commutes && key[1] < key[0]) {
-    std::swap(key[0], key[1]);
-  }
+  if (key.size() >= 2 && graph.info(id).commutes && key[1] < key[0]) std::swap(key[0], key[1]);
+  uint64_t hash = uint64_t{graph[id].type.bits()} << 16 | static_cast<uint64_t>(graph[id].op);
+  for (const Value value : key) hash = mix_bits(hash) + value.bits();
+  return hash;
 }
 
 }  // namespace graft

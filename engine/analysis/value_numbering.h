@@ -1,7 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "engine/graph/graph.h"
@@ -16,14 +16,13 @@ class ValueNumbering {
   ValueNumbering(const Graph& graph, std::span<const Op> ops);
 
   /// The first node like this one, which may be itself.
-  NodeId first_like(NodeId id) const;
+  NodeId first_like(NodeId id) const { return is_repeat_[id] ? firsts_.find(id)->second : id; }
 
  private:
-  struct Candidate;
+  uint64_t describe(const Graph& graph, NodeId id, std::vector<Value>& key) const;
 
-  void describe(const Graph& graph, const Candidate& candidate, std::vector<Value>& key) const;
-
-  std::vector<std::pair<NodeId, NodeId>> repeats_;  // sorted
+  std::vector<bool> is_repeat_;
+  boost::unordered_flat_map<NodeId, NodeId> firsts_;  // of each repeat
 };
 
 }  // namespace graft

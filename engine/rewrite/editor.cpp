@@ -19,7 +19,6 @@ const UserLists& Editor::users() { return users_ ? *users_ : users_.emplace(grap
 
 Analyses& Editor::analyses() {
   assert(arranged_ && counted_);
-  if (analyses_) analyses_->renew_budgets();
   return analyses_ ? *analyses_ : analyses_.emplace(graph_);
 }
 
@@ -214,17 +213,13 @@ bool Editor::arrange(bool checks_order) {
   if (arranged_) return true;
   sweep();
   if (checks_order || !positions_.of_appended.empty()) {
-    std::optional<AliasSets> arrays;
-    // Half way to steering form, tokens already keep memory in order, which the text need not.
-    const bool has_tokens = std::ranges::any_of(graph_.nodes, [](const Node& node) {
-      return node.op >= Op::initial && node.op <= Op::order;
-    });
-    if (checks_order && graph_.form == Form::predicate && !has_tokens) arrays.emplace(graph_);
-    const auto order = program_order(graph_, positions_, arrays ? &*arrays : nullptr);
+    const auto order = program_order(graph_, positions_, checks_order);
     if (!order) return false;
     reorder(graph_, *order);
+    uses_.reorder(*order);
   } else {
     compact(graph_, uses_.give_up());
+    counted_ = false;
   }
   note_arranged();
   return true;
@@ -232,6 +227,7 @@ bool Editor::arrange(bool checks_order) {
 
 void Editor::restore(const Graph& saved) {
   graph_ = saved;
+  counted_ = false;
   note_arranged();
 }
 
@@ -240,7 +236,6 @@ void Editor::note_arranged() {
   arranged_ = true;
   users_.reset();
   analyses_.reset();
-  counted_ = false;
 }
 
 }  // namespace graft

@@ -20,9 +20,9 @@ struct Positions {
 };
 
 /// The living nodes by position, except that each follows what it waits for: its operands, and
-/// with `arrays` the earlier accesses that it conflicts with. Nothing if that is a cycle.
+/// with `orders_memory` the earlier accesses that it conflicts with. Nothing if that is a cycle.
 std::optional<std::vector<NodeId>> program_order(const Graph& graph, const Positions& positions,
-                                                 const AliasSets* arrays);
+                                                 bool orders_memory);
 
 /// Keeps only the listed nodes, in that order.
 void reorder(Graph& graph, std::span<const NodeId> order);

@@ -1,8 +1,9 @@
 // The engine works in rounds. Each round matches on a graph that nothing changes, so threads need
-// no locks, and each match claims the ops that it reads or replaces. Matches are then chosen in
-// program order, leaving out those whose claims clash with an earlier one. A rule keeps the value
-// and validity of all that it does not replace, so the chosen patches are right together. Neither
-// step depends on the threads, and so neither does the result.
+// no locks, and each match claims the ops that it reads or replaces. Each run of the worklist then
+// chooses among the matches that lie within it, in program order, and leaves out those whose claims
+// clash with an earlier one. The few that cross a border come last. A rule keeps the value and
+// validity of all that it does not replace, so the chosen patches are right together. The runs do
+// not depend on the threads, and so neither does the result.
 #include "engine/rewrite/fixpoint.h"
 
 #include <fmt/ranges.h>
@@ -22,11 +23,15 @@ namespace {
 
 /// With fewer than one change in this many nodes, following users beats scanning the graph.
 constexpr size_t kNodesPerChange = 64;
+/// Rules that ask analyses take ten times as long for each op, and so have shorter runs.
+constexpr size_t kRegionLength = 1024;
 constexpr uint64_t kSpareRewrites = 2'000;
 constexpr uint64_t kRewritesPerNode = 16;
 /// Rounds that look at the whole graph may together look at this many nodes, and some more rounds.
 constexpr uint64_t kScannedNodes = 4'000'000;
 constexpr uint64_t kSpareScans = 100;
+
+enum class Held : uint8_t { no, read, written };
 
 class Fixpoint {
  public:
@@ -45,6 +50,7 @@ class Fixpoint {
       depth_ = std::max(depth_, plan.depth);
       careful_ |= plan.traits.needs_dataflow();
       needs_analyses_ |= plan.traits.whole_graph || plan.traits.moves_memory;
+      asks_clocks_ |= plan.traits.whole_graph;
       if (!plan.traits.finds_twins) continue;
       for (const OpForm& form : plan.rule.pattern) {
         const std::vector<Op> members = members_of(form, *graph_.ops);
@@ -140,79 +146,97 @@ class Fixpoint {
   /// Without a worklist, matches at every op.
   void match(const std::optional<std::vector<NodeId>>& worklist, Analyses* analyses) {
     std::optional<ValueNumbering> numbering;
-    if (!worklist) {
-      scanned_ += graph_.size();
-      if (!twin_ops_.empty()) numbering.emplace(graph_, twin_ops_);
-    }
-    const Snapshot snapshot{graph_, run_.editor.uses(), numbering ? &*numbering : nullptr,
-                            analyses};
-    const UserLists* users = rules_.trie.looks_at_users() ? &run_.editor.users() : nullptr;
+    const UserLists* users = nullptr;
+    const bool looks_ahead = asks_clocks_ && graph_.size() > kRegionLength && has_several_threads();
+    for_each_job(looks_ahead ? 2 : 1, [&](size_t job) {
+      // Clocks take as long as all else that the runs share. One made in vain changes no answer.
+      if (job == 1) return void(Analyses(analyses).clocks());
+      if (!worklist && !twin_ops_.empty()) numbering.emplace(graph_, twin_ops_);
+      if (rules_.trie.looks_at_users()) users = &run_.editor.users();
+      if (looks_ahead) analyses->origins();
+    });
+    if (!worklist) scanned_ += graph_.size();
     const size_t count = worklist ? worklist->size() : graph_.size();
-    parts_ = run_count(count);
+    const auto root_at = [&](uint32_t item) {
+      return item == count ? graph_.size() : worklist ? (*worklist)[item] : item;
+    };
+    const size_t length = careful_ ? kRegionLength : kRunLength;
+    parts_ = run_count(count, length);
     run_.patches.resize(std::max(run_.patches.size(), parts_));
     // This thread's heap has freed pages to give. Another's would have to get fresh ones.
     for (Patches& part : std::span(run_.patches).first(parts_)) {
       part.clear();
-      part.reserve(std::min(count, kRunLength) / 3);
+      part.reserve(std::min(count, length) / 3);
     }
-    const auto work = [&](size_t part, uint32_t begin, uint32_t end) {
-      PatchBuilder builder(rules_, snapshot, users, refusals_, run_.patches[part]);
+    claims_.resize(std::max<size_t>(claims_.size(), graph_.size()));
+    const auto work = [&](size_t run, uint32_t begin, uint32_t end) {
+      std::optional<Analyses> region;
+      if (analyses != nullptr) region.emplace(analyses);
+      const Snapshot snapshot{graph_, run_.editor.uses(), numbering ? &*numbering : nullptr,
+                              region ? &*region : nullptr};
+      PatchBuilder builder(rules_, snapshot, users, refusals_, run_.patches[run]);
       const auto try_at = [&](NodeId root) {
         if (rules_.trie.may_match(graph_, graph_[root])) builder.try_at(root);
       };
       if (worklist) {
         for (uint32_t i = begin; i < end; ++i) try_at((*worklist)[i]);
-        return;
+      } else {
+        const auto may_start = [&](NodeId id) { return rules_.trie.may_start(graph_[id].op); };
+        for (const NodeId root : Selection(begin, end, may_start)) try_at(root);
       }
-      const auto may_start = [&](NodeId id) { return rules_.trie.may_start(graph_[id].op); };
-      for (const NodeId root : Selection(begin, end, may_start)) try_at(root);
+      select_within(run_.patches[run], begin == 0 ? 0 : root_at(begin), root_at(end));
     };
-    if (analyses == nullptr) return for_each_run(count, work);
-    // Analyses learn and spend budgets with each question, so the order of questions must be fixed.
-    for (size_t part = 0; part < parts_; ++part)
-      work(part, part * kRunLength, std::min(count, (part + 1) * kRunLength));
+    for_each_run(count, work, length);
   }
 
-  void select() {
-    enum : uint8_t { unclaimed, read, written };
-    claims_.resize(std::max<size_t>(claims_.size(), graph_.size()));
-    size_t found = 0;
-    for (const Patches& part : std::span(run_.patches).first(parts_)) found += part.patches.size();
-    chosen_.clear();
-    chosen_.reserve(found);
-    deferred_.clear();
-    const uint64_t room = run_.options.stop_after - run_.stats.rewrites;
+  /// Takes the patch, unless its claims clash with those of one that is taken.
+  void offer(Patches& part, uint32_t index) {
     // In a single sweep every rule reads the graph as it came in, so only replacing conflicts.
     const auto clashes = [&](Patches::Claim claim) {
-      const uint8_t held = claims_[claim.node];
-      return phase_.once ? claim.writes != 0 && held == written
-                         : held == written || (claim.writes != 0 && held == read);
+      const Held held = claims_[claim.node];
+      return phase_.once ? claim.writes != 0 && held == Held::written
+                         : held == Held::written || (claim.writes != 0 && held == Held::read);
     };
-    for (const Patches& part : std::span(run_.patches).first(parts_)) {
-      for (uint32_t i = 0; i < part.patches.size() && chosen_.size() < room; ++i) {
-        const auto claims = part.claims_of(i);
-        if (std::any_of(claims.begin(), claims.end(), clashes)) {
-          deferred_.push_back(part.patches[i].root);
-          continue;
-        }
-        for (const Patches::Claim claim : claims) {
-          claims_[claim.node] =
-              std::max<uint8_t>(claims_[claim.node], claim.writes ? written : read);
-        }
-        assert(chosen_.empty() || chosen_.back()->root <= part.patches[i].root);
-        chosen_.push_back({&part, i});
-      }
+    if (std::ranges::any_of(part.claims_of(index), clashes))
+      return part.deferred.push_back(part.patches[index].root);
+    for (const Patches::Claim claim : part.claims_of(index))
+      claims_[claim.node] =
+          std::max(claims_[claim.node], claim.writes ? Held::written : Held::read);
+    part.taken.push_back({&part, index});
+  }
+
+  /// Chooses among the patches that claim only the nodes from `begin` to `end`, as no other run
+  /// does.
+  void select_within(Patches& part, NodeId begin, NodeId end) {
+    const auto is_own = [&](Patches::Claim claim) {
+      return claim.node >= begin && claim.node < end;
+    };
+    for (uint32_t i = 0; i < part.patches.size(); ++i)
+      std::ranges::all_of(part.claims_of(i), is_own) ? offer(part, i) : part.crossing.push_back(i);
+  }
+
+  /// Chooses among the patches that the runs have left, and lists all in the order of their roots.
+  void select() {
+    chosen_.clear();
+    deferred_.clear();
+    for (Patches& part : std::span(run_.patches).first(parts_)) {
+      const auto within = std::ssize(part.taken);
+      for (const uint32_t index : part.crossing) offer(part, index);
+      std::ranges::inplace_merge(part.taken, part.taken.begin() + within, {}, &PatchRef::index);
+      chosen_.insert(chosen_.end(), part.taken.begin(), part.taken.end());
+      deferred_.insert(deferred_.end(), part.deferred.begin(), part.deferred.end());
     }
-    if (chosen_.size() * kNodesPerChange >= graph_.size()) return claims_.clear();
-    for (const PatchRef patch : chosen_) {
-      for (const Patches::Claim claim : patch.all->claims_of(patch.index))
-        claims_[claim.node] = unclaimed;
+    if (chosen_.size() * kNodesPerChange >= graph_.size()) claims_.clear();
+    for (size_t i = 0; i < chosen_.size() && !claims_.empty(); ++i) {
+      for (const Patches::Claim claim : chosen_[i].all->claims_of(chosen_[i].index))
+        claims_[claim.node] = Held::no;
     }
+    chosen_.resize(std::min(chosen_.size(), run_.options.stop_after - run_.stats.rewrites));
   }
 
   void add_deferred(std::vector<NodeId>& worklist) const {
-    const auto middle = worklist.insert(worklist.end(), deferred_.begin(), deferred_.end());
-    std::inplace_merge(worklist.begin(), middle, worklist.end());
+    worklist.insert(worklist.end(), deferred_.begin(), deferred_.end());
+    std::sort(worklist.begin(), worklist.end());
     worklist.erase(std::unique(worklist.begin(), worklist.end()), worklist.end());
   }
 
@@ -262,10 +286,11 @@ class Fixpoint {
   unsigned depth_ = 0;
   bool careful_;
   bool needs_analyses_ = false;
+  bool asks_clocks_ = false;
   std::vector<Op> twin_ops_;
   Refusals refusals_;
   size_t parts_ = 0;
-  std::vector<uint8_t> claims_;
+  std::vector<Held> claims_;
   std::vector<PatchRef>& chosen_ = run_.chosen;
   std::vector<NodeId> deferred_;  // the roots of the matches that lost a conflict
   std::vector<uint64_t> fired_;

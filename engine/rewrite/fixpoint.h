@@ -3,7 +3,7 @@
 //
 // 1. Every op on the worklist is matched against the unchanged graph.
 // 2. The matches are taken in order, each unless it replaces an op that an earlier one matched, or
-//    matched an op that an earlier one replaces.
+//    matched an op that an earlier one replaces. Those within one run of ops go before the rest.
 // 3. Those are committed. The next worklist is what lies near them, or after many changes the
 //    whole graph. The last round always looks at the whole graph.
 #pragma once

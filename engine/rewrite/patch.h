@@ -10,8 +10,25 @@
 
 namespace graft {
 
-/// The patches of one run of ops, in program order. Each part of a patch starts where that of the
-/// patch before it ends.
+struct Patches;
+
+/// One match. Each of its parts in `Patches` starts where that of the patch before it ends.
+struct Patch {
+  NodeId root = kNoNode;
+  uint32_t rule = 0;
+  uint32_t claims_end = 0;
+  uint32_t nodes_end = 0;
+  uint32_t forwards_end = 0;
+};
+
+struct PatchRef {
+  const Patches* all;
+  uint32_t index;
+
+  const Patch* operator->() const;
+};
+
+/// The patches of one run of ops, in program order.
 struct Patches {
   /// From here up, a wire names a new node of the same patch and an immediate one of `computed`.
   static constexpr uint32_t kLocal = 1U << 30;
@@ -29,13 +46,6 @@ struct Patches {
     NodeId node : 31;
     NodeId writes : 1;
   };
-  struct Patch {
-    NodeId root = kNoNode;
-    uint32_t rule = 0;
-    uint32_t claims_end = 0;
-    uint32_t nodes_end = 0;
-    uint32_t forwards_end = 0;
-  };
 
   std::vector<Patch> patches;
   std::vector<Claim> claims;
@@ -44,11 +54,17 @@ struct Patches {
   std::vector<Value> long_operands;
   std::vector<Immediate> computed;
 
+  // The choice among them.
+  std::vector<PatchRef> taken;
+  std::vector<uint32_t> crossing;  // those that claim a node of another run, and so must wait
+  std::vector<NodeId> deferred;    // the roots of those that lost a conflict
+
   /// Growing by doubling would touch twice the memory, and fresh pages cost as much as matching.
   void reserve(size_t count) {
     patches.reserve(count);
     claims.reserve(2 * count);
     nodes.reserve(count);
+    taken.reserve(count);
   }
 
   void clear() {
@@ -58,6 +74,9 @@ struct Patches {
     forwards.clear();
     long_operands.clear();
     computed.clear();
+    taken.clear();
+    crossing.clear();
+    deferred.clear();
   }
 
   Patch before(size_t index) const { return index == 0 ? Patch() : patches[index - 1]; }
@@ -81,13 +100,7 @@ struct Patches {
   static bool is_computed(Value value) { return !value.is_wire() && value.pool_index() >= kLocal; }
 };
 
-struct PatchRef {
-  const Patches* all;
-  uint32_t index;
-
-  const Patches::Patch& operator*() const { return all->patches[index]; }
-  const Patches::Patch* operator->() const { return &all->patches[index]; }
-};
+inline const Patch* PatchRef::operator->() const { return &all->patches[index]; }
 
 /// Describes the patches of one round, before any is committed, as if each followed the last.
 class PatchDescriber {

@@ -29,7 +29,7 @@ bool hides_types(const OpInfo& info) {
   if (!refusals_.empty() && refusals_.contains({root_, rule})) return false;
   recipe_ = &recipes_[rule];
   read_as(*recipe_->plan);
-  const Patches::Patch last = out_.before(out_.patches.size());
+  const Patch last = out_.before(out_.patches.size());
   first_node_ = last.nodes_end;
   if (!build()) {
     out_.nodes.resize(last.nodes_end);
@@ -47,8 +47,8 @@ bool hides_types(const OpInfo& info) {
 }
 
 void PatchBuilder::drop_last_patch() {
-  const Patches::Patch last = out_.patches.back();
-  const Patches::Patch before = out_.before(out_.patches.size() - 1);
+  const Patch last = out_.patches.back();
+  const Patch before = out_.before(out_.patches.size() - 1);
   cut(out_.claims, before.claims_end, last.claims_end);
   cut(out_.nodes, before.nodes_end, last.nodes_end);
   cut(out_.forwards, before.forwards_end, last.forwards_end);

@@ -21,21 +21,24 @@ namespace {
 using Waits = std::unordered_map<NodeId, std::vector<NodeId>>;
 
 std::vector<NodeId> by_position(const Graph& graph, const Positions& positions) {
-  std::vector<NodeId> appended(graph.size() - positions.first_appended);
-  std::iota(appended.begin(), appended.end(), positions.first_appended);
-  std::stable_sort(appended.begin(), appended.end(),
-                   [&](NodeId a, NodeId b) { return positions.of(a) < positions.of(b); });
-  std::vector<NodeId> order;
-  order.reserve(graph.size());
-  auto next = appended.begin();
-  for (NodeId id = 0; id < positions.first_appended; ++id) {
-    for (; next != appended.end() && positions.of(*next) == id; ++next) order.push_back(*next);
-    order.push_back(id);
-  }
+  // A counting sort, in which the node of a position follows those that were appended there.
+  std::vector<NodeId> ends(positions.first_appended, 1);
+  for (const NodeId position : positions.of_appended) ++ends[position];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<NodeId> order(graph.size());
+  for (NodeId id = 0; id < positions.first_appended; ++id) order[--ends[id]] = id;
+  for (NodeId id = graph.size(); id-- > positions.first_appended;)
+    order[--ends[positions.of(id)]] = id;
   return order;
 }
 
-Waits memory_waits(const Graph& graph, std::span<const NodeId> order, const AliasSets& arrays) {
+Waits memory_waits(const Graph& graph, std::span<const NodeId> order) {
+  // Half way to steering form, tokens already keep memory in order, which the text need not.
+  const auto is_token = [](const Node& node) {
+    return node.op >= Op::initial && node.op <= Op::order;
+  };
+  if (graph.form != Form::predicate || std::ranges::any_of(graph.nodes, is_token)) return {};
+  const AliasSets arrays(graph);
   struct History {
     NodeId write = kNoNode;
     std::vector<NodeId> reads;  // since then
@@ -67,10 +70,10 @@ void renumber_operands(Graph& graph, NodeId id, std::span<const NodeId> new_ids)
 }  // namespace
 
 std::optional<std::vector<NodeId>> program_order(const Graph& graph, const Positions& positions,
-                                                 const AliasSets* arrays) {
+                                                 bool orders_memory) {
   enum Mark : uint8_t { unseen, entered, placed };
   const std::vector<NodeId> wanted = by_position(graph, positions);
-  const Waits waits = arrays != nullptr ? memory_waits(graph, wanted, *arrays) : Waits();
+  std::optional<Waits> waits;  // needed only once an access is taken before its turn
   std::vector<Mark> marks(graph.size(), unseen);
   std::vector<NodeId> order;
   order.reserve(graph.size());
@@ -81,16 +84,26 @@ std::optional<std::vector<NodeId>> program_order(const Graph& graph, const Posit
     cyclic |= marks[id] == entered;
     if (marks[id] == unseen) stack.push_back(id);
   };
+  const auto place = [&](NodeId id) {
+    do {
+      marks[id] = placed;
+      order.push_back(id);
+    } while (++id < graph.size() && graph[id].op == Op::result);
+  };
+  const auto is_placed = [&](Value value) {
+    return !value.is_wire() || marks[value.node()] == placed;
+  };
   for (const NodeId start : wanted) {
-    if (graph[start].op != Op::dead) wait_for(start);
+    const Op op = graph[start].op;
+    if (op == Op::dead || marks[start] == placed) continue;
+    const bool is_ready = op == Op::prev || (op != Op::result &&
+                                             std::ranges::all_of(graph.operands(start), is_placed));
+    is_ready ? place(start) : wait_for(start);
     while (!stack.empty() && !cyclic) {
-      NodeId id = stack.back();
+      const NodeId id = stack.back();
       if (marks[id] != unseen) {
         stack.pop_back();
-        if (std::exchange(marks[id], placed) == placed) continue;
-        do {
-          order.push_back(id);
-        } while (++id < graph.size() && graph[id].op == Op::result);
+        if (marks[id] != placed) place(id);
         continue;
       }
       marks[id] = entered;
@@ -102,8 +115,9 @@ std::optional<std::vector<NodeId>> program_order(const Graph& graph, const Posit
           wait_for(operands[i].node());
         }
       }
-      if (graph.info(id).accesses_memory() && waits.contains(id)) {
-        for (const NodeId earlier : waits.at(id)) wait_for(earlier);
+      if (orders_memory && id != start && graph.info(id).accesses_memory()) {
+        if (!waits) waits = memory_waits(graph, wanted);
+        for (const NodeId earlier : (*waits)[id]) wait_for(earlier);
       }
     }
     if (cyclic) return std::nullopt;

@@ -5,6 +5,7 @@
 // the pinned ops.
 #include "engine/rewrite/use_counts.h"
 
+#include <algorithm>
 #include <cassert>
 
 #include "support/parallel.h"
@@ -58,6 +59,12 @@ void UseCounts::recount() {
       if (graph_[graph_.owner(id)].op == Op::dead) graph_[id] = {};
     }
   }
+}
+
+void UseCounts::reorder(std::span<const NodeId> order) {
+  std::vector<uint32_t> moved(order.size());
+  std::ranges::transform(order, moved.begin(), [&](NodeId id) { return counts_[id]; });
+  counts_ = std::move(moved);
 }
 
 void UseCounts::update(std::span<UseChanges> runs) {

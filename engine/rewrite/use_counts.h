@@ -23,6 +23,9 @@ class UseCounts {
   /// Counts from the pinned ops, so that unused cycles die too.
   void recount();
 
+  /// Follows a graph that now has only these nodes, in this order.
+  void reorder(std::span<const NodeId> order);
+
   /// Hands over the memory of the counts, which `recount` must then make anew.
   std::vector<uint32_t>& give_up() { return counts_; }
 

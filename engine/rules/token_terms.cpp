@@ -91,14 +91,14 @@ Datum way_up(const Snapshot& snapshot, std::span<const Datum> arguments) {
   const ControlTree::Id top = block_of(arguments[1]);
   if (from == ControlTree::kNone || top == ControlTree::kNone || tree.meet(from, top) != top)
     return {};
-  return list_of(tree.leaders(from, top));
+  return list_of(snapshot.analyses->keep(tree.leaders(from, top)));
 }
 
 Datum way_to_root(Analyses& analyses, Value value) {
   const ControlTree& tree = analyses.control_tree();
   return tree.of(value) == ControlTree::kNone
              ? Datum()
-             : list_of(tree.leaders(tree.of(value), ControlTree::kRoot));
+             : list_of(analyses.keep(tree.leaders(tree.of(value), ControlTree::kRoot)));
 }
 
 bool rejoins(Analyses& analyses, Value join, Value nearer, Value other) {
@@ -115,7 +115,7 @@ bool computed_once(Analyses& analyses, Value value) {
 
 Value loop_entry(Analyses& analyses, Value index) {
   return analyses.graph.op(index) == Op::loop_control
-             ? analyses.control_tree().entry_of(index.node())
+             ? analyses.control_tree().entry_of(analyses.clocks(), index.node())
              : Value();
 }
 

@@ -72,7 +72,7 @@ TEST_CASE("a second op on a line is read each time") {
 }
 
 TEST_CASE("lines that other threads cut ahead read as they do on one thread") {
-  constexpr int kLast = 15'000;  // five waves of text
+  constexpr int kLast = 15'000;  // twenty parts of text
   std::string lines;
   for (int n = 3; n <= kLast; ++n) {
     // Some shapes come only late, and some lines are no statements, or only the start of one.

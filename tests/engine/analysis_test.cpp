@@ -128,4 +128,29 @@ TEST_CASE("two formulas meet just where their conjunction can be true") {
   CHECK(apart < 1900);
 }
 
+TEST_CASE("a diagram over a base gives the base's ids to its formulas, and leaves it as it is") {
+  Random random(1);
+  Bdd base;
+  Bdd whole;
+  std::vector<Formula> formulas;
+  for (int i = 0; i < 6; ++i) {
+    formulas.push_back(i % 2 == 0 ? base.new_state() : base.new_condition());
+    i % 2 == 0 ? whole.new_state() : whole.new_condition();
+  }
+  const auto add_some = [&](Bdd& bdd) {
+    for (int i = 0; i < 200; ++i) {
+      const auto any = [&] { return formulas[random.below(formulas.size())]; };
+      const std::array parts{any(), any(), any()};
+      const Formula made = formulas.emplace_back(bdd.choose(parts[0], parts[1], parts[2]));
+      CHECK(made == whole.choose(parts[0], parts[1], parts[2]));
+      CHECK(bdd.states_of(made) == whole.states_of(made));
+    }
+  };
+  add_some(base);
+  const Formula next = Bdd(&base).new_condition();
+  Bdd region(&base);
+  add_some(region);
+  CHECK(base.new_condition() == next);
+}
+
 }  // namespace graft::test

@@ -118,6 +118,12 @@ TEST_CASE("rules that ask analyses make the same of many loops on any number of 
   CHECK(count_of(shared, "loop_control") == kLoops);
   CHECK((netlist_text(shared) == netlist_text(serial)));
   CHECK(result_of(shared, "[3]") == 3 * kLoops);
+
+  const RuleSet steering = load_rules(std::vector<std::string>{"steering"});
+  on_threads(1, [&] { rewrite(serial, steering); });
+  on_threads(4, [&] { rewrite(shared, steering); });
+  CHECK(shared.form == Form::steering);
+  CHECK((netlist_text(shared) == netlist_text(serial)));
 }
 
 TEST_CASE("of the jobs that fail, the first says why") {
@@ -128,16 +134,45 @@ TEST_CASE("of the jobs that fail, the first says why") {
     CHECK(error_of([&] { on_threads(4, [&] { for_each_job(1000, fail); }); }) == "499");
 }
 
-TEST_CASE("texts come in order, also where the last wave is not full") {
-  for (const size_t jobs : {0, 1, 16, 17, 100}) {
-    std::vector<std::string> taken;
+TEST_CASE("jobs are taken in order, each from its own slot, until one says to stop or fails") {
+  const auto taken_of = [](size_t jobs, size_t last, size_t failing = SIZE_MAX) {
+    std::array<size_t, kSlots> slots{};
+    std::vector<size_t> taken;
+    const auto prepare = [&](size_t job, size_t slot) {
+      if (job >= failing) throw Error(std::to_string(job));
+      slots[slot] = job;
+    };
     on_threads(4, [&] {
-      make_texts_in_order(
-          jobs, [](size_t job, std::string& text) { text = std::to_string(job); },
-          [&](std::string_view text) { taken.emplace_back(text); });
+      for_each_in_order(jobs, prepare, [&](size_t, size_t slot) {
+        return taken.emplace_back(slots[slot]) < last;
+      });
     });
-    REQUIRE(taken.size() == jobs);
-    for (size_t job = 0; job < jobs; ++job) CHECK(taken[job] == std::to_string(job));
+    CHECK(std::ranges::is_sorted(taken, std::less_equal()));
+    return taken.size();
+  };
+  for (const size_t jobs : {0, 1, 32, 33, 1000}) CHECK(taken_of(jobs, jobs) == jobs);
+  CHECK(taken_of(1000, 499) == 500);
+  CHECK(taken_of(1000, 499, 500) == 500);
+  CHECK(error_of([&] { taken_of(1000, 1000, 499); }) == "499");
+}
+
+TEST_CASE("of two matches that share an op across the border of a run, only one is taken") {
+  // Wherever the borders are, one of the three offsets puts a clash on each.
+  const RuleSet rules = RuleLoader().parse(
+      {"pairs.rules",
+       "phase pairs { rule pair { r = sub(sub(x, #a), #b) => r = sub(x, #(#a + #b)) } }"});
+  for (NodeId offset = 0; offset < 3; ++offset) {
+    Graph graph;
+    graph.arguments = {kInt};
+    graph.result = kInt;
+    Value value = graph.add(Op::constant, kInt, {graph.argument(0)});
+    for (NodeId i = 0; i < offset; ++i) value = graph.add(Op::add, kInt, {value, value});
+    for (NodeId i = 0; i < kSize; ++i)
+      value = graph.add(Op::sub, kInt, {value, graph.integer(kInt, 1)});
+    graph.add(Op::return_value, {}, {value});
+    on_threads(4, [&] { rewrite(graph, rules); });
+    CHECK(count_of(graph, "sub") == 1);
+    CHECK(result_of(graph, "[0]") == -int64_t{kSize});
   }
 }
 

@@ -220,17 +220,14 @@ void run(size_t wanted, uint64_t seed, const std::vector<std::string>& names) {
 
   const prover::CheckOptions options = default_check_options();
   std::vector<Fate> fates(sample.size());
-  const auto judge = [&](size_t i, std::string& line) {
+  const auto judge = [&](size_t i, size_t /*slot*/) { fates[i] = fate_of(sample[i], options); };
+  for_each_in_order(sample.size(), judge, [&](size_t i, size_t /*slot*/) {
     const Mutation& mutation = sample[i].mutation;
-    fates[i] = fate_of(sample[i], options);
-    line = fates[i] != kMissed
-               ? ""
-               : fmt::format("missed: {} {}: `{}` became `{}`\n", mutation.set->name, mutation.rule,
-                             mutation.old_text, mutation.new_text);
-  };
-  make_texts_in_order(sample.size(), judge, [](std::string_view line) {
-    fmt::print("{}", line);
-    std::fflush(stdout);
+    if (fates[i] == kMissed) {
+      fmt::print("missed: {} {}: `{}` became `{}`\n", mutation.set->name, mutation.rule,
+                 mutation.old_text, mutation.new_text);
+    }
+    return std::fflush(stdout) == 0;
   });
 
   std::map<std::string, std::array<size_t, kFates>> groups;
