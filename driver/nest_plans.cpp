@@ -13,12 +13,14 @@ using loops::LoopPlans;
 constexpr int kCopies[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32};
 /// Sharing and fusion leave about a third of the ops of each further copy.
 constexpr double kKeptShare = 0.3;
+/// Past this II a longer body gains little, unless its copies share something.
+constexpr size_t kShortII = 6;
 constexpr double kMostOps = 640;  // in a body, for the sake of the time to map it
 
 }  // namespace
 
-NestPlans::NestPlans(const loops::Planner& planner, int innermost, const Array& array)
-    : loops_(planner.loops()), array_(array) {
+NestPlans::NestPlans(const loops::Planner& planner, int innermost, const Array& array, bool copies)
+    : loops_(planner.loops()), array_(array), copies_(copies) {
   for (int id = innermost; id >= 0; id = loops_[nest_.back()].parent)
     nest_.push_back(static_cast<size_t>(id));
   assert(loop(0).children == 0);
@@ -63,6 +65,7 @@ void NestPlans::set_stage(LoopPlans& plan, size_t level) const {
 }
 
 std::vector<LoopPlans> NestPlans::starts(const LoopPlans& others) const {
+  if (!copies_) return {};
   LoopPlans plain = others;
   for (const size_t id : nest_) plain[id] = {.fuses = others[id].fuses, .offsets = true};
   std::vector<LoopPlans> shapes{plain};
@@ -102,7 +105,7 @@ std::vector<LoopPlans> NestPlans::starts(const LoopPlans& others) const {
 std::vector<LoopPlans> NestPlans::resized(const LoopPlans& plan) const {
   std::vector<LoopPlans> plans;
   const size_t lowest = bottom(plan);
-  for (size_t level = lowest; level < nest_.size(); ++level) {
+  for (size_t level = lowest; copies_ && level < nest_.size(); ++level) {
     if (!(level == lowest ? loop(level).is_counted : loop(level).can_jam)) continue;
     // Two loops that have traded places have traded counts too.
     const bool is_lower = level + 1 < nest_.size() && plan[nest_[level + 1]].interchanges;
@@ -121,6 +124,22 @@ std::vector<LoopPlans> NestPlans::resized(const LoopPlans& plan) const {
   return plans;
 }
 
+std::vector<LoopPlans> NestPlans::unrolled(const LoopPlans& plan) const {
+  std::vector<LoopPlans> plans;
+  if (!copies_ || !loop(0).is_counted || plan[nest_[0]].offsets) return plans;
+  for (const int factor : factors(0)) {
+    const size_t ops = (std::max<size_t>(loop(0).ops, 4) - 2) * static_cast<size_t>(factor);
+    if (ops > kShortII * static_cast<size_t>(array_.tile_count())) break;
+    plans.emplace_back(plan)[nest_[0]].unroll = factor;
+    if (nest_.size() == 1 || !array_.capabilities.sequencer || plan[nest_[1]].whole) continue;
+    LoopPlans copied = plans.back();
+    copied[nest_[1]].unswitched = copied[nest_[0]].leads = copied[nest_[0]].trails = true;
+    plans.push_back(copied);
+    set_stage(plans.emplace_back(copied), 1);
+  }
+  return plans;
+}
+
 std::vector<LoopPlans> NestPlans::varied(const LoopPlans& plan) const {
   std::vector<LoopPlans> plans;
   const size_t lowest = bottom(plan);
@@ -128,11 +147,13 @@ std::vector<LoopPlans> NestPlans::varied(const LoopPlans& plan) const {
     bool& taken = plans.emplace_back(plan)[nest_[level]].*step;
     taken = !taken;
   };
-  toggle(lowest, &LoopPlan::chains);
-  toggle(lowest, &LoopPlan::slides);
-  if (lowest > 0 || plan[nest_[std::min(lowest + 1, nest_.size() - 1)]].interchanges)
-    toggle(lowest, &LoopPlan::hoists);
-  if (array_.scratchpad() && loop(0).narrow_loads > 0) toggle(lowest, &LoopPlan::packs);
+  if (copies_) {
+    toggle(lowest, &LoopPlan::chains);
+    toggle(lowest, &LoopPlan::slides);
+    if (lowest > 0 || plan[nest_[std::min(lowest + 1, nest_.size() - 1)]].interchanges)
+      toggle(lowest, &LoopPlan::hoists);
+    if (array_.scratchpad() && loop(0).narrow_loads > 0) toggle(lowest, &LoopPlan::packs);
+  }
   if (!array_.capabilities.sequencer) return plans;
   size_t stage = lowest;
   for (size_t level = lowest; level < nest_.size(); ++level) {
@@ -142,6 +163,7 @@ std::vector<LoopPlans> NestPlans::varied(const LoopPlans& plan) const {
   toggle(stage, &LoopPlan::trails);
   for (size_t level = lowest; level < nest_.size(); ++level) {
     if (level != stage) set_stage(plans.emplace_back(plan), level);
+    if (level > stage) toggle(level, &LoopPlan::unswitched);
   }
   return plans;
 }

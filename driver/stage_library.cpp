@@ -85,7 +85,6 @@ StageLibrary::StageLibrary(const Rulebook& rules, const Array& array, const Comp
 }
 
 StageLibrary::Entry& StageLibrary::find(const StageCode& code) {
-  steps_ += code.graph.size();
   const auto [entry, is_new] = entries_.try_emplace(key_of(code), Entry{code.graph});
   if (is_new) count(entry->second, code);
   return entry->second;
@@ -144,7 +143,6 @@ void StageLibrary::count(Entry& entry, const StageCode& code) const {
 void StageLibrary::bound(Entry& entry, const StageCode& code) {
   std::vector<Candidate> all =
       CandidateBuilder(entry.source, rules_, array_, options_).candidates(notes);
-  steps_ += (code.loops.empty() ? 4 : 16) * all[0].ops;
   const auto length_of = [&](const Candidate& candidate) {
     return soonest_return(candidate.graph, array_.latencies, candidate.ii_bound,
                           !code.loops.empty());
@@ -178,8 +176,6 @@ void StageLibrary::map(Entry& entry, const StageCode& code, bool is_hot) {
     if (i > 0 && entry.mapped.found() && candidate.ops > kMaxOpsMappedTwice) break;
     mapped_ops_ += candidate.ops;
     MapResult result = map_graph(candidate.graph, array_, options);
-    const bool is_easy = result.mapping.ii == candidate.ii_bound;
-    steps_ += (is_easy || !is_hot ? 16 : 128) * candidate.ops;
     if (!result.found()) continue;
     best = i;
     entry.ii = result.mapping.ii;

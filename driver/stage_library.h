@@ -56,7 +56,6 @@ class StageLibrary {
 
   static double cycles_without_stalls(const Entry& entry, const loops::StageCode& code);
   /// A measure of the time spent, which is the same on every run.
-  size_t steps() const { return steps_; }
   size_t mapped_ops() const { return mapped_ops_; }
   std::vector<std::string> notes;
 
@@ -71,7 +70,6 @@ class StageLibrary {
   const Array& array_;
   CompileOptions options_;
   std::map<std::vector<uint64_t>, Entry> entries_;
-  size_t steps_ = 0;
   size_t mapped_ops_ = 0;
 };
 

@@ -1,10 +1,8 @@
-// The loops are settled one at a time, the busiest first. All plans for a loop start with a cost
-// from counting ops, which is too low. Only the cheapest is looked at more closely, first through
-// the rules and the bound on II and then by mapping, until the cheapest has been mapped or none
-// can beat the best so far. So few graphs are mapped, and what is chosen has been.
-//
-// A nest that still takes long then gets a wider search, with every step that a plan can have. That
-// goes by an estimate of each stage, and only the few plans that it likes best are mapped.
+// The nests are improved one at a time, the busiest first. Plans are ranked by an estimate of each
+// stage, which costs little, and only the few that it likes best are offered. An offer is costed by
+// counting ops, then through the rules and the bound on II, then by mapping and at last by a run.
+// Each but the last is too low, so it is dropped as soon as it cannot beat the best plan. So few
+// graphs are mapped, and what is chosen has been.
 #include "driver/stage_search.h"
 
 #include <fmt/core.h>
@@ -27,20 +25,30 @@ using Summary = loops::Planner::Summary;
 constexpr double kNever = 1e300;
 constexpr double kHotShare = 0.03;    // a stage with less of the cycles is only mapped in the end
 constexpr double kWorthwhile = 0.97;  // of the cycles, for a plan that makes more code
-constexpr double kSteps = 60'000;     // see StageLibrary::steps
+constexpr double kWorthFusing = 0.9;  // as that can rule out other steps
 constexpr int kMaxSplits = 400;
-constexpr double kWorthANest = 0.9;   // of the cycles, as those of its remainders are rough guesses
-constexpr double kManyStalls = 1.25;  // as a factor; a plan with more does not end the search
 constexpr size_t kMaxOpsOfOneFunction = 150;
-// A nest gets plans made and mapped in proportion to its cycles, up to these numbers.
+constexpr double kLongestRun = 1e6;  // in cycles, that is made only to correct what is expected
+/// The rules try more ways for one function than for a stage, so it may gain so much yet.
+constexpr double kMarginOfOneFunction = 1.35;
+// A nest gets plans ranked and offered in proportion to its cycles, taken to be within these.
+constexpr double kLeastStake = 250;
+constexpr double kMostStake = 1300;
 constexpr double kCyclesPerPlan = 10;
-constexpr double kCyclesPerMapping = 250;
-constexpr double kMostPlans = 130;
-constexpr double kMostMappings = 8;
-constexpr double kOpsToMapInNest = 350;  // after which no further plan for it is mapped
+constexpr double kCyclesPerOffer = 250;
+constexpr double kOffersPerStep = 5;
+// Once so many ops are mapped, no further plan is offered.
+constexpr double kOpsPerTileToClimb = 6;
+constexpr double kOpsToMapInNest = 350;
+constexpr double kEstimateError = 1.15;  // within which a plan has kept its promise
 /// A plan that a chip cannot hold counts for so many times its cycles, and so is a last resort.
 constexpr double kMisfitPenalty = 100;
-constexpr int kFactors[] = {1, 2, 3, 4, 6, 8, 12, 16};
+
+struct Guess {
+  double cycles = kNever;
+  size_t ops = 0;
+};
+using Ranking = std::map<LoopPlans, Guess>;
 
 class Search {
  public:
@@ -53,42 +61,42 @@ class Search {
         options_(options),
         chip_(array, ops) {}
 
-  std::optional<Arrangement> run(const loops::Cfg& unchanged) {
-    offer({arrange(planner_.unrolled(options_.unroll.value_or(1)), has_stages_)});
-    if (!best_) return std::nullopt;
-    const size_t last_step = library_.steps() + static_cast<size_t>(kSteps * options_.effort);
-    const std::vector<int> busy = busy_loops();
-    for (size_t i = 0; i < busy.size(); ++i) {
-      // What one loop leaves of its part goes to the next.
-      const size_t left = last_step - std::min(last_step, library_.steps());
-      step_limit_ = library_.steps() + left / std::min<size_t>(busy.size() - i, 2);
-      settle(busy[i]);
-    }
-    step_limit_ = SIZE_MAX;
-    if (!options_.unroll) fill_array(busy);
-    if (has_stages_) {
-      map_all(*best_);
-      best_cycles_ = cycles(*best_);
-      // One function needs no switch, and so wins a tie.
-      best_cycles_ /= kWorthwhile * kWorthwhile;
-      if (best_->cut.stages.empty()) best_cycles_ = kNever;
-      // A large one would take long to compile again, for a gain of one switch.
-      if (best_cycles_ == kNever || ops_of(*best_) <= kMaxOpsOfOneFunction)
-        offer({arrange(best_->plan, false)});
-    }
+  std::vector<Arrangement> run(const loops::Cfg& unchanged) {
+    const LoopPlans start = planner_.unrolled(options_.unroll.value_or(1));
+    if (!offer(arrange(start, has_stages_))) return {};
+    const bool was_small = ops_of(*best_) <= kMaxOpsOfOneFunction;
+    improve_nests();
+    map_all(*best_);
+    const double least = best_->cut.stages.empty() ? kNever : cycles(*best_);
+    const double margin = can_measure(least) ? kMarginOfOneFunction : 1;
+    std::multimap<double, Arrangement> finalists;
+    const auto add = [&](Arrangement whole, double worth) {
+      if (is_below(whole, std::min(kNever, least * margin / worth)))
+        finalists.emplace(cycles(whole) * worth, std::move(whole));
+    };
+    // One function needs no switch, and so wins a tie. A large one would take long to compile
+    // again.
+    if (has_stages_ && ops_of(*best_) <= kMaxOpsOfOneFunction)
+      add(arrange(best_->plan, false), kWorthwhile);
+    if (has_stages_ && was_small && start != best_->plan) add(arrange(start, false), kWorthwhile);
     if (options_.unroll.value_or(1) == 1) {
-      Arrangement plain{{}, unchanged};
-      cut(plain);
-      enter_stages(plain);
-      if (!best_->has_stages) best_cycles_ = cycles(*best_) / (kWorthwhile - 1e-6);
-      if (offer({std::move(plain)})) return std::nullopt;
+      Arrangement given{{}, unchanged};
+      cut(given);
+      enter_stages(given);
+      add(std::move(given), kWorthwhile * kWorthwhile);
     }
-    return cycles(*best_) < kNever ? std::move(best_) : std::nullopt;
+    if (least < kNever) finalists.emplace(least, std::move(*best_));
+    std::vector<Arrangement> near;
+    for (auto& [expected, each] : finalists) {
+      if (near.empty() || expected < finalists.begin()->first * margin)
+        near.push_back(std::move(each));
+    }
+    return near;
   }
 
  private:
   const Summary& loop(int id) const { return loops_[static_cast<size_t>(id)]; }
-  static loops::LoopPlan& at(LoopPlans& plan, int id) { return plan[static_cast<size_t>(id)]; }
+  bool can_measure(double cycles) const { return options_.is_typical && cycles < kLongestRun; }
 
   static size_t ops_of(const Arrangement& made) {
     size_t ops = 0;
@@ -108,77 +116,6 @@ class Search {
     return busy;
   }
 
-  std::vector<int> factors(int id) const {
-    if (options_.unroll) return {*options_.unroll};
-    // Past an II of this much a longer body gains little, unless it spreads accesses that collide.
-    const size_t most_slots = best_->stall_factor > kManyStalls ? 6 : 4;
-    const auto tiles = static_cast<size_t>(array_.tile_count());
-    // Copies only lengthen a slow recurrence, unless a sum is split, which two copies show.
-    int most = std::max(4, array_.tile_count() / 2);
-    for (size_t i = 0; i < best_->entries.size(); ++i) {
-      const auto& uses = best_->cut.stages[i].loops;
-      const StageLibrary::Entry& entry = *best_->entries[i];
-      if (!uses.empty() && uses.back().mark.id == id && uses.back().mark.unroll == 1 &&
-          uses.back().mark.role == loops::LoopMark::Role::main &&
-          entry.ii >= entry.counted_ii + 2) {
-        most = 2;
-      }
-    }
-    std::vector<int> found;
-    for (const int factor : kFactors) {
-      const size_t ops = (std::max<size_t>(loop(id).ops, 4) - 2) * static_cast<size_t>(factor);
-      if (factor == 1 || (loop(id).is_counted && factor <= loop(id).trips + 0.01 &&
-                          ops <= most_slots * tiles && factor <= most)) {
-        found.push_back(factor);
-      }
-    }
-    return found;
-  }
-
-  void settle(int id) {
-    const auto tiles = static_cast<size_t>(array_.tile_count());
-    std::vector<LoopPlans> plans;
-    const auto add_factors = [&](LoopPlans plan) {
-      for (const int factor : factors(id)) {
-        at(plan, id).unroll = factor;
-        plans.push_back(plan);
-      }
-    };
-    const auto add_shapes = [&](LoopPlans plan, int root) {
-      for (int shape = 0; shape < 4; ++shape) {
-        at(plan, root).leads = shape % 2 == 1;
-        at(plan, root).trails = shape >= 2;
-        plans.push_back(plan);
-      }
-    };
-    add_factors(best_->plan);
-    if (!has_stages_) return try_plans(plans);
-
-    int root = stage_loop(id);
-    add_shapes(best_->plan, root);
-    for (int outer = loop(root).parent; outer >= 0 && loop(outer).ops <= 4 * tiles;
-         outer = loop(outer).parent) {
-      LoopPlans plan = best_->plan;
-      at(plan, root).whole = at(plan, root).unswitched = false;
-      at(plan, outer).whole = at(plan, outer).unswitched = true;
-      add_factors(plan);
-    }
-    try_plans(plans);
-
-    root = stage_loop(id);
-    add_shapes(best_->plan, root);
-    for (int outer = loop(root).parent; outer >= 0; outer = loop(outer).parent) {
-      LoopPlans plan = best_->plan;
-      for (int around = root; around >= 0; around = loop(around).parent) {
-        at(plan, around).unswitched = around == outer;
-      }
-      add_shapes(plan, root);
-    }
-    try_plans(plans);
-    add_factors(best_->plan);
-    try_plans(plans);
-  }
-
   double likely_cycles(const Arrangement& made) const {
     if (std::ranges::any_of(made.entries, &StageLibrary::Entry::fails)) return kNever;
     const std::vector<double> parts = expected_cycles(made, array_, StageLibrary::likely_cycles);
@@ -195,107 +132,116 @@ class Search {
     return fits || !made.has_stages ? 1 : kMisfitPenalty;
   }
 
-  void fill_array(std::vector<int> busy) {
-    LoopPlans others = best_->plan;
-    for (size_t id = 0; id < loops_.size(); ++id) others[id].fuses = loops_[id].can_fuse;
+  void improve_nests() {
+    const std::vector<int> busy = busy_loops();
+    LoopPlans fused = best_->plan;
+    for (size_t id = 0; id < loops_.size(); ++id)
+      fused[id].fuses = loops_[id].can_fuse && !options_.unroll;
     double work = 0;
     for (const int id : busy) work += loop(id).work;
-    const double effort = options_.effort * std::min(best_cycles_, kMostPlans * kCyclesPerPlan);
-    for (const int id : busy) {
-      // Loops that fuse are searched for as one, from the first.
-      if (others != best_->plan && loop(id).can_fuse) {
-        explore(others, id, effort);
-        others = best_->plan;
-      }
-    }
+    const double stake = std::min(best_cycles_, kMostStake);
+    if (fused != best_->plan) offer(arrange(fused, has_stages_), kWorthFusing);
+    // Loops that have fused are searched for as one.
+    const bool is_fused = std::ranges::any_of(best_->plan, &loops::LoopPlan::fuses);
     for (const int id : busy) {
       const bool is_left = std::ranges::any_of(
           best_->cfg.blocks, [&](const loops::Block& block) { return block.mark.id == id; });
-      const bool is_fused_away =
-          !is_left && std::ranges::any_of(best_->plan, &loops::LoopPlan::fuses);
-      if (!is_fused_away && !best_->plan[static_cast<size_t>(id)].offsets)
-        explore(best_->plan, id, effort * loop(id).work / work);
+      if (!is_fused || is_left) improve(id, is_fused ? stake : stake * loop(id).work / work);
+    }
+  }
+
+  /// The estimate reaches far, but knows neither fusions nor memory. So small steps, each of which
+  /// is mapped, come before and after it. `stake` is in cycles.
+  void improve(int id, double stake) {
+    const double effort = options_.effort * std::max(stake, kLeastStake);
+    const NestPlans nest(planner_, id, array_, !options_.unroll);
+    allow_mapping(kOpsPerTileToClimb * array_.tile_count());
+    climb(nest);
+    allow_mapping(kOpsToMapInNest);
+    offer_likeliest(survey(nest, effort / kCyclesPerPlan), effort / kCyclesPerOffer, true);
+    climb(nest);
+  }
+
+  void allow_mapping(double ops) {
+    last_op_ = library_.mapped_ops() + static_cast<size_t>(ops * options_.effort);
+  }
+  bool is_spent() const { return library_.mapped_ops() > last_op_; }
+
+  void climb(const NestPlans& nest) {
+    for (double before = kNever;
+         !is_spent() && best_cycles_ < std::exchange(before, best_cycles_);) {
+      Ranking neighbours;
+      for (const auto step : {&NestPlans::resized, &NestPlans::unrolled, &NestPlans::varied})
+        rank((nest.*step)(best_->plan), neighbours);
+      offer_likeliest(neighbours, kOffersPerStep * options_.effort, false);
     }
   }
 
   /// Arranges those plans that are new, and adds them to `ranked`.
-  void rank(const std::vector<LoopPlans>& plans, std::map<LoopPlans, double>& ranked) {
+  void rank(const std::vector<LoopPlans>& plans, Ranking& ranked) {
     std::vector<LoopPlans> fresh;
     for (const LoopPlans& plan : plans) {
-      if (ranked.emplace(plan, kNever).second) fresh.push_back(plan);
+      if (ranked.try_emplace(plan).second) fresh.push_back(plan);
     }
     std::vector<std::optional<Arrangement>> made(fresh.size());
     for_each_job(fresh.size(),
                  [&](size_t i) { made[i] = carried_out(fresh[i], has_stages_, true); });
     for (std::optional<Arrangement>& each : made) {
       // A loop that must be cut into steps gains nothing.
-      if (enter_stages(*each, false)) ranked[each->plan] = likely_cycles(*each);
-      sizes_[each->plan] = ops_of(*each);
+      if (enter_stages(*each, false)) ranked[each->plan] = {likely_cycles(*each), ops_of(*each)};
     }
   }
 
-  /// `effort` is in cycles at stake.
-  void explore(const LoopPlans& others, int id, double effort) {
-    const auto mappings =
-        static_cast<size_t>(std::min(effort / kCyclesPerMapping, kMostMappings * options_.effort));
-    if (mappings == 0) return;
-    const NestPlans nest(planner_, id, array_);
-    std::map<LoopPlans, double> ranked;
-    rank(nest.starts(others), ranked);
+  Ranking survey(const NestPlans& nest, double most_plans) {
+    const std::vector<LoopPlans> starts = nest.starts(best_->plan);
+    Ranking ranked;
+    rank(starts, ranked);
     // Every start is widened once, as it shows its worth only with copies. Then the best plan whose
     // neighbours are not yet known has its turn, so the search gets past plans that gain nothing.
-    for (const LoopPlans& plan : nest.starts(others)) {
-      if (ranked[plan] < kNever) rank(nest.resized(plan), ranked);
+    for (const LoopPlans& plan : starts) {
+      if (ranked[plan].cycles < kNever) rank(nest.resized(plan), ranked);
     }
     std::set<double> known;  // plans of equal cycles are as a rule the same
-    while (static_cast<double>(ranked.size()) < effort / kCyclesPerPlan) {
+    while (!ranked.empty() && static_cast<double>(ranked.size()) < most_plans) {
       const auto next = std::ranges::min_element(ranked, {}, [&](const auto& entry) {
-        return known.contains(entry.second) ? kNever : entry.second;
+        return known.contains(entry.second.cycles) ? kNever : entry.second.cycles;
       });
-      if (next->second >= kNever || !known.insert(next->second).second) break;
+      if (next->second.cycles >= kNever || !known.insert(next->second.cycles).second) break;
       rank(nest.resized(next->first), ranked);
       rank(nest.varied(next->first), ranked);
     }
-    // Plans that come to the same cycles are as a rule the same, and the first has the fewest
-    // steps.
-    std::map<double, LoopPlans> likeliest;
-    for (const auto& [plan, cycles] : ranked) likeliest.emplace(cycles, plan);
-    size_t offered = 0;
+    return ranked;
+  }
+
+  /// Plans that `are_far` from the best must promise to beat it, and must differ in their bodies.
+  /// They go on past the budget until one has kept its promise.
+  void offer_likeliest(const Ranking& ranked, double most_offers, bool are_far) {
+    // Of plans that come to the same cycles, the first has the fewest steps.
+    std::map<double, const Ranking::value_type*> likeliest;
+    for (const auto& entry : ranked) likeliest.emplace(entry.second.cycles, &entry);
     // Each cold copy of a nest must be mapped too. On a chip its control words bound them.
     size_t most_ops = chip_.exists() ? SIZE_MAX : 28 * static_cast<size_t>(array_.tile_count());
-    bool has_gained = false;
-    best_cycles_ *= kWorthANest;
-    const size_t last_op =
-        library_.mapped_ops() + static_cast<size_t>(kOpsToMapInNest * options_.effort);
-    for (const auto& [cycles, plan] : likeliest) {
-      if (sizes_[plan] > most_ops) continue;
-      const bool is_spent = has_gained && library_.mapped_ops() > last_op;
-      if (cycles >= best_cycles_ || offered++ == mappings || is_spent) break;
-      // What keeps a plan from the chip, such as its constants, as a rule grows with its size.
-      const bool gains = offer({arrange(plan, has_stages_)});
-      if (!gains && !has_gained) most_ops = sizes_[plan] * 3 / 4;
-      has_gained |= gains && best_->stall_factor < kManyStalls;
-    }
-    best_cycles_ = cycles(*best_);
-  }
-
-  /// The outermost loop of the stage that has this one, in the best plan.
-  int stage_loop(int id) {
-    int root = id;
-    for (; id >= 0; id = loop(id).parent) {
-      if (at(best_->plan, id).whole) root = id;
-    }
-    return root;
-  }
-
-  void try_plans(std::vector<LoopPlans>& plans) {
-    std::vector<Arrangement> offers;
-    for (const LoopPlans& plan : std::exchange(plans, {})) {
-      if (library_.steps() < step_limit_ && !tried_.contains(plan)) {
-        offers.push_back(arrange(plan, has_stages_));
+    std::set<LoopPlans> bodies;
+    bool may_stop = !are_far;
+    for (const auto& [likely, entry] : likeliest) {
+      const auto& [plan, guess] = *entry;
+      const double bar = std::max(best_cycles_, best_guess_) * (are_far ? kEstimateError : 2);
+      if (likely >= bar || most_offers <= 0 || (may_stop && is_spent())) break;
+      LoopPlans body = plan;
+      for (loops::LoopPlan& each : body) each.leads = each.trails = false;
+      if (guess.ops > most_ops || (are_far && !bodies.insert(body).second) ||
+          !offered_.insert(plan).second) {
+        continue;
+      }
+      --most_offers;
+      if (offer(arrange(plan, has_stages_))) {
+        best_guess_ = likely;
+        may_stop |= best_cycles_ < kEstimateError * likely;
+      } else if (!may_stop) {
+        // What keeps a plan from the chip, such as its constants, as a rule grows with its size.
+        most_ops = guess.ops * 3 / 4;
       }
     }
-    offer(std::move(offers));
   }
 
   /// Touches nothing of the search, so that several plans can be carried out at once.
@@ -307,7 +253,6 @@ class Search {
   }
 
   Arrangement arrange(const LoopPlans& plan, bool has_stages) {
-    tried_.insert(plan);
     Arrangement made = carried_out(plan, has_stages);
     enter_stages(made);
     return made;
@@ -331,7 +276,7 @@ class Search {
       made.fits_sequencer =
           !made.has_stages || chip_.can_sequence(made.cut.sequencer, made.entries.size());
       made.fits_tiles.reset();
-      made.stall_factor.reset();
+      made.correction.reset();
       const auto large = std::ranges::find_if(made.entries, &StageLibrary::Entry::is_too_large);
       if (large == made.entries.end() || !made.has_stages || splits == kMaxSplits) return true;
       const loops::StageCode& code =
@@ -345,9 +290,8 @@ class Search {
   double cycles(const Arrangement& made) const {
     if (std::ranges::any_of(made.entries, &StageLibrary::Entry::fails)) return kNever;
     const std::vector<double> parts = expected_cycles(
-        made, array_,
-        made.stall_factor ? StageLibrary::cycles_without_stalls : StageLibrary::cycles);
-    return std::accumulate(parts.begin(), parts.end(), 0.0) * made.stall_factor.value_or(1) *
+        made, array_, made.correction ? StageLibrary::cycles_without_stalls : StageLibrary::cycles);
+    return std::accumulate(parts.begin(), parts.end(), 0.0) * made.correction.value_or(1) *
            penalty(made, false);
   }
 
@@ -379,48 +323,47 @@ class Search {
     for (recut_if_needed(made); cycles(made) < kNever && refine(made, true);) recut_if_needed(made);
   }
 
-  /// Maps all of a plan for a chip, and runs it, since strides that come at run time decide stalls.
+  /// Maps all of a plan, and runs it: strides that come at run time decide stalls, and the trips of
+  /// remainders were only guessed.
   void try_out(Arrangement& made) {
     map_all(made);
-    made.fits_tiles = false;
+    made.fits_tiles = true;
     if (cycles(made) >= kNever) return;
     std::map<const StageLibrary::Entry*, uint32_t> numbers;
-    Program program(assembled(made, numbers));
+    Program program = made.has_stages ? Program(assembled(made, numbers))
+                                      : Program(made.entries[0]->candidates[0].graph,
+                                                made.entries[0]->mapped.mapping);
     made.fits_tiles = chip_.fit(program).misfit.empty();
-    if (options_.stall_factor) made.stall_factor = options_.stall_factor(std::move(program));
+    const std::optional<Outcome> outcome = options_.run(std::move(program));
+    if (!outcome) return;
+    const std::vector<double> parts =
+        expected_cycles(made, array_, StageLibrary::cycles_without_stalls);
+    const double expected = options_.is_typical
+                                ? std::accumulate(parts.begin(), parts.end(), 0.0)
+                                : static_cast<double>(outcome->steps - outcome->stall_cycles);
+    made.correction = static_cast<double>(outcome->steps) / std::max(expected, 1.0);
   }
 
-  /// Returns whether one of them is the new best.
-  bool offer(std::vector<Arrangement> offers) {
-    while (!offers.empty()) {
-      const auto cheapest = std::ranges::min_element(
-          offers, {}, [&](const Arrangement& each) { return cycles(each); });
-      if (cycles(*cheapest) >= best_cycles_ * kWorthwhile) return false;
-      const bool is_spent = library_.steps() >= step_limit_;
-      // Past the budget, only a plan that is all but known is still mapped.
-      const bool was_bounded = is_bounded(*cheapest);
-      if (is_spent && !was_bounded) {
-        offers.erase(cheapest);
-      } else if (refine(*cheapest, false)) {
-        if (is_spent) offers = {Arrangement(std::move(*cheapest))};
-        for (Arrangement& each : offers) recut_if_needed(each);
-      } else if (chip_.exists() && cheapest->has_stages && !cheapest->fits_tiles) {
-        try_out(*cheapest);
+  /// Finds out as much as it takes to tell.
+  bool is_below(Arrangement& made, double bar) {
+    while (cycles(made) < bar) {
+      if (refine(made, false)) {
+        recut_if_needed(made);
+      } else if (!made.fits_tiles &&
+                 ((chip_.exists() && made.has_stages) || can_measure(cycles(made)))) {
+        try_out(made);
       } else {
-        best_cycles_ = cycles(*cheapest);
-        best_ = std::move(*cheapest);
         return true;
       }
     }
     return false;
   }
 
-  bool is_bounded(const Arrangement& made) const {
-    const std::vector<double> parts = expected_cycles(made, array_);
-    const double hot = kHotShare * std::accumulate(parts.begin(), parts.end(), 0.0);
-    for (size_t i = 0; i < parts.size(); ++i) {
-      if (made.entries[i]->knowledge == Knowledge::counted && parts[i] >= hot) return false;
-    }
+  /// Returns whether it is the new best.
+  bool offer(Arrangement made, double worth = kWorthwhile) {
+    if (!is_below(made, best_cycles_ * worth)) return false;
+    best_cycles_ = cycles(made);
+    best_ = std::move(made);
     return true;
   }
 
@@ -431,11 +374,11 @@ class Search {
   const StageSearchOptions& options_;
   const Chip chip_;
   const bool has_stages_ = options_.plans.cut.allowed.has_stages;
-  std::set<LoopPlans> tried_;
-  std::map<LoopPlans, size_t> sizes_;  // of those that were ranked
+  std::set<LoopPlans> offered_;
   std::optional<Arrangement> best_;
   double best_cycles_ = kNever;
-  size_t step_limit_ = SIZE_MAX;
+  double best_guess_ = 0;  // what the estimate said of it, which may be more
+  size_t last_op_ = 0;     // that may be mapped in this part of the search
 };
 
 }  // namespace
@@ -479,10 +422,10 @@ Staged assembled(const Arrangement& arrangement,
   return staged;
 }
 
-std::optional<Arrangement> search_arrangements(const loops::Planner& planner,
-                                               const loops::Cfg& unchanged, StageLibrary& library,
-                                               const Array& array,
-                                               const StageSearchOptions& options) {
+std::vector<Arrangement> search_arrangements(const loops::Planner& planner,
+                                             const loops::Cfg& unchanged, StageLibrary& library,
+                                             const Array& array,
+                                             const StageSearchOptions& options) {
   return Search(planner, library, array, *unchanged.pool.ops, options).run(unchanged);
 }
 

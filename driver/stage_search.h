@@ -17,7 +17,7 @@ struct Arrangement {
   std::vector<StageLibrary::Entry*> entries;  // for each stage of the cut
   bool fits_sequencer = true;                 // of a chip
   std::optional<bool> fits_tiles;             // which shows once all stages are mapped
-  std::optional<double> stall_factor;         // likewise
+  std::optional<double> correction;  // of the expected cycles, as a factor, once it has been run
 };
 
 /// Its sequencer with its stages, which must be mapped. `numbers` gets the number of each entry.
@@ -28,16 +28,17 @@ struct StageSearchOptions {
   loops::PlanOptions plans;
   std::optional<int> unroll;  // if it is not to be chosen
   double effort = 1;
-  /// By which stalls lengthen the first run of a program, if that can be run.
-  std::function<std::optional<double>(Program)> stall_factor;
+  /// Makes the first run of a program, or gives nothing.
+  std::function<std::optional<Outcome>(Program)> run;
+  /// Whether that run has the cycles to minimise. Otherwise only its stalls count.
+  bool is_typical = false;
 };
 
-/// The arrangement with the fewest expected cycles found. If it has stages, they are all mapped.
-/// Nothing if the array runs none, or if `unchanged` is as good.
-std::optional<Arrangement> search_arrangements(const loops::Planner& planner,
-                                               const loops::Cfg& unchanged, StageLibrary& library,
-                                               const Array& array,
-                                               const StageSearchOptions& options);
+/// The arrangement with the fewest expected cycles found, and then those that a run may yet show to
+/// be quicker. Stages are all mapped. That of `unchanged` has no plan. None if the array runs none.
+std::vector<Arrangement> search_arrangements(const loops::Planner& planner,
+                                             const loops::Cfg& unchanged, StageLibrary& library,
+                                             const Array& array, const StageSearchOptions& options);
 
 using StageCycles = double (*)(const StageLibrary::Entry&, const loops::StageCode&);
 
@@ -49,14 +50,18 @@ std::vector<double> expected_cycles(const Arrangement& arrangement, const Array&
 
 class NestPlans {
  public:
-  /// The nest is an innermost loop and those around it.
-  NestPlans(const loops::Planner& planner, int innermost, const Array& array);
+  /// The nest is an innermost loop and those around it. Without `copies`, the plans differ only in
+  /// their stages.
+  NestPlans(const loops::Planner& planner, int innermost, const Array& array, bool copies);
 
   /// Plans that differ too much to be reached from each other by small gains. Other loops keep what
   /// `others` has for them.
   std::vector<loops::LoopPlans> starts(const loops::LoopPlans& others) const;
   /// With other numbers of copies.
   std::vector<loops::LoopPlans> resized(const loops::LoopPlans& plan) const;
+  /// For a plan of few steps: with each number of copies of the innermost loop that leaves a short
+  /// II, also in one stage with the loop around it.
+  std::vector<loops::LoopPlans> unrolled(const loops::LoopPlans& plan) const;
   /// With one of the other steps taken, or taken back.
   std::vector<loops::LoopPlans> varied(const loops::LoopPlans& plan) const;
 
@@ -70,6 +75,7 @@ class NestPlans {
 
   const std::vector<loops::Planner::Summary>& loops_;
   const Array& array_;
+  const bool copies_;
   std::vector<size_t> nest_;  // the loops by level, from the inside out
 };
 

@@ -15,6 +15,7 @@ namespace {
 /// For each cond_br that a run reaches, how often it is true.
 std::vector<std::optional<double>> profile(const Graph& input, const CompileOptions& options) {
   if (options.runs_are_made_up) return {};  // their sizes are small, and say nothing of a user's
+  assert(!options.runs.empty());
   std::vector<std::array<uint64_t, 2>> counts(input.size());
   try {
     run(input, nullptr, options.runs[0].arguments,
@@ -70,11 +71,9 @@ class ProgramCompiler {
     StageSearchOptions search{.plans = {{most_results(array_, ops), allowed, pipeline.cut},
                                         pipeline.prepare,
                                         pipeline.plan},
-                              .effort = options_.map.effort};
-    // A made-up run that keeps its stores may never end.
-    const Run* first = options_.runs.data();
-    if (!options_.runs.empty() && !(first->expected && first->expected->stores))
-      search.stall_factor = [&](Program program) { return stall_factor(std::move(program)); };
+                              .effort = options_.map.effort,
+                              .run = [&](Program made) { return first_run(std::move(made)); },
+                              .is_typical = !options_.runs_are_made_up};
     if (unroll != CompileOptions::kAutoUnroll) search.unroll = unroll;
     loops::Cfg unchanged(input_, profile(input_, options_));
     if (const auto& scratchpad = array_.scratchpad()) {
@@ -89,26 +88,55 @@ class ProgramCompiler {
       return as_one_function(planner.transformed(plan, false));
     }
     StageLibrary library(rules_, array_, options_);
-    const std::optional<Arrangement> best =
+    const std::vector<Arrangement> finalists =
         search_arrangements(planner, unchanged, library, array_, search);
-    if (best) return best->has_stages ? as_stages(*best, library) : as_one_function(best->cfg);
+    if (!finalists.empty()) return quickest(finalists, library);
     if (search.unroll > 1) {
       return as_one_function(planner.transformed(planner.unrolled(unroll), false));
     }
+    return as_given(unchanged);
+  }
+
+ private:
+  Compiled carry_out(const Arrangement& made, const StageLibrary& library) {
+    if (made.has_stages) return as_stages(made, library);
+    return made.plan.empty() ? as_given(made.cfg) : as_one_function(made.cfg);
+  }
+
+  Compiled quickest(std::span<const Arrangement> finalists, const StageLibrary& library) {
+    CompileOptions untraced = options_;
+    untraced.trace = {};
+    std::optional<Compiled> best;
+    size_t chosen = 0;
+    for (size_t i = 0; i < finalists.size() && finalists.size() > 1; ++i) {
+      try {
+        Compiled made =
+            ProgramCompiler(input_, rules_, array_, untraced).carry_out(finalists[i], library);
+        if (best && made.cycles() >= best->cycles()) continue;
+        best = std::move(made);
+        chosen = i;
+      } catch (const Error&) {
+        if (i == 0) break;  // it fails again below, with its trace
+      }
+    }
+    return best && !options_.trace ? std::move(*best) : carry_out(finalists[chosen], library);
+  }
+
+  Compiled as_given(const loops::Cfg& unchanged) const {
     Compiled plain = compile_one_stage(input_, rules_, array_, options_);
     report_one_function(unchanged, plain);
     return plain;
   }
 
- private:
-  std::optional<double> stall_factor(Program program) const {
+  std::optional<Outcome> first_run(Program program) const {
+    // A made-up run that keeps its stores may never end.
+    const Run* first = options_.runs.data();
+    if (options_.runs.empty() || (first->expected && first->expected->stores)) return std::nullopt;
     const Array array = array_for_runs(array_, options_);
-    const Arguments& arguments = options_.runs[0].arguments;
+    const Arguments& arguments = first->arguments;
     try {
-      lay_out_banks(program, array, arguments, options_.step_limit);
-      const Outcome outcome = graft::run(program, array, arguments, options_.step_limit);
-      return static_cast<double>(outcome.steps) /
-             static_cast<double>(std::max<uint64_t>(1, outcome.steps - outcome.stall_cycles));
+      if (array.scratchpad()) lay_out_banks(program, array, arguments, options_.step_limit);
+      return graft::run(program, array, arguments, options_.step_limit);
     } catch (const Error&) {
       return std::nullopt;  // the check will report it
     }

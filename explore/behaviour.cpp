@@ -29,7 +29,7 @@ class Evaluator {
  public:
   explicit Evaluator(const Shape& shape) : parts_(expand_defined_ops(shape.graph)) {
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      operations_.push_back(graph_[id].op == Op::prev ? Operation() : operation_of(graph_, id));
+      operations_.push_back(is_wiring(graph_[id].op) ? Operation() : operation_of(graph_, id));
     }
     for (const NodeId result : shape.results) {
       const auto last = std::find(parts_.origin.rbegin(), parts_.origin.rend(), result);
@@ -91,6 +91,8 @@ class Evaluator {
     }
     if (op == Op::grant_predicate) return in[1] != 0 ? in[0] : Sample();
     if (op == Op::grant_once) return held_[id] ? Sample() : held_[id] = in[0];
+    // Any function will do for a counter that tells its start, its end and its step apart.
+    if (op == Op::loop_control) return in[0] + 3 * in[2] + 5 * in[3] + 7 * in[4];
     if (divides(op) && in[1] == 0) return 0;
     if (NumberDomain numbers; operations_[id].is_primitive()) {
       return compute(numbers, operations_[id], in.data());

@@ -81,7 +81,7 @@ MinedUnit unit_of(std::vector<const MinedShape*> group) {
   }
   const Graph& graph = first.shape.graph;
   for (const Node& node : graph.nodes) {
-    if (node.op != Op::prev) unit.parts.push_back(node.op);
+    if (!is_wiring(node.op)) unit.parts.push_back(node.op);
   }
   // `fuse` would look for the parts of a fused op, and not for that op.
   unit.spellings[0].is_body =

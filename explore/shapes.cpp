@@ -36,7 +36,7 @@ bool can_be_part(const Graph& graph, NodeId id) {
   const Op op = graph[id].op;
   const OpInfo& info = graph.info(id);
   return is_phi(op) || op == Op::grant_predicate || op == Op::grant_once ||
-         (info.is_strict() && info.results == 1);
+         op == Op::loop_control || (info.is_strict() && info.results == 1);
 }
 
 bool is_literal(const Immediate& given) {
@@ -83,26 +83,35 @@ class Extractor {
     if (graph_.info(id).commutes && operands.size() > 1 && rank(operands[1]) < rank(operands[0])) {
       std::swap(operands[0], operands[1]);
     }
-    for (Value& operand : operands) operand = copy(operand);
+    for (size_t i = 0; i < operands.size(); ++i) {
+      // A unit that counts serves any loop of its direction and step.
+      const bool is_loop_input = graph_[id].op == Op::loop_control && i != 1 && i != 4;
+      operands[i] = is_loop_input ? new_input(graph_.type(operands[i])) : copy(operands[i]);
+    }
     return operands;
+  }
+
+  Value new_input(Type type) {
+    shape_.graph.arguments.push_back(type);
+    return shape_.graph.argument(static_cast<uint32_t>(shape_.graph.arguments.size() - 1));
   }
 
   Value copy(Value value) {
     Graph& made = shape_.graph;
     if (const auto given = literal(value)) return made.intern(*given);
     if (const auto known = copies_.find(value); known != copies_.end()) return known->second;
-    if (!is_member(value)) {
-      made.arguments.push_back(graph_.type(value));
-      return copies_[value] = made.argument(static_cast<uint32_t>(made.arguments.size() - 1));
-    }
+    if (!is_member(value)) return copies_[value] = new_input(graph_.type(value));
     const Node& node = graph_[value.node()];
+    if (node.op == Op::result) return Value::wire(copy(graph_.operand(value.node(), 0)).node() + 1);
     std::vector<Value> operands;
     if (node.op == Op::prev) {
       reserves_.push_back(value.node());
     } else {
       operands = copy_operands(value.node());
     }
-    return copies_[value] = made.add(node.op, node.type, operands);
+    const Value copied = copies_[value] = made.add(node.op, node.type, operands);
+    if (node.op == Op::loop_control) made.add(Op::result, Type::boolean(), {copied});
+    return copied;
   }
 
   const Graph& graph_;
@@ -138,8 +147,8 @@ class ShapeFinder {
     }
     for (size_t size = 2; size <= most_ops; ++size) {
       sets = grown(sets);
-      for (const Members& members : sets) {
-        if (!is_convex(members)) continue;
+      for (Members members : sets) {
+        if (!complete_stream(members) || !is_convex(members)) continue;
         add_shape(members);
         if (const Members all = with_state(members); all != members) add_shape(all);
       }
@@ -205,6 +214,25 @@ class ShapeFinder {
       }
     }
     return larger;
+  }
+
+  /// A loop_control is a part only of a streaming load: one that takes its index, and gives it no
+  /// operand. Adds its second result.
+  bool complete_stream(Members& members) const {
+    const auto counts = [&](NodeId id) { return graph_[id].op == Op::loop_control; };
+    const auto counter = std::ranges::find_if(members, counts);
+    if (counter == members.end()) return true;
+    const NodeId loop = *counter;
+    const auto streams = [&](NodeId id) { return is_load(graph_[id].op) && holds(members, id); };
+    const auto is_inside = [&](Value value) {
+      return value.is_wire() && holds(members, value.node());
+    };
+    if (std::ranges::count_if(members, counts) > 1 || std::ranges::none_of(users_[loop], streams) ||
+        std::ranges::any_of(graph_.operands(loop), is_inside)) {
+      return false;
+    }
+    members = joined(std::move(members), loop + 1);
+    return true;
   }
 
   bool is_convex(const Members& members) const {

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 namespace graft::explore {
 namespace {
 
@@ -14,12 +16,13 @@ class Speller {
       : graph_(shape.graph), style_(style), uses_(graph_.size()), names_(graph_.size()) {
     for (NodeId id = 0; id < graph_.size(); ++id) {
       for (const Value value : graph_.operands(id)) {
-        if (value.is_wire()) ++uses_[value.node()];
+        if (value.is_wire() && graph_[id].op != Op::result) ++uses_[value.node()];
       }
     }
     for (size_t r = 0; r < shape.results.size(); ++r) names_[shape.results[r]] = result_name(r);
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (!names_[id].empty() || uses_[id] == 1) continue;
+      const bool is_one_of_two = graph_[graph_.owner(id)].op == Op::loop_control;
+      if (!names_[id].empty() || (uses_[id] == 1 && !is_one_of_two)) continue;
       names_[id] = fmt::format("v{}", counts_.size() + 1);
       counts_.push_back(fmt::format("uses({}) == {}", names_[id], uses_[id]));
     }
@@ -29,9 +32,10 @@ class Speller {
   std::string text() const {
     std::vector<std::string> statements;
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (names_[id].empty()) continue;
+      if (names_[id].empty() || graph_[id].op == Op::result) continue;
       if (is_tree_ && style_ != Notation::pattern) return call(id);
-      statements.push_back(fmt::format("{} = {}", names_[id], call(id)));
+      const std::string second = graph_[id].op == Op::loop_control ? ", " + names_[id + 1] : "";
+      statements.push_back(fmt::format("{}{} = {}", names_[id], second, call(id)));
     }
     if (style_ != Notation::pattern) return fmt::format("{{ {} }}", fmt::join(statements, "; "));
     if (!counts_.empty()) statements.push_back(fmt::format("if {}", fmt::join(counts_, " && ")));
@@ -89,6 +93,7 @@ std::string short_name(const Graph& graph, NodeId id) {
   const Op op = graph[id].op;
   if (op == Op::grant_predicate) return "gate";
   if (op == Op::grant_once) return "once";
+  if (op == Op::loop_control) return "stream";
   return is_phi(op) ? "phi" : is_load(op) ? "load" : is_store(op) ? "store" : graph.op_name(id);
 }
 
@@ -100,12 +105,12 @@ std::string result_name(size_t index) { return {static_cast<char>('r' + index)};
 std::string name_of(const Shape& shape) {
   std::vector<std::string> parts;
   for (NodeId id = 0; id < shape.graph.size(); ++id) {
-    if (shape.graph[id].op != Op::prev) parts.push_back(short_name(shape.graph, id));
+    if (!is_wiring(shape.graph[id].op)) parts.push_back(short_name(shape.graph, id));
   }
   if (parts.size() > ShapeLimits::kMostOps)
     return fmt::format("{}_of_{}_ops", parts.back(), parts.size());
-  return fmt::format("{}{}", parts.size() < shape.graph.size() ? "running_" : "",
-                     fmt::join(parts, "_"));
+  const bool has_register = std::ranges::count(shape.graph.nodes, Op::prev, &Node::op) != 0;
+  return fmt::format("{}{}", has_register ? "running_" : "", fmt::join(parts, "_"));
 }
 
 std::string body_of(const Shape& shape) { return Speller(shape, Notation::body).text(); }

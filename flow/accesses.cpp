@@ -18,12 +18,12 @@ bool widen(Targets& targets, const Targets& more) {
 bool never_wraps(const Structure& structure, const CountedLoop& count) {
   if (!count.test.is_signed_order()) return false;
   const Wide last_step = count.step - (count.is_inclusive() ? 0 : count.step > 0 ? 1 : -1);
-  Facts facts(structure);
+  BlockFacts facts(structure);
   return (facts.system.range(facts.at(count.end, 0)) + last_step)
       .lies_in(Interval::of_width(structure.type_of(count.counter).width()));
 }
 
-void assume_direction(Facts& facts, const Structure& structure, const Direction& direction,
+void assume_direction(BlockFacts& facts, const Structure& structure, const Direction& direction,
                       const Loop& outermost) {
   const std::optional<CountedLoop> first = structure.counted(*direction.first_loop);
   const std::optional<CountedLoop> second = structure.counted(*direction.second_loop);
@@ -209,8 +209,8 @@ std::optional<std::pair<Value, Wide>> as_distance(const Structure& structure,
 
 /// Where arrays are known to be small, so is the distance between two accesses of one block. Then
 /// a few rows of that length cannot wrap around.
-void Accesses::assume_neighbours(Facts& facts, const ArrayReference& access,
-                                 const Facts::Varies& varies) const {
+void Accesses::assume_neighbours(BlockFacts& facts, const ArrayReference& access,
+                                 const BlockFacts::Varies& varies) const {
   if (structure_.cfg.max_elements == INT32_MAX) return;
   for (const ArrayReference& other : all) {
     if (other.block != access.block || other.origin != access.origin) continue;
@@ -224,8 +224,8 @@ void Accesses::assume_neighbours(Facts& facts, const ArrayReference& access,
 }
 
 bool Accesses::may_meet(const ArrayReference& a, const ArrayReference& b,
-                        const Facts::Varies& varies,
-                        const std::function<void(Facts&)>& assume) const {
+                        const BlockFacts::Varies& varies,
+                        const std::function<void(BlockFacts&)>& assume) const {
   if (!points_to.overlap(a.targets, b.targets)) return false;
   const auto changes = [&](Value value) {
     return value.is_wire() && varies(structure_.block_of(value));
@@ -242,11 +242,10 @@ bool Accesses::may_meet(const ArrayReference& a, const ArrayReference& b,
   }
   if (questions_left_-- <= 0) return true;
   const auto can_be_equal = [&](const ClosedForm& ours, const ClosedForm& theirs) {
-    Facts facts(structure_, varies);
+    BlockFacts facts(structure_, varies);
     assume_neighbours(facts, a, varies);
     if (assume) assume(facts);
-    const Polynomial first = facts.at(ours.sum, 0);
-    const Polynomial difference = first - facts.at(theirs.sum, 1);
+    const Polynomial difference = facts.apart(ours, theirs);
     facts.assume_reached(a.block, 0);
     facts.assume_reached(b.block, 1);
     return facts.system.can_vanish(difference, std::min(ours.width, theirs.width));
@@ -269,7 +268,7 @@ bool can_depend(const Accesses& accesses, const ArrayReference& first, const Arr
   const auto varies = [&](BlockId block) {
     return outermost.first_loop->contains(block) || outermost.second_loop->contains(block);
   };
-  return accesses.may_meet(first, second, varies, [&](Facts& facts) {
+  return accesses.may_meet(first, second, varies, [&](BlockFacts& facts) {
     if (stride) facts.assume_distance(stride);
     for (const Direction& direction : directions) {
       assume_direction(facts, accesses.structure(), direction, *outermost.first_loop);

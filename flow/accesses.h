@@ -74,8 +74,8 @@ class Accesses {
   static bool same_cell(const ArrayReference& a, const ArrayReference& b);
   /// Whether they can, if the blocks for which `varies` is true may run in between. `assume` adds
   /// what else is known of the two moments.
-  bool may_meet(const ArrayReference& a, const ArrayReference& b, const Facts::Varies& varies,
-                const std::function<void(Facts&)>& assume = {}) const;
+  bool may_meet(const ArrayReference& a, const ArrayReference& b, const BlockFacts::Varies& varies,
+                const std::function<void(BlockFacts&)>& assume = {}) const;
   /// Whether they can within one run of a loop, in any two of its iterations.
   bool may_meet(const ArrayReference& a, const ArrayReference& b, const Loop& loop) const {
     return may_meet(a, b, [&](BlockId block) { return loop.contains(block); });
@@ -85,8 +85,8 @@ class Accesses {
 
  private:
   void find_index(ArrayReference& access, ClosedForms& deep, ClosedForms& exact) const;
-  void assume_neighbours(Facts& facts, const ArrayReference& access,
-                         const Facts::Varies& varies) const;
+  void assume_neighbours(BlockFacts& facts, const ArrayReference& access,
+                         const BlockFacts::Varies& varies) const;
   bool has_plain_elements(const ArrayReference& access) const;
 
   const Structure& structure_;

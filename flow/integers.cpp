@@ -33,41 +33,33 @@ Value emit_sum(Cfg& cfg, BlockId block, const Polynomial& sum, Type type) {
   return cfg.emit(block, Op::add, type, {total, number(sum.constant())});
 }
 
-Polynomial Facts::at(Value value, int moment, int depth) {
-  const Cfg& cfg = structure_.cfg;
-  if (const auto number = cfg.number(value)) return *number;
-  if (moment != 0 && (!value.is_wire() || !varies_(structure_.block_of(value)))) moment = 0;
-  const std::pair key(value, moment);
-  if (const auto known = known_.find(key); known != known_.end()) return known->second;
+bool BlockFacts::stays(Value value) {
+  return !value.is_wire() || !varies_(structure_.block_of(value));
+}
+
+Polynomial BlockFacts::introduce(Value value, int moment) {
+  const Type type = structure_.type_of(value);
   std::optional<Polynomial> found;
-  if (cfg.type(value).is_integer() && depth < kMaxFactDepth) {
-    found = structure_.definition(value) != nullptr ? computed(value, moment, depth + 1)
-                                                    : counter(value, moment, depth + 1);
+  if (type.is_integer() && depth_ < kMaxFactDepth) {
+    ++depth_;
+    found =
+        structure_.definition(value) != nullptr ? computed(value, moment) : counter(value, moment);
+    --depth_;
   }
-  if (!found) found = system.new_unknown(Interval::of_width(cfg.type(value).width()));
-  return known_[key] = *found;
+  return found ? *found : system.new_unknown(Interval::of_width(type.width()));
 }
 
-Polynomial Facts::at(const Polynomial& sum, int moment) {
-  return sum.substituted([&](uint32_t symbol) { return at(value_of_symbol(symbol), moment); });
-}
-
-void Facts::equate(Value value, int moment, const Polynomial& sum) {
-  system.require_equal(at(value, moment), sum);
-  known_[{value, moment}] = sum;
-}
-
-void Facts::assume_distance(Value value, Wide offset) {
+void BlockFacts::assume_distance(Value value, Wide offset) {
   const Interval distances =
       Interval{-structure_.cfg.max_elements, structure_.cfg.max_elements} + -offset;
   if (!system.range(at(value, 0)).lies_in(distances))
     equate(value, 0, system.new_unknown(distances));
 }
 
-std::optional<Polynomial> Facts::computed(Value value, int moment, int depth) {
+std::optional<Polynomial> BlockFacts::computed(Value value, int moment) {
   const Definition made = *structure_.made_by(value);
   const unsigned width = made.type.width();
-  const auto operand = [&](Value given) { return at(given, moment, depth); };
+  const auto operand = [&](Value given) { return at(given, moment); };
   if (const Op extension = structure_.extension(made); extension != Op::dead) {
     const Polynomial narrow = operand(made.operands[0]);
     if (extension == Op::sext) return narrow;
@@ -93,41 +85,35 @@ std::optional<Polynomial> Facts::computed(Value value, int moment, int depth) {
   return result;
 }
 
-std::optional<Polynomial> Facts::counter(Value value, int moment, int depth) {
+std::optional<Polynomial> BlockFacts::counter(Value value, int moment) {
   const auto carried = structure_.as_carried(value);
   if (!carried) return std::nullopt;
   const auto [loop, place] = *carried;
   const Wide step = structure_.step_of(*loop, place);
   if (step == 0) return std::nullopt;
   const unsigned width = structure_.cfg.type(value).width();
-  const Polynomial start = at(structure_.first_value(*loop, place), moment, depth);
+  const Polynomial start = at(structure_.first_value(*loop, place), moment);
   const Interval starts = system.range(start);
-  // The farthest that it can get, and then whether that is still within its type.
-  Interval range = step > 0 ? Interval{starts.lowest, starts.highest + step * kEndlessTrips}
-                            : Interval{starts.lowest + step * kEndlessTrips, starts.highest};
+  Interval steps_from = Interval::of_width(width);
   const std::optional<CountedLoop> count = structure_.counted(*loop);
   if (count && count->parameter == place && count->test != "ne") {
-    const Interval ends = system.range(at(count->end, moment, depth));
+    const Interval ends = system.range(at(count->end, moment));
+    const bool is_signed = count->test.is_signed_order();
     // A loop whose only exit is never taken gives no result that could be wrong.
-    const Wide beyond =
-        count->is_inclusive() && loop->exits.size() == 1 && count->test.is_signed_order() ? 1 : 0;
-    const Interval type = Interval::of_width(width);
-    if (count->test.is_signed_order() || (starts.lowest >= 0 && ends.lowest >= 0)) {
-      const Wide last = count->is_inclusive() ? 0 : 1;
-      if (step > 0) {
-        const Wide end = std::min(ends.highest, type.highest - beyond);
-        range.highest = std::min(range.highest, std::max(starts.highest, end - last + step));
-      } else if (const Wide end = std::max(ends.lowest, type.lowest + beyond);
-                 count->test.is_signed_order() || end + last + step >= 0) {
-        range.lowest = std::max(range.lowest, std::min(starts.lowest, end + last + step));
-      }
-    }
+    const Wide beyond = count->is_inclusive() && loop->exits.size() == 1 && is_signed ? 1 : 0;
+    const Wide last = count->is_inclusive() ? 0 : 1;
+    const Interval passing{std::max(ends.lowest, steps_from.lowest + beyond) + last,
+                           std::min(ends.highest, steps_from.highest - beyond) - last};
+    if (is_signed || (starts.lowest >= 0 && ends.lowest >= 0 && passing.lowest + step >= 0))
+      steps_from = passing;
   }
-  if (!range.lies_in(Interval::of_width(width))) {
+  const std::optional<Interval> range =
+      counter_range(starts, step, steps_from, kEndlessTrips, width);
+  if (!range) {
     if (step % 2 != 0) return std::nullopt;
     return system.as_signed(start + system.new_unknown({0, kEndlessTrips}) * step, width);
   }
-  Polynomial now = system.new_unknown(range);
+  Polynomial now = system.new_unknown(*range);
   if (step == 1 || step == -1) {
     system.require_order(start * step, now * step);
   } else {
@@ -136,14 +122,7 @@ std::optional<Polynomial> Facts::counter(Value value, int moment, int depth) {
   return now;
 }
 
-void Facts::assume_compare(Value a, Compare test, Value b, int moment) {
-  const Type type = structure_.cfg.type(a);
-  if (!type.is_integer()) return;
-  const Polynomial left = at(a, moment);
-  system.require(left, test, at(b, moment), type.width());
-}
-
-void Facts::assume(Value condition, bool truth, int moment, int depth) {
+void BlockFacts::assume(Value condition, bool truth, int moment, int depth) {
   const Instruction* op = structure_.definition(condition);
   if (op == nullptr || depth > 3) return;
   if (op->op() == Op::icmp) {
@@ -156,7 +135,7 @@ void Facts::assume(Value condition, bool truth, int moment, int depth) {
   }
 }
 
-void Facts::assume_reached(BlockId block, int moment) {
+void BlockFacts::assume_reached(BlockId block, int moment) {
   for (int tests = 0; block != 0 && tests < kMaxTests; block = structure_.parent[block]) {
     const std::vector<Edge>& edges = structure_.entering[block];
     if (edges.size() != 1 || structure_.cfg[edges[0].from].jumps.size() != 2) continue;
@@ -167,7 +146,7 @@ void Facts::assume_reached(BlockId block, int moment) {
 
 bool proves(const Structure& structure, BlockId block, Value a, Compare test, Value b) {
   if (!structure.cfg.type(a).is_integer()) return false;
-  Facts facts(structure);
+  BlockFacts facts(structure);
   const Polynomial left = facts.at(a, 0);
   const Polynomial focus = left - facts.at(b, 0);
   facts.assume_reached(block, 0);

@@ -18,7 +18,7 @@ bool narrow(Cfg& cfg, const Datapath& datapath) {
 ValueRanges::ValueRanges(Cfg& cfg) : cfg_(cfg) {
   shape_loops(cfg);
   const Structure structure(cfg);
-  Facts facts(structure);
+  BlockFacts facts(structure);
   const auto add = [&](Value value) {
     if (cfg.type(value).is_integer()) ranges_[value] = facts.system.range(facts.at(value, 0));
   };

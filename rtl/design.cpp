@@ -20,7 +20,7 @@ size_t intern(std::vector<T>& items, const T& item) {
 }
 
 /// The ops of each unit of the tile. One that needs several units is built into the last, and a
-/// fused one into `mul` if it can share that multiplier.
+/// fused one into `mul` or `add` if it can share their logic.
 std::vector<std::vector<Op>> units_of(const Design& design, const Tile& tile) {
   const OpTable& ops = design.ops;
   const auto is_too_wide = [&](Op op) {
@@ -34,11 +34,12 @@ std::vector<std::vector<Op>> units_of(const Design& design, const Tile& tile) {
     if (op >= Op::initial && op < Op::first_declared) continue;  // those of steering form
     if (!ops[op].table.empty() && is_too_wide(op)) continue;
     if (std::ranges::any_of(ops[op].body, is_too_wide, &BodyStep::op)) continue;
-    const Latencies& latencies = design.array.latencies;
-    const bool shares = std::ranges::count(names, "mul") != 0 &&
-                        suits_multiplier(ops, ops[op].body, design.parameters.width,
-                                         latencies.of(ops, op), latencies.of(ops, Op::mul));
-    const size_t unit = intern(names, shares ? "mul" : ops[op].units.back());
+    const std::optional<Op> host =
+        getenv("NOSHARE")
+            ? std::nullopt
+            : shared_primitive(ops, op, design.parameters.width, design.array.latencies);
+    const bool shares = host && std::ranges::count(names, ops[*host].units.back()) != 0;
+    const size_t unit = intern(names, ops[shares ? *host : op].units.back());
     units.resize(names.size());
     units[unit].push_back(op);
   }

@@ -247,15 +247,26 @@ std::vector<StepPlan> plan_steps(const OpTable& ops, std::span<const BodyStep> b
   return plans;
 }
 
-bool suits_multiplier(const OpTable& ops, std::span<const BodyStep> body, int width, int latency,
-                      int stages) {
-  if (body.empty() || body[0].op != Op::mul ||
-      std::ranges::count(pinned_steps(ops, body), true) != 0)
-    return false;
+std::optional<Op> shared_primitive(const OpTable& ops, Op op, int width,
+                                   const Latencies& latencies) {
+  const std::span<const BodyStep> body = ops[op].body;
+  if (body.empty() || std::ranges::count(pinned_steps(ops, body), true) != 0) return std::nullopt;
   int after = 0;
   for (const BodyStep& step : body.subspan(1)) after += delay_of(ops, step);
-  const StepPlan plan = plan_steps(ops, body, width, latency, false).at(0);
-  return plan.factor_bits[0] == 0 && plan.last_stage + 1 == stages && after <= (stages > 1 ? 1 : 0);
+  if (body[0].op == Op::add || body[0].op == Op::sub) {
+    // With other operands, the multiplexers would take back most of what the adder saves.
+    const bool has_same_operands = std::ranges::equal(
+        body[0].inputs, std::array{0U, 1U}, [](const StepInput& input, uint32_t index) {
+          return input.kind == StepInput::Kind::parameter && input.index == index;
+        });
+    return has_same_operands && after <= 1 ? std::optional(Op::add) : std::nullopt;
+  }
+  if (body[0].op != Op::mul) return std::nullopt;
+  const int stages = latencies.of(ops, Op::mul);
+  const StepPlan plan = plan_steps(ops, body, width, latencies.of(ops, op), false).at(0);
+  const bool suits =
+      plan.factor_bits[0] == 0 && plan.last_stage + 1 == stages && after <= (stages > 1 ? 1 : 0);
+  return suits ? std::optional(Op::mul) : std::nullopt;
 }
 
 }  // namespace graft::rtl

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/graph/mapping.h"
 #include "engine/graph/op_table.h"
 #include "engine/graph/operation.h"
 #include "rtl/wire_domain.h"
@@ -50,9 +51,9 @@ struct StepPlan {
 std::vector<StepPlan> plan_steps(const OpTable& ops, std::span<const BodyStep> body, int width,
                                  int latency, bool loads_late);
 
-/// Whether the body starts with a product that a multiplier of `stages` cycles can make as it is,
-/// and does so little after it that the clock stays.
-bool suits_multiplier(const OpTable& ops, std::span<const BodyStep> body, int width, int latency,
-                      int stages);
+/// `mul` or `add`, if a fused op starts with what that unit can make as it is, and does so little
+/// after it that the clock stays.
+std::optional<Op> shared_primitive(const OpTable& ops, Op op, int width,
+                                   const Latencies& latencies);
 
 }  // namespace graft::rtl

@@ -279,6 +279,14 @@ class IISearch {
             scaled(kPatience), endurance_};
   }
 
+  /// A thorough attempt in the window of one that succeeded.
+  MappingAttempt again_at(const MappingAttempt& found, int ii, int number, int repairs) const {
+    MappingAttempt attempt = attempt_at(*found.problem, ii, number, kThoroughSweeps, repairs);
+    attempt.endurance = found.endurance;
+    attempt.core = ii == found.ii ? found.core : nullptr;
+    return attempt;
+  }
+
   MapResult try_quickly(int ii) {
     report("mapping", ii);
     for (const int side : sides(ii)) {
@@ -348,14 +356,15 @@ class IISearch {
     if (array.lock_step() || (spare == 0 && best.mapping.ii > options_.useful_ii)) return;
     secure_ties_ = find_ties(whole_.kernel, Draining::never);
     if (secure_ties_.size() == ties_.size()) return;
+    const MappingAttempt found = last_success_;
     const int highest = std::min(best.mapping.ii + spare, array.ctrl_mem_items);
     for (int ii = best.mapping.ii; ii <= highest; ++ii) {
       std::vector<MappingAttempt> attempts;
       for (int number = 0; number < scaled(kThoroughAttempts); ++number) {
-        attempts.push_back({last_success_.problem, secure_ties_, ii, number,
-                            sweeps(kThoroughSweeps), kThoroughRepairs, scaled(kPatience),
-                            scaled(kSecuringEndurance),
-                            ii == best.mapping.ii ? last_success_.core : nullptr});
+        MappingAttempt& attempt =
+            attempts.emplace_back(again_at(found, ii, number, kThoroughRepairs));
+        attempt.ties = secure_ties_;
+        attempt.endurance = scaled(kSecuringEndurance);
       }
       if (MapResult result = note(attempts[0], first_success(attempts, banks_).result);
           result.found()) {
@@ -375,9 +384,8 @@ class IISearch {
           whole_.kernel.size() > kLargeKernel ? kAttemptsAgainstStalls / 2 : kAttemptsAgainstStalls;
       for (int i = 0; i < scaled(count); ++i) {
         // Sparing attempts and others take turns.
-        attempts.push_back({found.problem, ties_, ii, (kThoroughSweeps + i) * (i % 2 == 0 ? 1 : -1),
-                            sweeps(kThoroughSweeps), kQuickRepairs, scaled(kPatience),
-                            found.endurance, ii == found.ii ? found.core : nullptr});
+        const int number = (kThoroughSweeps + i) * (i % 2 == 0 ? 1 : -1);
+        attempts.push_back(again_at(found, ii, number, kQuickRepairs));
       }
       std::vector<MapResult> results = run_each(attempts, banks_);
       for (size_t i = 0; i < results.size(); ++i) {

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/analysis/integer_system.h"
+#include "engine/analysis/facts.h"
 #include "engine/analysis/rounds.h"
 #include "engine/graph/compare.h"
 
@@ -39,8 +39,8 @@ int steps_to_meet(uint64_t stride, uint64_t offset, unsigned width) {
 
 }  // namespace
 
-/// Constraints on the symbols at the earlier access, moment 0, and at the later one, moment 1.
-class Dependences::Meeting {
+/// The facts at the earlier access, moment 0, and at the later one, moment 1.
+class Dependences::Meeting final : public Facts {
  public:
   /// What a symbol does between the two.
   struct Motion {
@@ -49,13 +49,13 @@ class Dependences::Meeting {
   };
 
   Meeting(Dependences& dependences, int least_distance, std::function<Motion(Value)> motion)
-      : distance(system.new_unknown({least_distance, least_distance == 0 ? 0 : kEndlessSteps})),
+      : Facts(dependences.analyses_.definitions()),
+        distance(system.new_unknown({least_distance, least_distance == 0 ? 0 : kEndlessSteps})),
         dependences_(dependences),
         analyses_(dependences.analyses_),
         graph_(analyses_.graph),
         motion_(std::move(motion)) {}
 
-  IntegerSystem system;
   const Polynomial distance;
 
   /// Adds what is known of the symbols in the rounds of a clock.
@@ -65,11 +65,8 @@ class Dependences::Meeting {
       const auto loop = CountingOp::of(graph_, Value::wire(id));
       if (loop && clocks.implies(clock, clocks.valid(id))) assume_running(*loop, moment);
     }
-    for (const auto& [left, known, right] : dependences_.tests_on(clock)) {
-      const Polynomial first = exact(left, moment);
-      system.require(first, known, exact(right, moment),
-                     graph_.type(left.is_wire() ? left : right).width());
-    }
+    for (const auto& [left, known, right] : dependences_.tests_on(clock))
+      assume_compare(left, known, right, moment);
   }
 
   /// The two have different indices of one run of the loop.
@@ -95,20 +92,20 @@ class Dependences::Meeting {
 
   /// The least distance at which the addresses can be equal, or Rounds::kNoWay.
   int least_distance(const Addresses& pair) {
-    const Polynomial earlier = at(pair.earlier, 0);
-    const Polynomial difference = earlier - at(pair.later, 1);
+    const Polynomial difference = apart(pair.earlier, pair.later);
     if (distance.is_zero()) return system.can_vanish(difference, pair.width) ? 0 : Rounds::kNoWay;
     return system.least_to_vanish(difference, pair.width, distance, kFarEnough)
         .value_or(Rounds::kNoWay);
   }
 
  private:
-  Polynomial at(Value symbol, int moment) {
-    const std::pair key(symbol, analyses_.origins().is_fixed(symbol) ? 0 : moment);
-    if (const auto known = known_.find(key); known != known_.end()) return known->second;
+  bool stays(Value symbol) override {
+    return analyses_.origins().is_fixed(symbol) || motion_(symbol).kind == Motion::Kind::stays;
+  }
+
+  Polynomial introduce(Value symbol, int moment) override {
     const unsigned width = graph_.type(symbol).width();
-    const Motion motion = key.second == 0 ? Motion() : motion_(symbol);
-    if (motion.kind == Motion::Kind::stays) return at(symbol, 0);
+    const Motion motion = moment == 0 ? Motion() : motion_(symbol);
     Polynomial value = system.new_unknown(range_of(symbol));
     if (motion.kind != Motion::Kind::jumps) {
       Polynomial steps = distance;
@@ -119,13 +116,7 @@ class Dependences::Meeting {
       system.require_equal(value,
                            may_wrap(symbol, motion.step) ? system.as_signed(moved, width) : moved);
     }
-    return known_[key] = value;
-  }
-
-  Polynomial at(const ClosedForm& form, int moment) {
-    const Polynomial total =
-        form.sum.substituted([&](uint32_t symbol) { return at(value_of_symbol(symbol), moment); });
-    return (total + system.new_unknown({0, form.slack})).wrapped(form.width);
+    return value;
   }
 
   Interval made_range(Value value) const { return range_by_ops(analyses_.definitions(), value); }
@@ -142,17 +133,16 @@ class Dependences::Meeting {
   }
 
   bool may_wrap(Value symbol, int64_t step) const {
-    const Interval whole = Interval::of_width(graph_.type(symbol).width());
-    const auto stays_within = [&](Interval from, Wide moved) {
-      return Interval{from.lowest + std::min<Wide>(moved, 0),
-                      from.highest + std::max<Wide>(moved, 0)}
-          .lies_in(whole);
-    };
-    const auto loop = CountingOp::of(graph_, symbol);
-    if (loop && stays_within(made_range(loop->end), step - (step > 0 ? 1 : -1))) return false;
-    if ((step == 1 || step == -1) && is_held_back(symbol, step)) return false;
+    const unsigned width = graph_.type(symbol).width();
+    const Interval whole = Interval::of_width(width);
     const auto counts = counting(symbol);
-    return !counts || !stays_within(counts->first, Wide{step} * kEndlessSteps);
+    const auto wraps_from = [&](Interval values) {
+      return !counter_range(counts ? counts->first : whole, step, values, kEndlessSteps, width);
+    };
+    const int towards = step > 0 ? 1 : -1;
+    const auto loop = CountingOp::of(graph_, symbol);
+    if (!wraps_from(loop ? made_range(loop->end) + -towards : whole)) return false;
+    return step != towards || !is_held_back(symbol, step);
   }
 
   /// Whether it steps only in rounds in which it is strictly below some value, or above.
@@ -186,8 +176,7 @@ class Dependences::Meeting {
     return narrowed.lowest <= narrowed.highest ? narrowed : range;
   }
 
-  /// The signed number that a value is in the round of that moment.
-  Polynomial exact(Value value, int moment) {
+  Polynomial as_read(Value value, int moment) override {
     const ClosedForm form = analyses_.addresses().of(value);
     const Interval range = made_range(value);
     if (form.sum.degree() > 1) return system.new_unknown(range);
@@ -204,7 +193,7 @@ class Dependences::Meeting {
                              [&](Value symbol) { return dependences_.is_steady(symbol, loop); })) {
       return std::nullopt;
     }
-    return exact(value, moment);
+    return as_read(value, moment);
   }
 
   void assume_running(const CountingOp& loop, int moment) {
@@ -223,7 +212,6 @@ class Dependences::Meeting {
   Analyses& analyses_;
   const Graph& graph_;
   std::function<Motion(Value)> motion_;
-  std::map<std::pair<Value, int>, Polynomial> known_;
 };
 
 std::optional<uint64_t> Dependences::Addresses::offset() const {

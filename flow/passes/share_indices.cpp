@@ -121,7 +121,7 @@ class Sharing {
   /// within an array then fits in 32 bits too.
   bool is_small(const Index& index) const {
     constexpr Wide kSlack = 1 << 16;
-    Facts facts(structure_);
+    BlockFacts facts(structure_);
     Polynomial moving = index.fixed.constant();
     for (const auto& [symbol, stride] : index.strides) {
       if (!stride.is_constant()) return false;
@@ -134,7 +134,7 @@ class Sharing {
   /// part is near if it is made of counters and narrow values, and the other part then is too.
   bool stays_near(const Index& index) const {
     constexpr Wide kFar = Wide{1} << 56;
-    Facts facts(structure_);
+    BlockFacts facts(structure_);
     const auto is_near = [&](uint32_t symbol) {
       return facts.system.range(facts.at(value_of_symbol(symbol), 0)).lies_in({-kFar, kFar});
     };

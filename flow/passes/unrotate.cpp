@@ -66,7 +66,7 @@ class Unrotation {
 
   /// Whether no run comes through this edge or block with the first test giving `outcome`.
   bool excludes(BlockId block, std::optional<Edge> edge, Compare outcome) const {
-    Facts facts(structure_);
+    BlockFacts facts(structure_);
     facts.assume_reached(block, 0);
     if (edge) facts.assume(cfg_[edge->from].operands[0], edge->jump == 0, 0);
     const unsigned width = cfg_.type(cfg_[loop_.header].parameters[*sides_[0].parameter]).width();
