@@ -40,7 +40,7 @@ class Annealer {
         weights_(netlist_.queues.size()),
         queues_(netlist_.queues.size()) {
     seat_all();
-    const auto flow_ops = std::ranges::count_if(netlist_.cells, &Netlist::Cell::flow);
+    const int flow_ops = netlist_.flow_ops();
     const auto spare = std::ssize(floor.tiles) * floor.limits.flow_ops_per_tile - flow_ops;
     stages_ = spare * 8 >= flow_ops ? 1 + kBuffersAssumed : 1;
     weigh_recurrences();

@@ -72,8 +72,7 @@ class Explorer {
 
   /// Whether the op's boolean result follows from its boolean operands.
   bool is_transparent(uint32_t cell) const {
-    const NodeId id = netlist_.cells[cell].node;
-    const Op op = graph_[id].op;
+    const Op op = op_of(cell);
     return is_flow(op) || op == Op::initial || op == Op::not_ || op == Op::and_ || op == Op::or_ ||
            op == Op::xor_ || op == Op::sel;
   }

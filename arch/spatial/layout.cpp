@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "arch/search/fabric.h"
 #include "support/text.h"
 
 namespace graft::spatial {
@@ -16,22 +17,16 @@ namespace {
 /// Each try after one that could not be routed cares less for speed.
 constexpr std::array kSpeeds{1.0, 1.0, 0.3, 0.05, 0.0};
 
-Mapping empty_mapping(const Floor& floor, const Graph& graph) {
-  Mapping mapping;
-  mapping.columns = floor.array.columns;
-  mapping.rows = floor.array.rows;
-  mapping.queue_depth = floor.limits.queue_depth;
-  mapping.placements.resize(graph.size());
-  return mapping;
-}
-
 std::optional<Layout> connect(const Floor& floor, Profile& profile, const Annealed& placed,
                               const BufferSites& buffers, Routing& routing) {
   const Netlist& netlist = floor.netlist;
   std::vector<int> counts;
   for (const std::vector<int>& tiles : buffers) counts.push_back(static_cast<int>(tiles.size()));
   Netlist::Buffered made = netlist.with_buffers(counts);
-  Mapping mapping = empty_mapping(floor, made.graph);
+  Mapping mapping{.columns = floor.array.columns,
+                  .rows = floor.array.rows,
+                  .placements = std::vector<Placement>(made.graph.size()),
+                  .queue_depth = floor.limits.queue_depth};
   const auto put = [&](NodeId id, int tile) {
     mapping.placements[id] = {tile, floor.array.tiles[tile].x, floor.array.tiles[tile].y};
   };
@@ -96,20 +91,12 @@ Floor::Floor(const Netlist& placed, const Array& target)
   for (int link = 0; link < static_cast<int>(array.links.size()); ++link) {
     if (array.links[link].exists) links_of[array.links[link].from].push_back(link);
   }
-  for (int from = 0; from < count; ++from) {
-    if (!array.tiles[from].exists) continue;
-    tiles.push_back(from);
-    int* const row = &distances_[static_cast<size_t>(from) * count];
-    row[from] = 0;
-    std::vector<int> reached{from};
-    for (size_t next = 0; next < reached.size(); ++next) {
-      for (const int link : links_of[reached[next]]) {
-        const int to = array.links[link].to;
-        if (row[to] != kUnreachable) continue;
-        row[to] = row[reached[next]] + 1;
-        reached.push_back(to);
-      }
-    }
+  static_assert(kUnreachable == search::Fabric::kUnreachable);
+  const search::Fabric fabric(array, std::max(array.columns, array.rows));
+  for (int from = 0; from < fabric.size(); ++from) {
+    tiles.push_back(fabric.sites[from].id);
+    for (int to = 0; to < fabric.size(); ++to)
+      distances_[tiles[from] * count + fabric.sites[to].id] = fabric.distance(from, to);
   }
   for (const Netlist::Cell& cell : netlist.cells) {
     for (int tile = 0; tile < count; ++tile) {
@@ -120,8 +107,7 @@ Floor::Floor(const Netlist& placed, const Array& target)
 }
 
 std::optional<Sites> Floor::first_sites(std::string& shortage) const {
-  const auto flow_ops =
-      static_cast<size_t>(std::ranges::count_if(netlist.cells, &Netlist::Cell::flow));
+  const size_t flow_ops = netlist.flow_ops();
   const size_t tile_ops = netlist.cells.size() - flow_ops;
   const size_t flow_room = tiles.size() * limits.flow_ops_per_tile;
   std::vector<std::string> lacks;
@@ -217,10 +203,8 @@ std::string array_that_would_do(const Netlist& netlist, const Array& array) {
   for (int side = own_side; side <= Array::kMaxSide && netlist.cells.size() <= kMostCells; ++side) {
     Array larger = side == own_side ? array : grown(array, side);
     Capabilities::Steering& limits = larger.capabilities.steering.value();
-    const int flow_ops =
-        static_cast<int>(std::ranges::count_if(netlist.cells, &Netlist::Cell::flow));
     const int tiles = std::max(1, larger.tile_count());
-    const int flow_per_tile = (flow_ops + tiles - 1) / tiles;
+    const int flow_per_tile = (netlist.flow_ops() + tiles - 1) / tiles;
     const bool more_flow = side == Array::kMaxSide && flow_per_tile > limits.flow_ops_per_tile;
     if (more_flow) limits.flow_ops_per_tile = flow_per_tile;
     const Floor floor(netlist, larger);

@@ -1,6 +1,7 @@
 // A steering graph as the placer sees it: ops, and a queue for each operand that is a wire.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -40,6 +41,7 @@ struct Netlist {
   NodeId value(uint32_t queue) const {
     return cells[queues[queue].from].node + queues[queue].result;
   }
+  int flow_ops() const { return static_cast<int>(std::ranges::count_if(cells, &Cell::flow)); }
   /// The queue of an operand that is a wire.
   uint32_t queue_at(NodeId user, uint32_t operand) const;
   /// The cycles from when the producer fires until the token has come over this many links.

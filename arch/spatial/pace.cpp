@@ -56,7 +56,10 @@ std::map<NodeId, std::vector<bool>> find_deciders(const Netlist& netlist, const 
 class Meter {
  public:
   Meter(const Netlist& netlist, const Timing& timing, std::span<const QueueTiming> queues)
-      : netlist_(netlist), timing_(timing), queues_(queues) {}
+      : netlist_(netlist), timing_(timing), queues_(queues), firings_(netlist.cells.size()) {
+    for (const Firing& firing : timing.firings())
+      firings_[firing.cell] += firing.gives != 0 ? 1 : 0;
+  }
 
   LoopPace measure(NodeId decider, const std::vector<bool>& goes_on) {
     pace_ = {netlist_.graph.owner(decider)};
@@ -100,20 +103,11 @@ class Meter {
       const Timing::Arc arc = *std::ranges::find(arcs, 0, &Timing::Arc::slack);
       if (arc.kind == Kind::token) ++tokens_[arc.queue];
       if (arc.kind == Kind::room) ++rooms_[arc.queue];
-      const size_t firings = firings_of(timing_.firings()[at].cell);
+      const size_t firings = firings_[timing_.firings()[at].cell];
       if (2 * firings > 3 * slowest_.size() + 4)
         inner_cycles_ += timing_.time(at) - timing_.time(arc.from);
       at = arc.from;
     }
-  }
-
-  size_t firings_of(uint32_t cell) {
-    if (firings_.empty()) {
-      firings_.resize(netlist_.cells.size());
-      for (const Firing& firing : timing_.firings())
-        firings_[firing.cell] += firing.gives != 0 ? 1 : 0;
-    }
-    return firings_[cell];
   }
 
   void find_limit(size_t visits) {
