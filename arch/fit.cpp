@@ -6,6 +6,7 @@
 #include <map>
 
 #include "engine/graph/loop_control.h"
+#include "support/text.h"
 
 namespace graft {
 namespace {
@@ -155,6 +156,13 @@ std::vector<Misfit> misfits(const Graph& graph, const Array& array) {
   return found;
 }
 
+std::string too_many_inputs(const Graph& graph, NodeId id, int inputs, int most) {
+  return fmt::format(
+      "{} takes {} in one cycle, but a tile that runs it gets at most {}: one from each link, and "
+      "one from each file of {} registers. Raise num_registers",
+      graph.op_name(id), counted(inputs, "value"), most, kRegistersPerFile);
+}
+
 std::string describe(const Misfit& misfit, const Graph& graph, const Array& array) {
   const NodeId id = misfit.node;
   const Capabilities& can = array.capabilities;
@@ -165,14 +173,8 @@ std::string describe(const Misfit& misfit, const Graph& graph, const Array& arra
   switch (misfit.kind) {
     case Kind::unit:
       return missing_unit(graph, id, array);
-    case Kind::inputs: {
-      const int inputs = input_count(graph, id);
-      return fmt::format(
-          "{} takes {} value{} in one cycle, but a tile that runs it gets at most {}: one from "
-          "each link, and one from each file of {} registers. Raise num_registers",
-          graph.op_name(id), inputs, inputs == 1 ? "" : "s", most_inputs(array, graph.info(id)),
-          kRegistersPerFile);
-    }
+    case Kind::inputs:
+      return too_many_inputs(graph, id, input_count(graph, id), most_inputs(array, graph.info(id)));
     case Kind::operand_merge:
       return but(graph[id].op == Op::phi_start && graph.op(graph.operand(id, 0)) != Op::prev
                      ? "reads a reserve with several feeds"

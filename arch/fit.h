@@ -38,6 +38,9 @@ std::vector<Misfit> misfits(const Graph& graph, const Array& array);
 /// What is wrong, and which line of the array file would allow it. It does not name the place.
 std::string describe(const Misfit& misfit, const Graph& graph, const Array& array);
 
+/// That text for Kind::inputs, where the op's tiles take in at most `most` values.
+std::string too_many_inputs(const Graph& graph, NodeId id, int inputs, int most);
+
 /// `legalize`, within the array's limits: immediates that it cannot hold become constants, and
 /// `constant` and `grant_always` stand in for each other where it has only one.
 void legalize(Graph& graph, const Array& array);

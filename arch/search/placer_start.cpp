@@ -121,9 +121,7 @@ void Placer::weigh_lifetimes() {
     const auto arrival = [&](int wire) {
       return spots_[edges_[wire].to].time - edges_[wire].offset;
     };
-    const int last = *std::max_element(net.begin(), net.end(),
-                                       [&](int a, int b) { return arrival(a) < arrival(b); });
-    edges_[last].per_cycle = kPerCycleOfLife;
+    edges_[*std::ranges::max_element(net, {}, arrival)].per_cycle = kPerCycleOfLife;
   }
   for (WeightedEdge& edge : edges_) edge.cost = cost(edge);
 }
@@ -179,8 +177,7 @@ bool Placer::start(const Schedule* core) {
   std::vector<int> waiting(spots_.size());
   std::iota(waiting.begin(), waiting.end(), 0);
   std::erase_if(waiting, [&](int task) { return spots_[task].site >= 0; });
-  std::stable_sort(waiting.begin(), waiting.end(),
-                   [&](int a, int b) { return targets[a] < targets[b]; });
+  std::ranges::stable_sort(waiting, {}, [&](int task) { return targets[task]; });
   constexpr size_t kEvictionsPerTask = 64;
   for (size_t next = 0; next < waiting.size(); ++next) {
     const int task = waiting[next];

@@ -74,8 +74,8 @@ class SlotMatching {
           return true;
         }
         for (int other = 0; other < std::ssize(held_); ++other) {
-          const auto same = [&](const Reassignment& known) { return known.group == other; };
-          if (held_[other][site] > 0 && std::none_of(moves_.begin(), moves_.end(), same)) {
+          if (held_[other][site] > 0 &&
+              std::ranges::count(moves_, other, &Reassignment::group) == 0) {
             moves_.push_back({other, site, move});
           }
         }
@@ -171,12 +171,7 @@ bool Problem::require_ports() {
       allowed_[task][site] = ports >= inputs[task];
     }
     if (allowed_[task].any()) continue;
-    return block(task,
-                 fmt::format("{} takes {} value{} in one cycle, but a tile that runs it gets at "
-                             "most {}: one from each link, and one from each file of {} "
-                             "registers. Raise num_registers",
-                             kernel.graph->op_name(kernel.tasks[task].node), inputs[task],
-                             inputs[task] == 1 ? "" : "s", most, kRegistersPerFile));
+    return block(task, too_many_inputs(*kernel.graph, kernel.tasks[task].node, inputs[task], most));
   }
   return true;
 }

@@ -300,9 +300,7 @@ std::vector<int> by_urgency(const Problem& problem, const Paths& paths) {
   }
   std::vector<int> tasks(ties.size());
   std::iota(tasks.begin(), tasks.end(), 0);
-  std::stable_sort(tasks.begin(), tasks.end(), [&](int a, int b) {
-    return std::pair(paths.spare(a), -ties[a]) < std::pair(paths.spare(b), -ties[b]);
-  });
+  std::ranges::stable_sort(tasks, {}, [&](int t) { return std::pair(paths.spare(t), -ties[t]); });
   return tasks;
 }
 

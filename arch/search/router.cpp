@@ -168,11 +168,10 @@ void ModuloRouter::route_net(int net) {
   // The latest user goes first, so that the others can read from its registers. Every other
   // retry turns that round, since the most urgent user has the least choice.
   const int direction = tree.attempts++ % 2 == 0 ? -1 : 1;
-  const auto rank = [&](int i) {
+  std::ranges::sort(wires, {}, [&](int i) {
     const Dependence& wire = problem_.dependences[i];
     return std::pair(direction * (schedule_.times[wire.to] + wire.rounds * ii_), direction * i);
-  };
-  std::sort(wires.begin(), wires.end(), [&](int a, int b) { return rank(a) < rank(b); });
+  });
   tree.complete = true;
   for (const int wire : wires) {
     ends_[wire] = {net, -1};

@@ -156,7 +156,7 @@ TaskGraph::TaskGraph(const Graph& source, const Latencies& latencies) : graph(&s
         {id, source[id].op, latencies.of(source, id), held_units(latencies, source.info(id))});
   }
   std::vector<OrderEdge> order = order_edges(source);
-  std::stable_sort(order.begin(), order.end(), [](auto& a, auto& b) { return a.to < b.to; });
+  std::ranges::stable_sort(order, {}, &OrderEdge::to);
   auto edge = order.begin();
   for (int task = 0; task < size(); ++task) {
     add_wires(*this, task, task_of);
@@ -280,10 +280,8 @@ Recurrence slowest_recurrence(int tasks, std::span<const Dependence> dependences
     if (slowest.rounds == 0) throw Error("the graph has a cycle that passes through no reserve");
     assert(int64_t{slowest.cycles} * known.rounds > int64_t{known.cycles} * slowest.rounds);
   }
-  const auto closing =
-      std::min_element(slowest.edges.begin(), slowest.edges.end(), [&](int a, int b) {
-        return std::pair(dependences[a].rounds == 0, a) < std::pair(dependences[b].rounds == 0, b);
-      });
+  const auto closing = std::ranges::min_element(
+      slowest.edges, {}, [&](int i) { return std::pair(dependences[i].rounds == 0, i); });
   if (closing != slowest.edges.end()) {
     std::rotate(slowest.edges.begin(), closing + 1, slowest.edges.end());
   }
