@@ -286,10 +286,9 @@ class ArrayReader {
     }
     read_link_timing(section);
     for (const int end : {link.from, link.to}) {
-      const Tile& tile = array.tiles[end];
-      if (tile.exists) continue;
-      document_.fail(entry.mark, fmt::format("this link ends on tile ({}, {}), which was removed",
-                                             tile.x, tile.y));
+      if (array.tiles[end].exists) continue;
+      document_.fail(entry.mark,
+                     fmt::format("this link ends on {}, which was removed", array.tile_name(end)));
     }
     if (present != array.links.end()) return;
     // Neura gives every second id to the links that it adds.

@@ -180,8 +180,7 @@ class IIExplainer {
     for (const int task : shortage.tasks) {
       limit.ops.push_back(kernel_.tasks[task].node);
       for (const std::string& unit : graph_.info(limit.ops.back()).units) {
-        const auto lacks = [&](const Tile& tile) { return tile.exists && !tile.has(unit); };
-        if (std::any_of(array_.tiles.begin(), array_.tiles.end(), lacks)) units.insert(unit);
+        if (array_.tiles_with(unit) < array_.tile_count()) units.insert(unit);
       }
     }
     const std::string share = fmt::format("{} share {}", counted(std::ssize(limit.ops), "op"),
@@ -306,8 +305,7 @@ std::string accesses_text(const Graph& graph, const IIExplanation& found) {
   return text +
          fmt::format(
              "\nIf the arrays lie anywhere, a round stalls for {:.2f} cycles. These accesses share "
-             "a "
-             "slot, and ask for one bank so often:\n",
+             "a slot, and ask for one bank so often:\n",
              found.stalls) +
          listed(found.collisions, [&](const Collision& pair) {
            return fmt::format("{:3.0f}%  {}", 100 * pair.chance, both(pair));
@@ -362,12 +360,11 @@ IIExplanation explain_ii(const Graph& graph, const Array& array, const MapOption
 }
 
 std::vector<IILimit> ii_limits(const Graph& graph, const Array& array) {
-  const MapOptions options{};
   search::require_predicate_form(graph);
   const TaskGraph kernel(graph, array.latencies);
   const Problem problem(kernel, array);
   search::require_no_obstacle(problem);
-  return IIExplainer(problem, options).limits(problem.bound.ii);
+  return IIExplainer(problem, {}).limits(problem.bound.ii);
 }
 
 std::vector<Collision> expected_collisions(const Graph& graph, const Mapping& mapping,

@@ -43,14 +43,12 @@ class Encoder {
       const Immediate address =
           options_.bindings.resolve({Immediate::Kind::global, Type::pointer(), g});
       if (!address.is_number() || global.count == 0) continue;
-      Names initial;
-      for (const Immediate& number : global.initial_values())
-        initial.push_back(number_name(number));
+      const auto name_of = [&](const Immediate& number) { return number_name(number); };
       lines.push_back(fmt::format(
           R"({{name: {}, address: {}, type: "{}", count: {}, reset: {}, initial: [{}]}})",
           nlohmann::json(global.name).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace),
           address.bits, global.element.text(), global.count, is_reset_for_each_launch(global),
-          fmt::join(initial, ", ")));
+          join_texts(global.initial_values(), name_of)));
     }
     return lines;
   }
@@ -197,38 +195,12 @@ std::string assembly_operands(const Names& names) {
 }
 
 bool zeonica_runs(const std::string& code) {
-  static const std::set<std::string> known{"ADD",
-                                           "SUB",
-                                           "MUL",
-                                           "MUL_ADD",
-                                           "DIV",
-                                           "SHL",
-                                           "AND",
-                                           "OR",
-                                           "XOR",
-                                           "NOT",
-                                           "SEL",
-                                           "SEXT",
-                                           "ZEXT",
-                                           "FADD",
-                                           "FSUB",
-                                           "FMUL",
-                                           "ICMP_EQ",
-                                           "ICMP_SLT",
-                                           "ICMP_SGT",
-                                           "ICMP_SGE",
-                                           "ICMP_ULT",
-                                           "GEP",
-                                           "LOAD",
-                                           "STORE",
-                                           "CONSTANT",
-                                           "PHI",
-                                           "PHI_START",
-                                           "GRANT_ONCE",
-                                           "GRANT_PREDICATE",
-                                           "RETURN_VALUE",
-                                           "RETURN_VOID"};
-  return known.contains(code);
+  static const std::vector<std::string_view> known = split_at(
+      "ADD SUB MUL MUL_ADD DIV SHL AND OR XOR NOT SEL SEXT ZEXT FADD FSUB FMUL "
+      "ICMP_EQ ICMP_SLT ICMP_SGT ICMP_SGE ICMP_ULT GEP LOAD STORE "
+      "CONSTANT PHI PHI_START GRANT_ONCE GRANT_PREDICATE RETURN_VALUE RETURN_VOID",
+      " ");
+  return std::ranges::count(known, code) != 0;
 }
 
 }  // namespace
