@@ -106,43 +106,34 @@ class ArrayPainter {
       put(R"(<rect class="slots" x="{}" y="{}" width="{}" height="8"/>)", kInset, kHeight - 15,
           kWidth - 2 * kInset);
     }
-    for (size_t i = 0; i < ops.size(); ++i) {
-      mapping_.ii == 0 ? paint_placed_op(ops[i], i, ops.size()) : paint_op(ops[i]);
-    }
+    for (size_t i = 0; i < ops.size(); ++i) paint_op(ops[i], i, ops.size());
     put("</g>\n");
   }
 
-  /// All ops of the tile show at once, one above the other.
-  void paint_placed_op(NodeId id, size_t row, size_t rows) {
-    const Placement& place = mapping_.placements[id];
-    const double height = (kHeight - 26) / static_cast<double>(std::max<size_t>(rows, 3));
-    const double top = 21 + height * static_cast<double>(row);
-    put(R"x(<g class="op" data-op="{}" data-slot="0" data-about="{}: tile ({}, {})" tabindex="0">)x",
-        id, escape_markup(op_with_line(graph_, id)), place.x, place.y);
-    put(R"(<rect class="ring" width="{}" height="{}" rx="9"/>)", kWidth, kHeight);
-    put(R"(<g class="card"><rect x="{}" y="{:.1f}" width="{}" height="{:.1f}" rx="4" fill="{}"/>)",
-        kInset, top, kWidth - 2 * kInset, height - 2, op_colour(graph_, id));
-    put(R"(<text x="{}" y="{:.1f}">{}</text></g></g>)", kWidth / 2, top + height / 2 + 3,
-        escape_markup(printable(graph_.op_name(id), 16)));
-  }
-
-  void paint_op(NodeId id) {
+  void paint_op(NodeId id, size_t row, size_t rows) {
     const Placement& place = mapping_.placements[id];
     const int slot = slot_of(place.time);
-    const std::string name = printable(graph_.op_name(id), 16);
-    const std::string about =
-        fmt::format("{}: tile ({}, {}), time {}, slot {}", op_with_line(graph_, id), place.x,
-                    place.y, place.time, slot);
+    const std::string name = escape_markup(printable(graph_.op_name(id), 16));
     const double inner = kWidth - 2 * kInset;
-    put(R"(<g class="op" data-op="{}" data-slot="{}" data-about="{}" tabindex="0">)", id, slot,
-        escape_markup(about));
+    put(R"x(<g class="op" data-op="{}" data-slot="{}" data-about="{}: tile ({}, {}){}" tabindex="0">)x",
+        id, slot, escape_markup(op_with_line(graph_, id)), place.x, place.y,
+        mapping_.ii == 0 ? "" : fmt::format(", time {}, slot {}", place.time, slot));
     put(R"(<rect class="ring" width="{}" height="{}" rx="9"/>)", kWidth, kHeight);
+    if (mapping_.ii == 0) {
+      // All ops of the tile show at once, one above the other.
+      const double height = (kHeight - 26) / static_cast<double>(std::max<size_t>(rows, 3));
+      const double top = 21 + height * static_cast<double>(row);
+      put(R"(<g class="card"><rect x="{}" y="{:.1f}" width="{}" height="{:.1f}" rx="4" fill="{}"/>)",
+          kInset, top, inner, height - 2, op_colour(graph_, id));
+      put(R"(<text x="{}" y="{:.1f}">{}</text></g></g>)", kWidth / 2, top + height / 2 + 3, name);
+      return;
+    }
     put(R"(<rect class="cell" x="{:.2f}" y="{}" width="{:.2f}" height="8"/>)",
         kInset + inner * slot / mapping_.ii, kHeight - 15, inner / mapping_.ii);
     put(R"(<g class="card"><rect x="{}" y="21" width="{}" height="36" rx="6" fill="{}"/>)", kInset,
         inner, op_colour(graph_, id));
     put(R"(<text x="{0}" y="36">{1}</text><text class="small" x="{0}" y="50">t = {2}</text></g></g>)",
-        kWidth / 2, escape_markup(name), place.time);
+        kWidth / 2, name, place.time);
   }
 
   void paint_route(const Route& route) {

@@ -8,11 +8,6 @@
 namespace graft::view {
 namespace {
 
-std::string immediate_text(const Graph& graph, const Immediate& immediate) {
-  if (immediate.kind == Immediate::Kind::global) return "@" + graph.globals[immediate.bits].name;
-  return immediate.text();
-}
-
 /// The bytes of the well-formed character that starts the text, or 0.
 size_t character_length(std::string_view text) {
   const char* end = text.data();
@@ -35,7 +30,8 @@ std::string op_label(const Graph& graph, NodeId id) {
                immediate.kind == Immediate::Kind::keyword) {
       label.append(" ").append(immediate.keyword().text());
     } else {
-      operands.push_back(immediate_text(graph, immediate));
+      const bool is_global = immediate.kind == Immediate::Kind::global;
+      operands.push_back(is_global ? "@" + graph.globals[immediate.bits].name : immediate.text());
       folded = true;
     }
   }

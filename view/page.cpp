@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cassert>
 #include <cmath>
+#include <map>
 
 #include "support/embedded.h"
 #include "support/error.h"
@@ -17,6 +18,11 @@ std::span<const EmbeddedFile> page_files();
 
 namespace view {
 namespace {
+
+/// One entry of a page's heading.
+std::string fact(std::string_view name, std::string_view value) {
+  return fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", name, escape_markup(value));
+}
 
 std::string mapping_facts(const Graph& graph, const Mapping& mapping, const Array& array) {
   if (mapping.ii == 0) return fact("array", array.name) + fact("form", "placed");
@@ -33,6 +39,23 @@ std::string_view page_file(std::string_view name) {
   const auto found = std::ranges::find(files, name, &EmbeddedFile::name);
   assert(found != files.end());
   return found->text;
+}
+
+/// The pages are HTML files of this folder with {{name}} for what differs. Replaces each {{name}}
+/// by that field, or else by the file of that name. What it puts in is not looked at again.
+std::string fill_template(std::string_view file,
+                          const std::map<std::string_view, std::string>& fields) {
+  std::string_view text = page_file(file);
+  std::string page;
+  for (size_t open = 0; (open = text.find("{{")) != std::string_view::npos;) {
+    const size_t close = text.find("}}", open);
+    assert(close != std::string_view::npos);
+    const std::string_view name = text.substr(open + 2, close - open - 2);
+    page.append(text.substr(0, open));
+    page.append(fields.contains(name) ? fields.at(name) : page_file(name));
+    text.remove_prefix(close + 2);
+  }
+  return page.append(text);
 }
 
 /// Draws lines such as `v3, v4 = op(v1, 2)` and `v3 = v1`. Those that stay are grey.
@@ -101,24 +124,6 @@ std::string to_html(const Graph& graph, DotOptions options, const Array& array,
        {"last_slot", std::to_string(mapped ? std::max(mapping->ii - 1, 0) : 0)},
        {"array", mapped ? array_picture(graph, *mapping, array) : ""},
        {"graph", drawing}});
-}
-
-std::string fill_template(std::string_view file, const TemplateFields& fields) {
-  std::string_view text = page_file(file);
-  std::string page;
-  for (size_t open = 0; (open = text.find("{{")) != std::string_view::npos;) {
-    const size_t close = text.find("}}", open);
-    assert(close != std::string_view::npos);
-    const std::string_view name = text.substr(open + 2, close - open - 2);
-    page.append(text.substr(0, open));
-    page.append(fields.contains(name) ? fields.at(name) : page_file(name));
-    text.remove_prefix(close + 2);
-  }
-  return page.append(text);
-}
-
-std::string fact(std::string_view name, std::string_view value) {
-  return fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", name, escape_markup(value));
 }
 
 std::string rewrites_page(const std::string& name, std::span<const ShownRewrite> rewrites) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,17 +20,6 @@ std::string to_html(const Graph& graph, DotOptions options, const Array& array,
 /// The array as SVG, with all that happens in every slot. The page's script and style choose what
 /// shows, by the attributes data-slot, data-op, data-from and data-to. The mapping must be legal.
 std::string array_picture(const Graph& graph, const Mapping& mapping, const Array& array);
-
-// The pages are HTML files of this folder with {{name}} for what differs.
-
-using TemplateFields = std::map<std::string_view, std::string>;
-
-/// Replaces each {{name}} by that field, or else by the file of that name. What it puts in is not
-/// looked at again.
-std::string fill_template(std::string_view file, const TemplateFields& fields);
-
-/// One entry of a page's heading.
-std::string fact(std::string_view name, std::string_view value);
 
 // Pages that show one of several things at a time: the rewrites of a compile, or a program's
 // stages.
