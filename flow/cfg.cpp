@@ -216,6 +216,10 @@ bool Cfg::can_speculate(const Instruction& op) const {
          (about.body.empty() && op.operands.size() == 2 && number(op.operands[1]).value_or(0) != 0);
 }
 
+bool Cfg::can_speculate_all(const Block& block) const {
+  return std::ranges::all_of(block.ops, [&](const Instruction& op) { return can_speculate(op); });
+}
+
 Value Cfg::new_variable(Type type) {
   types.push_back(type);
   return Value::wire(static_cast<NodeId>(types.size() - 1));

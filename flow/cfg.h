@@ -71,6 +71,11 @@ struct Jump {
   std::vector<Value> passed;  // no value stands for one that is never used
 };
 
+struct Edge {
+  BlockId from = kNoBlock;
+  size_t jump = 0;
+};
+
 struct Block {
   std::vector<Value> parameters;
   std::vector<Instruction> ops;
@@ -116,6 +121,8 @@ class Cfg {
 
   Block& operator[](BlockId id) { return blocks[id]; }
   const Block& operator[](BlockId id) const { return blocks[id]; }
+  Jump& jump_of(Edge edge) { return blocks[edge.from].jumps[edge.jump]; }
+  const Jump& jump_of(Edge edge) const { return blocks[edge.from].jumps[edge.jump]; }
   BlockId size() const { return static_cast<BlockId>(blocks.size()); }
   const OpInfo& info(const Instruction& op) const { return (*pool.ops)[op.op()]; }
   Type type(Value value) const { return value.is_wire() ? types[value.node()] : pool.type(value); }
@@ -126,6 +133,7 @@ class Cfg {
   size_t op_count() const;
   /// Whether the op only computes one result, and may run where the source does not run it.
   bool can_speculate(const Instruction& op) const;
+  bool can_speculate_all(const Block& block) const;
 
   Value new_variable(Type type);
   BlockId add_block(Block block = {});
@@ -150,15 +158,29 @@ class Cfg {
   Cfg() = default;
 };
 
-/// Calls `visit` with each value that a block reads, in order.
-template <typename AnyBlock, typename Visit>
-void for_each_use(AnyBlock& block, Visit visit) {
+/// Calls `read` with each value that a block reads and `set` with each that it sets, in order.
+void for_each_mention(auto& block, auto read, auto set) {
+  for (auto& parameter : block.parameters) set(parameter);
   for (auto& op : block.ops) {
-    for (auto& value : op.operands) visit(value);
+    for (auto& value : op.operands) read(value);
+    set(op.result);
   }
-  for (auto& value : block.operands) visit(value);
+  for (auto& value : block.operands) read(value);
   for (auto& jump : block.jumps) {
-    for (auto& value : jump.passed) visit(value);
+    for (auto& value : jump.passed) read(value);
+  }
+}
+
+/// Calls `visit` with each value that a block reads, in order.
+void for_each_use(auto& block, auto visit) {
+  for_each_mention(block, visit, [](Value) {});
+}
+
+/// Calls `visit` with each value that a block's jumps pass, and the parameter that takes it.
+void for_each_passed(const Cfg& cfg, const Block& block, auto visit) {
+  for (const Jump& jump : block.jumps) {
+    for (size_t p = 0; p < jump.passed.size(); ++p)
+      visit(jump.passed[p], cfg[jump.to].parameters[p]);
   }
 }
 

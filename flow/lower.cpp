@@ -90,7 +90,6 @@ class Lowering {
   Formula clock_of(Value value) const { return value.is_wire() ? clocks_[value.node()] : kAlways; }
 
   Formula clock_of(Edge edge) const { return edge_clocks_[edge.from][edge.jump]; }
-  const loops::Jump& jump_of(Edge edge) const { return cfg_[edge.from].jumps[edge.jump]; }
 
   Value version(Value value, BlockId block) {
     if (!value.is_wire())
@@ -144,7 +143,7 @@ class Lowering {
   }
 
   bool ends_round(Edge edge) const {
-    const BlockId to = jump_of(edge).to;
+    const BlockId to = cfg_.jump_of(edge).to;
     const bool goes_back = to <= edge.from;
     if (goes_back || ends_ == RoundEnds::at_back_edges) return goes_back;
     return starts_round_[to] && (ends_ != RoundEnds::at_inner_headers || lies_in_loop_[to]);
@@ -194,9 +193,10 @@ class Lowering {
       signals_[clock] = signal;
     }
     for (size_t place = 0; place < block.parameters.size(); ++place) {
-      versions_[index][block.parameters[place].node()] = join(
-          index, clock,
-          [this, place](Edge edge) { return version(jump_of(edge).passed[place], edge.from); });
+      versions_[index][block.parameters[place].node()] =
+          join(index, clock, [this, place](Edge edge) {
+            return version(cfg_.jump_of(edge).passed[place], edge.from);
+          });
     }
     for (const Value live : live_[index]) {
       versions_[index][live.node()] =

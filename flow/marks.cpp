@@ -99,7 +99,7 @@ bool split_stage(Cfg& cfg, std::span<const BlockId> blocks) {
       continue;
     }
     ++stack.back().jump;
-    const BlockId next = cfg[edge.from].jumps[edge.jump].to;
+    const BlockId next = cfg.jump_of(edge).to;
     if (cfg[next].starts_stage) continue;
     if (is_open.try_emplace(next, true).second) {
       stack.push_back({next, 0});
@@ -117,7 +117,7 @@ bool split_stage(Cfg& cfg, std::span<const BlockId> blocks) {
       order, [&](BlockId id) { return !loop->contains(id) && !cfg[id].ops.empty(); });
   bool marked = false;
   for (const Edge exit : loop->exits) {
-    marked |= !std::exchange(cfg[cfg[exit.from].jumps[exit.jump].to].starts_stage, true);
+    marked |= !std::exchange(cfg[cfg.jump_of(exit).to].starts_stage, true);
   }
   if (has_more && (!cfg[loop->preheader].starts_stage || !cfg[loop->preheader].ops.empty())) {
     return cfg[cfg.split_edge(loop->preheader, 0)].starts_stage = true;

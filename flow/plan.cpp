@@ -112,7 +112,7 @@ void mark_stages(Cfg& cfg) {
       if (lies_in_stage(loop)) continue;
       const LoopPlan chosen = cfg[loop.header].mark.planned();
       for (const Edge exit : loop.exits) {
-        cfg[cfg[exit.from].jumps[exit.jump].to].starts_stage |= !chosen.trails;
+        cfg[cfg.jump_of(exit).to].starts_stage |= !chosen.trails;
       }
       if (!is_stage(loop)) continue;
       const BlockId start =

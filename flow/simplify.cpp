@@ -77,7 +77,7 @@ class DominatorNumbering {
   }
 
   Value passed(Edge edge, size_t parameter) {
-    Value& value = cfg_[edge.from].jumps[edge.jump].passed[parameter];
+    Value& value = cfg_.jump_of(edge).passed[parameter];
     resolve(value);
     return value;
   }
@@ -100,9 +100,8 @@ class DominatorNumbering {
   /// Whether parameter `a` can stand for `b`.
   bool covers(BlockId block, size_t a, size_t b) {
     const std::vector<Value>& parameters = cfg_[block].parameters;
-    const auto& edges = dominators_.entering[block];
     return cfg_.type(parameters[a]) == cfg_.type(parameters[b]) &&
-           std::ranges::all_of(edges, [&](Edge edge) {
+           std::ranges::all_of(dominators_.entering[block], [&](Edge edge) {
              const Value ours = passed(edge, a);
              const Value theirs = passed(edge, b);
              return !theirs || ours == theirs || (ours == parameters[a] && theirs == parameters[b]);
@@ -185,11 +184,7 @@ void remove_unused(Cfg& cfg) {
       if (cfg.info(op).pinned || cfg.info(op).writes) pending.push_back(op.result);
     }
     pending.insert(pending.end(), block.operands.begin(), block.operands.end());
-    for (const Jump& jump : block.jumps) {
-      for (size_t p = 0; p < jump.passed.size(); ++p) {
-        needs[cfg[jump.to].parameters[p].node()].push_back(jump.passed[p]);
-      }
-    }
+    for_each_passed(cfg, block, [&](Value from, Value to) { needs[to.node()].push_back(from); });
   }
   std::vector<bool> unused(cfg.types.size(), true);
   while (!pending.empty()) {

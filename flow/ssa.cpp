@@ -21,15 +21,7 @@ std::vector<bool> variables_to_rename(const Cfg& cfg, const Dominators& dominato
       const BlockId source = set_in[value.node()];
       if (source == kNoBlock || !dominators.dominates(source, id)) renamed[value.node()] = true;
     };
-    for (const Value parameter : cfg[id].parameters) set(parameter);
-    for (const Instruction& op : cfg[id].ops) {
-      for (const Value value : op.operands) read(value);
-      set(op.result);
-    }
-    for (const Value value : cfg[id].operands) read(value);
-    for (const Jump& jump : cfg[id].jumps) {
-      for (const Value value : jump.passed) read(value);
-    }
+    for_each_mention(cfg[id], read, set);
   }
   return renamed;
 }
@@ -60,22 +52,14 @@ void restore_ssa(Cfg& cfg) {
     const auto read = [&](Value& value) {
       if (value.is_wire() && renamed[value.node()]) value = name_in(id, value);
     };
-    for (Value& parameter : cfg[id].parameters) set(parameter);
-    for (Instruction& op : cfg[id].ops) {
-      for (Value& value : op.operands) read(value);
-      set(op.result);
-    }
-    for (Value& value : cfg[id].operands) read(value);
-    for (Jump& jump : cfg[id].jumps) {
-      for (Value& value : jump.passed) read(value);
-    }
+    for_each_mention(cfg[id], read, set);
   }
   // In the order in which the parameters were added, so that each edge passes them in that order.
   for (size_t next = 0; next < live_in.size(); ++next) {
     const auto [block, variable] = live_in[next];
     for (const Edge edge : dominators.entering[block]) {
       const Value passed = name_in(edge.from, variable);
-      cfg[edge.from].jumps[edge.jump].passed.push_back(passed);
+      cfg.jump_of(edge).passed.push_back(passed);
     }
   }
 }

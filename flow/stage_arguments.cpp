@@ -65,8 +65,7 @@ AccessGroups group_accesses(const Structure& structure, const Accesses& accesses
       const std::vector<Value>& parameters = structure.cfg[source].parameters;
       const auto place = std::ranges::find(parameters, value) - parameters.begin();
       for (const Edge edge : structure.entering[source]) {
-        pending.push_back(
-            structure.cfg[edge.from].jumps[edge.jump].passed[static_cast<size_t>(place)]);
+        pending.push_back(structure.cfg.jump_of(edge).passed[static_cast<size_t>(place)]);
       }
     }
     return sources;

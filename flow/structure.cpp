@@ -11,12 +11,12 @@ namespace {
 
 /// Leads these edges through one new block.
 void join_edges(Cfg& cfg, const std::vector<Edge>& edges) {
-  const BlockId target = cfg[edges[0].from].jumps[edges[0].jump].to;
+  const BlockId target = cfg.jump_of(edges[0]).to;
   std::vector<Value> parameters = cfg[target].parameters;
   for (Value& parameter : parameters) parameter = cfg.new_variable(cfg.type(parameter));
   const BlockId join = cfg.add_block(
       {.parameters = parameters, .jumps = {{target, parameters}}, .line = cfg[target].line});
-  for (const Edge edge : edges) cfg[edge.from].jumps[edge.jump].to = join;
+  for (const Edge edge : edges) cfg.jump_of(edge).to = join;
 }
 
 }  // namespace
@@ -236,7 +236,7 @@ void shape_loops(Cfg& cfg) {
     if (before != cfg.size()) continue;
     for (const Loop& loop : structure.loops) {
       for (const Edge exit : loop.exits) {
-        const BlockId target = cfg[exit.from].jumps[exit.jump].to;
+        const BlockId target = cfg.jump_of(exit).to;
         if (target < before && structure.entering[target].size() > 1) {
           cfg.split_edge(exit.from, exit.jump);
         }

@@ -11,11 +11,6 @@
 
 namespace graft::loops {
 
-struct Edge {
-  BlockId from = kNoBlock;
-  size_t jump = 0;
-};
-
 /// Drops unreachable blocks and puts the others in reverse postorder, as the classes here need.
 void order_blocks(Cfg& cfg);
 
@@ -85,6 +80,9 @@ class Structure final : public Dominators, public Definitions {
   /// Null for a parameter or an immediate.
   const Instruction* definition(Value value) const;
   bool is_invariant(Value value, const Loop& loop) const { return !loop.contains(block_of(value)); }
+  bool are_invariant(std::span<const Value> values, const Loop& loop) const {
+    return std::ranges::all_of(values, [&](Value value) { return is_invariant(value, loop); });
+  }
   /// Whether the block runs in every iteration that does not end at the header's test.
   bool runs_every_trip(BlockId block, const Loop& loop) const;
 
@@ -94,7 +92,7 @@ class Structure final : public Dominators, public Definitions {
     return cfg[loop.preheader].jumps[0].passed[parameter];
   }
   Value next_value(const Loop& loop, size_t parameter) const {
-    return cfg[loop.latch.from].jumps[loop.latch.jump].passed[parameter];
+    return cfg.jump_of(loop.latch).passed[parameter];
   }
   /// The value as another plus a number, which may be 0.
   std::pair<Value, int64_t> offset_of(Value value) const;

@@ -39,8 +39,7 @@ bool walks_an_array(const Structure& structure, const Loop& loop, Value counter)
     if (op.op() != Op::load_indexed && op.op() != Op::store_indexed) return false;
     const auto address = op.access().address();
     return slope_of(structure, loop, counter, address.back()).value_or(0) != 0 &&
-           std::all_of(address.begin(), address.end() - 1,
-                       [&](Value part) { return structure.is_invariant(part, loop); });
+           structure.are_invariant(address.first(address.size() - 1), loop);
   };
   return std::ranges::any_of(loop.blocks, [&](BlockId block) {
     return structure.runs_every_trip(block, loop) &&

@@ -16,9 +16,7 @@ bool convert_sweep(Cfg& cfg) {
     for (Jump& end : ends) {
       const Block& arm = cfg[end.to];
       if (dominators.entering[end.to].size() == 1 && arm.jumps.size() == 1 &&
-          arm.parameters.empty() && std::ranges::all_of(arm.ops, [&](const Instruction& op) {
-            return cfg.can_speculate(op);
-          })) {
+          arm.parameters.empty() && cfg.can_speculate_all(arm)) {
         arms.push_back(end.to);
         end = arm.jumps[0];
       }

@@ -38,7 +38,7 @@ class Flattening {
     cfg_[inner_.header].mark.has_ivdep = false;
     const BlockId last_test = cfg_.add_block(Block(cfg_[outer_.header]));
     cfg_[last_test].always_take(1 - rows_.body);
-    cfg_[outer_.latch.from].jumps[outer_.latch.jump].to = last_test;
+    cfg_.jump_of(outer_.latch).to = last_test;
     cfg_[outer_.header].always_take(rows_.body);
 
     const Type type = cfg_.type(columns_.counter);
@@ -57,7 +57,7 @@ class Flattening {
     cfg_[inner_.preheader].jumps[0].passed[columns_.parameter] = cfg_.pool.integer(kCount, 0);
     const Value next =
         cfg_.emit(inner_.latch.from, Op::add, kCount, {trip, cfg_.pool.integer(kCount, 1)});
-    cfg_[inner_.latch.from].jumps[inner_.latch.jump].passed[columns_.parameter] = next;
+    cfg_.jump_of(inner_.latch).passed[columns_.parameter] = next;
     if (divides) divide(trip, columns);
     cfg_.note(divides ? "coalesce" : "flatten", outer_.line, "made one loop of two");
     return true;

@@ -41,7 +41,7 @@ void fuse(Cfg& cfg, const Structure& structure, const Loop& first, const Loop& s
   const BlockId last_test = cfg.add_block(Block(cfg[second.header]));
   cfg[last_test].always_take(1 - count.body);
   cfg[second.header].always_take(count.body);
-  cfg[end].jumps[0] = std::exchange(cfg[first.latch.from].jumps[first.latch.jump], enter);
+  cfg[end].jumps[0] = std::exchange(cfg.jump_of(first.latch), enter);
   cfg[first.header].jumps[first.exits[0].jump] = {last_test, enter.passed};
 }
 
@@ -67,8 +67,7 @@ const Loop* fusible_successor(const Structure& structure, const Accesses& access
   blocks.push_back(loop.header);
   for (const BlockId id : blocks) {
     is_free &= (id == loop.header || id == next->header || cfg[id].parameters.empty()) &&
-               std::ranges::all_of(cfg[id].ops,
-                                   [&](const Instruction& op) { return cfg.can_speculate(op); });
+               cfg.can_speculate_all(cfg[id]);
   }
   blocks.pop_back();
   blocks.insert(blocks.end(), next->blocks.begin(), next->blocks.end());

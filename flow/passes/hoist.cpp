@@ -9,10 +9,6 @@ namespace graft::loops {
 namespace {
 
 bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
-  const auto is_invariant = [&](const Instruction& op) {
-    return std::ranges::all_of(op.operands,
-                               [&](Value value) { return structure.is_invariant(value, loop); });
-  };
   std::optional<Accesses> accesses;
   struct Move {
     BlockId block;
@@ -24,7 +20,7 @@ bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
     for (size_t place = 0; place < cfg[block].ops.size(); ++place) {
       const Instruction& op = cfg[block].ops[place];
       const bool divides = cfg.info(op).is_pure() && cfg.info(op).results == 1;
-      if ((!is_load(op.op()) && !divides) || !is_invariant(op)) continue;
+      if ((!is_load(op.op()) && !divides) || !structure.are_invariant(op.operands, loop)) continue;
       bool is_safe = block == loop.header;
       if (!divides) {
         if (!accesses) accesses.emplace(structure);

@@ -53,21 +53,17 @@ class Indexing {
   /// Those that are made from their array by plain `gep`s alone.
   void find_addresses() {
     std::vector<std::pair<Value, Value>> made_from;
-    const auto add = [&](Value address, Value source) {
+    const auto add = [&](Value source, Value address) {
       if (cfg_.type(address) != Type::pointer() || !array_of(address)) return;
       offsets_[address];
       if (source) made_from.emplace_back(address, source);
     };
     for (const Block& block : cfg_.blocks) {
       for (const Instruction& op : block.ops) {
-        if (op.op() == Op::gep) add(op.result, op.operands[0]);
-        for (size_t i = 1; op.op() == Op::sel && i < 3; ++i) add(op.result, op.operands[i]);
+        if (op.op() == Op::gep) add(op.operands[0], op.result);
+        for (size_t i = 1; op.op() == Op::sel && i < 3; ++i) add(op.operands[i], op.result);
       }
-      for (const Jump& jump : block.jumps) {
-        for (size_t p = 0; p < jump.passed.size(); ++p) {
-          add(cfg_[jump.to].parameters[p], jump.passed[p]);
-        }
-      }
+      for_each_passed(cfg_, block, add);
     }
     for (bool changed = true; changed;) {
       changed = false;

@@ -14,7 +14,7 @@ Value recount(Cfg& cfg, const Loop& loop, size_t body, const CountedLoop& count,
   const Value counter = cfg.new_variable(type);
   cfg[loop.header].parameters = {counter};
   cfg[loop.preheader].jumps[0].passed = {count.start};
-  cfg[loop.latch.from].jumps[loop.latch.jump].passed = {
+  cfg.jump_of(loop.latch).passed = {
       cfg.emit(loop.latch.from, Op::add, type, {counter, cfg.pool.integer(type, count.step)})};
   cfg[loop.header].operands = {
       cfg.compare(loop.header, counter, count.end, body == 0 ? count.test : count.test.inverted())};

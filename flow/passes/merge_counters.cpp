@@ -50,7 +50,7 @@ bool test_the_counter(Cfg& cfg, const Structure& structure, const Loop& loop) {
     cfg[loop.preheader].jumps[0].passed[place] = first;
     replace_parameter(cfg, loop, place, [&, shift = offset](Value shifted) {
       const Value next = cfg.emit(loop.latch.from, Op::add, type, {shifted, number(step)});
-      cfg[loop.latch.from].jumps[loop.latch.jump].passed[place] = next;
+      cfg.jump_of(loop.latch).passed[place] = next;
       return cfg.emit(loop.header, Op::sub, type, {shifted, number(shift)});
     });
     return true;

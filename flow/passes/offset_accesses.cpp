@@ -39,10 +39,7 @@ std::vector<Neighbours> find_neighbours(const Structure& structure, ClosedForms&
         return false;
       const ClosedForm distance{
           (forms.of(index).sum - forms.of(first.indices()[0]).sum).wrapped(width)};
-      if (!std::ranges::all_of(distance.symbols(),
-                               [&](Value part) { return structure.is_invariant(part, loop); })) {
-        return false;
-      }
+      if (!structure.are_invariant(distance.symbols(), loop)) return false;
       group.places.push_back(place);
       group.distances.push_back(distance.sum);
       return true;

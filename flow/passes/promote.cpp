@@ -8,12 +8,8 @@ namespace {
 
 bool promote_cell(Cfg& cfg, const Structure& structure, const Loop& loop, const Accesses& accesses,
                   const ArrayReference& store) {
-  const auto has_invariant_address = [&](const ArrayReference& access) {
-    const std::span<const Value> address = accesses.address(access);
-    return std::ranges::all_of(address,
-                               [&](Value value) { return structure.is_invariant(value, loop); });
-  };
-  if (!store.writes || !store.origin || !has_invariant_address(store)) return false;
+  if (!store.writes || !store.origin || !structure.are_invariant(accesses.address(store), loop))
+    return false;
   std::vector<const ArrayReference*> cell;
   bool is_read_otherwise = false;
   for (const ArrayReference* other : accesses.inside(loop)) {
@@ -75,8 +71,7 @@ bool promote(Cfg& cfg) {
   hoist_arithmetic(cfg);
   return transform_loops(cfg, [&](const Structure& structure, const Loop& loop) {
     const Accesses accesses(structure);
-    const std::vector<const ArrayReference*> inside = accesses.inside(loop);
-    return std::ranges::any_of(inside, [&](const ArrayReference* store) {
+    return std::ranges::any_of(accesses.inside(loop), [&](const ArrayReference* store) {
       return promote_cell(cfg, structure, loop, accesses, *store);
     });
   });

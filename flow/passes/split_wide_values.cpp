@@ -94,12 +94,9 @@ class Splitter {
                                ? extension(op.operands.back()) & extension(op.operands.end()[-2])
                                : 0);
         }
-        for (const Jump& jump : block.jumps) {
-          for (size_t p = 0; p < jump.passed.size(); ++p) {
-            const Value parameter = cfg_[jump.to].parameters[p];
-            if (is_wide(parameter)) limit(parameter, extension(jump.passed[p]));
-          }
-        }
+        for_each_passed(cfg_, block, [&](Value passed, Value parameter) {
+          if (is_wide(parameter)) limit(parameter, extension(passed));
+        });
       }
     }
   }

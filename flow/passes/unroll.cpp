@@ -143,7 +143,7 @@ bool unroll(Cfg& cfg) {
     } else {
       const BlockId second =
           copy_trips(cfg, loop, static_cast<uint64_t>(factor - 1), std::nullopt, loop.header);
-      cfg[loop.latch.from].jumps[loop.latch.jump].to = second;
+      cfg.jump_of(loop.latch).to = second;
       cfg[loop.header].mark.unroll = factor;
     }
     cfg.note(

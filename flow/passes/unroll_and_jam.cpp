@@ -34,10 +34,7 @@ std::vector<bool> varying_variables(const Cfg& cfg, const Accesses& accesses, co
       for (const Instruction& op : cfg[id].ops) {
         for (const Value operand : op.operands) flow(operand, op.result);
       }
-      for (const Jump& jump : cfg[id].jumps) {
-        for (size_t p = 0; p < jump.passed.size(); ++p)
-          flow(jump.passed[p], cfg[jump.to].parameters[p]);
-      }
+      for_each_passed(cfg, cfg[id], flow);
     }
   }
   return varies;
@@ -245,8 +242,7 @@ bool interleave(Cfg& cfg) {
     bool gains = false;
     for (const ArrayReference* first : inside) {
       // Compilers keep a sum in memory right, whatever is promised.
-      const auto is_fixed = [&](Value part) { return structure.is_invariant(part, loop); };
-      const bool sums = first->writes && std::ranges::all_of(accesses.address(*first), is_fixed);
+      const bool sums = first->writes && structure.are_invariant(accesses.address(*first), loop);
       if (sums || first->block == loop.header) return false;
       for (const ArrayReference* second : inside) {
         gains = gains || ((first->writes || second->writes) && may_pass(*second, *first) &&

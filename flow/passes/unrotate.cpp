@@ -132,14 +132,13 @@ class Unrotation {
     const Block& preheader = cfg_[loop_.preheader];
     const auto& entries = structure_.entering[loop_.preheader];
     const Block& exit = cfg_[way_out().to];
-    const auto is_safe = [&](const Instruction& op) { return cfg_.can_speculate(op); };
     if (entries.size() != 1 || cfg_[entries[0].from].jumps.size() != 2 ||
-        !exit.parameters.empty() || exit.jumps.size() != 1 ||
-        !std::ranges::all_of(preheader.ops, is_safe) || !std::ranges::all_of(exit.ops, is_safe)) {
+        !exit.parameters.empty() || exit.jumps.size() != 1 || !cfg_.can_speculate_all(preheader) ||
+        !cfg_.can_speculate_all(exit)) {
       return std::nullopt;
     }
     const Edge bypass{entries[0].from, 1 - entries[0].jump};
-    const Jump* around = &cfg_[bypass.from].jumps[bypass.jump];
+    const Jump* around = &cfg_.jump_of(bypass);
     if (const Block& empty = cfg_[around->to]; around->to != exit.jumps[0].to &&
                                                empty.ops.empty() && empty.parameters.empty() &&
                                                empty.jumps.size() == 1) {
