@@ -178,8 +178,7 @@ class Cutter {
     copy_blocks(code, exits);
     simplify(code);
     run_passes(options_.passes, code, options_.allowed);
-    follows_itself_ =
-        std::ranges::any_of(exits, [&](const Exit& exit) { return exit.mark == start; });
+    follows_itself_ = std::ranges::count(exits, start, &Exit::mark) != 0;
 
     sequencer_[start].parameters = cfg_[start].parameters;
     if (end_of(code) == nullptr) {
@@ -187,14 +186,10 @@ class Cutter {
     }
     const std::vector<Value> returned = end_of(code)->operands;
     const std::map<Value, Value> results = call_for_results(code, returned);
-    const auto result = [&](size_t place) {
-      return returned[place].is_wire() ? results.at(returned[place])
-                                       : source_of(code, returned[place]);
-    };
     // A result may be an argument that is about to be set anew.
     std::vector<Value> values;
-    for (size_t place = 0; place < returned.size(); ++place) {
-      const Value value = result(place);
+    for (const Value result : returned) {
+      const Value value = result.is_wire() ? results.at(result) : source_of(code, result);
       values.push_back(sequencer_.emit(start, Op::constant, sequencer_.type(value), {value}));
     }
     BlockId branch = start;

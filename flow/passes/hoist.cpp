@@ -24,9 +24,8 @@ bool hoist_from(Cfg& cfg, const Structure& structure, const Loop& loop) {
       bool is_safe = block == loop.header;
       if (!divides) {
         if (!accesses) accesses.emplace(structure);
-        const std::vector<const ArrayReference*> inside = accesses->inside(loop);
         const ArrayReference& load = accesses->at(block, place);
-        if (std::ranges::any_of(inside, [&](const ArrayReference* other) {
+        if (std::ranges::any_of(accesses->inside(loop), [&](const ArrayReference* other) {
               return other->writes && accesses->may_meet(load, *other, loop);
             })) {
           continue;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "flow/integers.h"
+#include "flow/narrow.h"
 #include "flow/transforms.h"
 
 namespace graft::loops {
@@ -40,29 +41,25 @@ bool test_the_counter(Cfg& cfg, const Structure& structure, const Loop& loop) {
   if (place == parameters.size() || structure.step_of(loop, place) == 0) return false;
   const Type type = cfg.type(counter);
   const int64_t step = structure.step_of(loop, place);
-  const auto number = [&](Wide value) {
-    return cfg.pool.integer(type, static_cast<int64_t>(value));
-  };
+  const IntegerWriter before{cfg, loop.preheader, type};
+  const Value first = structure.first_value(loop, place);
 
   if (offset != 0) {
-    const Value first = cfg.emit(loop.preheader, Op::add, type,
-                                 {structure.first_value(loop, place), number(offset)});
-    cfg[loop.preheader].jumps[0].passed[place] = first;
+    cfg[loop.preheader].jumps[0].passed[place] = before(Op::add, {first, before.number(offset)});
     replace_parameter(cfg, loop, place, [&, shift = offset](Value shifted) {
-      const Value next = cfg.emit(loop.latch.from, Op::add, type, {shifted, number(step)});
+      const Value next = cfg.emit(loop.latch.from, Op::add, type, {shifted, before.number(step)});
       cfg.jump_of(loop.latch).passed[place] = next;
-      return cfg.emit(loop.header, Op::sub, type, {shifted, number(shift)});
+      return cfg.emit(loop.header, Op::sub, type, {shifted, before.number(shift)});
     });
     return true;
   }
   const Interval range = Interval::of_width(narrow.width());
-  const Value first = structure.first_value(loop, place);
   const Compare going_on = *body == 0 ? test : test.inverted();
   const bool must_end = loop.exits.size() == 1 && going_on == (step > 0 ? Compare("sle") : "sge");
   if (!truncates || (step != 1 && step != -1) ||
       (going_on != (step > 0 ? Compare("slt") : "sgt") && !must_end) ||
-      !proves(structure, loop.preheader, first, "sge", number(range.lowest)) ||
-      !proves(structure, loop.preheader, first, "sle", number(range.highest))) {
+      !proves(structure, loop.preheader, first, "sge", before.number(range.lowest)) ||
+      !proves(structure, loop.preheader, first, "sle", before.number(range.highest))) {
     return false;
   }
   const Value wide = cfg.compare(loop.header, counter, cfg.resize(loop.preheader, end, type), test);

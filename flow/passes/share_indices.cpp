@@ -97,10 +97,8 @@ class Sharing {
     };
     if (index.fixed.is_constant() || cfg_.type(index.base) != Type::pointer() || !suits(index))
       return false;
-    const std::vector<const ArrayReference*> inside = accesses_.inside(loop_);
-    return std::ranges::all_of(inside, [&](const ArrayReference* other) {
-      const auto planned =
-          std::ranges::find_if(indices_, [&](const Index& each) { return each.access == other; });
+    return std::ranges::all_of(accesses_.inside(loop_), [&](const ArrayReference* other) {
+      const auto planned = std::ranges::find(indices_, other, &Index::access);
       if (planned != indices_.end() && planned->base == index.base && suits(*planned) &&
           symbolic(*planned) == symbolic(index)) {
         return true;

@@ -9,6 +9,7 @@
 #include <cassert>
 #include <cmath>
 
+#include "flow/narrow.h"
 #include "flow/transforms.h"
 #include "support/text.h"
 
@@ -34,18 +35,14 @@ BlockId copy_trips(Cfg& cfg, const Loop& loop, uint64_t trips, std::optional<siz
 
 /// The first value of the counter that no whole group of trips covers.
 Value emit_handover(Cfg& cfg, const Loop& loop, const CountedLoop& count, int64_t group) {
-  const Type type = cfg.type(count.counter);
-  const auto number = [&](int64_t value) { return cfg.pool.integer(type, value); };
-  const auto emit = [&](Op op, std::vector<Value> operands) {
-    return cfg.emit(loop.preheader, op, type, std::move(operands));
-  };
+  const IntegerWriter emit{cfg, loop.preheader, cfg.type(count.counter)};
   const bool rises = count.step > 0;
   Value span = emit(Op::sub, {rises ? count.end : count.start, rises ? count.start : count.end});
   // The last value of the type as an inclusive end leaves a sole exit untaken for ever.
-  if (count.is_inclusive() && loop.exits.size() == 1) span = emit(Op::add, {span, number(1)});
+  if (count.is_inclusive() && loop.exits.size() == 1) span = emit(Op::add, {span, emit.number(1)});
   span = std::has_single_bit(static_cast<uint64_t>(group))
-             ? emit(Op::and_, {span, number(-group)})
-             : emit(Op::sub, {span, emit(Op::urem, {span, number(group)})});
+             ? emit(Op::and_, {span, emit.number(-group)})
+             : emit(Op::sub, {span, emit(Op::urem, {span, emit.number(group)})});
   const Value handover = emit(rises ? Op::add : Op::sub, {count.start, span});
   if (count.test == "ne") return handover;
   return emit(Op::sel, {cfg.compare(loop.preheader, count.start, count.end, count.test), handover,

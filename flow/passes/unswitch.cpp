@@ -21,8 +21,7 @@ bool unswitch_loop(Cfg& cfg, const Structure& structure, const Loop& loop) {
     const Block& block = cfg[id];
     if (block.jumps.size() == 2 && structure.is_invariant(block.operands[0], loop) &&
         std::max(block.taken, 1 - block.taken) >= kLikely && tests.size() < kMaxTests &&
-        std::ranges::none_of(
-            tests, [&](const Test& test) { return test.condition == block.operands[0]; })) {
+        std::ranges::count(tests, block.operands[0], &Test::condition) == 0) {
       tests.push_back({block.operands[0], block.taken});
     }
   }
