@@ -13,6 +13,7 @@
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/source.h"
+#include "support/text.h"
 
 namespace graft::frontend {
 namespace {
@@ -100,20 +101,9 @@ std::string packed_file(const Source& source, const InputOptions& options, const
 std::string packed_files(const std::vector<Source>& sources, const InputOptions& options,
                          const Command& more) {
   std::vector<std::string> packed(sources.size());
-  std::vector<std::string> faults(sources.size());
-  for_each_job(sources.size(), [&](size_t job) {
-    try {
-      packed[job] = packed_file(sources[job], options, more);
-    } catch (const Error& error) {
-      faults[job] = error.what();
-    }
-  });
-  std::string all;
-  for (size_t i = 0; i < sources.size(); ++i) {
-    if (!faults[i].empty()) throw Error(faults[i]);
-    all += packed[i];
-  }
-  return all;
+  for_each_job(sources.size(),
+               [&](size_t job) { packed[job] = packed_file(sources[job], options, more); });
+  return join_texts(packed, std::identity(), "");
 }
 
 std::vector<Candidate> functions_in(const std::string& sources, const std::string& file) {

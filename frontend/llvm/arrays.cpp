@@ -86,16 +86,15 @@ void store_pointers(IrKernel& kernel, GlobalVariable& table, const Instruction* 
 
 /// A buffer that is returned outlives the kernel, and its caller reads it.
 void export_returned_buffers(IrKernel& kernel) {
-  for (BasicBlock& block : *kernel.function) {
-    const auto* end = dyn_cast<ReturnInst>(block.getTerminator());
-    if (end == nullptr || !kernel.function->getReturnType()->isPointerTy()) continue;
+  if (!kernel.function->getReturnType()->isPointerTy()) return;
+  for (const ReturnInst* end : kernel.all_instructions<ReturnInst>()) {
     SmallVector<const Value*> arrays;
     getUnderlyingObjects(end->getReturnValue(), arrays, nullptr, 0);
     for (const Value* array : arrays) {
       auto* local = dyn_cast<AllocaInst>(const_cast<Value*>(array));
       if (local == nullptr) continue;
       require_one_at_a_time(kernel, *local, DominatorTree(*kernel.function));
-      Type* bytes = ArrayType::get(Type::getInt8Ty(block.getContext()), array_size(kernel, local));
+      Type* bytes = ArrayType::get(Type::getInt8Ty(end->getContext()), array_size(kernel, local));
       replace(local, new GlobalVariable(*kernel.module, bytes, false, GlobalValue::ExternalLinkage,
                                         Constant::getNullValue(bytes), "returned"));
     }

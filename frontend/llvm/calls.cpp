@@ -147,9 +147,8 @@ bool inline_calls(IrKernel& kernel) {
   const CallTree tree(*kernel.module);
   require_moderate_size(kernel, tree.sizes.lookup(kernel.function));
   bool found = false;
-  for (Instruction* instruction : kernel.all_instructions()) {
-    auto* call = dyn_cast<CallInst>(instruction);
-    const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  for (CallInst* call : kernel.all_instructions<CallInst>()) {
+    const Function* callee = call->getCalledFunction();
     if (callee == nullptr || callee->isDeclaration()) continue;
     if (tree.recursive.contains(callee)) refuse_recursion(kernel, tree, *callee);
     InlineFunctionInfo info;
@@ -273,11 +272,9 @@ void optimize_and_inline(IrKernel& kernel) {
   } while (inline_calls(kernel));
   kernel.run_passes("globaldce");
   cut_dead_ends(*kernel.function);
-  for (Instruction* instruction : kernel.all_instructions()) {
-    const auto* call = dyn_cast<CallBase>(instruction);
-    if (call == nullptr) continue;
+  for (CallBase* call : kernel.all_instructions<CallBase>()) {
     const bool frees = kernel.is_from_memrefs && call->getCalledOperand()->getName() == "free";
-    frees ? void(instruction->eraseFromParent()) : check_call(kernel, *call);
+    frees ? void(call->eraseFromParent()) : check_call(kernel, *call);
   }
 }
 

@@ -52,9 +52,7 @@ void lower_control(IrKernel& kernel) {
   }
   EliminateUnreachableBlocks(function);
   function.addFnAttr(Attribute::NullPointerIsValid);
-  for (BasicBlock& block : function) {
-    Instruction* end = block.getTerminator();
-    if (!isa<UnreachableInst>(end)) continue;
+  for (Instruction* end : kernel.all_instructions<UnreachableInst>()) {
     Instruction* trap = end->getPrevNode();
     Inserter in(end);
     if (isa_and_nonnull<CallInst>(trap)) {

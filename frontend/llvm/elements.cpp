@@ -7,10 +7,6 @@
 namespace graft::importer {
 namespace {
 
-Type* accessed_type(const Instruction& access) {
-  return isa<LoadInst>(access) ? access.getType() : access.getOperand(0)->getType();
-}
-
 /// The record of an argument that the source says nothing of, but which a pointer is read out of.
 SourceRecord guess_holder(const Argument& argument, const Elements& elements) {
   for (const User* user : argument.users()) {
@@ -148,7 +144,7 @@ void ElementFinder::note_types(const Instruction& instruction) {
       note_alignment(copy->getRawSource(), copy->getSourceAlign(), size);
     }
   } else if (const Value* pointer = getLoadStorePointerOperand(&instruction)) {
-    Type* type = accessed_type(instruction);
+    Type* type = instruction.getAccessType();
     behind(pointer).note_access(type);
     (type->isPointerTy() ? behind(pointer).has_pointers : behind(pointer).has_numbers) = true;
     const Align alignment = isa<LoadInst>(instruction) ? cast<LoadInst>(instruction).getAlign()

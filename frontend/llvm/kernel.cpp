@@ -75,12 +75,6 @@ void IrKernel::run_passes(const char* pipeline) const {
   LLVMDisposePassBuilderOptions(options);
 }
 
-std::vector<Instruction*> IrKernel::all_instructions() const {
-  std::vector<Instruction*> all;
-  for (Instruction& instruction : instructions(*function)) all.push_back(&instruction);
-  return all;
-}
-
 /// clang packs a small struct with shifts, which this looks through to find the field again.
 Value* Inserter::bits_of(Value* number, unsigned first, Type* type) {
   using namespace PatternMatch;

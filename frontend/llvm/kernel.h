@@ -76,8 +76,15 @@ struct IrKernel {
   [[noreturn]] void refuse(const Instruction* at, const Twine& message) const;
   /// Runs a pipeline of LLVM's passes, written as for `opt -passes`.
   void run_passes(const char* pipeline) const;
-  /// A list that stays good while instructions are added.
-  std::vector<Instruction*> all_instructions() const;
+  /// Those of one kind, in a list that stays good while instructions are added.
+  template <typename Kind = Instruction>
+  std::vector<Kind*> all_instructions() const {
+    std::vector<Kind*> all;
+    for (Instruction& instruction : instructions(*function)) {
+      if (auto* found = dyn_cast<Kind>(&instruction)) all.push_back(found);
+    }
+    return all;
+  }
 };
 
 /// Inserts before an instruction and at its line, and folds what needs no new instruction.

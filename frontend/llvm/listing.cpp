@@ -157,9 +157,7 @@ class ListingWriter {
     for (const GlobalVariable& variable : kernel_.module->globals()) {
       if (variable.hasInitializer()) arrays.push_back(&variable);
     }
-    for (const Instruction& instruction : instructions(*kernel_.function)) {
-      if (isa<AllocaInst>(instruction)) arrays.push_back(&instruction);
-    }
+    append_range(arrays, kernel_.all_instructions<AllocaInst>());
     // An array that ends in part of an element is held as bytes.
     for (const Value* array : arrays) {
       Elements& elements = finder.behind(array);
@@ -170,9 +168,8 @@ class ListingWriter {
       elements_[array] = finder.behind(array).is_mixed ? nullptr : finder.behind(array).type;
     }
     std::vector<std::pair<GetElementPtrInst*, uint64_t>> addresses;
-    for (Instruction& instruction : instructions(*kernel_.function)) {
-      if (auto* address = dyn_cast<GetElementPtrInst>(&instruction))
-        addresses.emplace_back(address, finder.behind(address).stride());
+    for (GetElementPtrInst* address : kernel_.all_instructions<GetElementPtrInst>()) {
+      addresses.emplace_back(address, finder.behind(address).stride());
     }
     for (const auto& [address, element] : addresses) flatten_address(address, element);
     kernel_.run_passes("function(dce)");

@@ -285,10 +285,8 @@ void index_loops(IrKernel& kernel) {
 void separate_stores(IrKernel& kernel) {
   const LoopInfo loops{DominatorTree(*kernel.function)};
   std::vector<std::pair<StoreInst*, Instruction*>> merged;
-  for (Instruction& instruction : instructions(*kernel.function)) {
-    auto* store = dyn_cast<StoreInst>(&instruction);
-    if (Instruction* choice = store != nullptr ? choice_of(*store, loops) : nullptr)
-      merged.emplace_back(store, choice);
+  for (StoreInst* store : kernel.all_instructions<StoreInst>()) {
+    if (Instruction* choice = choice_of(*store, loops)) merged.emplace_back(store, choice);
   }
   for (const auto& [store, choice] : merged) separate(store, choice);
 }

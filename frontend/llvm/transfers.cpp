@@ -169,11 +169,10 @@ Type* field_type(const Elements& elements, Type* whole) {
 void split_wide_accesses(IrKernel& kernel) {
   ElementFinder finder(kernel);
   // Only one end of a copy may have an address that names the struct.
-  for (const Instruction& instruction : instructions(*kernel.function)) {
-    const auto* load =
-        isa<StoreInst>(instruction) ? dyn_cast<LoadInst>(instruction.getOperand(0)) : nullptr;
+  for (const StoreInst* store : kernel.all_instructions<StoreInst>()) {
+    const auto* load = dyn_cast<LoadInst>(store->getValueOperand());
     if (load == nullptr) continue;
-    Elements& to = finder.behind(instruction.getOperand(1));
+    Elements& to = finder.behind(store->getPointerOperand());
     Elements& from = finder.behind(load->getPointerOperand());
     if (to.declared == nullptr) to.declared = from.declared;
     if (from.declared == nullptr) from.declared = to.declared;
@@ -208,10 +207,8 @@ void expand_transfers(IrKernel& kernel) {
   InitialValues(kernel).fold_all();
   ElementFinder finder(kernel);
   std::vector<std::pair<MemIntrinsic*, Type*>> transfers;
-  for (Instruction& instruction : instructions(*kernel.function)) {
-    if (auto* transfer = dyn_cast<MemIntrinsic>(&instruction)) {
-      transfers.emplace_back(transfer, choose_element(kernel, finder, *transfer));
-    }
+  for (MemIntrinsic* transfer : kernel.all_instructions<MemIntrinsic>()) {
+    transfers.emplace_back(transfer, choose_element(kernel, finder, *transfer));
   }
   for (const auto& [transfer, element] : transfers) {
     expand(transfer, element);

@@ -140,10 +140,8 @@ Value* plain_form(IntrinsicInst* call) {
 bool is_wide(const Type* type) { return type->isIntegerTy() && type->getIntegerBitWidth() > 64; }
 
 void expand_wide_intrinsics(IrKernel& kernel) {
-  for (Instruction* instruction : kernel.all_instructions()) {
-    auto* call = dyn_cast<IntrinsicInst>(instruction);
-    if (call == nullptr || call->arg_empty() || !is_wide(call->getArgOperand(0)->getType()))
-      continue;
+  for (IntrinsicInst* call : kernel.all_instructions<IntrinsicInst>()) {
+    if (call->arg_empty() || !is_wide(call->getArgOperand(0)->getType())) continue;
     if (Value* plain = plain_form(call)) replace(call, plain);
   }
 }
