@@ -74,6 +74,12 @@ std::string note_headers(const std::string& messages) {
   return rest;
 }
 
+std::string with_clang_pragmas(const std::string& text) {
+  if (text.find("ivdep") == std::string::npos) return text;
+  static const std::regex kIvdep(R"((pragma[ \t]+|_Pragma[ \t]*\([ \t]*")(GCC[ \t]+)?ivdep\b)");
+  return std::regex_replace(text, kIvdep, "$1clang loop vectorize(assume_safety)");
+}
+
 std::string packed_file(const Source& source, const InputOptions& options, const Command& more) {
   if (language_of(source.name) == Language::llvm_ir) return packed_source(source.name, source.text);
   const std::optional<std::string> clang = find_clang();
@@ -85,12 +91,11 @@ std::string packed_file(const Source& source, const InputOptions& options, const
   ToolResult result = run_tool(command);
   // clang ignores GCC's and Intel's pragma, so it reads the file again with its own in their place.
   // Where that is an error, as beside a pragma that contradicts it, the promise stays unused.
-  if (result.succeeded && source.text.find("ivdep") != std::string::npos) {
-    static const std::regex kIvdep(R"((pragma[ \t]+|_Pragma[ \t]*\([ \t]*")(GCC[ \t]+)?ivdep\b)");
-    const ToolResult promised =
-        run_tool(command + Command{"-Xclang", "-remap-file", "-Xclang",
-                                   as_path(source.name) + ";/dev/stdin"},
-                 std::regex_replace(source.text, kIvdep, "$1clang loop vectorize(assume_safety)"));
+  const std::string text = with_clang_pragmas(source.text);
+  if (result.succeeded && text != source.text) {
+    const Command remap = {"-Xclang", "-remap-file", "-Xclang",
+                           as_path(source.name) + ";/dev/stdin"};
+    const ToolResult promised = run_tool(command + remap, text);
     if (promised.succeeded) result.output = promised.output;
   }
   result.errors = note_headers(result.errors);
