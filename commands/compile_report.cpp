@@ -306,7 +306,8 @@ void CompileReport::add_hardware(Report& report, const Compiled& compiled) const
   if (loading != 0) report.line("loading", fmt::format("{} cycles, once", loading));
   if (!fit.misfit.empty()) settings_.console.note(fit.misfit);
   if (settings_.liberty.empty() || compiled.cycles() == 0 || loading == 0) return;
-  const ArrayCosts costs(settings_, array_, *program.graph().ops);
+  const ArrayCosts costs(array_, *program.graph().ops, hardware_sizes(settings_, array_),
+                         read_technology(settings_).get(), settings_.console.progress);
   const rtl::Area& area = costs.area();
   report.add({{"period_ns", area.depth},
               {"microseconds", costs.microseconds(compiled)},

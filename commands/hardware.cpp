@@ -57,10 +57,11 @@ std::shared_ptr<const rtl::Technology> read_technology(const Settings& settings)
   return std::make_shared<rtl::Technology>(rtl::read_technology(settings.liberty));
 }
 
-ArrayCosts::ArrayCosts(const Settings& settings, const Array& array, const OpTable& ops)
-    : design_(array, ops, hardware_sizes(settings, array)),
-      has_clock_(!settings.liberty.empty()),
-      area_(rtl::area_of(design_, read_technology(settings).get(), settings.console.progress)) {}
+ArrayCosts::ArrayCosts(const Array& array, const OpTable& ops, const HardwareSizes& sizes,
+                       const rtl::Technology* technology, const rtl::Progress& progress)
+    : design_(array, ops, sizes),
+      has_clock_(technology != nullptr),
+      area_(rtl::area_of(design_, technology, progress)) {}
 
 double ArrayCosts::energy(const Compiled& made) const {
   std::vector<rtl::ActivePeriod> periods;

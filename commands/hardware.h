@@ -20,12 +20,13 @@ std::shared_ptr<const rtl::Technology> read_technology(const Settings& settings)
 class ArrayCosts {
  public:
   /// Synthesises the parts that are not in the cache. The array and the ops must outlive this.
-  ArrayCosts(const Settings& settings, const Array& array, const OpTable& ops);
+  ArrayCosts(const Array& array, const OpTable& ops, const HardwareSizes& sizes,
+             const rtl::Technology* technology, const rtl::Progress& progress);
 
   const rtl::Area& area() const { return area_; }
   /// Of the first run.
   double energy(const Compiled& made) const;
-  /// Likewise; 0 without --liberty.
+  /// Likewise; 0 without a technology.
   double microseconds(const Compiled& made) const;
 
  private:

@@ -182,14 +182,16 @@ class Sweep {
   }
 
   void price_arrays() {
-    const bool with_costs = settings_.wants_area();
+    std::shared_ptr<const rtl::Technology> technology;  // read for the first array that needs it
     for (RuleVariant& variant : variants_) {
       for (const Loaded<Array>& array : variant.arrays) {
+        std::unique_ptr<ArrayCosts>& costs = variant.costs.emplace_back();
         // graft builds no hardware for steering.
-        const bool is_priced = with_costs && array.value && !array.value->capabilities.steering;
-        variant.costs.push_back(is_priced ? std::make_unique<ArrayCosts>(settings_, *array.value,
-                                                                         *variant.rulebook.ops())
-                                          : nullptr);
+        if (!settings_.wants_area() || !array.value || array.value->capabilities.steering) continue;
+        const HardwareSizes sizes = hardware_sizes(settings_, *array.value);
+        if (!technology) technology = read_technology(settings_);
+        costs = std::make_unique<ArrayCosts>(*array.value, *variant.rulebook.ops(), sizes,
+                                             technology.get(), console_.progress);
       }
     }
   }
