@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-#include <iostream>
-
 #include "commands/commands.h"
 
 namespace graft::cli {

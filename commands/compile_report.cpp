@@ -13,19 +13,14 @@ namespace {
 
 /// "array[32], 7": what a run was given, without the contents.
 std::string outline(const Arguments& arguments) {
-  std::string text;
-  for (const Argument& argument : arguments) {
-    if (!text.empty()) text += ", ";
+  return join_texts(arguments, [](const Argument& argument) {
+    const std::vector<Number>& values = argument.values;
     if (argument.is_array) {
-      text +=
-          fmt::format("{}[{}]", argument.type.is_none() ? "array" : argument.type.text(),
-                      argument.values.size() - std::min(argument.offset, argument.values.size()));
-    } else {
-      const Number number = argument.values[0];
-      text += number.is_float() ? fmt::format("{:.4g}", number.floating()) : number.text();
+      return fmt::format("{}[{}]", argument.type.is_none() ? "array" : argument.type.text(),
+                         values.size() - std::min(argument.offset, values.size()));
     }
-  }
-  return text;
+    return values[0].is_float() ? fmt::format("{:.4g}", values[0].floating()) : values[0].text();
+  });
 }
 
 std::string gain_of(const SetReport& set) {

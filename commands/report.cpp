@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <cassert>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -21,9 +22,7 @@ std::string json_string(const std::string& text) {
 std::string csv_cell(std::string text) {
   if (text.find_first_of("=+-@") == 0) text = '\'' + text;
   if (text.find_first_of(",;\"") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
 }
 
 std::string without_styles(std::string text) {
@@ -130,10 +129,8 @@ std::vector<std::vector<std::string>> Report::cells(bool with_header) const {
 
 std::string Report::csv(bool with_header) const {
   std::string text;
-  for (const std::vector<std::string>& row : cells(with_header)) {
-    for (const std::string& cell : row)
-      text += csv_cell(cell) + (&cell == &row.back() ? '\n' : ',');
-  }
+  for (const std::vector<std::string>& row : cells(with_header))
+    text += join_texts(row, csv_cell, ",") + '\n';
   return text;
 }
 

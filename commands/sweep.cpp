@@ -152,9 +152,7 @@ class Sweep {
     }
     if (variants_.empty()) variants_.push_back({"default", read_rulebook(settings_)});
     // A pipe can be read only once.
-    const auto piped = [](const auto& paths) {
-      return std::count(paths.begin(), paths.end(), "-") != 0;
-    };
+    const auto piped = [](const auto& paths) { return std::ranges::count(paths, "-") != 0; };
     if (variants_.size() > 1 && (piped(paths_) || piped(settings_.sweep.archs))) {
       throw UsageError("a sweep of several variants cannot read stdin");
     }
