@@ -10,11 +10,7 @@ constexpr size_t kMaxFurtherAlternatives = 50'000;
 }  // namespace
 
 void contradict(const Source& source, size_t offset, std::string_view message) {
-  try {
-    source.fail(offset, message);
-  } catch (const Error& error) {
-    throw Contradiction(error.what());
-  }
+  throw Contradiction(source.describe(offset, message));
 }
 
 void for_each_combination(const Scope& scope, const Syntax& syntax,

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "dsl/compile.h"
+#include "dsl/netlist_builder.h"
 #include "engine/match/plan.h"
 #include "engine/rules/term.h"
 #include "engine/rules/traits.h"
@@ -101,10 +102,7 @@ class FusionBuilder {
       if (steps[s].op == Op::loop_control) complete_loop(form, s);
       rule_.pattern.push_back(std::move(form));
       if (steps[s].type.is_none() || ops_[steps[s].op].result == Sort::boolean) continue;
-      rule_.conditions.push_back({.kind = Condition::Kind::has_type,
-                                  .variable = variables_[s],
-                                  .type = {steps[s].type},
-                                  .offset = offset_});
+      rule_.conditions.push_back(type_condition(variables_[s], {steps[s].type}, offset_));
     }
     for (const uint32_t step : outputs) {
       outputs_.push_back(operand_for({Input::Kind::step, step}).variable);

@@ -117,10 +117,7 @@ class RuleCompiler {
         return inner.op == form.ops[0] || (ops[inner.op].reads && ops[form.ops[0]].reads);
       });
       if (step == typed.end() || !is_swallowed(form.results[0])) continue;
-      rule_.conditions.push_back({.kind = Condition::Kind::has_type,
-                                  .variable = form.results[0],
-                                  .type = {step->type},
-                                  .offset = form.offset});
+      rule_.conditions.push_back(type_condition(form.results[0], {step->type}, form.offset));
       typed.erase(step);
     }
   }

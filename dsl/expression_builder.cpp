@@ -7,7 +7,6 @@
 #include "engine/rules/expression.h"
 #include "engine/rules/term.h"
 #include "support/nearest.h"
-#include "support/text.h"
 
 namespace graft {
 namespace {
@@ -36,8 +35,7 @@ constexpr BinaryOperator kOperators[] = {
     {"/", Made::div, 8},         {"%", Made::rem, 8}};
 
 const BinaryOperator& operator_of(const Syntax& word) {
-  return *std::find_if(std::begin(kOperators), std::end(kOperators),
-                       [&](const BinaryOperator& known) { return known.word == word.text; });
+  return *std::ranges::find(kOperators, word.text, &BinaryOperator::word);
 }
 
 /// Splits at the last of the weakest operators, so that operators group to the left.
@@ -51,12 +49,6 @@ Expression chain(NetlistBuilder& builder, std::span<const Syntax> parts) {
   made.inputs.push_back(chain(builder, parts.first(split)));
   made.inputs.push_back(chain(builder, parts.subspan(split + 1)));
   return made;
-}
-
-void require_arity(const Scope& scope, const Syntax& call, size_t arity) {
-  if (call.children.size() - 1 == arity) return;
-  scope.fail(call, fmt::format("{} takes {}, not {}", call[0].text, counted(arity, "argument"),
-                               call.children.size() - 1));
 }
 
 Expression with_arguments(Expression body, std::span<const Expression> arguments, size_t& parts) {
@@ -98,7 +90,7 @@ Expression callee(const Scope& scope, const Syntax& call) {
   const size_t arity = made.term != nullptr      ? made.term->arity
                        : made.pattern != nullptr ? made.pattern->parameters
                                                  : 1;
-  require_arity(scope, call, arity);
+  scope.require_arity(call, arity, "argument");
   return made;
 }
 
@@ -116,7 +108,7 @@ Expression NetlistBuilder::branch(const Syntax& syntax) {
 }
 
 Expression NetlistBuilder::inlined(const RuleFunction& function, const Syntax& call) {
-  require_arity(scope_, call, function.parameters);
+  scope_.require_arity(call, function.parameters, "argument");
   std::vector<Expression> arguments;
   for (const Syntax& one : std::span(call.children).subspan(1))
     arguments.push_back(expression(one));

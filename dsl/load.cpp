@@ -59,7 +59,7 @@ struct RuleLoader::State {
     Scope& scope = shipped ? shipped_scope : user_scope;
     RuleSet rules{scope.ops};
     // Its patterns serve as terms, which need no import.
-    if (!shipped && find_shipped("terms") != nullptr) load("terms", {});
+    if (!shipped) load("terms", {});
     const Syntax file = parse_syntax(*source, shipped ? shipped_examples : Examples::read);
     for (const Syntax& item : file.children) {
       scope.source = source;

@@ -99,11 +99,7 @@ Operand NetlistBuilder::add_pattern(const Syntax& value, std::span<const Variabl
     return first;
   }
   const std::shared_ptr<const NamedPattern> pattern = scope_.pattern_named(value[0].text);
-  if (value.children.size() - 1 != pattern->parameters) {
-    scope_.fail(value,
-                fmt::format("{} takes {}, not {}", pattern->name,
-                            counted(pattern->parameters, "operand"), value.children.size() - 1));
-  }
+  scope_.require_arity(value, pattern->parameters, "operand");
   if (targets.size() > pattern->results) {
     scope_.fail(value, pattern->name + " has " + counted(pattern->results, "result"));
   }
@@ -138,20 +134,14 @@ Type NetlistBuilder::scaled_type(const Syntax& call, VariableId model) {
   };
   const Type narrow = kNarrow[choose(call, std::size(kNarrow))];
   const bool widens = call[0].text == "double";
-  rule_.conditions.push_back({.kind = Condition::Kind::has_type,
-                              .variable = model,
-                              .type = {widens ? narrow : doubled(narrow)},
-                              .offset = call.offset});
+  rule_.conditions.push_back(
+      type_condition(model, {widens ? narrow : doubled(narrow)}, call.offset));
   return widens ? doubled(narrow) : narrow;
 }
 
 void NetlistBuilder::note_type(VariableId variable, const Syntax& type) {
   if (role_ == Role::result) scope_.fail(type, "only a new op or a literal takes a type here");
-  const TypeNote note = type_note(type);
-  rule_.conditions.push_back({.kind = Condition::Kind::has_type,
-                              .variable = variable,
-                              .type = note,
-                              .offset = type.offset});
+  rule_.conditions.push_back(type_condition(variable, type_note(type), type.offset));
 }
 
 VariableId NetlistBuilder::add_op(const Syntax& value, std::vector<VariableId> results) {

@@ -92,6 +92,11 @@ inline const Syntax& name_of(const Syntax& target) {
   return target.kind == Syntax::Kind::wire ? target[0] : target;
 }
 
+/// `variable : type`.
+inline Condition type_condition(VariableId variable, TypeNote type, size_t offset) {
+  return {.kind = Condition::Kind::has_type, .variable = variable, .type = type, .offset = offset};
+}
+
 /// A pattern whose parameters are `names`, and which matches where the statement does.
 std::shared_ptr<const NamedPattern> compile_nameless_pattern(
     const Scope& scope, std::span<const std::string_view> names, const Syntax& statement);

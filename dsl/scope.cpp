@@ -24,6 +24,12 @@ std::optional<Immediate> parse_number(std::string_view text) {
 
 }  // namespace
 
+void Scope::require_arity(const Syntax& call, size_t arity, std::string_view noun) const {
+  const size_t given = call.children.size() - 1;
+  if (given == arity) return;
+  fail(call, fmt::format("{} takes {}, not {}", call[0].text, counted(arity, noun), given));
+}
+
 OpClass Scope::class_named(const Syntax& name) const {
   if (const auto found = classes.find(name.text); found != classes.end()) return found->second;
   if (name.text == "prev") return {{Op::prev}};

@@ -45,6 +45,7 @@ struct Scope {
   [[noreturn]] void fail(const Syntax& syntax, std::string_view message) const {
     source->fail(syntax.offset, message);
   }
+  void require_arity(const Syntax& call, size_t arity, std::string_view noun) const;
 
   /// An op is a class of one.
   OpClass class_named(const Syntax& name) const;

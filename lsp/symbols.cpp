@@ -8,6 +8,7 @@
 #include "dsl/load.h"
 #include "support/embedded.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace graft::lsp {
 namespace {
@@ -81,11 +82,8 @@ std::vector<OutlineEntry> declarations_in(std::string_view text) {
 
 std::vector<OutlineEntry> ops_in_table(std::string_view text) {
   std::vector<OutlineEntry> found;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    if (!line.empty() && is_name(line))
-      found.push_back({"op", line.substr(0, line.find(' ')), line});
+  for (const std::string_view line : split_at(text, "\n")) {
+    if (is_name(line)) found.push_back({"op", line.substr(0, line.find(' ')), line});
   }
   return found;
 }
