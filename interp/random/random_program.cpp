@@ -1,5 +1,6 @@
 #include "interp/random/random_program.h"
 
+#include "engine/graph/compare.h"
 #include "flow/simplify.h"
 #include "interp/random/random_values.h"
 #include "interp/run.h"
@@ -15,19 +16,8 @@ constexpr size_t kInputs = 4;
 constexpr int kInputAttempts = 12;
 constexpr uint64_t kLongestRun = 6000;
 
-/// A predicate, the same with its operands swapped, and its negation.
-struct Predicate {
-  std::string_view name, mirrored, negated, mirrored_and_negated;
-};
-
-const std::initializer_list<Predicate> kRising = {
-    {"slt", "sgt", "sge", "sle"}, {"slt", "sgt", "sge", "sle"}, {"sle", "sge", "sgt", "slt"},
-    {"ult", "ugt", "uge", "ule"}, {"ule", "uge", "ugt", "ult"}, {"ne", "ne", "eq", "eq"}};
-const std::initializer_list<Predicate> kFalling = {{"sgt", "slt", "sle", "sge"},
-                                                   {"sge", "sle", "slt", "sgt"},
-                                                   {"ugt", "ult", "ule", "uge"},
-                                                   {"uge", "ule", "ult", "ugt"},
-                                                   {"ne", "ne", "eq", "eq"}};
+constexpr std::initializer_list<Compare> kRising = {"slt", "slt", "sle", "ult", "ule", "ne"};
+constexpr std::initializer_list<Compare> kFalling = {"sgt", "sge", "ugt", "uge", "ne"};
 
 class Generator {
  public:
@@ -50,7 +40,7 @@ class Generator {
   struct Count {
     Value counter;
     Value end;
-    Predicate predicate;
+    Compare predicate;
     int step;
   };
 
@@ -147,7 +137,7 @@ class Generator {
     const Type type =
         pick(random_, {kI32, kI32, kI32, kI64, kI64, kI64, Type::integer(8), Type::integer(16)});
     const bool rising = !random_.one_in(3);
-    const Predicate predicate = pick(random_, rising ? kRising : kFalling);
+    const Compare predicate = pick(random_, rising ? kRising : kFalling);
     const int stride = random_.one_in(3) ? random_.between(2, 3) : 1;
     Value low = random_.one_in(5) ? values_.small(type)
                                   : values_.number(type, pick(random_, {0, 0, 0, 1, 2}));
@@ -164,12 +154,11 @@ class Generator {
   }
 
   void test(const Count& count, Value counter, BlockId more, BlockId exit) {
-    const Predicate& is = count.predicate;
     const bool negated = random_.one_in(3);
-    const Value condition =
-        random_.one_in(4)
-            ? values_.compare(count.end, counter, negated ? is.mirrored_and_negated : is.mirrored)
-            : values_.compare(counter, count.end, negated ? is.negated : is.name);
+    const Compare is = negated ? count.predicate.inverted() : count.predicate;
+    const Value condition = random_.one_in(4)
+                                ? values_.compare(count.end, counter, is.mirrored().word())
+                                : values_.compare(counter, count.end, is.word());
     negated ? branch(condition, exit, more) : branch(condition, more, exit);
   }
 
