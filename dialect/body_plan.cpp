@@ -44,8 +44,7 @@ BodyPlan::BodyPlan(const Graph& written, const Mapping* placed, const KeptHeader
     array_names.push_back(fmt::format("\"{}{}\"", kArrayPrefix, own_arrays.size()));
     own_arrays.push_back(&array);
   }
-  for (uint32_t i = 0; i < graph.immediate_count(); ++i) {
-    const Immediate& immediate = graph.immediate(Value::immediate(i));
+  for (const Immediate& immediate : graph.immediates()) {
     immediates.push_back(attribute_text(immediate, array_names));
     note_type(immediate.type);
   }

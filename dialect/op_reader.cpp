@@ -342,15 +342,15 @@ void OpReader::check_meaning(Op op, Type result) const {
 }
 
 void check_memref_access(const Graph& graph, NodeId id) {
-  const size_t base = graph[id].op == Op::load_indexed ? 0 : 1;
-  const Type memref = graph.type(graph.operand(id, base));
+  const Access access(graph, id);
+  const Type memref = graph.type(access.base());
   if (memref.kind() != Type::Kind::memref) return;
   const std::string& name = graph.info(id).spelling;
-  const Type element = base == 0 ? graph[id].type : graph.type(graph.operand(id, 0));
+  const Type element = accessed_type(graph, id);
   if (!compatible(element, memref.element())) {
     graph.fail(id, fmt::format("{} accesses {} in a {}", name, element.text(), memref.text()));
   }
-  const size_t indices = graph[id].operand_count - base - 1;
+  const size_t indices = access.indices().size();
   if (indices > std::max<size_t>(memref.shape().size(), 1)) {
     graph.fail(id, fmt::format("{} has {} indices for a {}", name, indices, memref.text()));
   }

@@ -93,12 +93,12 @@ class Inference {
           (op >= Op::grant_predicate && op <= Op::grant_always)) {
         roots_[id] = root(graph_.operand(id, 0));
       }
-      if (!is_load(op) && !is_store(op)) continue;
+      if (!Access::is_one(op)) continue;
       const Value data = is_load(op) ? Value::wire(id) : graph_.operand(id, 0);
       const Type type = graph_.type(data);
       const uint8_t shown =
           type.is_float() ? kFloat : kInteger | (data.is_wire() ? evidence[data.node()] : 0);
-      note(graph_.operand(id, is_load(op) ? 0 : 1), type.width(), shown);
+      note(Access(graph_, id).base(), type.width(), shown);
       if (is_store(op)) written_ |= arrays_.touched_by(id);
       if (is_store(op) && type.is_address()) get_addresses_ |= arrays_.touched_by(id);
     }

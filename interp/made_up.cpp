@@ -88,8 +88,7 @@ constexpr std::array<Range, 3> kSearchElements = {{{0, 7}, {0, 1}, {-200, 200}}}
 /// The numbers in the graph with their neighbours, on which its tests are likely to turn.
 std::vector<int64_t> named_numbers(const Graph& graph) {
   std::set<int64_t> numbers;
-  for (uint32_t i = 0; i < graph.immediate_count(); ++i) {
-    const Immediate& immediate = graph.immediate(Value::immediate(i));
+  for (const Immediate& immediate : graph.immediates()) {
     const bool is_float = immediate.kind == Immediate::Kind::floating;
     if (!immediate.is_number() || (is_float && !(std::abs(immediate.floating()) < 0x1p62)))
       continue;
@@ -423,7 +422,7 @@ class InputGenerator {
       const Type type = !argument.is_array       ? graph_.arguments[index]
                         : argument.types.empty() ? argument.type
                                                  : argument.types[i];
-      if (!type.is_integer() && !type.is_float()) continue;
+      if (!type.is_number()) continue;
       std::vector<Number>& values = edges[type.bits()];
       if (values.empty()) values = edge_values(type, allows_nan);
       if (!argument.is_array) {

@@ -149,7 +149,7 @@ RaceDetector::RaceDetector(const Bytecode& program, const Mapping& mapping)
     stages_ = std::max(stages_, place.time / mapping.ii + 1);
   }
   for (const Instruction& instruction : program.code) {
-    if (!is_load(instruction.op) && !is_store(instruction.op)) continue;
+    if (!Access::is_one(instruction.op)) continue;
     granule_ = std::min(granule_, std::max(1, bytes_of(instruction)));
     has_stores_ |= is_store(instruction.op);
   }

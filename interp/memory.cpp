@@ -8,6 +8,7 @@
 
 #include "engine/analysis/alias_sets.h"
 #include "support/nearest.h"
+#include "support/text.h"
 
 namespace graft {
 namespace {
@@ -68,8 +69,7 @@ uint64_t global_elements(const Graph& graph) {
 
 void require_runnable_globals(const Graph& graph) {
   if (global_elements(graph) <= kMaxGlobalElements) return;
-  const Global& largest = *std::ranges::max_element(
-      graph.globals, [](const Global& a, const Global& b) { return a.count < b.count; });
+  const Global& largest = *std::ranges::max_element(graph.globals, {}, &Global::count);
   graph.fail(kNoNode,
              fmt::format("cannot run {}: its own arrays have more than {} elements; {} has {}",
                          graph.name, kMaxGlobalElements, largest.name, largest.count));
@@ -84,8 +84,8 @@ Memory::Memory(const Bytecode& program, const Arguments& arguments, StoreLog* lo
   size_t needed = graph.arguments.size();
   while (needed > 0 && extent_of(graph, needed - 1)) --needed;
   if (arguments_.size() < needed || arguments_.size() > graph.arguments.size()) {
-    graph.fail(kNoNode, fmt::format("{} takes {} argument{}, but got {}", graph.name, needed,
-                                    needed == 1 ? "" : "s", arguments_.size()));
+    graph.fail(kNoNode, fmt::format("{} takes {}, but got {}", graph.name,
+                                    counted(needed, "argument"), arguments_.size()));
   }
   require_runnable_globals(graph);
   for (size_t g = 0; g < graph.globals.size(); ++g) add_global(g);
@@ -412,9 +412,9 @@ void Memory::fail_bounds(NodeId id, Word address) const {
   RunError error = program_.error(
       RunError::Kind::bounds, id,
       fmt::format(
-          "{} is outside {}, which has {} element{}",
+          "{} is outside {}, which has {}",
           std::abs(offset) == kFarthestOffset ? "the address" : fmt::format("element {}", element),
-          name(array), count, count == 1 ? "" : "s"));
+          name(array), counted(count, "element")));
   error.argument = block.argument;
   error.level = block.level;
   const bool in_records = block.record != nullptr && element >= 0;

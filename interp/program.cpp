@@ -60,9 +60,7 @@ class Compiler {
   explicit Compiler(Bytecode& program) : program_(program), graph_(program.graph) {}
 
   void run() {
-    for (uint32_t i = 0; i < graph_.immediate_count(); ++i) {
-      program_.immediates.push_back(graph_.immediate(Value::immediate(i)));
-    }
+    program_.immediates = graph_.immediates();
     program_.code.resize(graph_.size());
     program_.operands.reserve(size_t{graph_.size()} * 2);
     for (NodeId id = 0; id < graph_.size(); ++id) {
@@ -152,8 +150,7 @@ class Compiler {
       }
       case Op::load_indexed:
       case Op::store_indexed:
-        instruction.detail =
-            shape_index(graph_.type(graph_.operand(id, is_store(instruction.op) ? 1 : 0)));
+        instruction.detail = shape_index(graph_.type(Access(graph_, id).base()));
         break;
       case Op::alloca_:
         instruction.detail = static_cast<uint32_t>(graph_.arguments.size() + graph_.globals.size() +

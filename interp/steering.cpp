@@ -172,7 +172,7 @@ std::vector<NodeId> accesses_to_starve(const Bytecode& program, const Wiring& wi
                                        uint64_t seed) {
   std::vector<NodeId> accesses;
   for (const NodeId id : wiring.ops) {
-    if (is_load(program.code[id].op) || is_store(program.code[id].op)) accesses.push_back(id);
+    if (Access::is_one(program.code[id].op)) accesses.push_back(id);
   }
   for (Random random(seed); accesses.size() > kMostStarvedAlone; accesses.pop_back()) {
     accesses[random.below(accesses.size())] = accesses.back();

@@ -191,6 +191,8 @@ class Graph : public GraphHeader {
   Value argument(uint32_t n) { return intern(Immediate::of_argument(arguments[n], n)); }
   const Immediate& immediate(Value value) const { return immediates_[value.pool_index()]; }
   size_t immediate_count() const { return immediates_.size(); }
+  /// The whole pool, by Value::pool_index.
+  const std::vector<Immediate>& immediates() const { return immediates_; }
 
   Type type(Value value) const {
     return value.is_wire() ? nodes[value.node()].type : immediate(value).type;

@@ -141,8 +141,7 @@ Datum index_step(const Snapshot& snapshot, std::span<const Datum> of) {
   if (!of[0].value || !of[1].is_number()) return Datum::undefined();
   const Graph& graph = snapshot.graph;
   const Value base = snapshot.analyses->origins().of(of[0].value);
-  const bool argument =
-      base.is_immediate() && graph.immediate(base).kind == Immediate::Kind::argument;
+  const bool argument = graph.is_argument(base);
   const std::vector<int64_t> shape =
       (argument ? graph.arguments[graph.immediate(base).bits] : graph.type(base)).shape();
   if (of[1].immediate.bits >= shape.size()) return {};
