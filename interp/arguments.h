@@ -91,6 +91,8 @@ struct Argument {
 
   bool is_global() const { return name != Symbol(); }
   bool is_overlapping() const { return inside >= 0 || inside_global != Symbol(); }
+  /// After the values so far.
+  void add_mark(Mark::Kind kind) { marks.push_back({values.size(), kind}); }
 
   static Argument integer(int64_t value) { return {false, {Number::of_integer(value)}}; }
   static Argument floating(double value) { return {false, {Number::of_float(value)}}; }

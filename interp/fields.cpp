@@ -179,8 +179,6 @@ class Memory::FieldWriter {
   }
 
  private:
-  void mark(Argument::Mark::Kind kind) { out_.marks.push_back({out_.values.size(), kind}); }
-
   /// A pointer shows its array from there on. One that closes a cycle shows an empty list.
   void write_array(Word address, size_t depth) {
     const size_t array = array_of(address);
@@ -194,13 +192,12 @@ class Memory::FieldWriter {
     on_path_[array] = true;
     FieldWalk at(record);
     for (at.skip_to(static_cast<uint64_t>(offset_of(address))); at.end() <= block.bytes.size();) {
-      if (groups && at.starts_record()) mark(Argument::Mark::open);
-      uint64_t bits = 0;
-      copy(&bits, &block.bytes[at.offset()], at.field().type.width());
-      write_field(wrap(bits, at.field().type.width()), at.field().type, depth);
+      if (groups && at.starts_record()) out_.add_mark(Argument::Mark::open);
+      const Type type = at.field().type;
+      write_field(read_word(&block.bytes[at.offset()], type.width()), type, depth);
       at.next();
       if (groups && (at.starts_record() || at.end() > block.bytes.size()))
-        mark(Argument::Mark::close);
+        out_.add_mark(Argument::Mark::close);
     }
     on_path_[array] = false;
   }
@@ -213,11 +210,11 @@ class Memory::FieldWriter {
       out_.values.push_back(decode(word, type));
       out_.types.push_back(type);
     } else if (array_of(word) >= on_path_.size()) {
-      mark(Argument::Mark::null);
+      out_.add_mark(Argument::Mark::null);
     } else {
-      mark(Argument::Mark::open);
+      out_.add_mark(Argument::Mark::open);
       write_array(word, depth + 1);
-      mark(Argument::Mark::close);
+      out_.add_mark(Argument::Mark::close);
     }
   }
 
@@ -232,7 +229,7 @@ class Memory::FieldWriter {
 bool Memory::is_given_by_fields(size_t argument) const {
   const Argument& given = arguments_[argument];
   const ElementUse& use = program_.elements[argument];
-  if (use.pointee.records.empty() || !use.pointee.number_type().is_none()) return false;
+  if (!use.pointee.has_fields()) return false;
   const Record& record = use.pointee.records[0];
   if (!given.types.empty()) return true;
   if (record.has_pointers()) return !given.marks.empty() || record.value_count() == 1;

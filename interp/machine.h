@@ -94,7 +94,6 @@ class LoopCounter {
 
 Outcome run_control_flow(Machine& machine);
 Outcome run_predicate(Machine& machine);
-Outcome run_mapped(Machine& machine, const Mapping& mapping);
 Outcome run_steering(const Bytecode& program, const Arguments& arguments,
                      const RunOptions& options);
 

@@ -182,7 +182,6 @@ class ArrayMaker {
   }
 
   bool is_full() const { return array_.values.size() + array_.marks.size() >= kMaxLength; }
-  void mark(Argument::Mark::Kind kind) { array_.marks.push_back({array_.values.size(), kind}); }
 
   void add_records(const Pointee& pointee, int index, size_t count) {
     const Record& record = pointee.records[static_cast<size_t>(index)];
@@ -207,11 +206,11 @@ class ArrayMaker {
 
   void add_pointer(const Pointee& pointee, int target) {
     const size_t level = path_.size();
-    if (target < 0 || level > kChainLength) return mark(Argument::Mark::null);
+    if (target < 0 || level > kChainLength) return array_.add_mark(Argument::Mark::null);
     const bool is_chain = std::find(path_.begin(), path_.end(), target) != path_.end();
-    mark(Argument::Mark::open);
+    array_.add_mark(Argument::Mark::open);
     add_records(pointee, target, is_chain ? 1 : lengths_[level]);
-    mark(Argument::Mark::close);
+    array_.add_mark(Argument::Mark::close);
   }
 
   const Recipe& recipe_;
@@ -458,9 +457,9 @@ class InputGenerator {
   Argument make_array(size_t argument, const Recipe& recipe, Random random, size_t halo) const {
     const Pointee& pointee = interpreter_.program().elements[argument].pointee;
     ArrayMaker maker(recipe, random, lengths_[argument], halos_[argument] + halo);
-    const bool is_plain = pointee.records.empty() || !pointee.number_type().is_none();
-    return is_plain ? maker.of_numbers(interpreter_.element_type(argument))
-                    : maker.of_records(pointee);
+    return pointee.has_fields()
+               ? maker.of_records(pointee)
+               : maker.of_numbers(interpreter_.program().elements[argument].narrowest());
   }
 
   /// `overlap` counts the runs whose arrays overlap.

@@ -312,11 +312,6 @@ class Pipeline {
 
 }  // namespace
 
-Outcome run_mapped(Machine& machine, const Mapping& mapping) {
-  BankArbiter arbiter(machine);
-  return run_mapped(machine, mapping, arbiter);
-}
-
 Outcome run_mapped(Machine& machine, const Mapping& mapping, BankArbiter& arbiter) {
   return Pipeline(machine, mapping, arbiter).run();
 }

@@ -54,7 +54,7 @@ class BankArbiter {
   std::vector<std::pair<size_t, int64_t>> loaded_;  // the arrays and words of this cycle's loads
 };
 
-/// For a stage, whose function has the arbiter.
+/// The stages of a function share its arbiter.
 Outcome run_mapped(Machine& machine, const Mapping& mapping, BankArbiter& arbiter);
 
 // What the requests of a run on a scratchpad say of where its arrays should start.

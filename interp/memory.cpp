@@ -424,9 +424,8 @@ void Memory::fail_bounds(NodeId id, Word address) const {
 
 Word Memory::word_at(size_t array, size_t element) const {
   const Block& block = blocks_[array];
-  uint64_t bits = 0;
-  copy(&bits, &block.bytes[element * static_cast<size_t>(block.stride)], block.element.width());
-  return wrap(bits, block.element.width());
+  return read_word(&block.bytes[element * static_cast<size_t>(block.stride)],
+                   block.element.width());
 }
 
 Argument Memory::final_array(size_t argument) const {

@@ -41,9 +41,7 @@ class Memory {
 
   Word load(NodeId id, Word address) {
     const unsigned width = program_.code[id].width;
-    uint64_t bits = 0;
-    copy(&bits, bytes_at(id, address, width), width);
-    return wrap(bits, width);
+    return read_word(bytes_at(id, address, width), width);
   }
   void store(NodeId id, Word address, Word value) {
     const unsigned width = program_.code[id].width;
@@ -94,6 +92,11 @@ class Memory {
   static_assert(std::endian::native == std::endian::little);
   static void copy(void* to, const void* from, unsigned width) {
     width == 32 ? std::memcpy(to, from, 4) : std::memcpy(to, from, (width + 7) / 8);
+  }
+  static Word read_word(const uint8_t* from, unsigned width) {
+    uint64_t bits = 0;
+    copy(&bits, from, width);
+    return wrap(bits, width);
   }
 
   uint8_t* bytes_at(NodeId id, Word address, unsigned width) {

@@ -47,6 +47,8 @@ struct Pointee {
 
   /// The type of the elements, if they are plain numbers of one type.
   Type number_type() const;
+  /// Whether they are known to be structs or pointers instead.
+  bool has_fields() const { return !records.empty() && number_type().is_none(); }
   bool has_pointers() const { return !records.empty() && records[0].has_pointers(); }
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "interp/machine.h"
+#include "interp/mapped_memory.h"
 
 namespace graft {
 namespace {
@@ -74,11 +75,9 @@ Outcome Interpreter::run(const Arguments& arguments, const RunOptions& options) 
   }
   Machine machine(*program_, arguments, options);
   if (form == Form::control_flow) return run_control_flow(machine);
-  return mapping_ != nullptr ? run_mapped(machine, *mapping_) : run_predicate(machine);
-}
-
-Type Interpreter::element_type(size_t argument) const {
-  return program_->elements.at(argument).narrowest();
+  if (mapping_ == nullptr) return run_predicate(machine);
+  BankArbiter arbiter(machine);
+  return run_mapped(machine, *mapping_, arbiter);
 }
 
 Outcome run(const Graph& graph, const Mapping* mapping, const Arguments& arguments,

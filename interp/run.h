@@ -20,6 +20,7 @@ namespace graft {
 inline constexpr uint64_t kDefaultStepLimit = 400'000'000;
 
 struct Activity;
+struct Bytecode;
 
 struct RunOptions {
   Latencies latencies;
@@ -65,9 +66,7 @@ class Interpreter {
   ~Interpreter();
 
   Outcome run(const Arguments& arguments, const RunOptions& options = {}) const;
-  /// The type of the elements of an array argument; none if the graph never touches them.
-  Type element_type(size_t argument) const;
-  const struct Bytecode& program() const { return *program_; }
+  const Bytecode& program() const { return *program_; }
 
  private:
   std::unique_ptr<const Bytecode> program_;
@@ -121,8 +120,6 @@ struct Activity {
 };
 
 // Placed form: tokens take a cycle for each link, and an op waits for room in the queues it feeds.
-
-struct Bytecode;
 
 /// Runs cycle by cycle, and then under the firing orders of steering form, which must agree.
 Outcome run_placed(const Bytecode& program, const Mapping& mapping, const Arguments& arguments,

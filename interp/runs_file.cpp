@@ -140,19 +140,15 @@ class Document {
 };
 
 void read_entries(const Document& json, size_t list, Argument& argument) {
-  using Mark = Argument::Mark;
-  const auto mark = [&](Mark::Kind kind) {
-    argument.marks.push_back({argument.values.size(), kind});
-  };
   for (size_t i = list + 1; i < json[list].end; i = json[i].end) {
     if (json[i].kind == Item::Kind::number) {
       argument.values.push_back(json[i].number);
     } else if (json[i].kind == Item::Kind::null) {
-      mark(Mark::null);
+      argument.add_mark(Argument::Mark::null);
     } else if (json[i].kind == Item::Kind::array) {
-      mark(Mark::open);
+      argument.add_mark(Argument::Mark::open);
       read_entries(json, i, argument);
-      mark(Mark::close);
+      argument.add_mark(Argument::Mark::close);
     } else {
       json.fail(i, "expected a number or an array of numbers");
     }

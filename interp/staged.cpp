@@ -82,8 +82,7 @@ void merge(ElementUse& whole, const ElementUse& part) {
 }  // namespace
 
 struct ProgramInterpreter::Programs {
-  explicit Programs(const Staged& given)
-      : staged(given), frame_graph(frame_of(given)), frame(frame_graph) {
+  explicit Programs(const Staged& staged) : frame_graph(frame_of(staged)), frame(frame_graph) {
     for (const Stage& stage : staged.stages) stages.emplace_back(stage.graph);
     // What the source does not declare, the stages show. Those that name one array count first.
     const Reach reach(staged);
@@ -106,7 +105,6 @@ struct ProgramInterpreter::Programs {
     }
   }
 
-  const Staged& staged;
   const Graph frame_graph;
   Bytecode frame;
   std::deque<Bytecode> stages;
@@ -130,7 +128,7 @@ const Bytecode& ProgramInterpreter::bytecode() const {
 Outcome ProgramInterpreter::run(const Arguments& arguments, const RunOptions& options,
                                 std::vector<StageUse>* uses) const {
   if (only_stage_) return only_stage_->run(arguments, options);
-  const Staged& staged = programs_->staged;
+  const Staged& staged = *program_.sequencer();
   Machine machine(programs_->frame, arguments, options);
   std::vector<std::optional<Word>> wires(staged.types.size());
   const auto read = [&](std::span<const Value> values) {
