@@ -1,7 +1,5 @@
 #include "dialect/address_reader.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -63,8 +61,7 @@ bool AddressReader::note_strides(const Statement& statement, NodeId id) {
   std::vector<int64_t> strides;
   in_.list_value(*stated, [&] { strides.push_back(in_.number().as(Type::integer(64)).integer()); });
   if (strides.size() + 1 != graph_[id].operand_count) {
-    in_.fail(statement.name.data(),
-             fmt::format("{} needs a stride for each index", statement.name));
+    fail_op(in_, statement, "needs a stride for each index");
   }
   // Neura made `strides` a property of the op when it came to count elements. Before that only its
   // interpreter read them, as an attribute, and in bytes.

@@ -127,9 +127,7 @@ class BodyReader {
     Value prev;
   };
 
-  [[noreturn]] void fail(std::string_view message) const {
-    in_.fail(statement_.name.data(), fmt::format("{} {}", statement_.name, message));
-  }
+  [[noreturn]] void fail(std::string_view message) const { fail_op(in_, statement_, message); }
 
   void reserve_nodes() {
     const size_t bytes_per_node = in_.since(start_).size() / graph_.size() + 1;

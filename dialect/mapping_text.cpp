@@ -108,9 +108,7 @@ void RouteReader::place(const Statement& statement, NodeId node) {
     placement = {y * mapping_.columns + x, x, y};
   });
   if (placement.tile < 0) {
-    in_.fail(
-        statement.name.data(),
-        fmt::format("{} has no tile in mapping_locs, but the function is mapped", statement.name));
+    fail_op(in_, statement, "has no tile in mapping_locs, but the function is mapped");
   }
   if (const Attribute* id = find_attribute(statement.attributes, "dfg_id")) {
     placement.dfg_id = static_cast<int>(in_.integer_value(*id, 0, kMaxNumber));

@@ -194,7 +194,7 @@ void NeuraSyntax::split_successors(Op op) {
     in_.fail(at, fmt::format("graft does not know the branch {}", statement.name));
   const size_t targets = op == Op::br ? 1 : 2;
   if (statement.successors.size() != targets) {
-    in_.fail(at, fmt::format("{} needs {}", statement.name, counted(targets, "target")));
+    fail_op(in_, statement, "needs " + counted(targets, "target"));
   }
   if (op == Op::br) return;
   const Attribute* segments = find_attribute(statement.attributes, "operandSegmentSizes");

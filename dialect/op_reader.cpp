@@ -74,10 +74,6 @@ Type OpReader::open_type() {
   return type;
 }
 
-void OpReader::fail(std::string_view message) const {
-  in_.fail(statement_.name.data(), fmt::format("{} {}", statement_.name, message));
-}
-
 NodeId OpReader::add(Op op, std::span<const Value> wires) {
   op = refine(op, wires.size());
   const OpInfo& info = (*graph_.ops)[op];
@@ -330,7 +326,7 @@ void OpReader::check_meaning(Op op, Type result) const {
     case Op::return_void: {
       const std::vector<Type> given = op == Op::return_void ? std::vector<Type>() : types_;
       const std::vector<Type> wanted = graph_.results();
-      if (std::equal(given.begin(), given.end(), wanted.begin(), wanted.end(), compatible)) return;
+      if (std::ranges::equal(given, wanted, compatible)) return;
       const auto names = [](const std::vector<Type>& types) {
         return types.empty() ? "nothing" : types_text(types);
       };

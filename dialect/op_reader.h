@@ -88,7 +88,7 @@ class OpReader {
   void require_harmless() const;
   uint32_t keep(KeptText text);
   uint32_t keep_unknown(Op op);
-  [[noreturn]] void fail(std::string_view message) const;
+  [[noreturn]] void fail(std::string_view message) const { fail_op(in_, statement_, message); }
 
   Parser& in_;
   const Statement& statement_;

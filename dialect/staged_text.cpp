@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "dialect/dialect.h"
@@ -10,10 +11,6 @@
 
 namespace graft::mlir {
 namespace {
-
-bool all_compatible(const std::vector<Type>& a, const std::vector<Type>& b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), compatible);
-}
 
 /// Reads all ops first, as a name may be used in the text before it is defined.
 class SequencerReader {
@@ -168,8 +165,8 @@ class SequencerReader {
       }
     }
     const Graph& graph = staged_.stages[entry->second].graph;
-    if (!all_compatible(arguments, graph.arguments) ||
-        !all_compatible(call.result_types, graph.results())) {
+    if (!std::ranges::equal(arguments, graph.arguments, compatible) ||
+        !std::ranges::equal(call.result_types, graph.results(), compatible)) {
       in_.fail(call.name.data(), fmt::format("an earlier call of {} has other types", name));
     }
     return entry->second;
@@ -326,8 +323,8 @@ Staged read_sequencer(Parser& in, const FunctionOutline& outline, Graph signatur
 void define_stage(Staged& staged, size_t index, Stage stage) {
   const Graph& called = staged.stages[index].graph;
   const Graph& graph = stage.graph;
-  if (!all_compatible(called.arguments, graph.arguments) ||
-      !all_compatible(called.results(), graph.results())) {
+  if (!std::ranges::equal(called.arguments, graph.arguments, compatible) ||
+      !std::ranges::equal(called.results(), graph.results(), compatible)) {
     graph.fail(kNoNode,
                fmt::format("the stage {} has type ({}) -> ({}), but is called as ({}) -> ({})",
                            graph.name, types_text(graph.arguments), types_text(graph.results()),

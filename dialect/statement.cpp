@@ -17,10 +17,9 @@ uint32_t result_number(Parser& in, int64_t lowest) {
 }
 
 [[noreturn]] void refuse_region(Parser& in, const Statement& statement) {
-  in.fail(statement.name.data(),
-          fmt::format("{} has a region, and graft reads only flat functions; lower it to blocks "
-                      "and branches first",
-                      statement.name));
+  fail_op(in, statement,
+          "has a region, and graft reads only flat functions; lower it to blocks "
+          "and branches first");
 }
 
 /// Whether `%a, %b:2 =` comes next.
@@ -57,6 +56,10 @@ size_t Statement::result_count() const {
   size_t count = 0;
   for (const Definition& definition : results) count += definition.count;
   return count;
+}
+
+void fail_op(const Parser& in, const Statement& statement, std::string_view message) {
+  in.fail(statement.name.data(), fmt::format("{} {}", statement.name, message));
 }
 
 void read_head(Parser& in, Statement& statement) {

@@ -43,6 +43,9 @@ struct Statement {
   size_t result_count() const;
 };
 
+/// Throws an Error at the op's name, with that name and then the message.
+[[noreturn]] void fail_op(const Parser& in, const Statement& statement, std::string_view message);
+
 /// Starts a statement: reads the names of its results, and its own.
 void read_head(Parser& in, Statement& statement);
 /// Reads the rest of an op in generic form, but for its location. With `region` the op must have
