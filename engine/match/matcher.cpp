@@ -184,10 +184,7 @@ bool Matcher::test(const Step& step) {
 bool Matcher::holds(const Step& step) {
   const Condition& condition = *step.condition;
   plan_ = step.plan;
-  const auto type_of = [&](VariableId variable) {
-    const Datum datum = value_of(variable);
-    return datum.value ? graph_.type(datum.value) : datum.immediate.type;
-  };
+  const auto type_of = [&](VariableId variable) { return value_of(variable).type_in(graph_); };
   if (condition.kind == Condition::Kind::absent) return !all_succeed(step.absent, [] {});
   if (condition.kind == Condition::Kind::has_type) {
     const TypeNote& note = condition.type;

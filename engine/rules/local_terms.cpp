@@ -10,10 +10,6 @@ namespace {
 
 using Arguments = std::span<const Datum>;
 
-Type type_of(const Snapshot& snapshot, const Datum& datum) {
-  return datum.value ? snapshot.graph.type(datum.value) : datum.immediate.type;
-}
-
 Datum uses(const Snapshot& snapshot, Arguments of) {
   if (!of[0].value.is_wire()) return Datum::undefined();
   return Datum::of(Type(), snapshot.use_count(of[0].value.node()));
@@ -29,11 +25,11 @@ Datum twin(const Snapshot& snapshot, Arguments of) {
 }
 
 Datum width(const Snapshot& snapshot, Arguments of) {
-  return Datum::of(Type(), type_of(snapshot, of[0]).width());
+  return Datum::of(Type(), of[0].type_in(snapshot.graph).width());
 }
 
 Datum is_integer(const Snapshot& snapshot, Arguments of) {
-  return Datum::of(type_of(snapshot, of[0]).is_integer());
+  return Datum::of(of[0].type_in(snapshot.graph).is_integer());
 }
 
 Datum is_wire(const Snapshot&, Arguments of) { return Datum::of(of[0].value.is_wire()); }
@@ -47,7 +43,7 @@ Datum has_wire(const Snapshot& snapshot, Arguments of) {
 Datum is_number(const Snapshot&, Arguments of) { return Datum::of(of[0].is_number()); }
 
 Datum smallest(const Snapshot& snapshot, Arguments of) {
-  const Type type = type_of(snapshot, of[0]);
+  const Type type = of[0].type_in(snapshot.graph);
   if (!type.is_integer()) return Datum::undefined();
   return Datum::of(type, static_cast<int64_t>(1ULL << (type.width() - 1)));
 }
@@ -59,7 +55,7 @@ Datum largest(const Snapshot& snapshot, Arguments of) {
 }
 
 Datum resized(const Snapshot& snapshot, Arguments of) {
-  const Type type = type_of(snapshot, of[1]);
+  const Type type = of[1].type_in(snapshot.graph);
   if (!of[0].is_number() || of[0].immediate.kind != Immediate::Kind::integer ||
       !type.is_integer()) {
     return Datum::undefined();

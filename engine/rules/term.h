@@ -38,6 +38,7 @@ struct Datum {
     return {value ? Kind::wire : Kind::nothing, value};
   }
 
+  Type type_in(const Graph& graph) const { return value ? graph.type(value) : immediate.type; }
   bool is_number() const { return kind == Kind::immediate && immediate.is_number(); }
   bool is_true() const { return kind > Kind::nothing && !(is_number() && immediate.bits == 0); }
 };
