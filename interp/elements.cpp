@@ -73,7 +73,7 @@ class Inference {
         arrays_(graph, Aliasing{}),
         roots_(graph.size(), kNoArray),
         sets_(graph.arguments.size() + graph.globals.size()) {
-    for (uint32_t i = 0; i < graph.immediate_count(); ++i) {
+    for (uint32_t i = 0; i < graph.immediates().size(); ++i) {
       const Value value = Value::immediate(i);
       if (root(value) != kNoArray) sets_[root(value)] = arrays_.behind(value);
     }

@@ -455,11 +455,10 @@ class InputGenerator {
   }
 
   Argument make_array(size_t argument, const Recipe& recipe, Random random, size_t halo) const {
-    const Pointee& pointee = interpreter_.program().elements[argument].pointee;
+    const ElementUse& use = interpreter_.program().elements[argument];
     ArrayMaker maker(recipe, random, lengths_[argument], halos_[argument] + halo);
-    return pointee.has_fields()
-               ? maker.of_records(pointee)
-               : maker.of_numbers(interpreter_.program().elements[argument].narrowest());
+    return use.pointee.has_fields() ? maker.of_records(use.pointee)
+                                    : maker.of_numbers(use.narrowest());
   }
 
   /// `overlap` counts the runs whose arrays overlap.

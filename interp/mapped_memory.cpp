@@ -45,12 +45,12 @@ BankArbiter::BankArbiter(Machine& function)
     : function_(function.program.source), activity_(function.options.activity) {
   const std::optional<Scratchpad>& scratchpad = function.options.latencies.scratchpad;
   if (!scratchpad) return;
+  const Graph& graph = function.program.source;
   banks_ = scratchpad->banks;
-  first_banks_ = function_.first_banks;
+  first_banks_ = graph.first_banks;
   if (!first_banks_.empty() && std::ranges::max(first_banks_) >= banks_) {
-    function_.fail(kNoNode,
-                   fmt::format("graft.first_banks names bank {}, but the scratchpad has {}",
-                               std::ranges::max(first_banks_), banks_));
+    graph.fail(kNoNode, fmt::format("graft.first_banks names bank {}, but the scratchpad has {}",
+                                    std::ranges::max(first_banks_), banks_));
   }
   std::vector<int64_t> sizes;
   for (size_t array = 0; array < function.memory.array_count(); ++array) {
@@ -59,11 +59,10 @@ BankArbiter::BankArbiter(Machine& function)
   }
   if (const int64_t words = words_to_hold(sizes, first_banks_, banks_);
       words > scratchpad->words()) {
-    function_.fail(kNoNode,
-                   fmt::format("the arrays of {} take {} bytes, but the scratchpad holds {}; "
-                               "raise its `kib`",
-                               function_.name, words * Scratchpad::kWordBytes,
-                               scratchpad->words() * Scratchpad::kWordBytes));
+    graph.fail(kNoNode, fmt::format("the arrays of {} take {} bytes, but the scratchpad holds {}; "
+                                    "raise its `kib`",
+                                    graph.name, words * Scratchpad::kWordBytes,
+                                    scratchpad->words() * Scratchpad::kWordBytes));
   }
   if (activity_ != nullptr) activity_->array_words = std::move(sizes);
 }

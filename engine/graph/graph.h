@@ -190,7 +190,6 @@ class Graph : public GraphHeader {
   Value keyword(std::string_view word) { return intern(Immediate::of_keyword(Symbol(word))); }
   Value argument(uint32_t n) { return intern(Immediate::of_argument(arguments[n], n)); }
   const Immediate& immediate(Value value) const { return immediates_[value.pool_index()]; }
-  size_t immediate_count() const { return immediates_.size(); }
   /// The whole pool, by Value::pool_index.
   const std::vector<Immediate>& immediates() const { return immediates_; }
 

@@ -202,8 +202,8 @@ class Planner {
   }
 
   bool open_a_user() {
-    if (std::ranges::any_of(waiting_,
-                            [&](const OpForm* form) { return is_let(form->results[0]); })) {
+    if (std::any_of(waiting_.begin(), waiting_.end(),
+                    [&](const OpForm* form) { return is_let(form->results[0]); })) {
       return false;
     }
     for (const OpForm* form : waiting_) {
