@@ -61,11 +61,7 @@ PointsTo::PointsTo(const Cfg& cfg) : cfg_(cfg) {
         if (is_load(op.op())) continue;
         for (const Value operand : op.operands) flow(operand, op.result);
       }
-      for (const Jump& jump : block.jumps) {
-        for (size_t p = 0; p < jump.passed.size(); ++p) {
-          flow(jump.passed[p], cfg[jump.to].parameters[p]);
-        }
-      }
+      for_each_passed(cfg, block, flow);
     }
   }
   for (const Block& block : cfg.blocks) {
@@ -294,8 +290,7 @@ bool only_computes_around_child(const Cfg& cfg, const Loop& outer) {
   return std::ranges::all_of(outer.blocks, [&](BlockId id) {
     if (inner.contains(id) && id != inner.header) return true;
     return (cfg[id].jumps.size() == 1 || id == outer.header || id == inner.header) &&
-           std::ranges::all_of(cfg[id].ops,
-                               [&](const Instruction& op) { return cfg.can_speculate(op); });
+           cfg.can_speculate_all(cfg[id]);
   });
 }
 

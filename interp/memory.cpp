@@ -289,7 +289,8 @@ void Memory::add_global(size_t index) {
   block.bytes.resize(global.count * stride);
   for (size_t i = 0; i < std::min<size_t>(global.initial.size(), global.count); ++i) {
     const Word word = number_word(global.element, global.initial[i]);
-    copy(&block.bytes[i * stride], &word, global.element.width());
+    const uint64_t bits = zero_extend(static_cast<uint64_t>(word), global.element.width());
+    copy(&block.bytes[i * stride], &bits, global.element.width());
   }
 }
 
