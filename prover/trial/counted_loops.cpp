@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "engine/graph/compare.h"
 #include "interp/run.h"
 #include "support/random.h"
 
@@ -10,20 +11,8 @@ namespace {
 
 constexpr uint64_t kStepLimit = 30'000;
 
-/// A test that goes on while the counter is on the left, and its other spellings.
-struct Test {
-  const char* plain;
-  const char* mirrored;
-  const char* inverse;
-  const char* both;
-};
-
-constexpr std::array kRising = {Test{"slt", "sgt", "sge", "sle"}, Test{"sle", "sge", "sgt", "slt"},
-                                Test{"ult", "ugt", "uge", "ule"}, Test{"ule", "uge", "ugt", "ult"},
-                                Test{"ne", "ne", "eq", "eq"}};
-constexpr std::array kFalling = {Test{"sgt", "slt", "sle", "sge"}, Test{"sge", "sle", "slt", "sgt"},
-                                 Test{"ugt", "ult", "ule", "uge"}, Test{"uge", "ule", "ult", "ugt"},
-                                 Test{"ne", "ne", "eq", "eq"}};
+/// The tests that go on while a rising counter is on the left.
+constexpr std::array<Compare, 5> kRising = {"slt", "sle", "ult", "ule", "ne"};
 
 class Nest {
  public:
@@ -42,18 +31,11 @@ class Nest {
 
   std::vector<Arguments> inputs() const {
     const int64_t top = ~wrap(uint64_t{1} << (type_.width() - 1), type_.width());
+    const std::vector<std::pair<int64_t, int64_t>> ends = {
+        {0, 6}, {1, 7}, {3, 3},  {5, 2},         {-4, 2},
+        {0, 0}, {0, 1}, {2, -3}, {top - 4, top}, {~top, ~top + 4}};
     std::vector<Arguments> all;
-    for (const auto& [low, high] :
-         std::initializer_list<std::pair<int64_t, int64_t>>{{0, 6},
-                                                            {1, 7},
-                                                            {3, 3},
-                                                            {5, 2},
-                                                            {-4, 2},
-                                                            {0, 0},
-                                                            {0, 1},
-                                                            {2, -3},
-                                                            {top - 4, top},
-                                                            {~top, ~top + 4}}) {
+    for (const auto& [low, high] : ends) {
       all.push_back({Argument::integer(low), Argument::integer(high)});
     }
     return all;
@@ -82,11 +64,11 @@ class Nest {
     bool inverted;
   };
 
-  Branch test(Value counter, Value end, const Test& words) {
+  Branch test(Value counter, Value end, Compare goes_on) {
     const bool mirrored = random_.one_in(4);
     const bool inverted = random_.one_in(3);
-    const char* word = inverted ? (mirrored ? words.both : words.inverse)
-                                : (mirrored ? words.mirrored : words.plain);
+    const Compare asked = inverted ? goes_on.inverted() : goes_on;
+    const std::string_view word = (mirrored ? asked.mirrored() : asked).word();
     const Value condition =
         graph_.add(Op::icmp, Type::boolean(),
                    {mirrored ? end : counter, mirrored ? counter : end, graph_.keyword(word)});
@@ -103,7 +85,8 @@ class Nest {
   /// Returns the digest after the loop.
   Value loop(Value digest, Value outer, int depth) {
     const bool rising = !random_.one_in(3);
-    const Test& words = (rising ? kRising : kFalling)[random_.below(kRising.size())];
+    const Compare if_rising = kRising[random_.below(kRising.size())];
+    const Compare goes_on = rising ? if_rising : if_rising.mirrored();
     const int size = random_.one_in(3) ? random_.between(2, 3) : 1;
     const Value start = bound(!rising, outer);
     const Value end = bound(rising, outer);
@@ -111,7 +94,7 @@ class Nest {
     graph_.add(Op::br, {}, {Value::wire(graph_.size() + 1), start, digest});
     const Value header = block(2);
     const Value index = argument(header, 0);
-    const Branch at_top = top_tested ? test(index, end, words) : Branch();
+    const Branch at_top = top_tested ? test(index, end, goes_on) : Branch();
     const Value body = top_tested ? block(0) : header;
     const Value scaled =
         graph_.add(Op::mul, type_, {argument(header, 1), graph_.integer(type_, 3)});
@@ -125,7 +108,7 @@ class Nest {
       return random_.one_in(2) ? graph_.add(Op::xor_, type_, {argument(header, 1), index})
                                : argument(header, 1);
     }
-    const Branch at_bottom = test(random_.one_in(3) ? index : next, end, words);
+    const Branch at_bottom = test(random_.one_in(3) ? index : next, end, goes_on);
     aim(at_bottom, {header, next, sum}, {block(0)});
     return sum;
   }
