@@ -156,17 +156,15 @@ class Builder {
   /// False if one item would be both a word and a value.
   bool choose_words() {
     std::vector<ItemId> values;
-    for (const auto* ops : {&instance.matched, &instance.made}) {
-      for (const InstanceOp& op : *ops) {
-        for (size_t i = 0; i < op.operands.size(); ++i) {
-          const ItemId id = op.operands[i];
-          Item& item = instance.items[id];
-          if (instance.info(op).slot(i).sort != Sort::attribute) {
-            values.push_back(id);
-            if (item.kind == Item::Kind::keyword) return false;
-          } else if (has(values, id) || !choose_word(item, instance.info(op).slot(i).words)) {
-            return false;
-          }
+    for (const InstanceOp& op : instance.all_ops()) {
+      for (size_t i = 0; i < op.operands.size(); ++i) {
+        const ItemId id = op.operands[i];
+        Item& item = instance.items[id];
+        if (instance.info(op).slot(i).sort != Sort::attribute) {
+          values.push_back(id);
+          if (item.kind == Item::Kind::keyword) return false;
+        } else if (has(values, id) || !choose_word(item, instance.info(op).slot(i).words)) {
+          return false;
         }
       }
     }
@@ -206,8 +204,7 @@ class Builder {
   /// A pattern does not say which of two independent accesses comes first in the program.
   bool choose_order() {
     const auto writes = [&](const InstanceOp& op) { return instance.info(op).writes; };
-    const bool order_matters =
-        std::ranges::any_of(instance.matched, writes) || std::ranges::any_of(instance.made, writes);
+    const bool order_matters = std::ranges::any_of(instance.all_ops(), writes);
     std::vector<InstanceOp> waiting = std::exchange(instance.matched, {});
     const auto is_ready = [&](const InstanceOp& op) {
       return op.op == Op::prev || std::ranges::none_of(waiting, [&](const auto& other) {
@@ -258,6 +255,12 @@ class Builder {
 };
 
 }  // namespace
+
+int64_t Instance::inside_uses(ItemId item) const {
+  int64_t count = 0;
+  for (const InstanceOp& op : matched) count += std::ranges::count(op.operands, item);
+  return count;
+}
 
 const InstanceOp* Instance::definition(ItemId item) const {
   const auto found =

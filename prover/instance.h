@@ -2,6 +2,7 @@
 // attribute, a type for each value, and an order for the accesses that it matches.
 #pragma once
 
+#include <boost/range/join.hpp>
 #include <functional>
 #include <map>
 #include <optional>
@@ -56,6 +57,10 @@ struct Instance {
   std::vector<std::pair<ItemId, ItemId>> replacements;  // old and new
 
   const OpInfo& info(const InstanceOp& op) const { return (*ops)[op.op]; }
+  /// The matched ops, and then those that are made.
+  auto all_ops() const { return boost::join(matched, made); }
+  /// How many operands of the matched ops are this item.
+  int64_t inside_uses(ItemId item) const;
   /// The matched op that gives this item, or null.
   const InstanceOp* definition(ItemId item) const;
   /// The item that a name in an expression stands for. A replaced name still means the old value.

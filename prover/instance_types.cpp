@@ -21,8 +21,7 @@ class Typing {
   Typing(const Instance& shape, Widths widths)
       : instance_(shape), rule_(*shape.rule), widths_(widths), types_(*shape.ops) {
     for (size_t i = 0; i < shape.items.size(); ++i) types_.add();
-    for (const InstanceOp& op : instance_.matched) constrain(op);
-    for (const InstanceOp& op : instance_.made) constrain(op);
+    for (const InstanceOp& op : instance_.all_ops()) constrain(op);
     for (const auto& [old_item, new_item] : instance_.replacements)
       types_.unite(new_item, old_item);
     for (ItemId id = 0; id < instance_.items.size(); ++id) constrain_item(id);
@@ -43,12 +42,9 @@ class Typing {
     if (!has_types_) return true;
     Odometer choices;
     do {
-      if (!choose(choices)) continue;
+      if (!choose(choices) || !literals_fit()) continue;
       const auto converts = [&](const InstanceOp& op) { return converts_as_named(op); };
-      if (literals_fit() && std::ranges::all_of(instance_.matched, converts) &&
-          std::ranges::all_of(instance_.made, converts) && !visit(instance_)) {
-        return false;
-      }
+      if (std::ranges::all_of(instance_.all_ops(), converts) && !visit(instance_)) return false;
     } while (choices.advance());
     return true;
   }
@@ -76,8 +72,7 @@ class Typing {
       return op.results[0] == id && instance_.info(op).result == Sort::none;
     };
     return kind != Item::Kind::unused && kind != Item::Kind::keyword &&
-           std::ranges::none_of(instance_.matched, gives_nothing) &&
-           std::ranges::none_of(instance_.made, gives_nothing);
+           std::ranges::none_of(instance_.all_ops(), gives_nothing);
   }
 
   void note_mentions(const Expression& expression) {

@@ -212,8 +212,7 @@ bool settle(Expr assumed, Expr wrong, std::span<const Guess> guesses, std::vecto
 }  // namespace
 
 bool counts_at_a_distance(const Instance& instance) {
-  std::vector<InstanceOp> ops = instance.matched;
-  ops.insert(ops.end(), instance.made.begin(), instance.made.end());
+  const auto ops = instance.all_ops();
   return std::ranges::any_of(ops, [&](const InstanceOp& loop) {
     return loop.op == Op::loop_control && std::ranges::any_of(ops, [&](const InstanceOp& op) {
              return (op.op == Op::add || op.op == Op::sub) && op.results[0] == loop.operands[2];

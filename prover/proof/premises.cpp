@@ -28,17 +28,15 @@ Premises::Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic
       fixed_(context_.truth(true)),
       items_(instance.items) {
   name_answers();
-  for (const auto* ops : {&instance.matched, &instance.made}) {
-    for (const InstanceOp& op : *ops) assume_well_formed(op);
-  }
+  for (const InstanceOp& op : instance.all_ops()) assume_well_formed(op);
   for (const InstanceOp& op : instance.matched) {
     if (!op.form->unshared) continue;
     const ItemId id = op.results[0];
-    if (op.results.size() == 1 && inside_uses(id) == 1) {
+    if (op.results.size() == 1 && instance.inside_uses(id) == 1) {
       hidden_.insert(id);
       continue;
     }
-    if (op.results.size() == 1 && inside_uses(id) == 0) continue;
+    if (op.results.size() == 1 && instance.inside_uses(id) == 0) continue;
     const Expr count = uses(id);
     fixed_ = fixed_ && same(count, number_like(count, 1));
   }
@@ -93,11 +91,9 @@ Expr Premises::is_constant(ItemId item) {
            is_made_by(Op::grant_always, item);
   }
   if (kind != Item::Kind::result) return context_.truth(true);
-  for (const auto* ops : {&instance_.matched, &instance_.made}) {
-    for (const InstanceOp& op : *ops) {
-      if (op.results[0] == item && (op.op == Op::constant || op.op == Op::grant_always)) {
-        return is_constant(op.operands[0]);
-      }
+  for (const InstanceOp& op : instance_.all_ops()) {
+    if (op.results[0] == item && (op.op == Op::constant || op.op == Op::grant_always)) {
+      return is_constant(op.operands[0]);
     }
   }
   return context_.truth(false);
@@ -121,21 +117,13 @@ Expr Premises::outside_uses(ItemId item) {
                 choose(flag("used_once", item), number_like(more, 1), more));
 }
 
-int64_t Premises::inside_uses(ItemId item) const {
-  int64_t count = 0;
-  for (const InstanceOp& op : instance_.matched) {
-    count += std::ranges::count(op.operands, item);
-  }
-  return count;
-}
-
 Expr Premises::uses(ItemId item) {
   Expr count = outside_uses(item);
-  count = apply(smt::Fn::add, count, number_like(count, inside_uses(item)));
+  count = apply(smt::Fn::add, count, number_like(count, instance_.inside_uses(item)));
   const InstanceOp* op = instance_.definition(item);
   for (size_t i = 1; op != nullptr && op->results[0] == item && i < op->results.size(); ++i) {
-    const Expr used =
-        context_.truth(inside_uses(op->results[i]) > 0) || nonzero(outside_uses(op->results[i]));
+    const Expr used = context_.truth(instance_.inside_uses(op->results[i]) > 0) ||
+                      nonzero(outside_uses(op->results[i]));
     count = apply(smt::Fn::add, count, resize(as_bit(used), 64, false));
   }
   return count;

@@ -90,7 +90,6 @@ class Premises {
   smt::Expr is_immediate(ItemId item);
   smt::Expr is_made_by(Op op, ItemId input);
   smt::Expr outside_uses(ItemId item);
-  int64_t inside_uses(ItemId item) const;
   smt::Expr uses(ItemId item);
   smt::Expr flag(std::string_view what, ItemId item);
   smt::Expr free_flag();

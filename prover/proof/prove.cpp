@@ -160,15 +160,13 @@ bool clashes_with_stand_ins(const Instance& shape) {
       for (const Operand& operand : form.operands) note_all(operand.computed);
     }
   }
-  for (const auto* ops : {&shape.matched, &shape.made}) {
-    for (const InstanceOp& op : *ops) {
-      for (const BodyStep& step : shape.info(op).body) {
-        clashes |= is_stand_in(step.type);
-        for (const BodyStep::Input& input : step.inputs) note(input.literal);
-        clashes |= std::ranges::any_of((*shape.ops)[step.op].table, is_stand_in, &Immediate::type);
-      }
-      clashes |= std::ranges::any_of(shape.info(op).table, is_stand_in, &Immediate::type);
+  for (const InstanceOp& op : shape.all_ops()) {
+    for (const BodyStep& step : shape.info(op).body) {
+      clashes |= is_stand_in(step.type);
+      for (const BodyStep::Input& input : step.inputs) note(input.literal);
+      clashes |= std::ranges::any_of((*shape.ops)[step.op].table, is_stand_in, &Immediate::type);
     }
+    clashes |= std::ranges::any_of(shape.info(op).table, is_stand_in, &Immediate::type);
   }
   return clashes;
 }
@@ -183,8 +181,7 @@ bool follows_from_widest(const Instance& shape) {
     return body.empty() ? carries_upwards(op.op)
                         : std::ranges::all_of(body, carries_upwards, &BodyStep::op);
   };
-  return shape.rule->conditions.empty() && std::ranges::all_of(shape.matched, is_such) &&
-         std::ranges::all_of(shape.made, is_such) &&
+  return shape.rule->conditions.empty() && std::ranges::all_of(shape.all_ops(), is_such) &&
          std::ranges::count(shape.items, Item::Kind::computed, &Item::kind) == 0;
 }
 

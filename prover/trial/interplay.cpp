@@ -31,9 +31,7 @@ unsigned outside_uses(const Instance& instance, ItemId id, Variation::Sharing sh
                       Random& random) {
   const InstanceOp* op = instance.definition(id);
   if (op != nullptr && instance.info(*op).pinned) return 0;
-  const bool used = std::ranges::any_of(instance.matched, [&](const auto& user) {
-    return std::ranges::count(user.operands, id) != 0;
-  });
+  const bool used = instance.inside_uses(id) > 0;
   if (op != nullptr && op->form->unshared) return used ? 0 : 1;
   if (sharing == Variation::Sharing::random) return random.below(3);
   if (sharing == Variation::Sharing::all) return 1;
