@@ -145,16 +145,15 @@ void Comparison::prepare_tokens(const Side& side, TokenRun& run, int number,
     if (!heads_loop(side.graph[node].op)) continue;
     const bool follows = &side == &sides.after && instance.items[item].matched;
     guessed_ |= &side == &sides.after && !follows;
-    run.goes_on[node] =
-        follows ? before_->signal(round.before, round.arguments, sides.before.values[item]).valid
-                : unknowns.flag(fmt::format("goes_on{}@{}", item, number));
+    run.goes_on[node] = follows ? old_signal(round, item).valid
+                                : unknowns.flag(fmt::format("goes_on{}@{}", item, number));
   }
 }
 
 /// The stream is the same if a token that bypasses a loop comes while that loop still runs. So it
 /// is held, and compared when the old one comes, or when the loop has ended.
 void Comparison::hold_early_token(ComparedRound& round, std::span<Register> own) {
-  const Signal old = before_->signal(round.before, round.arguments, sides.before.values[bypass_]);
+  const Signal old = old_signal(round, bypass_);
   const Signal sent = after_->signal(round.after, round.arguments, sides.after.values[bypass_]);
   const Expr full = own[0].value;
   round.differences.push_back({Difference::Kind::fault, full && sent.valid,
@@ -164,6 +163,10 @@ void Comparison::hold_early_token(ComparedRound& round, std::span<Register> own)
   own[0].value = early;
   hold_token(own, early, due);
   due.valid = due.valid && !early;
+}
+
+Signal Comparison::old_signal(const ComparedRound& round, ItemId item) const {
+  return before_->signal(round.before, round.arguments, sides.before.values[item]);
 }
 
 Signal Comparison::new_signal(const ComparedRound& round, ItemId item) const {
@@ -217,13 +220,11 @@ ComparedRound Comparison::step(int number, Registers& registers) {
   if (tokens_) prepare_tokens(sides.after, static_cast<TokenRun&>(*after_), number, round);
   round.after = after_->step(number, round.arguments, registers);
 
-  const auto old_signal = [&](ItemId item) {
-    return before_->signal(round.before, round.arguments, sides.before.values[item]);
-  };
+  const auto in_graph = [&](ItemId item) { return old_signal(round, item); };
   const Expr ends =
       premises_.looks_to_the_end() ? unknowns.flag(fmt::format("ends@{}", number)) : no;
   round.assumed = accesses_are_apart(round.before);
-  round.assumed = round.assumed && premises_.in_round(number, old_signal, own, ends);
+  round.assumed = round.assumed && premises_.in_round(number, in_graph, own, ends);
   round.assumed = round.assumed && arithmetic_.take_laws();
   if (bypass_ != kNoVariable)
     hold_early_token(round, own.subspan(premises_.register_types().size()));
@@ -294,8 +295,7 @@ void Comparison::compare_signals(ComparedRound& round) {
       const bool only_acts = is_return(op.op) || (instance.ops->gives_store(op.op) && !tokens_);
       if (instance.is_replaced(op) != replaced || only_acts) continue;
       for (const ItemId id : op.results) {
-        const Signal before =
-            before_->signal(round.before, round.arguments, sides.before.values[id]);
+        const Signal before = old_signal(round, id);
         const Signal after = new_signal(round, id);
         const Type type = instance.items[id].type;
         round.differences.push_back({Difference::Kind::signal,
@@ -318,7 +318,7 @@ void Comparison::compare_waits(ComparedRound& round) {
           std::ranges::any_of(instance.replacements, takes_twin)) {
         continue;
       }
-      const Signal before = before_->signal(round.before, round.arguments, sides.before.values[id]);
+      const Signal before = old_signal(round, id);
       const Waits& old = before.waits;
       const Waits now = new_signal(round, id).waits;
       const Expr counts = before.valid && (instance.info(op).pinned ? unknowns.context.truth(true)

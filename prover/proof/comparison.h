@@ -78,6 +78,7 @@ class Comparison {
   ItemId old_item(ItemId item) const;
   void prepare_tokens(const Side& side, TokenRun& run, int number, const ComparedRound& round);
   void hold_early_token(ComparedRound& round, std::span<Register> own);
+  Signal old_signal(const ComparedRound& round, ItemId item) const;
   Signal new_signal(const ComparedRound& round, ItemId item) const;
   void lay_out_registers();
   smt::Expr accesses_are_apart(const Round& round);

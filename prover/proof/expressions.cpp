@@ -1,6 +1,4 @@
 // Expressions as formulas. engine/rules/expression.cpp says the same in C++.
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "engine/rules/named_pattern.h"
@@ -118,7 +116,7 @@ Premises::Quantity Premises::of_item(ItemId id) {
     return quantity;
   }
   if (item.kind != Item::Kind::result && !item.is_wire && !item.type.is_none()) {
-    quantity.value = unknowns_.value(fmt::format("v{}", id), item.type);
+    quantity.value = as_constant(id, item.type).value;
     if (!item.type.is_address()) quantity.is_number = flag("number", id);
     quantity.is_number = quantity.is_number && is_immediate(id);
     quantity.truth = !quantity.is_number || number(quantity.value, item.type).truth;
@@ -159,15 +157,12 @@ Premises::Quantity Premises::evaluate(const Expression& expression) {
           operand.is_float
               ? arithmetic_.result(Op::fneg, {operand.value}, type)
               : arithmetic_.result(Op::sub, {context_.zero(type), operand.value}, type);
-      Quantity negated = number(value, operand.type, operand.is_float);
-      negated.defined = operand.defined && operand.is_number;
-      return negated;
+      return number(value, operand.type, operand.is_float)
+          .only_if(operand.defined && operand.is_number);
     }
     case Expression::Kind::logical_not: {
       const Quantity operand = input(0);
-      Quantity negated = boolean(!operand.truth);
-      negated.defined = operand.defined;
-      return negated;
+      return boolean(!operand.truth).only_if(operand.defined);
     }
     case Expression::Kind::logical_and:
     case Expression::Kind::logical_or: {
@@ -175,9 +170,8 @@ Premises::Quantity Premises::evaluate(const Expression& expression) {
       const Quantity right = input(1);
       const Expr decided =
           expression.kind == Expression::Kind::logical_or ? left.truth : !left.truth;
-      Quantity both = boolean(choose(decided, left.truth, right.truth));
-      both.defined = left.defined && (decided || right.defined);
-      return both;
+      return boolean(choose(decided, left.truth, right.truth))
+          .only_if(left.defined && (decided || right.defined));
     }
     default: {
       const Quantity left = input(0);
@@ -231,8 +225,7 @@ Premises::Quantity Premises::binary(Expression::Kind kind, Quantity left, Quanti
       !numbers.is_true()) {
     const Quantity other = identity(kind == Expression::Kind::equal, left, right);
     const Expr defined = choose(numbers, result.defined, other.defined);
-    result = boolean(choose(numbers, result.truth, other.truth));
-    result.defined = defined;
+    result = boolean(choose(numbers, result.truth, other.truth)).only_if(defined);
   }
   for (const Quantity* operand : {&left, &right}) {
     result.defined = result.defined && operand->defined;
@@ -275,18 +268,13 @@ Premises::Quantity Premises::identity(bool wanted, const Quantity& left, const Q
   const ItemId a = left.item;
   const ItemId b = right.item;
   if (a == b && a != kNoVariable) return boolean(context_.truth(wanted));
-  const auto may_be_wire = [&](ItemId id) {
-    return id == kNoVariable ? context_.truth(false) : !is_immediate(id);
-  };
   Expr identical = context_.truth(false);
   if (a != kNoVariable && b != kNoVariable && left.type == right.type) {
     identical = free_flag();
     facts_.push_back(
         [=](const Signals& signal) { return implies(identical, agree(signal(a), signal(b))); });
   }
-  Quantity result = boolean(wanted ? identical : !identical);
-  result.defined = identical || may_be_wire(a) || may_be_wire(b);
-  return result;
+  return boolean(wanted ? identical : !identical).only_if(identical || is_wire(a) || is_wire(b));
 }
 
 }  // namespace graft::prover

@@ -47,9 +47,9 @@ Premises::Premises(const Instance& instance, smt::Unknowns& unknowns, Arithmetic
     const Quantity quantity = typed(evaluate(*item.expression), item.type);
     const bool known = quantity.value.exists() && quantity.is_float == item.type.is_float() &&
                        quantity.value.width() == item.type.width();
-    computed_[id] = known ? quantity.value
-                          : unknowns_.value(fmt::format("v{}", id),
-                                            item.type.is_none() ? Type::boolean() : item.type);
+    computed_[id] = known
+                        ? quantity.value
+                        : as_constant(id, item.type.is_none() ? Type::boolean() : item.type).value;
     // A name for another value needs no number, and a value that is only tested needs no type.
     const bool alias = quantity.item != kNoVariable;
     if (alias && items_[quantity.item].kind != Item::Kind::immediate) {
@@ -71,12 +71,20 @@ Expr Premises::flag(std::string_view what, ItemId item) {
 
 Expr Premises::free_flag() { return flag("free", free_count_++); }
 
+Signal Premises::as_constant(ItemId item, Type type) {
+  return {unknowns_.value(fmt::format("v{}", item), type), context_.truth(true)};
+}
+
 Expr Premises::is_immediate(ItemId item) {
   const Item& of = items_[item];
   if (of.kind != Item::Kind::input || of.is_wire)
     return context_.truth(of.kind != Item::Kind::result && !of.is_wire);
   may_be_constant_.insert(item);
   return !flag("wire", item);
+}
+
+Expr Premises::is_wire(ItemId item) {
+  return item == kNoVariable ? context_.truth(false) : !is_immediate(item);
 }
 
 Expr Premises::is_made_by(Op op, ItemId input) {
@@ -137,8 +145,7 @@ Expr Premises::is_seen(ItemId item) {
 Signal Premises::input(ItemId item, int round) {
   const Item& of = items_[item];
   const Expr always = context_.truth(true);
-  if (of.kind == Item::Kind::immediate)
-    return {unknowns_.value(fmt::format("v{}", item), of.type), always};
+  if (of.kind == Item::Kind::immediate) return as_constant(item, of.type);
   if (of.kind == Item::Kind::computed && computed_.at(item).exists())
     return {computed_.at(item), always};
   const Type type = of.type.is_none() ? Type::boolean() : of.type;
@@ -158,8 +165,7 @@ Expr Premises::in_round(int round, const Signals& in_graph, std::span<Register> 
   Expr all = contracts_in_round(round, signals, registers, ends);
   for (const Fact& fact : facts_) all = all && fact(signals);
   for (const ItemId item : may_be_constant_) {
-    const Signal constant{unknowns_.value(fmt::format("v{}", item), items_[item].type),
-                          context_.truth(true)};
+    const Signal constant = as_constant(item, items_[item].type);
     all = all && implies(is_constant(item), agree(signals(item), constant));
   }
   for (ItemId item = 0; item < instance_.items.size(); ++item) {
@@ -172,16 +178,15 @@ Expr Premises::in_round(int round, const Signals& in_graph, std::span<Register> 
 }
 
 void Premises::assume(const Condition& condition) {
-  Expr holds = context_.truth(true);
   if (condition.kind == Condition::Kind::holds) {
     const Quantity quantity = evaluate(condition.expression);
-    holds = quantity.defined && quantity.truth;
+    fixed_ = fixed_ && (quantity.defined && quantity.truth);
   } else if (condition.kind == Condition::Kind::absent) {
-    holds = !surely_matches(condition.ops.back(), condition);
+    const Expr matches = surely_matches(condition.ops.back(), condition);
+    fixed_ = fixed_ && !matches;
   } else if (condition.kind == Condition::Kind::binds) {
     bind(condition);
   }
-  fixed_ = fixed_ && holds;
 }
 
 /// A conversion between a stand-in and a real width can say which is the wider.

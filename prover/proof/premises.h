@@ -71,6 +71,13 @@ class Premises {
     std::optional<Symbol> word;
     bool opaque = false;  // nothing is known of it
     smt::Expr found;      // for a term that may give nothing
+
+    /// The same, but undefined unless this holds.
+    Quantity only_if(smt::Expr condition) const {
+      Quantity narrowed = *this;
+      narrowed.defined = defined && condition;
+      return narrowed;
+    }
   };
   using Fact = std::function<smt::Expr(const Signals&)>;
   /// A term that is asked. It has one answer, however often the rule asks it.
@@ -88,11 +95,14 @@ class Premises {
   smt::Expr surely_matches(const OpForm& form, const Condition& condition);
   smt::Expr surely_is(const Operand& operand, ItemId item, const Condition& condition);
   smt::Expr is_immediate(ItemId item);
+  smt::Expr is_wire(ItemId item);
   smt::Expr is_made_by(Op op, ItemId input);
   smt::Expr outside_uses(ItemId item);
   smt::Expr uses(ItemId item);
   smt::Expr flag(std::string_view what, ItemId item);
   smt::Expr free_flag();
+  /// What the item is if it is the same in every round.
+  Signal as_constant(ItemId item, Type type);
 
   // In expressions.cpp.
   Quantity evaluate(const Expression& expression);

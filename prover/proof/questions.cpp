@@ -167,7 +167,7 @@ Premises::Question Premises::ask(const Contract& contract, const std::vector<Ite
   if (contract.answer == Contract::Answer::number ||
       contract.answer == Contract::Answer::constant) {
     const Item& item = items_[given];
-    const Signal fixed{unknowns_.value(fmt::format("v{}", given), item.type), context_.truth(true)};
+    const Signal fixed = as_constant(given, item.type);
     facts_.push_back([=, answered = question.answered](const Signals& signal) {
       return implies(answered, agree(signal(given), fixed));
     });

@@ -19,9 +19,7 @@ Premises::Quantity Premises::term(const Expression& expression) {
     defined = defined && arguments.back().defined;
   }
   if (const BitFunction* function = find_bit_function(name)) {
-    Quantity given = bit_function(*function, arguments);
-    given.defined = given.defined && defined;
-    return given;
+    return bit_function(*function, arguments).only_if(defined);
   }
   const bool plain = std::ranges::none_of(
       arguments, [](const Quantity& of) { return of.opaque || of.word || of.found.exists(); });
@@ -30,8 +28,7 @@ Premises::Quantity Premises::term(const Expression& expression) {
   // What a local term says of another's answer is more than its contract has.
   approximate_ |= !given && (contract == nullptr || (!plain && contract->facts.empty()));
   if (!given) given = contract != nullptr ? answer(*contract, arguments) : opaque();
-  given->defined = given->defined && defined;
-  return *given;
+  return given->only_if(defined);
 }
 
 Premises::Quantity Premises::bit_function(const BitFunction& function,
@@ -98,13 +95,10 @@ std::optional<Premises::Quantity> Premises::local_term(std::string_view name,
   }
   if (name == "resized") {
     if (!of[0].value.exists() || of[0].is_float || !type.is_integer()) return undefined();
-    Quantity resized =
-        number(arithmetic_.resize(of[0].value, of[0].value.width(), type.width(), true), type);
-    resized.defined = of[0].is_number;
-    return resized;
+    const Expr resized = arithmetic_.resize(of[0].value, of[0].value.width(), type.width(), true);
+    return number(resized, type).only_if(of[0].is_number);
   }
-  if (name == "is_wire")
-    return boolean(id == kNoVariable ? context_.truth(false) : !is_immediate(id));
+  if (name == "is_wire") return boolean(is_wire(id));
   if (id == kNoVariable) return std::nullopt;
   if (name == "index_step") {
     const auto dimension = of[1].value.exists() ? of[1].value.numeral() : std::nullopt;
