@@ -200,9 +200,7 @@ bool settle(Expr assumed, Expr wrong, std::span<const Guess> guesses, std::vecto
       broken = broken || !guesses[i].next;
     }
     const smt::Answer answer = solve(given && broken);
-    if (answer.kind != smt::Answer::Kind::found) {
-      return answer.kind == smt::Answer::Kind::impossible;
-    }
+    if (!answer.is_found()) return answer.is_impossible();
     if (answer.model.holds(wrong)) return false;
     std::erase_if(kept, [&](size_t i) { return !answer.model.holds(guesses[i].next); });
   }
@@ -236,8 +234,7 @@ bool Induction::holds(Comparison& comparison, Guesses guesses, const Solve& solv
   const Expr assumed = comparison.assumed() &&
                        implies(later, changed && before.assumed && !before.wrong) && round.assumed;
   const bool guesses_at_once = needs_guesses_ && now.size() <= kMostRegisters;
-  if (!guesses_at_once && solve(assumed && round.wrong).kind == smt::Answer::Kind::impossible)
-    return true;
+  if (!guesses_at_once && solve(assumed && round.wrong).is_impossible()) return true;
   if (now.size() > kMostRegisters) return false;
 
   const auto holds_under = [&](const Guesser& guesser, Expr given, size_t part) {
@@ -281,9 +278,7 @@ bool Induction::holds(Comparison& comparison, Guesses guesses, const Solve& solv
   Expr left = comparison.assumed();
   for (size_t part = 0; part < kMostParts; ++part) {
     const smt::Answer answer = solve(left);
-    if (answer.kind != smt::Answer::Kind::found) {
-      return answer.kind == smt::Answer::Kind::impossible;
-    }
+    if (!answer.is_found()) return answer.is_impossible();
     Expr these = comparison.unknowns.context.truth(true);
     for (const Expr answered : comparison.premises().answered()) {
       if (answer.model.holds(answered)) these = these && answered;

@@ -46,10 +46,9 @@ class Leap {
       const Expr is_short = apply(Fn::unsigned_less, length, count(int64_t{1} << bits));
       for (int tries = 0; tries < kTriesPerLength; ++tries) {
         Answer found = std::exchange(sampled, {});
-        if (found.kind != Answer::Kind::found)
-          found = unknowns.context.solve(wanted && is_short, steps);
+        if (!found.is_found()) found = unknowns.context.solve(wanted && is_short, steps);
         if (found.kind == Answer::Kind::gave_up) return std::nullopt;
-        if (found.kind == Answer::Kind::impossible) break;
+        if (found.is_impossible()) break;
         const smt::Model model = unknowns.model(unknowns.words_in(found.model));
         if (!model.holds(wanted)) return std::nullopt;
         const Expr pinned = unknowns.pinned_to(model);
@@ -57,7 +56,7 @@ class Leap {
         const Answer gap = unknowns.context.solve(
             pinned && apply(Fn::unsigned_less, skipped, length) && !is_regular(skipped), steps);
         if (gap.kind == Answer::Kind::gave_up) return std::nullopt;
-        if (gap.kind == Answer::Kind::impossible) {
+        if (gap.is_impossible()) {
           rounds_.back().before.number += model.number(length, kCount).integer();
           return describe_counterexample(comparison_, rounds_, {&model, 1});
         }
@@ -76,7 +75,7 @@ class Leap {
     const smt::Unknowns& unknowns = comparison_.unknowns;
     const Expr differs = reached_ && rounds_.back().assumed && rounds_.back().wrong;
     const Answer far = try_samples(unknowns, differs, differs, kLeapSamples).wrong;
-    if (far.kind != Answer::Kind::found) return {};
+    if (!far.is_found()) return {};
     std::vector<Word> words = unknowns.words_in(far.model);
     Word& leap = words[unknowns.number_of(length)];
     for (Word right = 0, wrong = leap & INT64_MAX; (leap = wrong) - right > 1;) {

@@ -282,7 +282,7 @@ class Prover {
     if (!stateful_) {
       const Expr wrong = Unrolled(comparison, 1).wrong;
       if (!any_width) return is_impossible(simplify(wrong));
-      return ask(wrong, steps_ / 4, true).kind == Answer::Kind::impossible;
+      return ask(wrong, steps_ / 4, true).is_impossible();
     }
     by_induction_ = true;
     return induction_.holds(comparison, guesses, [&](Expr formula) {
@@ -429,7 +429,7 @@ class Prover {
     Answer answer = ask(wrong, steps, false);
     if (answer.kind == Answer::Kind::gave_up && !unrolled.stateful && limit_.empty()) {
       const Answer small = ask(wrong && exact.unknowns.are_small(), steps_ / 4, false);
-      if (small.kind == Answer::Kind::found) answer = small;
+      if (small.is_found()) answer = small;
     }
     return holds_by(answer, exact, unrolled);
   }
@@ -437,7 +437,7 @@ class Prover {
   /// Whether the answer is a proof. What it has found refutes the rule, if the exact formula
   /// agrees.
   bool holds_by(const Answer& answer, const Comparison& exact, const Unrolled& unrolled) {
-    if (answer.kind != Answer::Kind::found) return answer.kind == Answer::Kind::impossible;
+    if (!answer.is_found()) return answer.is_impossible();
     const smt::Model model = exact.unknowns.model(exact.unknowns.words_in(answer.model));
     if (model.holds(unrolled.wrong))
       refute(describe_counterexample(exact, unrolled.rounds, {&model, 1}));
@@ -460,7 +460,7 @@ class Prover {
   bool is_impossible(Expr formula) {
     // Several shortcuts can lead to one formula.
     if (too_hard_.contains(formula.id())) return false;
-    if (ask(formula, steps_left(steps_ / 5), false).kind == Answer::Kind::impossible) return true;
+    if (ask(formula, steps_left(steps_ / 5), false).is_impossible()) return true;
     too_hard_.insert(formula.id());
     return false;
   }
@@ -476,7 +476,7 @@ class Prover {
                         : context_.solve(formula, steps, inductive ? steps / 4 : plain_steps_);
     // The widths of one shape are alike, so what the plain solver fails at once it will again.
     if (!any_width && !inductive && context_.spent() - before > kPlainSteps) plain_steps_ = 0;
-    if (answer.kind == Answer::Kind::impossible) impossible_.insert(key);
+    if (answer.is_impossible()) impossible_.insert(key);
     return answer;
   }
 
@@ -489,7 +489,7 @@ class Prover {
       Comparison comparison(one->instance, one->sides, context_,
                             any_width ? Abstraction::any_width : Abstraction::hard_ops);
       const Expr possible = Unrolled(comparison, 1).possible;
-      return goes_on() && ask(possible, steps_ / 8, any_width).kind == Answer::Kind::impossible;
+      return goes_on() && ask(possible, steps_ / 8, any_width).is_impossible();
     });
   }
 

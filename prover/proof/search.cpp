@@ -58,7 +58,7 @@ smt::Answer sweep(const Unknowns& unknowns, Expr formula, const Circuit::Known& 
       Circuit::Known more = known;
       more[input] = value;
       smt::Answer answer = sweep(unknowns, formula, more, budget);
-      if (answer.kind != smt::Answer::Kind::impossible) return answer;
+      if (!answer.is_impossible()) return answer;
     }
     return {smt::Answer::Kind::impossible};
   }

@@ -12,12 +12,12 @@ namespace {
 Expr plus(Expr a, Expr b) { return of_two(Z3_mk_add, a, b); }
 Expr minus(Expr a, Expr b) { return of_two(Z3_mk_sub, a, b); }
 Expr times(Expr a, Expr b) { return of_two(Z3_mk_mul, a, b); }
-Expr negative(Expr a) { return made(a.context(), Z3_mk_unary_minus(a.context(), a.ast())); }
+Expr negative(Expr a) { return made_of(Z3_mk_unary_minus, a); }
 Expr twice(Expr a) { return plus(a, a); }
-Expr below(Expr a, Expr b) { return made(a.context(), Z3_mk_lt(a.context(), a.ast(), b.ast())); }
+Expr below(Expr a, Expr b) { return made_of(Z3_mk_lt, a, b); }
 
 /// Rounds down, for a positive divisor.
-Expr over(Expr a, Expr b) { return made(a.context(), Z3_mk_div(a.context(), a.ast(), b.ast())); }
+Expr over(Expr a, Expr b) { return made_of(Z3_mk_div, a, b); }
 
 bool is_truth(Expr expr) { return sort_kind(expr) == Z3_BOOL_SORT; }
 

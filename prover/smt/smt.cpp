@@ -164,7 +164,7 @@ Expr Expr::negates() const { return kind_of(*this) == Z3_OP_FPA_NEG ? argument(*
 Expr operator!(Expr a) {
   if (kind_of(a) == Z3_OP_NOT) return argument(a, 0);
   if (a.is_true() || a.is_false()) return truth_in(a.context(), a.is_false());
-  return made(a.context(), Z3_mk_not(a.context(), a.ast()));
+  return made_of(Z3_mk_not, a);
 }
 
 Expr operator&&(Expr a, Expr b) {
@@ -183,25 +183,22 @@ Expr implies(Expr a, Expr b) { return !a || b; }
 
 Expr same(Expr a, Expr b) {
   if (a.is(b)) return truth_in(a.context(), true);
-  return made(a.context(), Z3_mk_eq(a.context(), a.ast(), b.ast()));
+  return made_of(Z3_mk_eq, a, b);
 }
 
 Expr choose(Expr condition, Expr a, Expr b) {
   if (condition.is_true() || a.is(b)) return a;
   if (condition.is_false()) return b;
-  return made(a.context(), Z3_mk_ite(a.context(), condition.ast(), a.ast(), b.ast()));
+  return made_of(Z3_mk_ite, condition, a, b);
 }
 
 Expr apply(Fn function, Expr a, Expr b) {
   const auto from = [&](Fn first) {
     return static_cast<size_t>(function) - static_cast<size_t>(first);
   };
-  Z3_context context = a.context();
-  if (function < Fn::add) return made(context, kUnary.at(from(Fn::neg))(context, a.ast()));
-  if (function < Fn::fadd)
-    return made(context, kBinary.at(from(Fn::add))(context, a.ast(), b.ast()));
-  return made(context,
-              kRounded.at(from(Fn::fadd))(context, Z3_mk_fpa_rne(context), a.ast(), b.ast()));
+  if (function < Fn::add) return made_of(kUnary.at(from(Fn::neg)), a);
+  if (function < Fn::fadd) return made_of(kBinary.at(from(Fn::add)), a, b);
+  return made_of(kRounded.at(from(Fn::fadd)), Expr(a.context(), Z3_mk_fpa_rne(a.context())), a, b);
 }
 
 Expr convert(Conversion conversion, Expr a, unsigned width) {
@@ -224,11 +221,9 @@ Expr float_of(Expr bits) {
 
 Expr ieee_function(std::string_view name, std::span<const Expr> in) {
   Z3_context context = in[0].context();
-  Z3_ast nearest = Z3_mk_fpa_rne(context);
-  if (name == "sqrt") return made(context, Z3_mk_fpa_sqrt(context, nearest, in[0].ast()));
-  if (name == "fma") {
-    return made(context, Z3_mk_fpa_fma(context, nearest, in[0].ast(), in[1].ast(), in[2].ast()));
-  }
+  const Expr nearest(context, Z3_mk_fpa_rne(context));
+  if (name == "sqrt") return made_of(Z3_mk_fpa_sqrt, nearest, in[0]);
+  if (name == "fma") return made_of(Z3_mk_fpa_fma, nearest, in[0], in[1], in[2]);
   for (const auto& [rounding, direction] : kRoundings) {
     if (name != rounding) continue;
     return made(context, Z3_mk_fpa_round_to_integral(context, direction(context), in[0].ast()));
@@ -362,7 +357,7 @@ Answer Context::solve(Expr formula, unsigned steps, unsigned plain_steps) const 
     answer = ask(bit_blasting_solver(context_), formula, steps, spent_);
   }
   // Z3 leaves a few float results unspecified, and its model need not agree with its search there.
-  return answer.kind == Answer::Kind::found && !answer.model.holds(formula) ? Answer() : answer;
+  return answer.is_found() && !answer.model.holds(formula) ? Answer() : answer;
 }
 
 Answer Context::solve_over_integers(Expr formula, unsigned steps, bool any_width) const {

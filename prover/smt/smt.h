@@ -115,6 +115,9 @@ class Model {
 struct Answer {
   enum class Kind : uint8_t { impossible, found, gave_up } kind = Kind::gave_up;
   Model model;
+
+  bool is_impossible() const { return kind == Kind::impossible; }
+  bool is_found() const { return kind == Kind::found; }
 };
 
 /// For one thread.

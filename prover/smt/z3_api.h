@@ -10,6 +10,11 @@ namespace graft::smt {
 /// Throws Z3's error if there is no formula.
 Expr made(Z3_context context, Z3_ast ast);
 
+/// For a function of Z3 that takes just these formulas.
+Expr made_of(auto make, Expr first, auto... others) {
+  return made(first.context(), make(first.context(), first.ast(), others.ast()...));
+}
+
 /// For a function of Z3 that takes any number of formulas.
 Expr of_two(auto make, Expr a, Expr b) {
   return made(a.context(), make(a.context(), 2, std::array{a.ast(), b.ast()}.data()));
