@@ -153,6 +153,11 @@ class Checker {
     assert(report_.rules.size() == entries_.size());
   }
 
+  void add_fault(Finding::Kind kind, const Place& place, const std::string& cause,
+                 const std::string& further_lines = "") {
+    report_.faults.push_back({kind, at(place, cause) + further_lines});
+  }
+
   bool is_ours(const Rule& rule) const { return !rule.shipped || is_in(rule.place, sets_); }
   bool is_ours(const Place& place) const {
     return is_in(place, sets_) || !is_in(place, shipped_sets());
@@ -175,9 +180,8 @@ class Checker {
           fmt::format("phase '{}' forbids {}, but {}", phase.name, name,
                       gap.graph ? "is incomplete: it stays in this graph, " + gap.reason
                                 : "is not proved complete: " + gap.reason);
-      report_.faults.push_back(
-          {Finding::Kind::incomplete,
-           at(ours[i].place, head) + (gap.graph ? "\n" + shown(*gap.graph) : "")});
+      add_fault(Finding::Kind::incomplete, ours[i].place, head,
+                gap.graph ? "\n" + shown(*gap.graph) : "");
     }
   }
 
@@ -201,7 +205,7 @@ class Checker {
     const Interplay interplay(phase, rules_.ops);
     std::vector<std::optional<Shadowing>> shadowings(phase.rules.size());
     std::vector<std::optional<Cycle>> cycles(phase.rules.size());
-    std::vector<std::vector<std::shared_ptr<const Rule>>> rivals(phase.rules.size());
+    std::vector<Rules> rivals(phase.rules.size());
     for_each_job(phase.rules.size(), [&](size_t i) {
       if (!is_ours(*phase.rules[i])) return;
       if (!phase.rules[i]->shipped) rivals[i] = interplay.find_rivals(i);
@@ -225,13 +229,12 @@ class Checker {
       const std::string cause = fmt::format(
           "rule '{}' is shadowed and can never fire: all its matches are taken first by {}",
           rule.name, names_of(shadowings[i]->takers));
-      report_.faults.push_back(
-          {Finding::Kind::shadowed,
-           fmt::format("{}\n  for example:\n{}\n  {}", at(rule.place, cause),
-                       shown(shadowings[i]->graph),
-                       shadowings[i]->at_inner_op
-                           ? "a match at an inner op wins, so put this rule in an earlier phase"
-                           : "put the more special rule first")});
+      add_fault(
+          Finding::Kind::shadowed, rule.place, cause,
+          fmt::format("\n  for example:\n{}\n  {}", shown(shadowings[i]->graph),
+                      shadowings[i]->at_inner_op
+                          ? "a match at an inner op wins, so put this rule in an earlier phase"
+                          : "put the more special rule first"));
     }
   }
 
@@ -331,7 +334,7 @@ class Checker {
     const auto reject = [&](const std::string& cause, const std::string& evidence) {
       judgement = {rule.name, rule.place.text(), Verdict::unsound, cause};
       const std::string head = fmt::format("rule '{}' is unsound: {}", rule.name, cause);
-      report_.faults.push_back({Finding::Kind::unsound, at(rule.place, head) + "\n" + evidence});
+      add_fault(Finding::Kind::unsound, rule.place, head, "\n" + evidence);
     };
     if (rule.inexact) {
       judgement.verdict = Verdict::inexact;
@@ -350,13 +353,13 @@ class Checker {
     }
     if (proof.result == Proof::Result::vacuous) {
       const std::string cause = fmt::format("rule '{}' is useless: {}", rule.name, proof.note);
-      report_.faults.push_back({Finding::Kind::vacuous, at(rule.place, cause)});
+      add_fault(Finding::Kind::vacuous, rule.place, cause);
     } else if (judgement.verdict != Verdict::unsound &&
                !meets(judgement.verdict, options_.required)) {
       const std::string cause = fmt::format("the verdict on rule '{}' is {}{}: {}", rule.name,
                                             judgement.verdict == Verdict::unknown ? "" : "only ",
                                             judgement.verdict_text(), judgement.note);
-      report_.faults.push_back({Finding::Kind::weak, at(rule.place, cause)});
+      add_fault(Finding::Kind::weak, rule.place, cause);
     }
     report_.rules.push_back(std::move(judgement));
   }
@@ -367,11 +370,9 @@ class Checker {
     judgement.note = count > 0 ? "by " + counted(count, "example") + "; it gives ops their meaning"
                                : "it gives ops their meaning, and fires in no example";
     if (count > 0 || entry.phase == nullptr || entry.phase->name != kUpgradePhase) return;
-    report_.faults.push_back(
-        {Finding::Kind::example,
-         at(entry.rule->place, fmt::format("rule '{}' is an upgrade, and needs an example in "
-                                           "place of a proof",
-                                           entry.rule->name))});
+    add_fault(Finding::Kind::example, entry.rule->place,
+              fmt::format("rule '{}' is an upgrade, and needs an example in place of a proof",
+                          entry.rule->name));
   }
 
   static void judge_by_runs(const Proof& proof, const Trial::Record& record, Judgement& judgement) {

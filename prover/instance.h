@@ -35,6 +35,9 @@ struct Item {
   bool matched = false;                    // it is part of the pattern
   const Expression* expression = nullptr;  // of a literal, or of what is computed
   Symbol word;
+
+  /// Whether the graph around the match decides its value.
+  bool is_given() const { return kind == Kind::input || kind == Kind::immediate; }
 };
 
 struct InstanceOp {

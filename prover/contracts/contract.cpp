@@ -120,7 +120,6 @@ class Reader {
     }
     expect("{");
     for (; !accept("}"); expect(";")) statement();
-    made_.text = text_.substr(start, at_ - start);
     return std::move(made_);
   }
 

@@ -49,7 +49,6 @@ struct Contract {
 
   std::string name;
   std::string sentence;
-  std::string text;  // as the file has it, without the sentence
   size_t arity = 0;
   Answer answer = Answer::truth;
   std::vector<Name> names;  // the parameters, then the answer, then what it asks

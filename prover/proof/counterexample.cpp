@@ -40,11 +40,8 @@ class Describer {
       const ComparedRound& round = rounds[index];
       const std::string given = inputs(round, rounds.size() == 1, true);
       if (std::exchange(earlier, given) == given && count > kMostRoundsShown) continue;
-      if (rounds.size() == 1 || given.empty()) {
-        add_line(given);
-      } else {
-        add_line(fmt::format("round {}: {}", round.before.number + 1, given));
-      }
+      const bool numbered = rounds.size() > 1 && !given.empty();
+      add_line(numbered ? fmt::format("round {}: {}", round.before.number + 1, given) : given);
     }
     const std::string when = rounds.size() > 1 ? fmt::format(" in round {}", count) : "";
     add_line(fmt::format("before{}: {}", when, outcome(difference, false)));

@@ -19,6 +19,7 @@
 #include "prover/proof/induction.h"
 #include "prover/proof/search.h"
 #include "prover/smt/any_width.h"
+#include "support/text.h"
 
 namespace graft::prover {
 namespace {
@@ -47,7 +48,6 @@ constexpr size_t kFewestSamples = 32;
 constexpr size_t kMostSampledLoops = 150;
 constexpr double kManySamples = 1 << 20;  // half of what is left goes to each case without a proof
 constexpr unsigned kFewBits = 14;         // of inputs, which are tried sooner than a solver starts
-constexpr unsigned kMostBits = 32;
 /// For all cases of a rule, as Circuit::cost counts. It is a quarter if no proof can come of it.
 constexpr double kSweepCost = 0x1p32 * 64;
 constexpr uint64_t kQuickSweepCost = 1 << 25;
@@ -103,7 +103,7 @@ unsigned total_width(const Instance& instance) {
 unsigned widest(const Instance& instance) {
   unsigned bits = 1;
   for (const Item& item : instance.items) {
-    if (item.type.is_integer() || item.type.is_float()) bits = std::max(bits, item.type.width());
+    if (item.type.is_number()) bits = std::max(bits, item.type.width());
   }
   return bits;
 }
@@ -112,9 +112,7 @@ unsigned widest(const Instance& instance) {
 unsigned input_bits(const Instance& instance) {
   unsigned bits = 0;
   for (const Item& item : instance.items) {
-    if (item.kind == Item::Kind::input || item.kind == Item::Kind::immediate) {
-      bits += item.type.width();
-    }
+    if (item.is_given()) bits += item.type.width();
   }
   return bits;
 }
@@ -247,7 +245,7 @@ class Prover {
     return for_each_typing(shape, Widths::stand_ins, [&](const Instance& instance) {
       const std::optional<Case> one = case_of(instance);
       if (!one) return goes_on();
-      const bool done = holds(*one, Abstraction::any_width, guesses_);
+      const bool done = holds(*one, Abstraction::any_width);
       if (!done && !has_stand_in(instance)) return put_off(instance);
       ++cases_;
       if (done) return goes_on();
@@ -267,12 +265,12 @@ class Prover {
     while (stateful_ && guesses_ != Guesses::orders) {
       const bool sums = guesses_ == Guesses::equalities && counts_at_a_distance(one.instance);
       guesses_ = sums ? Guesses::sums : Guesses::orders;
-      if (holds(one, abstraction, guesses_)) return true;
+      if (holds(one, abstraction)) return true;
     }
     return false;
   }
 
-  bool holds(const Case& one, Abstraction abstraction, Guesses guesses) {
+  bool holds(const Case& one, Abstraction abstraction) {
     Comparison comparison(one.instance, one.sides, context_, abstraction);
     const bool any_width = abstraction == Abstraction::any_width;
     contracts_.merge(comparison.premises().contracts());
@@ -285,7 +283,7 @@ class Prover {
       return ask(wrong, steps_ / 4, true).is_impossible();
     }
     by_induction_ = true;
-    return induction_.holds(comparison, guesses, [&](Expr formula) {
+    return induction_.holds(comparison, guesses_, [&](Expr formula) {
       if (spent_on_induction_ > uint64_t{steps_} * kInductionsPerRule) return Answer();
       const uint64_t before = context_.spent();
       Answer answer = ask(formula, steps_, any_width, true);
@@ -363,7 +361,7 @@ class Prover {
     spent_on_cases_ += context_.spent() - before;
     if (done || stopped_) return;
     sample(exact, once, std::max(kSamples, many_samples_ /= 2));
-    if (bits > kMostBits) return give_up(exact);
+    if (bits > kMostSweptBits) return give_up(exact);
     to_sweep_.push_back(one);
   }
 
@@ -375,9 +373,9 @@ class Prover {
         case Shortcut::few_values:
           return few_values_.rule_out(exact, once.rounds[0], once.wrong, impossible);
         case Shortcut::opaque_shifts:
-          return holds(one, Abstraction::shifts, guesses_);
+          return holds(one, Abstraction::shifts);
         case Shortcut::hard_ops:
-          return holds(one, Abstraction::hard_ops, guesses_);
+          return holds(one, Abstraction::hard_ops);
         case Shortcut::integers:  // where products and quotients by numbers are linear
           return holds_by(context_.solve_over_integers(once.wrong, steps_left(steps_ / 16), false),
                           exact, once);
@@ -393,7 +391,7 @@ class Prover {
 
   void solve_by_induction(const Case& one) {
     stateful_ = true;
-    if (without_induction_.empty() && holds(one, Abstraction::hard_ops, guesses_)) return;
+    if (without_induction_.empty() && holds(one, Abstraction::hard_ops)) return;
     if (holds_with_more_guesses(one, Abstraction::hard_ops)) return;
     limit_ = "induction over rounds fails";
     if (without_induction_.size() < kMostWithoutInduction) without_induction_.push_back(one);
@@ -531,7 +529,7 @@ class Prover {
                                            *std::prev(unproved), note)};
     }
     if (!note.empty()) return {Result::sampled, "on sample values; " + note};
-    note = fmt::format("{} case{}", cases_, cases_ == 1 ? "" : "s");
+    note = counted(cases_, "case");
     if (flow_ == Flow::tokens) note += ", on token streams";
     if (flow_ == Flow::control) note += ", on values alone";
     if (by_induction_) note += ", by induction";

@@ -18,7 +18,6 @@ using smt::Unknowns;
 constexpr size_t kLanes = 128;
 constexpr size_t kOrdinarySamples = 50;
 constexpr size_t kCornerSamples = 200;
-constexpr unsigned kMostSweptBits = 32;
 constexpr unsigned kBitsOfJob = 24;
 constexpr uint64_t kCostOfCompiling = 4'000;  // in lanes
 

@@ -18,6 +18,8 @@ struct Sampling {
 Sampling try_samples(const smt::Unknowns& unknowns, smt::Expr wrong, smt::Expr possible,
                      size_t count);
 
+inline constexpr unsigned kMostSweptBits = 32;
+
 /// Tries every value of the unknowns on which the formula depends, if they have at most 32 bits
 /// besides the flags. `budget` is in the units of Circuit::cost, and is used up.
 smt::Answer try_all_values(const smt::Unknowns& unknowns, smt::Expr formula, uint64_t& budget);

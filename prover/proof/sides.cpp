@@ -121,11 +121,8 @@ std::optional<Sides> sides_of(const Instance& instance) {
   if (!after) return std::nullopt;
   std::vector<ItemId> arguments;
   for (ItemId id = 0; id < instance.items.size(); ++id) {
-    const Item::Kind kind = instance.items[id].kind;
-    if (kind == Item::Kind::input || kind == Item::Kind::immediate ||
-        kind == Item::Kind::computed) {
-      arguments.push_back(id);
-    }
+    const Item& item = instance.items[id];
+    if (item.is_given() || item.kind == Item::Kind::computed) arguments.push_back(id);
   }
   try {
     return Sides{arguments, make_side(instance, arguments, instance.matched, false),

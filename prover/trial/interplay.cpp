@@ -130,8 +130,7 @@ Graph specimen(const Instance& instance, const Variation& variation, Random& ran
   std::vector<Value> values(instance.items.size());
   for (ItemId id = 0; id < values.size(); ++id) {
     const Item& item = instance.items[id];
-    if (item.kind != Item::Kind::input && item.kind != Item::Kind::immediate) continue;
-    values[id] = leaf(item, variation, random, graph);
+    if (item.is_given()) values[id] = leaf(item, variation, random, graph);
   }
   append_ops(instance, instance.matched, {}, graph, values);
   for (NodeId id = 0; id < graph.size(); ++id) {
