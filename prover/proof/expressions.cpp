@@ -158,11 +158,11 @@ Premises::Quantity Premises::evaluate(const Expression& expression) {
               ? arithmetic_.result(Op::fneg, {operand.value}, type)
               : arithmetic_.result(Op::sub, {context_.zero(type), operand.value}, type);
       return number(value, operand.type, operand.is_float)
-          .only_if(operand.defined && operand.is_number);
+          .defined_if(operand.defined && operand.is_number);
     }
     case Expression::Kind::logical_not: {
       const Quantity operand = input(0);
-      return boolean(!operand.truth).only_if(operand.defined);
+      return boolean(!operand.truth).defined_if(operand.defined);
     }
     case Expression::Kind::logical_and:
     case Expression::Kind::logical_or: {
@@ -171,7 +171,7 @@ Premises::Quantity Premises::evaluate(const Expression& expression) {
       const Expr decided =
           expression.kind == Expression::Kind::logical_or ? left.truth : !left.truth;
       return boolean(choose(decided, left.truth, right.truth))
-          .only_if(left.defined && (decided || right.defined));
+          .defined_if(left.defined && (decided || right.defined));
     }
     default: {
       const Quantity left = input(0);
@@ -225,7 +225,7 @@ Premises::Quantity Premises::binary(Expression::Kind kind, Quantity left, Quanti
       !numbers.is_true()) {
     const Quantity other = identity(kind == Expression::Kind::equal, left, right);
     const Expr defined = choose(numbers, result.defined, other.defined);
-    result = boolean(choose(numbers, result.truth, other.truth)).only_if(defined);
+    result = boolean(choose(numbers, result.truth, other.truth)).defined_if(defined);
   }
   for (const Quantity* operand : {&left, &right}) {
     result.defined = result.defined && operand->defined;
@@ -274,7 +274,7 @@ Premises::Quantity Premises::identity(bool wanted, const Quantity& left, const Q
     facts_.push_back(
         [=](const Signals& signal) { return implies(identical, agree(signal(a), signal(b))); });
   }
-  return boolean(wanted ? identical : !identical).only_if(identical || is_wire(a) || is_wire(b));
+  return boolean(wanted ? identical : !identical).defined_if(identical || is_wire(a) || is_wire(b));
 }
 
 }  // namespace graft::prover

@@ -73,7 +73,7 @@ class Premises {
     smt::Expr found;      // for a term that may give nothing
 
     /// The same, but undefined unless this holds.
-    Quantity only_if(smt::Expr condition) const {
+    Quantity defined_if(smt::Expr condition) const {
       Quantity narrowed = *this;
       narrowed.defined = defined && condition;
       return narrowed;

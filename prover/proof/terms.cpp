@@ -19,7 +19,7 @@ Premises::Quantity Premises::term(const Expression& expression) {
     defined = defined && arguments.back().defined;
   }
   if (const BitFunction* function = find_bit_function(name)) {
-    return bit_function(*function, arguments).only_if(defined);
+    return bit_function(*function, arguments).defined_if(defined);
   }
   const bool plain = std::ranges::none_of(
       arguments, [](const Quantity& of) { return of.opaque || of.word || of.found.exists(); });
@@ -28,7 +28,7 @@ Premises::Quantity Premises::term(const Expression& expression) {
   // What a local term says of another's answer is more than its contract has.
   approximate_ |= !given && (contract == nullptr || (!plain && contract->facts.empty()));
   if (!given) given = contract != nullptr ? answer(*contract, arguments) : opaque();
-  return given->only_if(defined);
+  return given->defined_if(defined);
 }
 
 Premises::Quantity Premises::bit_function(const BitFunction& function,
@@ -96,7 +96,7 @@ std::optional<Premises::Quantity> Premises::local_term(std::string_view name,
   if (name == "resized") {
     if (!of[0].value.exists() || of[0].is_float || !type.is_integer()) return undefined();
     const Expr resized = arithmetic_.resize(of[0].value, of[0].value.width(), type.width(), true);
-    return number(resized, type).only_if(of[0].is_number);
+    return number(resized, type).defined_if(of[0].is_number);
   }
   if (name == "is_wire") return boolean(is_wire(id));
   if (id == kNoVariable) return std::nullopt;
