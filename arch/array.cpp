@@ -186,9 +186,8 @@ Array load_array(const std::string& name, const std::string& latency_file, const
 
 void name_latency(Latencies& latencies, const OpTable& ops, Op op, int cycles) {
   assert(cycles >= 0);
-  for (size_t index = 0; index < ops.size(); ++index) {
-    const OpInfo& each = ops[static_cast<Op>(index)];
-    if (&each != &ops[op] && (each.spelling != ops[op].spelling || each.units.empty())) continue;
+  for (const OpInfo& each : ops) {
+    if (each.op != op && (each.spelling != ops[op].spelling || each.units.empty())) continue;
     if (cycles == 0) {
       latencies.named.erase(each.name);
     } else {

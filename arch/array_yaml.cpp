@@ -23,8 +23,8 @@ constexpr int kNoLimit = 1 << 30;
 /// The names that `fu_types` may hold.
 Names unit_names(const OpTable& ops) {
   Names units = default_array().tiles.front().units;
-  for (size_t op = 0; op < ops.size(); ++op) {
-    for (const std::string& unit : ops[static_cast<Op>(op)].units) {
+  for (const OpInfo& info : ops) {
+    for (const std::string& unit : info.units) {
       if (!among(units, unit)) units.push_back(unit);
     }
   }

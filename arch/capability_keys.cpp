@@ -144,8 +144,7 @@ std::string conflict_in(const Array& array, const OpTable& ops) {
 
 yaml::Names mappable_ops(const OpTable& ops) {
   yaml::Names names;
-  for (size_t op = 0; op < ops.size(); ++op) {
-    const OpInfo& info = ops[static_cast<Op>(op)];
+  for (const OpInfo& info : ops) {
     if (!info.units.empty()) names.push_back(info.name);
   }
   return names;

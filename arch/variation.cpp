@@ -34,12 +34,11 @@ YAML::Node capabilities_node(const Array& array) {
 
 YAML::Node latencies_node(const Latencies& latencies, const OpTable& ops) {
   YAML::Node node(YAML::NodeType::Map);
-  for (size_t index = 0; index < ops.size(); ++index) {
-    const auto op = static_cast<Op>(index);
+  for (const OpInfo& info : ops) {
     // Of ops that MLIR spells alike, the first stands for all.
-    if (latencies.named.contains(ops[op].name) &&
-        ops.find_spelled(ops[op].spelling).value_or(op) == op) {
-      node[ops[op].name] = latencies.of(ops, op);
+    if (latencies.named.contains(info.name) &&
+        ops.find_spelled(info.spelling).value_or(info.op) == info.op) {
+      node[info.name] = latencies.of(ops, info.op);
     }
   }
   if (!latencies.unpipelined.empty()) node["unpipelined"] = list_of(latencies.unpipelined);

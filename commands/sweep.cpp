@@ -79,9 +79,7 @@ struct SweepJob {
 OpTable ops_for_arrays(const RuleVariant& own, const std::vector<RuleVariant>& all) {
   OpTable table = *own.rulebook.ops();
   for (const RuleVariant& other : all) {
-    const OpTable& ops = *other.rulebook.ops();
-    for (size_t op = OpTable::shipped()->size(); op < ops.size(); ++op) {
-      const OpInfo& info = ops[static_cast<Op>(op)];
+    for (const OpInfo& info : other.rulebook.ops()->added()) {
       if (!table.find(info.name)) table.add(info);
     }
   }

@@ -268,8 +268,7 @@ Chooser::Chooser(const Rulebook& rules, const Array& array, const Fitter& fitter
     : array_(array), fitter_(fitter), moves_(rules.choose(), *rules.ops(), array) {
   // A recurrence has a phi_start besides its work, unless operands merge or a unit holds it whole.
   least_ii_ = array.capabilities.operand_merge ? 1 : 2;
-  for (size_t index = 0; index < rules.ops()->size(); ++index) {
-    const OpInfo& op = (*rules.ops())[static_cast<Op>(index)];
+  for (const OpInfo& op : *rules.ops()) {
     if (op.stateful && array.offers(op)) least_ii_ = 1;
   }
   for (const Phase& phase : rules.user_rules().phases) {

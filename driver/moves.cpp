@@ -82,10 +82,7 @@ const std::shared_ptr<const Rule>& body_rule() {
 
 Moves::Moves(const Rulebook::MoveRules& step, const OpTable& ops, const Array& array)
     : step_(step), array_(array), rules_(step.rules.rules, ops), cleaners_(step.then.rules, ops) {
-  for (size_t index = 0; index < ops.size(); ++index) {
-    const auto op = static_cast<Op>(index);
-    offered_.push_back(is_wiring(op) || array.offers(ops[op]));
-  }
+  for (const OpInfo& info : ops) offered_.push_back(is_wiring(info.op) || array.offers(info));
 }
 
 Patches Moves::find(Graph& graph, std::span<const NodeId> roots) const {

@@ -30,14 +30,7 @@ std::vector<std::vector<Value>> data_inputs(const Graph& graph) {
     const Op op = graph[id].op;
     const auto operands = graph.operands(id);
     if (op == Op::br || op == Op::cond_br) {
-      NodeId parameter = kNoNode;  // they follow their block
-      for (const Value value : operands.subspan(op == Op::br ? 0 : 1)) {
-        if (graph.op(value) == Op::block) {
-          parameter = value.node();
-        } else {
-          inputs[++parameter].push_back(value);
-        }
-      }
+      graph.for_each_passed(id, [&](Value value, NodeId to) { inputs[to].push_back(value); });
     } else if (op == Op::grant_predicate || is_store(op)) {
       inputs[id] = {operands[0]};
     } else if (!is_load(op) && op != Op::block_argument && op != Op::return_void &&

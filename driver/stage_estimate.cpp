@@ -50,7 +50,7 @@ class Estimator {
     std::vector<int> ready(graph_.size());
     for (NodeId id = 0; id < graph_.size(); ++id) {
       ready[id] = std::max(ready[id], latest_operand(ready, id) + cycles_[id]);
-      for_each_passed(id, [&](Value value, NodeId parameter) {
+      graph_.for_each_passed(id, [&](Value value, NodeId parameter) {
         if (value.is_wire() && parameter > id)
           ready[parameter] = std::max(ready[parameter], ready[value.node()]);
       });
@@ -64,7 +64,7 @@ class Estimator {
     NodeId last_latch = 0;
     for (NodeId id = 0; id < graph_.size(); ++id) {
       bool goes_back = false;
-      for_each_passed(id, [&](Value value, NodeId parameter) {
+      graph_.for_each_passed(id, [&](Value value, NodeId parameter) {
         goes_back |= parameter < id;
         if (parameter > id || parameter < last_latch || !value.is_wire()) return;
         std::vector<int> ready(graph_.size(), INT32_MIN);
@@ -85,18 +85,6 @@ class Estimator {
       if (value.is_wire()) latest = std::max(latest, ready[value.node()]);
     }
     return latest;
-  }
-
-  template <typename Visit>
-  void for_each_passed(NodeId id, Visit visit) const {
-    NodeId parameter = kNoNode;
-    for (const Value value : graph_.operands(id)) {
-      if (graph_.op(value) == Op::block) {
-        parameter = value.node();
-      } else if (parameter != kNoNode) {
-        visit(value, ++parameter);
-      }
-    }
   }
 
   const Graph& graph_;

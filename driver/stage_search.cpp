@@ -44,6 +44,10 @@ constexpr double kEstimateError = 1.15;  // within which a plan has kept its pro
 /// A plan that a chip cannot hold counts for so many times its cycles, and so is a last resort.
 constexpr double kMisfitPenalty = 100;
 
+double sum(const std::vector<double>& parts) {
+  return std::accumulate(parts.begin(), parts.end(), 0.0);
+}
+
 struct Guess {
   double cycles = kNever;
   size_t ops = 0;
@@ -118,8 +122,7 @@ class Search {
 
   double likely_cycles(const Arrangement& made) const {
     if (std::ranges::any_of(made.entries, &StageLibrary::Entry::fails)) return kNever;
-    const std::vector<double> parts = expected_cycles(made, array_, StageLibrary::likely_cycles);
-    return std::accumulate(parts.begin(), parts.end(), 0.0) * penalty(made, true);
+    return sum(expected_cycles(made, array_, StageLibrary::likely_cycles)) * penalty(made, true);
   }
 
   double penalty(const Arrangement& made, bool by_estimate) const {
@@ -289,16 +292,15 @@ class Search {
 
   double cycles(const Arrangement& made) const {
     if (std::ranges::any_of(made.entries, &StageLibrary::Entry::fails)) return kNever;
-    const std::vector<double> parts = expected_cycles(
-        made, array_, made.correction ? StageLibrary::cycles_without_stalls : StageLibrary::cycles);
-    return std::accumulate(parts.begin(), parts.end(), 0.0) * made.correction.value_or(1) *
+    const auto of = made.correction ? StageLibrary::cycles_without_stalls : StageLibrary::cycles;
+    return sum(expected_cycles(made, array_, of)) * made.correction.value_or(1) *
            penalty(made, false);
   }
 
   /// Looks more closely at one stage. Returns false if all that matter are mapped.
   bool refine(Arrangement& made, bool all) {
     const std::vector<double> parts = expected_cycles(made, array_);
-    const double hot = kHotShare * std::accumulate(parts.begin(), parts.end(), 0.0);
+    const double hot = kHotShare * sum(parts);
     std::optional<size_t> next;
     const auto urgency = [&](size_t i) {
       return std::pair(made.entries[i]->knowledge == Knowledge::counted, parts[i]);
@@ -336,11 +338,10 @@ class Search {
     made.fits_tiles = chip_.fit(program).misfit.empty();
     const std::optional<Outcome> outcome = options_.run(std::move(program));
     if (!outcome) return;
-    const std::vector<double> parts =
-        expected_cycles(made, array_, StageLibrary::cycles_without_stalls);
-    const double expected = options_.is_typical
-                                ? std::accumulate(parts.begin(), parts.end(), 0.0)
-                                : static_cast<double>(outcome->steps - outcome->stall_cycles);
+    const double expected =
+        options_.is_typical
+            ? sum(expected_cycles(made, array_, StageLibrary::cycles_without_stalls))
+            : static_cast<double>(outcome->steps - outcome->stall_cycles);
     made.correction = static_cast<double>(outcome->steps) / std::max(expected, 1.0);
   }
 

@@ -65,9 +65,7 @@ class SideBuilder {
     if (variable.kind != Variable::Kind::immediate) {
       return inputs_[variable.name] = graph_.add(Op::input, type, {graph_.keyword(variable.name)});
     }
-    graph_.arguments.push_back(type);
-    return inputs_[variable.name] =
-               graph_.argument(static_cast<uint32_t>(graph_.arguments.size() - 1));
+    return inputs_[variable.name] = graph_.add_argument(type);
   }
 
   void add(const OpForm& form) {

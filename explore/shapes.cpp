@@ -86,21 +86,16 @@ class Extractor {
     for (size_t i = 0; i < operands.size(); ++i) {
       // A unit that counts serves any loop of its direction and step.
       const bool is_loop_input = graph_[id].op == Op::loop_control && i != 1 && i != 4;
-      operands[i] = is_loop_input ? new_input(graph_.type(operands[i])) : copy(operands[i]);
+      operands[i] = is_loop_input ? shape_.graph.add_argument(graph_.type(operands[i])) : copy(operands[i]);
     }
     return operands;
-  }
-
-  Value new_input(Type type) {
-    shape_.graph.arguments.push_back(type);
-    return shape_.graph.argument(static_cast<uint32_t>(shape_.graph.arguments.size() - 1));
   }
 
   Value copy(Value value) {
     Graph& made = shape_.graph;
     if (const auto given = literal(value)) return made.intern(*given);
     if (const auto known = copies_.find(value); known != copies_.end()) return known->second;
-    if (!is_member(value)) return copies_[value] = new_input(graph_.type(value));
+    if (!is_member(value)) return copies_[value] = made.add_argument(graph_.type(value));
     const Node& node = graph_[value.node()];
     if (node.op == Op::result) return Value::wire(copy(graph_.operand(value.node(), 0)).node() + 1);
     std::vector<Value> operands;
@@ -314,8 +309,7 @@ Shape with_inputs_for(Shape shape, const std::vector<bool>& chosen) {
   for (NodeId id = 0; id < graph.size(); ++id) {
     for (Value& value : graph.operands(id)) {
       if (!is_number(graph, value) || !chosen[place++]) continue;
-      graph.arguments.push_back(graph.type(value));
-      value = graph.argument(static_cast<uint32_t>(graph.arguments.size() - 1));
+      value = graph.add_argument(graph.type(value));
     }
   }
   assert(place == chosen.size());

@@ -15,38 +15,25 @@ namespace {
 /// With one tile, the mapper has no choice of place.
 constexpr size_t kFewestTiles = 2;
 
-std::vector<const OpInfo*> ops_of(const std::string& unit, const OpTable& ops) {
-  std::vector<const OpInfo*> found;
-  for (size_t index = 0; index < ops.size(); ++index) {
-    const OpInfo& info = ops[static_cast<Op>(index)];
-    if (std::ranges::count(info.units, unit) != 0) found.push_back(&info);
-  }
-  return found;
+bool needs_port(const std::string& unit, const OpTable& ops) {
+  return std::ranges::any_of(ops, [&](const OpInfo& info) {
+    return info.accesses_memory() && std::ranges::count(info.units, unit) != 0;
+  });
 }
 
 std::set<std::string> known_units(const OpTable& ops) {
   std::set<std::string> units;
-  for (size_t index = 0; index < ops.size(); ++index) {
-    const OpInfo& info = ops[static_cast<Op>(index)];
-    units.insert(info.units.begin(), info.units.end());
-  }
+  for (const OpInfo& info : ops) units.insert(info.units.begin(), info.units.end());
   return units;
-}
-
-bool has_memory_port(const Tile& tile, const OpTable& ops) {
-  return std::ranges::any_of(tile.units, [&](const std::string& unit) {
-    return std::ranges::any_of(ops_of(unit, ops), &OpInfo::accesses_memory);
-  });
 }
 
 /// The tiles that could still get the unit, the best first: those with few units, near the middle.
 std::vector<Tile*> places_for(const std::string& unit, Array& array, const OpTable& ops) {
-  const bool needs_port = std::ranges::any_of(ops_of(unit, ops), &OpInfo::accesses_memory);
+  const auto is_port = [&](const std::string& one) { return needs_port(one, ops); };
   std::vector<Tile*> places;
   for (Tile& tile : array.tiles) {
-    if (tile.exists && !tile.has(unit) && (!needs_port || has_memory_port(tile, ops))) {
-      places.push_back(&tile);
-    }
+    const bool suits = !is_port(unit) || std::ranges::any_of(tile.units, is_port);
+    if (tile.exists && !tile.has(unit) && suits) places.push_back(&tile);
   }
   std::ranges::stable_sort(places, {}, [&](const Tile* tile) {
     return std::pair(tile->units.size(), std::abs(2 * tile->x - array.columns + 1) +

@@ -74,8 +74,7 @@ class Cutter {
   /// An argument of the stage in hand, for a value of the sequencer.
   Value argument_for(Cfg& code, Value source) {
     sources_.push_back(source);
-    code.pool.arguments.push_back(sequencer_.type(source));
-    return code.pool.argument(static_cast<uint32_t>(code.pool.arguments.size() - 1));
+    return code.pool.add_argument(sequencer_.type(source));
   }
 
   /// What an immediate of the stage in hand is to the sequencer.

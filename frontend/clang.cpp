@@ -47,9 +47,7 @@ Command clang_arguments(const std::string& path, const InputOptions& options) {
     if (!define.empty()) words.push_back("-D" + define);
   }
   // An op of the user's may have the name of a function that clang knows.
-  for (size_t op = OpTable::shipped()->size(); op < options.ops->size(); ++op) {
-    words.push_back("-fno-builtin-" + (*options.ops)[static_cast<Op>(op)].name);
-  }
+  for (const OpInfo& info : options.ops->added()) words.push_back("-fno-builtin-" + info.name);
   // clang passes the last part of the name on by itself, and would read @k.c as a file of options.
   if (std::filesystem::path(path).filename().string().starts_with('@')) {
     return words + Command{"-include", as_path(path), "-"};

@@ -69,14 +69,12 @@ nlohmann::json ask_llvm(const Command& command, std::string_view sources, const 
 
 Command callable_functions(const OpTable& ops) {
   Command settings;
-  for (size_t index = 0; index < ops.size(); ++index) {
-    const OpInfo& info = ops[static_cast<Op>(index)];
-    if (index < OpTable::shipped()->size()) {
-      if (info.units == std::vector<std::string>{"math"}) settings.push_back("math=" + info.name);
-    } else if (can_be_called(info)) {
-      const bool is_function = info.is_pure() && info.results == 1 && !info.stateful;
-      settings.push_back((is_function ? "pure_op=" : "op=") + info.name);
-    }
+  for (const OpInfo& info : *OpTable::shipped()) {
+    if (info.units == std::vector<std::string>{"math"}) settings.push_back("math=" + info.name);
+  }
+  for (const OpInfo& info : ops.added()) {
+    const bool is_function = info.is_pure() && info.results == 1 && !info.stateful;
+    if (can_be_called(info)) settings.push_back((is_function ? "pure_op=" : "op=") + info.name);
   }
   return settings;
 }

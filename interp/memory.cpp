@@ -165,8 +165,7 @@ size_t Memory::fill(size_t argument, Type element) {
     const Number number = given.values[i];
     const std::optional<Word> word = encode(number, mixed ? cell_type(element, number) : element);
     if (!word) return i;
-    const uint64_t bits = zero_extend(static_cast<uint64_t>(*word), element.width());
-    copy(&block.bytes[i * stride_of(element)], &bits, element.width());
+    write_word(&block.bytes[i * block.stride], *word, element.width());
   }
   return given.values.size();
 }
@@ -273,8 +272,7 @@ void Memory::set_global(const Argument& given) {
       graph.fail(kNoNode, fmt::format("the run gives {} for {}, which is no {}", number.text(),
                                       global.name, global.element.text()));
     }
-    const uint64_t bits = zero_extend(static_cast<uint64_t>(*word), global.element.width());
-    copy(cell, &bits, global.element.width());
+    write_word(cell, *word, global.element.width());
     cell += stride_of(global.element);
   }
 }
@@ -289,8 +287,7 @@ void Memory::add_global(size_t index) {
   block.bytes.resize(global.count * stride);
   for (size_t i = 0; i < std::min<size_t>(global.initial.size(), global.count); ++i) {
     const Word word = number_word(global.element, global.initial[i]);
-    const uint64_t bits = zero_extend(static_cast<uint64_t>(word), global.element.width());
-    copy(&block.bytes[i * stride], &bits, global.element.width());
+    write_word(&block.bytes[i * stride], word, global.element.width());
   }
 }
 

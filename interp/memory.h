@@ -93,6 +93,10 @@ class Memory {
   static void copy(void* to, const void* from, unsigned width) {
     width == 32 ? std::memcpy(to, from, 4) : std::memcpy(to, from, (width + 7) / 8);
   }
+  static void write_word(uint8_t* to, Word word, unsigned width) {
+    const uint64_t bits = zero_extend(static_cast<uint64_t>(word), width);
+    copy(to, &bits, width);
+  }
   static Word read_word(const uint8_t* from, unsigned width) {
     uint64_t bits = 0;
     copy(&bits, from, width);

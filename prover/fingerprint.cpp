@@ -81,8 +81,7 @@ std::string fingerprint(std::span<const Phase> phases,
                         std::span<const std::shared_ptr<const Example>> examples,
                         const OpTable& ops) {
   Writer writer(ops);
-  for (size_t op = OpTable::shipped()->size(); op < ops.size(); ++op)
-    writer.add(static_cast<Op>(op));
+  for (const OpInfo& info : ops.added()) writer.add(info.op);
   for (const auto& example : examples) writer.add(example->place);
   for (const Phase& phase : phases) {
     writer.add(phase.name, phase.place, phase.before, phase.after, phase.once, phase.chooses,

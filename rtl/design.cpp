@@ -28,12 +28,12 @@ std::vector<std::vector<Op>> units_of(const Design& design, const Tile& tile) {
   };
   std::vector<std::string> names;
   std::vector<std::vector<Op>> units;
-  for (size_t index = 0; index < ops.size(); ++index) {
-    const Op op = static_cast<Op>(index);
-    if (!tile.runs(ops[op]) || !design.array.offers(ops[op])) continue;
+  for (const OpInfo& info : ops) {
+    const Op op = info.op;
+    if (!tile.runs(info) || !design.array.offers(info)) continue;
     if (op >= Op::initial && op < Op::first_declared) continue;  // those of steering form
-    if (!ops[op].table.empty() && is_too_wide(op)) continue;
-    if (std::ranges::any_of(ops[op].body, is_too_wide, &BodyStep::op)) continue;
+    if (!info.table.empty() && is_too_wide(op)) continue;
+    if (std::ranges::any_of(info.body, is_too_wide, &BodyStep::op)) continue;
     const std::optional<Op> host =
         getenv("NOSHARE")
             ? std::nullopt

@@ -205,13 +205,12 @@ Operators generate_operators(const OpTable& ops, const std::string& unit,
   Operators operators;
   std::map<int, std::string> labels;
   std::vector<std::string> names;
-  for (size_t index = 0; index < ops.size(); ++index) {
-    const Op op = static_cast<Op>(index);
-    if (!is_primitive(ops, op) || ops[op].units.back() != unit) continue;
-    if (shape.stages > 1 && !can_pipeline(op)) continue;
-    labels[static_cast<int>(names.size())] = "OP_" + ops[op].name;
-    names.push_back(ops[op].name);
-    operators.ops.push_back(op);
+  for (const OpInfo& info : ops) {
+    if (!is_primitive(ops, info.op) || info.units.back() != unit) continue;
+    if (shape.stages > 1 && !can_pipeline(info.op)) continue;
+    labels[static_cast<int>(names.size())] = "OP_" + info.name;
+    names.push_back(info.name);
+    operators.ops.push_back(info.op);
   }
   std::map<int, std::string> sizes;
   for (const unsigned each : kWidths) sizes[*size_of(each)] = fmt::format("BITS_{}", each);

@@ -107,15 +107,10 @@ AliasSets::AliasSets(const Graph& graph, const Aliasing& assumed)
     pending.push_back(id);
   };
   const auto pass_on = [&](NodeId id) {
-    const bool branch = graph[id].op == Op::br || graph[id].op == Op::cond_br;
-    if (!branch && !passes_address(graph.info(id))) return;
-    NodeId target = branch ? kNoNode : id;
-    for (const Value value : graph.operands(id)) {
-      if (branch && graph.op(value) == Op::block) {
-        target = value.node();
-      } else if (target != kNoNode) {
-        widen(branch ? ++target : target, behind(value));
-      }
+    if (graph[id].op == Op::br || graph[id].op == Op::cond_br) {
+      graph.for_each_passed(id, [&](Value value, NodeId to) { widen(to, behind(value)); });
+    } else if (passes_address(graph.info(id))) {
+      for (const Value value : graph.operands(id)) widen(id, behind(value));
     }
   };
   const auto settle = [&] {

@@ -173,6 +173,17 @@ class Graph : public GraphHeader {
     return {const_cast<Value*>(all.data()), all.size()};
   }
   Value operand(NodeId id, size_t index) const { return operands(id)[index]; }
+  /// Calls `visit(value, parameter)` with what a branch passes. Parameters follow their block.
+  void for_each_passed(NodeId id, auto visit) const {
+    NodeId parameter = kNoNode;
+    for (const Value value : operands(id)) {
+      if (op(value) == Op::block) {
+        parameter = value.node();
+      } else if (parameter != kNoNode) {
+        visit(value, ++parameter);
+      }
+    }
+  }
   /// `values` must not point into this graph.
   void set_operands(NodeId id, std::span<const Value> values);
 
@@ -189,6 +200,10 @@ class Graph : public GraphHeader {
   Value boolean(bool value) { return intern(Immediate::of_boolean(value)); }
   Value keyword(std::string_view word) { return intern(Immediate::of_keyword(Symbol(word))); }
   Value argument(uint32_t n) { return intern(Immediate::of_argument(arguments[n], n)); }
+  Value add_argument(Type type) {
+    arguments.push_back(type);
+    return argument(static_cast<uint32_t>(arguments.size() - 1));
+  }
   const Immediate& immediate(Value value) const { return immediates_[value.pool_index()]; }
   /// The whole pool, by Value::pool_index.
   const std::vector<Immediate>& immediates() const { return immediates_; }

@@ -134,7 +134,7 @@ void OpTable::add_table(std::string_view text) {
 
 Op OpTable::add(OpInfo info) {
   if (ops_.size() >= UINT16_MAX) throw Error("more than 65,535 ops are declared");
-  const auto op = static_cast<Op>(ops_.size());
+  const Op op = info.op = static_cast<Op>(ops_.size());
   if (info.spelling.empty()) info.spelling = "neura." + info.name;
   if (op == Op::loop_control) info.parent = 0;
   for (Slot& slot : info.slots) {
@@ -161,8 +161,8 @@ std::optional<Op> OpTable::find_spelled(std::string_view spelling) const {
 
 std::vector<std::string> OpTable::names() const {
   std::vector<std::string> all;
-  for (size_t op = 0; op < ops_.size(); ++op) {
-    if (!is_internal(static_cast<Op>(op))) all.push_back(ops_[op].name);
+  for (const OpInfo& info : ops_) {
+    if (!is_internal(info.op)) all.push_back(info.name);
   }
   return all;
 }

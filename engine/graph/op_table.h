@@ -96,6 +96,7 @@ struct BodyStep {
 struct OpInfo {
   std::string name;      // in rules
   std::string spelling;  // in MLIR
+  Op op = Op::dead;      // which its table gives it
   std::vector<Slot> slots;
   bool variadic = false;  // the last slot stands for any number of operands
   Sort result = Sort::none;
@@ -151,6 +152,10 @@ class OpTable {
 
   const OpInfo& operator[](Op op) const { return ops_[static_cast<size_t>(op)]; }
   size_t size() const { return ops_.size(); }
+  auto begin() const { return ops_.begin(); }
+  auto end() const { return ops_.end(); }
+  /// Those that rule files have added to the shipped ones.
+  std::span<const OpInfo> added() const { return std::span(ops_).subspan(shipped()->size()); }
   std::optional<Op> find(std::string_view name) const;
   /// The first op with this MLIR name.
   std::optional<Op> find_spelled(std::string_view spelling) const;

@@ -21,9 +21,8 @@ constexpr size_t kCountLookAhead = 32;  // a large graph is not in the cache
 void UseCounts::recount() {
   const NodeId size = graph_.size();
   counts_.assign(size, 0);
-  std::vector<uint8_t> pinned(graph_.ops->size());
-  for (size_t op = 0; op < pinned.size(); ++op)
-    pinned[op] = (*graph_.ops)[static_cast<Op>(op)].pinned;
+  std::vector<uint8_t> pinned;
+  for (const OpInfo& info : *graph_.ops) pinned.push_back(info.pinned);
   const auto is_pinned = [&](NodeId id) { return pinned[static_cast<size_t>(graph_[id].op)] != 0; };
 
   // Users mostly come after what they use, so one backward scan reaches nearly everything.

@@ -55,16 +55,12 @@ std::vector<std::string> property_names() {
 std::vector<Op> members_of(const OpForm& form, const OpTable& ops) {
   std::vector<Op> members = form.ops;
   if (form.properties == 0) return members;
-  std::vector<bool> known(ops.size());
-  for (const Op op : members) {
-    if (static_cast<size_t>(op) < known.size()) known[static_cast<size_t>(op)] = true;
-  }
-  for (size_t index = 0; index < ops.size(); ++index) {
-    const OpInfo& info = ops[static_cast<Op>(index)];
-    if (known[index] || info.units.empty() || info.results != 1) continue;
+  for (const OpInfo& info : ops) {
+    if (info.units.empty() || info.results != 1 || std::ranges::count(form.ops, info.op) != 0)
+      continue;
     for (size_t i = 0; i < std::size(kProperties); ++i) {
       if ((form.properties >> i & 1U) == 0 || !kProperties[i].holds(ops, info)) continue;
-      members.push_back(static_cast<Op>(index));
+      members.push_back(info.op);
       break;
     }
   }

@@ -134,8 +134,7 @@ class Splitter {
       if (value.is_wire()) return cfg_.new_variable(kHalf);
       Graph& pool = cfg_.pool;
       pool.pointees.push_back(fmt::format("half {} of {}", half, pool.immediate(value).bits));
-      pool.arguments.push_back(kHalf);
-      return pool.argument(static_cast<uint32_t>(pool.arguments.size() - 1));
+      return pool.add_argument(kHalf);
     };
     if (is_new) entry->second = {make(0), make(1)};
     return entry->second;

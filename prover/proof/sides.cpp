@@ -97,8 +97,7 @@ Side make_side(const Instance& instance, std::span<const ItemId> arguments,
   Side side{Graph(instance.ops), std::vector<Value>(instance.items.size()), std::move(ops)};
   side.graph.form = instance.flow == Flow::tokens ? Form::steering : Form::predicate;
   for (const ItemId id : arguments) {
-    side.graph.arguments.push_back(instance.items[id].type);
-    side.values[id] = side.graph.argument(static_cast<uint32_t>(side.graph.arguments.size() - 1));
+    side.values[id] = side.graph.add_argument(instance.items[id].type);
   }
   append_ops(instance, side.ops,
              std::span(instance.replacements).first(after ? instance.replacements.size() : 0),

@@ -187,9 +187,8 @@ Value add_gaps(Graph& graph, Value round) {
 Graph with_fixed_inputs(Graph graph) {
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (graph[id].op != Op::input) continue;
-    graph.arguments.push_back(graph[id].type);
     graph[id].op = Op::constant;
-    graph.operands(id)[0] = graph.argument(static_cast<uint32_t>(graph.arguments.size() - 1));
+    graph.operands(id)[0] = graph.add_argument(graph[id].type);
   }
   return graph;
 }
@@ -251,10 +250,7 @@ void try_programs(const RuleSet& rules, const RuleSet& pipeline,
 Graph close_example(const Graph& graph, const Graph& original, Closing closing) {
   if (closing == Closing::fixed) return with_fixed_inputs(graph);
   Graph closed = graph.empty_copy();
-  const auto new_array = [&] {
-    closed.arguments.push_back(Type::pointer());
-    return closed.argument(static_cast<uint32_t>(closed.arguments.size() - 1));
-  };
+  const auto new_array = [&] { return closed.add_argument(Type::pointer()); };
   std::map<uint64_t, Value> arrays;
   for (NodeId id = 0; id < original.size(); ++id) {
     if (original[id].op == Op::input) arrays[name_of(original, id)] = new_array();

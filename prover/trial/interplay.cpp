@@ -22,8 +22,7 @@ Value leaf(const Item& item, const Variation& variation, Random& random, Graph& 
         variation.numbers[random.below(variation.numbers.size())].as(item.type);
     if (number.type == item.type) return graph.intern(number);
   }
-  graph.arguments.push_back(item.type);
-  return graph.argument(static_cast<uint32_t>(graph.arguments.size() - 1));
+  return graph.add_argument(item.type);
 }
 
 /// How many users outside the pattern the item gets.

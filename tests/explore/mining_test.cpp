@@ -49,6 +49,17 @@ TEST_CASE("a recurrence can become the state of a unit") {
   CHECK(explore::keep_proved_spellings(*running, {}));
 }
 
+TEST_CASE("a load and its counter can become a unit that streams") {
+  std::vector<MinedUnit> units = units_in({R"(i, more = loop_control(go, "increment", 0, n, 1)
+                                              sel(more, load_indexed(p, i), z))"},
+                                          2);
+  const auto stream = std::ranges::find(units, "stream_load", &MinedUnit::name);
+  REQUIRE(stream != units.end());
+  CHECK(stream->body ==
+        R"({ v1, r = loop_control(a, "increment", b, c, 1); s = load_indexed(d, v1) })");
+  CHECK(explore::keep_proved_spellings(*stream, {}));
+}
+
 TEST_CASE("spellings of one function are one unit, with a proved rule for each") {
   std::vector<MinedUnit> units =
       units_in({R"(sel(icmp(x, y, "slt"), x, y))", R"(sel(icmp(x, y, "sgt"), y, x))",

@@ -89,6 +89,13 @@ TEST_CASE("globals and local arrays are memory of the run") {
         "1099511627776");
 }
 
+TEST_CASE("a global that starts as true holds the byte 1") {
+  Sketch g({});
+  g.globals.push_back({"flag", i1, 1, {1}});
+  g.give(g(Op::load, i8, {g.intern({Immediate::Kind::global, ptr, 0})}));
+  CHECK(g.answer("[]") == "1");
+}
+
 TEST_CASE("array arguments can overlap") {
   Sketch g({ptr, ptr});
   g.aliasing.may_overlap = true;
