@@ -25,9 +25,10 @@ constexpr double kRounds = 6;
 constexpr size_t kUnitsPerRound = 16;
 constexpr double kOpsPerRound = 4000;  // in the kernels that its new units have compiled again
 constexpr size_t kPartneredPerRound = 4;
-constexpr double kLeastGain = 0.002;   // in the logarithm of the mean; less is the mapper's luck
-constexpr double kLeastPrice = 0.001;  // as a share of the area, so that free upgrades compare
-constexpr double kLeastYield = 0.2;    // as a share of the round's best, or it waits for the next
+constexpr double kShareOfOneStep = 0.5;  // of the budget, that spare tiles for a unit may take
+constexpr double kLeastGain = 0.002;     // in the logarithm of the mean; less is the mapper's luck
+constexpr double kLeastPrice = 0.001;    // as a share of the area, so that free upgrades compare
+constexpr double kLeastYield = 0.2;      // as a share of the round's best, or it waits for the next
 
 struct UpgradeTrial {
   Upgrade upgrade;
@@ -111,6 +112,12 @@ class BudgetSearch {
     try {
       step.design = upgrade.apply(std::move(step.design));
       price(step);
+      for (const Upgrade::Change& leaner : upgrade.leaner) {
+        const double share = kShareOfOneStep * (most_area_ - steps_[0].area);
+        if (step.area <= std::min(most_area_, now().area + share)) break;
+        step.design = leaner(now().design);
+        price(step);
+      }
     } catch (const Error&) {
       return std::nullopt;
     }
@@ -131,8 +138,9 @@ class BudgetSearch {
     std::vector<Upgrade> chosen;
     double ops_left = kOpsPerRound * workload_.options.compile.map.effort;
     const auto offer = [&](const std::vector<Prospect>& units) {
+      if (units.empty()) return;
       Upgrade upgrade = upgrades_.of_new_units(units);
-      if (units.empty() || useless_.contains(upgrade.name)) return;
+      if (useless_.contains(upgrade.name)) return;
       for (const size_t k : upgrade.kernels) ops_left -= static_cast<double>(now().measured[k].ops);
       chosen.push_back(std::move(upgrade));
     };

@@ -71,7 +71,7 @@ MinedUnit unit_of(std::vector<const MinedShape*> group) {
   group.resize(std::min(group.size(), group[0]->is_cone ? 1 : kMostSpellings));
   const MinedShape& first = *group[0];
   MinedUnit unit{name_of(first.shape), body_of(first.shape)};
-  unit.is_cone = first.is_cone;
+  unit.is_forced = unit.is_cone = first.is_cone;
   for (const MinedShape* seen : group) {
     unit.spellings.push_back({pattern_of(seen->shape),
                               paired(first.behaviour.results, seen->behaviour.results, result_name),
@@ -110,7 +110,9 @@ std::string MinedUnit::rules() const {
       body.starts_with('{')
           ? fmt::format("op {}({}) -> ({}) {}\n", name, own.operands, own.results, body)
           : fmt::format("op {}({}) = {}\n", name, own.operands, body);
-  text += fmt::format("\nphase {}{} {{\n", name, is_cone ? "" : " choose");
+  // Forced units share a phase, as one may be built on another.
+  const std::string phase = is_forced ? "mined_units after arithmetic" : name + " choose";
+  text += fmt::format("\nphase {} {{\n", is_cone ? name : phase);
   for (size_t i = 0; i < spellings.size(); ++i) {
     const auto& [pattern, results, operands, is_body] = spellings[i];
     text += is_body ? fmt::format("  fuse {}\n", name)

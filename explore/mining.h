@@ -23,11 +23,12 @@ struct MinedUnit {
   std::string body;
   std::vector<Spelling> spellings;  // the first is that of the body, and the commonest
   std::vector<Op> parts;
-  bool is_cone = false;  // it is fused before the shipped rules take its parts, as users' ops are
+  bool is_cone = false;    // it is fused before the shipped rules take its parts, as users' ops are
+  bool is_forced = false;  // it is fused wherever it matches, and not by choice
   size_t occurrences = 0;
   std::set<size_t> graphs;  // in which it occurs
 
-  /// The op and a phase that `compile` applies where it pays.
+  /// The op, and a phase that puts it into graphs.
   std::string rules() const;
   /// Whether its rules name that other op.
   bool is_built_on(const std::string& op) const;

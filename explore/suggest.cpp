@@ -129,6 +129,8 @@ class Screen {
     const std::string yaml = to_yaml(design_.array, *ops_);
     for_each_job(all.size(), [&](size_t i) {
       all[i].unit = std::move(units[i]);
+      // The search for choices would reach only a few of the copies in an unrolled body.
+      all[i].unit.is_forced |= design_.array.capabilities.sequencer.has_value();
       try {
         estimate(all[i], yaml);
       } catch (const Error&) {

@@ -142,17 +142,20 @@ std::vector<Upgrade> Upgrades::of_hardware(const ArrayDesign& design,
 }
 
 Upgrade Upgrades::of_new_units(const std::vector<Prospect>& prospects) const {
-  const auto apply = [prospects, this](ArrayDesign design) {
-    for (const Prospect& prospect : prospects) {
-      design = workload_.with_op(std::move(design), prospect.unit);
-      const std::string name = design.units.back().name;
-      // The bodies that a sequencer allows leave no room for a unit that is busy in every slot.
-      const size_t tiles = prospect.tiles * (design.array.capabilities.sequencer ? 2 : 1);
-      design = with_tiles(std::move(design), name, std::max(tiles, kFewestTiles));
-    }
-    return design;
+  const auto on = [&](size_t tiles) {
+    return [=, this](ArrayDesign design) {
+      for (const Prospect& prospect : prospects) {
+        design = workload_.with_op(std::move(design), prospect.unit);
+        const std::string name = design.units.back().name;
+        design = with_tiles(std::move(design), name, std::max(prospect.tiles, tiles));
+      }
+      return design;
+    };
   };
-  Upgrade upgrade{"add", apply};
+  // Unrolled bodies fill the array, so a unit that some tiles lack costs routes and slots.
+  size_t tiles = prospects.at(0).unit.is_forced ? given_.tile_count() : kFewestTiles;
+  Upgrade upgrade{"add", on(tiles)};
+  while ((tiles /= 2) >= kFewestTiles) upgrade.leaner.emplace_back(on(tiles));
   for (const Prospect& prospect : prospects) {
     upgrade.name += ' ' + prospect.unit.body;
     upgrade.kernels.insert(prospect.kernels.begin(), prospect.kernels.end());

@@ -8,9 +8,12 @@
 namespace graft::explore {
 
 struct Upgrade {
-  std::string name;                               // "add loop_control on 2 tiles"
-  std::function<ArrayDesign(ArrayDesign)> apply;  // throws an Error if it cannot
-  std::set<size_t> kernels;                       // that it may change
+  using Change = std::function<ArrayDesign(ArrayDesign)>;  // throws an Error if it cannot
+
+  std::string name;  // "add loop_control on 2 tiles"
+  Change apply;
+  std::set<size_t> kernels;    // that it may change
+  std::vector<Change> leaner;  // the same on ever fewer tiles, for when it is dear
 };
 
 class Upgrades {

@@ -35,9 +35,7 @@ std::vector<std::vector<Op>> units_of(const Design& design, const Tile& tile) {
     if (!info.table.empty() && is_too_wide(op)) continue;
     if (std::ranges::any_of(info.body, is_too_wide, &BodyStep::op)) continue;
     const std::optional<Op> host =
-        getenv("NOSHARE")
-            ? std::nullopt
-            : shared_primitive(ops, op, design.parameters.width, design.array.latencies);
+        shared_primitive(ops, op, design.parameters.width, design.array.latencies);
     const bool shares = host && std::ranges::count(names, ops[*host].units.back()) != 0;
     const size_t unit = intern(names, ops[shares ? *host : op].units.back());
     units.resize(names.size());
