@@ -22,6 +22,7 @@ namespace graft::explore {
 namespace {
 
 constexpr double kRounds = 6;
+constexpr double kRoundsOfStages = 4;  // whose compiles take much longer
 constexpr size_t kUnitsPerRound = 16;
 constexpr double kOpsPerRound = 4000;  // in the kernels that its new units have compiled again
 constexpr size_t kPartneredPerRound = 4;
@@ -49,7 +50,8 @@ class BudgetSearch {
 
   std::vector<DesignStep> run() {
     remove_unused(budget_.removes_unused);
-    const auto rounds = static_cast<int>(std::ceil(kRounds * workload_.options.compile.map.effort));
+    const double most = now().design.array.capabilities.sequencer ? kRoundsOfStages : kRounds;
+    const auto rounds = static_cast<int>(std::ceil(most * workload_.options.compile.map.effort));
     for (round_ = 1; round_ <= rounds; ++round_) {
       const size_t before = steps_.size();
       is_short_of_area_ = false;

@@ -23,6 +23,7 @@ struct MinedUnit {
   std::string body;
   std::vector<Spelling> spellings;  // the first is that of the body, and the commonest
   std::vector<Op> parts;
+  size_t ports = 0;        // its operands and results
   bool is_cone = false;    // it is fused before the shipped rules take its parts, as users' ops are
   bool is_forced = false;  // it is fused wherever it matches, and not by choice
   size_t occurrences = 0;

@@ -129,13 +129,16 @@ class Screen {
     const std::string yaml = to_yaml(design_.array, *ops_);
     for_each_job(all.size(), [&](size_t i) {
       all[i].unit = std::move(units[i]);
-      // The search for choices would reach only a few of the copies in an unrolled body.
-      all[i].unit.is_forced |= design_.array.capabilities.sequencer.has_value();
       try {
         estimate(all[i], yaml);
       } catch (const Error&) {
         all[i].gain = 0;  // the rule language cannot say it
       }
+      if (!design_.array.capabilities.sequencer) return;
+      // The search for choices would reach only a few of the copies in an unrolled body.
+      all[i].unit.is_forced = true;
+      // Routes are scarce in such a body, and a unit with few ports recurs in more kernels.
+      all[i].gain /= std::pow(all[i].unit.ports, 2);
     });
     std::erase_if(all, [](const Prospect& prospect) { return prospect.gain <= 0; });
     std::ranges::stable_sort(all, {}, [](const Prospect& prospect) {
