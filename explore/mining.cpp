@@ -71,7 +71,7 @@ MinedUnit unit_of(std::vector<const MinedShape*> group) {
   group.resize(std::min(group.size(), group[0]->is_cone ? 1 : kMostSpellings));
   const MinedShape& first = *group[0];
   MinedUnit unit{name_of(first.shape), body_of(first.shape)};
-  unit.is_forced = unit.is_cone = first.is_cone;
+  unit.is_cone = first.is_cone;
   unit.ports = first.behaviour.inputs.size() + first.behaviour.results.size();
   for (const MinedShape* seen : group) {
     unit.spellings.push_back({pattern_of(seen->shape),

@@ -25,7 +25,7 @@ struct MinedUnit {
   std::vector<Op> parts;
   size_t ports = 0;        // its operands and results
   bool is_cone = false;    // it is fused before the shipped rules take its parts, as users' ops are
-  bool is_forced = false;  // it is fused wherever it matches, and not by choice
+  bool is_forced = false;  // it is fused wherever it matches, even if it is no cone
   size_t occurrences = 0;
   std::set<size_t> graphs;  // in which it occurs
 

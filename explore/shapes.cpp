@@ -14,6 +14,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/analysis/users.h"
 #include "engine/graph/expand.h"
 
 namespace graft::explore {
@@ -86,7 +87,8 @@ class Extractor {
     for (size_t i = 0; i < operands.size(); ++i) {
       // A unit that counts serves any loop of its direction and step.
       const bool is_loop_input = graph_[id].op == Op::loop_control && i != 1 && i != 4;
-      operands[i] = is_loop_input ? shape_.graph.add_argument(graph_.type(operands[i])) : copy(operands[i]);
+      operands[i] =
+          is_loop_input ? shape_.graph.add_argument(graph_.type(operands[i])) : copy(operands[i]);
     }
     return operands;
   }
@@ -119,16 +121,11 @@ class Extractor {
 class ShapeFinder {
  public:
   explicit ShapeFinder(const Graph& graph)
-      : graph_(graph), users_(graph.size()), neighbours_(graph.size()) {
+      : graph_(graph), users_(graph), neighbours_(graph.size()) {
     for (NodeId id = 0; id < graph.size(); ++id) {
-      for (const Value value : graph.operands(id)) {
-        if (value.is_wire()) users_[value.node()].push_back(id);
-      }
-    }
-    for (NodeId id = 0; id < graph.size(); ++id) {
-      for (const NodeId user : users_[id]) {
+      for (const NodeId user : users_.of(id)) {
         connect(id, user);
-        for (const NodeId other : users_[id]) {
+        for (const NodeId other : users_.of(id)) {
           if (has_same_operands(user, other)) connect(user, other);
         }
       }
@@ -222,7 +219,8 @@ class ShapeFinder {
     const auto is_inside = [&](Value value) {
       return value.is_wire() && holds(members, value.node());
     };
-    if (std::ranges::count_if(members, counts) > 1 || std::ranges::none_of(users_[loop], streams) ||
+    if (std::ranges::count_if(members, counts) > 1 ||
+        std::ranges::none_of(users_.of(loop), streams) ||
         std::ranges::any_of(graph_.operands(loop), is_inside)) {
       return false;
     }
@@ -234,7 +232,7 @@ class ShapeFinder {
     std::set<NodeId> downstream;  // outside the set; ids rise along wires
     for (NodeId id = members.front(); id <= members.back(); ++id) {
       if (!holds(members, id) && !downstream.contains(id)) continue;
-      for (const NodeId user : users_[id]) {
+      for (const NodeId user : users_.of(id)) {
         if (graph_[user].op == Op::prev) continue;
         assert(user > id);
         if (!holds(members, user)) downstream.insert(user);
@@ -249,9 +247,9 @@ class ShapeFinder {
     const auto is_inside = [&](NodeId id) { return holds(members, id); };
     Members all = members;
     for (const NodeId member : members) {
-      for (const NodeId user : users_[member]) {
-        const bool is_state = graph_[user].op == Op::prev && !users_[user].empty() &&
-                              std::ranges::all_of(users_[user], is_inside);
+      for (const NodeId user : users_.of(member)) {
+        const bool is_state = graph_[user].op == Op::prev && !users_.of(user).empty() &&
+                              std::ranges::all_of(users_.of(user), is_inside);
         if (is_state && !holds(all, user)) all = joined(all, user);
       }
     }
@@ -264,7 +262,7 @@ class ShapeFinder {
     bool stores = false;
     for (const NodeId id : members) {
       stores |= graph_.info(id).writes;
-      if (graph_.info(id).writes || std::ranges::any_of(users_[id], is_outside))
+      if (graph_.info(id).writes || std::ranges::any_of(users_.of(id), is_outside))
         results.push_back(id);
     }
     if (results.empty() || results.size() > (stores ? 1 : most_results)) return;
@@ -273,7 +271,7 @@ class ShapeFinder {
   }
 
   const Graph& graph_;
-  std::vector<std::vector<NodeId>> users_;
+  const Users users_;
   std::vector<std::set<NodeId>> neighbours_;
   std::vector<Shape> shapes_;
 };

@@ -167,10 +167,7 @@ std::vector<Upgrade> Upgrades::savings(const ArrayDesign& design,
                                        const Measurements& measured) const {
   std::vector<Upgrade> all;
   for (const std::string& unit : known_units(*workload_.rulebook(design).ops())) {
-    size_t added = 0;
-    for (size_t id = 0; id < given_.tiles.size(); ++id) {
-      added += design.array.tiles[id].has(unit) && !given_.tiles[id].has(unit) ? 1 : 0;
-    }
+    const int added = design.array.tiles_with(unit) - given_.tiles_with(unit);
     if (added < 2) continue;
     const auto apply = [unit, added, this](ArrayDesign fewer) {
       size_t left = added / 2;

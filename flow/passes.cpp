@@ -55,11 +55,6 @@ constexpr Pass kPasses[] = {
 
 std::span<const Pass> all_passes() { return kPasses; }
 
-const Pass* find_pass(std::string_view name) {
-  const Pass* pass = std::ranges::find(kPasses, name, &Pass::name);
-  return pass != std::end(kPasses) ? pass : nullptr;
-}
-
 bool run_passes(const PassList& passes, Cfg& cfg, const PassOptions& options) {
   bool any = false;
   for (const PassStep& step : passes) {

@@ -52,8 +52,6 @@ struct Pass {
 };
 
 std::span<const Pass> all_passes();
-/// Null if there is none of this name.
-const Pass* find_pass(std::string_view name);
 
 struct PassStep {
   const Pass* pass = nullptr;

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <cassert>
 #include <exception>
-#include <numeric>
 #include <vector>
 
 #ifdef GRAFT_THREAD_SANITIZER
@@ -81,14 +80,7 @@ void for_each_in_order(size_t jobs, const std::function<void(size_t, size_t)>& p
     take(0, 0);
     return;
   }
-  struct Ticket {
-    size_t job = 0;
-    size_t slot = 0;
-    std::exception_ptr failure;
-  };
-  std::mutex mutex;
-  std::vector<size_t> free_slots(kSlots);  // a stack, as the last buffer is still in the cache
-  std::iota(free_slots.begin(), free_slots.end(), 0);
+  std::array<std::exception_ptr, kSlots> failures;  // of preparing
   size_t started = 0;
   std::atomic<bool> goes_on = true;
   std::exception_ptr failure;
@@ -105,27 +97,22 @@ void for_each_in_order(size_t jobs, const std::function<void(size_t, size_t)>& p
   };
   const auto start = [&](tbb::flow_control& flow) {
     if (started == jobs || !goes_on) flow.stop();
-    const std::lock_guard lock(mutex);
-    Ticket ticket{started++, free_slots.back()};
-    free_slots.pop_back();
-    return ticket;
+    return started++;
   };
-  const auto work = [&](Ticket ticket) {
-    attempt(ticket.failure, [&] { prepare(ticket.job, ticket.slot); });
-    return ticket;
+  const auto work = [&](size_t job) {
+    attempt(failures[job % kSlots], [&] { prepare(job, job % kSlots); });
+    return job;
   };
-  const auto finish = [&](const Ticket& ticket) {
-    if (goes_on) failure = ticket.failure;
-    if (!failure) attempt(failure, [&] { goes_on = take(ticket.job, ticket.slot); });
+  const auto finish = [&](size_t job) {
+    if (goes_on) failure = failures[job % kSlots];
+    if (!failure) attempt(failure, [&] { goes_on = take(job, job % kSlots); });
     if (failure) goes_on = false;
-    const std::lock_guard lock(mutex);
-    free_slots.push_back(ticket.slot);
   };
   steps.leave();
   using enum tbb::filter_mode;
-  tbb::parallel_pipeline(kSlots, tbb::make_filter<void, Ticket>(serial_in_order, start) &
-                                     tbb::make_filter<Ticket, Ticket>(parallel, work) &
-                                     tbb::make_filter<Ticket, void>(serial_in_order, finish));
+  tbb::parallel_pipeline(kSlots, tbb::make_filter<void, size_t>(serial_in_order, start) &
+                                     tbb::make_filter<size_t, size_t>(parallel, work) &
+                                     tbb::make_filter<size_t, void>(serial_in_order, finish));
   steps.enter();
   if (failure) std::rethrow_exception(failure);
 }

@@ -33,7 +33,7 @@ void for_each_run(size_t items, const RunWork& work, size_t length = kRunLength)
 
 /// At most so many jobs lie between `prepare` and `take`. Each of them has a slot below this, which
 /// names its buffer.
-inline constexpr size_t kSlots = 32;
+inline constexpr size_t kSlots = 8;
 
 /// Calls `prepare` with each number below `jobs`, in parallel, and then `take`: in order, one at a
 /// time, and only until it returns false.

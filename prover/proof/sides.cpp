@@ -96,9 +96,8 @@ Side make_side(const Instance& instance, std::span<const ItemId> arguments,
                std::vector<InstanceOp> ops, bool after) {
   Side side{Graph(instance.ops), std::vector<Value>(instance.items.size()), std::move(ops)};
   side.graph.form = instance.flow == Flow::tokens ? Form::steering : Form::predicate;
-  for (const ItemId id : arguments) {
+  for (const ItemId id : arguments)
     side.values[id] = side.graph.add_argument(instance.items[id].type);
-  }
   append_ops(instance, side.ops,
              std::span(instance.replacements).first(after ? instance.replacements.size() : 0),
              side.graph, side.values);

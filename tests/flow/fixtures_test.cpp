@@ -53,7 +53,8 @@ TEST_CASE("each pass turns its fixture into the expected graph, which computes t
     const Source source = read_source(stem + ".before.mlir");
     const Graph before = read_module(source).functions[0].graph;
     loops::Cfg cfg(before);
-    if (pass.name != "index_pointers") find_pass("index_pointers")->run(cfg, {});
+    if (pass.name != "index_pointers")
+      std::ranges::find(all_passes(), "index_pointers", &Pass::name)->run(cfg, {});
     give_plans(cfg, source.text);
     CHECK(pass.run(cfg, {.has_stages = true}));
     Graph after = cfg.to_graph(true);

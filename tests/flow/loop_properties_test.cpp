@@ -29,7 +29,7 @@ void check_passes(const Graph& graph, std::vector<Run> runs, int factor, Counts&
     for (loops::Block& block : cfg.blocks) {
       block.mark.plan = {.unroll = factor, .slides = true, .offsets = true, .unswitched = true};
     }
-    find_pass(name)->run(cfg, {.has_stages = true});
+    std::ranges::find(all_passes(), name, &Pass::name)->run(cfg, {.has_stages = true});
     REQUIRE(check_runs(cfg.to_graph(factor % 2 == 0), nullptr, runs).failure.value_or("") == "");
   }
   for (const LoopEvent& event : cfg.events) ++counts[event.pass];

@@ -90,7 +90,7 @@ TEST_CASE("globals and local arrays are memory of the run") {
 }
 
 TEST_CASE("a global that starts as true holds the byte 1") {
-  Sketch g({});
+  Sketch g(std::vector<Type>{});
   g.globals.push_back({"flag", i1, 1, {1}});
   g.give(g(Op::load, i8, {g.intern({Immediate::Kind::global, ptr, 0})}));
   CHECK(g.answer("[]") == "1");

@@ -8,4 +8,5 @@ tile_defaults:
   num_registers: 28
   fu_types: [add, mul, div, fadd, fmul, fdiv, logic, cmp, sel, type_conv, shift, fadd_fadd,
              fmul_fadd, grant, loop_control, phi, constant, return, math, mem, mem_indexed,
-             running_sum, sum_and_gap, primes, weigh, bump, clamp_to_byte, scaled_product, pick, stream]
+             running_sum, sum_and_gap, primes, weigh, bump, clamp_to_byte, scaled_product,
+             half_gap, pick, stream]

@@ -196,7 +196,7 @@ TEST_CASE("a user's ops run on units that come from their bodies") {
   CHECK(returned("bump(gep(#p, 0), i); v = load(#p): i32", "[[5]]") == 26);
   for (const char* type : {"i8", "i32"}) {
     check_expressions(full_hardware(), type,
-                      {"clamp_to_byte(a)", "primes(a)", "scaled_product(a, b)",
+                      {"clamp_to_byte(a)", "primes(a)", "scaled_product(a, b)", "half_gap(a, b)",
                        R"(pick(a, b, "ugt"))", R"(pick(a, b, "sle"))"});
   }
   CHECK(returned("x, on = stream(#p, 1, 8); v = add(grant_predicate(x, on), i)",
@@ -210,6 +210,13 @@ TEST_CASE("an op that starts with a product shares the multiplier") {
                            &rtl::UnitOp::op) == 1);
   const std::string& text = unit->module.text;
   CHECK(text.find("  graft_ops_mul") == text.rfind("  graft_ops_mul"));
+}
+
+TEST_CASE("an op that starts with a sum of its first two operands shares the adder") {
+  const Hardware& hardware = full_hardware();
+  const auto unit = std::ranges::find(hardware.design.units, "add", &rtl::Unit::name);
+  CHECK(std::ranges::count(unit->ops, hardware.rules.ops()->find("half_gap").value(),
+                           &rtl::UnitOp::op) == 1);
 }
 
 TEST_CASE("what the hardware cannot hold is refused by name") {
