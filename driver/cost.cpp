@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <set>
 
 #include "arch/fit.h"
 #include "arch/search/problem.h"
@@ -34,13 +35,11 @@ std::vector<NodeId> critical_ops(const search::Problem& problem) {
     if (reach(edge) == longest[edge.to]) tight.emplace_back(edge.from, edge.to);
   }
   const auto component = strong_components(static_cast<uint32_t>(tasks.size()), tight);
-  std::vector<NodeId> critical;
+  std::set<NodeId> critical;
   for (const auto& [from, to] : tight) {
-    if (component[from] == component[to]) critical.push_back(tasks[to].node);
+    if (component[from] == component[to]) critical.insert(tasks[to].node);
   }
-  std::ranges::sort(critical);
-  critical.erase(std::unique(critical.begin(), critical.end()), critical.end());
-  return critical;
+  return {critical.begin(), critical.end()};
 }
 
 }  // namespace

@@ -28,6 +28,7 @@ constexpr double kWorthwhile = 0.97;  // of the cycles, for a plan that makes mo
 constexpr double kWorthFusing = 0.9;  // as that can rule out other steps
 constexpr int kMaxSplits = 400;
 constexpr size_t kMaxOpsOfOneFunction = 150;
+constexpr size_t kFewOps = 16;       // then filling and draining decide, which only a mapping shows
 constexpr double kLongestRun = 1e6;  // in cycles, that is made only to correct what is expected
 /// The rules try more ways for one function than for a stage, so it may gain so much yet.
 constexpr double kMarginOfOneFunction = 1.35;
@@ -66,9 +67,8 @@ class Search {
         chip_(array, ops) {}
 
   std::vector<Arrangement> run(const loops::Cfg& unchanged) {
-    const LoopPlans start = planner_.unrolled(options_.unroll.value_or(1));
-    if (!offer(arrange(start, has_stages_))) return {};
-    const bool was_small = ops_of(*best_) <= kMaxOpsOfOneFunction;
+    if (!offer(arrange(planner_.unrolled(options_.unroll.value_or(1)), has_stages_))) return {};
+    const size_t ops = ops_of(*best_);
     improve_nests();
     map_all(*best_);
     const double least = best_->cut.stages.empty() ? kNever : cycles(*best_);
@@ -82,7 +82,12 @@ class Search {
     // again.
     if (has_stages_ && ops_of(*best_) <= kMaxOpsOfOneFunction)
       add(arrange(best_->plan, false), kWorthwhile);
-    if (has_stages_ && was_small && start != best_->plan) add(arrange(start, false), kWorthwhile);
+    for (const int copies : {1, 2, 4}) {
+      if (!has_stages_ || ops > (copies == 1 ? kMaxOpsOfOneFunction : kFewOps)) break;
+      const LoopPlans plain = planner_.unrolled(options_.unroll.value_or(copies));
+      if (plain != best_->plan) add(arrange(plain, false), kWorthwhile);
+      if (options_.unroll) break;
+    }
     if (options_.unroll.value_or(1) == 1) {
       Arrangement given{{}, unchanged};
       cut(given);

@@ -9,14 +9,11 @@
 
 #include "arch/array.h"
 #include "support/parallel.h"
+#include "support/text.h"
 
 namespace graft::explore {
 
-std::string ArrayDesign::rules() const {
-  std::string text;
-  for (const MinedUnit& unit : units) text += fmt::format("\n{}", unit.rules());
-  return text;
-}
+std::string ArrayDesign::rules() const { return join_texts(units, &MinedUnit::rules, "\n"); }
 
 size_t Measurement::count(std::string_view unit) const {
   size_t most = 0;

@@ -56,7 +56,7 @@ TEST_CASE("a load and its counter can become a unit that streams") {
   const auto stream = std::ranges::find(units, "stream_load", &MinedUnit::name);
   REQUIRE(stream != units.end());
   CHECK(stream->body ==
-        R"({ v1, r = loop_control(a, "increment", b, c, 1); s = load_indexed(d, v1) })");
+        R"({ v1, r = loop_control(a, "increment", b, c, 1); s = load_indexed(d, v1): i32 })");
   CHECK(explore::keep_proved_spellings(*stream, {}));
 }
 

@@ -37,7 +37,7 @@ int main(void) {
 TEST_CASE("a chip has the interpreter's results and stalls") {
   const Shell shell;
   bool has_stalled = false;
-  for (const std::string name : {"gemm", "reverse", "histogram", "safe_divide", "insertion_sort"}) {
+  for (const std::string name : {"gemv", "reverse", "histogram", "safe_divide", "insertion_sort"}) {
     CAPTURE(name);
     const std::string runs = kChip + " --check $CASES/" + name + "/runs.json";
     REQUIRE(
