@@ -7,7 +7,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cassert>
 #include <cmath>
 
@@ -54,10 +53,8 @@ class BudgetSearch {
     const auto rounds = static_cast<int>(std::ceil(most * workload_.options.compile.map.effort));
     for (round_ = 1; round_ <= rounds; ++round_) {
       const size_t before = steps_.size();
-      is_short_of_area_ = false;
       take_best(trials());
       remove_unused(false);
-      if (steps_.size() == before && is_short_of_area_ && round_ < rounds) thin_out();
       if (steps_.size() == before) break;
     }
     return std::move(steps_);
@@ -123,10 +120,7 @@ class BudgetSearch {
     } catch (const Error&) {
       return std::nullopt;
     }
-    if (step.area > most_area_) {
-      if (step.area < most_area_ + (now().area - steps_[0].area)) is_short_of_area_ = true;
-      return std::nullopt;
-    }
+    if (step.area > most_area_) return std::nullopt;
     auto measured = workload_.measure(step.design, upgrade.kernels, now().measured);
     if (!measured) return std::nullopt;
     step.measured = std::move(*measured);
@@ -207,14 +201,6 @@ class BudgetSearch {
     if (trial) take(std::move(*trial), -kLeastGain);
   }
 
-  /// Spare tiles help other kernels than these, so they go only to make room.
-  void thin_out() {
-    for (const Upgrade& saving : upgrades_.savings(now().design, now().measured)) {
-      std::optional<UpgradeTrial> trial = attempt(saving);
-      if (trial && trial->gain >= 0 && trial->step.area < now().area) take(std::move(*trial), 0);
-    }
-  }
-
   /// Proves new units, and compiles every kernel, so that the step's figures are what users get.
   bool take(UpgradeTrial trial, double least_gain) {
     DesignStep& step = trial.step;
@@ -250,7 +236,6 @@ class BudgetSearch {
   std::set<std::string> useless_;  // new units that are not tried again
   double most_area_ = 0;
   int round_ = 0;
-  std::atomic<bool> is_short_of_area_ = false;  // an upgrade would fit if others made room
 };
 
 }  // namespace

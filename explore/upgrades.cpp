@@ -163,25 +163,6 @@ Upgrade Upgrades::of_new_units(const std::vector<Prospect>& prospects) const {
   return upgrade;
 }
 
-std::vector<Upgrade> Upgrades::savings(const ArrayDesign& design,
-                                       const Measurements& measured) const {
-  std::vector<Upgrade> all;
-  for (const std::string& unit : known_units(*workload_.rulebook(design).ops())) {
-    const int added = design.array.tiles_with(unit) - given_.tiles_with(unit);
-    if (added < 2) continue;
-    const auto apply = [unit, added, this](ArrayDesign fewer) {
-      size_t left = added / 2;
-      for (size_t id = fewer.array.tiles.size(); id-- > 0 && left > 0;) {
-        if (!given_.tiles[id].has(unit)) left -= std::erase(fewer.array.tiles[id].units, unit);
-      }
-      return fewer;
-    };
-    all.push_back({fmt::format("take {} from {}", unit, counted(added / 2, "tile")), apply,
-                   users_of(unit, measured)});
-  }
-  return all;
-}
-
 std::vector<std::string> Upgrades::unused_units(const ArrayDesign& design,
                                                 const Measurements& measured, bool of_given) const {
   std::vector<std::string> all;

@@ -24,8 +24,6 @@ class Upgrades {
   /// The capabilities and the known units that the design lacks, and more tiles for its units.
   std::vector<Upgrade> of_hardware(const ArrayDesign& design, const Measurements& measured) const;
   Upgrade of_new_units(const std::vector<Prospect>& prospects) const;
-  /// Half the tiles for each unit that the search has added.
-  std::vector<Upgrade> savings(const ArrayDesign& design, const Measurements& measured) const;
   /// The units that no kernel uses: of those that the search has added, which later ones can
   /// displace, or also of the given ones.
   std::vector<std::string> unused_units(const ArrayDesign& design, const Measurements& measured,

@@ -21,6 +21,7 @@ constexpr int kMaxTasks = 3000;
 constexpr int kTight = 1;                 // cycles to spare
 constexpr int64_t kMaxCells = 60'000;     // tasks by tiles by slots, in one formula
 constexpr int64_t kMaxLooseSlots = 1500;  // tasks by slots, where times range widely
+constexpr int kMaxTimes = 10'000;  // of all tasks, which a dependence over many rounds can exceed
 constexpr int kSmallKernel = 12;
 
 /// The longest paths between the tasks of each strong component.
@@ -76,6 +77,8 @@ class PlacementFormula {
     for (const int task : tasks) {
       const int anchor = anchors.try_emplace(components[task], task).first->second;
       const int offsets = anchor == tasks[0] ? 0 : ii - 1;
+      times_ += offsets - paths.longest(task, anchor) - paths.longest(anchor, task);
+      if (times_ > kMaxTimes) return;
       declare(task, paths.longest(anchor, task), offsets - paths.longest(task, anchor));
       if (anchor != task) keep_apart(anchor, task, paths.longest(anchor, task), kTrue);
     }
@@ -92,6 +95,7 @@ class PlacementFormula {
   }
 
   Refutation solve(int conflicts) {
+    if (times_ > kMaxTimes) return {};
     solver_.limit("conflicts", conflicts);
     const int outcome = solver_.solve();
     if (outcome == kUnsatisfiable) return {Refutation::Kind::impossible, {}};
@@ -287,6 +291,7 @@ class PlacementFormula {
   std::vector<Variables> of_;
   std::vector<Dependence> required_;
   int variables_ = kTrue;
+  int times_ = 0;
   CaDiCaL::Solver solver_;
 };
 

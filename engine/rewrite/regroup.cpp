@@ -57,10 +57,27 @@ int add_joins(const Rule& rule, const OpForm& form, bool negative, Grouping& gro
   return -static_cast<int>(grouping.joins.size());
 }
 
+/// A tree has no match unless one of its terms has one of these ops. `dead` stands for any term.
+std::vector<Op> telling_ops(const Grouping& grouping) {
+  for (const Operand* term : grouping.terms) {
+    const OpForm* form = definition_of(term->variable, grouping.index.recipes[0].rule->pattern);
+    if (form == nullptr || form->properties != 0 || form->results.size() > 1) continue;
+    // A group that an earlier rule has gathered is a term too.
+    const auto is_group = [&](Op op) { return std::ranges::count(grouping.ops, tree_op(op)) != 0; };
+    if (std::ranges::none_of(form->ops, is_group)) return form->ops;
+  }
+  return {Op::dead};
+}
+
 class Regrouper {
  public:
   Regrouper(RewriteRun& run, std::span<const Grouping> groupings, bool ahead)
-      : editor_(run.editor), graph_(run.graph), groupings_(groupings), ahead_(ahead) {}
+      : editor_(run.editor), graph_(run.graph), ahead_(ahead) {
+    for (const Grouping& grouping : groupings) {
+      for (const Op op : telling_ops(grouping))
+        by_term_.at(static_cast<size_t>(op)).push_back(&grouping);
+    }
+  }
 
   /// A patch for each tree in which some rule finds its terms.
   Patches run() {
@@ -108,6 +125,12 @@ class Regrouper {
   }
 
   void regroup_tree(NodeId root) {
+    groupings_ = {by_term_[0].begin(), by_term_[0].end()};
+    for (const Leaf term : terms_) {
+      const auto& more = by_term_[static_cast<size_t>(graph_.op(term.value))];
+      groupings_.insert(more.begin(), more.end());
+    }
+    if (groupings_.empty()) return;
     std::ranges::sort(nodes_);
     std::ranges::sort(terms_);
     const size_t as_it_stands = ahead_ ? ops_in_matches() : 0;
@@ -121,11 +144,11 @@ class Regrouper {
     // What comes round a recurrence joins last, to keep that short.
     const auto is_early = [&](Leaf term) { return !late_.contains(term); };
     std::stable_partition(terms_.begin(), terms_.end(), is_early);
-    for (const Grouping& grouping : groupings_) {
-      if (std::ranges::count(grouping.ops, op_) == 0) continue;
-      gather_groups(grouping, false);
+    for (const Grouping* grouping : groupings_) {
+      if (std::ranges::count(grouping->ops, op_) == 0) continue;
+      gather_groups(*grouping, false);
       // A group of negative terms is subtracted whole. The first term of the tree stays positive.
-      if (std::ranges::count(grouping.negative, true) == 0) gather_groups(grouping, true);
+      if (std::ranges::count(grouping->negative, true) == 0) gather_groups(*grouping, true);
     }
     if (taken_ <= as_it_stands) return;
     // The rest becomes a balanced tree.
@@ -147,11 +170,11 @@ class Regrouper {
     std::set<NodeId> claimed;
     const auto is_claimed = [&](Patches::Claim claim) { return claimed.contains(claim.node); };
     for (const NodeId id : nodes_) {
-      for (const Grouping& grouping : groupings_) {
-        const Patches found = match_at(id, grouping);
+      for (const Grouping* grouping : groupings_) {
+        const Patches found = match_at(id, *grouping);
         if (found.patches.empty() || std::ranges::any_of(found.claims, is_claimed)) continue;
         for (const Patches::Claim claim : found.claims) claimed.insert(NodeId{claim.node});
-        count += grouping.joins.size();
+        count += grouping->joins.size();
       }
     }
     return count;
@@ -266,7 +289,7 @@ class Regrouper {
 
   Editor& editor_;
   const Graph& graph_;
-  std::span<const Grouping> groupings_;
+  std::vector<std::vector<const Grouping*>> by_term_{graph_.ops->size()};  // by its op
   const bool ahead_;
   Graph scratch_{graph_};
   Analyses analyses_{graph_};
@@ -274,11 +297,12 @@ class Regrouper {
   std::vector<bool> inner_;  // the ops that are part of their user's tree
   // Of the current tree.
   Op op_ = Op::dead;
-  std::vector<NodeId> nodes_;  // the root is the last
-  size_t taken_ = 0;           // so many of them are wired anew
-  std::vector<Leaf> terms_;    // that are in no group yet
-  std::set<Leaf> late_;        // the terms and groups on a recurrence through the root
-  std::vector<Leaf> chosen_;   // for each term of the pattern
+  std::set<const Grouping*> groupings_;  // that its terms may suit, in the order of the rules
+  std::vector<NodeId> nodes_;            // the root is the last
+  size_t taken_ = 0;                     // so many of them are wired anew
+  std::vector<Leaf> terms_;              // that are in no group yet
+  std::set<Leaf> late_;                  // the terms and groups on a recurrence through the root
+  std::vector<Leaf> chosen_;             // for each term of the pattern
   ptrdiff_t choices_left_ = 0;
 };
 

@@ -248,7 +248,10 @@ class Interplay::ShadowSearch {
 };
 
 Interplay::Interplay(const Phase& phase, std::shared_ptr<const OpTable> ops)
-    : phase_(phase), ops_(std::move(ops)), all_(phase.rules, *ops_) {}
+    : phase_(phase),
+      ops_(std::move(ops)),
+      all_(phase.rules, *ops_),
+      numbers_(telling_numbers(phase.rules)) {}
 
 std::optional<Shadowing> Interplay::find_shadowing(size_t rule) const {
   ShadowSearch search(*this, rule);
@@ -291,11 +294,10 @@ Rules Interplay::find_rivals(size_t rule) const {
   Rules rivals;
   if (phase_.once) return rivals;
   const Probe own({&phase_.rules[rule], 1}, *ops_);
-  const std::vector<Immediate> numbers = telling_numbers(phase_.rules);
   Random random(1);
   for (const Instance& instance : instances_of(*phase_.rules[rule], ops_, kRivalInstances).all) {
     for (size_t draw = 0; draw < kRivalDraws; ++draw) {
-      Graph graph = specimen(instance, {Sharing::least, draw % 2 == 0, numbers}, random);
+      Graph graph = specimen(instance, {Sharing::least, draw % 2 == 0, numbers_}, random);
       bool contested = false;
       MatchTarget target(graph);
       for (NodeId id = 0; id < graph.size(); ++id) {

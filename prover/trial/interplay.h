@@ -49,6 +49,7 @@ class Interplay {
   const Phase& phase_;
   const std::shared_ptr<const OpTable> ops_;
   const Probe all_;
+  std::vector<Immediate> numbers_;  // that tell its rules apart
 };
 
 /// What a pattern leaves open.
