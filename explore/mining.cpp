@@ -95,8 +95,8 @@ bool is_proved(const MinedUnit& unit, std::span<const std::string> files,
   try {
     RuleLoader loader;
     for (const std::string& name : files) loader.load(name);
-    loader.parse({"units.rules", earlier});
-    const RuleSet rules = loader.parse({unit.name + ".rules", unit.rules()});
+    // As one file, since a rule of one unit can shadow that of another in their phase.
+    const RuleSet rules = loader.parse({"units.rules", earlier + unit.rules()});
     return prover::check_rules(rules, {.required = prover::Verdict::proved}).faults.empty();
   } catch (const Error&) {
     return false;

@@ -79,6 +79,20 @@ TEST_CASE("a spelling that only seems alike is dropped") {
   CHECK(units[0].spellings.size() == 1);
 }
 
+TEST_CASE("a rule that an earlier unit would shadow is dropped") {
+  const auto forced = [](const char* netlist, const char* name) {
+    std::vector<MinedUnit> units = units_in({netlist});
+    MinedUnit unit = *std::ranges::find(units, name, &MinedUnit::name);
+    unit.is_forced = true;
+    return unit;
+  };
+  const MinedUnit inner = forced("udiv(urem(x, y), z)", "urem_udiv");
+  MinedUnit whole = forced("lshr(udiv(urem(x, y), z), w)", "urem_udiv_lshr");
+  MinedUnit alone = whole;
+  CHECK(explore::keep_proved_spellings(alone, {}));
+  CHECK_FALSE(explore::keep_proved_spellings(whole, {}, inner.rules()));
+}
+
 TEST_CASE("only a number in which kernels differ becomes an operand") {
   CHECK(bodies(units_in({"xor(lshr(x, 3), 77)", "xor(lshr(x, 5), 77)"})) ==
         std::set<std::string>{"xor(lshr(a, 3), 77)", "xor(lshr(a, 5), 77)", "xor(lshr(a, b), 77)"});
